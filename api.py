@@ -1,0 +1,101 @@
+"""Blockrig's public functions. The operators and the command line call these too.
+
+`armature` is the armature object, its name, any part of the model, or None for the scene's only armature.
+The keyword options are the fields of `core.options.Options`.
+"""
+
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object
+
+from .core import codes
+from .core.findings import BlockrigError, ClipResult, Finding, Report, Severity
+from .core.options import Options, require_choice
+from .core.outputs import write_all
+from .exporters.job import Destination
+from .exporters.targets import TARGETS, prepare
+
+__all__ = [
+    "BlockrigError",
+    "ClipResult",
+    "Finding",
+    "Report",
+    "Severity",
+    "check",
+    "export",
+    "export_animation",
+    "export_geometry",
+]
+
+_Armature = Object | str | None
+_Path = str | PathLike[str]
+
+
+def export(
+    armature: _Armature = None, to: str = "bedrock", *, out: _Path, protected: Collection[Path] = (), **options: Any
+) -> Report:
+    """Write the model and its clips into the pack folder `out`. On errors, raise `BlockrigError` and write nothing.
+
+    `protected` names files that must not be replaced, such as those written earlier in a batch.
+    """
+    return _write(armature, to, Destination(folder=_absolute(out)), _options(to, options), protected)
+
+
+def export_geometry(armature: _Armature = None, to: str = "bedrock", *, file: _Path, **options: Any) -> Report:
+    """Like `export`, for the Bedrock or GeckoLib geometry alone, into a file of any name."""
+    return _write_one_file(armature, to, file, {**options, "animation": False})
+
+
+def export_animation(armature: _Armature = None, to: str = "bedrock", *, file: _Path, **options: Any) -> Report:
+    """Like `export`, for the Bedrock or GeckoLib clips alone, into a file of any name."""
+    return _write_one_file(armature, to, file, {**options, "geometry": False})
+
+
+def check(armature: _Armature = None, to: str | None = "bedrock", **options: Any) -> Report:
+    """What `export` would report, replay included, without touching any file. Errors are returned, not raised.
+
+    With `to=None`, the target is the one stored on the model.
+    """
+    return prepare(armature, to, Destination(), _options(to, options))[0]
+
+
+def _options(to: str | None, options: dict[str, Any]) -> Options:
+    if to is not None:
+        require_choice("to", to, list(TARGETS))
+    if (actions := options.get("actions")) is not None:
+        actions = [actions] if isinstance(actions, str | Action) else actions
+        options = {**options, "actions": [each if isinstance(each, str) else each.name for each in actions]}
+    return Options(**options)
+
+
+def _absolute(path: _Path) -> Path:
+    text = path if isinstance(path, str) else str(Path(path))
+    return Path(bpy.path.abspath(text)).expanduser().absolute()
+
+
+def _write_one_file(armature: _Armature, to: str, file: _Path, options: dict[str, Any]) -> Report:
+    require_choice("to", to, [name for name, target in TARGETS.items() if target.has_cubes])
+    return _write(armature, to, Destination(file=_absolute(file)), _options(to, options))
+
+
+def _write(
+    armature: _Armature, to: str, destination: Destination, options: Options, protected: Collection[Path] = ()
+) -> Report:
+    report, contents = prepare(armature, to, destination, options)
+    for path in contents:
+        if path in protected:
+            report.add(codes.OUTPUT_CLASH("Another model of this run has written this file.", file=str(path)))
+    if report.ok:
+        try:
+            write_all(contents)
+        except BlockrigError as error:
+            report.merge(error.report)
+    if not report.ok:
+        report.settle()
+        raise BlockrigError(report)
+    report.files += contents
+    return report

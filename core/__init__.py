@@ -1,0 +1,1 @@
+"""Formats and mathematics. Uses numpy and the standard library, never Blender."""

@@ -1,0 +1,133 @@
+"""One cuboid as a Bedrock cube: which of its sides is north, and how its UVs are written."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotations
+from ..arrays import PIXELS_PER_BLOCK, Floats, lengths, normalized, rounded, transformed
+from ..cuboids import Cuboid, Face
+from ..jsontext import Json
+from ..model import Part
+from . import space, uv
+
+DECIMALS = 4
+_INVISIBLE = 0.0005 / PIXELS_PER_BLOCK
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    face: Face
+    corners: list[int]
+    """The mesh's corners, in the order of `uv.FACE_CORNERS`."""
+    texels: Floats
+    rectangle: uv.FaceUV | None
+
+
+@dataclass(frozen=True, eq=False)
+class Cube:
+    """A cuboid with its axes named. `axes` is in model space, and `size` in file units and order."""
+
+    cuboid: Cuboid
+    axes: Floats
+    size: Floats
+    inflate: float
+    sides: dict[str, Side]
+    box_uv: tuple[Floats, bool] | None
+
+    @property
+    def turned_sides(self) -> list[str]:
+        return [name for name, side in self.sides.items() if side.rectangle and side.rectangle.rotation]
+
+    @property
+    def invalid_sides(self) -> list[str]:
+        return [name for name, side in self.sides.items() if not side.rectangle]
+
+    def nearest_valid_uv(self, name: str, may_turn: bool) -> uv.FaceUV:
+        texels = self.sides[name].texels
+        if valid := self.sides[name].rectangle:
+            # Straighten a turned face within the same patch of texture.
+            return valid if may_turn else uv.FaceUV(valid.start, valid.size)
+        options = [uv.nearest_rectangle(texels, rotation) for rotation in (0, 90)]
+        best = min(options, key=lambda option: float(((option.corners - texels) ** 2).sum()))
+        return best if may_turn else uv.FaceUV(best.start, best.size)
+
+
+def orient(cuboid: Cuboid, part: Part, bone_axes: Floats, texture_size: tuple[int, int], may_turn: bool) -> Cube:
+    """Of the 24 ways to name the sides: one with box UV, else one without turned faces, else the straightest."""
+    choices = bone_axes @ rotations.by_smallest_turn(bone_axes.T @ cuboid.axes)
+    straightest = _named(cuboid, part, choices[0], texture_size)
+    if straightest.box_uv or part.mesh.uvs is None:
+        return straightest
+    cubes = [straightest, *(_named(cuboid, part, axes, texture_size) for axes in choices[1:])]
+    if boxed := next((cube for cube in cubes if cube.box_uv), None):
+        return boxed
+    # A cube that stands straight is not tipped over merely to spare a `uv_rotation`.
+    object_axes = normalized(part.matrix[:3, :3].T).T
+    if may_turn and _are_alike(choices[0], bone_axes) and _are_alike(object_axes, bone_axes):
+        return straightest
+    return min(cubes, key=lambda cube: len(cube.turned_sides))
+
+
+def _are_alike(first: Floats, second: Floats) -> bool:
+    return bool(np.abs(first - second).max() < 1e-4)
+
+
+def _named(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
+    renaming = np.rint(cuboid.axes.T @ axes)
+    drawn_size = space.to_file(cuboid.size @ np.abs(renaming))
+    inflate = part.inflate if drawn_size.min() - 2 * part.inflate > -1e-3 else 0.0
+    size = _tidied(np.maximum(drawn_size - 2 * inflate, 0))
+
+    sides = {}
+    for face in cuboid.faces:
+        signs = space.swapped(face.signs @ renaming)
+        axis = int(np.abs(signs.sum(axis=0)).argmax())
+        name = uv.FACE_SIDES[axis, int(signs[0, axis])]
+        corner_at = dict(zip(map(tuple, (signs > 0).tolist()), face.rectangle.corners, strict=True))
+        corners = [corner_at[place] for place in uv.FACE_CORNERS[name]]
+        uvs = np.zeros((4, 2)) if part.mesh.uvs is None else part.mesh.uvs[corners]
+        texels = uv.to_texels(uvs, texture_size)
+        sides[name] = Side(face, corners, texels, uv.exact_rectangle(texels) if face.rectangle.uv_is_whole else None)
+    sides = {name: sides[name] for name in uv.FACE_CORNERS if name in sides}
+
+    # Box UV draws every side that has an area, so it cannot leave one out.
+    needed = [name for (axis, _), name in uv.FACE_SIDES.items() if np.delete(drawn_size, axis).min() > 0]
+    box_uv = None
+    if all(name in sides and sides[name].rectangle for name in needed):
+        if part.mesh.uvs is None:
+            box_uv = np.zeros(2), False
+        else:
+            box_uv = uv.as_box({name: side.texels for name, side in sides.items()}, size)
+    return Cube(cuboid, axes, size, inflate, sides, box_uv)
+
+
+def _tidied(pixels: Floats) -> Floats:
+    """Drops 32-bit noise: a size of 3.9999 would lose a whole texel of box UV."""
+    coarse = np.round(pixels, 2)
+    return np.where(np.abs(coarse - pixels) < 1e-3, coarse, np.round(pixels, DECIMALS))
+
+
+def cube_json(cube: Cube, pivot: Floats, unrotated: Floats, faces: dict[str, uv.FaceUV]) -> Json:
+    """`unrotated` takes model space to the bone's coordinates with every rest rotation undone."""
+    center = space.to_file(transformed(unrotated, cube.cuboid.center))
+    rotation = unrotated[:3, :3] @ cube.axes
+    is_turned = np.abs(rotation - np.eye(3)).max() * lengths(cube.cuboid.size) > _INVISIBLE
+    if is_turned:
+        pivot = _tidied(space.to_file(transformed(unrotated, pivot)))
+        center = pivot + space.swapped(space.swapped(center - pivot) @ rotation)
+    fields = {"origin": rounded(_tidied(center - cube.size / 2), DECIMALS), "size": rounded(cube.size, DECIMALS)}
+    if cube.inflate:
+        fields["inflate"] = rounded(cube.inflate, DECIMALS)
+    if is_turned:
+        fields |= {"pivot": rounded(pivot, DECIMALS), "rotation": rounded(space.to_angles(rotation), DECIMALS)}
+    if not cube.box_uv:
+        return fields | {"uv": {name: face.to_json() for name, face in faces.items()}}
+    start, mirror = cube.box_uv
+    return fields | {"uv": rounded(start, uv.DECIMALS)} | ({"mirror": True} if mirror else {})
+
+
+def pivot_of(cuboid: Cuboid, part: Part, is_alone: bool) -> Floats:
+    """The object's origin where the object is this cube and turns with it, else the cube's centre."""
+    turns_with_object = np.abs(normalized(part.matrix[:3, :3].T) @ cuboid.axes).max(axis=1).min() > 0.9999
+    return part.matrix[:3, 3] if is_alone and turns_with_object else cuboid.center

@@ -1,0 +1,156 @@
+"""Writes a model as one Bedrock geometry."""
+
+import math
+
+import numpy as np
+
+from .. import codes, rotations
+from ..arrays import Floats, affine, floats, rounded, transformed
+from ..findings import Report, listed
+from ..jsontext import Json
+from ..model import NO_PARENT, Locator, Model
+from ..motion.skeleton import Skeleton
+from . import cubes, space, uv
+from .cubes import DECIMALS
+from .dialects import Dialect
+from .shapes import PlacedCuboid, PolyFaces, Shapes
+
+
+def bone_outline(skeleton: Skeleton) -> list[Json]:
+    """Name, parent, pivot and rest rotation: all that an animation depends on."""
+    bones = []
+    for joint, rest, pivot in zip(skeleton.joints, skeleton.rest, _pivots(skeleton), strict=True):
+        bone: Json = {"name": joint.name}
+        if joint.parent != NO_PARENT:
+            bone["parent"] = skeleton.names[joint.parent]
+        bone["pivot"] = rounded(space.to_file(pivot), DECIMALS)
+        if any(angles := rounded(space.to_angles(rest[:3, :3]), DECIMALS)):
+            bone["rotation"] = angles
+        bones.append(bone)
+    return bones
+
+
+def _pivots(skeleton: Skeleton) -> Floats:
+    """The file's points have every rest rotation undone."""
+    pivots = skeleton.rest[:, :3, 3].copy()
+    for index, parent in enumerate(skeleton.parents):
+        if parent != NO_PARENT:
+            pivots[index] += pivots[parent]
+    return pivots
+
+
+class GeometryWriter:
+    def __init__(self, model: Model, dialect: Dialect, fix: bool, report: Report) -> None:
+        self._model, self._dialect, self._fix, self._report = model, dialect, fix, report
+
+    def geometry(self, identifier: str, skeleton: Skeleton, shapes: Shapes) -> Json:
+        bones = bone_outline(skeleton)
+        for bone, joint, pivot in zip(bones, skeleton.joints, _pivots(skeleton), strict=True):
+            index = joint.bones[0]
+            unrotated = affine(np.eye(3), pivot) @ np.linalg.inv(joint.frame)
+            contents = {
+                "binding": self._binding(index),
+                "cubes": [self._cube(each, joint.frame, unrotated) for each in shapes.cuboids.get(index, ())],
+                "locators": {
+                    locator.name: _locator(locator, unrotated)
+                    for locator in self._model.locators
+                    if locator.bone == index
+                },
+                "poly_mesh": _poly_mesh(shapes.poly_faces.get(index, []), unrotated),
+            }
+            bone |= {key: value for key, value in contents.items() if value}
+        width, height = self._model.texture_size
+        description = {"identifier": identifier, "texture_width": width, "texture_height": height}
+        return {"description": description | _visible_bounds(self._model), "bones": bones}
+
+    def _binding(self, index: int) -> str:
+        bone = self._model.bones[index]
+        if bone.binding and not self._dialect.is_complete:
+            message = f'{self._dialect.label} has no bindings, so that of bone "{bone.name}" is left out.'
+            self._report.add(codes.UNSUPPORTED_SETTING(message, bone=bone.name))
+            return ""
+        # A bare name is not Molang; the game wants it as a string.
+        return f"'{bone.binding}'" if bone.binding.isidentifier() else bone.binding
+
+    def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
+        part, may_turn = placed.part, self._dialect.is_complete
+        cube = cubes.orient(placed.cuboid, part, frame[:3, :3], self._model.texture_size, may_turn)
+        if part.mesh.uvs is None:
+            message = f'"{part.name}" has no UV map, and shows the top left of the texture.'
+            self._report.add(codes.NO_UV_MAP(message, object=part.name))
+        if cube.inflate != part.inflate:
+            message = f'"{part.name}" is thinner than twice its Inflate of {part.inflate:g} px, which is left out.'
+            self._report.add(codes.INFLATE_TOO_LARGE(message, object=part.name))
+        if any(face.is_inward for face in placed.cuboid.faces):
+            message = f'Faces of "{part.name}" point inwards; in the game they point outwards.'
+            self._report.add(codes.INWARD_FACES(message, object=part.name))
+        pivot = cubes.pivot_of(placed.cuboid, part, placed.is_alone)
+        return cubes.cube_json(cube, pivot, unrotated, self._faces(cube, part.name))
+
+    def _faces(self, cube: cubes.Cube, object_name: str) -> dict[str, uv.FaceUV]:
+        may_turn = self._dialect.is_complete
+        faults = [
+            (codes.INVALID_UV, cube.invalid_sides, "not an upright rectangle"),
+            (
+                codes.TURNED_UV,
+                [] if may_turn else cube.turned_sides,
+                f"turned, which {self._dialect.label} cannot draw",
+            ),
+        ]
+        left_out = []
+        for code, names, fault in faults:
+            if not names:
+                continue
+            polygons = ", ".join(str(cube.sides[name].face.rectangle.polygons[0]) for name in names)
+            message = f'On "{object_name}", the UVs of {listed(names)} (face {polygons}) are {fault}'
+            if self._fix:
+                self._report.add(codes.FIXED(f"{message}; the nearest valid rectangle is used.", object=object_name))
+            else:
+                self._report.add(code(f"{message}, so that is left out.", object=object_name))
+                left_out += names
+        return {name: cube.nearest_valid_uv(name, may_turn) for name in cube.sides if name not in left_out}
+
+
+def _locator(locator: Locator, unrotated: Floats) -> Json | list[float]:
+    matrix = unrotated @ locator.matrix
+    offset: list[float] = rounded(space.to_file(matrix[:3, 3]), DECIMALS)
+    rotation = rounded(space.to_angles(rotations.nearest_rotation(matrix[:3, :3])), 3)
+    if locator.ignore_inherited_scale:
+        return {"offset": offset, "rotation": rotation, "ignore_inherited_scale": True}
+    return {"offset": offset, "rotation": rotation} if any(rotation) else offset
+
+
+def _poly_mesh(pieces: list[PolyFaces], unrotated: Floats) -> Json:
+    if not pieces:
+        return {}
+    positions, normals, uvs = [], [], []
+    for piece in pieces:
+        mesh, free_form = piece.part.mesh, piece.part.free_form
+        assert free_form
+        # A triangle is a quad with its last corner repeated.
+        corners = [corner for face in piece.faces for corner in (*face, face[-1])[:4]]
+        positions.append(space.to_file(transformed(unrotated, mesh.positions[mesh.corners[corners]])))
+        normals.append(space.swapped(free_form.normals[corners] @ unrotated[:3, :3].T))
+        uvs.append(np.zeros((len(corners), 2)) if mesh.uvs is None else mesh.uvs[corners])
+
+    poly_mesh: Json = {"normalized_uvs": True}
+    indices = []
+    for key, values, decimals in (("positions", positions, DECIMALS), ("normals", normals, 4), ("uvs", uvs, 6)):
+        distinct, index = np.unique(np.concatenate(values).round(decimals) + 0.0, axis=0, return_inverse=True)
+        poly_mesh[key] = rounded(distinct, decimals)
+        indices.append(index.ravel())
+    return poly_mesh | {"polys": np.stack(indices, axis=-1).reshape(-1, 4, 3).tolist()}
+
+
+def _visible_bounds(model: Model) -> Json:
+    """The culling box in blocks: the model at rest, with half a block to move in on every side."""
+    points = np.concatenate([np.zeros((1, 3)), *(part.mesh.positions for part in model.parts)]).round(4)
+    radius, bottom, top = (
+        math.ceil(2 * reach) / 2 + 0.5
+        for reach in floats([np.abs(points[:, :2]).max(), -points[:, 2].min(), points[:, 2].max()])
+    )
+    return {
+        "visible_bounds_width": rounded(2 * radius, 2),
+        "visible_bounds_height": rounded(top + bottom, 2),
+        "visible_bounds_offset": rounded([0, (top - bottom) / 2, 0], 2),
+    }

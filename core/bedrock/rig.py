@@ -1,0 +1,53 @@
+"""Which bones a Bedrock model has, and the axes in which each one is animated."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from .. import rotations
+from ..arrays import Floats, affine
+from ..model import NO_PARENT, Model
+from ..motion.skeleton import Samples, Skeleton, skeleton_of
+
+_UNEVEN = 1e-3
+
+
+def kept_bones(model: Model) -> list[int]:
+    """All but those with no parent, no child and no object, such as IK targets."""
+    parents = {bone.parent for bone in model.bones}
+    return [
+        index
+        for index, bone in enumerate(model.bones)
+        if bone.parent != NO_PARENT or index in parents or index in model.carriers
+    ]
+
+
+def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -> Skeleton:
+    """Bones take their parent's axes, and so no rest rotation, unless an uneven scale needs their own.
+
+    `all_clips` is called only if some bone is tilted, as no other can need it.
+    """
+    kept = kept_bones(model)
+    stretches: dict[int, Floats] | None = None
+    frames: dict[int, Floats] = {}
+    for index in kept:
+        bone = model.bones[index]
+        axes = np.eye(3) if bone.parent == NO_PARENT else frames[bone.parent][:3, :3]
+        tilt = axes.T @ bone.frame[:3, :3]
+        if bone.keep_rotation:
+            axes = bone.frame[:3, :3]
+        elif np.abs(tilt).max(axis=0).min() < 1 - _UNEVEN**2:
+            if stretches is None:
+                stretches = _stretches(model, kept, all_clips())
+            scaling = np.einsum("ik,nk,jk->nij", tilt, stretches[index], tilt)
+            if np.abs(scaling * (1 - np.eye(3))).max() > _UNEVEN:
+                axes = axes @ rotations.by_smallest_turn(tilt)[0]
+        frames[index] = affine(axes, bone.head)
+    return skeleton_of(model, kept, frames)
+
+
+def _stretches(model: Model, kept: list[int], clips: Iterable[Samples]) -> dict[int, Floats]:
+    """Every scale that each bone takes along its own axes."""
+    skeleton = skeleton_of(model, kept)
+    scales = np.concatenate([np.ones((1, len(kept), 3)), *(skeleton.local_poses(clip).scale for clip in clips)])
+    return {bone: scales[:, joint] for joint, bone in enumerate(kept)}

@@ -1,0 +1,111 @@
+"""Sorts a model's meshes into cubes and poly meshes, each on its bone."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from .. import codes, parenting
+from ..cuboids import Cuboid, find_cuboids
+from ..findings import Report, counted, listed
+from ..model import Mesh, Model, Part
+from ..rectangles import groups_sharing, welded
+from .dialects import Dialect
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedCuboid:
+    part: Part
+    cuboid: Cuboid
+    is_alone: bool
+
+
+@dataclass(frozen=True, eq=False)
+class PolyFaces:
+    part: Part
+    faces: list[tuple[int, ...]]
+
+
+@dataclass
+class Shapes:
+    """By bone index."""
+
+    cuboids: dict[int, list[PlacedCuboid]] = field(default_factory=lambda: defaultdict(list))
+    poly_faces: dict[int, list[PolyFaces]] = field(default_factory=lambda: defaultdict(list))
+
+    def bound_to(self, model: Model) -> Model:
+        """The model with one bone-parented part for each shape, as the game will move it."""
+
+        def piece(part: Part, bone: int, corners: list[int]) -> Part:
+            mesh = part.mesh
+            positions = mesh.positions[sorted(set(mesh.corners[corners].tolist()))]
+            outline = Mesh(positions, mesh.corners[:0], mesh.starts[:1], None)
+            return replace(part, mesh=outline, bone=bone, weights=None)
+
+        parts = [
+            piece(each.part, bone, [corner for face in each.cuboid.faces for corner in face.rectangle.corners])
+            for bone, placed in self.cuboids.items()
+            for each in placed
+        ] + [
+            piece(each.part, bone, [corner for face in each.faces for corner in face])
+            for bone, placed in self.poly_faces.items()
+            for each in placed
+        ]
+        return replace(model, parts=tuple(parts))
+
+
+def find_shapes(model: Model, dialect: Dialect, fix: bool, report: Report) -> Shapes:
+    if not fix:
+        report.add(*parenting.parenting_errors(model))
+    shapes = Shapes()
+    for part in model.parts:
+        bones = (
+            _add_poly_mesh(shapes, model, part, dialect, report)
+            if part.free_form
+            else _add_cuboids(shapes, model, part, report)
+        )
+        if fix and bones and (part.bone is None or part.below_empty):
+            names = listed(model.bones[bone].name for bone in bones)
+            report.add(codes.FIXED(f'"{part.name}" is exported as parented to {names}.', object=part.name))
+            report.add(*(parenting.blended_weights(model, part, bone) for bone, blends in bones.items() if blends))
+        elif part.bone is not None and part.weights is not None and part.weights.any():
+            message = f'"{part.name}" is both parented to a bone and deformed by weights; the game follows the bone.'
+            report.add(
+                replace(codes.BLENDED_WEIGHTS(message, object=part.name), remedy="Remove its Armature modifier.")
+            )
+    if not model.parts:
+        message = f'"{model.armature}" has no visible mesh, so the game will show nothing.'
+        report.add(codes.NO_CUBES(message, object=model.armature))
+    return shapes
+
+
+def _add_cuboids(shapes: Shapes, model: Model, part: Part, report: Report) -> dict[int, bool]:
+    """Returns the bones that got a piece, and whether weights blend on each."""
+    cuboids, odd = find_cuboids(part.mesh)
+    if odd:
+        what = f"has {counted(len(odd), 'face')} that belong to no box" if cuboids else "is not a cuboid"
+        message = f'"{part.name}" {what}: the game draws only boxes with flat sides and right angles.'
+        report.add(codes.NOT_CUBOID(message, object=part.name))
+    bones: dict[int, bool] = defaultdict(bool)
+    for cuboid in cuboids:
+        bone, blends = parenting.bone_for(model, part, part.mesh.vertices_of(cuboid.polygons))
+        shapes.cuboids[bone].append(PlacedCuboid(part, cuboid, len(cuboids) == 1))
+        bones[bone] |= blends
+    return bones
+
+
+def _add_poly_mesh(shapes: Shapes, model: Model, part: Part, dialect: Dialect, report: Report) -> dict[int, bool]:
+    assert part.free_form
+    if dialect.is_complete:
+        message = f'"{part.name}" is a poly mesh, which Mojang deprecates: new content with one gets content errors.'
+        report.add(codes.POLY_MESH_DEPRECATED(message, object=part.name))
+    else:
+        message = f'"{part.name}" is a poly mesh, which {dialect.label} does not draw.'
+        report.add(codes.POLY_MESH_UNSUPPORTED(message, object=part.name))
+    faces, mesh = part.free_form.faces, part.mesh
+    places = welded(mesh.positions)[mesh.corners]
+    bones: dict[int, bool] = defaultdict(bool)
+    for island in groups_sharing({index: places[list(face)].tolist() for index, face in enumerate(faces)}):
+        corners = [corner for index in island for corner in faces[index]]
+        bone, blends = parenting.bone_for(model, part, mesh.corners[corners])
+        shapes.poly_faces[bone].append(PolyFaces(part, [faces[index] for index in island]))
+        bones[bone] |= blends
+    return bones

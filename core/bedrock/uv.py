@@ -1,0 +1,97 @@
+"""How a cube's faces lie on the texture: per face, or as a box."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, floats, rounded
+from ..jsontext import Json
+
+TEXEL_SLACK = 0.008
+DECIMALS = 3
+
+FACE_CORNERS: dict[str, tuple[tuple[int, int, int], ...]] = {
+    "north": ((0, 1, 0), (1, 1, 0), (1, 0, 0), (0, 0, 0)),
+    "east": ((0, 1, 1), (0, 1, 0), (0, 0, 0), (0, 0, 1)),
+    "south": ((1, 1, 1), (0, 1, 1), (0, 0, 1), (1, 0, 1)),
+    "west": ((1, 1, 0), (1, 1, 1), (1, 0, 1), (1, 0, 0)),
+    "up": ((0, 1, 1), (1, 1, 1), (1, 1, 0), (0, 1, 0)),
+    "down": ((0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)),
+}
+"""File axes, 0 at the origin and 1 opposite. Clockwise from outside, starting where the rectangle starts."""
+FACE_SIDES = {(2, -1): "north", (0, -1): "east", (2, 1): "south", (0, 1): "west", (1, 1): "up", (1, -1): "down"}
+"""By file axis and direction."""
+_RECTANGLE = floats([(0, 0), (1, 0), (1, 1), (0, 1)])
+
+
+@dataclass(frozen=True, eq=False)
+class FaceUV:
+    start: Floats
+    size: Floats
+    rotation: int = 0
+
+    @property
+    def corners(self) -> Floats:
+        """Texels from the top left, in the order of `FACE_CORNERS`."""
+        return np.roll(self.start + _RECTANGLE * self.size, self.rotation // 90, axis=0)
+
+    def to_json(self) -> Json:
+        fields = {"uv": rounded(self.start, DECIMALS), "uv_size": rounded(self.size, DECIMALS)}
+        return fields | ({"uv_rotation": self.rotation} if self.rotation else {})
+
+
+def to_texels(uvs: Floats, texture_size: tuple[int, int]) -> Floats:
+    return (uvs * floats([1, -1]) + floats([0, 1])) * floats(texture_size)
+
+
+def to_blender(texels: Floats, texture_size: tuple[int, int]) -> Floats:
+    return texels / floats(texture_size) * floats([1, -1]) + floats([0, 1])
+
+
+def nearest_rectangle(corners: Floats, rotation: int = 0) -> FaceUV:
+    (a, b, c, d) = np.roll(corners, -rotation // 90, axis=0)
+    start = floats([a[0] + d[0], a[1] + b[1]]) / 2
+    return FaceUV(start, floats([b[0] + c[0], c[1] + d[1]]) / 2 - start, rotation)
+
+
+def exact_rectangle(corners: Floats) -> FaceUV | None:
+    """The rectangle with these corners, turned only if it must be."""
+    upright = nearest_rectangle(corners)
+    if _matches(upright.corners, corners):
+        return upright
+    turned = nearest_rectangle(corners, 90)
+    if not _matches(turned.corners, corners):
+        return None
+    return nearest_rectangle(corners, 270) if (turned.size < 0).all() else turned
+
+
+def box_layout(size: Floats, mirror: bool = False) -> dict[str, FaceUV]:
+    """The rectangles of a box UV that starts at (0, 0). The game rounds the size down first."""
+    w, h, d = np.floor(size + 1e-7).tolist()
+    layout = {
+        "north": (d, d, w, h),
+        "east": (0, d, d, h),
+        "south": (2 * d + w, d, w, h),
+        "west": (d + w, d, d, h),
+        "up": (d, 0, w, d),
+        "down": (d + w, d, w, -d),
+    }
+    if mirror:
+        layout["east"], layout["west"] = layout["west"], layout["east"]
+        layout = {name: (u + s, v, -s, t) for name, (u, v, s, t) in layout.items()}
+    return {name: FaceUV(floats([u, v]), floats([s, t])) for name, (u, v, s, t) in layout.items()}
+
+
+def as_box(faces: dict[str, Floats], size: Floats) -> tuple[Floats, bool] | None:
+    """Where a box UV with these corners starts, and whether it is mirrored."""
+    for mirror in (False, True):
+        layout = box_layout(size, mirror)
+        offsets = np.concatenate([corners - layout[name].corners for name, corners in faces.items()])
+        start = (offsets.min(axis=0) + offsets.max(axis=0)) / 2
+        if _matches(offsets, start):
+            return start, mirror
+    return None
+
+
+def _matches(first: Floats, second: Floats) -> bool:
+    return bool(np.abs(first - second).max() <= TEXEL_SLACK)

@@ -1,0 +1,119 @@
+"""Every kind of finding, with its severity and remedy. The names are stable: scripts match on them."""
+
+from .findings import Code, Severity
+
+ALL: dict[str, Code] = {}
+
+
+def _define(severity: Severity, name: str, remedy: str, fixable: bool) -> Code:
+    ALL[name] = Code(name, severity, remedy, fixable)
+    return ALL[name]
+
+
+def _error(name: str, remedy: str, fixable: bool = False) -> Code:
+    return _define(Severity.ERROR, name, remedy, fixable)
+
+
+def _warning(name: str, remedy: str, fixable: bool = False) -> Code:
+    return _define(Severity.WARNING, name, remedy, fixable)
+
+
+def _info(name: str, remedy: str = "") -> Code:
+    return _define(Severity.INFO, name, remedy, False)
+
+
+# The rig
+NO_ARMATURE = _error("no-armature", "Add an armature and parent the cubes to its bones.")
+SEVERAL_ARMATURES = _error("several-armatures", "Select a part of one model, or name it with --armature.")
+UNKNOWN_ARMATURE = _error("unknown-armature", "Name an armature object of this scene.")
+NESTED_ARMATURE = _error(
+    "nested-armature", "Join the armatures (Ctrl+J), or clear the inner one's parent and export it alone."
+)
+NO_BONES = _error("no-bones", "Add a bone that carries an object or, for Epic Fight, has Deform on.")
+BONE_NAME_CLASH = _error("bone-name-clash", "Rename one of them.")
+NOT_FINITE = _error("non-finite-transform", "Give it a finite location, rotation and scale.")
+FLAT_ARMATURE = _error("flat-armature", "Give the armature object a scale other than zero on every axis.")
+BONES_LEFT_OUT = _info("bones-left-out", "Parent an object to a bone to keep it.")
+NEWER_DATA = _warning("newer-data", "Update Blockrig; settings that this version lacks are not applied.")
+FIXED = _info("fixed")
+
+# Objects
+NOT_BONE_PARENTED = _error(
+    "not-bone-parented", "Parent it to a bone (Ctrl+P > Bone), or export with --fix.", fixable=True
+)
+PARENTED_TO_EMPTY = _error(
+    "parented-to-empty", "Parent it to a bone (Ctrl+P > Bone), or export with --fix.", fixable=True
+)
+NOT_CUBOID = _error("not-a-cuboid", "Rebuild it from boxes, or mark it as a poly mesh (Bedrock only).")
+BLENDED_WEIGHTS = _warning("blended-weights", "Weight each cube fully to one bone.")
+OBJECT_LEFT_OUT = _warning(
+    "object-left-out", "Parent it to a bone to export it, or hide it from render to leave it out on purpose."
+)
+OBJECTS_IGNORED = _info("objects-ignored")
+OBJECT_ANIMATED = _warning("object-animated", "Give it a bone of its own, and animate that bone.")
+SHAPE_KEYS = _warning("shape-keys", "Move the cubes with bones instead.")
+NO_CUBES = _warning("no-cubes", "Parent meshes to the bones (Ctrl+P > Bone).")
+INWARD_FACES = _info("inward-faces", "Mesh > Normals > Recalculate Outside makes Blender agree.")
+INFLATE_TOO_LARGE = _warning("inflate-too-large", "Lower Inflate to half of the cube's thinnest side.")
+LOCATOR_NAME_CLASH = _error("locator-name-clash", "Rename one of them.")
+POLY_MESH_DEPRECATED = _warning("poly-mesh-deprecated", "Rebuild it from boxes if you can.")
+POLY_MESH_UNSUPPORTED = _error("poly-mesh-unsupported", "Rebuild it from boxes, or hide it from render.")
+
+# Textures
+INVALID_UV = _warning("invalid-uv", "Make its UVs an upright rectangle, or export with --fix.", fixable=True)
+TURNED_UV = _warning("turned-uv", "Turn its UVs by a quarter, or export with --fix.", fixable=True)
+NO_UV_MAP = _warning("no-uv-map", "Unwrap it.")
+SEVERAL_TEXTURES = _warning("several-textures", "Paint the whole model on one image.")
+MISSING_TEXTURE = _warning("missing-texture", "Find the image file, or set the model's Texture Size.")
+
+# Clips
+NO_CLIPS = _error("no-clips", "Key a bone, or switch a clip on in the Clips panel.")
+NOT_ANIMATED = _info("not-animated", "Key a bone, or add a scene clip for motion that has no action.")
+ACTION_SKIPPED = _info("action-skipped", "Name it with --action to export it all the same.")
+UNKNOWN_ACTION = _error("unknown-action", "Name an action that keys this armature.")
+CLIP_NAME_CLASH = _error("clip-name-clash", "Rename one of them, or switch one off.")
+CLIP_TOO_LONG = _error("clip-too-long", "Remove stray keys, or give the action a manual frame range.")
+WIDE_ROTATION = _error("wide-rotation", "Add keys so that each turn is under 180°, or set wide rotations to split.")
+WIDE_ROTATION_SPLIT = _info("wide-rotation-split")
+WIDE_ROTATION_IN_TICK = _error("wide-rotation-in-tick", "Slow the turn down to under 180° in a twentieth of a second.")
+UNKEYED_POSE = _warning("unkeyed-pose", "Key it, clear its pose, or use Apply Pose as Rest Pose.")
+DEAD_KEYS = _warning("dead-keys", "Rename the bone or restore its rotation mode, or delete those keys.")
+DRIVER_FAILED = _error(
+    "driver-failed", "Repair the driver. If it needs Python, allow the file's scripts (--run-scripts)."
+)
+POSE_NOT_HELD = _warning(
+    "pose-not-held", "Scale the parents evenly and above zero, or set the bone's Inherit Scale to Full."
+)
+OVER_TOLERANCE = _warning("over-tolerance", "Smooth or slow the motion there, or raise the tolerance.")
+LOOP_SEAM = _warning("loop-seam", "Copy the first pose to the last frame, or set the clip to play once.")
+COULD_LOOP = _info("could-loop", "If it is a cycle, tick Cyclic Animation or set the clip's Loop.")
+EVENT_LEFT_OUT = _warning("event-left-out", "Give it an effect and a marker within the clip, or remove it.")
+UNKNOWN_LOCATOR = _warning("unknown-locator", "Pick one of the model's locators, or clear the field.")
+UNKNOWN_BONE = _warning("unknown-bone", "Pick one of the model's bones, or remove the entry.")
+UNSUPPORTED_SETTING = _warning("unsupported-setting", "Clear the setting, or do without it in this game.")
+GEOMETRY_MISMATCH = _error("geometry-mismatch", "Export the geometry again, then the animation.")
+STALE_CLIPS = _warning("stale-clips", "Export those clips again.")
+
+# Epic Fight and TiedUp
+SEVERAL_ROOTS = _error(
+    "several-roots", "Parent them to one root bone, switch Deform off, or export with --fix.", fixable=True
+)
+TOO_MANY_JOINTS = _error("too-many-joints", "Switch Deform off on the bones that carry nothing.")
+NOT_THE_BIPED = _warning("not-the-biped", "Name the bones as the biped's 20 joints; case matters.")
+BIPED_REST_DIFFERS = _warning("biped-rest-differs", "Animate on the rig that `blockrig example epicfight` builds.")
+MOVEMENT_PLAYS_STATIC = _warning("movement-plays-as-static", "Use the Static class, or accept a fixed pace.")
+ACTION_NEVER_LOOPS = _warning("action-never-loops", "Use the Static class, or set the clip to play once.")
+COORD_IGNORED = _warning("coord-ignored", "Only move Coord, in an Action clip; put other motion on the root.")
+BETWEEN_TICKS = _info("between-ticks", "At 20 fps with linear keys on whole frames, Blender shows the same.")
+LENGTH_ON_TICK = _info("length-on-tick", "Make the clip a whole number of twentieths of a second long.")
+MESH_JOINTS_CHANGED = _warning("mesh-joints-changed", "Export that mesh again for the new joints.")
+NO_CONSTRUCTOR = _warning("no-constructor", "Export it with Blockrig, unless a mod registers it from Java.")
+
+# Files
+BAD_NAMESPACE = _error("bad-namespace", "Use only a-z, 0-9, _, - and . in a namespace.")
+UNREADABLE_FILE = _error("unreadable-file", "Repair the file, move it away or name another.")
+INVALID_FILE = _error("invalid-file", "Correct that value, or export the file again.")
+NOT_CHECKED = _warning("not-checked", "Name a .blend, or a geometry, animation or Epic Fight file.")
+WRITE_FAILED = _error("write-failed", "Choose a folder that you can write to and that has free space.")
+OUTPUT_CLASH = _error("output-clash", "Give the models different names, or export to different folders.")
+BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup, then delete it.")

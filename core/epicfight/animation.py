@@ -1,0 +1,98 @@
+"""Writes a clip as an Epic Fight or TiedUp file."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import codes, rotations
+from ..arrays import Floats, normalized, rounded
+from ..clip import Clip, ClipClass
+from ..findings import Finding
+from ..jsontext import Json
+from ..motion.encoding import JointTracks, extra_decimals
+from ..motion.skeleton import Skeleton
+from ..motion.turns import HALF_TURN
+from . import play
+from .biped import COORD
+from .dialects import TICK, Dialect
+
+_AT_REST = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
+
+
+class ClipEncoding:
+    shares_times = True
+
+    def __init__(self, clip: Clip, skeleton: Skeleton, dialect: Dialect, command: str, known: set[str]) -> None:
+        """`known` names the joints that the game's armature has."""
+        self.tick = dialect.tick
+        self._clip, self._skeleton, self._command, self._known = clip, skeleton, command, known
+        self._rest_rotations = rotations.from_matrix(skeleton.rest[:, :3, :3])
+        self._decimals = 5 + extra_decimals(clip.tolerance)
+
+    def rotation_values(self, quaternions: Floats) -> Floats:
+        return quaternions
+
+    def as_quaternions(self, values: Floats) -> Floats:
+        return normalized(values)
+
+    def write(self, tracks: list[JointTracks]) -> Json:
+        written = [self._track(joint, each) for joint, each in enumerate(tracks)]
+        kept = {track["name"] for track in written if self._matters(track)}
+        # The game takes the length from the joints that it knows, so one of them must have a track.
+        known = [name for name in self._skeleton.names if name in self._known]
+        if kept.isdisjoint(known):
+            kept.update(known[:1])
+        kept = kept or {self._skeleton.names[0]}
+        return {
+            "constructor": {"invocation_command": self._command},
+            "format": "ATTRIBUTES",
+            "animation": [track for track in written if track["name"] in kept],
+        }
+
+    def play(self, written: Json, times: Floats) -> Floats:
+        skeleton = self._skeleton
+        return skeleton.chained(play.local_matrices(skeleton.names, skeleton.rest, written, times))
+
+    def count_keys(self, written: Json) -> int:
+        return sum(len(track["time"]) for track in written["animation"])
+
+    def _matters(self, track: Json) -> bool:
+        holds_still_on_purpose = self._clip.epicfight.overlay and track["name"] in self._clip.keyed_bones
+        return holds_still_on_purpose or track["name"] == COORD or not _is_at_rest(track)
+
+    def _track(self, joint: int, tracks: JointTracks) -> Json:
+        rest = self._skeleton.rest[joint]
+        relative = rotations.product(rotations.inverse(self._rest_rotations[joint]), normalized(tracks.rotation.values))
+        location = (tracks.position.values - rest[:3, 3]) @ rest[:3, :3]
+        keys = np.column_stack([tracks.position.times, location, rotations.continuous(relative), tracks.scale.values])
+        if len(keys) == 1:
+            # A length of zero would make the game's loop divide by it.
+            keys = np.repeat(keys, 2, axis=0)
+            keys[1, 0] = TICK
+        # A step of half a turn has no shorter way round, so it gets a key in the middle.
+        halves = np.flatnonzero(rotations.angle_between(keys[:-1, 4:8], keys[1:, 4:8]) >= HALF_TURN)
+        keys = np.insert(keys, halves + 1, (keys[halves] + keys[halves + 1]) / 2, axis=0)
+        keys[:, 4:8] = normalized(keys[:, 4:8])
+        return {
+            "name": self._skeleton.names[joint],
+            "time": np.round(keys[:, 0], 6).tolist(),
+            "transform": [
+                {"loc": row[:3], "rot": row[3:7], "sca": row[7:]} for row in rounded(keys[:, 1:], self._decimals)
+            ],
+        }
+
+
+def _is_at_rest(track: Json, fields: tuple[str, ...] = tuple(_AT_REST)) -> bool:
+    return all(key[field] == _AT_REST[field] for key in track["transform"] for field in fields)
+
+
+def coord_findings(clip: Clip, written: Json) -> Iterator[Finding]:
+    for track in written["animation"]:
+        if track["name"] != COORD:
+            continue
+        if not _is_at_rest(track, ("rot", "sca")):
+            message = f'"{clip.source}" turns or scales Coord, and the game reads only its movement.'
+            yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)
+        if not _is_at_rest(track, ("loc",)) and clip.epicfight.clip_class is not ClipClass.ACTION:
+            message = f'"{clip.source}" moves Coord, which the game reads only in an Action clip.'
+            yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)

@@ -1,0 +1,159 @@
+"""What an export or a check has to say. The panel, the command line and scripts all read these."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+
+class Place(TypedDict, total=False):
+    object: str | None
+    bone: str | None
+    clip: str | None
+    frame: float | None
+    file: str | None
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    code: str
+    message: str
+    remedy: str
+    fixable: bool = False
+    object: str | None = None
+    bone: str | None = None
+    clip: str | None = None
+    frame: float | None = None
+    file: str | None = None
+    path: str | None = None
+    """The JSON path inside `file`."""
+
+    def __str__(self) -> str:
+        where = "".join(f"{part}: " for part in (self.file, self.path) if part)
+        return f"{self.severity} [{self.code}] {where}{self.message} {self.remedy}".rstrip()
+
+
+@dataclass(frozen=True)
+class Code:
+    """A kind of finding. Calling it gives a finding of that kind."""
+
+    name: str
+    severity: Severity
+    remedy: str
+    fixable: bool = False
+
+    def __call__(self, message: str, **place: Unpack[Place]) -> Finding:
+        return Finding(self.severity, self.name, message, self.remedy, self.fixable, **place)
+
+
+@dataclass(frozen=True)
+class Worst:
+    """The largest error of a clip: degrees or pixels, and where it is."""
+
+    error: float
+    bone: str
+    time: float
+    frame: float
+
+
+@dataclass(frozen=True)
+class ClipResult:
+    """How a written clip, replayed by the game's rules, compares with Blender."""
+
+    name: str
+    identifier: str
+    length: float
+    keys: int
+    bytes: int
+    angle: Worst
+    distance: Worst
+    angle_between_ticks: Worst | None = None
+    distance_between_ticks: Worst | None = None
+
+    def __str__(self) -> str:
+        angle, distance = self.angle, self.distance
+        text = (
+            f"{self.identifier}: {self.keys} keys, {self.bytes} bytes, "
+            f"worst {angle.error:.2f}° ({angle.bone}, {angle.time:.3f} s) and "
+            f"{distance.error:.2f} px ({distance.bone}, {distance.time:.3f} s)"
+        )
+        if self.angle_between_ticks and self.distance_between_ticks:
+            text += (
+                f"; between ticks {self.angle_between_ticks.error:.2f}° and {self.distance_between_ticks.error:.2f} px"
+            )
+        return text
+
+
+@dataclass
+class Report:
+    files: list[Path] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    clips: list[ClipResult] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity is Severity.ERROR]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity is Severity.WARNING]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+    def add(self, *findings: Finding) -> None:
+        self.findings.extend(findings)
+
+    def merge(self, other: "Report") -> None:
+        self.files += other.files
+        self.findings += other.findings
+        self.clips += other.clips
+
+    def settle(self, strict: bool = False) -> None:
+        """Drop repeats and put the gravest first. With `strict`, warnings become errors."""
+        findings = [
+            replace(found, severity=Severity.ERROR) if strict and found.severity is Severity.WARNING else found
+            for found in dict.fromkeys(self.findings)
+        ]
+        self.findings = sorted(findings, key=lambda found: list(Severity).index(found.severity))
+
+    def summary(self) -> str:
+        return f"{counted(len(self.errors), 'error')}, {counted(len(self.warnings), 'warning')}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "files": [str(path) for path in self.files],
+            "findings": [asdict(finding) for finding in self.findings],
+            "clips": [asdict(clip) for clip in self.clips],
+        }
+
+
+class BlockrigError(Exception):
+    """The input has errors, and nothing was written. `report` lists them."""
+
+    def __init__(self, problem: Report | Finding) -> None:
+        self.report = problem if isinstance(problem, Report) else Report(findings=[problem])
+        super().__init__("\n".join(str(finding) for finding in self.report.errors))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def frame_text(frame: float) -> str:
+    return f"{frame:.2f}".rstrip("0").rstrip(".")

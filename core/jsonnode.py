@@ -1,0 +1,79 @@
+"""Reads values out of untrusted JSON. A wrong one raises, with its file and path."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import codes
+from .findings import BlockrigError, Code, Finding
+
+_LARGEST_NUMBER = 1e9
+
+
+@dataclass(frozen=True)
+class Node:
+    """A place in a document. A missing member and `null` are both a node whose value is None."""
+
+    value: Any
+    file: Path
+    path: str = "$"
+
+    def __bool__(self) -> bool:
+        return self.value is not None
+
+    def __getitem__(self, key: str) -> "Node":
+        return Node(self._members().get(key), self.file, f"{self.path}.{key}")
+
+    def finding(self, message: str, code: Code = codes.INVALID_FILE) -> Finding:
+        return code(message, file=str(self.file), path=self.path)
+
+    def wrong(self, expected: str) -> BlockrigError:
+        found = "missing" if self.value is None else _described(self.value)
+        return BlockrigError(self.finding(f"This should be {expected}, and is {found}."))
+
+    def members(self) -> Iterator[tuple[str, "Node"]]:
+        return ((key, self[key]) for key in self._members())
+
+    def items(self) -> list["Node"]:
+        if not isinstance(self.value, list | None):
+            raise self.wrong("a list")
+        return [Node(item, self.file, f"{self.path}[{index}]") for index, item in enumerate(self.value or ())]
+
+    def text(self, default: str | None = None) -> str:
+        if isinstance(value := default if self.value is None else self.value, str):
+            return value
+        raise self.wrong("text")
+
+    def number(self, default: float | None = None) -> float:
+        if (number := as_number(default if self.value is None else self.value)) is None:
+            raise self.wrong("a number")
+        return number
+
+    def numbers(self, count: int, default: tuple[float, ...] | None = None) -> tuple[float, ...]:
+        if self.value is None and default is not None:
+            return default
+        if not isinstance(self.value, list) or len(self.value) != count:
+            raise self.wrong(f"a list of {count} numbers")
+        return tuple(item.number() for item in self.items())
+
+    def _members(self) -> dict[str, Any]:
+        if not isinstance(self.value, dict | None):
+            raise self.wrong("an object")
+        return self.value or {}
+
+
+def as_number(value: Any) -> float | None:
+    """People also save numbers as text."""
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if abs(number) < _LARGEST_NUMBER else None
+
+
+def _described(value: Any) -> str:
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    return "an object" if isinstance(value, dict) else repr(value)[:40]

@@ -1,0 +1,148 @@
+"""JSON as people save it on the way in, and laid out for diffs on the way out."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import codes
+from .findings import BlockrigError
+
+Json = dict[str, Any]
+
+LARGEST_FILE = 256 * 2**20
+DEEPEST_NESTING = 400
+_LINE_WIDTH = 110
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
+
+
+@dataclass(frozen=True)
+class Document:
+    content: Json
+    raw: bytes
+    loses: str | None
+    """What the file has that `content` cannot hold, if anything."""
+
+
+def unreadable(path: Path, why: str, json_path: str | None = None) -> BlockrigError:
+    return BlockrigError(codes.UNREADABLE_FILE(why, file=str(path), path=json_path))
+
+
+def read(path: Path) -> Document:
+    """Accepts byte order marks, UTF-16, comments and trailing commas. An empty file is an empty object."""
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise unreadable(path, f"The file is larger than {LARGEST_FILE >> 20} MB.")
+        raw = path.read_bytes()
+        text = raw.decode(json.detect_encoding(raw))
+    except OSError as error:
+        raise unreadable(path, f"The file cannot be opened: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise unreadable(path, f"The file is not UTF-8 or UTF-16 text (byte {error.start}).") from error
+
+    bare = _COMMENT.sub(_blanked, text)
+    content, repeats_keys = _parse(_TRAILING_COMMA.sub(_blanked, bare), path)
+    loses = "comments" if bare != text else "repeated keys" if repeats_keys else None
+    return Document(content, raw, loses)
+
+
+def _blanked(match: re.Match[str]) -> str:
+    # Spaces keep the line and column of a later syntax error right.
+    return re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0]
+
+
+def _parse(text: str, path: Path) -> tuple[Json, bool]:
+    repeats_keys = False
+
+    def as_object(pairs: list[tuple[str, Any]]) -> Json:
+        nonlocal repeats_keys
+        members = dict(pairs)
+        repeats_keys |= len(members) < len(pairs)
+        return members
+
+    def as_finite(token: str) -> float:
+        if not math.isfinite(number := float(token)):
+            raise json.JSONDecodeError(f"{token} is not a finite number", text, text.find(token))
+        return number
+
+    try:
+        content = json.loads(
+            text.rstrip() or "{}", object_pairs_hook=as_object, parse_float=as_finite, parse_constant=as_finite
+        )
+    except json.JSONDecodeError as error:
+        why = f"The JSON breaks at line {error.lineno}, column {error.colno}: {error.msg}."
+        raise unreadable(path, why) from error
+    except (RecursionError, ValueError) as error:
+        raise unreadable(path, "The JSON nests too deeply or holds an endless number.") from error
+    if not isinstance(content, dict):
+        raise unreadable(path, "The file holds a list or a single value instead of a JSON object.")
+    if _nests_too_deeply(content):
+        raise unreadable(path, f"The JSON nests deeper than {DEEPEST_NESTING} levels.")
+    return content, repeats_keys
+
+
+def _nests_too_deeply(content: Json) -> bool:
+    level: list[Any] = [content]
+    for _ in range(DEEPEST_NESTING):
+        level = [child for value in level for child in _children(value) if isinstance(child, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def _children(container: Json | list[Any]) -> list[Any]:
+    return list(container.values()) if isinstance(container, dict) else container
+
+
+def encode(value: Any) -> bytes:
+    # A lone surrogate can only sit in a string, where this handler writes its JSON escape.
+    return (_laid_out(value, "") + "\n").encode("utf-8", "backslashreplace")
+
+
+def _laid_out(value: Any, indent: str) -> str:
+    """One key, face or vector a line: lists of numbers stay whole, and so do short leaf objects."""
+    if isinstance(value, float):
+        text = json.dumps(value, allow_nan=False)
+        return np.format_float_positional(value, trim="0") if "e-" in text else text
+    if not isinstance(value, dict | list) or not value:
+        return json.dumps(value, ensure_ascii=False)
+
+    inner = indent + "  "
+    items = []
+    for child in _children(value):
+        items.append(_laid_out(child, inner))
+    if isinstance(value, dict):
+        items = [f"{json.dumps(key, ensure_ascii=False)}: {item}" for key, item in zip(value, items, strict=True)]
+        opening, closing = "{}"
+        is_keyframes = next(iter(value))[:1].isdigit()
+        one_line = (
+            bool(indent)
+            and not is_keyframes
+            and all(map(_is_flat, value.values()))
+            and sum(map(len, items)) < _LINE_WIDTH
+        )
+    else:
+        opening, closing = "[]"
+        one_line = _is_flat(value)
+    if one_line:
+        return opening + ", ".join(items) + closing
+    return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
+
+
+def _is_flat(value: Any) -> bool:
+    if isinstance(value, list):
+        return not any(isinstance(child, dict | list) for child in value)
+    return not isinstance(value, dict)
+
+
+def with_foreign_fields(ours: Json, old: Any, modelled: frozenset[str]) -> Json:
+    """`ours`, followed by the fields of the object that it replaces which Blockrig does not model."""
+    if not isinstance(old, dict):
+        return ours
+    return ours | {key: value for key, value in old.items() if key not in modelled and key not in ours}

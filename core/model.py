@@ -1,0 +1,103 @@
+"""A model at rest, as read from Blender. Model space has Blender's axes, and one unit is one block."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats, Ints
+
+NO_PARENT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Bone:
+    name: str
+    parent: int
+    frame: Floats
+    """The head and the axes: a rigid matrix in model space."""
+    tail: Floats
+    deform: bool = True
+    binding: str = ""
+    keep_rotation: bool = False
+
+    @property
+    def head(self) -> Floats:
+        return self.frame[:3, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Polygons in model space. Polygon `i` has the corners from `starts[i]` up to `starts[i + 1]`."""
+
+    positions: Floats
+    corners: Ints
+    """The index into `positions` of each corner, counter-clockwise seen from the front."""
+    starts: Ints
+    uvs: Floats | None
+    """Per corner, as in Blender: 0 to 1, with v upwards."""
+
+    def corners_of(self, polygon: int) -> range:
+        return range(self.starts[polygon], self.starts[polygon + 1])
+
+    def vertices_of(self, polygons: Iterable[int]) -> Ints:
+        return np.asarray(
+            np.unique(self.corners[[corner for polygon in polygons for corner in self.corners_of(polygon)]])
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class FreeForm:
+    """What a poly mesh needs beyond its polygons."""
+
+    normals: Floats
+    """Per corner."""
+    faces: tuple[tuple[int, ...], ...]
+    """The corners of each triangle or quad."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One mesh object of the model."""
+
+    name: str
+    mesh: Mesh
+    matrix: Floats
+    bone: int | None
+    """The bone at the top of its parent chain."""
+    weights: Floats | None = None
+    """Vertex by bone, if the armature deforms it."""
+    below_empty: str | None = None
+    inflate: float = 0.0
+    free_form: FreeForm | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Locator:
+    name: str
+    object: str
+    bone: int
+    matrix: Floats
+    ignore_inherited_scale: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    armature: str
+    bones: tuple[Bone, ...]
+    """Parents come before their children."""
+    parts: tuple[Part, ...] = ()
+    locators: tuple[Locator, ...] = ()
+    texture_size: tuple[int, int] = (64, 64)
+
+    @cached_property
+    def bone_index(self) -> dict[str, int]:
+        return {bone.name: index for index, bone in enumerate(self.bones)}
+
+    @cached_property
+    def carriers(self) -> frozenset[int]:
+        """The bones that have an object parented to them."""
+        holders = [part.bone for part in self.parts] + [locator.bone for locator in self.locators]
+        return frozenset(bone for bone in holders if bone is not None)

@@ -1,0 +1,1 @@
+"""From a moving rig to few linear keys with a measured error, for any target."""

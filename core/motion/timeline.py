@@ -1,0 +1,87 @@
+"""The samples that may become keys, with the true pose at each."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import rotations
+from ..arrays import Flags, Floats, Ints, lengths, normalized
+from .encoding import Encoding
+from .skeleton import LocalPoses
+
+_SWERVE = 0.04
+"""The share of the tolerance by which the game's path may leave the true one between two samples."""
+_MOST_HALVINGS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    times: Floats
+    poses: Floats
+    local: LocalPoses
+    instants: Flags
+
+    def closed(self) -> "Timeline":
+        """Ending on exactly the pose that it starts with."""
+        position, rotation, scale = (np.concatenate([values[:-1], values[:1]]) for values in self._channels)
+        return replace(self, local=LocalPoses(position, rotations.continuous(rotation), scale))
+
+    def on_ticks(self, tick: float) -> "Timeline":
+        times = tick_times(float(self.times[-1]), tick)
+        rows = nearest_rows(self.times, times)
+        local = LocalPoses(*(values[rows] for values in self._channels))
+        return Timeline(times, self.poses[rows], local, np.zeros(len(times) - 1, dtype=bool))
+
+    def smooth_enough(self, encoding: Encoding, leverage: Floats) -> "Timeline":
+        """With samples added where the format's own angles swerve, as Euler angles do near gimbal lock."""
+        timeline = self
+        for _ in range(_MOST_HALVINGS):
+            values = encoding.rotation_values(timeline.local.rotation)
+            ends = encoding.as_quaternions(values)
+            played = encoding.as_quaternions((values[:-1] + values[1:]) / 2)
+            swerve = 2 * lengths(played - normalized(ends[:-1] + ends[1:])) * leverage
+            splittable = ~timeline.instants & (np.diff(timeline.times) > 2e-5)
+            coarse = np.flatnonzero((swerve.max(axis=1) > _SWERVE) & splittable)
+            if not len(coarse):
+                break
+            timeline = timeline._halved(coarse)
+        return timeline
+
+    @property
+    def _channels(self) -> tuple[Floats, Floats, Floats]:
+        return self.local.position, self.local.rotation, self.local.scale
+
+    def _halved(self, intervals: Ints) -> "Timeline":
+        def with_middles(values: Floats) -> Floats:
+            return np.insert(values, intervals + 1, (values[intervals] + values[intervals + 1]) / 2, axis=0)
+
+        position, rotation, scale = map(with_middles, self._channels)
+        local = LocalPoses(position, normalized(rotation), scale)
+        instants = np.insert(self.instants, intervals + 1, False)
+        return Timeline(with_middles(self.times), with_middles(self.poses), local, instants)
+
+
+def tick_times(length: float, tick: float) -> Floats:
+    """From 0 to the first tick that is not before the end."""
+    return np.round(np.arange(math.ceil(length / tick - 1e-3) + 1) * tick, 9)
+
+
+def nearest_rows(values: Floats, wanted: Floats) -> Ints:
+    return np.searchsorted((values[:-1] + values[1:]) / 2, wanted)
+
+
+def time_stamps(times: Floats, speeds: Floats, steps: Flags) -> Floats:
+    """The times as written: four decimals, or six where four would show.
+
+    `speeds` (tolerances a second) and `steps` are per interval. A step lands no later than in Blender.
+    """
+    short = np.round(times, 4)
+    room = np.diff(times, prepend=-np.inf, append=np.inf)
+    speeds = np.pad(speeds, 1)
+    shows = np.abs(short - times) * np.maximum(speeds[:-1], speeds[1:]) > 0.03
+    stamps = np.where(shows | (np.minimum(room[:-1], room[1:]) < 3e-4), np.round(times, 6), short)
+    before = np.flatnonzero(steps)
+    stamps[before] = np.ceil(times[before] * 1e6 - 1e-4) / 1e6
+    stamps[before + 1] = np.floor(times[before + 1] * 1e6 + 1e-4) / 1e6
+    return stamps

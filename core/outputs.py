@@ -1,0 +1,89 @@
+"""A set of files that is written whole or not at all."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+from . import codes, jsontext
+from .findings import BlockrigError, Report
+from .jsontext import Json
+
+
+class Outputs:
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._old: dict[Path, jsontext.Document] = {}
+        self.contents: dict[Path, bytes] = {}
+
+    def existing(self, path: Path) -> Json:
+        """What `path` holds now, to merge into. A file that cannot be read raises, and so stays."""
+        if path not in self._old:
+            if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+                return {}
+            self._old[path] = jsontext.read(path)
+        return self._old[path].content
+
+    def put(self, path: Path, content: Json) -> None:
+        old = self._old.get(path)
+        if old and old.content == content:
+            self.contents[path] = old.raw
+            return
+        self.contents[path] = jsontext.encode(content)
+        if old and old.loses:
+            names = (path.with_name(f"{path.name}.bak{number or ''}") for number in itertools.count())
+            backup = next(name for name in names if not name.exists())
+            self.contents[backup] = old.raw
+            message = f'Rewriting the file drops its {old.loses}, so the old one is kept as "{backup.name}".'
+            self._report.add(codes.BACKUP_KEPT(message, file=str(path)))
+
+
+def write_all(contents: dict[Path, bytes]) -> None:
+    """Stage every file beside its target, then swap them all in. Any fault puts the old ones back."""
+    path = Path()
+    try:
+        with contextlib.ExitStack() as undo, contextlib.ExitStack() as scratch:
+            staged: list[tuple[Path, Path]] = []
+            for path, content in contents.items():
+                # Write through a link rather than replace it.
+                target = Path(os.path.realpath(path))
+                if not (target.is_file() and target.read_bytes() == content):
+                    _make_folders(target.parent, undo)
+                    staged.append((target, _stage(target, content, scratch)))
+            previous = {}
+            for path, _ in staged:
+                if path.exists():
+                    previous[path] = _stage(path, path.read_bytes(), scratch)
+                    shutil.copystat(path, previous[path])
+            with contextlib.ExitStack() as swap_back:
+                for path, temporary in staged:
+                    temporary.replace(path)
+                    if path in previous:
+                        swap_back.callback(previous[path].replace, path)
+                    else:
+                        swap_back.callback(path.unlink)
+                swap_back.pop_all()
+            undo.pop_all()
+    except OSError as error:
+        message = f"The file cannot be written ({error.strerror or error}), so nothing was changed."
+        raise BlockrigError(codes.WRITE_FAILED(message, file=str(path))) from error
+
+
+def _make_folders(folder: Path, undo: contextlib.ExitStack) -> None:
+    for missing in reversed([part for part in (folder, *folder.parents) if not part.exists()]):
+        missing.mkdir()
+        undo.callback(missing.rmdir)
+
+
+def _stage(target: Path, content: bytes, scratch: contextlib.ExitStack) -> Path:
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    with temporary.open("xb") as file:
+        scratch.callback(temporary.unlink, missing_ok=True)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if target.is_file():
+        shutil.copymode(target, temporary)
+    return temporary

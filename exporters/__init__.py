@@ -1,0 +1,1 @@
+"""One module per target: read the scene, check, convert and replay."""

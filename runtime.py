@@ -1,0 +1,54 @@
+"""Starting Blender as a Python module, and keeping its chatter out of our output."""
+
+import contextlib
+import ctypes
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+
+SYSTEM_LIBRARIES = (
+    "libgl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxkbcommon0 libsm6 libice6 libxxf86vm1 libgomp1"
+)
+
+
+class BlenderUnavailableError(Exception):
+    pass
+
+
+def load_bpy() -> None:
+    try:
+        importlib.import_module("bpy")
+    except ImportError as error:
+        if "shared object" in str(error):
+            remedy = f"A system library is missing. On Debian or Ubuntu, run: sudo apt-get install {SYSTEM_LIBRARIES}"
+        else:
+            remedy = "Use Python 3.11 or 3.13, and run: pip install bpy"
+        raise BlenderUnavailableError(f"Blender's Python module cannot be loaded ({error}). {remedy}") from error
+
+
+@contextlib.contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Blender logs to the standard output from C, where it would corrupt `--json`."""
+    _flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _flush()
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def _flush() -> None:
+    sys.stdout.flush()
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+
+
+if __name__ == "__main__":
+    try:
+        load_bpy()
+    except BlenderUnavailableError as problem:
+        sys.exit(str(problem))

@@ -1,0 +1,105 @@
+"""Which actions belong to an armature."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import bpy
+from bpy.types import Action, FCurve, Object
+
+from ..core.arrays import floats
+from . import compat, curves
+from .armatures import data_of
+
+
+@dataclass(frozen=True)
+class RigAction:
+    action: Action
+    slot: compat.Slot
+    other_owner: str | None = None
+    """The object that uses it instead. Such an action is exported only when asked for by name."""
+
+    @cached_property
+    def curves(self) -> list[FCurve]:
+        return curves.playing(compat.curves_of(self.action, self.slot))
+
+    @property
+    def frame_range(self) -> tuple[float, float]:
+        action = self.action
+        if action.use_frame_range:
+            return action.frame_start, max(action.frame_start, action.frame_end)
+        keyed = [
+            curve for curve in compat.all_curves_of(action) if len(curve.keyframe_points) or len(curve.sampled_points)
+        ]
+        ranges = [curve.range() for curve in keyed]
+        return min((each[0] for each in ranges), default=1.0), max((each[1] for each in ranges), default=1.0)
+
+
+def actions_of(armature: Object) -> list[RigAction]:
+    """By name: the actions that the armature uses, and those that key its bones."""
+    own = dict(reversed(curves.used_actions(armature)))
+    others = {
+        used: obj.name
+        for obj in bpy.data.objects
+        if obj.animation_data and obj != armature
+        for used in curves.used_actions(obj)
+    }
+    found = []
+    for action in sorted(bpy.data.actions, key=lambda action: action.name):
+        candidates = [RigAction(action, slot, others.get((action, slot))) for slot in compat.object_slots(action)]
+        used = [RigAction(action, each.slot) for each in candidates if action in own and each.slot == own[action]]
+        named = [each for each in candidates if compat.slot_is_named_for(each.slot, armature)]
+        fitting = [each for each in candidates if _keys_a_bone(each, armature)]
+        for each in (*used, *named, *sorted(fitting, key=lambda each: each.other_owner is not None)):
+            if each.curves or action.use_frame_range:
+                found.append(each)
+                break
+    return found
+
+
+def listed_actions(armature: Object) -> frozenset[int]:
+    """The `session_uid` of each action that is the armature's own. Remembered, so that panels can ask."""
+    active = armature.animation_data.action if armature.animation_data else None
+    keyed = len(compat.all_curves_of(active)) if active else 0
+    uses = tuple((action.session_uid, action.users) for action in bpy.data.actions)
+    return _listed_actions(armature.session_uid, (len(data_of(armature).bones), keyed, uses))
+
+
+@lru_cache(maxsize=4)
+def _listed_actions(armature_uid: int, _signs_of_change: object) -> frozenset[int]:
+    armature = next(obj for obj in bpy.data.objects if obj.session_uid == armature_uid)
+    return frozenset(each.action.session_uid for each in actions_of(armature) if not each.other_owner)
+
+
+def _keys_a_bone(rig_action: RigAction, armature: Object) -> bool:
+    bones = data_of(armature).bones
+    return any((bone := curves.target_of(curve)[0]) and bone in bones for curve in rig_action.curves)
+
+
+def resting_transform(armature: Object, actions: list[RigAction]) -> dict[str, tuple[float, ...]]:
+    """The object's keyed channels at rest, so that the current frame has no say in the geometry.
+
+    That is where its actions start, or Blender's default if some key has that. Scale can start at zero,
+    so there it is the key nearest to one.
+    """
+    transform = {}
+    for name, default in curves.REST_VALUES.items():
+        candidates = [
+            value
+            for action in actions
+            for is_start, value in _keyed_values(armature, action, name)
+            if is_start or name == "scale" or value == default
+        ]
+        if candidates:
+            transform[name] = min(candidates, key=lambda value: float(abs(floats(value) - default).sum()))
+    return transform
+
+
+def _keyed_values(armature: Object, action: RigAction, name: str) -> Iterator[tuple[bool, tuple[float, ...]]]:
+    keyed = {curve.array_index: curve for curve in action.curves if curve.data_path == name}
+    if not keyed:
+        return
+    start = action.frame_range[0]
+    for frame in sorted({start, *(frame for curve in keyed.values() for frame in curves.key_frames(curve))}):
+        components = enumerate(getattr(armature, name))
+        yield (frame == start, tuple(keyed[axis].evaluate(frame) if axis in keyed else now for axis, now in components))

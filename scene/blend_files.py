@@ -1,0 +1,32 @@
+"""Opening and saving .blend files for the command line."""
+
+from pathlib import Path
+
+import bpy
+
+from ..core import codes
+from ..core.findings import BlockrigError
+from ..core.jsontext import unreadable
+
+
+def open_blend(path: Path, run_scripts: bool) -> None:
+    if not path.is_file():
+        raise unreadable(path, "This is a folder, not a .blend file." if path.is_dir() else "There is no such file.")
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts)
+    except RuntimeError as error:
+        raise unreadable(path, f"Blender {bpy.app.version_string} cannot open it: {_reason(error)}.") from error
+
+
+def save_blend(path: Path) -> Path:
+    path = path.absolute()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
+    except (OSError, RuntimeError) as error:
+        raise BlockrigError(codes.WRITE_FAILED(f"It cannot be saved: {_reason(error)}.", file=str(path))) from error
+    return path
+
+
+def _reason(error: Exception) -> str:
+    return " ".join(str(error).removeprefix("Error: ").split()).rstrip(".")

@@ -1,0 +1,174 @@
+"""Makes armatures, cubes, locators, materials and actions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Collection, Image, Material, Object
+from mathutils import Matrix, Vector
+
+from ..core.arrays import Floats, affine, floats
+from ..core.bedrock import space, uv
+from . import compat, state
+from .armatures import data_of
+
+UV_MAP = "UVMap"
+
+
+@dataclass(frozen=True, eq=False)
+class BonePlan:
+    name: str
+    parent: str | None
+    frame: Floats
+    length: float
+    deform: bool = True
+
+
+def upright(head: Floats) -> Floats:
+    """The frame of a bone that points up with no roll."""
+    return affine(floats([[1, 0, 0], [0, 0, -1], [0, 1, 0]]), head)
+
+
+def as_matrix(matrix: Floats) -> Matrix:
+    return Matrix(matrix.tolist())
+
+
+def select_only(obj: Object) -> None:
+    view_layer = bpy.context.view_layer
+    assert view_layer
+    for other in list(view_layer.objects.selected):
+        other.select_set(False)
+    obj.select_set(True)
+    view_layer.objects.active = obj
+
+
+def new_armature(name: str, bones: Iterable[BonePlan], collection: Collection | None = None) -> Object:
+    """Leaves it selected and active, in Object mode."""
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    data = bpy.data.armatures.new(name)
+    data.display_type = "STICK"
+    armature = bpy.data.objects.new(name, data)
+    armature.show_in_front = True
+    home = collection or bpy.context.collection
+    assert home
+    home.objects.link(armature)
+    state.refresh()
+    select_only(armature)
+    with state.in_mode("EDIT"):
+        for plan in bones:
+            add_edit_bone(armature, plan)
+    return armature
+
+
+def add_edit_bone(armature: Object, plan: BonePlan) -> bpy.types.EditBone:
+    edit_bones = data_of(armature).edit_bones
+    bone = edit_bones.new(plan.name)
+    bone.head = plan.frame[:3, 3].tolist()
+    bone.tail = (plan.frame[:3, 3] + plan.frame[:3, 1] * plan.length).tolist()
+    bone.align_roll(Vector(plan.frame[:3, 2].tolist()))
+    bone.parent = edit_bones[plan.parent] if plan.parent else None
+    bone.use_deform = plan.deform
+    return bone
+
+
+def hang_from(obj: Object, armature: Object, bone_name: str, space: Floats, posed: bool = False) -> None:
+    """Parent `obj` to a bone without touching its own transform, which from now on counts in `space`.
+
+    `space` is relative to the armature, with the bone at rest or, if `posed`, where it is now.
+    """
+    bone = data_of(armature).bones[bone_name]
+    assert armature.pose
+    frame = floats(armature.pose.bones[bone_name].matrix if posed else bone.matrix_local)
+    # Blender hangs a child from the bone's tail, unless the bone asks for relative parenting.
+    hook = frame @ np.linalg.inv(floats(bone.matrix_local) if bone.use_relative_parent else moved(0, -bone.length, 0))
+    obj.parent, obj.parent_type, obj.parent_bone = armature, "BONE", bone_name
+    obj.matrix_parent_inverse = as_matrix(np.linalg.pinv(hook) @ space)
+
+
+def moved(*offset: float) -> Floats:
+    return affine(np.eye(3), floats(offset))
+
+
+def new_part(
+    name: str, data: bpy.types.Mesh | None, armature: Object, bone: str, matrix: Floats, space: Floats | None = None
+) -> Object:
+    """`matrix` is the object's own transform, in the armature's space unless another is given."""
+    obj = bpy.data.objects.new(name, data)
+    for collection in armature.users_collection:
+        collection.objects.link(obj)
+    obj.matrix_basis = as_matrix(matrix)
+    hang_from(obj, armature, bone, np.eye(4) if space is None else space)
+    return obj
+
+
+def new_locator(name: str, armature: Object, bone: str, matrix: Floats) -> Object:
+    locator = new_part(name, None, armature, bone, matrix)
+    locator.empty_display_type, locator.empty_display_size = "ARROWS", 0.125
+    return locator
+
+
+def cube_mesh(name: str, low: Floats, high: Floats, uvs: Mapping[str, Floats]) -> bpy.types.Mesh:
+    """A box between two corners. `uvs` has Blender's UVs for each side to make, in the order of `uv.FACE_CORNERS`."""
+    rings = {side: uv.FACE_CORNERS[side][::-1] for side in uvs}
+    places = sorted({place for ring in rings.values() for place in ring})
+    mesh = bpy.data.meshes.new(name)
+    vertices = low + space.swapped(floats(places).reshape(-1, 3)) * (high - low)
+    mesh.from_pydata(vertices.tolist(), [], [[places.index(place) for place in ring] for ring in rings.values()])
+    layer = mesh.uv_layers.new(name=UV_MAP)
+    if layer and uvs:
+        layer.data.foreach_set("uv", np.concatenate([corners[::-1] for corners in uvs.values()]).ravel().tolist())
+    return mesh
+
+
+def box_uvs(
+    size: Floats, start: Sequence[float], texture_size: tuple[int, int], mirror: bool = False
+) -> dict[str, Floats]:
+    """`size` is in pixels along the file's axes."""
+    layout = uv.box_layout(size, mirror)
+    return {side: uv.to_blender(face.corners + floats(start), texture_size) for side, face in layout.items()}
+
+
+def new_image(name: str, pixels: Floats) -> Image:
+    """`pixels` is rows from the top, columns, RGBA. The image is packed into the .blend."""
+    height, width = pixels.shape[:2]
+    image = bpy.data.images.new(name, width, height, alpha=True)
+    buffer: Any = image.pixels
+    buffer.foreach_set(pixels[::-1].astype(np.float32).ravel())
+    image.pack()
+    return image
+
+
+def pixel_material(name: str, image: Image) -> Material:
+    """Matte, with sharp texels and cut-out transparency."""
+    material = bpy.data.materials.new(name)
+    tree = compat.ensure_node_tree(material)
+    shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Roughness"].default_value = 1.0
+    shader.inputs["Specular IOR Level"].default_value = 0.0
+    texture: Any = tree.nodes.new("ShaderNodeTexImage")
+    texture.image, texture.interpolation = image, "Closest"
+    texture.location = (shader.location.x - 320, shader.location.y)
+    tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
+    tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
+    tree.nodes.active = texture
+    return material
+
+
+def new_action(name: str, armature: Object, keys: Mapping[tuple[str, str], Mapping[int, Sequence[float]]]) -> Action:
+    """`keys` has values by frame for each bone and property. The armature is left playing the action."""
+    animation = armature.animation_data_create()
+    assert animation and armature.pose
+    animation.action = None
+    for (bone_name, channel), values in keys.items():
+        bone = armature.pose.bones[bone_name]
+        rest = tuple(getattr(bone, channel))
+        for frame, value in values.items():
+            setattr(bone, channel, value)
+            bone.keyframe_insert(channel, frame=frame, group=bone_name)
+        setattr(bone, channel, rest)
+    action: Any = animation.action
+    action.name, action.use_fake_user = name, True
+    return action  # type: ignore[no-any-return]

@@ -1,0 +1,75 @@
+"""Everything that differs between Blender 4.2 and 5.3."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Action, AnimData, FCurve, Material, NlaStrip, NodeTree, Object
+
+Slot = Any
+"""An action slot, or None before Blender 4.4."""
+
+HAS_SLOTS = "slots" in Action.bl_rna.properties
+
+
+def object_slots(action: Action) -> list[Slot]:
+    """The parts of an action that could animate an object."""
+    if not HAS_SLOTS:
+        legacy: Any = action
+        return [None] if legacy.id_root in ("OBJECT", "ID_UNKNOWN", "") or not legacy.fcurves else []
+    return [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+
+
+def slot_of(user: AnimData | NlaStrip) -> Slot:
+    return user.action_slot if HAS_SLOTS else None
+
+
+def slot_is_named_for(slot: Slot, obj: Object) -> bool:
+    return slot is not None and bool(slot.name_display == obj.name)
+
+
+def curves_of(action: Action | None, slot: Slot) -> list[FCurve]:
+    if action is None:
+        return []
+    layered: Any = action
+    if not HAS_SLOTS:
+        return list(layered.fcurves)
+    bags = [strip.channelbag(slot) for layer in layered.layers for strip in layer.strips] if slot else []
+    return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
+def all_curves_of(action: Action) -> list[FCurve]:
+    return [curve for slot in (action.slots if HAS_SLOTS else [None]) for curve in curves_of(action, slot)]
+
+
+def assign_action(animation: AnimData, action: Action | None, slot: Slot) -> None:
+    animation.action = action
+    # Blender may leave the slot empty, and then nothing moves.
+    if HAS_SLOTS and action:
+        animation.action_slot = slot
+
+
+def slot_memory(animation: AnimData) -> list[tuple[Any, str]]:
+    """What assigning an action changes besides the action and its slot."""
+    return [(animation, "last_slot_identifier")] if HAS_SLOTS else []
+
+
+def node_tree_of(material: Material) -> NodeTree | None:
+    return material.node_tree if bpy.app.version >= (5, 0) or material.use_nodes else None
+
+
+def ensure_node_tree(material: Material) -> NodeTree:
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    assert material.node_tree
+    return material.node_tree
+
+
+def select_bone(armature: Object, name: str, selected: bool) -> None:
+    rig: Any = armature
+    bone = rig.pose.bones[name]
+    (bone if bpy.app.version >= (5, 0) else bone.bone).select = selected
+
+
+def relative_path_options() -> set[Any]:
+    """Without this flag, newer Blenders show a path that starts with // in red."""
+    return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()

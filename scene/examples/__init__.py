@@ -1,0 +1,24 @@
+"""Example files, built by code."""
+
+import bpy
+from mathutils import Euler
+
+from .. import settings
+from . import biped, fox
+
+_BUILDERS = {"bedrock": (fox.build, 0.5, 0.7), "epicfight": (biped.build, 1.0, 3.6)}
+"""With the height to look at and the direction to look from."""
+
+
+def build(kind: str) -> None:
+    """Replaces the open file."""
+    builder, height, heading = _BUILDERS[kind]
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with settings.registered():
+        builder()
+    spaces = (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces)
+    for space in spaces:
+        if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
+            space.shading.color_type = "TEXTURE"
+            space.region_3d.view_location, space.region_3d.view_distance = (0, 0, height), 3 + 2 * height
+            space.region_3d.view_rotation = Euler((1.25, 0, heading)).to_quaternion()

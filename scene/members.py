@@ -1,0 +1,63 @@
+"""Which objects belong to a model, and how each is attached."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bpy.types import LayerCollection, Object, Scene
+
+from . import settings
+from .armatures import ancestors, data_of, deforming_armatures, pose_bones, scene_of
+
+SHAPE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
+
+
+@dataclass(frozen=True)
+class Member:
+    obj: Object
+    bone: str | None
+    """The bone at the top of its parent chain."""
+    below_empty: Object | None
+    is_deformed: bool
+
+
+def members(armature: Object) -> list[Member]:
+    """The rendered objects that hang below the armature or are deformed by it, by name."""
+    bones = data_of(armature).bones
+    widgets = {bone.custom_shape for bone in pose_bones(armature)}
+    found = []
+    for obj in sorted(rendered_objects(scene_of(armature)) - widgets - {armature}, key=lambda obj: obj.name):
+        chain = [obj, *ancestors(obj)]
+        is_deformed = armature in deforming_armatures(obj)
+        if armature in chain:
+            chain = chain[: chain.index(armature)]
+            if any(link.type == "ARMATURE" for link in chain[1:]):
+                continue
+            top = chain[-1]
+            bone = top.parent_bone if top.parent_type == "BONE" and top.parent_bone in bones else None
+            empty = next((link for link in chain[1:] if link.type == "EMPTY"), None)
+            found.append(Member(obj, bone, empty, is_deformed))
+        elif is_deformed:
+            found.append(Member(obj, None, None, is_deformed))
+    return found
+
+
+def rendered_objects(scene: Scene) -> set[Object]:
+    def shown_in(layer: LayerCollection) -> Iterator[Object]:
+        if not layer.exclude and not layer.collection.hide_render:
+            yield from layer.collection.objects
+            for child in layer.children:
+                yield from shown_in(child)
+
+    return {obj for layer in scene.view_layers for obj in shown_in(layer.layer_collection) if not obj.hide_render}
+
+
+def is_locator(member: Member) -> bool:
+    return member.obj.type == "EMPTY" and member.bone is not None
+
+
+def locator_name(obj: Object) -> str:
+    return settings.of_object(obj).locator_name.strip() or obj.name
+
+
+def locator_names(armature: Object) -> list[str]:
+    return [locator_name(member.obj) for member in members(armature) if is_locator(member)]

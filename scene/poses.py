@@ -1,0 +1,108 @@
+"""Asks Blender for an armature's evaluated pose at any frame of a clip."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+from bpy.types import ID, Depsgraph, Object
+
+from ..core import codes
+from ..core.arrays import Floats, floats, is_finite, transposed
+from ..core.clip import Clip
+from ..core.findings import BlockrigError, frame_text
+from ..core.motion.sampling import Evaluate
+from ..core.motion.skeleton import Samples
+from . import clips, curves, settings, stage, state
+from .armatures import data_of, scene_of
+from .clips import ClipSource
+from .rest import RestPose
+
+
+@contextmanager
+def playing(
+    armature: Object, rest: RestPose, source: ClipSource, clip: Clip, inputs: Sequence[ID]
+) -> Iterator[Evaluate]:
+    """Sets the clip up on the armature, with every channel that it does not key at rest."""
+    scene = scene_of(armature)
+    with ExitStack() as undo:
+        state.override(undo, armature.data, "pose_position", "POSE")
+        state.clear_pose(undo, armature)
+        for name, value in rest.object_channels.items():
+            state.override(undo, armature, name, value)
+        if source.action:
+            for obj, slot in ((armature, source.action.slot), *clips.companions(source, inputs)):
+                state.play(undo, obj, source.action.action, slot)
+        elif source.spans_nla and armature.animation_data:
+            state.override(undo, armature.animation_data, "use_nla", True)
+
+        if stage.needs_users_scene(inputs):
+            where = undo.enter_context(stage.users_stage(scene, armature))
+        else:
+            where = undo.enter_context(stage.private_stage(scene, [armature]))
+        if stage.is_simulated(inputs):
+            # A simulation only steps from one whole frame to the next. After that, its cache answers any frame.
+            world = scene.rigidbody_world
+            start = min(scene.frame_start, world.point_cache.frame_start if world else scene.frame_start)
+            for frame in range(start - 1, math.ceil(clip.last_frame) + 1):
+                where.go_to(frame)
+        yield _PoseReader(armature, rest, clip, where).samples
+        _require_working_drivers(inputs, where.go_to(clip.last_frame), clip)
+
+
+def _require_working_drivers(inputs: Sequence[ID], depsgraph: Depsgraph, clip: Clip) -> None:
+    for block in inputs:
+        for curve in curves.drivers_of(block.evaluated_get(depsgraph)):
+            if curve.driver and not curve.driver.is_valid:
+                bone, name = curves.target_of(curve)
+                owner = f'bone "{bone}"' if bone else f'"{block.name}"'
+                message = f"The driver on {name} of {owner} fails or is blocked, which would leave it still."
+                raise BlockrigError(codes.DRIVER_FAILED(message, object=block.name, bone=bone, clip=clip.source))
+
+
+class _PoseReader:
+    def __init__(self, armature: Object, rest: RestPose, clip: Clip, where: stage.Stage) -> None:
+        self._armature, self._rest, self._clip, self._stage = armature, rest, clip, where
+        self._names = [bone.name for bone in rest.model.bones]
+        bones = data_of(armature).bones
+        self._rest_matrices = rest.to_model @ floats([bones[name].matrix_local for name in self._names])
+
+    def samples(self, frames: Floats) -> Samples:
+        count = len(self._names)
+        matrices, bases = np.empty((2, len(frames), count * 16), dtype=np.float32)
+        scales = np.empty((len(frames), count * 3), dtype=np.float32)
+        worlds = np.empty((len(frames), 4, 4))
+        for row, frame in enumerate(frames.tolist()):
+            evaluated: Any = self._armature.evaluated_get(self._stage.go_to(frame))
+            bones = evaluated.pose.bones
+            bones.foreach_get("matrix", matrices[row])
+            bones.foreach_get("matrix_basis", bases[row])
+            bones.foreach_get("scale", scales[row])
+            worlds[row] = evaluated.matrix_world
+
+        position_of = {name: position for position, name in enumerate(bones.keys())}
+        order = [position_of[name] for name in self._names]
+        poses, own = (transposed(floats(each).reshape(-1, count, 4, 4))[:, order] for each in (matrices, bases))
+        if settings.of_model(self._armature).ignore_transform:
+            worlds[:] = self._rest.world
+        self._require_finite(frames, worlds, poses)
+
+        to_model = (self._rest.from_world @ worlds)[:, None]
+        carrier = to_model @ np.linalg.inv(self._rest.to_model)
+        from_rest = np.linalg.inv(self._rest_matrices)
+        signs = np.sign(floats(scales).reshape(-1, count, 3)[:, order])
+        return Samples(
+            np.concatenate([to_model @ poses @ from_rest, carrier], axis=1),
+            np.concatenate([self._rest_matrices @ np.nan_to_num(own) @ from_rest, carrier], axis=1),
+            np.concatenate([signs, np.ones((len(frames), 1, 3))], axis=1),
+        )
+
+    def _require_finite(self, frames: Floats, worlds: Floats, poses: Floats) -> None:
+        if is_finite(worlds) and is_finite(poses):
+            return
+        row = next(row for row in range(len(frames)) if not (is_finite(worlds[row]) and is_finite(poses[row])))
+        bone = next((name for name, pose in zip(self._names, poses[row], strict=True) if not is_finite(pose)), None)
+        culprit, frame = f'bone "{bone}"' if bone else f'"{self._armature.name}"', float(frames[row])
+        message = f'In "{self._clip.source}" at frame {frame_text(frame)}, {culprit} is infinite or not a number.'
+        raise BlockrigError(codes.NOT_FINITE(message, bone=bone, clip=self._clip.source, frame=frame))

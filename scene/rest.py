@@ -1,0 +1,179 @@
+"""Reads a model at rest, after modifiers, whatever the frame or mode."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object
+
+from ..core import codes, rotations
+from ..core.arrays import Floats, affine, floats, is_finite, transformed
+from ..core.findings import BlockrigError, Report, listed
+from ..core.model import NO_PARENT, Bone, Locator, Model, Part
+from . import curves, lost_motion, meshes, settings, state, textures
+from .actions import RigAction, resting_transform
+from .armatures import data_of, nested_armature, scene_of
+from .members import SHAPE_TYPES, Member, is_locator, locator_name, members, rendered_objects
+from .stage import private_stage
+
+
+@dataclass(frozen=True, eq=False)
+class RestPose:
+    model: Model
+    world: Floats
+    """The armature's world matrix at rest."""
+    to_model: Floats
+    """From the armature's own space to model space."""
+    object_channels: dict[str, tuple[float, ...]]
+
+    @property
+    def from_world(self) -> Floats:
+        return np.asarray(self.to_model @ np.linalg.inv(self.world))
+
+
+@contextmanager
+def at_rest(armature: Object, objects: list[Object], channels: dict[str, tuple[float, ...]]) -> Iterator[Depsgraph]:
+    scene = scene_of(armature)
+    with ExitStack() as undo:
+        state.override(undo, armature.data, "pose_position", "REST")
+        if channels:
+            state.play(undo, armature, None, None)
+        for name, value in channels.items():
+            state.override(undo, armature, name, value)
+        yield undo.enter_context(private_stage(scene, [armature, *objects])).go_to(scene.frame_start)
+
+
+def read_rest(armature: Object, actions: list[RigAction], report: Report, textured: bool = True) -> RestPose:
+    stored = settings.of_model(armature)
+    if not data_of(armature).bones:
+        raise BlockrigError(codes.NO_BONES(f'"{armature.name}" has no bones.', object=armature.name))
+    everything = members(armature)
+    channels = resting_transform(armature, actions)
+    with at_rest(armature, [member.obj for member in everything], channels) as depsgraph:
+        world = floats(armature.evaluated_get(depsgraph).matrix_world)
+        _require_usable(armature, world)
+        to_model = np.eye(4) if stored.ignore_transform else affine(world[:3, :3], np.zeros(3))
+        model = Model(stored.name.strip() or armature.name, armature.name, _read_bones(armature, to_model))
+        rest = RestPose(model, world, to_model, channels)
+        reader = _ObjectReader(rest, depsgraph, report)
+        parts, locators = tuple(reader.parts(everything)), tuple(reader.locators(everything))
+
+    exported = {part.name for part in parts} | {locator.object for locator in locators}
+    objects = [member.obj for member in everything if member.obj.name in exported]
+    report.add(*lost_motion.moving_objects(objects))
+    _report_left_out(armature, [member for member in everything if member.obj.name not in exported], report)
+    size = textures.texture_size(armature, objects, report) if textured else textures.DEFAULT_SIZE
+    return replace(rest, model=replace(model, parts=parts, locators=locators, texture_size=size))
+
+
+def _require_usable(armature: Object, world: Floats) -> None:
+    name = armature.name
+    if not is_finite(world):
+        raise BlockrigError(codes.NOT_FINITE(f'The transform of "{name}" is infinite or not a number.', object=name))
+    if np.linalg.svd(world[:3, :3], compute_uv=False).min() < 1e-7:
+        raise BlockrigError(codes.FLAT_ARMATURE(f'"{name}" is scaled to nothing.', object=name))
+
+
+def _read_bones(armature: Object, to_model: Floats) -> tuple[Bone, ...]:
+    bones: list[Bone] = []
+    pending = [(bone, NO_PARENT) for bone in reversed(data_of(armature).bones.values()) if bone and not bone.parent]
+    while pending:
+        bone, parent = pending.pop()
+        matrix = to_model @ floats(bone.matrix_local)
+        tail = transformed(to_model, floats(bone.tail_local))
+        if not (is_finite(matrix) and is_finite(tail)):
+            message = f'The rest pose of bone "{bone.name}" is infinite or not a number.'
+            raise BlockrigError(codes.NOT_FINITE(message, bone=bone.name))
+        stored = settings.of_bone(bone)
+        frame = affine(rotations.nearest_rotation(matrix[:3, :3]), matrix[:3, 3])
+        pending += [(child, len(bones)) for child in reversed(list(bone.children))]
+        bones.append(
+            Bone(bone.name, parent, frame, tail, bone.use_deform, stored.binding.strip(), stored.keep_rotation)
+        )
+    return tuple(bones)
+
+
+class _ObjectReader:
+    def __init__(self, rest: RestPose, depsgraph: Depsgraph, report: Report) -> None:
+        self._model, self._from_world = rest.model, rest.from_world
+        self._depsgraph, self._report = depsgraph, report
+
+    def parts(self, everything: list[Member]) -> Iterator[Part]:
+        for member in everything:
+            if member.obj.type in SHAPE_TYPES:
+                evaluated = member.obj.evaluated_get(self._depsgraph)
+                yield from self._part(member, evaluated, floats(evaluated.matrix_world))
+        # Collection instances and geometry nodes draw meshes that are not in their object's own.
+        member_of: dict[object, Member] = {member.obj: member for member in everything}
+        for instance in self._depsgraph.object_instances:
+            source, owner = instance.object, instance.parent
+            if instance.is_instance and source and owner and source.type == "MESH":
+                member_found = member_of.get(owner.original)
+                # A curve's own surface shows up here too, and has been read already.
+                if member_found and not (owner.type != "MESH" and source.original == owner.original):
+                    yield from self._part(member_found, source, floats(instance.matrix_world))
+
+    def locators(self, everything: list[Member]) -> Iterator[Locator]:
+        for member in filter(is_locator, everything):
+            obj = member.obj
+            matrix = floats(obj.evaluated_get(self._depsgraph).matrix_world)
+            if member.bone and obj.instance_type == "NONE" and self._are_finite(obj, matrix):
+                bone, unscaled = (self._model.bone_index[member.bone], settings.of_object(obj).ignore_inherited_scale)
+                yield Locator(locator_name(obj), obj.name, bone, self._from_world @ matrix, unscaled)
+
+    def _part(self, member: Member, evaluated: Object, world: Floats) -> Iterator[Part]:
+        obj, stored = member.obj, settings.of_object(member.obj)
+        if not self._are_finite(obj, world):
+            return
+        matrix = self._from_world @ world
+        data = evaluated.data if isinstance(evaluated.data, bpy.types.Mesh) else evaluated.to_mesh()
+        if not data or not data.polygons:
+            return
+        mesh = meshes.read_mesh(data, matrix)
+        if not self._are_finite(obj, mesh.positions, *([] if mesh.uvs is None else [mesh.uvs])):
+            return
+        weights = None
+        if member.is_deformed:
+            columns = {bone.name: index for index, bone in enumerate(self._model.bones) if bone.deform}
+            weights = meshes.read_weights(obj, data, columns, len(self._model.bones))
+        yield Part(
+            name=obj.name,
+            mesh=mesh,
+            matrix=matrix,
+            bone=self._model.bone_index[member.bone] if member.bone else None,
+            weights=weights,
+            below_empty=member.below_empty.name if member.below_empty else None,
+            inflate=round(stored.inflate, 4),
+            free_form=meshes.read_free_form(data, matrix) if stored.poly_mesh else None,
+        )
+
+    def _are_finite(self, obj: Object, *arrays: Floats) -> bool:
+        if all(map(is_finite, arrays)):
+            return True
+        message = f'The transform, a vertex or a UV of "{obj.name}" is infinite or not a number.'
+        self._report.add(codes.NOT_FINITE(message, object=obj.name))
+        return False
+
+
+def _report_left_out(armature: Object, left_out: list[Member], report: Report) -> None:
+    helpers = set(curves.dependencies(armature))
+    failed = {finding.object for finding in report.errors}
+    ignored = []
+    for obj in (member.obj for member in left_out if member.obj.name not in failed):
+        if obj.type == "ARMATURE":
+            report.add(nested_armature(obj, armature))
+        elif obj.type == "EMPTY" and obj not in helpers and not obj.children:
+            message = f'The Empty "{obj.name}" is not parented to a bone, so it is no locator.'
+            report.add(codes.OBJECT_LEFT_OUT(message, object=obj.name))
+        elif obj not in helpers and obj.type != "EMPTY":
+            ignored.append(obj.name)
+    if ignored:
+        report.add(codes.OBJECTS_IGNORED(f"Left out for having no faces: {listed(ignored)}.", object=ignored[0]))
+
+    for obj in sorted(rendered_objects(scene_of(armature)) - helpers, key=lambda obj: obj.name):
+        followed = [target for each in obj.constraints if each.enabled for target in curves.targets_of(each)]
+        if obj.type == "MESH" and obj.parent is None and armature in followed:
+            message = f'"{obj.name}" follows the armature through a constraint, which does not make it a part.'
+            report.add(codes.OBJECT_LEFT_OUT(message, object=obj.name))

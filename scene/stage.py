@@ -1,0 +1,69 @@
+"""A scene in which objects are evaluated at any frame."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+import bpy
+from bpy.types import ID, Depsgraph, Object, Scene
+
+from . import curves, state
+
+_SIMULATIONS = {"CLOTH", "SOFT_BODY"}
+
+
+class Stage:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def go_to(self, frame: float) -> Depsgraph:
+        whole = math.floor(frame)
+        self._scene.frame_set(whole, subframe=frame - whole)
+        depsgraph = self._scene.view_layers[0].depsgraph
+        assert depsgraph
+        return depsgraph
+
+
+@contextmanager
+def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
+    """A scene with only these objects. It is far faster than the user's, and leaves that on its frame."""
+    with ExitStack() as undo:
+        private = bpy.data.scenes.new("Blockrig")
+        undo.callback(bpy.data.scenes.remove, private)
+        private.render.fps, private.render.fps_base = scene.render.fps, scene.render.fps_base
+        private.frame_start, private.frame_end = scene.frame_start, scene.frame_end
+        for obj in objects:
+            state.override(undo, obj, "hide_viewport", False)
+            private.collection.objects.link(obj)
+        yield Stage(private)
+
+
+@contextmanager
+def users_stage(scene: Scene, armature: Object) -> Iterator[Stage]:
+    """The user's own scene, for motion that depends on it."""
+    with ExitStack() as undo:
+        undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        state.override(undo, scene.render, "frame_map_new", scene.render.frame_map_old)
+        state.override(undo, armature, "hide_viewport", False)
+        if not armature.visible_get(view_layer=scene.view_layers[0]) and armature.name not in scene.collection.objects:
+            scene.collection.objects.link(armature)
+            undo.callback(scene.collection.objects.unlink, armature)
+        yield Stage(scene)
+
+
+def is_simulated(inputs: Sequence[ID]) -> bool:
+    objects = [block for block in inputs if isinstance(block, Object)]
+    return any(obj.rigid_body or any(each.type in _SIMULATIONS for each in obj.modifiers) for obj in objects)
+
+
+def needs_users_scene(inputs: Sequence[ID]) -> bool:
+    """Whether a simulation, a handler or a driver could tell a private scene from the user's."""
+    drivers = [curve.driver for block in inputs for curve in curves.drivers_of(block) if curve.driver]
+    return bool(
+        is_simulated(inputs)
+        or bpy.app.handlers.frame_change_pre
+        or bpy.app.handlers.frame_change_post
+        or any(isinstance(block, Scene) for block in inputs)
+        or any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers)
+        or any(variable.type == "CONTEXT_PROP" for driver in drivers for variable in driver.variables)
+    )

@@ -1,0 +1,1 @@
+"""Scenes to test with, and second opinions that share no code with the add-on."""

@@ -1,0 +1,74 @@
+"""The Model panel: the target, the model's names, and the selected cube, locator or bone."""
+
+import bpy
+from bpy.types import Context, Object, UILayout
+
+from ..exporters.targets import TARGETS
+from ..scene import armatures, settings
+from .base import ModelPanel, Sidebar, checkboxes, has_cubes, paragraph, with_labels_aside
+
+
+class BLOCKRIG_PT_model(Sidebar):
+    bl_label = "Model"
+
+    def draw(self, context: Context) -> None:
+        assert self.layout
+        layout = with_labels_aside(self.layout)
+        if (armature := armatures.shown(context)) is None:
+            if bpy.data.armatures:
+                paragraph(layout, context, "Select a part of the model that you want to work on.")
+            else:
+                paragraph(layout, context, "A model is one armature, with cubes on its bones.")
+            return
+        stored = settings.of_model(armature)
+        target = TARGETS[stored.target]
+        layout.prop(stored, "target")
+        layout.prop(stored, "name", placeholder=armature.name)
+        if target.has_namespace:
+            layout.prop(stored, "namespace", placeholder=stored.name or armature.name)
+        if target.has_cubes:
+            layout.row(align=True).prop(stored, "texture_size", text="Texture")
+        checkboxes(layout, stored, "ignore_transform")
+        layout.label(text=f"The model's front faces {target.front}", icon="ORIENTATION_GLOBAL")
+
+
+def _active_bone(context: Context, armature: Object) -> bpy.types.Bone | bpy.types.EditBone | None:
+    return context.active_bone if context.active_object == armature and armature.mode != "OBJECT" else None
+
+
+class BLOCKRIG_PT_selection(ModelPanel):
+    bl_label = "Selected"
+    bl_parent_id = "BLOCKRIG_PT_model"
+
+    @classmethod
+    def applies(cls, context: Context, armature: Object) -> bool:
+        obj = context.active_object
+        is_part = obj and obj.type in ("MESH", "EMPTY") and armatures.armature_of(obj)
+        return has_cubes(armature) and bool(is_part or _active_bone(context, armature))
+
+    def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
+        obj = context.active_object
+        assert obj
+        is_bedrock = settings.of_model(armature).target == "bedrock"
+        if bone := _active_bone(context, armature):
+            layout.label(text=bone.name, icon="BONE_DATA")
+            if is_bedrock:
+                layout.prop(settings.of_bone(bone), "binding")
+            checkboxes(layout, settings.of_bone(bone), "keep_rotation")
+            return
+        stored = settings.of_object(obj)
+        row = layout.row()
+        row.label(text=obj.name, icon="MESH_CUBE" if obj.type == "MESH" else "EMPTY_ARROWS")
+        if obj.parent_type == "BONE":
+            row.label(text=obj.parent_bone, icon="BONE_DATA")
+        if obj.type == "EMPTY":
+            layout.prop(stored, "locator_name", placeholder=obj.name)
+            checkboxes(layout, stored, "ignore_inherited_scale")
+            return
+        if not stored.poly_mesh:
+            layout.prop(stored, "inflate")
+        if is_bedrock or stored.poly_mesh:
+            checkboxes(layout, stored, "poly_mesh")
+
+
+CLASSES = (BLOCKRIG_PT_model, BLOCKRIG_PT_selection)

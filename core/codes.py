@@ -38,13 +38,9 @@ NEWER_DATA = _warning("newer-data", "Update Blockrig; settings that this version
 FIXED = _info("fixed")
 
 # Objects
-NOT_BONE_PARENTED = _error(
-    "not-bone-parented", "Parent it to a bone (Ctrl+P > Bone), or export with --fix.", fixable=True
-)
-PARENTED_TO_EMPTY = _error(
-    "parented-to-empty", "Parent it to a bone (Ctrl+P > Bone), or export with --fix.", fixable=True
-)
-NOT_CUBOID = _error("not-a-cuboid", "Rebuild it from boxes, or mark it as a poly mesh (Bedrock only).")
+NOT_BONE_PARENTED = _error("not-bone-parented", "Parent it to a bone: click Fix, or export with --fix.", fixable=True)
+PARENTED_TO_EMPTY = _error("parented-to-empty", "Parent it to a bone: click Fix, or export with --fix.", fixable=True)
+NOT_CUBOID = _error("not-a-cuboid", "Use Make Cuboid, rebuild it from boxes, or Mark as Poly Mesh (Bedrock only).")
 BLENDED_WEIGHTS = _warning("blended-weights", "Weight each cube fully to one bone.")
 OBJECT_LEFT_OUT = _warning(
     "object-left-out", "Parent it to a bone to export it, or hide it from render to leave it out on purpose."
@@ -60,10 +56,10 @@ POLY_MESH_DEPRECATED = _warning("poly-mesh-deprecated", "Rebuild it from boxes i
 POLY_MESH_UNSUPPORTED = _error("poly-mesh-unsupported", "Rebuild it from boxes, or hide it from render.")
 
 # Textures
-INVALID_UV = _warning("invalid-uv", "Make its UVs an upright rectangle, or export with --fix.", fixable=True)
-TURNED_UV = _warning("turned-uv", "Turn its UVs by a quarter, or export with --fix.", fixable=True)
-NO_UV_MAP = _warning("no-uv-map", "Unwrap it.")
-SEVERAL_TEXTURES = _warning("several-textures", "Paint the whole model on one image.")
+INVALID_UV = _warning("invalid-uv", "Use Fix UV, or export with --fix.", fixable=True)
+TURNED_UV = _warning("turned-uv", "Use Fix UV, or export with --fix.", fixable=True)
+NO_UV_MAP = _warning("no-uv-map", "Use Unwrap.")
+SEVERAL_TEXTURES = _warning("several-textures", "Use Unwrap, which gathers the paint into one image.")
 MISSING_TEXTURE = _warning("missing-texture", "Find the image file, or set the model's Texture Size.")
 
 # Clips
@@ -95,9 +91,7 @@ GEOMETRY_MISMATCH = _error("geometry-mismatch", "Export the geometry again, then
 STALE_CLIPS = _warning("stale-clips", "Export those clips again.")
 
 # Epic Fight and TiedUp
-SEVERAL_ROOTS = _error(
-    "several-roots", "Parent them to one root bone, switch Deform off, or export with --fix.", fixable=True
-)
+SEVERAL_ROOTS = _error("several-roots", "Parent them to one root bone: click Fix, or export with --fix.", fixable=True)
 TOO_MANY_JOINTS = _error("too-many-joints", "Switch Deform off on the bones that carry nothing.")
 NOT_THE_BIPED = _warning("not-the-biped", "Name the bones as the biped's 20 joints; case matters.")
 BIPED_REST_DIFFERS = _warning("biped-rest-differs", "Animate on the rig that `blockrig example epicfight` builds.")
@@ -117,3 +111,9 @@ NOT_CHECKED = _warning("not-checked", "Name a .blend, or a geometry, animation o
 WRITE_FAILED = _error("write-failed", "Choose a folder that you can write to and that has free space.")
 OUTPUT_CLASH = _error("output-clash", "Give the models different names, or export to different folders.")
 BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup, then delete it.")
+
+# Tools
+LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")
+TEXTURE_TOO_LARGE = _error("texture-too-large", "Check the model's scale: one unit is 16 pixels. Or share texels.")
+PAINT_UNREADABLE = _error("paint-unreadable", "Find the image file, or take the image out of the material.")
+NO_CUBOID_KEPT = _warning("no-cuboid-kept", "Use Make Cuboid on it, or Mark as Poly Mesh.")

@@ -39,10 +39,6 @@ class Cuboid:
     def polygons(self) -> list[int]:
         return sorted(polygon for face in self.faces for polygon in face.rectangle.polygons)
 
-    @property
-    def corners(self) -> Floats:
-        return self.center + (CORNER_SIGNS * self.size / 2) @ self.axes.T
-
 
 def find_cuboids(mesh: Mesh) -> tuple[list[Cuboid], list[int]]:
     """The cuboids, and the polygons of whatever else the mesh holds."""

@@ -32,7 +32,7 @@ def bone_for(model: Model, part: Part, vertices: Ints) -> tuple[int, bool]:
         partly_unweighted = not part.weights[vertices].any(axis=1).all()
         return strongest, partly_unweighted or bool(totals[strongest] < (1 - _BLENDED) * totals.sum())
     points = part.mesh.positions[vertices]
-    return _nearest_bone(model, (points.min(axis=0) + points.max(axis=0)) / 2), False
+    return _nearest_bone(model, (points.min(axis=0) + points.max(axis=0)) / 2), part.weights is not None
 
 
 def blended_weights(model: Model, part: Part, bone: int) -> Finding:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +57,12 @@ def groups_sharing(keys_by_item: dict[int, Iterable[Hashable]]) -> list[list[int
     for item in keys_by_item:
         groups[leader_of(item)].append(item)
     return list(groups.values())
+
+
+def islands(mesh: Mesh, faces: dict[int, Sequence[int]]) -> list[list[int]]:
+    """The keys of `faces`, which lists corners, in groups that touch."""
+    places = welded(mesh.positions)[mesh.corners]
+    return groups_sharing({key: places[list(corners)].tolist() for key, corners in faces.items()})
 
 
 def edges_of(ring: list[int]) -> list[frozenset[int]]:

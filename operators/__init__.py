@@ -2,6 +2,6 @@
 
 
 def classes() -> tuple[type, ...]:
-    from . import check, clips, export
+    from . import check, clips, export, tools
 
-    return (*export.CLASSES, *check.CLASSES, *clips.CLASSES)
+    return (*export.CLASSES, *check.CLASSES, *clips.CLASSES, *tools.CLASSES)

@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from bpy.props import IntProperty
-from bpy.types import Context, Object
+from bpy.types import Context, Object, Operator
 
 from .. import api
-from ..core.findings import Report
-from ..scene import focus, settings
+from ..core.findings import Finding, Report
+from ..scene import focus, settings, state
+from ..scene.tools import fixing
 from . import results
-from .base import ModelOperator, Outcome, model_of, progress_cursor
+from .base import ModelOperator, Outcome, model_of, progress_cursor, tell
 
 
 def check_and_keep(context: Context, armature: Object) -> Report:
@@ -57,4 +58,43 @@ class BLOCKRIG_OT_show_finding(_FindingOperator):
         return {"FINISHED"}
 
 
-CLASSES = (BLOCKRIG_OT_check, BLOCKRIG_OT_show_finding)
+def _fix_and_check_again(operator: Operator, context: Context, findings: list[Finding]) -> Outcome:
+    armature = model_of(context)
+    with state.out_of_edit_mode():
+        notes = fixing.fix(armature, findings)
+        report = check_and_keep(context, armature)
+    return tell(operator, list(dict.fromkeys(notes)), f"Fixed. What remains: {report.summary()}")
+
+
+class BLOCKRIG_OT_fix(_FindingOperator):
+    """Fix this finding"""
+
+    bl_idname = "blockrig.fix"
+    bl_label = "Fix"
+
+    def execute(self, context: Context) -> Outcome:
+        if not (finding := results.finding_at(self.index)):
+            return {"CANCELLED"}
+        # The list can be older than the scene, and a fix must not be applied twice.
+        now = _fixable_findings(model_of(context))
+        return _fix_and_check_again(
+            self, context, [each for each in now if (each.code, each.object) == (finding.code, finding.object)]
+        )
+
+
+class BLOCKRIG_OT_fix_all(ModelOperator):
+    """Parent meshes to bones, separating them where needed; mend UVs; and add a root for Epic Fight"""
+
+    bl_idname = "blockrig.fix_all"
+    bl_label = "Fix All"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> Outcome:
+        return _fix_and_check_again(self, context, _fixable_findings(model_of(context)))
+
+
+def _fixable_findings(armature: Object) -> list[Finding]:
+    return [finding for finding in api.check(armature, None, animation=False).findings if finding.fixable]
+
+
+CLASSES = (BLOCKRIG_OT_check, BLOCKRIG_OT_show_finding, BLOCKRIG_OT_fix, BLOCKRIG_OT_fix_all)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import cast
+from typing import Any, cast
 
 import bpy
 from bpy.types import Armature, ArmatureModifier, Object, PoseBone, Scene
@@ -78,6 +78,16 @@ def selected(context: bpy.types.Context) -> Object:
     if (armature := armature_of(objects.active if objects else None)) and (armature in chosen or not chosen):
         return armature
     return choose(chosen.pop() if len(chosen) == 1 else None)
+
+
+def active_bone_name(armature: Object, active: Object | None) -> str:
+    """The bone that the `active` object hangs from, else the armature's active bone, else its only root."""
+    data = data_of(armature)
+    if active and active.parent == armature and active.parent_type == "BONE" and active.parent_bone in data.bones:
+        return active.parent_bone
+    bones: Any = data.edit_bones if armature.mode == "EDIT" else data.bones
+    roots = [bones.active] if bones.active else [bone for bone in bones if not bone.parent]
+    return str(roots[0].name) if len(roots) == 1 else ""
 
 
 def in_collection(collection: bpy.types.Collection) -> Object:

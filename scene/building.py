@@ -79,13 +79,18 @@ def hang_from(obj: Object, armature: Object, bone_name: str, space: Floats, pose
 
     `space` is relative to the armature, with the bone at rest or, if `posed`, where it is now.
     """
-    bone = data_of(armature).bones[bone_name]
-    assert armature.pose
-    frame = floats(armature.pose.bones[bone_name].matrix if posed else bone.matrix_local)
-    # Blender hangs a child from the bone's tail, unless the bone asks for relative parenting.
-    hook = frame @ np.linalg.inv(floats(bone.matrix_local) if bone.use_relative_parent else moved(0, -bone.length, 0))
     obj.parent, obj.parent_type, obj.parent_bone = armature, "BONE", bone_name
-    obj.matrix_parent_inverse = as_matrix(np.linalg.pinv(hook) @ space)
+    obj.matrix_parent_inverse = as_matrix(np.linalg.pinv(bone_hook(armature, bone_name, posed)) @ space)
+
+
+def bone_hook(armature: Object, bone_name: str, posed: bool) -> Floats:
+    """What a bone's children hang from: its tail, unless the bone asks for relative parenting."""
+    bone = armature.pose.bones.get(bone_name) if armature.pose else None
+    if bone is None:
+        return np.eye(4)
+    if bone.bone.use_relative_parent:
+        return floats(bone.matrix_channel) if posed else np.eye(4)
+    return np.asarray(floats(bone.matrix if posed else bone.bone.matrix_local) @ moved(0, bone.bone.length, 0))
 
 
 def moved(*offset: float) -> Floats:
@@ -104,8 +109,8 @@ def new_part(
     return obj
 
 
-def new_locator(name: str, armature: Object, bone: str, matrix: Floats) -> Object:
-    locator = new_part(name, None, armature, bone, matrix)
+def new_locator(name: str, armature: Object, bone: str, matrix: Floats, space: Floats | None = None) -> Object:
+    locator = new_part(name, None, armature, bone, matrix, space)
     locator.empty_display_type, locator.empty_display_size = "ARROWS", 0.125
     return locator
 

@@ -22,23 +22,22 @@ class Member:
 
 def members(armature: Object) -> list[Member]:
     """The rendered objects that hang below the armature or are deformed by it, by name."""
-    bones = data_of(armature).bones
     widgets = {bone.custom_shape for bone in pose_bones(armature)}
-    found = []
-    for obj in sorted(rendered_objects(scene_of(armature)) - widgets - {armature}, key=lambda obj: obj.name):
-        chain = [obj, *ancestors(obj)]
-        is_deformed = armature in deforming_armatures(obj)
-        if armature in chain:
-            chain = chain[: chain.index(armature)]
-            if any(link.type == "ARMATURE" for link in chain[1:]):
-                continue
-            top = chain[-1]
-            bone = top.parent_bone if top.parent_type == "BONE" and top.parent_bone in bones else None
-            empty = next((link for link in chain[1:] if link.type == "EMPTY"), None)
-            found.append(Member(obj, bone, empty, is_deformed))
-        elif is_deformed:
-            found.append(Member(obj, None, None, is_deformed))
-    return found
+    candidates = sorted(rendered_objects(scene_of(armature)) - widgets - {armature}, key=lambda obj: obj.name)
+    return [member for obj in candidates if (member := member_of(obj, armature))]
+
+
+def member_of(obj: Object, armature: Object) -> Member | None:
+    chain = [obj, *ancestors(obj)]
+    is_deformed = armature in deforming_armatures(obj)
+    if armature not in chain:
+        return Member(obj, None, None, is_deformed) if is_deformed else None
+    chain = chain[: chain.index(armature)]
+    if any(link.type == "ARMATURE" for link in chain[1:]):
+        return None
+    top = chain[-1]
+    bone = top.parent_bone if top.parent_type == "BONE" and top.parent_bone in data_of(armature).bones else None
+    return Member(obj, bone, next((link for link in chain[1:] if link.type == "EMPTY"), None), is_deformed)
 
 
 def rendered_objects(scene: Scene) -> set[Object]:

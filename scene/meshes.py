@@ -6,7 +6,9 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats, Ints, floats, normalized, transformed
-from ..core.model import FreeForm, Mesh
+from ..core.model import FreeForm, Mesh, Model, Part
+from . import settings
+from .members import Member
 
 
 def read_floats(items: Any, name: str, width: int) -> Floats:
@@ -34,7 +36,21 @@ def corner_order(mesh: bpy.types.Mesh, matrix: Floats) -> Ints:
     return np.asarray(np.repeat(2 * starts + totals - 1, totals) - order)
 
 
-def read_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> Mesh:
+def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model) -> Part:
+    stored = settings.of_object(member.obj)
+    return Part(
+        name=member.obj.name,
+        mesh=_read_mesh(mesh, matrix),
+        matrix=matrix,
+        bone=model.bone_index[member.bone] if member.bone else None,
+        weights=_read_weights(member.obj, mesh, model) if member.is_deformed else None,
+        below_empty=member.below_empty.name if member.below_empty else None,
+        inflate=round(stored.inflate, 4),
+        free_form=_read_free_form(mesh, matrix) if stored.poly_mesh else None,
+    )
+
+
+def _read_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> Mesh:
     order = corner_order(mesh, matrix)
     layer = render_uv_layer(mesh)
     return Mesh(
@@ -45,7 +61,7 @@ def read_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> Mesh:
     )
 
 
-def read_free_form(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
+def _read_free_form(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
     order = corner_order(mesh, matrix)
     normals = read_floats(mesh.corner_normals, "vector", 3)[order] @ np.linalg.pinv(matrix[:3, :3])
     starts, totals = read_ints(mesh.polygons, "loop_start"), read_ints(mesh.polygons, "loop_total")
@@ -56,10 +72,10 @@ def read_free_form(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
     return FreeForm(normalized(normals), tuple(faces))
 
 
-def read_weights(obj: bpy.types.Object, mesh: bpy.types.Mesh, columns: dict[str, int], width: int) -> Floats:
-    """Vertex by bone. `columns` has the index of each bone that deforms."""
+def _read_weights(obj: bpy.types.Object, mesh: bpy.types.Mesh, model: Model) -> Floats:
+    columns = {bone.name: index for index, bone in enumerate(model.bones) if bone.deform}
     column_of = {group.index: columns[group.name] for group in obj.vertex_groups if group.name in columns}
-    weights = np.zeros((len(mesh.vertices), width))
+    weights = np.zeros((len(mesh.vertices), len(model.bones)))
     for row, vertex in enumerate(mesh.vertices):
         for membership in vertex.groups:
             if membership.group in column_of:

@@ -54,8 +54,8 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
     with at_rest(armature, [member.obj for member in everything], channels) as depsgraph:
         world = floats(armature.evaluated_get(depsgraph).matrix_world)
         _require_usable(armature, world)
-        to_model = np.eye(4) if stored.ignore_transform else affine(world[:3, :3], np.zeros(3))
-        model = Model(stored.name.strip() or armature.name, armature.name, _read_bones(armature, to_model))
+        to_model = model_space(armature, world)
+        model = Model(stored.name.strip() or armature.name, armature.name, read_bones(armature, to_model))
         rest = RestPose(model, world, to_model, channels)
         reader = _ObjectReader(rest, depsgraph, report)
         parts, locators = tuple(reader.parts(everything)), tuple(reader.locators(everything))
@@ -68,6 +68,13 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
     return replace(rest, model=replace(model, parts=parts, locators=locators, texture_size=size))
 
 
+def model_space(armature: Object | None, world: Floats) -> Floats:
+    """From the armature's own space to the model's, given its world matrix at rest."""
+    if armature is None or settings.of_model(armature).ignore_transform:
+        return np.eye(4)
+    return affine(world[:3, :3], np.zeros(3))
+
+
 def _require_usable(armature: Object, world: Floats) -> None:
     name = armature.name
     if not is_finite(world):
@@ -76,7 +83,7 @@ def _require_usable(armature: Object, world: Floats) -> None:
         raise BlockrigError(codes.FLAT_ARMATURE(f'"{name}" is scaled to nothing.', object=name))
 
 
-def _read_bones(armature: Object, to_model: Floats) -> tuple[Bone, ...]:
+def read_bones(armature: Object, to_model: Floats) -> tuple[Bone, ...]:
     bones: list[Bone] = []
     pending = [(bone, NO_PARENT) for bone in reversed(data_of(armature).bones.values()) if bone and not bone.parent]
     while pending:
@@ -124,30 +131,13 @@ class _ObjectReader:
                 yield Locator(locator_name(obj), obj.name, bone, self._from_world @ matrix, unscaled)
 
     def _part(self, member: Member, evaluated: Object, world: Floats) -> Iterator[Part]:
-        obj, stored = member.obj, settings.of_object(member.obj)
-        if not self._are_finite(obj, world):
+        if not self._are_finite(member.obj, world):
             return
-        matrix = self._from_world @ world
         data = evaluated.data if isinstance(evaluated.data, bpy.types.Mesh) else evaluated.to_mesh()
-        if not data or not data.polygons:
-            return
-        mesh = meshes.read_mesh(data, matrix)
-        if not self._are_finite(obj, mesh.positions, *([] if mesh.uvs is None else [mesh.uvs])):
-            return
-        weights = None
-        if member.is_deformed:
-            columns = {bone.name: index for index, bone in enumerate(self._model.bones) if bone.deform}
-            weights = meshes.read_weights(obj, data, columns, len(self._model.bones))
-        yield Part(
-            name=obj.name,
-            mesh=mesh,
-            matrix=matrix,
-            bone=self._model.bone_index[member.bone] if member.bone else None,
-            weights=weights,
-            below_empty=member.below_empty.name if member.below_empty else None,
-            inflate=round(stored.inflate, 4),
-            free_form=meshes.read_free_form(data, matrix) if stored.poly_mesh else None,
-        )
+        if data and data.polygons:
+            part = meshes.read_part(member, data, self._from_world @ world, self._model)
+            if self._are_finite(member.obj, part.mesh.positions, *([] if part.mesh.uvs is None else [part.mesh.uvs])):
+                yield part
 
     def _are_finite(self, obj: Object, *arrays: Floats) -> bool:
         if all(map(is_finite, arrays)):

@@ -83,6 +83,21 @@ def in_mode(mode: Any) -> Iterator[None]:
 
 
 @contextmanager
+def editing_bones(armature: Object) -> Iterator[None]:
+    view_layer = bpy.context.view_layer
+    assert view_layer
+    with in_mode("OBJECT"), ExitStack() as undo:
+        override(undo, armature, "hide_viewport", False)
+        undo.callback(armature.hide_set, armature.hide_get())
+        armature.hide_set(False)
+        undo.callback(armature.select_set, armature.select_get())
+        undo.callback(setattr, view_layer.objects, "active", view_layer.objects.active)
+        view_layer.objects.active = armature
+        with in_mode("EDIT"):
+            yield
+
+
+@contextmanager
 def out_of_edit_mode() -> Iterator[None]:
     """Edits reach the data, and an armature is posed, only outside Edit mode."""
     with in_mode("OBJECT") if bpy.context.mode.startswith("EDIT") else ExitStack():

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 from bpy.types import Image, Material, Node, Object, ShaderNodeGroup, ShaderNodeTexImage
 
 from ..core import codes
+from ..core.arrays import Floats
 from ..core.findings import Report, listed
 from . import compat, settings
 
@@ -45,17 +47,31 @@ def size_of(image: Image) -> tuple[int, int]:
     return size[0], size[1]
 
 
-def texture_size(armature: Object, objects: Iterable[Object], report: Report) -> tuple[int, int]:
-    images = images_of(objects)
+def read_picture(image: Image) -> Floats:
+    """Rows from the top, columns, RGBA, as an 8-bit image would hold them."""
+    width, height = size_of(image)
+    pixels = np.empty(width * height * image.channels, dtype=np.float32)
+    buffer: Any = image.pixels
+    buffer.foreach_get(pixels)
+    picture = np.ones((height, width, 4), dtype=np.float32)
+    picture[..., : max(image.channels, 3)] = pixels.reshape(height, width, -1)[::-1]
+    if image.is_float:
+        linear = np.clip(picture[..., :3], 0, 1)
+        picture[..., :3] = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return picture
+
+
+def texture_size(armature: Object | None, objects: Iterable[Object], report: Report) -> tuple[int, int]:
+    images, name = images_of(objects), armature.name if armature else None
     if len(images) > 1:
         message = f"The model uses the images {listed(image.name for image in images)}, and the game draws it with one."
-        report.add(codes.SEVERAL_TEXTURES(message, object=armature.name))
-    width, height = settings.of_model(armature).texture_size
+        report.add(codes.SEVERAL_TEXTURES(message, object=name))
+    width, height = settings.of_model(armature).texture_size if armature else (0, 0)
     if width and height:
         return width, height
     found = size_of(images[0]) if images else DEFAULT_SIZE
     if not all(found):
         message = f'The image "{images[0].name}" cannot be loaded, so the texture is taken to be 64 by 64.'
-        report.add(codes.MISSING_TEXTURE(message, object=armature.name))
+        report.add(codes.MISSING_TEXTURE(message, object=name))
         found = DEFAULT_SIZE
     return width or found[0], height or found[1]

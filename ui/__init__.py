@@ -3,6 +3,6 @@
 
 def classes() -> tuple[type, ...]:
     """In the order of the sidebar, from top to bottom."""
-    from . import check, clips, export, model
+    from . import check, clips, export, menus, model, tools
 
-    return (*model.CLASSES, *clips.CLASSES, *check.CLASSES, *export.CLASSES)
+    return (*menus.CLASSES, *model.CLASSES, *tools.CLASSES, *clips.CLASSES, *check.CLASSES, *export.CLASSES)

@@ -20,6 +20,10 @@ class BLOCKRIG_UL_findings(UIList):
         label = layout.row()
         label.alignment = "LEFT"
         label.operator("blockrig.show_finding", text=text, icon=ICONS[finding.severity], emboss=False).index = index
+        if finding.fixable:
+            fix = layout.row()
+            fix.alignment = "RIGHT"
+            fix.operator("blockrig.fix").index = index
 
     def draw_filter(self, _context: Any, _layout: Any) -> None:
         """The rows have no names to filter by."""
@@ -34,6 +38,8 @@ class BLOCKRIG_PT_check(ModelPanel):
         buttons.operator("blockrig.check", icon="CHECKMARK")
         if result is None:
             return
+        if result.can_fix:
+            buttons.operator("blockrig.fix_all", icon="MODIFIER")
         if not result.report.findings:
             layout.label(text="Nothing to report", icon="CHECKBOX_HLT")
             return

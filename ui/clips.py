@@ -42,8 +42,8 @@ class BLOCKRIG_UL_scene_clips(UIList):
 class BLOCKRIG_MT_locators(Menu):
     bl_label = "Locators"
 
-    def draw(self, context: Context) -> None:
-        assert self.layout
+    def draw(self, context: Context | None) -> None:
+        assert self.layout and context
         armature = armatures.shown(context)
         button(self.layout, "blockrig.pick_locator", {"name": ""}, text="None", icon="X")
         for name in locator_names(armature) if armature else ():

@@ -18,7 +18,8 @@ class BLOCKRIG_PT_model(Sidebar):
             if bpy.data.armatures:
                 paragraph(layout, context, "Select a part of the model that you want to work on.")
             else:
-                paragraph(layout, context, "A model is one armature, with cubes on its bones.")
+                paragraph(layout, context, "A model is one armature, with cubes on its bones. Start with:")
+                layout.column(align=True).operator_enum("blockrig.add_model", "kind")
             return
         stored = settings.of_model(armature)
         target = TARGETS[stored.target]

@@ -1,14 +1,14 @@
 """One cuboid as a Bedrock cube: which of its sides is north, and how its UVs are written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import rotations
-from ..arrays import PIXELS_PER_BLOCK, Floats, lengths, normalized, rounded, transformed
+from ..arrays import PIXELS_PER_BLOCK, Floats, floats, lengths, normalized, rounded, transformed
 from ..cuboids import Cuboid, Face
 from ..jsontext import Json
-from ..model import Part
+from ..model import Mesh, Part
 from . import space, uv
 
 DECIMALS = 4
@@ -22,6 +22,15 @@ class Side:
     """The mesh's corners, in the order of `uv.FACE_CORNERS`."""
     texels: Floats
     rectangle: uv.FaceUV | None
+
+    def spread(self, mesh: Mesh, texels: Floats) -> tuple[list[int], Floats]:
+        """Every mesh corner of this side, however it is cut up, and its texel if the side's corners get `texels`."""
+        corners = [corner for polygon in self.face.rectangle.polygons for corner in mesh.corners_of(polygon)]
+        origin, across, _, down = mesh.positions[mesh.corners[self.corners]]
+        shares = (mesh.positions[mesh.corners[corners]] - origin) @ np.linalg.pinv(floats([across, down]) - origin)
+        # Whole shares stay whole, so that a corner lands exactly on its texel.
+        shares = np.where(np.abs(shares - shares.round()) < 1e-3, shares.round(), shares)
+        return corners, texels[0] + shares @ (texels[[1, 3]] - texels[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +49,12 @@ class Cube:
         return [name for name, side in self.sides.items() if side.rectangle and side.rectangle.rotation]
 
     @property
+    def is_closed(self) -> bool:
+        """Box UV draws every side that has an area, so it cannot leave one out."""
+        drawn = self.size + 2 * self.inflate
+        return all(name in self.sides or np.delete(drawn, axis).min() <= 0 for (axis, _), name in uv.FACE_SIDES.items())
+
+    @property
     def invalid_sides(self) -> list[str]:
         return [name for name, side in self.sides.items() if not side.rectangle]
 
@@ -55,7 +70,7 @@ class Cube:
 
 def orient(cuboid: Cuboid, part: Part, bone_axes: Floats, texture_size: tuple[int, int], may_turn: bool) -> Cube:
     """Of the 24 ways to name the sides: one with box UV, else one without turned faces, else the straightest."""
-    choices = bone_axes @ rotations.by_smallest_turn(bone_axes.T @ cuboid.axes)
+    choices = _axis_choices(cuboid, bone_axes)
     straightest = _named(cuboid, part, choices[0], texture_size)
     if straightest.box_uv or part.mesh.uvs is None:
         return straightest
@@ -67,6 +82,14 @@ def orient(cuboid: Cuboid, part: Part, bone_axes: Floats, texture_size: tuple[in
     if may_turn and _are_alike(choices[0], bone_axes) and _are_alike(object_axes, bone_axes):
         return straightest
     return min(cubes, key=lambda cube: len(cube.turned_sides))
+
+
+def straightest_along(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
+    return _named(cuboid, part, _axis_choices(cuboid, axes)[0], texture_size)
+
+
+def _axis_choices(cuboid: Cuboid, axes: Floats) -> Floats:
+    return np.asarray(axes @ rotations.by_smallest_turn(axes.T @ cuboid.axes))
 
 
 def _are_alike(first: Floats, second: Floats) -> bool:
@@ -91,15 +114,12 @@ def _named(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, in
         sides[name] = Side(face, corners, texels, uv.exact_rectangle(texels) if face.rectangle.uv_is_whole else None)
     sides = {name: sides[name] for name in uv.FACE_CORNERS if name in sides}
 
-    # Box UV draws every side that has an area, so it cannot leave one out.
-    needed = [name for (axis, _), name in uv.FACE_SIDES.items() if np.delete(drawn_size, axis).min() > 0]
-    box_uv = None
-    if all(name in sides and sides[name].rectangle for name in needed):
-        if part.mesh.uvs is None:
-            box_uv = np.zeros(2), False
-        else:
-            box_uv = uv.as_box({name: side.texels for name, side in sides.items()}, size)
-    return Cube(cuboid, axes, size, inflate, sides, box_uv)
+    cube = Cube(cuboid, axes, size, inflate, sides, None)
+    if cube.invalid_sides or not cube.is_closed:
+        return cube
+    if part.mesh.uvs is None:
+        return replace(cube, box_uv=(np.zeros(2), False))
+    return replace(cube, box_uv=uv.as_box({name: side.texels for name, side in sides.items()}, size))
 
 
 def _tidied(pixels: Floats) -> Floats:

@@ -7,7 +7,7 @@ from .. import codes, parenting
 from ..cuboids import Cuboid, find_cuboids
 from ..findings import Report, counted, listed
 from ..model import Mesh, Model, Part
-from ..rectangles import groups_sharing, welded
+from ..rectangles import islands
 from .dialects import Dialect
 
 
@@ -101,9 +101,8 @@ def _add_poly_mesh(shapes: Shapes, model: Model, part: Part, dialect: Dialect, r
         message = f'"{part.name}" is a poly mesh, which {dialect.label} does not draw.'
         report.add(codes.POLY_MESH_UNSUPPORTED(message, object=part.name))
     faces, mesh = part.free_form.faces, part.mesh
-    places = welded(mesh.positions)[mesh.corners]
     bones: dict[int, bool] = defaultdict(bool)
-    for island in groups_sharing({index: places[list(face)].tolist() for index, face in enumerate(faces)}):
+    for island in islands(mesh, dict(enumerate(faces))):
         corners = [corner for index in island for corner in faces[index]]
         bone, blends = parenting.bone_for(model, part, mesh.corners[corners])
         shapes.poly_faces[bone].append(PolyFaces(part, [faces[index] for index in island]))

@@ -1,0 +1,172 @@
+"""Separate Cubes: one object for each cuboid, on the bone that moves it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import ArmatureModifier, Object
+
+from ...core import codes, parenting, rotations
+from ...core.arrays import Floats, affine, floats
+from ...core.bedrock.cubes import pivot_of
+from ...core.cuboids import Cuboid, find_cuboids
+from ...core.findings import Finding, counted
+from ...core.rectangles import islands
+from .. import building, curves
+from .mesh_copies import MeshCopier
+from .parenting import unskin
+from .workbench import Workpiece, left_as_it_was, workpieces
+
+
+@dataclass(frozen=True, eq=False)
+class _Share:
+    """The polygons that will be one object."""
+
+    polygons: list[int]
+    cuboid: Cuboid | None
+    bone: int | None
+    """The bone to hang it from, or None to leave it where the whole was."""
+
+
+def separate_cubes(objects: Iterable[Object], only_to_bind: bool = False) -> tuple[list[Object], list[Finding]]:
+    """Returns the pieces. With `only_to_bind`, every piece gets a bone, and a mesh that needs only one stays whole."""
+    findings: list[Finding] = []
+    results: list[Object] = []
+    with ExitStack() as scratch:
+        children = defaultdict(list)
+        for obj in bpy.data.objects:
+            children[obj.parent].append(obj)
+        # Children first: a parent that moves then makes up for it on all their pieces.
+        for piece in sorted(workpieces(objects, findings, scratch), key=lambda piece: -_depth(piece.obj)):
+            obj, parent = piece.obj, piece.obj.parent
+            shares = _shares(piece, only_to_bind, findings)
+            bones = {share.bone for share in shares}
+            has_cubes = any(share.cuboid for share in shares)
+            if len(bones) <= 1 and (only_to_bind or not has_cubes):
+                _hang(obj, piece, next(iter(bones), None), piece.parent_space)
+                results.append(obj)
+            elif why := _cannot_be_rebuilt(obj):
+                findings.append(left_as_it_was(obj, why))
+            else:
+                made = _rebuild(piece, shares, [child for child in children[obj] if child.parent == obj])
+                children[parent] += made[1:]
+                results += made
+    return results, findings
+
+
+def _depth(obj: Object) -> int:
+    return 1 + _depth(obj.parent) if obj.parent else 0
+
+
+def _cannot_be_rebuilt(obj: Object) -> str | None:
+    if getattr(obj.data, "shape_keys", None):
+        return "has shape keys, which separating would lose"
+    if curves.keyed_curves(obj) or curves.drivers_of(obj) or obj.constraints:
+        return "has keys, drivers or constraints of its own, which would move the pieces apart"
+    return None
+
+
+def _shares(piece: Workpiece, bind_all: bool, findings: list[Finding]) -> list[_Share]:
+    part, mesh = piece.part, piece.part.mesh
+    everything = list(range(len(mesh.starts) - 1))
+    cuboids, odd = ([], everything) if part.free_form else find_cuboids(mesh)
+    needs_bone = piece.model.bones and (bind_all or (part.weights is not None and part.bone is None))
+
+    def bone_of(polygons: list[int]) -> int | None:
+        if not needs_bone:
+            return None
+        bone, blends = parenting.bone_for(piece.model, part, mesh.vertices_of(polygons))
+        if blends:
+            findings.append(parenting.blended_weights(piece.model, part, bone))
+        return bone
+
+    shares = [_Share(cuboid.polygons, cuboid, bone_of(cuboid.polygons)) for cuboid in cuboids]
+    if part.free_form and needs_bone:
+        by_bone: dict[int | None, list[int]] = defaultdict(list)
+        for island in islands(mesh, {polygon: mesh.corners_of(polygon) for polygon in everything}):
+            by_bone[bone_of(island)] += island
+        return [_Share(sorted(polygons), None, bone) for bone, polygons in by_bone.items()]
+    if odd and not part.free_form:
+        message = f'"{part.name}" keeps the {counted(len(odd), "face")} that belong to no cuboid.'
+        findings.append(codes.NO_CUBOID_KEPT(message, object=part.name))
+    # What is no cuboid keeps its weights, so that it moves as before.
+    return [_Share(odd, None, bone_of(odd) if part.weights is None else None), *shares] if odd else shares
+
+
+def _hang(obj: Object, piece: Workpiece, bone: int | None, space: Floats) -> None:
+    """`space` is the world matrix, at rest, that the object's own transform is to count in."""
+    if bone is not None and piece.armature:
+        unskin(obj, piece.armature)
+        building.hang_from(
+            obj, piece.armature, piece.model.bones[bone].name, np.linalg.inv(piece.armature_world) @ space
+        )
+    elif obj.parent:
+        correction = np.linalg.pinv(piece.parent_space) @ space
+        obj.matrix_parent_inverse = building.as_matrix(floats(obj.matrix_parent_inverse) @ correction)
+
+
+def _rebuild(piece: Workpiece, shares: list[_Share], children: list[Object]) -> list[Object]:
+    """The first share keeps the object, and with it the name and whatever refers to it."""
+    obj, old_data, copier = piece.obj, piece.obj.data, MeshCopier(piece)
+    groups = [group.name for group in obj.vertex_groups]
+    for modifier in list(obj.modifiers):
+        if not isinstance(modifier, ArmatureModifier):
+            obj.modifiers.remove(modifier)
+    objects = [obj, *(cast(Object, obj.copy()) for _ in shares[1:])]
+    for each in objects[1:]:
+        for collection in obj.users_collection:
+            collection.objects.link(each)
+
+    worlds = [_frame(piece, share, len(shares) == 1) for share in shares]
+    for each, share, world in zip(objects, shares, worlds, strict=True):
+        to_local = np.linalg.inv(world) @ piece.model_to_world
+        each.data, sources = copier.copy(each.name, _faces(piece, share, copier), to_local, share.cuboid is not None)
+        if share.bone is None:
+            _copy_weights(each, groups, [piece.data.vertices[index] for index in sources.tolist()])
+        each.delta_location, each.delta_rotation_euler, each.delta_scale = (0, 0, 0), (0, 0, 0), (1, 1, 1)
+        each.delta_rotation_quaternion = (1, 0, 0, 0)
+        each.matrix_basis = building.as_matrix(world)
+        _hang(each, piece, share.bone, np.eye(4))
+    for child in children:
+        correction = np.linalg.inv(worlds[0]) @ piece.world
+        child.matrix_parent_inverse = building.as_matrix(correction @ floats(child.matrix_parent_inverse))
+    if isinstance(old_data, bpy.types.Mesh) and not old_data.users:
+        bpy.data.meshes.remove(old_data)
+    return objects
+
+
+def _frame(piece: Workpiece, share: _Share, is_alone: bool) -> Floats:
+    """The new object's world matrix at rest: without scale, and along the cuboid's axes if it is one."""
+    to_world, matrix = piece.model_to_world, piece.part.matrix
+    axes, origin = rotations.nearest_rotation(matrix[:3, :3]), matrix[:3, 3]
+    if share.cuboid:
+        axes = axes @ rotations.by_smallest_turn(axes.T @ share.cuboid.axes)[0]
+        origin = pivot_of(share.cuboid, piece.part, is_alone)
+    world = to_world @ affine(axes, origin)
+    return affine(rotations.nearest_rotation(world[:3, :3]), world[:3, 3])
+
+
+def _faces(piece: Workpiece, share: _Share, copier: MeshCopier) -> list[tuple[int, Sequence[int]]]:
+    """A side becomes one quad, unless a UV seam or two materials divide it."""
+    mesh = piece.part.mesh
+    if not share.cuboid:
+        return [(polygon, mesh.corners_of(polygon)) for polygon in share.polygons]
+    faces: list[tuple[int, Sequence[int]]] = []
+    for rectangle in sorted((face.rectangle for face in share.cuboid.faces), key=lambda each: each.polygons):
+        if rectangle.uv_is_whole and len(set(copier.materials[list(rectangle.polygons)])) == 1:
+            faces.append((rectangle.polygons[0], rectangle.corners))
+        else:
+            faces += [(polygon, mesh.corners_of(polygon)) for polygon in rectangle.polygons]
+    return faces
+
+
+def _copy_weights(obj: Object, names: list[str], sources: list[bpy.types.MeshVertex]) -> None:
+    groups = [obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name) for name in names]
+    for index, vertex in enumerate(sources):
+        for membership in vertex.groups:
+            if membership.group < len(groups):
+                groups[membership.group].add([index], membership.weight, "REPLACE")

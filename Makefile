@@ -4,6 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.11 python3.13 python; do \
 	&& echo $$name && break; done)
 VENV ?= .venv
 BPY ?=
+BLENDER ?= blender
 
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
@@ -11,7 +12,7 @@ BLOCKRIG := $(BIN)/python batch.py
 BUILDER = $$($(BIN)/python -c 'import importlib.util as u, pathlib as p; \
 	print(next(p.Path(u.find_spec("bpy").origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py")))')
 
-.PHONY: demo test lint build docs clean
+.PHONY: demo test test-gui lint build docs clean
 
 demo: $(READY)
 	$(BLOCKRIG) example bedrock --out demo/fox.blend
@@ -23,6 +24,15 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
 
+# Without a display, this needs xvfb-run. The screenshots land in .build/gui.
+test-gui: build
+	rm -rf .build/gui && mkdir -p .build/gui/profile
+	BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
+		$(if $(DISPLAY),,xvfb-run -a -s '-screen 0 1500x1150x24 -fbdir .build/gui') $(BLENDER) --factory-startup \
+		--enable-event-simulate --window-geometry 0 0 1500 1150 \
+		--python tests/gui/walk.py -- dist/blockrig-*.zip .build/gui
+	test -f .build/gui/passed
+
 # mypy needs the package under its own name, whatever this folder is called.
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -33,8 +43,8 @@ lint: $(READY)
 
 build: $(READY)
 	rm -rf dist && mkdir dist
-	$(BIN)/python "$(BUILDER)" build --source-dir . --output-dir dist
-	$(BIN)/python "$(BUILDER)" validate dist/blockrig-*.zip
+	@$(BIN)/python "$(BUILDER)" build --source-dir . --output-dir dist
+	@$(BIN)/python "$(BUILDER)" validate dist/blockrig-*.zip
 
 docs: $(READY)
 	$(BIN)/python tools/write_docs.py

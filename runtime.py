@@ -1,5 +1,6 @@
 """Starting Blender as a Python module, and keeping its chatter out of our output."""
 
+import atexit
 import contextlib
 import ctypes
 import importlib
@@ -18,13 +19,16 @@ class BlenderUnavailableError(Exception):
 
 def load_bpy() -> None:
     try:
-        importlib.import_module("bpy")
+        bpy = importlib.import_module("bpy")
     except ImportError as error:
         if "shared object" in str(error):
             remedy = f"A system library is missing. On Debian or Ubuntu, run: sudo apt-get install {SYSTEM_LIBRARIES}"
         else:
             remedy = "Use Python 3.11 or 3.13, and run: pip install bpy"
         raise BlenderUnavailableError(f"Blender's Python module cannot be loaded ({error}). {remedy}") from error
+    if not bpy.app.binary_path:
+        # After a Python driver has run, Blender 4 as a module hangs or crashes at exit unless this is emptied.
+        atexit.register(lambda: bpy.app.driver_namespace.clear())
 
 
 @contextlib.contextmanager

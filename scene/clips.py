@@ -11,7 +11,7 @@ from bpy.types import ID, FCurve, Object
 
 from ..core.arrays import Floats
 from ..core.clip import BedrockClip, Clip, ClipClass, EpicFightClip, Event, EventKind, Loop
-from ..core.motion.gauge import DEFAULT_TOLERANCE, TOLERANCE_RANGE
+from ..core.motion.gauge import DEFAULT_TOLERANCE
 from . import compat, curves, settings
 from .actions import RigAction
 from .armatures import scene_of
@@ -63,7 +63,7 @@ def read_clip(armature: Object, source: ClipSource, inputs: Sequence[ID], tolera
         slots = [slot for _, slot in companions(source, inputs)]
         others += [(curve, np.asarray) for slot in slots for curve in compat.curves_of(source.action.action, slot)]
     chosen_loop = stored.loop if stored else "AUTO"
-    own_tolerance = max(round(stored.tolerance, 6), TOLERANCE_RANGE[0]) if stored and stored.tolerance else None
+    own_tolerance = round(stored.tolerance, 6) if stored and stored.tolerance != DEFAULT_TOLERANCE else None
     return Clip(
         source=source.name,
         name=(stored.name.strip() if stored else "") or source.name,

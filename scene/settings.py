@@ -21,7 +21,7 @@ from bpy.props import (
 )
 from bpy.types import Action, Bone, EditBone, Object, PropertyGroup
 
-from ..core.motion.gauge import TOLERANCE_RANGE
+from ..core.motion.gauge import DEFAULT_TOLERANCE, TOLERANCE_RANGE
 from . import compat
 
 DATA_VERSION = 1
@@ -106,8 +106,9 @@ class BlockrigClip(PropertyGroup):
         loop: EnumProperty(name="Loop", items=_LOOPS)
         tolerance: FloatProperty(
             name="Tolerance",
-            description="Degrees, and half as many pixels, that this clip may be off. Zero uses the export's",
-            min=0,
+            description="Degrees, and half as many pixels, that this clip may be off. At 0.5, the export's applies",
+            default=DEFAULT_TOLERANCE,
+            min=TOLERANCE_RANGE[0],
             max=TOLERANCE_RANGE[1],
             soft_max=5,
         )

@@ -8,7 +8,7 @@ from bpy.types import Context, Object, Panel, UILayout
 from ..exporters.targets import TARGETS
 from ..scene import armatures, settings
 
-_CHARACTER_WIDTH = 6.3
+_CHARACTER_WIDTH = 6.0
 _MARGINS = 62
 
 

@@ -17,13 +17,12 @@ class BLOCKRIG_UL_findings(UIList):
             return
         culprit = finding.bone or finding.object or finding.clip
         text = f"{culprit + ': ' if culprit else ''}{finding.code.replace('-', ' ')}"
-        label = layout.row()
+        row = layout.split(factor=0.83, align=True) if finding.fixable else layout
+        label = row.row()
         label.alignment = "LEFT"
         label.operator("blockrig.show_finding", text=text, icon=ICONS[finding.severity], emboss=False).index = index
         if finding.fixable:
-            fix = layout.row()
-            fix.alignment = "RIGHT"
-            fix.operator("blockrig.fix").index = index
+            row.operator("blockrig.fix").index = index
 
     def draw_filter(self, _context: Any, _layout: Any) -> None:
         """The rows have no names to filter by."""

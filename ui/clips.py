@@ -20,6 +20,7 @@ class BLOCKRIG_UL_actions(UIList):
     ) -> None:
         armature = armatures.shown(context)
         is_playing = armature and armature.animation_data and armature.animation_data.action == action
+        layout.use_property_split = False
         layout.prop(settings.of_action(action), "export", text="")
         layout.prop(action, "name", text="", emboss=False)
         icon = "RADIOBUT_ON" if is_playing else "PLAY"
@@ -35,6 +36,7 @@ class BLOCKRIG_UL_actions(UIList):
 
 class BLOCKRIG_UL_scene_clips(UIList):
     def draw_item(self, _context: Any, layout: Any, _data: Any, clip: Any, _icon: Any, _owner: Any, _name: Any) -> None:  # type: ignore[override]
+        layout.use_property_split = False
         layout.prop(clip, "export", text="")
         layout.prop(clip, "name", text="", emboss=False)
 
@@ -94,7 +96,7 @@ def _draw_settings(layout: UILayout, armature: Object, of_scene: bool) -> None:
         layout.prop(clip, "clip_class")
         layout.prop(clip, "transition")
         if target == "epicfight" and clip.clip_class == ClipClass.ACTION:
-            layout.prop(clip, "input_lock")
+            layout.prop(clip, "input_lock", text="Lock (auto)" if clip.input_lock < 0 else "Input Lock")
         checkboxes(layout, clip, "single_pose", "overlay")
         return
     checkboxes(layout, clip, "single_pose")

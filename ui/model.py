@@ -28,7 +28,7 @@ class BLOCKRIG_PT_model(Sidebar):
         if target.has_namespace:
             layout.prop(stored, "namespace", placeholder=stored.name or armature.name)
         if target.has_cubes:
-            layout.row(align=True).prop(stored, "texture_size", text="Texture")
+            layout.prop(stored, "texture_size", text="Texture Size" if all(stored.texture_size) else "Texture (auto)")
         checkboxes(layout, stored, "ignore_transform")
         layout.label(text=f"The model's front faces {target.front}", icon="ORIENTATION_GLOBAL")
 

@@ -12,8 +12,12 @@ _BUILDERS = {"bedrock": (fox.build, 0.5, 0.7), "epicfight": (biped.build, 1.0, 3
 
 def build(kind: str) -> None:
     """Replaces the open file."""
-    builder, height, heading = _BUILDERS[kind]
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    add(kind)
+
+
+def add(kind: str) -> None:
+    builder, height, heading = _BUILDERS[kind]
     with settings.registered():
         builder()
     spaces = (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces)

@@ -83,8 +83,8 @@ def _add_clips(armature: Object) -> None:
     march.use_frame_range, march.frame_start, march.frame_end, march.use_cyclic = True, 0, 20, True
 
     waving = {
-        ("Arm_R", turn): _turns(2, {0: 0, 10: 125, 30: 125, 40: 0}),
-        ("Hand_R", turn): _turns(2, {0: 0, 10: 10, 15: 50, 20: 10, 25: 50, 30: 10, 40: 0}),
+        ("Arm_R", turn): _turns(2, {0: 0, 10: -125, 30: -125, 40: 0}),
+        ("Hand_R", turn): _turns(2, {0: 0, 10: -10, 15: -50, 20: -10, 25: -50, 30: -10, 40: 0}),
         ("Head", turn): _turns(2, {0: 0, 10: 8, 30: 8, 40: 0}),
     }
     settings.of_action(building.new_action("wave", armature, waving)).loop = "ONCE"

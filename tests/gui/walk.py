@@ -1,0 +1,131 @@
+"""Installs the zip in a real window and clicks through File > Export and the sidebar. `make test-gui` runs it."""
+
+import importlib
+import json
+import sys
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).parent))
+import robot
+
+ARCHIVE, OUT = (Path(each).absolute() for each in sys.argv[sys.argv.index("--") + 1 :])
+PACKAGE = "bl_ext.user_default.blockrig"
+
+
+def in_view():
+    area = robot.area_of("VIEW_3D")
+    return bpy.context.temp_override(window=robot.main_window(), area=area, region=area.regions[-1])
+
+
+def clear_scene():
+    for blocks in (bpy.data.objects, bpy.data.armatures, bpy.data.actions):
+        bpy.data.batch_remove(list(blocks))
+
+
+def show_example(kind):
+    examples = importlib.import_module(f"{PACKAGE}.scene.examples")
+    clear_scene()
+    with in_view():
+        examples.add(kind)
+        bpy.ops.ed.undo_push()
+    yield robot.PAUSE
+
+
+def file_export(entries_from_the_end, name):
+    """File > Export > one of our three entries, which are the last in that menu."""
+    x, y = 45, robot.main_window().height - 13
+    yield from robot.click(x, y)
+    yield from robot.press("E", x, y)
+    for _ in range(entries_from_the_end):
+        yield from robot.press("UP_ARROW", x, y)
+    yield from robot.screenshot(OUT / f"menu-{name}.png")
+    yield from robot.press("RET", x, y)
+    yield 1.5
+    dialog = bpy.context.window_manager.windows[-1]
+    robot.area_of("FILE_BROWSER", dialog).spaces[0].params.directory = bytes(OUT)
+    yield from robot.screenshot(OUT / f"dialog-{name}.png", dialog)
+    yield from robot.click(dialog.width - 60, 20, dialog)
+    yield 1.5
+
+
+def walk():
+    bpy.context.preferences.view.show_splash = bpy.context.preferences.view.show_tooltips = False
+    yield from robot.press("ESC", 400, 400)
+    with in_view():
+        bpy.ops.extensions.package_install_files(filepath=str(ARCHIVE), repo="user_default", enable_on_install=True)
+    yield 1
+    clear_scene()
+    view = robot.area_of("VIEW_3D").spaces[0]
+    view.shading.color_type, view.region_3d.view_distance, view.region_3d.view_location = "TEXTURE", 5, (0, 0, 1)
+    yield from robot.open_sidebar_tab("Blockrig")
+    yield from robot.screenshot(OUT / "empty.png")
+
+    yield from robot.click_button("add_model(kind='WIDE')")
+    assert "rightItem" in bpy.data.armatures["humanoid"].bones
+    yield from robot.screenshot(OUT / "humanoid.png")
+    yield from add_locator_in_edit_mode_and_undo()
+
+    yield from show_example("bedrock")
+    yield from file_export(3, "geometry")
+    assert json.loads((OUT / "fox.geo.json").read_text())["minecraft:geometry"]
+    yield from file_export(2, "animation")
+    assert len(json.loads((OUT / "fox.animation.json").read_text())["animations"]) == 3
+    yield from mend_a_model()
+
+    yield from show_example("epicfight")
+    yield from file_export(1, "epicfight")
+    assert (OUT / "assets/mypack/animmodels/animations/biped/wave.json").is_file()
+    yield from robot.screenshot(OUT / "biped.png")
+    (OUT / "passed").touch()
+
+
+def add_locator_in_edit_mode_and_undo():
+    with in_view():
+        bpy.ops.object.mode_set("EXEC_DEFAULT", True, mode="EDIT")
+        bpy.ops.blockrig.add_locator("EXEC_DEFAULT", True, name="lead")
+    assert "lead" in bpy.data.objects
+    yield from robot.move(400, 500)
+    yield from robot.press("Z", 400, 500, ctrl=True)
+    assert "lead" not in bpy.data.objects and "hat" in bpy.data.objects
+    with in_view():
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def mend_a_model():
+    fox, snout = bpy.data.objects["fox"], bpy.data.objects["snout"]
+    snout.parent_type = "OBJECT"
+    snout.matrix_parent_inverse.identity()
+    bpy.data.objects["tail"].data.uv_layers[0].data[0].uv.x += 0.02
+    fox.data.blockrig.folder = "//pack"
+    bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "fox.blend"))
+    yield from robot.click_button("blockrig.export(")
+    yield from robot.screenshot(OUT / "refused.png")
+    assert not (OUT / "pack").exists()
+    yield from robot.press("ESC", 400, 400)
+
+    yield from robot.click_button("blockrig.check(")
+    yield from robot.click_button("show_finding(index=0)")
+    assert bpy.context.view_layer.objects.active == snout
+    yield from robot.screenshot(OUT / "check.png")
+    yield from robot.click_button("blockrig.fix_all(")
+    assert snout.parent_bone == "head" and snout.parent_type == "BONE"
+    yield from robot.click_button("blockrig.export(")
+    assert (OUT / "pack/models/entity/fox.geo.json").is_file()
+    yield from robot.press("PAGE_DOWN", robot.sidebar().x + 20, robot.sidebar().y + 300)
+    yield from robot.screenshot(OUT / "exported.png")
+    yield from show_clip_settings()
+
+
+def show_clip_settings():
+    """The sections' headers are just above the Check panel's."""
+    x, y = yield from robot.find_button("blockrig.check(")
+    for above in (88, 112):
+        yield from robot.click(x, y + above)
+    yield from robot.screenshot(OUT / "clip.png")
+    for _ in range(3):
+        yield from robot.press("PAGE_UP", robot.sidebar().x + 12, y)
+
+
+robot.run(walk())

@@ -12,7 +12,9 @@ import bpy
 import pytest
 
 import blockrig
+from blockrig.core import codes
 from support.loading import ROOT
+from support.motions import MOTIONS
 from support.processes import BLENDER, build_zip, needs_blender, run
 
 USE_INSTALLED = """
@@ -114,3 +116,9 @@ def test_the_import_check_catches_an_import_from_above(tmp_path):
         Path(tmp_path, name).parent.mkdir(parents=True)
         Path(tmp_path, name).write_text(text)
     assert [line.rpartition(" ")[2] for line in checker.violations(tmp_path)] == ["scene", "mathutils", "api"]
+
+
+def test_the_manual_lists_every_finding_and_every_kind_of_motion():
+    findings, accuracy = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("findings.md", "accuracy.md"))
+    assert all(f"`{code.name}`" in findings and code.remedy in findings for code in codes.ALL.values()), "make docs"
+    assert all(f"| {name} |" in accuracy for name in MOTIONS), "make docs"

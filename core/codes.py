@@ -48,6 +48,7 @@ OBJECT_LEFT_OUT = _warning(
 OBJECTS_IGNORED = _info("objects-ignored")
 OBJECT_ANIMATED = _warning("object-animated", "Give it a bone of its own, and animate that bone.")
 SHAPE_KEYS = _warning("shape-keys", "Move the cubes with bones instead.")
+MODIFIER_DIFFERS = _warning("modifier-differs", "Switch the modifier on or off for both viewport and render.")
 NO_CUBES = _warning("no-cubes", "Parent meshes to the bones (Ctrl+P > Bone).")
 INWARD_FACES = _info("inward-faces", "Mesh > Normals > Recalculate Outside makes Blender agree.")
 INFLATE_TOO_LARGE = _warning("inflate-too-large", "Lower Inflate to half of the cube's thinnest side.")
@@ -60,6 +61,7 @@ INVALID_UV = _warning("invalid-uv", "Use Fix UV, or export with --fix.", fixable
 TURNED_UV = _warning("turned-uv", "Use Fix UV, or export with --fix.", fixable=True)
 NO_UV_MAP = _warning("no-uv-map", "Use Unwrap.")
 SEVERAL_TEXTURES = _warning("several-textures", "Use Unwrap, which gathers the paint into one image.")
+TEXTURE_MAPPING = _warning("texture-mapping", "Use the render UV map directly, with nothing between it and the image.")
 MISSING_TEXTURE = _warning("missing-texture", "Find the image file, or set the model's Texture Size.")
 
 # Clips
@@ -73,6 +75,8 @@ WIDE_ROTATION = _error("wide-rotation", "Add keys so that each turn is under 180
 WIDE_ROTATION_SPLIT = _info("wide-rotation-split")
 WIDE_ROTATION_IN_TICK = _error("wide-rotation-in-tick", "Slow the turn down to under 180° in a twentieth of a second.")
 UNKEYED_POSE = _warning("unkeyed-pose", "Key it, clear its pose, or use Apply Pose as Rest Pose.")
+UNKEYED_SETTING = _warning("unkeyed-setting", "Key it in this clip too.")
+MOTION_OUTSIDE_CLIP = _warning("motion-outside-clip", "Give the action a manual frame range, or add a scene clip.")
 DEAD_KEYS = _warning("dead-keys", "Rename the bone or restore its rotation mode, or delete those keys.")
 DRIVER_FAILED = _error(
     "driver-failed", "Repair the driver. If it needs Python, allow the file's scripts (--run-scripts)."
@@ -114,6 +118,7 @@ BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup,
 
 # Tools
 LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")
+OUT_OF_REACH = _error("out-of-reach", "Make it local, and include its collection in the view layer.")
 TEXTURE_TOO_LARGE = _error("texture-too-large", "Check the model's scale: one unit is 16 pixels. Or share texels.")
 PAINT_UNREADABLE = _error("paint-unreadable", "Find the image file, or take the image out of the material.")
 NO_CUBOID_KEPT = _warning("no-cuboid-kept", "Use Make Cuboid on it, or Mark as Poly Mesh.")

@@ -42,7 +42,7 @@ class Job:
         self.options, self.report, self.outputs = options, report, outputs
         self._armature, self._settings = armature, settings.of_model(armature)
         self._known_actions = actions_of(armature)
-        self._actions = [action for action in self._known_actions if not action.other_owner]
+        self._actions = [action for action in self._known_actions if not action.why_skipped]
         self._inputs = curves.dependencies(armature)
         self._rest = read_rest(armature, self._actions, report, textured)
         self._stored_sources = [*map(clips.action_source, self._actions), *clips.scene_sources(armature)]
@@ -86,6 +86,8 @@ class Job:
                 self.options.progress(done / len(chosen))
             if source.action:
                 self.report.add(*lost_motion.dead_keys(self._armature, source.action))
+                self.report.add(*lost_motion.unkeyed_settings(source.action, self._actions, self._rest.keyed_at_rest))
+                self.report.add(*lost_motion.motion_outside(source.action, self._inputs))
             try:
                 _require_sane_length(clip)
                 ticks = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
@@ -140,7 +142,7 @@ class Job:
 
     def _all_sources(self) -> list[ClipSource]:
         named = self.options.actions or ()
-        borrowed = [each for each in self._known_actions if each.other_owner and each.action.name in named]
+        borrowed = [each for each in self._known_actions if each.why_skipped and each.action.name in named]
         return [*self._stored_sources, *map(clips.action_source, borrowed), *self._requested_ranges()]
 
     def _chosen_sources(self) -> list[ClipSource]:
@@ -160,8 +162,8 @@ class Job:
 
     def _skipped_actions(self) -> Iterator[Finding]:
         for each in self._known_actions:
-            if each.other_owner:
-                message = f'"{each.action.name}" fits this rig, but is left to "{each.other_owner}", which uses it.'
+            if each.why_skipped:
+                message = f'The action "{each.action.name}" {each.why_skipped}.'
                 yield codes.ACTION_SKIPPED(message, clip=each.action.name)
 
 

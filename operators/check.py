@@ -6,7 +6,7 @@ from bpy.props import IntProperty
 from bpy.types import Context, Object, Operator
 
 from .. import api
-from ..core.findings import Finding, Report
+from ..core.findings import BlockrigError, Finding, Report
 from ..scene import focus, settings, state
 from ..scene.tools import fixing
 from . import results
@@ -61,7 +61,10 @@ class BLOCKRIG_OT_show_finding(_FindingOperator):
 def _fix_and_check_again(operator: Operator, context: Context, findings: list[Finding]) -> Outcome:
     armature = model_of(context)
     with state.out_of_edit_mode():
-        notes = fixing.fix(armature, findings)
+        try:
+            notes = fixing.fix(armature, findings)
+        except BlockrigError as error:
+            notes = error.report.findings
         report = check_and_keep(context, armature)
     return tell(operator, list(dict.fromkeys(notes)), f"Fixed. What remains: {report.summary()}")
 

@@ -1,8 +1,9 @@
 """Which actions belong to an armature."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import bpy
 from bpy.types import Action, FCurve, Object
@@ -16,8 +17,8 @@ from .armatures import data_of
 class RigAction:
     action: Action
     slot: compat.Slot
-    other_owner: str | None = None
-    """The object that uses it instead. Such an action is exported only when asked for by name."""
+    why_skipped: str | None = None
+    """Such an action is exported only when asked for by name."""
 
     @cached_property
     def curves(self) -> list[FCurve]:
@@ -39,7 +40,7 @@ def actions_of(armature: Object) -> list[RigAction]:
     """By name: the actions that the armature uses, and those that key its bones."""
     own = dict(reversed(curves.used_actions(armature)))
     others = {
-        used: obj.name
+        used: f'is left to "{obj.name}", which uses it'
         for obj in bpy.data.objects
         if obj.animation_data and obj != armature
         for used in curves.used_actions(obj)
@@ -48,13 +49,21 @@ def actions_of(armature: Object) -> list[RigAction]:
     for action in sorted(bpy.data.actions, key=lambda action: action.name):
         candidates = [RigAction(action, slot, others.get((action, slot))) for slot in compat.object_slots(action)]
         used = [RigAction(action, each.slot) for each in candidates if action in own and each.slot == own[action]]
-        named = [each for each in candidates if compat.slot_is_named_for(each.slot, armature)]
-        fitting = [each for each in candidates if _keys_a_bone(each, armature)]
-        for each in (*used, *named, *sorted(fitting, key=lambda each: each.other_owner is not None)):
-            if each.curves or action.use_frame_range:
-                found.append(each)
-                break
+        named = [each for each in candidates if compat.slot_is_for(each.slot, armature)]
+        fitting = sorted(
+            (each for each in candidates if _keys_a_bone(each, armature)), key=lambda each: bool(each.why_skipped)
+        )
+        unowned = [
+            RigAction(action, each.slot, "moves an object but no bone, and no object uses it")
+            for each in candidates
+            if not each.why_skipped and any(curve.data_path in curves.REST_VALUES for curve in each.curves)
+        ]
+        found += [each for each in (*used, *named, *fitting, *unowned) if each.curves or action.use_frame_range][:1]
     return found
+
+
+def own_actions(armature: Object) -> list[RigAction]:
+    return [each for each in actions_of(armature) if not each.why_skipped]
 
 
 def listed_actions(armature: Object) -> frozenset[int]:
@@ -68,7 +77,7 @@ def listed_actions(armature: Object) -> frozenset[int]:
 @lru_cache(maxsize=4)
 def _listed_actions(armature_uid: int, _signs_of_change: object) -> frozenset[int]:
     armature = next(obj for obj in bpy.data.objects if obj.session_uid == armature_uid)
-    return frozenset(each.action.session_uid for each in actions_of(armature) if not each.other_owner)
+    return frozenset(each.action.session_uid for each in own_actions(armature))
 
 
 def _keys_a_bone(rig_action: RigAction, armature: Object) -> bool:
@@ -79,27 +88,30 @@ def _keys_a_bone(rig_action: RigAction, armature: Object) -> bool:
 def resting_transform(armature: Object, actions: list[RigAction]) -> dict[str, tuple[float, ...]]:
     """The object's keyed channels at rest, so that the current frame has no say in the geometry.
 
-    That is where its actions start, or Blender's default if some key has that. Scale can start at zero,
-    so there it is the key nearest to one.
+    That is where its actions start; if they disagree, the nearest to Blender's default. A clip can grow from
+    nothing, so for scale their ends count too.
     """
     transform = {}
     for name, default in curves.REST_VALUES.items():
-        candidates = [
-            value
-            for action in actions
-            for is_start, value in _keyed_values(armature, action, name)
-            if is_start or name == "scale" or value == default
-        ]
-        if candidates:
+        candidates = []
+        for action in actions:
+            if keyed := {curve.array_index: curve for curve in action.curves if curve.data_path == name}:
+                now = list(enumerate(getattr(armature, name)))
+                for frame in action.frame_range[: 2 if name == "scale" else 1]:
+                    candidates.append(tuple(keyed[axis].evaluate(frame) if axis in keyed else at for axis, at in now))
+        if candidates := [value for value in candidates if name != "scale" or all(value)]:
             transform[name] = min(candidates, key=lambda value: float(abs(floats(value) - default).sum()))
     return transform
 
 
-def _keyed_values(armature: Object, action: RigAction, name: str) -> Iterator[tuple[bool, tuple[float, ...]]]:
-    keyed = {curve.array_index: curve for curve in action.curves if curve.data_path == name}
-    if not keyed:
-        return
-    start = action.frame_range[0]
-    for frame in sorted({start, *(frame for curve in keyed.values() for frame in curves.key_frames(curve))}):
-        components = enumerate(getattr(armature, name))
-        yield (frame == start, tuple(keyed[axis].evaluate(frame) if axis in keyed else now for axis, now in components))
+def keyed_settings(armature: Object, actions: list[RigAction]) -> dict[str, Any]:
+    """The default of everything else that the actions key, such as an influence or an IK switch, by path."""
+    defaults = {}
+    for path in {curve.data_path for action in actions for curve in action.curves if _is_setting(curve)}:
+        with suppress(ValueError, KeyError, TypeError):
+            defaults[path] = curves.default_of(armature, path)
+    return defaults
+
+
+def _is_setting(curve: FCurve) -> bool:
+    return curves.target_of(curve)[1] not in curves.REST_VALUES and not curve.data_path.startswith("hide_")

@@ -102,7 +102,9 @@ def new_part(
 ) -> Object:
     """`matrix` is the object's own transform, in the armature's space unless another is given."""
     obj = bpy.data.objects.new(name, data)
-    for collection in armature.users_collection:
+    assert bpy.context.scene
+    editable = [each for each in armature.users_collection if not (each.library or each.override_library)]
+    for collection in editable or [bpy.context.scene.collection]:
         collection.objects.link(obj)
     obj.matrix_basis = as_matrix(matrix)
     hang_from(obj, armature, bone, np.eye(4) if space is None else space)

@@ -48,7 +48,7 @@ def companions(source: ClipSource, inputs: Sequence[ID]) -> list[tuple[Object, c
         return []
     slots = [slot for slot in compat.object_slots(source.action.action) if slot != source.action.slot]
     objects = [block for block in inputs[1:] if isinstance(block, Object)]
-    return [(obj, slot) for obj in objects for slot in slots if compat.slot_is_named_for(slot, obj)]
+    return [(obj, slot) for obj in objects for slot in slots if compat.slot_is_for(slot, obj)]
 
 
 def read_clip(armature: Object, source: ClipSource, inputs: Sequence[ID], tolerance: float | None) -> Clip:

@@ -23,8 +23,10 @@ def slot_of(user: AnimData | NlaStrip) -> Slot:
     return user.action_slot if HAS_SLOTS else None
 
 
-def slot_is_named_for(slot: Slot, obj: Object) -> bool:
-    return slot is not None and bool(slot.name_display == obj.name)
+def slot_is_for(slot: Slot, obj: Object) -> bool:
+    """Named after the object, or like the slot that the object last played, since a slot outlives a rename."""
+    last = obj.animation_data.last_slot_identifier if slot is not None and obj.animation_data else None
+    return slot is not None and bool(slot.name_display == obj.name or slot.identifier == last)
 
 
 def curves_of(action: Action | None, slot: Slot) -> list[FCurve]:

@@ -30,6 +30,29 @@ def target_of(curve: FCurve) -> tuple[str | None, str]:
     return (bpy.utils.unescape_identifier(match[1]), match[2]) if match else (None, curve.data_path)
 
 
+def owner_of(block: ID, path: str) -> tuple[Any, str, bool]:
+    """What holds the property at `path`, its name, and whether it is a custom one."""
+    is_custom = path.endswith('"]')
+    owner_path, _, name = path[:-2].rpartition('["') if is_custom else path.rpartition(".")
+    return block.path_resolve(owner_path) if owner_path else block, bpy.utils.unescape_identifier(name), is_custom
+
+
+def default_of(block: ID, path: str) -> Any:
+    owner, name, is_custom = owner_of(block, path)
+    if is_custom:
+        default = owner.id_properties_ui(name).as_dict()["default"]
+        return tuple(default) if isinstance(default, list) else default
+    described = owner.bl_rna.properties[name]
+    # A new constraint has full influence, whatever its description says.
+    return (
+        1.0
+        if name == "influence"
+        else tuple(described.default_array)
+        if getattr(described, "is_array", False)
+        else described.default
+    )
+
+
 def rotation_property(rotation_mode: str) -> str:
     return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(
         rotation_mode, "rotation_euler"
@@ -117,6 +140,13 @@ def dependencies(armature: Object) -> list[ID]:
             owners: list[Any] = [block, *(block.pose.bones if block.pose else ())]
             pending += [target for owner in owners for each in owner.constraints for target in targets_of(each)]
     return list(found)
+
+
+def modifier_targets(obj: Object) -> list[Object]:
+    """The objects that shape `obj` through its modifiers, apart from skinning."""
+    names = ("object", "mirror_object", "offset_object", "target", "origin")
+    targets = (getattr(each, name, None) for each in obj.modifiers if each.type != "ARMATURE" for name in names)
+    return [target for target in targets if isinstance(target, Object)]
 
 
 def targets_of(constraint: Any) -> list[Object]:

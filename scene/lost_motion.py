@@ -1,32 +1,76 @@
 """Finds what moves or is posed in Blender and will not reach the game."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
-from bpy.types import Object, PoseBone
+from bpy.types import ID, Object, PoseBone
 
 from ..core import codes
 from ..core.arrays import floats, is_finite
 from ..core.findings import Finding, listed
-from . import curves
+from . import compat, curves
 from .actions import RigAction
-from .armatures import pose_bones
+from .armatures import ancestors, pose_bones
+from .members import member_of
 
 _OFF_REST = 1e-4
 
 
-def moving_objects(objects: Iterable[Object]) -> Iterator[Finding]:
-    for obj in objects:
-        if curves.playing(curves.keyed_curves(obj)) or curves.drivers_of(obj):
-            message = f'"{obj.name}" has keys or drivers of its own, and the games move only bones.'
-            yield codes.OBJECT_ANIMATED(message, object=obj.name)
-        elif any(constraint.enabled and curves.targets_of(constraint) for constraint in obj.constraints):
-            message = f'"{obj.name}" follows a constraint of its own, and the games move only bones.'
-            yield codes.OBJECT_ANIMATED(message, object=obj.name)
+def moving_objects(armature: Object, objects: Iterable[Object]) -> Iterator[Finding]:
+    """Also of the parents between these objects and the armature, exported or not."""
+    chains = ([obj, *takewhile(lambda parent: parent != armature, ancestors(obj))] for obj in objects)
+    for obj in dict.fromkeys(link for chain in chains for link in chain):
+        if how := _own_motion(obj, armature):
+            yield codes.OBJECT_ANIMATED(f'"{obj.name}" {how}, and the games move only bones.', object=obj.name)
         shape_keys = getattr(obj.data, "shape_keys", None)
         if shape_keys and len(shape_keys.key_blocks) > 1:
-            message = f'"{obj.name}" has shape keys, which the games cannot play; it keeps its first shape.'
+            message = f'"{obj.name}" has shape keys, which the games cannot play; it stays as on the start frame.'
             yield codes.SHAPE_KEYS(message, object=obj.name)
+        for modifier in obj.modifiers:
+            if modifier.show_viewport != modifier.show_render and modifier.type != "ARMATURE":
+                message = f'"{obj.name}" is exported as in the viewport, where "{modifier.name}" differs from render.'
+                yield codes.MODIFIER_DIFFERS(message, object=obj.name)
+
+
+def _own_motion(obj: Object, armature: Object) -> str | None:
+    def bone_of(each: Object) -> str | None:
+        return member.bone if each != armature and (member := member_of(each, armature)) else None
+
+    if curves.playing(curves.keyed_curves(obj)) or curves.drivers_of(obj):
+        return "has keys or drivers of its own"
+    if any(constraint.enabled and curves.targets_of(constraint) for constraint in obj.constraints):
+        return "follows a constraint of its own"
+    if bone_of(obj) and any(bone_of(target) != bone_of(obj) for target in curves.modifier_targets(obj)):
+        return "has a modifier that depends on an object which is not on its bone"
+    return None
+
+
+def unkeyed_settings(action: RigAction, actions: list[RigAction], at_rest: dict[str, Any]) -> Iterator[Finding]:
+    """In Blender, an influence or a switch stays as the last action left it. Here it has its default."""
+    own, name = {curve.data_path for curve in action.curves}, action.action.name
+    for curve in (curve for other in actions for curve in other.curves if curve.data_path not in own):
+        default = at_rest.get(curve.data_path)
+        if default is None or isinstance(default, str) or curve.data_path in curves.REST_VALUES:
+            continue
+        default = default[curve.array_index] if isinstance(default, tuple) else default
+        if any(abs(curve.evaluate(frame) - default) > _OFF_REST for frame in curves.key_frames(curve)):
+            own.add(curve.data_path)
+            message = f'Other actions key {curve.data_path}; "{name}" does not, and is exported with {default:g}.'
+            yield codes.UNKEYED_SETTING(message, bone=curves.target_of(curve)[0], clip=name)
+
+
+def motion_outside(action: RigAction, inputs: Sequence[ID]) -> Iterator[Finding]:
+    """A target that has actions of its own can move long after the rig's last key."""
+    (first, last), name = action.frame_range, action.action.name
+    for block in () if action.action.use_frame_range else inputs[1:]:
+        animation = curves.animation_of(block)
+        keyed = compat.curves_of(animation.action, compat.slot_of(animation)) if animation else []
+        frames = np.concatenate([[first], *map(curves.key_frames, curves.playing(keyed))])
+        if first == last and np.ptp(frames) and animation and animation.action not in (None, action.action):
+            message = f'"{name}" is one frame long, while "{block.name}", which moves its bones, has more keys.'
+            yield codes.MOTION_OUTSIDE_CLIP(message, object=block.name, clip=name)
 
 
 def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Finding]:

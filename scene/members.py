@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpy.types import LayerCollection, Object, Scene
 
-from . import settings
+from . import curves, settings
 from .armatures import ancestors, data_of, deforming_armatures, pose_bones, scene_of
 
 SHAPE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
@@ -22,7 +22,7 @@ class Member:
 
 def members(armature: Object) -> list[Member]:
     """The rendered objects that hang below the armature or are deformed by it, by name."""
-    widgets = {bone.custom_shape for bone in pose_bones(armature)}
+    widgets = {shape for bone in pose_bones(armature) if (shape := bone.custom_shape) and shape.parent_type != "BONE"}
     candidates = sorted(rendered_objects(scene_of(armature)) - widgets - {armature}, key=lambda obj: obj.name)
     return [member for obj in candidates if (member := member_of(obj, armature))]
 
@@ -47,7 +47,13 @@ def rendered_objects(scene: Scene) -> set[Object]:
             for child in layer.children:
                 yield from shown_in(child)
 
-    return {obj for layer in scene.view_layers for obj in shown_in(layer.layer_collection) if not obj.hide_render}
+    return {obj for layer in scene.view_layers for obj in shown_in(layer.layer_collection) if not _is_hidden(obj)}
+
+
+def _is_hidden(obj: Object) -> bool:
+    """An object that only some frames hide belongs to the model."""
+    keyed = (*curves.keyed_curves(obj), *curves.drivers_of(obj)) if obj.hide_render else ()
+    return obj.hide_render and not any(curve.data_path == "hide_render" for curve in keyed)
 
 
 def is_locator(member: Member) -> bool:

@@ -29,8 +29,7 @@ def playing(
     with ExitStack() as undo:
         state.override(undo, armature.data, "pose_position", "POSE")
         state.clear_pose(undo, armature)
-        for name, value in rest.object_channels.items():
-            state.override(undo, armature, name, value)
+        state.override_paths(undo, armature, rest.keyed_at_rest)
         if source.action:
             for obj, slot in ((armature, source.action.slot), *clips.companions(source, inputs)):
                 state.play(undo, obj, source.action.action, slot)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -13,9 +14,9 @@ from ..core.arrays import Floats, affine, floats, is_finite, transformed
 from ..core.findings import BlockrigError, Report, listed
 from ..core.model import NO_PARENT, Bone, Locator, Model, Part
 from . import curves, lost_motion, meshes, settings, state, textures
-from .actions import RigAction, resting_transform
+from .actions import RigAction, keyed_settings, resting_transform
 from .armatures import data_of, nested_armature, scene_of
-from .members import SHAPE_TYPES, Member, is_locator, locator_name, members, rendered_objects
+from .members import SHAPE_TYPES, Member, is_locator, locator_name, member_of, members, rendered_objects
 from .stage import private_stage
 
 
@@ -26,7 +27,8 @@ class RestPose:
     """The armature's world matrix at rest."""
     to_model: Floats
     """From the armature's own space to model space."""
-    object_channels: dict[str, tuple[float, ...]]
+    keyed_at_rest: dict[str, Any]
+    """By path, the values that a clip starts from where it keys nothing."""
 
     @property
     def from_world(self) -> Floats:
@@ -34,14 +36,13 @@ class RestPose:
 
 
 @contextmanager
-def at_rest(armature: Object, objects: list[Object], channels: dict[str, tuple[float, ...]]) -> Iterator[Depsgraph]:
+def at_rest(armature: Object, objects: list[Object], channels: dict[str, Any]) -> Iterator[Depsgraph]:
     scene = scene_of(armature)
     with ExitStack() as undo:
         state.override(undo, armature.data, "pose_position", "REST")
         if channels:
             state.play(undo, armature, None, None)
-        for name, value in channels.items():
-            state.override(undo, armature, name, value)
+        state.override_paths(undo, armature, channels)
         yield undo.enter_context(private_stage(scene, [armature, *objects])).go_to(scene.frame_start)
 
 
@@ -50,7 +51,7 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
     if not data_of(armature).bones:
         raise BlockrigError(codes.NO_BONES(f'"{armature.name}" has no bones.', object=armature.name))
     everything = members(armature)
-    channels = resting_transform(armature, actions)
+    channels = resting_transform(armature, actions) | keyed_settings(armature, actions)
     with at_rest(armature, [member.obj for member in everything], channels) as depsgraph:
         world = floats(armature.evaluated_get(depsgraph).matrix_world)
         _require_usable(armature, world)
@@ -62,8 +63,9 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
 
     exported = {part.name for part in parts} | {locator.object for locator in locators}
     objects = [member.obj for member in everything if member.obj.name in exported]
-    report.add(*lost_motion.moving_objects(objects))
+    report.add(*lost_motion.moving_objects(armature, objects))
     _report_left_out(armature, [member for member in everything if member.obj.name not in exported], report)
+    report.add(*textures.mapping_findings(objects if textured else ()))
     size = textures.texture_size(armature, objects, report) if textured else textures.DEFAULT_SIZE
     return replace(rest, model=replace(model, parts=parts, locators=locators, texture_size=size))
 
@@ -116,7 +118,7 @@ class _ObjectReader:
         member_of: dict[object, Member] = {member.obj: member for member in everything}
         for instance in self._depsgraph.object_instances:
             source, owner = instance.object, instance.parent
-            if instance.is_instance and source and owner and source.type == "MESH":
+            if instance.is_instance and source and owner and source.type == "MESH" and not source.hide_render:
                 member_found = member_of.get(owner.original)
                 # A curve's own surface shows up here too, and has been read already.
                 if member_found and not (owner.type != "MESH" and source.original == owner.original):
@@ -164,6 +166,6 @@ def _report_left_out(armature: Object, left_out: list[Member], report: Report) -
 
     for obj in sorted(rendered_objects(scene_of(armature)) - helpers, key=lambda obj: obj.name):
         followed = [target for each in obj.constraints if each.enabled for target in curves.targets_of(each)]
-        if obj.type == "MESH" and obj.parent is None and armature in followed:
+        if obj.type in ("MESH", "EMPTY") and armature in followed and not member_of(obj, armature):
             message = f'"{obj.name}" follows the armature through a constraint, which does not make it a part.'
             report.add(codes.OBJECT_LEFT_OUT(message, object=obj.name))

@@ -33,7 +33,7 @@ def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
         private.render.fps, private.render.fps_base = scene.render.fps, scene.render.fps_base
         private.frame_start, private.frame_end = scene.frame_start, scene.frame_end
         for obj in objects:
-            state.override(undo, obj, "hide_viewport", False)
+            _unhide(undo, obj)
             private.collection.objects.link(obj)
         yield Stage(private)
 
@@ -44,11 +44,19 @@ def users_stage(scene: Scene, armature: Object) -> Iterator[Stage]:
     with ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         state.override(undo, scene.render, "frame_map_new", scene.render.frame_map_old)
-        state.override(undo, armature, "hide_viewport", False)
+        _unhide(undo, armature)
         if not armature.visible_get(view_layer=scene.view_layers[0]) and armature.name not in scene.collection.objects:
             scene.collection.objects.link(armature)
             undo.callback(scene.collection.objects.unlink, armature)
         yield Stage(scene)
+
+
+def _unhide(undo: ExitStack, obj: Object) -> None:
+    """Blender does not evaluate a hidden object, and keys or drivers could hide it again."""
+    for curve in (*curves.keyed_curves(obj), *curves.drivers_of(obj)):
+        if curve.data_path == "hide_viewport":
+            state.override(undo, curve, "mute", True)
+    state.override(undo, obj, "hide_viewport", False)
 
 
 def is_simulated(inputs: Sequence[ID]) -> bool:

@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 from bpy.types import ID, Action, FCurve, Object
 
+from ..core import codes
+from ..core.findings import BlockrigError
 from . import compat, curves
 from .armatures import pose_bones
 
@@ -42,20 +44,24 @@ def remember_keyed_values(undo: ExitStack, block: ID, keyed: Iterable[FCurve]) -
             undo.callback(_set_path_if_changed, block, path, _copied(block.path_resolve(path)))
 
 
+def override_paths(undo: ExitStack, block: ID, values: dict[str, Any]) -> None:
+    for path, value in values.items():
+        undo.callback(_set_path_if_changed, block, path, _copied(block.path_resolve(path)))
+        _set_path_if_changed(block, path, value)
+
+
 def _set_path_if_changed(block: ID, path: str, value: Any) -> None:
     """By path, since leaving Edit mode makes the pose bones anew."""
     with suppress(ValueError):
         if _copied(block.path_resolve(path)) == value:
             return
-        is_custom = path.endswith('"]')
-        owner_path, _, name = path[:-2].rpartition('["') if is_custom else path.rpartition(".")
-        owner: Any = block.path_resolve(owner_path) if owner_path else block
+        owner, name, is_custom = curves.owner_of(block, path)
         if not is_custom:
             setattr(owner, name, value)
         elif isinstance(value, tuple):
-            owner[bpy.utils.unescape_identifier(name)][:] = value
+            owner[name][:] = value
         else:
-            owner[bpy.utils.unescape_identifier(name)] = value
+            owner[name] = value
         block.update_tag()
 
 
@@ -72,20 +78,29 @@ def in_mode(mode: Any) -> Iterator[None]:
     if active is None or active.mode == mode:
         yield
         return
-    previous = active.mode
+    previous, together = active.mode, {obj for obj in bpy.data.objects if obj.mode == active.mode}
     bpy.ops.object.mode_set(mode=mode)
     try:
         yield
     finally:
         assert view_layer
         view_layer.objects.active = active
-        bpy.ops.object.mode_set(mode=previous)
+        with ExitStack() as undo:
+            # The selection decides which objects enter a mode together, and it can have changed since they did.
+            for obj in {*view_layer.objects.selected, *together} if previous != "OBJECT" else ():
+                undo.callback(obj.select_set, obj.select_get())
+                obj.select_set(obj in together)
+            bpy.ops.object.mode_set(mode=previous)
 
 
 @contextmanager
 def editing_bones(armature: Object) -> Iterator[None]:
     view_layer = bpy.context.view_layer
     assert view_layer
+    if armature.name not in view_layer.objects or (armature.data and armature.data.library):
+        raise BlockrigError(
+            codes.OUT_OF_REACH(f'The bones of "{armature.name}" cannot be edited.', object=armature.name)
+        )
     with in_mode("OBJECT"), ExitStack() as undo:
         override(undo, armature, "hide_viewport", False)
         undo.callback(armature.hide_set, armature.hide_get())

@@ -1,15 +1,18 @@
 """Finds the image that a model is painted with."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
+import bpy
 import numpy as np
-from bpy.types import Image, Material, Node, Object, ShaderNodeGroup, ShaderNodeTexImage
+from bpy.types import Image, Material, Mesh, Node, Object, ShaderNodeGroup, ShaderNodeTexImage
 
 from ..core import codes
 from ..core.arrays import Floats
-from ..core.findings import Report, listed
+from ..core.findings import Finding, Report, listed
 from . import compat, settings
+from .building import pixel_material
+from .meshes import render_uv_layer
 
 DEFAULT_SIZE = (64, 64)
 
@@ -33,6 +36,21 @@ def _upstream(nodes: Iterable[Node], seen: set[Node]) -> Iterator[Node]:
         if isinstance(node, ShaderNodeGroup) and node.node_tree:
             sources += [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
         yield from _upstream(filter(None, sources), seen)
+
+
+def with_image(material: Material, image: Image) -> Material:
+    """A copy whose colour comes from `image`, with sharp texels."""
+    copy: Any = material.copy()
+    copy.use_fake_user = False
+    shown = image_node_of(copy)
+    assert shown
+    if shown.id_data != copy.node_tree:
+        # The image sits in a node group, which other materials share.
+        bpy.data.materials.remove(copy)
+        return pixel_material(material.name, image)
+    for node in [node for node in copy.node_tree.nodes if getattr(node, "image", None) == shown.image]:
+        node.image, node.interpolation = image, "Closest"
+    return cast(Material, copy)
 
 
 def images_of(objects: Iterable[Object]) -> list[Image]:
@@ -59,6 +77,20 @@ def read_picture(image: Image) -> Floats:
         linear = np.clip(picture[..., :3], 0, 1)
         picture[..., :3] = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     return picture
+
+
+def mapping_findings(objects: Iterable[Object]) -> Iterator[Finding]:
+    """The export reads the render UV map, so a material that maps its image otherwise would not match."""
+    for obj in objects:
+        for material in filter(None, (slot.material for slot in obj.material_slots)):
+            node: Any = image_node_of(material)
+            if not (node and node.inputs["Vector"].is_linked):
+                continue
+            link: Any = node.inputs["Vector"].links[0]
+            layer = render_uv_layer(obj.data) if isinstance(obj.data, Mesh) else None
+            if link.from_socket.name != "UV" or getattr(link.from_node, "uv_map", "") not in ("", layer and layer.name):
+                message = f'"{material.name}" feeds its image from "{link.from_node.name}", which the game cannot do.'
+                yield codes.TEXTURE_MAPPING(message, object=obj.name)
 
 
 def texture_size(armature: Object | None, objects: Iterable[Object], report: Report) -> tuple[int, int]:

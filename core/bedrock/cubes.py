@@ -100,7 +100,7 @@ def _named(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, in
     renaming = np.rint(cuboid.axes.T @ axes)
     drawn_size = space.to_file(cuboid.size @ np.abs(renaming))
     inflate = part.inflate if drawn_size.min() - 2 * part.inflate > -1e-3 else 0.0
-    size = _tidied(np.maximum(drawn_size - 2 * inflate, 0))
+    size = _tidied(np.maximum(drawn_size - 2 * inflate, 0), noise=1e-3)
 
     sides = {}
     for face in cuboid.faces:
@@ -122,10 +122,10 @@ def _named(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, in
     return replace(cube, box_uv=uv.as_box({name: side.texels for name, side in sides.items()}, size))
 
 
-def _tidied(pixels: Floats) -> Floats:
+def _tidied(pixels: Floats, noise: float = 1.5e-4) -> Floats:
     """Drops 32-bit noise: a size of 3.9999 would lose a whole texel of box UV."""
     coarse = np.round(pixels, 2)
-    return np.where(np.abs(coarse - pixels) < 1e-3, coarse, np.round(pixels, DECIMALS))
+    return np.where(np.abs(coarse - pixels) < noise, coarse, np.round(pixels, DECIMALS))
 
 
 def cube_json(cube: Cube, pivot: Floats, unrotated: Floats, faces: dict[str, uv.FaceUV]) -> Json:

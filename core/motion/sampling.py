@@ -15,7 +15,7 @@ Evaluate = Callable[[Floats], Samples]
 
 UNSEEN_ERROR = 0.1
 """The share of the tolerance by which the motion may stray from a straight line between two samples."""
-_INSTANT = 1e-4
+_INSTANT = 2e-5
 """Seconds. An interval under twice this is not split, and a change within it is a step."""
 # No whole number of turns in a frame brings both of these back to the first pose.
 _PROBES = floats([0.309017, 0.654508])

@@ -7,6 +7,7 @@ from bpy.types import Object
 
 from ...core import codes
 from ...core.findings import Code, Finding
+from ..lost_motion import moving_objects
 from .parenting import add_root
 from .separating import separate_cubes
 from .texturing import fix_uv
@@ -26,6 +27,7 @@ def fix(armature: Object, findings: Sequence[Finding]) -> list[Finding]:
         notes += fix_uv(mapped)[1]
     if loose := culprits(codes.NOT_BONE_PARENTED, codes.PARENTED_TO_EMPTY):
         notes += [left_as_it_was(obj, "is no mesh (Object > Convert > Mesh)") for obj in loose if obj.type != "MESH"]
+        notes += [each for each in moving_objects(armature, loose) if each.code == codes.OBJECT_ANIMATED.name]
         notes += separate_cubes(loose, only_to_bind=True)[1]
     if culprits(codes.SEVERAL_ROOTS):
         add_root(armature)

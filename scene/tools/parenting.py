@@ -27,6 +27,8 @@ def parent_to_bone(objects: Iterable[Object], armature: Object, bone: str) -> li
     for obj, space in spaces.items():
         if obj.library:
             findings.append(left_as_it_was(obj, "is linked from another file"))
+        elif abs(np.linalg.det(building.bone_hook(armature, bone, posed=True))) < 1e-9:
+            findings.append(left_as_it_was(obj, f'cannot hang from "{bone}" while that has no size'))
         else:
             building.hang_from(obj, armature, bone, space, posed=armature.mode != "EDIT")
     return findings

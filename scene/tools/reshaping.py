@@ -77,6 +77,10 @@ def _resized(piece: Workpiece, resize: _Resize, findings: list[Finding]) -> bool
         "is not made of cuboids alone": odd or not cuboids,
         "has cubes that share vertices, which Separate Cubes would part": sum(map(len, vertices))
         > len({int(each) for group in vertices for each in group}),
+        "has modifiers whose copies would shift, so it needs Separate Cubes first": _copies_touch(piece.obj, cuboids),
+        "is a single face, which cannot get thicker": any(
+            len(cuboid.faces) == 1 and size[2] > 1e-6 for cuboid, (_, size) in zip(cuboids, boxes, strict=True)
+        ),
         "would shrink to less than nothing": any(size.min() < -1e-6 for _, size in boxes),
     }
     if why := next((why for why, applies in faults.items() if applies), None):
@@ -92,6 +96,11 @@ def _resized(piece: Workpiece, resize: _Resize, findings: list[Finding]) -> bool
         positions[own] = center + (shares * size) @ cuboid.axes.T
     piece.write_positions(positions)
     return True
+
+
+def _copies_touch(obj: Object, cuboids: list[Cuboid]) -> bool:
+    kinds = {modifier.type for modifier in obj.modifiers}
+    return "ARRAY" in kinds or ("MIRROR" in kinds and any(len(cuboid.faces) < 6 for cuboid in cuboids))
 
 
 def make_cuboid(objects: Sequence[Object], texture_size: tuple[int, int]) -> list[Finding]:

@@ -9,6 +9,7 @@ from typing import cast
 import bpy
 import numpy as np
 from bpy.types import ArmatureModifier, Object
+from mathutils import Matrix
 
 from ...core import codes, parenting, rotations
 from ...core.arrays import Floats, affine, floats
@@ -38,18 +39,23 @@ def separate_cubes(objects: Iterable[Object], only_to_bind: bool = False) -> tup
     results: list[Object] = []
     with ExitStack() as scratch:
         children = defaultdict(list)
+        followed: set[Object | None] = set()
         for obj in bpy.data.objects:
             children[obj.parent].append(obj)
+            followed.update(curves.modifier_targets(obj), [obj.parent] * obj.parent_type.startswith("VERTEX"))
+            followed.update(target for each in obj.constraints for target in curves.targets_of(each))
         # Children first: a parent that moves then makes up for it on all their pieces.
         for piece in sorted(workpieces(objects, findings, scratch), key=lambda piece: -_depth(piece.obj)):
             obj, parent = piece.obj, piece.obj.parent
             shares = _shares(piece, only_to_bind, findings)
             bones = {share.bone for share in shares}
             has_cubes = any(share.cuboid for share in shares)
+            if piece.part.bone is None and bones - {None} and obj not in followed:
+                children[parent] += _set_free(piece, children.pop(obj, []))
             if len(bones) <= 1 and (only_to_bind or not has_cubes):
                 _hang(obj, piece, next(iter(bones), None), piece.parent_space)
                 results.append(obj)
-            elif why := _cannot_be_rebuilt(obj):
+            elif why := _cannot_be_rebuilt(piece, followed):
                 findings.append(left_as_it_was(obj, why))
             else:
                 made = _rebuild(piece, shares, [child for child in children[obj] if child.parent == obj])
@@ -62,7 +68,25 @@ def _depth(obj: Object) -> int:
     return 1 + _depth(obj.parent) if obj.parent else 0
 
 
-def _cannot_be_rebuilt(obj: Object) -> str | None:
+def _set_free(piece: Workpiece, children: list[Object]) -> list[Object]:
+    """They did not follow a bone before, so they go to the grandparent rather than start to."""
+    obj = piece.obj
+    children = [child for child in children if child.parent == obj]
+    for child in children:
+        inherited = obj.matrix_parent_inverse @ obj.matrix_basis @ child.matrix_parent_inverse
+        child.parent, child.parent_type, child.parent_bone = obj.parent, obj.parent_type, obj.parent_bone
+        child.matrix_parent_inverse = inherited if obj.parent else Matrix()
+        if obj.parent is None:
+            child.matrix_basis = inherited @ child.matrix_basis
+    return children
+
+
+def _cannot_be_rebuilt(piece: Workpiece, followed: set[Object | None]) -> str | None:
+    obj = piece.obj
+    if obj in followed:
+        return "is the target of another object's modifier, constraint or vertex parent, which would move"
+    if piece.has_instances or not all(modifier.show_viewport for modifier in obj.modifiers):
+        return "has instances or a switched-off modifier, which separating would lose"
     if getattr(obj.data, "shape_keys", None):
         return "has shape keys, which separating would lose"
     if curves.keyed_curves(obj) or curves.drivers_of(obj) or obj.constraints:

@@ -1,7 +1,8 @@
 """Fix UV and Unwrap."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from functools import cache
 
 import numpy as np
 from bpy.types import Image, Material, Object
@@ -77,9 +78,10 @@ class _Unwrapping:
         self._size = textures.texture_size(armature, everything, Report())
         self._main_image = next(iter(textures.images_of(everything)), None)
         self._pictures: dict[Image, Floats] = {}
-        self._pieces = workpieces(everything, findings)
+        _part_from_other_models(everything)
+        pieces = workpieces(everything, findings)
         # Objects that share a mesh share its UVs, so one of them stands for all.
-        self._distinct = list({piece.data: piece for piece in reversed(self._pieces)}.values())[::-1]
+        self._distinct = list({piece.data: piece for piece in reversed(pieces)}.values())[::-1]
         self._chosen = {obj.data for obj in chosen}
         self._canvases: list[tuple[Workpiece, Canvas]] = []
         self._kept: dict[Workpiece, list[int]] = {}
@@ -96,7 +98,7 @@ class _Unwrapping:
             message = f'"{self._name}" would need a texture of over {unwrapping.LARGEST_PICTURE} pixels a side.'
             raise BlockrigError(codes.TEXTURE_TOO_LARGE(message))
         self._write_uvs(layout)
-        self._assign(self._new_material(layout.picture))
+        self._assign(building.new_image(self._name, layout.picture))
         if self._armature:
             stored = settings.of_model(self._armature)
             if any(stored.texture_size) or layout.picture.shape[1::-1] != layout.texture_size:
@@ -161,30 +163,55 @@ class _Unwrapping:
         for piece, values in uvs.items():
             piece.write_uvs(values)
 
-    def _new_material(self, picture: Floats) -> Material:
-        """The old images and materials stay in the file, as other objects or the user may want them."""
-        for image in self._pictures:
-            image.use_fake_user |= not image.filepath or image.is_dirty or bool(image.packed_file)
-        return building.pixel_material(self._name, building.new_image(self._name, picture))
+    def _assign(self, image: Image) -> None:
+        """A textured material gets a copy with the new image. The old ones stay in the file, for the user to drop."""
+        for old in self._pictures:
+            old.use_fake_user |= not old.filepath or old.is_dirty or bool(old.packed_file)
 
-    def _assign(self, material: Material) -> None:
-        moved: dict[Any, list[int]] = {piece.data: list(polygons) for piece, polygons in self._kept.items()}
+        @cache
+        def successor(material: Material | None) -> Material:
+            return (
+                building.pixel_material(self._name, image) if material is None else textures.with_image(material, image)
+            )
+
+        laid_out = defaultdict(set)
         for piece, canvas in self._canvases:
-            moved.setdefault(piece.data, []).extend(canvas.cube.cuboid.polygons)
+            laid_out[piece].update(canvas.cube.cuboid.polygons)
         for piece in self._distinct:
-            data = piece.data
-            indices = meshes.read_ints(data.polygons, "material_index")
-            stays = np.delete(np.arange(len(indices)), moved.get(data, []))
-            if len(stays) == len(indices):
-                continue
-            if not meshes.read_floats(data.polygons, "area", 1)[stays].any():
-                data.materials.clear()
-                indices[:] = 0
-            elif not data.materials:
-                data.materials.append(None)
-            indices[moved[data]] = len(data.materials)
-            data.materials.append(material)
-            data.polygons.foreach_set("material_index", indices.tolist())
-        for piece in self._pieces:
-            for slot in piece.obj.material_slots if piece.data in moved and len(piece.data.materials) == 1 else ():
-                slot.link = "DATA"
+            images, kept = self._images_by_polygon(piece), set(self._kept.get(piece, ()))
+            materials = [slot.material for slot in piece.obj.material_slots] or [None]
+            wanted = []
+            for polygon, index in enumerate(meshes.read_ints(piece.data.polygons, "material_index").tolist()):
+                material = materials[min(index, len(materials) - 1)]
+                if polygon in laid_out[piece] or (polygon in kept and images[polygon]):
+                    if material:
+                        material.use_fake_user = True
+                    material = successor(material if images[polygon] else None)
+                wanted.append(material)
+            if not set(wanted) <= set(materials):
+                _set_materials(piece, wanted)
+
+
+def _set_materials(piece: Workpiece, by_polygon: list[Material | None]) -> None:
+    drawn = meshes.read_floats(piece.data.polygons, "area", 1)[:, 0] > 0
+    slots = list(dict.fromkeys(material for material, is_drawn in zip(by_polygon, drawn, strict=True) if is_drawn))
+    piece.data.materials.clear()
+    for material in slots:
+        piece.data.materials.append(material)
+    piece.data.polygons.foreach_set(
+        "material_index", [slots.index(each) if each in slots else 0 for each in by_polygon]
+    )
+    for slot in piece.obj.material_slots:
+        slot.link = "DATA"
+
+
+def _part_from_other_models(objects: list[Object]) -> None:
+    """A mesh that is also used outside the model is copied, so that the other user keeps its UVs."""
+    by_mesh = defaultdict(list)
+    for obj in objects:
+        by_mesh[obj.data].append(obj)
+    for mesh, users in by_mesh.items():
+        if mesh and not mesh.library and mesh.users - mesh.use_fake_user > len(users):
+            copy = mesh.copy()
+            for obj in users:
+                obj.data = copy

@@ -14,7 +14,7 @@ from ...core.arrays import Floats, Ints, floats, is_finite, transformed
 from ...core.findings import Finding
 from ...core.model import Model, Part
 from .. import meshes, state
-from ..actions import actions_of, resting_transform
+from ..actions import own_actions, resting_transform
 from ..armatures import armature_of
 from ..building import bone_hook
 from ..members import Member, member_of
@@ -36,6 +36,7 @@ class Workpiece:
     armature_world: Floats
     parent_space: Floats
     """The world matrix that the object's own transform counts in."""
+    has_instances: bool
 
     @property
     def model_to_world(self) -> Floats:
@@ -80,13 +81,14 @@ def _read(armature: Object | None, objects: list[Object], scratch: ExitStack | N
     with ExitStack() as undo:
         if armature:
             undo.enter_context(state.scene_preserved(armature))
-            channels = resting_transform(armature, [each for each in actions_of(armature) if not each.other_owner])
+            channels = resting_transform(armature, own_actions(armature))
             depsgraph = undo.enter_context(at_rest(armature, objects, channels))
         else:
             depsgraph = undo.enter_context(private_stage(scene, objects)).go_to(scene.frame_current)
         armature_world = floats(armature.evaluated_get(depsgraph).matrix_world) if armature else np.eye(4)
         to_model = model_space(armature, armature_world)
         model = Model("", "", read_bones(armature, to_model) if armature else ())
+        instancers = {each.parent.original for each in depsgraph.object_instances if each.parent}
         for obj in objects:
             evaluated = obj.evaluated_get(depsgraph)
             data: Any = obj.data
@@ -97,7 +99,9 @@ def _read(armature: Object | None, objects: list[Object], scratch: ExitStack | N
             matrix = to_model @ np.linalg.inv(armature_world) @ world
             member = (member_of(obj, armature) if armature else None) or Member(obj, None, None, False)
             part = meshes.read_part(member, data, matrix, model)
-            yield Workpiece(obj, armature, model, part, data, world, armature_world, parent_space(evaluated))
+            yield Workpiece(
+                obj, armature, model, part, data, world, armature_world, parent_space(evaluated), obj in instancers
+            )
 
 
 def parent_space(obj: Object) -> Floats:

@@ -222,7 +222,7 @@ def measured_error(export, frame_range=None, clip=None, count=150, rest_world=No
 
 
 def _is_inside_a_step(clip, time):
-    """A step takes up to 0.2 ms."""
+    """A step takes under 0.1 ms."""
     if "animation" in clip:
         lists = [track["time"] for track in clip["animation"]]
     else:
@@ -230,11 +230,11 @@ def _is_inside_a_step(clip, time):
             each for bone in clip.get("bones", {}).values() for name, each in bone.items() if name != "relative_to"
         ]
         keyed = [each for each in channels if isinstance(each, dict)]
-        if any(0 < float(stamp) - time - 1e-6 < 2e-4 for each in keyed for stamp, key in each.items() if "pre" in key):
+        if any(0 < float(stamp) - time - 1e-6 < 1e-4 for each in keyed for stamp, key in each.items() if "pre" in key):
             return True
         lists = [[float(stamp) for stamp in each] for each in keyed]
     pairs = ((times[index], times[index + 1]) for times in lists for index in range(len(times) - 1))
-    return any(start + 1e-6 < time < end - 1e-6 and end - start < 2.1e-4 for start, end in pairs)
+    return any(start + 1e-6 < time < end - 1e-6 and end - start < 1e-4 for start, end in pairs)
 
 
 def assert_plays_the_same(export, degrees=0.5, **arguments):

@@ -4,7 +4,7 @@
 The keyword options are the fields of `core.options.Options`.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from .core.options import Options, require_choice
 from .core.outputs import write_all
 from .exporters.job import Destination
 from .exporters.targets import TARGETS, prepare
+from .importers import entry as importing
 
 __all__ = [
     "BlockrigError",
@@ -26,9 +27,12 @@ __all__ = [
     "Report",
     "Severity",
     "check",
+    "convert_mcblend",
     "export",
     "export_animation",
     "export_geometry",
+    "import_files",
+    "preview_molang",
 ]
 
 _Armature = Object | str | None
@@ -61,6 +65,32 @@ def check(armature: _Armature = None, to: str | None = "bedrock", **options: Any
     With `to=None`, the target is the one stored on the model.
     """
     return prepare(armature, to, Destination(), _options(to, options))[0]
+
+
+def import_files(
+    paths: _Path | Iterable[_Path],
+    geometry: str | None = None,
+    *,
+    entity: str | None = None,
+    armature: _Armature = None,
+) -> Report:
+    """Add models and clips to the open scene. On errors, raise `BlockrigError` and leave nothing behind.
+
+    Formats are told by content. Folders and archives are resource packs, later ones on top, from which `entity`
+    or `geometry` is taken. Clips go to a model imported with them, else to `armature`, else to the selected model.
+    """
+    chosen = [paths] if isinstance(paths, str | PathLike) else paths
+    return importing.import_files([_absolute(path) for path in chosen], geometry, entity, armature)
+
+
+def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:
+    """Key the Molang channels of one action, or of all, anew from their text and the model's inputs."""
+    return importing.preview_molang(armature, action if action is None or isinstance(action, str) else action.name)
+
+
+def convert_mcblend() -> Report:
+    """Give every Mcblend model of the open file its Blockrig settings and clips. Mcblend's own data stays."""
+    return importing.convert_mcblend()
 
 
 def _options(to: str | None, options: dict[str, Any]) -> Options:

@@ -50,7 +50,7 @@ def _parser(use_open_file: bool) -> argparse.ArgumentParser:
     def command(name: str, run: Callable[[argparse.Namespace], Report], text: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=text, description=f"{text.capitalize()}.", allow_abbrev=False)
         sub.add_argument("--json", action="store_true", help="print the report as JSON")
-        sub.set_defaults(run=run)
+        sub.set_defaults(run=run, keeps_open_file=use_open_file)
         return sub
 
     export = command("export", _export, "write a model and its clips into a pack folder")
@@ -63,6 +63,13 @@ def _parser(use_open_file: bool) -> argparse.ArgumentParser:
     check.add_argument("paths", nargs=count, type=Path, metavar="PATH", help="a .blend, a JSON file or a folder")
     check.add_argument("--to", choices=TARGETS, help="for a .blend (default: the model's own target, at first bedrock)")
     _add_model_options(check)
+
+    importer = command("import", _import, "make a .blend from models, clips, packs or a Mcblend project")
+    importer.add_argument("paths", nargs=count, type=Path, metavar="FILE", help="also a pack, or one .blend to add to")
+    importer.add_argument("--out", type=Path, required=True, metavar="FILE.blend")
+    importer.add_argument("--geometry", metavar="ID", help="which one, if there are several; or all")
+    importer.add_argument("--entity", metavar="ID", help="which entity or attachable of a pack")
+    importer.add_argument("--armature", metavar="NAME", help="the model that gets the clips, in a .blend")
 
     example = command("example", _example, "build an example model with clips")
     example.add_argument("kind", choices=("bedrock", "epicfight"))
@@ -129,6 +136,29 @@ def _in_blend(path: Path | None, request: argparse.Namespace, work: Callable[[],
         report = error.report
     if len(request.paths) > 1:
         report.findings = [replace(found, file=found.file or str(path)) for found in report.findings]
+    return report
+
+
+def _import(request: argparse.Namespace) -> Report:
+    runtime.load_bpy()
+    from . import api
+    from .importers.mcblend import has_project
+    from .scene import blend_files
+
+    blends = [path for path in request.paths if is_blend(path)][:1]
+    others, report = [path for path in request.paths if path not in blends], Report()
+    try:
+        if blends:
+            blend_files.open_blend(blends[0], run_scripts=False)
+        elif not (request.keeps_open_file and blend_files.is_saved()):
+            blend_files.start_empty()
+        if has_project() or not others:
+            report.merge(api.convert_mcblend())
+        if others:
+            report.merge(api.import_files(others, request.geometry, entity=request.entity, armature=request.armature))
+        report.files.append(blend_files.save_blend(request.out))
+    except BlockrigError as error:
+        return error.report
     return report
 
 

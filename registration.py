@@ -25,6 +25,7 @@ def register() -> None:
             undo.callback(bpy.utils.unregister_class, each)
         undo.enter_context(results.registered())
         _append(undo, bpy.types.TOPBAR_MT_file_export, menus.draw_export_entries)
+        _append(undo, bpy.types.TOPBAR_MT_file_import, menus.draw_import_entries)
         _append(undo, bpy.types.VIEW3D_MT_add, menus.draw_add_entry)
         _append(undo, bpy.app.handlers.save_post, export.export_on_save)
         _append(undo, bpy.app.handlers.load_post, results.forget)

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
+
+LONGEST_CLIP = 50_000
+"""Frames."""
 
 
 class Loop(StrEnum):
@@ -20,6 +24,8 @@ class ClipClass(StrEnum):
     STATIC = "STATIC"
     MOVEMENT = "MOVEMENT"
     ACTION = "ACTION"
+    IMPORTED = "IMPORTED"
+    """Any other class, whose constructor is kept as it came."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,10 @@ class BedrockClip:
     """`anim_time_update`, `blend_weight`, `start_delay` and `loop_delay`, where they are set."""
     relative_to_entity: tuple[str, ...] = ()
     events: tuple[Event, ...] = ()
+    expressions: dict[tuple[str, str], Any] = field(default_factory=dict)
+    """By bone and channel, what is written instead of keys."""
+    is_endless: bool = False
+    """The frame range is only a preview's, and no length is written."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,8 @@ class EpicFightClip:
     input_lock: float | None = None
     """Seconds; the clip's length if not set."""
     overlay: bool = False
+    imported_command: str = ""
+    properties: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -70,6 +82,10 @@ class Clip:
     """Those of them that end a constant stretch."""
     rotation_keys: dict[str | None, tuple[float, ...]] = field(default_factory=dict)
     """By bone, with the armature object under None."""
+    identifier: str = ""
+    """An exact identifier, used if it suits the target."""
+    foreign: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Imported fields that Blockrig does not model, under "bedrock" or "epicfight"."""
     bedrock: BedrockClip = field(default_factory=BedrockClip)
     epicfight: EpicFightClip = field(default_factory=EpicFightClip)
 

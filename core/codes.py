@@ -116,6 +116,20 @@ WRITE_FAILED = _error("write-failed", "Choose a folder that you can write to and
 OUTPUT_CLASH = _error("output-clash", "Give the models different names, or export to different folders.")
 BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup, then delete it.")
 
+# Importing
+SEVERAL_CHOICES = _error("several-choices", "Choose one, with --geometry or --entity.")
+MISSING_GEOMETRY = _error("missing-geometry", "Name a geometry that is there, or add the pack that has it.")
+NOTHING_TO_IMPORT = _error("nothing-to-import", "Name a geometry, animation or Epic Fight file, or a resource pack.")
+NO_MODEL_FOR_CLIP = _error("no-model-for-clip", "Import its geometry along with it, or first.")
+BAD_MOLANG = _error("bad-molang", "Correct the expression.")
+ODD_FILE = _warning("odd-file", "Check that the result is what the file's author meant.")
+NOT_IMPORTED = _warning("not-imported", "Import it along with the model or pack that it belongs to.")
+KEPT_UNSEEN = _info("kept-unseen")
+MOLANG_REPLACED = _info("molang-replaced", "Preview Molang brings the expression back.")
+MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang.")
+FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another class for the clip.")
+CONVERTED = _info("converted")
+
 # Tools
 LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")
 OUT_OF_REACH = _error("out-of-reach", "Make it local, and include its collection in the view layer.")

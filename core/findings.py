@@ -98,6 +98,8 @@ class Report:
     files: list[Path] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     clips: list[ClipResult] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+    """What an import could pick from, if it was not told which."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -118,6 +120,7 @@ class Report:
         self.files += other.files
         self.findings += other.findings
         self.clips += other.clips
+        self.choices += other.choices
 
     def settle(self, strict: bool = False) -> None:
         """Drop repeats and put the gravest first. With `strict`, warnings become errors."""
@@ -136,6 +139,7 @@ class Report:
             "files": [str(path) for path in self.files],
             "findings": [asdict(finding) for finding in self.findings],
             "clips": [asdict(clip) for clip in self.clips],
+            "choices": self.choices,
         }
 
 

@@ -1,7 +1,7 @@
 """Reads values out of untrusted JSON. A wrong one raises, with its file and path."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,9 +54,26 @@ class Node:
     def numbers(self, count: int, default: tuple[float, ...] | None = None) -> tuple[float, ...]:
         if self.value is None and default is not None:
             return default
+        return tuple(item.number() for item in self.exactly(count))
+
+    def exactly(self, count: int) -> list["Node"]:
         if not isinstance(self.value, list) or len(self.value) != count:
             raise self.wrong(f"a list of {count} numbers")
-        return tuple(item.number() for item in self.items())
+        return self.items()
+
+    def index(self, limit: int | None) -> int:
+        if (number := self.number()) != int(number) or number < 0 or (limit is not None and number >= limit):
+            raise self.wrong(f"an index under {limit}")
+        return int(number)
+
+    def flag(self, default: bool = False) -> bool:
+        answers = {"none": default, "true": True, "1": True, "false": False, "0": False}
+        if (answer := answers.get(str(self.value).strip().lower())) is None:
+            raise self.wrong("true or false")
+        return answer
+
+    def without(self, keys: Collection[str]) -> dict[str, Any]:
+        return {key: value for key, value in self._members().items() if key not in keys}
 
     def _members(self) -> dict[str, Any]:
         if not isinstance(self.value, dict | None):

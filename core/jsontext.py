@@ -35,14 +35,22 @@ def unreadable(path: Path, why: str, json_path: str | None = None) -> BlockrigEr
 
 
 def read(path: Path) -> Document:
-    """Accepts byte order marks, UTF-16, comments and trailing commas. An empty file is an empty object."""
+    return parse(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise unreadable(path, f"The file is larger than {LARGEST_FILE >> 20} MB.")
-        raw = path.read_bytes()
-        text = raw.decode(json.detect_encoding(raw))
+        return path.read_bytes()
     except OSError as error:
         raise unreadable(path, f"The file cannot be opened: {error.strerror}.") from error
+
+
+def parse(raw: bytes, path: Path) -> Document:
+    """Accepts byte order marks, UTF-16, comments and trailing commas. An empty file is an empty object."""
+    try:
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         raise unreadable(path, f"The file is not UTF-8 or UTF-16 text (byte {error.start}).") from error
 

@@ -1,12 +1,13 @@
 """A model at rest, as read from Blender. Model space has Blender's axes, and one unit is one block."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from .arrays import Floats, Ints
+from .jsontext import Json
 
 NO_PARENT = -1
 
@@ -21,6 +22,10 @@ class Bone:
     deform: bool = True
     binding: str = ""
     keep_rotation: bool = False
+    rest_angles: tuple[float, ...] = (0, 0, 0)
+    """A Bedrock rest rotation that it was imported with."""
+    always_export: bool = False
+    foreign: Json = field(default_factory=dict)
 
     @property
     def head(self) -> Floats:
@@ -71,6 +76,8 @@ class Part:
     below_empty: str | None = None
     inflate: float = 0.0
     free_form: FreeForm | None = None
+    negative_size: tuple[bool, ...] = (False, False, False)
+    foreign: Json = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +98,8 @@ class Model:
     parts: tuple[Part, ...] = ()
     locators: tuple[Locator, ...] = ()
     texture_size: tuple[int, int] = (64, 64)
+    identifier: str = ""
+    foreign: Json = field(default_factory=dict)
 
     @cached_property
     def bone_index(self) -> dict[str, int]:

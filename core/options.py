@@ -8,7 +8,7 @@ from .motion.gauge import TOLERANCE_RANGE
 
 TARGETS = ("bedrock", "geckolib", "epicfight", "tiedup")
 WIDE_ROTATIONS = ("split", "error")
-CLIP_CLASSES = tuple(each.value.lower() for each in ClipClass)
+CLIP_CLASSES = tuple(each.value.lower() for each in ClipClass if each is not ClipClass.IMPORTED)
 
 
 @dataclass(frozen=True, kw_only=True)

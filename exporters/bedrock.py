@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..core import codes, jsontext, names
 from ..core.bedrock import files, playback
-from ..core.bedrock.animation import AnimationEncoding
+from ..core.bedrock.animation import AnimationEncoding, with_kept_text
+from ..core.bedrock.channels import without_wrappers
 from ..core.bedrock.dialects import Dialect
 from ..core.bedrock.geometry import GeometryWriter, bone_outline
 from ..core.bedrock.rig import bedrock_skeleton, kept_bones
 from ..core.bedrock.shapes import find_shapes
+from ..core.clip import Clip
 from ..core.findings import BlockrigError, Report, listed
 from ..core.jsontext import Json
 from ..core.model import Model
@@ -23,7 +26,7 @@ from .job import Destination, Job
 def export(dialect: Dialect, job: Job, destination: Destination) -> None:
     options, report = job.options, job.report
     name = files.model_name(job.model.name)
-    identifier = f"geometry.{name}"
+    identifier = files.geometry_identifier(job.model.name, job.model.identifier)
     fields = {"model": name, "namespace": job.namespace() if "{namespace}" in dialect.geometry_path else ""}
 
     shapes = find_shapes(job.model, dialect, options.fix, report)
@@ -34,11 +37,11 @@ def export(dialect: Dialect, job: Job, destination: Destination) -> None:
         return
     if not job.check_bone_names(kept, "for having no parent, child or object"):
         return
-    for clash in names.clashes(model.locators, lambda locator: locator.name.lower()):
+    for clash in names.clashes(model.locators, lambda locator: f"{locator.bone} {locator.name.lower()}"):
         message = f'{listed(each.object for each in clash)} would all be the locator "{clash[0].name}".'
         report.add(codes.LOCATOR_NAME_CLASH(message, object=clash[1].object))
     skeleton = bedrock_skeleton(model, job.poses_of_every_clip)
-    outline = bone_outline(skeleton)
+    outline = bone_outline(model, skeleton)
 
     clips = _clips(job, model, skeleton, outline, dialect) if options.animation else {}
     if options.animation and not clips:
@@ -61,14 +64,25 @@ def export(dialect: Dialect, job: Job, destination: Destination) -> None:
 
 
 def _clips(job: Job, model: Model, skeleton: Skeleton, outline: list[Json], dialect: Dialect) -> dict[str, Json]:
-    identify = partial(files.clip_identifier, files.model_name(model.name))
+    def identify(clip: Clip) -> str:
+        suits = clip.identifier.startswith("animation.") or not (dialect.is_complete or ":" in clip.identifier)
+        return (suits and clip.identifier) or files.clip_identifier(files.model_name(model.name), clip.name)
+
+    def spell(channel: Any) -> Any:
+        try:
+            return without_wrappers(channel) if dialect.is_complete else channel
+        except ValueError:
+            return None
+
     locators = {locator.name for locator in model.locators}
     written = {}
-    for identifier, requested, motion in job.motions(model, kept_bones(model), identify):
+    for identifier, requested, motion in job.motions(model, kept_bones(model), identify, spell_molang=spell):
         clip = playback.playable(requested, skeleton.names, dialect, job.report)
         events = playback.event_fields(clip, locators, dialect, job.report)
         encoding = AnimationEncoding(clip, skeleton, outline, dialect, events)
-        written[identifier] = ClipFitter(clip, skeleton, encoding, job.report).fit(motion, identifier)
+        fitted = ClipFitter(clip, skeleton, encoding, job.report).fit(motion, identifier)
+        written[identifier] = whole = with_kept_text(fitted, clip)
+        job.report.clips[-1] = replace(job.report.clips[-1], bytes=len(jsontext.encode(whole)))
     return written
 
 

@@ -1,8 +1,10 @@
 """Epic Fight and TiedUp: a file for each clip, and an armature for a rig that is not the biped."""
 
+import re
 from pathlib import Path
 
 from ..core import codes, names
+from ..core.clip import Clip
 from ..core.epicfight import armature, constructor
 from ..core.epicfight.animation import ClipEncoding, coord_findings
 from ..core.epicfight.biped import BIPED
@@ -12,6 +14,7 @@ from ..core.motion.fitting import ClipFitter
 from ..core.motion.skeleton import Skeleton
 from .job import Destination, Job
 
+_IDENTIFIER = re.compile(r"[a-z0-9_][a-z0-9_.-]*:([a-z0-9_][a-z0-9_.-]*/)*[a-z0-9_][a-z0-9_.-]*")
 _RESERVED_FOLDERS = ("data", "pov")
 """The game never registers a clip from a folder with one of these names."""
 
@@ -38,15 +41,17 @@ def export(dialect: Dialect, job: Job, destination: Destination) -> None:
     if not job.options.animation:
         return
 
-    def identify(clip_name: str) -> str:
-        return f"{namespace}:" + dialect.clip_path.format(model=name, clip=names.legal(clip_name, "clip", dots=False))
+    def identify(clip: Clip) -> str:
+        if _IDENTIFIER.fullmatch(clip.identifier):
+            return f"{job.options.namespace or clip.identifier.partition(':')[0]}:{clip.identifier.partition(':')[2]}"
+        return f"{namespace}:" + dialect.clip_path.format(model=name, clip=names.legal(clip.name, "clip", dots=False))
 
     for identifier, clip, motion in job.motions(model, kept, identify, dialect.tick):
         command = constructor.invocation_command(clip, identifier, armature_id, dialect)
         encoding = ClipEncoding(clip, skeleton, dialect, command, joints if has_own_armature else set(BIPED))
         written = ClipFitter(clip, skeleton, encoding, report).fit(motion, identifier)
         report.add(*constructor.constructor_findings(clip, dialect), *coord_findings(clip, written))
-        if path := destination.path(f"assets/{namespace}/animmodels/animations/{identifier.partition(':')[2]}.json"):
+        if path := destination.path("assets/{}/animmodels/animations/{}.json".format(*identifier.split(":"))):
             job.outputs.put(path, with_foreign_fields(written, job.outputs.existing(path), frozenset()))
     if not report.clips:
         job.no_clips(is_an_error=not has_own_armature)

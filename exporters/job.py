@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bpy.types import Object
 
@@ -16,14 +17,10 @@ from ..core.motion.skeleton import Samples, skeleton_of, with_ancestors
 from ..core.motion.timeline import tick_times
 from ..core.options import Options
 from ..core.outputs import Outputs
-from ..scene import clips, curves, lost_motion, poses, settings
+from ..scene import clips, curves, lost_motion, molang, poses, settings
 from ..scene.actions import actions_of
-from ..scene.armatures import pose_bones
 from ..scene.clips import ClipSource
 from ..scene.rest import read_rest
-
-LONGEST_CLIP = 50_000
-"""Frames."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +68,20 @@ class Job:
         return not clashes
 
     def motions(
-        self, model: Model, kept: Collection[int], identify: Callable[[str], str], tick: float | None = None
+        self,
+        model: Model,
+        kept: Collection[int],
+        identify: Callable[[Clip], str],
+        tick: float | None = None,
+        spell_molang: Callable[[Any], Any] | None = None,
     ) -> Iterator[tuple[str, Clip, Motion]]:
-        """Each chosen clip with its identifier, sampled finely enough for the `kept` bones of `model`."""
-        chosen = [(source, self._read(source)) for source in self._chosen_sources()]
-        for clash in names.clashes((clip for _, clip in chosen), lambda clip: identify(clip.name)):
-            message = f'{listed(clip.source for clip in clash)} would both be written as "{identify(clash[0].name)}".'
+        """Each chosen clip with its identifier, sampled finely enough for the `kept` bones of `model`.
+
+        `spell_molang` gives a channel's Molang as the target reads it, or None if it cannot.
+        """
+        chosen = [self._with_molang(source, self._read(source), spell_molang) for source in self._chosen_sources()]
+        for clash in names.clashes((clip for _, clip in chosen), identify):
+            message = f'{listed(clip.source for clip in clash)} would both be written as "{identify(clash[0])}".'
             self.report.add(codes.CLIP_NAME_CLASH(message, clip=clash[1].source))
 
         rig = skeleton_of(model, with_ancestors(model, kept))
@@ -89,42 +94,23 @@ class Job:
                 self.report.add(*lost_motion.unkeyed_settings(source.action, self._actions, self._rest.keyed_at_rest))
                 self.report.add(*lost_motion.motion_outside(source.action, self._inputs))
             try:
-                _require_sane_length(clip)
-                ticks = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
                 with poses.playing(self._armature, self._rest, source, clip, self._inputs) as evaluate:
+                    ticks = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
                     motion = sampling.sample(clip, rig, evaluate, ticks)
             except BlockrigError as error:
                 self.report.merge(error.report)
                 continue
             self.report.add(*turns.wide_rotations(clip, rig, motion, refuse))
-            yield identify(clip.name), clip, motion
+            yield identify(clip), clip, motion
 
     def poses_of_every_clip(self) -> Iterator[Samples]:
-        """Of all the armature's clips that can scale a bone, chosen or not: a sample on each frame and key."""
-        for source in self._all_sources():
-            if not (
-                self._may_scale(source) and (clip := self._read(source)).last_frame - clip.first_frame <= LONGEST_CLIP
-            ):
-                continue
-            try:
-                with poses.playing(self._armature, self._rest, source, clip, self._inputs) as evaluate:
-                    samples = evaluate(sampling.landmark_frames(clip))
-            except BlockrigError:
-                # A broken clip is reported if and when it is exported.
-                continue
-            yield samples
+        """Chosen or not."""
+        return poses.scaling_poses(self._armature, self._rest, self._all_sources())
 
     def no_clips(self, is_an_error: bool) -> None:
         if not self.report.errors:
             code = codes.NO_CLIPS if is_an_error else codes.NOT_ANIMATED
             self.report.add(code(f'"{self._armature.name}" has no clip to export.', object=self._armature.name))
-
-    def _may_scale(self, source: ClipSource) -> bool:
-        armature = self._armature
-        if source.action is None or len(self._inputs) > 2 or curves.drivers_of(armature):
-            return True
-        constrained = any(bone.constraints for bone in pose_bones(armature))
-        return constrained or any(curve.data_path.endswith("scale") for curve in source.action.curves)
 
     def _read(self, source: ClipSource) -> Clip:
         options = self.options
@@ -135,6 +121,18 @@ class Job:
         if options.transition is not None:
             epicfight = replace(epicfight, transition=options.transition)
         return replace(clip, epicfight=epicfight)
+
+    def _with_molang(
+        self, source: ClipSource, clip: Clip, spell: Callable[[Any], Any] | None
+    ) -> tuple[ClipSource, Clip]:
+        if source.action is None:
+            return source, clip
+        kept = molang.untouched(self._armature, source.action, spell, self.report)
+        clip = replace(clip, bedrock=replace(clip.bedrock, expressions=kept))
+        # Text needs no keys, so its preview is not sampled, unless a bone has to make up for its parents' turns.
+        previews = () if clip.bedrock.relative_to_entity else kept
+        muted = tuple(curve for bone, channel in previews for curve in molang.curves_of(source.action, bone, channel))
+        return replace(source, muted=muted), clip
 
     def _requested_ranges(self) -> list[ClipSource]:
         requests = ((self.options.scene_clip, False), (self.options.nla_clip, True))
@@ -165,9 +163,3 @@ class Job:
             if each.why_skipped:
                 message = f'The action "{each.action.name}" {each.why_skipped}.'
                 yield codes.ACTION_SKIPPED(message, clip=each.action.name)
-
-
-def _require_sane_length(clip: Clip) -> None:
-    if not (frames := clip.last_frame - clip.first_frame) <= LONGEST_CLIP:
-        message = f'"{clip.source}" is {frames:.0f} frames long, and the limit is {LONGEST_CLIP}.'
-        raise BlockrigError(codes.CLIP_TOO_LONG(message, clip=clip.source))

@@ -6,13 +6,15 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Action, Context, Object
 
-from ..scene import focus, settings
+from .. import api
+from ..core.findings import BlockrigError
+from ..scene import focus, molang, settings
 from ..scene.actions import listed_actions
-from ..scene.armatures import data_of, scene_of
+from ..scene.armatures import active_bone_name, data_of, scene_of
 from ..scene.settings import BlockrigClip
-from .base import ModelOperator, Outcome, model_of
+from .base import ModelOperator, Outcome, model_of, tell
 
-_LISTS = (("events", "Event", ""), ("relative_to_entity", "Bone", ""))
+_LISTS = (("events", "Event", ""), ("relative_to_entity", "Bone", ""), ("expressions", "Molang", ""))
 
 
 def selected_action(armature: Object) -> Action | None:
@@ -150,6 +152,45 @@ class BLOCKRIG_OT_add_relative_bone(_ItemOperator):
         clip.relative_to_entity.add().name = active.name if active else ""
 
 
+class BLOCKRIG_OT_add_expression(_ItemOperator):
+    """Drive a channel of a bone with Molang instead of keys"""
+
+    bl_idname = "blockrig.add_expression"
+    bl_label = "Add Channel"
+
+    def change(self, armature: Object, clip: BlockrigClip, markers: Any) -> None:
+        clip.expressions.add().bone = active_bone_name(armature, None)
+
+
+class BLOCKRIG_OT_add_molang_clip(_ClipOperator):
+    """Start a looping clip that is made of Molang"""
+
+    bl_idname = "blockrig.add_molang_clip"
+    bl_label = "New Molang Clip"
+
+    def execute(self, context: Context) -> Outcome:
+        armature = model_of(context)
+        action = molang.new_clip(armature)
+        settings.of_action(action).expressions.add().bone = active_bone_name(armature, None)
+        settings.of_model(armature).active_action = bpy.data.actions.find(action.name)
+        return {"FINISHED"}
+
+
+class BLOCKRIG_OT_preview_molang(_ClipOperator):
+    """Key this clip's Molang channels from their text and the inputs. Edits to those keys are replaced"""
+
+    bl_idname = "blockrig.preview_molang"
+    bl_label = "Preview Molang"
+
+    def execute(self, context: Context) -> Outcome:
+        armature = model_of(context)
+        try:
+            report = api.preview_molang(armature, selected_action(armature))
+        except BlockrigError as error:
+            report = error.report
+        return tell(self, report.findings, "Keyed the Molang")
+
+
 class BLOCKRIG_OT_remove_clip_item(_ItemOperator):
     """Remove this from the clip"""
 
@@ -172,6 +213,9 @@ CLASSES = (
     BLOCKRIG_OT_add_scene_clip,
     BLOCKRIG_OT_remove_scene_clip,
     BLOCKRIG_OT_add_event,
+    BLOCKRIG_OT_add_expression,
+    BLOCKRIG_OT_add_molang_clip,
+    BLOCKRIG_OT_preview_molang,
     BLOCKRIG_OT_pick_locator,
     BLOCKRIG_OT_add_relative_bone,
     BLOCKRIG_OT_remove_clip_item,

@@ -22,7 +22,7 @@ _CLIPS = (
     ("ALL", "All", "Every clip that is switched on in the Clips panel"),
     ("ACTIVE", "Active Action", "Only the action that the armature plays now"),
 )
-_CLIP_CLASSES = (("OWN", "Each Clip's Own", "As set in the Clips panel", 100), *settings.CLIP_CLASSES)
+_CLIP_CLASSES = (("OWN", "Each Clip's Own", "As set in the Clips panel", 100), *settings.CLIP_CLASSES[:3])
 _TRANSIENT: set[Any] = {"HIDDEN", "SKIP_PRESET"}
 
 

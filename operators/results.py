@@ -32,9 +32,11 @@ class BlockrigRows(PropertyGroup):
     if TYPE_CHECKING:
         rows: Any
         active: int
+        choices: Any
     else:
         rows: CollectionProperty(type=BlockrigRow)
         active: IntProperty(name="Finding")
+        choices: CollectionProperty(type=BlockrigRow)
 
 
 @contextmanager

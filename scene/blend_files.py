@@ -18,6 +18,14 @@ def open_blend(path: Path, run_scripts: bool) -> None:
         raise unreadable(path, f"Blender {bpy.app.version_string} cannot open it: {_reason(error)}.") from error
 
 
+def start_empty() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def is_saved() -> bool:
+    return bool(bpy.data.filepath)
+
+
 def save_blend(path: Path) -> Path:
     path = path.absolute()
     try:

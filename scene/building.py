@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Action, Collection, Image, Material, Object
 from mathutils import Matrix, Vector
 
-from ..core.arrays import Floats, affine, floats
+from ..core.arrays import Floats, affine, floats, normalized
 from ..core.bedrock import space, uv
 from . import compat, state
 from .armatures import data_of
@@ -97,15 +97,19 @@ def moved(*offset: float) -> Floats:
     return affine(np.eye(3), floats(offset))
 
 
+def link_beside(obj: Object, armature: Object) -> None:
+    assert bpy.context.scene
+    editable = [each for each in armature.users_collection if not (each.library or each.override_library)]
+    for collection in editable or [bpy.context.scene.collection]:
+        collection.objects.link(obj)
+
+
 def new_part(
     name: str, data: bpy.types.Mesh | None, armature: Object, bone: str, matrix: Floats, space: Floats | None = None
 ) -> Object:
     """`matrix` is the object's own transform, in the armature's space unless another is given."""
     obj = bpy.data.objects.new(name, data)
-    assert bpy.context.scene
-    editable = [each for each in armature.users_collection if not (each.library or each.override_library)]
-    for collection in editable or [bpy.context.scene.collection]:
-        collection.objects.link(obj)
+    link_beside(obj, armature)
     obj.matrix_basis = as_matrix(matrix)
     hang_from(obj, armature, bone, np.eye(4) if space is None else space)
     return obj
@@ -136,6 +140,19 @@ def box_uvs(
     """`size` is in pixels along the file's axes."""
     layout = uv.box_layout(size, mirror)
     return {side: uv.to_blender(face.corners + floats(start), texture_size) for side, face in layout.items()}
+
+
+def surface_mesh(
+    name: str, positions: Floats, polygons: Sequence[Sequence[int]], uvs: Floats, normals: Floats
+) -> bpy.types.Mesh:
+    """`uvs` and `normals` are per corner."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(positions.tolist(), [], polygons)
+    layer: Any = mesh.uv_layers.new(name=UV_MAP)
+    layer.data.foreach_set("uv", uvs.ravel().tolist())
+    mesh.shade_smooth()
+    mesh.normals_split_custom_set(normalized(normals).tolist())
+    return mesh
 
 
 def new_image(name: str, pixels: Floats) -> Image:

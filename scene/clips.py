@@ -10,14 +10,13 @@ import numpy as np
 from bpy.types import ID, FCurve, Object
 
 from ..core.arrays import Floats
+from ..core.bedrock.files import MOLANG_FIELDS
 from ..core.clip import BedrockClip, Clip, ClipClass, EpicFightClip, Event, EventKind, Loop
 from ..core.motion.gauge import DEFAULT_TOLERANCE
 from . import compat, curves, settings
 from .actions import RigAction
 from .armatures import scene_of
 from .settings import BlockrigClip
-
-_MOLANG_FIELDS = ("anim_time_update", "blend_weight", "start_delay", "loop_delay")
 
 _PlacedCurve = tuple[FCurve, Callable[[Floats], Floats]]
 """A curve, and what takes its frames to the scene's."""
@@ -31,6 +30,7 @@ class ClipSource:
     settings: BlockrigClip | None
     action: RigAction | None = None
     spans_nla: bool = False
+    muted: tuple[FCurve, ...] = ()
 
 
 def action_source(action: RigAction) -> ClipSource:
@@ -53,7 +53,7 @@ def companions(source: ClipSource, inputs: Sequence[ID]) -> list[tuple[Object, c
 
 def read_clip(armature: Object, source: ClipSource, inputs: Sequence[ID], tolerance: float | None) -> Clip:
     """`inputs` are the armature's dependencies, itself first."""
-    stored, render = source.settings, scene_of(armature).render
+    stored = source.settings
     first, last = _frame_range(armature, source)
     if stored and stored.single_pose:
         last = first
@@ -63,28 +63,32 @@ def read_clip(armature: Object, source: ClipSource, inputs: Sequence[ID], tolera
         slots = [slot for _, slot in companions(source, inputs)]
         others += [(curve, np.asarray) for slot in slots for curve in compat.curves_of(source.action.action, slot)]
     chosen_loop = stored.loop if stored else "AUTO"
+    guessed_loop = Loop.LOOP if first == last or _is_cyclic(source) else Loop.ONCE
     own_tolerance = round(stored.tolerance, 6) if stored and stored.tolerance != DEFAULT_TOLERANCE else None
     return Clip(
         source=source.name,
         name=(stored.name.strip() if stored else "") or source.name,
         first_frame=float(first),
         last_frame=float(last),
-        # Time Stretching slows the action down along with everything else.
-        fps=render.fps / round(render.fps_base, 6) * render.frame_map_old / render.frame_map_new,
-        loop=Loop(chosen_loop)
-        if chosen_loop != "AUTO"
-        else Loop.LOOP
-        if first == last or _is_cyclic(source)
-        else Loop.ONCE,
+        fps=frame_rate(armature),
+        loop=guessed_loop if chosen_loop == "AUTO" else Loop(chosen_loop),
         loop_is_guessed=chosen_loop == "AUTO",
         tolerance=own_tolerance or tolerance or DEFAULT_TOLERANCE,
         keyed_bones=frozenset(bone for curve, _ in own if (bone := curves.target_of(curve)[0])),
         key_frames=_frames(own + others, curves.key_frames),
         step_frames=_frames(own + others, curves.step_frames),
         rotation_keys=_rotation_keys(own),
+        identifier=stored.identifier.strip() if stored else "",
+        foreign=settings.stored_json(stored.foreign, source.name) if stored else {},
         bedrock=_bedrock_settings(stored, _markers(armature, source)) if stored else BedrockClip(),
-        epicfight=_epicfight_settings(stored) if stored else EpicFightClip(),
+        epicfight=_epicfight_settings(stored, source.name) if stored else EpicFightClip(),
     )
+
+
+def frame_rate(armature: Object) -> float:
+    """Time Stretching slows an action down along with everything else."""
+    render = scene_of(armature).render
+    return render.fps / round(render.fps_base, 6) * render.frame_map_old / render.frame_map_new
 
 
 def _frame_range(armature: Object, source: ClipSource) -> tuple[float, float]:
@@ -136,7 +140,7 @@ def _bedrock_settings(stored: BlockrigClip, markers: Any) -> BedrockClip:
         Event(
             EventKind(event.kind),
             event.marker,
-            tuple(sorted(marker.frame for marker in markers if marker.name == event.marker)),
+            tuple(sorted(marker.frame + round(event.offset, 5) for marker in markers if marker.name == event.marker)),
             event.effect.strip(),
             event.locator.strip(),
             event.script.strip(),
@@ -146,12 +150,16 @@ def _bedrock_settings(stored: BlockrigClip, markers: Any) -> BedrockClip:
     )
     return BedrockClip(
         stored.override_previous_animation,
-        {field: text for field in _MOLANG_FIELDS if (text := getattr(stored, field).strip())},
+        {field: text for field in MOLANG_FIELDS if (text := getattr(stored, field).strip())},
         tuple(item.name for item in stored.relative_to_entity),
         tuple(events),
+        is_endless=stored.endless,
     )
 
 
-def _epicfight_settings(stored: BlockrigClip) -> EpicFightClip:
+def _epicfight_settings(stored: BlockrigClip, name: str) -> EpicFightClip:
     input_lock = stored.input_lock if stored.input_lock >= 0 else None
-    return EpicFightClip(ClipClass(stored.clip_class), stored.transition, input_lock, stored.overlay)
+    properties = settings.stored_json(stored.properties_json, f"The properties of {name}")
+    return EpicFightClip(
+        ClipClass(stored.clip_class), stored.transition, input_lock, stored.overlay, stored.imported_command, properties
+    )

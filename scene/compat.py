@@ -43,6 +43,28 @@ def all_curves_of(action: Action) -> list[FCurve]:
     return [curve for slot in (action.slots if HAS_SLOTS else [None]) for curve in curves_of(action, slot)]
 
 
+def new_action(name: str, owner: Object) -> tuple[Action, Slot]:
+    action: Any = bpy.data.actions.new(name)
+    action.use_fake_user = True
+    if not HAS_SLOTS:
+        action.id_root = "OBJECT"
+        return action, None
+    action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action, action.slots.new("OBJECT", owner.name)
+
+
+def curve_holder(action: Action, slot: Slot) -> Any:
+    """What has the `fcurves` and the `groups`."""
+    layered: Any = action
+    return layered.layers[0].strips[0].channelbag(slot, ensure=True) if HAS_SLOTS else action
+
+
+def stored_by_other_add_on(owner: Any, key: str) -> Any:
+    """Blender 5 keeps registered properties apart, and leaves a stale copy in the old place."""
+    system = owner.bl_system_properties_get() if hasattr(owner, "bl_system_properties_get") else None
+    return system[key] if system is not None and key in system else owner.get(key)
+
+
 def assign_action(animation: AnimData, action: Action | None, slot: Slot) -> None:
     animation.action = action
     # Blender may leave the slot empty, and then nothing moves.

@@ -7,17 +7,20 @@ from bpy.types import Object
 
 from ..core.findings import Finding
 from . import compat, curves
-from .actions import actions_of
+from .actions import RigAction, actions_of
 from .armatures import data_of, pose_bones, scene_of
 from .building import select_only
 
 
 def play_action(armature: Object, name: str) -> bool:
+    wanted = next((each for each in actions_of(armature) if each.action.name == name), None)
+    return bool(wanted and play(armature, wanted))
+
+
+def play(armature: Object, wanted: RigAction) -> bool:
     """Make it the active action, with whatever the previous one keyed back at rest."""
-    actions = actions_of(armature)
-    wanted = next((each for each in actions if each.action.name == name), None)
-    animation = armature.animation_data_create() if wanted else None
-    if not (wanted and animation) or animation.use_tweak_mode:
+    animation = armature.animation_data_create()
+    if not animation or animation.use_tweak_mode:
         return False
     if (previous := animation.action) == wanted.action:
         return True

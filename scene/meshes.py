@@ -47,6 +47,8 @@ def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model
         below_empty=member.below_empty.name if member.below_empty else None,
         inflate=round(stored.inflate, 4),
         free_form=_read_free_form(mesh, matrix) if stored.poly_mesh else None,
+        negative_size=tuple(stored.negative_size),
+        foreign=settings.stored_json(stored.foreign, member.obj.name),
     )
 
 

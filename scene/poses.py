@@ -10,12 +10,12 @@ from bpy.types import ID, Depsgraph, Object
 
 from ..core import codes
 from ..core.arrays import Floats, floats, is_finite, transposed
-from ..core.clip import Clip
+from ..core.clip import LONGEST_CLIP, Clip
 from ..core.findings import BlockrigError, frame_text
-from ..core.motion.sampling import Evaluate
+from ..core.motion.sampling import Evaluate, landmark_frames
 from ..core.motion.skeleton import Samples
 from . import clips, curves, settings, stage, state
-from .armatures import data_of, scene_of
+from .armatures import pose_bones, scene_of
 from .clips import ClipSource
 from .rest import RestPose
 
@@ -25,10 +25,15 @@ def playing(
     armature: Object, rest: RestPose, source: ClipSource, clip: Clip, inputs: Sequence[ID]
 ) -> Iterator[Evaluate]:
     """Sets the clip up on the armature, with every channel that it does not key at rest."""
+    if not (frames := clip.last_frame - clip.first_frame) <= LONGEST_CLIP:
+        message = f'"{clip.source}" is {frames:.0f} frames long, and the limit is {LONGEST_CLIP}.'
+        raise BlockrigError(codes.CLIP_TOO_LONG(message, clip=clip.source))
     scene = scene_of(armature)
     with ExitStack() as undo:
         state.override(undo, armature.data, "pose_position", "POSE")
         state.clear_pose(undo, armature)
+        for curve in source.muted:
+            state.override(undo, curve, "mute", True)
         state.override_paths(undo, armature, rest.keyed_at_rest)
         if source.action:
             for obj, slot in ((armature, source.action.slot), *clips.companions(source, inputs)):
@@ -50,6 +55,25 @@ def playing(
         _require_working_drivers(inputs, where.go_to(clip.last_frame), clip)
 
 
+def scaling_poses(armature: Object, rest: RestPose, sources: Sequence[ClipSource]) -> Iterator[Samples]:
+    """Of those clips that can scale a bone: a sample on each frame and key."""
+    inputs = curves.dependencies(armature)
+    is_rigged = len(inputs) > 2 or curves.drivers_of(armature) or any(bone.constraints for bone in pose_bones(armature))
+    for source in sources:
+        if not (
+            is_rigged or not source.action or any(each.data_path.endswith("scale") for each in source.action.curves)
+        ):
+            continue
+        try:
+            clip = clips.read_clip(armature, source, inputs, None)
+            with playing(armature, rest, source, clip, inputs) as evaluate:
+                samples = evaluate(landmark_frames(clip))
+        except BlockrigError:
+            # A broken clip is reported if and when it is exported.
+            continue
+        yield samples
+
+
 def _require_working_drivers(inputs: Sequence[ID], depsgraph: Depsgraph, clip: Clip) -> None:
     for block in inputs:
         for curve in curves.drivers_of(block.evaluated_get(depsgraph)):
@@ -64,8 +88,7 @@ class _PoseReader:
     def __init__(self, armature: Object, rest: RestPose, clip: Clip, where: stage.Stage) -> None:
         self._armature, self._rest, self._clip, self._stage = armature, rest, clip, where
         self._names = [bone.name for bone in rest.model.bones]
-        bones = data_of(armature).bones
-        self._rest_matrices = rest.to_model @ floats([bones[name].matrix_local for name in self._names])
+        self._rest_matrices = rest.to_model @ floats([rest.bone_matrices[name] for name in self._names])
 
     def samples(self, frames: Floats) -> Samples:
         count = len(self._names)

@@ -7,15 +7,15 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Action, Depsgraph, Object
 
 from ..core import codes, rotations
 from ..core.arrays import Floats, affine, floats, is_finite, transformed
 from ..core.findings import BlockrigError, Report, listed
 from ..core.model import NO_PARENT, Bone, Locator, Model, Part
-from . import curves, lost_motion, meshes, settings, state, textures
+from . import compat, curves, lost_motion, meshes, settings, state, textures
 from .actions import RigAction, keyed_settings, resting_transform
-from .armatures import data_of, nested_armature, scene_of
+from .armatures import data_of, nested_armature, pose_bones, scene_of
 from .members import SHAPE_TYPES, Member, is_locator, locator_name, member_of, members, rendered_objects
 from .stage import private_stage
 
@@ -27,6 +27,8 @@ class RestPose:
     """The armature's world matrix at rest."""
     to_model: Floats
     """From the armature's own space to model space."""
+    bone_matrices: dict[str, Floats]
+    """In the armature's own space."""
     keyed_at_rest: dict[str, Any]
     """By path, the values that a clip starts from where it keys nothing."""
 
@@ -36,14 +38,20 @@ class RestPose:
 
 
 @contextmanager
-def at_rest(armature: Object, objects: list[Object], channels: dict[str, Any]) -> Iterator[Depsgraph]:
+def at_rest(
+    armature: Object, objects: list[Object], channels: dict[str, Any], pose: Action | None = None
+) -> Iterator[Depsgraph]:
+    """With a `pose`, the bones are as that action has them at frame 0."""
     scene = scene_of(armature)
     with ExitStack() as undo:
-        state.override(undo, armature.data, "pose_position", "REST")
-        if channels:
+        state.override(undo, armature.data, "pose_position", "POSE" if pose else "REST")
+        if pose:
+            state.clear_pose(undo, armature)
+            state.play(undo, armature, pose, next(iter(compat.object_slots(pose)), None))
+        elif channels:
             state.play(undo, armature, None, None)
         state.override_paths(undo, armature, channels)
-        yield undo.enter_context(private_stage(scene, [armature, *objects])).go_to(scene.frame_start)
+        yield undo.enter_context(private_stage(scene, [armature, *objects])).go_to(0 if pose else scene.frame_start)
 
 
 def read_rest(armature: Object, actions: list[RigAction], report: Report, textured: bool = True) -> RestPose:
@@ -52,12 +60,19 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
         raise BlockrigError(codes.NO_BONES(f'"{armature.name}" has no bones.', object=armature.name))
     everything = members(armature)
     channels = resting_transform(armature, actions) | keyed_settings(armature, actions)
-    with at_rest(armature, [member.obj for member in everything], channels) as depsgraph:
+    with at_rest(armature, [member.obj for member in everything], channels, stored.rest_action) as depsgraph:
         world = floats(armature.evaluated_get(depsgraph).matrix_world)
         _require_usable(armature, world)
         to_model = model_space(armature, world)
-        model = Model(stored.name.strip() or armature.name, armature.name, read_bones(armature, to_model))
-        rest = RestPose(model, world, to_model, channels)
+        matrices = bone_matrices(armature.evaluated_get(depsgraph))
+        model = Model(
+            stored.name.strip() or armature.name,
+            armature.name,
+            read_bones(armature, to_model, matrices),
+            identifier=stored.identifier.strip(),
+            foreign=settings.stored_json(stored.foreign, armature.name),
+        )
+        rest = RestPose(model, world, to_model, matrices, channels)
         reader = _ObjectReader(rest, depsgraph, report)
         parts, locators = tuple(reader.parts(everything)), tuple(reader.locators(everything))
 
@@ -72,6 +87,8 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
 
 def model_space(armature: Object | None, world: Floats) -> Floats:
     """From the armature's own space to the model's, given its world matrix at rest."""
+    if armature and settings.of_model(armature).world_origin:
+        return world
     if armature is None or settings.of_model(armature).ignore_transform:
         return np.eye(4)
     return affine(world[:3, :3], np.zeros(3))
@@ -85,13 +102,17 @@ def _require_usable(armature: Object, world: Floats) -> None:
         raise BlockrigError(codes.FLAT_ARMATURE(f'"{name}" is scaled to nothing.', object=name))
 
 
-def read_bones(armature: Object, to_model: Floats) -> tuple[Bone, ...]:
+def bone_matrices(evaluated: Object) -> dict[str, Floats]:
+    return {bone.name: floats(bone.matrix) for bone in pose_bones(evaluated)}
+
+
+def read_bones(armature: Object, to_model: Floats, matrices: dict[str, Floats]) -> tuple[Bone, ...]:
     bones: list[Bone] = []
     pending = [(bone, NO_PARENT) for bone in reversed(data_of(armature).bones.values()) if bone and not bone.parent]
     while pending:
         bone, parent = pending.pop()
-        matrix = to_model @ floats(bone.matrix_local)
-        tail = transformed(to_model, floats(bone.tail_local))
+        matrix = to_model @ matrices[bone.name]
+        tail = transformed(matrix, floats([0, bone.length, 0]))
         if not (is_finite(matrix) and is_finite(tail)):
             message = f'The rest pose of bone "{bone.name}" is infinite or not a number.'
             raise BlockrigError(codes.NOT_FINITE(message, bone=bone.name))
@@ -99,7 +120,18 @@ def read_bones(armature: Object, to_model: Floats) -> tuple[Bone, ...]:
         frame = affine(rotations.nearest_rotation(matrix[:3, :3]), matrix[:3, 3])
         pending += [(child, len(bones)) for child in reversed(list(bone.children))]
         bones.append(
-            Bone(bone.name, parent, frame, tail, bone.use_deform, stored.binding.strip(), stored.keep_rotation)
+            Bone(
+                bone.name,
+                parent,
+                frame,
+                tail,
+                bone.use_deform,
+                stored.binding.strip(),
+                stored.keep_rotation,
+                tuple(round(angle, 4) for angle in stored.rest_rotation),
+                stored.always_export,
+                settings.stored_json(stored.foreign, bone.name),
+            )
         )
     return tuple(bones)
 

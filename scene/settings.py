@@ -4,16 +4,20 @@ Blender stores an enum by its number and a setting by its name, so neither may e
 No setting has a callback: Blender 4 never lets go of one, and then crashes at exit as a Python module.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import (
     BoolProperty,
+    BoolVectorProperty,
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     IntVectorProperty,
     PointerProperty,
@@ -21,6 +25,8 @@ from bpy.props import (
 )
 from bpy.types import Action, Bone, EditBone, Object, PropertyGroup
 
+from ..core import jsontext
+from ..core.jsontext import Json
 from ..core.motion.gauge import DEFAULT_TOLERANCE, TOLERANCE_RANGE
 from . import compat
 
@@ -41,6 +47,7 @@ CLIP_CLASSES = (
     ("STATIC", "Static", "A pose or a loop at a fixed pace", 0),
     ("MOVEMENT", "Movement", "A gait that follows the entity's speed (TiedUp)", 1),
     ("ACTION", "Action", "A one-shot that can move the entity", 2),
+    ("IMPORTED", "As Imported", "Another class, with the constructor that it came with", 3),
 )
 _LOOPS = (
     ("AUTO", "Auto", "Loop if the action is cyclic, has a Cycles modifier or is a single pose", 0),
@@ -53,6 +60,12 @@ _EVENT_KINDS = (
     ("PARTICLE", "Particle", "Start a particle effect", "PARTICLES", 1),
     ("TIMELINE", "Timeline", "Run Molang or a command", "SCRIPT", 2),
 )
+_CHANNELS = (
+    ("rotation", "Rotation", "In degrees", 0),
+    ("position", "Position", "In pixels", 1),
+    ("scale", "Scale", "", 2),
+)
+_FOREIGN = "Imported fields that Blockrig does not model, as JSON"
 _RANGES = (
     ("SCENE", "Scene Range", "From the scene's start frame to its end frame", 0),
     ("NLA", "NLA Strips", "From the first unmuted strip to the last", 1),
@@ -67,6 +80,7 @@ class BlockrigEvent(PropertyGroup):
         locator: str
         script: str
         bind_to_actor: bool
+        offset: float
     else:
         kind: EnumProperty(name="Kind", items=_EVENT_KINDS)
         marker: StringProperty(name="Marker", description="The event fires at every marker of this name")
@@ -74,6 +88,39 @@ class BlockrigEvent(PropertyGroup):
         locator: StringProperty(name="Locator", description="Where the effect starts")
         script: StringProperty(name="Script", description="Molang statements, such as v.size = 2;")
         bind_to_actor: BoolProperty(name="Follow Entity", description="The particles move with it", default=True)
+        offset: FloatProperty(name="Offset", description="Frames after the marker, which sits on a whole frame")
+
+
+class BlockrigExpression(PropertyGroup):
+    """Molang for one channel of one bone. Its keys are only a preview, for as long as they stay untouched."""
+
+    if TYPE_CHECKING:
+        bone: str
+        channel: str
+        x: str
+        y: str
+        z: str
+        imported: str
+        previewed: str
+        fingerprint: str
+    else:
+        bone: StringProperty(name="Bone")
+        channel: EnumProperty(name="Channel", items=_CHANNELS)
+        x: StringProperty(name="X", description="Molang or a number, in the game's axes and units")
+        y: StringProperty(name="Y", description="Molang or a number, in the game's axes and units")
+        z: StringProperty(name="Z", description="Molang or a number, in the game's axes and units")
+        imported: StringProperty(description="The channel's JSON as it came", options={"HIDDEN"})
+        previewed: StringProperty(description="The JSON that the keys were made from", options={"HIDDEN"})
+        fingerprint: StringProperty(description="Of those keys", options={"HIDDEN"})
+
+
+class BlockrigInput(PropertyGroup):
+    """`name` is a query's or a variable's."""
+
+    if TYPE_CHECKING:
+        value: str
+    else:
+        value: StringProperty(name="Value", description="A number or Molang for the preview. Empty uses the default")
 
 
 class BlockrigBoneName(PropertyGroup):
@@ -99,6 +146,12 @@ class BlockrigClip(PropertyGroup):
         transition: float
         input_lock: float
         overlay: bool
+        identifier: str
+        expressions: Any
+        endless: bool
+        imported_command: str
+        properties_json: str
+        foreign: str
     else:
         data_version: IntProperty(default=1, options={"HIDDEN"})
         name: StringProperty(name="Name", description="The clip's name in the game. Empty uses the action's")
@@ -133,6 +186,12 @@ class BlockrigClip(PropertyGroup):
             max=3600,
         )
         overlay: BoolProperty(name="Overlay", description="Write every keyed joint, even one that stays at rest")
+        identifier: StringProperty(name="Identifier", description="The exact id. Empty makes one from the names")
+        expressions: CollectionProperty(type=BlockrigExpression)
+        endless: BoolProperty(name="Endless", description="The frames are only a preview: write no length")
+        imported_command: StringProperty(name="Constructor", description="Written with the clip's id put in")
+        properties_json: StringProperty(name="Properties", description="The clip's properties, as a JSON object")
+        foreign: StringProperty(description=_FOREIGN, options={"HIDDEN"})
 
 
 class BlockrigModel(PropertyGroup):
@@ -148,6 +207,13 @@ class BlockrigModel(PropertyGroup):
         folder: str
         wide_rotations: str
         export_on_save: bool
+        identifier: str
+        world_origin: bool
+        is_from_mcblend: bool
+        rest_action: Action | None
+        molang_inputs: Any
+        molang_script: str
+        foreign: str
     else:
         data_version: IntProperty(default=1, options={"HIDDEN"})
         name: StringProperty(name="Name", description="The model's name in the game. Empty uses the armature's")
@@ -177,17 +243,34 @@ class BlockrigModel(PropertyGroup):
             name="Wide Rotations", description="A turn of 180° or more between two keys", items=WIDE_ROTATIONS
         )
         export_on_save: BoolProperty(name="Export on Save", description="Export whenever this file is saved")
+        identifier: StringProperty(name="Identifier", description="The exact id. Empty makes one from the name")
+        world_origin: BoolProperty(name="World Origin", description="The origin is the world's, not the armature's")
+        is_from_mcblend: BoolProperty(options={"HIDDEN"})
+        rest_action: PointerProperty(
+            name="Rest Pose", description="Export this action's pose at frame 0 as the rest pose", type=Action
+        )
+        molang_inputs: CollectionProperty(type=BlockrigInput)
+        molang_script: StringProperty(name="Script", description="Molang that sets variables before each preview frame")
+        foreign: StringProperty(description=_FOREIGN, options={"HIDDEN"})
 
 
 class BlockrigBone(PropertyGroup):
     if TYPE_CHECKING:
         binding: str
         keep_rotation: bool
+        rest_rotation: Any
+        always_export: bool
+        foreign: str
     else:
         binding: StringProperty(name="Binding", description="The holder's bone to hang from: its name, or Molang")
         keep_rotation: BoolProperty(
             name="Keep Rest Rotation", description="Write the bone's direction and roll as its rest rotation"
         )
+        rest_rotation: FloatVectorProperty(
+            name="Rest Rotation", description="The file's angles in degrees, which animations add to", subtype="XYZ"
+        )
+        always_export: BoolProperty(name="Always Export", description="Even with no parent, child or object")
+        foreign: StringProperty(description=_FOREIGN, options={"HIDDEN"})
 
 
 class BlockrigObject(PropertyGroup):
@@ -196,6 +279,8 @@ class BlockrigObject(PropertyGroup):
         poly_mesh: bool
         locator_name: str
         ignore_inherited_scale: bool
+        negative_size: Any
+        foreign: str
     else:
         inflate: FloatProperty(
             name="Inflate",
@@ -206,9 +291,22 @@ class BlockrigObject(PropertyGroup):
         poly_mesh: BoolProperty(name="Poly Mesh", description="Export any shape. Mojang deprecates this")
         locator_name: StringProperty(name="Locator", description="Its name in the game. Empty uses the object's")
         ignore_inherited_scale: BoolProperty(name="Ignore Inherited Scale", description="Effects keep their size")
+        negative_size: BoolVectorProperty(
+            name="Negative Size", description="Write the cube inside out along these axes", subtype="XYZ"
+        )
+        foreign: StringProperty(description=_FOREIGN, options={"HIDDEN"})
 
 
-_CLASSES = (BlockrigEvent, BlockrigBoneName, BlockrigClip, BlockrigModel, BlockrigBone, BlockrigObject)
+_CLASSES = (
+    BlockrigEvent,
+    BlockrigExpression,
+    BlockrigInput,
+    BlockrigBoneName,
+    BlockrigClip,
+    BlockrigModel,
+    BlockrigBone,
+    BlockrigObject,
+)
 _OWNERS = {
     "Action": BlockrigClip,
     "Armature": BlockrigModel,
@@ -230,6 +328,14 @@ def registered() -> Iterator[None]:
                 getattr(bpy.types, owner).blockrig = PointerProperty(type=stored)
                 undo.callback(delattr, getattr(bpy.types, owner), "blockrig")
         yield
+
+
+def stored_json(text: str, culprit: str) -> Json:
+    return jsontext.parse(text.encode(), Path(culprit)).content if text else {}
+
+
+def as_stored(fields: Json) -> str:
+    return json.dumps(fields) if fields else ""
 
 
 def of_model(armature: Object) -> BlockrigModel:

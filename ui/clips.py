@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Menu, Object, UILayout, UIList
 
 from ..core.clip import ClipClass, EventKind
+from ..core.molang.preview import DEFAULTS
 from ..operators.clips import selected_action, selected_clip
 from ..scene import armatures, settings
 from ..scene.actions import listed_actions
@@ -58,6 +59,8 @@ class BLOCKRIG_PT_clips(ModelPanel):
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         if (action := selected_action(armature)) is None:
             paragraph(layout, context, "Each action that keys a bone becomes a clip. There is none yet.")
+            if has_cubes(armature):
+                layout.operator("blockrig.add_molang_clip", icon="ADD")
             return
         stored = settings.of_model(armature)
         layout.template_list("BLOCKRIG_UL_actions", "", bpy.data, "actions", stored, "active_action", rows=3)
@@ -90,11 +93,14 @@ def _draw_settings(layout: UILayout, armature: Object, of_scene: bool) -> None:
     target = settings.of_model(armature).target
     if of_scene:
         layout.prop(clip, "frame_range")
+    if clip.identifier:
+        layout.prop(clip, "identifier")
     layout.prop(clip, "loop")
     layout.prop(clip, "tolerance")
     if not has_cubes(armature):
         layout.prop(clip, "clip_class")
-        layout.prop(clip, "transition")
+        layout.prop(clip, "imported_command" if clip.clip_class == ClipClass.IMPORTED else "transition")
+        layout.prop(clip, "properties_json", placeholder="JSON")
         if target == "epicfight" and clip.clip_class == ClipClass.ACTION:
             layout.prop(clip, "input_lock", text="Lock (auto)" if clip.input_lock < 0 else "Input Lock")
         checkboxes(layout, clip, "single_pose", "overlay")
@@ -104,6 +110,36 @@ def _draw_settings(layout: UILayout, armature: Object, of_scene: bool) -> None:
         _draw_playback(body, armature, clip, of_scene)
     if body := _section(layout, f"Events ({len(clip.events)})", f"events_{of_scene}"):
         _draw_events(body, clip, markers, of_scene)
+    if not of_scene and (body := _section(layout, f"Molang ({len(clip.expressions)})", "molang")):
+        _draw_molang(body, armature, clip)
+
+
+def _draw_molang(layout: UILayout, armature: Object, clip: BlockrigClip) -> None:
+    for index, expression in enumerate(clip.expressions):
+        column = layout.box().column(align=True)
+        column.use_property_split = False
+        row = column.row(align=True)
+        row.prop_search(expression, "bone", armature.data, "bones", text="")
+        row.prop(expression, "channel", text="")
+        _remove_button(row, "expressions", index, of_scene=False)
+        is_verbatim = expression.imported and not (expression.x or expression.y or expression.z)
+        for axis in "xyz":
+            column.prop(expression, axis, text="", placeholder=axis.upper() + ": as imported" * bool(is_verbatim))
+    row = layout.row(align=True)
+    row.operator("blockrig.add_expression")
+    row.operator("blockrig.add_molang_clip", text="New Clip")
+    if not clip.expressions:
+        return
+    layout.operator("blockrig.preview_molang", icon="FILE_REFRESH")
+    checkboxes(layout, clip, "endless")
+    if body := _section(layout, "Preview Inputs", "inputs"):
+        model = settings.of_model(armature)
+        body.prop(model, "molang_script")
+        for each in model.molang_inputs:
+            split = body.split(factor=0.7)
+            split.use_property_split = False
+            split.label(text=each.name[0] + each.name[each.name.find(".") :])
+            split.prop(each, "value", text="", placeholder=DEFAULTS.get(each.name, "0"))
 
 
 def _section(layout: UILayout, label: str, name: str) -> UILayout | None:
@@ -136,6 +172,8 @@ def _draw_events(layout: UILayout, clip: BlockrigClip, markers: Any, of_scene: b
         row.prop(event, "kind", text="")
         _remove_button(row, "events", index, of_scene)
         column.prop_search(event, "marker", markers.id_data, "timeline_markers" if of_scene else "pose_markers")
+        if event.offset:
+            column.prop(event, "offset")
         if event.kind != EventKind.TIMELINE:
             column.prop(event, "effect")
             row = column.row(align=True)

@@ -12,6 +12,12 @@ def draw_export_entries(menu: Menu, _context: Context) -> None:
     menu.layout.operator("blockrig.export_epicfight", text="Epic Fight / TiedUp Animation (.json)")
 
 
+def draw_import_entries(menu: Menu, _context: Context) -> None:
+    assert menu.layout
+    menu.layout.operator("blockrig.import_files", text="Minecraft Model, Animation or Pack (.json, .mcpack)")
+    menu.layout.operator("blockrig.convert_mcblend", text="Mcblend Project in This File")
+
+
 def draw_add_entry(menu: Menu, _context: Context) -> None:
     assert menu.layout
     menu.layout.menu("BLOCKRIG_MT_add", icon="MESH_CUBE")

@@ -20,6 +20,7 @@ class BLOCKRIG_PT_model(Sidebar):
             else:
                 paragraph(layout, context, "A model is one armature, with cubes on its bones. Start with:")
                 layout.column(align=True).operator_enum("blockrig.add_model", "kind")
+                layout.operator("blockrig.import_files", text="Import a Model", icon="IMPORT")
             return
         stored = settings.of_model(armature)
         target = TARGETS[stored.target]
@@ -29,7 +30,11 @@ class BLOCKRIG_PT_model(Sidebar):
             layout.prop(stored, "namespace", placeholder=stored.name or armature.name)
         if target.has_cubes:
             layout.prop(stored, "texture_size", text="Texture Size" if all(stored.texture_size) else "Texture (auto)")
-        checkboxes(layout, stored, "ignore_transform")
+        # Only an import sets these, so they are shown only then.
+        for name in ("identifier", "rest_action"):
+            if getattr(stored, name):
+                layout.prop(stored, name)
+        checkboxes(layout, stored, "ignore_transform", *["world_origin"] * stored.is_property_set("world_origin"))
         layout.label(text=f"The model's front faces {target.front}", icon="ORIENTATION_GLOBAL")
 
 
@@ -55,7 +60,9 @@ class BLOCKRIG_PT_selection(ModelPanel):
             layout.label(text=bone.name, icon="BONE_DATA")
             if is_bedrock:
                 layout.prop(settings.of_bone(bone), "binding")
-            checkboxes(layout, settings.of_bone(bone), "keep_rotation")
+            if any(settings.of_bone(bone).rest_rotation):
+                layout.prop(settings.of_bone(bone), "rest_rotation")
+            checkboxes(layout, settings.of_bone(bone), "keep_rotation", *["always_export"] * (not bone.parent))
             return
         stored = settings.of_object(obj)
         row = layout.row()
@@ -68,6 +75,8 @@ class BLOCKRIG_PT_selection(ModelPanel):
             return
         if not stored.poly_mesh:
             layout.prop(stored, "inflate")
+        if stored.is_property_set("negative_size"):
+            layout.prop(stored, "negative_size")
         if is_bedrock or stored.poly_mesh:
             checkboxes(layout, stored, "poly_mesh")
 

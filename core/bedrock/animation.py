@@ -101,5 +101,22 @@ class AnimationEncoding:
         return {time_key(time): key for time, key in keys.items()}
 
 
+def with_kept_text(written: Json, clip: Clip) -> Json:
+    """Adds what is not keys: the clip's Molang, and the imported fields that Blockrig does not model."""
+    foreign = clip.foreign.get("bedrock", {})
+    bones = {name: dict(bone) for name, bone in written.get("bones", {}).items()}
+    has_keys = any(isinstance(bone.get(channel), dict) for bone in bones.values() for channel in CHANNELS)
+    for name, fields in foreign.get("bones", {}).items():
+        bones[name] = fields | bones.get(name, {})
+    for (name, channel), value in clip.bedrock.expressions.items():
+        bones.setdefault(name, {})[channel] = value
+    result = (
+        written | {key: value for key, value in foreign.items() if key != "bones"} | ({"bones": bones} if bones else {})
+    )
+    if clip.bedrock.is_endless and not has_keys:
+        result.pop("animation_length", None)
+    return result
+
+
 def _number_or_text(molang: str) -> Any:
     return rounded(float(molang), 6) if molang.isascii() and molang.replace(".", "", 1).isdigit() else molang

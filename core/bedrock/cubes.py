@@ -52,7 +52,10 @@ class Cube:
     def is_closed(self) -> bool:
         """Box UV draws every side that has an area, so it cannot leave one out."""
         drawn = self.size + 2 * self.inflate
-        return all(name in self.sides or np.delete(drawn, axis).min() <= 0 for (axis, _), name in uv.FACE_SIDES.items())
+        return all(
+            name in self.sides or np.abs(np.delete(drawn, axis)).min() < 1e-6
+            for (axis, _), name in uv.FACE_SIDES.items()
+        )
 
     @property
     def invalid_sides(self) -> list[str]:
@@ -69,18 +72,22 @@ class Cube:
 
 
 def orient(cuboid: Cuboid, part: Part, bone_axes: Floats, texture_size: tuple[int, int], may_turn: bool) -> Cube:
-    """Of the 24 ways to name the sides: one with box UV, else one without turned faces, else the straightest."""
-    choices = _axis_choices(cuboid, bone_axes)
-    straightest = _named(cuboid, part, choices[0], texture_size)
-    if straightest.box_uv or part.mesh.uvs is None:
-        return straightest
-    cubes = [straightest, *(_named(cuboid, part, axes, texture_size) for axes in choices[1:])]
+    """Names the sides so that the UVs are a box, else so that the fewest are turned.
+
+    Among equals the object's own axes win, and then the straightest of the 24 ways.
+    """
+    object_axes = normalized(part.matrix[:3, :3].T).T
+    choices = list(_axis_choices(cuboid, bone_axes))
+    own = [axes for axes in choices if _are_alike(axes, object_axes)]
+    first = _named(cuboid, part, (own or choices)[0], texture_size)
+    if first.box_uv or part.mesh.uvs is None or (own and (any(part.negative_size) or "uv" in part.foreign)):
+        return first
+    cubes = [first, *(_named(cuboid, part, axes, texture_size) for axes in choices)]
     if boxed := next((cube for cube in cubes if cube.box_uv), None):
         return boxed
     # A cube that stands straight is not tipped over merely to spare a `uv_rotation`.
-    object_axes = normalized(part.matrix[:3, :3].T).T
-    if may_turn and _are_alike(choices[0], bone_axes) and _are_alike(object_axes, bone_axes):
-        return straightest
+    if may_turn and own and _are_alike(object_axes, bone_axes):
+        return first
     return min(cubes, key=lambda cube: len(cube.turned_sides))
 
 
@@ -99,12 +106,15 @@ def _are_alike(first: Floats, second: Floats) -> bool:
 def _named(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
     renaming = np.rint(cuboid.axes.T @ axes)
     drawn_size = space.to_file(cuboid.size @ np.abs(renaming))
-    inflate = part.inflate if drawn_size.min() - 2 * part.inflate > -1e-3 else 0.0
-    size = _tidied(np.maximum(drawn_size - 2 * inflate, 0), noise=1e-3)
+    flips = space.swapped(np.where(part.negative_size, -1.0, 1.0))
+    # A flat cube's sides are told apart by where they face, which turning it inside out reverses.
+    flips[drawn_size == 0] = flips[drawn_size != 0].prod()
+    inflate = part.inflate if (drawn_size - 2 * part.inflate)[flips > 0].min(initial=0) > -1e-3 else 0.0
+    size = _tidied(flips * drawn_size - 2 * inflate, noise=1e-3)
 
     sides = {}
     for face in cuboid.faces:
-        signs = space.swapped(face.signs @ renaming)
+        signs = space.swapped(face.signs @ renaming) * flips
         axis = int(np.abs(signs.sum(axis=0)).argmax())
         name = uv.FACE_SIDES[axis, int(signs[0, axis])]
         corner_at = dict(zip(map(tuple, (signs > 0).tolist()), face.rectangle.corners, strict=True))

@@ -1,5 +1,6 @@
 """Puts a geometry or clips into a file, keeping whatever else the file holds."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,16 @@ from .animation import CHANNELS
 from .playback import EVENT_FIELDS
 
 GEOMETRIES = "minecraft:geometry"
+MOLANG_FIELDS = ("anim_time_update", "blend_weight", "start_delay", "loop_delay")
+_GEOMETRY_IDENTIFIER = re.compile(r"geometry\.[\w.:-]+", re.ASCII)
 _BOUNDS = ("visible_bounds_width", "visible_bounds_height", "visible_bounds_offset")
 _BONE_FIELDS = frozenset(
     {"name", "parent", "pivot", "rotation", "binding", "mirror", "inflate", "cubes", "locators", "poly_mesh"}
 )
-_CLIP_FIELDS = frozenset(
+CLIP_FIELDS = frozenset(
     {
         *("loop", "animation_length", "override_previous_animation", "bones"),
-        *("anim_time_update", "blend_weight", "start_delay", "loop_delay"),
+        *MOLANG_FIELDS,
         *EVENT_FIELDS.values(),
     }
 )
@@ -28,6 +31,10 @@ _CLIP_FIELDS = frozenset(
 def model_name(name: str) -> str:
     legal = names.legal(name.removeprefix("geometry."), "model")
     return legal if legal[0].isalpha() else f"model_{legal}"
+
+
+def geometry_identifier(name: str, exact: str = "") -> str:
+    return exact if _GEOMETRY_IDENTIFIER.fullmatch(exact) else f"geometry.{model_name(name)}"
 
 
 def clip_identifier(model: str, name: str) -> str:
@@ -57,7 +64,7 @@ def with_clips(old: Json, clips: dict[str, Json], path: Path) -> Json:
     animations = dict(_container(old, "animations", {}, path))
     for identifier, clip in clips.items():
         previous = animations.get(identifier)
-        animations[identifier] = with_foreign_fields(_with_foreign_tracks(clip, previous), previous, _CLIP_FIELDS)
+        animations[identifier] = with_foreign_fields(_with_foreign_tracks(clip, previous), previous, CLIP_FIELDS)
     ours = {"format_version": old.get("format_version", "1.8.0"), "animations": animations}
     return with_foreign_fields(ours, old, frozenset())
 
@@ -170,7 +177,7 @@ def _version_needed(geometry: Any) -> tuple[int, ...]:
     bones = _objects(geometry.get("bones")) if isinstance(geometry, dict) else []
     layouts = [cube.get("uv") for bone in bones for cube in _objects(bone.get("cubes"))]
     faces = [face for layout in layouts if isinstance(layout, dict) for face in _objects(list(layout.values()))]
-    if any("uv_rotation" in face for face in faces):
+    if any("uv_rotation" in face for face in faces) or (bones and "item_display_transforms" in geometry):
         return (1, 21, 0)
     return (1, 16, 0) if any("binding" in bone for bone in bones) else (1, 12, 0)
 

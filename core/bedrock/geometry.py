@@ -1,6 +1,7 @@
 """Writes a model as one Bedrock geometry."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from .dialects import Dialect
 from .shapes import PlacedCuboid, PolyFaces, Shapes
 
 
-def bone_outline(skeleton: Skeleton) -> list[Json]:
+def bone_outline(model: Model, skeleton: Skeleton) -> list[Json]:
     """Name, parent, pivot and rest rotation: all that an animation depends on."""
     bones = []
     for joint, rest, pivot in zip(skeleton.joints, skeleton.rest, _pivots(skeleton), strict=True):
@@ -24,7 +25,10 @@ def bone_outline(skeleton: Skeleton) -> list[Json]:
         if joint.parent != NO_PARENT:
             bone["parent"] = skeleton.names[joint.parent]
         bone["pivot"] = rounded(space.to_file(pivot), DECIMALS)
-        if any(angles := rounded(space.to_angles(rest[:3, :3]), DECIMALS)):
+        # Animations add to these very numbers, so an imported spelling stays.
+        imported = floats(model.bones[joint.bones[0]].rest_angles)
+        is_imported = np.allclose(space.to_matrix(imported), rest[:3, :3], atol=1e-7)
+        if any(angles := rounded(imported if is_imported else space.to_angles(rest[:3, :3]), DECIMALS)):
             bone["rotation"] = angles
         bones.append(bone)
     return bones
@@ -44,7 +48,7 @@ class GeometryWriter:
         self._model, self._dialect, self._fix, self._report = model, dialect, fix, report
 
     def geometry(self, identifier: str, skeleton: Skeleton, shapes: Shapes) -> Json:
-        bones = bone_outline(skeleton)
+        bones = bone_outline(self._model, skeleton)
         for bone, joint, pivot in zip(bones, skeleton.joints, _pivots(skeleton), strict=True):
             index = joint.bones[0]
             unrotated = affine(np.eye(3), pivot) @ np.linalg.inv(joint.frame)
@@ -58,10 +62,14 @@ class GeometryWriter:
                 },
                 "poly_mesh": _poly_mesh(shapes.poly_faces.get(index, []), unrotated),
             }
-            bone |= {key: value for key, value in contents.items() if value}
+            bone |= {key: value for key, value in contents.items() if value} | self._model.bones[index].foreign
         width, height = self._model.texture_size
         description = {"identifier": identifier, "texture_width": width, "texture_height": height}
-        return {"description": description | _visible_bounds(self._model), "bones": bones}
+        foreign = self._model.foreign
+        description |= _visible_bounds(self._model) | foreign.get("description", {})
+        return {"description": description, "bones": bones} | {
+            key: foreign[key] for key in foreign if key != "description"
+        }
 
     def _binding(self, index: int) -> str:
         bone = self._model.bones[index]
@@ -81,11 +89,16 @@ class GeometryWriter:
         if cube.inflate != part.inflate:
             message = f'"{part.name}" is thinner than twice its Inflate of {part.inflate:g} px, which is left out.'
             self._report.add(codes.INFLATE_TOO_LARGE(message, object=part.name))
-        if any(face.is_inward for face in placed.cuboid.faces):
+        if not any(part.negative_size) and any(face.is_inward for face in placed.cuboid.faces):
             message = f'Faces of "{part.name}" point inwards; in the game they point outwards.'
             self._report.add(codes.INWARD_FACES(message, object=part.name))
         pivot = cubes.pivot_of(placed.cuboid, part, placed.is_alone)
-        return cubes.cube_json(cube, pivot, unrotated, self._faces(cube, part.name))
+        if of_faces := part.foreign.get("uv", {}):
+            cube = replace(cube, box_uv=None)
+        written = cubes.cube_json(cube, pivot, unrotated, self._faces(cube, part.name))
+        for side, fields in of_faces.items():
+            written["uv"].get(side, {}).update(fields)
+        return written | {key: value for key, value in part.foreign.items() if key != "uv"}
 
     def _faces(self, cube: cubes.Cube, object_name: str) -> dict[str, uv.FaceUV]:
         may_turn = self._dialect.is_complete

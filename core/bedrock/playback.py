@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import codes
-from ..clip import BedrockClip, Clip, Event, EventKind
+from ..clip import Clip, Event, EventKind
 from ..findings import Report, frame_text, listed
 from ..jsontext import Json
 from .animation import time_key
@@ -35,7 +35,7 @@ def playable(clip: Clip, bone_names: list[str], dialect: Dialect, report: Report
     if ignored:
         message = f'{dialect.label} does not apply {listed(ignored)}, so "{clip.source}" is written without.'
         report.add(codes.UNSUPPORTED_SETTING(message, clip=clip.source))
-    return replace(clip, bedrock=BedrockClip(events=settings.events))
+    return replace(clip, bedrock=replace(settings, override_previous_animation=False, molang={}, relative_to_entity=()))
 
 
 def event_fields(clip: Clip, locators: set[str], dialect: Dialect, report: Report) -> Json:
@@ -72,7 +72,7 @@ def _frames_of(event: Event, clip: Clip, report: Report) -> list[float]:
         return []
     if not event.frames:
         leave_out(f'there is no marker named "{event.marker}"')
-    inside = [frame for frame in event.frames if clip.first_frame <= frame <= clip.last_frame]
+    inside = [frame for frame in event.frames if clip.first_frame <= frame <= clip.last_frame + 1e-3]
     for frame in event.frames:
         if frame not in inside:
             leave_out(f'its marker "{event.marker}" at frame {frame_text(frame)} is outside the clip', frame)

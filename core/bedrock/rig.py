@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from .. import rotations
-from ..arrays import Floats, affine
+from ..arrays import Floats, affine, floats
 from ..model import NO_PARENT, Model
 from ..motion.skeleton import Samples, Skeleton, skeleton_of
+from . import space
 
 _UNEVEN = 1e-3
 
@@ -18,7 +19,7 @@ def kept_bones(model: Model) -> list[int]:
     return [
         index
         for index, bone in enumerate(model.bones)
-        if bone.parent != NO_PARENT or index in parents or index in model.carriers
+        if bone.parent != NO_PARENT or index in parents or index in model.carriers or bone.always_export
     ]
 
 
@@ -33,6 +34,7 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
     for index in kept:
         bone = model.bones[index]
         axes = np.eye(3) if bone.parent == NO_PARENT else frames[bone.parent][:3, :3]
+        axes = axes @ space.to_matrix(floats(bone.rest_angles))
         tilt = axes.T @ bone.frame[:3, :3]
         if bone.keep_rotation:
             axes = bone.frame[:3, :3]

@@ -84,6 +84,8 @@ def _add_cuboids(shapes: Shapes, model: Model, part: Part, report: Report) -> di
         what = f"has {counted(len(odd), 'face')} that belong to no box" if cuboids else "is not a cuboid"
         message = f'"{part.name}" {what}: the game draws only boxes with flat sides and right angles.'
         report.add(codes.NOT_CUBOID(message, object=part.name))
+    elif not cuboids:
+        report.add(codes.OBJECTS_IGNORED(f'"{part.name}" is left out, as its faces have no area.', object=part.name))
     bones: dict[int, bool] = defaultdict(bool)
     for cuboid in cuboids:
         bone, blends = parenting.bone_for(model, part, part.mesh.vertices_of(cuboid.polygons))

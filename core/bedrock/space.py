@@ -15,6 +15,9 @@ _LOCKED = 5e-5
 """Nearer to gimbal lock than about this many radians, the two outer angles cannot be told apart."""
 _JUMP = 45.0
 
+TO_BLENDER_EULER = np.radians(floats([[1, 0, 0], [0, 0, 1], [0, -1, 0]]))
+"""Takes a file's angles to Blender's XZY Euler."""
+
 
 def swapped(vectors: Floats) -> Floats:
     """Between Blender's order of axes and the file's, either way."""
@@ -38,6 +41,10 @@ def to_quaternions(angles: Floats) -> Floats:
     return np.stack(
         [cosines[0] + cosines[1], sines[0] + sines[1], sines[0] - sines[1], cosines[0] - cosines[1]], axis=-1
     )
+
+
+def to_matrix(angles: Floats) -> Floats:
+    return rotations.to_matrix(to_quaternions(angles))
 
 
 def to_angles(matrix: Floats) -> Floats:

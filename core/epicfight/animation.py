@@ -46,7 +46,9 @@ class ClipEncoding:
         return {
             "constructor": {"invocation_command": self._command},
             "format": "ATTRIBUTES",
+            **({"properties": properties} if (properties := self._clip.epicfight.properties) else {}),
             "animation": [track for track in written if track["name"] in kept],
+            **self._clip.foreign.get("epicfight", {}),
         }
 
     def play(self, written: Json, times: Floats) -> Floats:
@@ -93,6 +95,6 @@ def coord_findings(clip: Clip, written: Json) -> Iterator[Finding]:
         if not _is_at_rest(track, ("rot", "sca")):
             message = f'"{clip.source}" turns or scales Coord, and the game reads only its movement.'
             yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)
-        if not _is_at_rest(track, ("loc",)) and clip.epicfight.clip_class is not ClipClass.ACTION:
+        if not _is_at_rest(track, ("loc",)) and clip.epicfight.clip_class not in (ClipClass.ACTION, ClipClass.IMPORTED):
             message = f'"{clip.source}" moves Coord, which the game reads only in an Action clip.'
             yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)

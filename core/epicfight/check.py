@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from .. import codes
 from ..findings import Finding
 from ..jsonnode import Node
+from .read import read_constructor
 
 _CLIP_PATH = re.compile(r".*/(?:assets|data)/([^/]+)/animmodels/animations/(.+)\.json")
-_COMMAND = re.compile(r"\(\S*?([^,(]+)#java\.lang\.String\S*\)#[\w.$]+")
 
 
 def check_clip(document: Node) -> Iterator[Finding]:
@@ -36,10 +36,10 @@ def _check_constructor(document: Node) -> Iterator[Finding]:
     if not command:
         if not (located and "/pov/" in located[0]):
             yield document["constructor"].finding("The clip has no constructor.", codes.NO_CONSTRUCTOR)
-    elif not (parsed := _COMMAND.fullmatch(command.text())):
-        yield command.finding("This is not of the form (arguments)#class, with an id and without spaces.")
-    elif located and parsed[1] != (expected := f"{located[1]}:{located[2]}"):
-        yield command.finding(f'The id is "{parsed[1]}", but the file\'s path makes it "{expected}".')
+        return
+    identifier = read_constructor(command).identifier
+    if located and identifier != (expected := f"{located[1]}:{located[2]}"):
+        yield command.finding(f'The id is "{identifier}", but the file\'s path makes it "{expected}".')
 
 
 def check_armature(document: Node) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The `constructor` block, which registers a clip with the game."""
 
+import re
 from collections.abc import Iterator
 
 from .. import codes
@@ -8,7 +9,7 @@ from ..clip import Clip, ClipClass, Loop
 from ..findings import Finding
 from .dialects import EPIC_FIGHT, Dialect
 
-_CLASS_NAMES = {
+CLASS_NAMES = {
     ClipClass.STATIC: "StaticAnimation",
     ClipClass.MOVEMENT: "MovementAnimation",
     ClipClass.ACTION: "ActionAnimation",
@@ -17,6 +18,8 @@ _CLASS_NAMES = {
 
 def invocation_command(clip: Clip, identifier: str, armature: str, dialect: Dialect) -> str:
     settings = clip.epicfight
+    if settings.clip_class is ClipClass.IMPORTED:
+        return re.sub(r"[^,(]+(?=#java\.lang\.String)", identifier, settings.imported_command, count=1)
     if _locks_input(clip, dialect):
         second = _float(clip.length if settings.input_lock is None else settings.input_lock)
     else:
@@ -27,7 +30,7 @@ def invocation_command(clip: Clip, identifier: str, armature: str, dialect: Dial
         f"{identifier}#java.lang.String",
         f"{armature}#{dialect.armature_class}",
     )
-    return f"({','.join(arguments)})#{dialect.class_package}.{_CLASS_NAMES[settings.clip_class]}"
+    return f"({','.join(arguments)})#{dialect.class_package}.{CLASS_NAMES[settings.clip_class]}"
 
 
 def constructor_findings(clip: Clip, dialect: Dialect) -> Iterator[Finding]:
@@ -37,6 +40,9 @@ def constructor_findings(clip: Clip, dialect: Dialect) -> Iterator[Finding]:
     if _locks_input(clip, dialect) and clip.loop is Loop.LOOP and clip.length:
         message = f'"{clip.source}" is set to loop, but an Action clip plays once.'
         yield codes.ACTION_NEVER_LOOPS(message, clip=clip.source)
+    if clip.epicfight.clip_class is ClipClass.IMPORTED and dialect.class_package not in clip.epicfight.imported_command:
+        message = f'"{clip.source}" has no imported constructor that {dialect.label} knows.'
+        yield codes.FOREIGN_CONSTRUCTOR(message, clip=clip.source)
     if clip.loop is Loop.HOLD:
         message = f'{dialect.label} cannot hold a last frame, so "{clip.source}" plays once.'
         yield codes.UNSUPPORTED_SETTING(message, clip=clip.source)

@@ -3,7 +3,7 @@
 import bpy
 from mathutils import Euler
 
-from .. import settings
+from .. import blend_files, settings
 from . import biped, fox
 
 _BUILDERS = {"bedrock": (fox.build, 0.5, 0.7), "epicfight": (biped.build, 1.0, 3.6)}
@@ -12,7 +12,7 @@ _BUILDERS = {"bedrock": (fox.build, 0.5, 0.7), "epicfight": (biped.build, 1.0, 3
 
 def build(kind: str) -> None:
     """Replaces the open file."""
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    blend_files.start_empty()
     add(kind)
 
 

@@ -7,22 +7,10 @@ import bpy
 from bpy.types import Object
 from mathutils import Euler
 
-from ...core.epicfight.biped import BIPED, COORD, GAME_AXES
-from .. import building, settings
+from .. import building, settings, starters
 from .painted import Box, Patch, add_boxes
 
 _SKIN, _HAIR, _COAT, _TROUSERS, _BOOTS, _GOLD = 0xD9A582, 0x5A3825, 0xA83A3A, 0x4A4E63, 0x33261E, 0xE0B84C
-_LENGTHS = {
-    "Root": 0.05,
-    "Torso": 0.3,
-    "Chest": 0.4,
-    "Head": 0.45,
-    "Thigh": 0.37,
-    "Leg": 0.38,
-    "Shoulder": 0.39,
-    "Arm": 0.3,
-    "Hand": 0.27,
-}
 _AROUND = ("north", "east", "south", "west")
 
 
@@ -50,13 +38,8 @@ def _boxes() -> Iterator[Box]:
 
 
 def build() -> None:
-    plans = [building.BonePlan(COORD, None, GAME_AXES, 0.25, deform=False)] + [
-        building.BonePlan(name, joint.parent or COORD, joint.frame, _LENGTHS.get(name.partition("_")[0], 0.12))
-        for name, joint in BIPED.items()
-    ]
-    armature = building.new_armature("biped", plans)
-    model = settings.of_model(armature)
-    model.target, model.namespace = "epicfight", "mypack"
+    armature = starters.biped()
+    settings.of_model(armature).namespace = "mypack"
     add_boxes(armature, list(_boxes()), (64, 32))
     _add_clips(armature)
     scene = bpy.context.scene

@@ -18,7 +18,7 @@ from ..actions import own_actions, resting_transform
 from ..armatures import armature_of
 from ..building import bone_hook
 from ..members import Member, member_of
-from ..rest import at_rest, model_space, read_bones
+from ..rest import at_rest, bone_matrices, model_space, read_bones
 from ..stage import private_stage
 
 
@@ -87,7 +87,9 @@ def _read(armature: Object | None, objects: list[Object], scratch: ExitStack | N
             depsgraph = undo.enter_context(private_stage(scene, objects)).go_to(scene.frame_current)
         armature_world = floats(armature.evaluated_get(depsgraph).matrix_world) if armature else np.eye(4)
         to_model = model_space(armature, armature_world)
-        model = Model("", "", read_bones(armature, to_model) if armature else ())
+        model = Model(
+            "", "", read_bones(armature, to_model, bone_matrices(armature.evaluated_get(depsgraph))) if armature else ()
+        )
         instancers = {each.parent.original for each in depsgraph.object_instances if each.parent}
         for obj in objects:
             evaluated = obj.evaluated_get(depsgraph)

@@ -1,10 +1,12 @@
 """A second reading of Bedrock's files. It works in the file's own coordinates, with plain matrices."""
 
 import math
+import re
 
 import numpy as np
 
 TO_BLENDER = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 16]]) / 16
+CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 CORNERS = {
     "north": "010 110 100 000",
     "east": "011 010 000 001",
@@ -34,19 +36,44 @@ def turned(angles):
     return about(2, -c) @ about(1, b) @ about(0, -a)
 
 
+def eased(key, t):
+    """GeckoLib's easings, as far as the tests' files use them."""
+    match = re.fullmatch("ease(InOut|In|Out)(.*)", key.get("easing", "linear"))
+    amount = (key.get("easingArgs") or [1])[0]
+    if not match:
+        return t
+    curve = {
+        "Sine": lambda x: 1 - math.cos(x * math.pi / 2),
+        "Circ": lambda x: 1 - math.sqrt(1 - x * x),
+        "Expo": lambda x: 1024 ** (x - 1),
+        "Back": lambda x: x**3 + amount * 1.70158 * (x**3 - x**2),
+        "Elastic": lambda x: 1 - math.cos(x * math.pi / 2) ** 3 * math.cos(amount * x * math.pi),
+    }.get(match[2], lambda x: x ** {"Quad": 2, "Cubic": 3, "Quart": 4, "Quint": 5}[match[2]])
+    if match[1] == "InOut":
+        return curve(2 * t) / 2 if t < 0.5 else 1 - curve(2 * (1 - t)) / 2
+    return curve(t) if match[1] == "In" else 1 - curve(1 - t)
+
+
+def value_of(key, name):
+    if isinstance(key, dict):
+        key = key.get(name, key.get("post", key.get("pre", key.get("vector"))))
+    return np.array(key, float) * np.ones(3)
+
+
 def value_at(channel, time):
-    if not isinstance(channel, dict):
-        return np.array(channel, float) * np.ones(3)
-    keys = sorted(
-        (float(stamp), key if isinstance(key, dict) else {"pre": key, "post": key}) for stamp, key in channel.items()
-    )
-    if time < keys[0][0]:
-        return np.array(keys[0][1]["pre"], float)
-    for (start, first), (end, second) in zip(keys, keys[1:], strict=False):  # noqa: RUF007
-        if start <= time < end:
-            share = (time - start) / (end - start)
-            return np.array(first["post"]) * (1 - share) + np.array(second["pre"]) * share
-    return np.array(keys[-1][1]["post"], float)
+    if not isinstance(channel, dict) or "vector" in channel:
+        return value_of(channel, "post")
+    stamps = sorted(channel, key=float)
+    times, keys = [float(stamp) for stamp in stamps], [channel[stamp] for stamp in stamps]
+    if not times[0] <= time < times[-1]:
+        return value_of(keys[0], "pre") if time < times[0] else value_of(keys[-1], "post")
+    at = max(index for index, start in enumerate(times) if start <= time)
+    s = (time - times[at]) / (times[at + 1] - times[at])
+    if isinstance(keys[at], dict) and keys[at].get("lerp_mode") == "catmullrom":
+        points = [value_of(keys[min(max(index, 0), len(keys) - 1)], "post") for index in range(at - 1, at + 3)]
+        return np.array([1, s, s * s, s**3]) @ CATMULL_ROM @ points
+    s = eased(keys[at + 1], s) if isinstance(keys[at + 1], dict) else s
+    return value_of(keys[at], "post") * (1 - s) + value_of(keys[at + 1], "pre") * s
 
 
 def bone_matrices(geometry, clip=None, time=0.0):
@@ -99,7 +126,7 @@ def faces(geometry, clip=None, time=0.0):
             origin, size = np.array(cube["origin"]) - inflate, np.array(cube["size"]) + 2 * inflate
             for side, (u, v, s, t, rotation) in rectangles(cube).items():
                 points = [origin + size * [int(digit) for digit in code] for code in CORNERS[side].split()]
-                if not np.cross(points[1] - points[0], points[3] - points[0]).any():
+                if np.abs(np.cross(points[1] - points[0], points[3] - points[0])).max() < 1e-9:
                     continue
                 texels = [(u, v), (u + s, v), (u + s, v + t), (u, v + t)]
                 for _ in range(rotation // 90):

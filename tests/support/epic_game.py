@@ -49,3 +49,23 @@ def deformations(joints, clip, time):
         rest[name] = rest[parent] @ matrix
         posed[name] = posed[parent] @ matrix @ (track_at(tracks[name], time) if name in tracks else np.eye(4))
     return {name: posed[name] @ np.linalg.inv(rest[name]) for name, _, _ in joints}
+
+
+def as_attributes(joints, clip):
+    """A MATRIX clip as the loader turns it into keys relative to rest, with its times sorted."""
+    rests = {name: Matrix(matrix.tolist()) for name, _, matrix in joints}
+    to_game = Matrix.Rotation(-np.pi / 2, 4, "X")
+    tracks = [track for track in clip["animation"] if track["name"] in rests]
+    converted = []
+    for track in tracks:
+        rest, keys = rests[track["name"]], []
+        for key in track["transform"]:
+            if not isinstance(key, dict):
+                matrix = Matrix(np.reshape(key, (4, 4)).tolist())
+                # Under a Coord bone, the root's rest is in the game's axes already.
+                if track is tracks[0] and track["name"] != "Coord" and "Coord" in rests:
+                    matrix = to_game @ matrix
+                key = dict(zip(("loc", "rot", "sca"), (rest.inverted() @ matrix).decompose(), strict=True))
+            keys.append(key)
+        converted.append({"name": track["name"], "time": sorted(track["time"]), "transform": keys})
+    return {"animation": converted}

@@ -1,0 +1,90 @@
+"""Reads the clips of a Bedrock or GeckoLib animation file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..clip import Event, EventKind, Loop
+from ..findings import BlockrigError
+from ..jsonnode import Node, as_number
+from ..jsontext import Json
+from .animation import CHANNELS
+from .channels import Channel, read_channel, read_molang
+from .files import CLIP_FIELDS, MOLANG_FIELDS
+from .playback import EVENT_FIELDS
+
+
+@dataclass(frozen=True)
+class BoneTrack:
+    node: Node
+    channels: dict[str, Channel]
+    relative_to_entity: bool
+
+
+@dataclass(frozen=True)
+class FileClip:
+    identifier: str
+    node: Node
+    loop: Loop
+    stated_length: float | None
+    bones: dict[str, BoneTrack]
+    events: tuple[tuple[float, Event], ...]
+    override_previous_animation: bool
+    molang: dict[str, str]
+    foreign: Json
+
+    @property
+    def channels(self) -> list[Channel]:
+        return [channel for track in self.bones.values() for channel in track.channels.values()]
+
+    @property
+    def length(self) -> float:
+        """0 for a clip that has no end."""
+        times = [channel.times[-1] for channel in self.channels] + [time for time, _ in self.events]
+        return self.stated_length or max([0.0, *times])
+
+
+def read_clips(document: Node) -> list[FileClip]:
+    return [read_clip(identifier, clip) for identifier, clip in document["animations"].members()]
+
+
+def read_clip(identifier: str, clip: Node) -> FileClip:
+    molang = {field: clip[field] for field in MOLANG_FIELDS if clip[field]}
+    for node in molang.values():
+        read_molang(node)
+    if (length := clip["animation_length"].number(0)) < 0:
+        raise clip["animation_length"].wrong("zero or more")
+    return FileClip(
+        identifier=identifier,
+        node=clip,
+        loop=_read_loop(clip["loop"]),
+        stated_length=length or None,
+        bones={name: _read_track(track) for name, track in clip["bones"].members()},
+        events=tuple(event for kind, field in EVENT_FIELDS.items() for event in _read_events(kind, clip[field])),
+        override_previous_animation=clip["override_previous_animation"].flag(),
+        molang={field: str(node.value) for field, node in molang.items()},
+        foreign=clip.without(CLIP_FIELDS),
+    )
+
+
+def _read_loop(node: Node) -> Loop:
+    if (name := str(node.value).lower()) in ("hold_on_last_frame", "loop", "play_once"):
+        return {"hold_on_last_frame": Loop.HOLD, "loop": Loop.LOOP, "play_once": Loop.ONCE}[name]
+    return Loop.LOOP if node.flag() else Loop.ONCE
+
+
+def _read_track(track: Node) -> BoneTrack:
+    channels = {name: read_channel(track[name]) for name in CHANNELS if track[name] and track[name].value != {}}
+    return BoneTrack(track, channels, track["relative_to"]["rotation"].text("") == "entity")
+
+
+def _read_events(kind: EventKind, timed: Node) -> Iterator[tuple[float, Event]]:
+    for stamp, entries in timed.members():
+        if (time := as_number(stamp)) is None:
+            raise BlockrigError(entries.finding(f'"{stamp}" is not a time in seconds.'))
+        for entry in entries.items() if isinstance(entries.value, list) else [entries]:
+            if kind is EventKind.TIMELINE:
+                yield time, Event(kind, "", (), script=entry.text())
+            else:
+                texts = (entry[field].text("") for field in ("effect", "locator", "pre_effect_script"))
+                effect, locator, script = texts
+                yield time, Event(kind, "", (), effect, locator, script, entry["bind_to_actor"].flag(True))

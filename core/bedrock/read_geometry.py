@@ -1,0 +1,286 @@
+"""Reads Bedrock geometry of every version. All numbers stay in the file's coordinates."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .. import codes
+from ..arrays import Floats, floats
+from ..findings import BlockrigError, Report
+from ..jsonnode import Node
+from ..jsontext import Json
+from . import uv
+from .files import GEOMETRIES
+
+ORIGIN = (0.0, 0.0, 0.0)
+MOST_BONES = 10_000
+MOST_CUBES = 100_000
+_LONGEST_ANCESTRY = 32
+_CUBE_FIELDS = frozenset({"origin", "size", "pivot", "rotation", "inflate", "mirror", "uv"})
+_FACE_FIELDS = frozenset({"uv", "uv_size", "uv_rotation"})
+_BONE_FIELDS = frozenset(
+    {"name", "parent", "pivot", "rotation", "binding", "mirror", "inflate", "cubes", "locators", "poly_mesh"}
+    | {"reset", "neverRender", "bind_pose_rotation"}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class FileCube:
+    origin: Floats
+    size: Floats
+    pivot: Floats
+    rotation: Floats
+    inflate: float
+    faces: dict[str, uv.FaceUV]
+    foreign: Json
+
+
+@dataclass(frozen=True, eq=False)
+class FileLocator:
+    name: str
+    offset: Floats
+    rotation: Floats
+    ignore_inherited_scale: bool
+
+
+@dataclass(frozen=True, eq=False)
+class FilePolyMesh:
+    positions: Floats
+    polygons: list[list[int]]
+    uvs: Floats
+    """Per corner, 0 to 1 with v upwards."""
+    normals: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FileTextureMesh:
+    position: Floats
+    local_pivot: Floats
+    rotation: Floats
+    scale: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FileBone:
+    name: str
+    parent: str | None
+    pivot: Floats
+    rotation: Floats
+    bind_pose_rotation: Floats
+    """Turns the bone's own cubes, and not its children."""
+    binding: str
+    never_render: bool
+    cubes: list[FileCube]
+    locators: list[FileLocator]
+    poly_mesh: FilePolyMesh | None
+    texture_meshes: list[FileTextureMesh]
+    foreign: Json
+
+
+@dataclass(frozen=True, eq=False)
+class FileGeometry:
+    identifier: str
+    texture_size: tuple[int, int]
+    bones: list[FileBone]
+    """Parents come before their children."""
+    foreign: Json
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A geometry that has been found, and not yet read."""
+
+    identifier: str
+    node: Node
+    is_legacy: bool
+    ancestor: str = ""
+
+    @property
+    def description(self) -> Node:
+        return self.node if self.is_legacy else self.node["description"]
+
+
+@dataclass
+class _RawBone:
+    """A bone's fields, each from the last geometry of its line that states it."""
+
+    node: Node
+    fields: dict[str, Node] = field(default_factory=dict)
+    cubes: list[Node] = field(default_factory=list)
+
+    def __getitem__(self, key: str) -> Node:
+        return self.fields.get(key, self.node[key])
+
+
+def entries_of(document: Node) -> Iterator[Entry]:
+    for node in document[GEOMETRIES].items():
+        identifier, _, ancestor = node["description"]["identifier"].text().partition(":geometry.")
+        yield Entry(identifier, node, False, ancestor and f"geometry.{ancestor}")
+    for key, node in document.members():
+        if key.startswith("geometry."):
+            identifier, _, ancestor = key.partition(":")
+            yield Entry(identifier, node, True, ancestor)
+
+
+def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Report) -> FileGeometry:
+    """`find` looks up the geometry that a legacy one inherits from."""
+    line = _ancestry(entry, find)
+    size = [64, 64]
+    for each in line:
+        for axis, side in enumerate(("width", "height")):
+            node = each.description[f"texture{side}" if each.is_legacy else f"texture_{side}"]
+            if not 0 <= (texels := round(node.number(size[axis]))) <= 16384:
+                raise node.wrong("from 1 to 16384")
+            size[axis] = texels or size[axis]
+    raw = _merged_bones(line, report)
+    if len(raw) > MOST_BONES or sum(len(bone.cubes) for bone in raw.values()) > MOST_CUBES:
+        raise BlockrigError(entry.node.finding(f"It has over {MOST_BONES} bones or {MOST_CUBES} cubes."))
+    bones = [replace(_read_bone(raw[key], floats(size)), parent=parent) for key, parent in _parents_first(raw, report)]
+
+    own = {"identifier", "texture_width", "texture_height", "texturewidth", "textureheight", "bones", "debug", "cape"}
+    foreign = {"description": {key: value for each in line for key, value in each.description.without(own).items()}}
+    if not entry.is_legacy:
+        foreign |= entry.node.without({"description", "bones"})
+    return FileGeometry(entry.identifier, (size[0], size[1]), bones, foreign)
+
+
+def _ancestry(entry: Entry, find: Callable[[str], Entry | None]) -> list[Entry]:
+    """The eldest first."""
+    line = [entry]
+    while wanted := line[0].ancestor:
+        if len(line) > _LONGEST_ANCESTRY:
+            raise BlockrigError(entry.node.finding(f'"{entry.identifier}" inherits in a circle.'))
+        if (ancestor := find(wanted)) is None:
+            message = f'"{line[0].identifier}" inherits from "{wanted}", which is nowhere in this pack.'
+            raise BlockrigError(line[0].node.finding(message, codes.MISSING_GEOMETRY))
+        line.insert(0, ancestor)
+    return line
+
+
+def _merged_bones(line: list[Entry], report: Report) -> dict[str, _RawBone]:
+    """By lower-case name. An heir's bone replaces the fields that it states, and adds its cubes."""
+    bones: dict[str, _RawBone] = {}
+    for entry in line:
+        stated: set[str] = set()
+        for node in entry.node["bones"].items():
+            name = original = node["name"].text()
+            if not name:
+                raise node["name"].wrong("a name")
+            while name.lower() in stated:
+                name += "_"
+            stated.add(name.lower())
+            bone = bones.setdefault(name.lower(), _RawBone(node))
+            bone.fields |= {key: value for key, value in node.members() if value}
+            bone.cubes = ([] if node["reset"].flag() else bone.cubes) + node["cubes"].items()
+            if name != original:
+                bone.fields["name"] = replace(node["name"], value=name)
+                message = f'A second bone is named "{original}"; it is imported as "{name}".'
+                report.add(node["name"].finding(message, codes.ODD_FILE))
+    return bones
+
+
+def _parents_first(bones: dict[str, _RawBone], report: Report) -> list[tuple[str, str | None]]:
+    """Each bone's key, and its parent's name as that bone spells it."""
+    parents = {key: bone["parent"].text("").lower() for key, bone in bones.items()}
+    for key, parent in parents.items():
+        if parent and (parent == key or parent not in bones):
+            why = "is its own parent" if parent == key else f'has a parent that is no bone, "{parent}"'
+            message = f'Bone "{bones[key]["name"].text()}" {why}, and is imported as a root.'
+            report.add(bones[key]["parent"].finding(message, codes.ODD_FILE))
+            parents[key] = ""
+    placed: dict[str, str | None] = {}
+    for key in bones:
+        chain: dict[str, None] = {}
+        while key and key not in placed:
+            if key in chain:
+                raise BlockrigError(bones[key]["parent"].finding(f'The parents of "{key}" run in a circle.'))
+            chain[key] = None
+            key = parents[key]
+        placed |= {link: bones[parents[link]]["name"].text() if parents[link] else None for link in reversed(chain)}
+    return list(placed.items())
+
+
+def _vector(node: Node) -> Floats:
+    return floats(node.numbers(3, ORIGIN))
+
+
+def _read_bone(bone: _RawBone, texture_size: Floats) -> FileBone:
+    mirror, inflate = bone["mirror"].flag(), bone["inflate"].number(0)
+    return FileBone(
+        name=bone["name"].text(),
+        parent=None,
+        pivot=_vector(bone["pivot"]),
+        rotation=_vector(bone["rotation"]),
+        bind_pose_rotation=_vector(bone["bind_pose_rotation"]),
+        binding=bone["binding"].text(""),
+        never_render=bone["neverRender"].flag(),
+        cubes=[_read_cube(cube, mirror, inflate) for cube in bone.cubes],
+        locators=[_read_locator(name, locator) for name, locator in bone["locators"].members()],
+        poly_mesh=_read_poly_mesh(bone["poly_mesh"], texture_size) if bone["poly_mesh"] else None,
+        texture_meshes=[
+            FileTextureMesh(
+                *(_vector(each[key]) for key in ("position", "local_pivot", "rotation")),
+                floats(each["scale"].numbers(3, (1, 1, 1))),
+            )
+            for each in bone["texture_meshes"].items()
+        ],
+        foreign={key: node.value for key, node in bone.fields.items() if key not in _BONE_FIELDS},
+    )
+
+
+def _read_cube(cube: Node, mirror: bool, inflate: float) -> FileCube:
+    origin, size, foreign = _vector(cube["origin"]), _vector(cube["size"]), cube.without(_CUBE_FIELDS)
+    if isinstance(cube["uv"].value, dict):
+        stated = {side: cube["uv"][side] for side in uv.FACE_CORNERS if cube["uv"][side]}
+        faces = {side: _read_face(face, side, size) for side, face in stated.items()}
+        if of_faces := {side: fields for side, face in stated.items() if (fields := face.without(_FACE_FIELDS))}:
+            foreign["uv"] = of_faces
+    else:
+        start, layout = cube["uv"].numbers(2, (0, 0)), uv.box_layout(size, cube["mirror"].flag(mirror))
+        faces = {side: uv.FaceUV(face.start + start, face.size) for side, face in layout.items()}
+    pivot = _vector(cube["pivot"]) if cube["pivot"] else origin + size / 2
+    return FileCube(origin, size, pivot, _vector(cube["rotation"]), cube["inflate"].number(inflate), faces, foreign)
+
+
+def _read_face(face: Node, side: str, size: Floats) -> uv.FaceUV:
+    if (rotation := face["uv_rotation"].number(0)) % 90:
+        raise face["uv_rotation"].wrong("0, 90, 180 or 270")
+    width, height, depth = size.tolist()
+    own = {"east": (depth, height), "west": (depth, height), "up": (width, depth), "down": (width, depth)}
+    extent = face["uv_size"].numbers(2, own.get(side, (width, height)))
+    return uv.FaceUV(floats(face["uv"].numbers(2, (0, 0))), floats(extent), int(rotation) % 360)
+
+
+def _read_locator(name: str, node: Node) -> FileLocator:
+    if not isinstance(node.value, dict):
+        return FileLocator(name, _vector(node), np.zeros(3), False)
+    return FileLocator(name, _vector(node["offset"]), _vector(node["rotation"]), node["ignore_inherited_scale"].flag())
+
+
+def _read_poly_mesh(node: Node, texture_size: Floats) -> FilePolyMesh:
+    tables = [
+        floats([item.numbers(width) for item in node[key].items()]).reshape(-1, width)
+        for key, width in (("positions", 3), ("normals", 3), ("uvs", 2))
+    ]
+    if count := {"tri_list": 3, "quad_list": 4}.get(str(node["polys"].value)):
+        listed = [[[index] * 3 for index in range(at, at + count)] for at in range(0, len(tables[0]), count)]
+        node = replace(node, value={**node.value, "polys": listed})
+    polygons = []
+    for polygon in node["polys"].items():
+        corners = [
+            [index.index(len(table) or None) for index, table in zip(corner.exactly(3), tables, strict=True)]
+            for corner in polygon.items()
+        ]
+        # A triangle may be a quad with a corner repeated.
+        if len(distinct := list({corner[0]: corner for corner in corners}.values())) >= 3:
+            polygons.append(distinct)
+    if polygons and not len(tables[0]):
+        raise node["positions"].wrong("a list of points")
+    indices = np.array([corner for polygon in polygons for corner in polygon], dtype=np.int64).reshape(-1, 3)
+    normals, uvs = (
+        table[indices[:, at]] if len(table) else np.zeros((len(indices), table.shape[1]))
+        for at, table in enumerate(tables[1:], 1)
+    )
+    uvs = uvs if node["normalized_uvs"].flag() else uvs / texture_size
+    return FilePolyMesh(tables[0], [[corner[0] for corner in polygon] for polygon in polygons], uvs, normals)

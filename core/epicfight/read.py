@@ -1,0 +1,180 @@
+"""Reads Epic Fight and TiedUp files: armature, skinned mesh and clip, any of which a file may hold."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import codes, rotations
+from ..arrays import Floats, Ints, floats, lengths
+from ..clip import ClipClass
+from ..findings import BlockrigError, Report, listed
+from ..jsonnode import Node
+from .biped import COORD
+from .constructor import CLASS_NAMES
+from .dialects import TIEDUP
+
+MESH_FIELDS = frozenset({"positions", "uvs", "normals", "vcounts", "weights", "vindices", "parts", "indices"})
+_MOST_JOINTS = 1000
+_COMMAND = re.compile(r"\((?P<arguments>\S*?(?P<id>[^,(]+)#java\.lang\.String\S*)\)#(?P<class>[\w.$]+)")
+
+
+@dataclass(frozen=True, eq=False)
+class FileJoint:
+    name: str
+    parent: str | None
+    frame: Floats
+    """In the armature's space."""
+    is_read_by_the_game: bool
+
+
+@dataclass(frozen=True, eq=False)
+class FileMesh:
+    positions: Floats
+    triangles: Ints
+    uvs: Floats
+    """Per corner, with v upwards."""
+    normals: Floats
+    parts: dict[str, Ints]
+    """The vertices of each."""
+    weights: list[tuple[int, int, float]]
+    """Vertex, joint index and weight."""
+
+
+@dataclass(frozen=True, eq=False)
+class FileTrack:
+    times: Floats
+    keys: Floats
+    """Matrices relative to the parent joint, or rows of location, quaternion and scale relative to rest."""
+
+    @property
+    def has_matrices(self) -> bool:
+        return self.keys.ndim == 3
+
+
+@dataclass(frozen=True)
+class Constructor:
+    command: str
+    identifier: str
+    is_tiedup: bool
+    clip_class: ClipClass
+    transition: float | None
+    loops: bool
+    input_lock: float | None
+
+
+def read_constructor(node: Node) -> Constructor:
+    if not (match := _COMMAND.fullmatch(node.text())):
+        raise BlockrigError(node.finding("This is not of the form (arguments)#class, with an id and without spaces."))
+    arguments = [argument.partition("#")[::2] for argument in match["arguments"].split(",")]
+    numbers = [Node(text, node.file, node.path).number() for text, kind in arguments[:2] if kind == "F"]
+    known = {name: kind for kind, name in CLASS_NAMES.items()}.get(match["class"].rpartition(".")[2])
+    return Constructor(
+        command=match[0],
+        identifier=match["id"],
+        is_tiedup=match["class"].startswith(TIEDUP.class_package),
+        clip_class=known if known and len(arguments) == 4 else ClipClass.IMPORTED,
+        transition=numbers[0] if numbers else None,
+        loops=any(text.lower() == "true" and kind == "Z" for text, kind in arguments[:2]),
+        input_lock=numbers[1] if len(numbers) > 1 else None,
+    )
+
+
+def read_joints(armature: Node, report: Report) -> list[FileJoint]:
+    roots = armature["hierarchy"].items()
+    if len(roots) > 1:
+        message = "The game reads only the first root; the bones of the others are imported with Deform off."
+        report.add(armature["hierarchy"].finding(message, codes.ODD_FILE))
+    joints: dict[str, FileJoint] = {}
+    pending: list[tuple[Node, FileJoint | None, bool]] = [(root, None, root is roots[0]) for root in reversed(roots)]
+    while pending:
+        node, parent, is_read = pending.pop()
+        if (name := node["name"].text()) in joints or not name or len(joints) >= _MOST_JOINTS:
+            raise node["name"].wrong(f"a new name, of at most {_MOST_JOINTS}")
+        local = _read_key(node["transform"])
+        local = local if local.ndim == 2 else rotations.compose(local[:3], local[3:7], local[7:])
+        frame = parent.frame @ local if parent else local
+        joints[name] = FileJoint(name, parent.name if parent else None, frame, is_read)
+        pending += [(child, joints[name], is_read) for child in reversed(node["children"].items())]
+    if not joints:
+        raise armature["hierarchy"].wrong("a list of joints")
+    return list(joints.values())
+
+
+def joint_order(armature: Node) -> list[str]:
+    """What a mesh's joint indices count."""
+    return [name for node in armature["joints"].items() if (name := node.text()) != COORD]
+
+
+def _read_key(node: Node) -> Floats:
+    if not isinstance(node.value, dict):
+        return floats(node.numbers(16)).reshape(4, 4)
+    if not lengths(rotation := floats(node["rot"].numbers(4))):
+        raise node["rot"].wrong("a rotation, [1, 0, 0, 0] for none")
+    return floats([*node["loc"].numbers(3), *rotation / lengths(rotation), *node["sca"].numbers(3)])
+
+
+def read_tracks(document: Node, report: Report) -> dict[str, FileTrack]:
+    """In the file's order. Of two tracks for one joint, the later wins."""
+    tracks, unsorted, early = {}, [], []
+    for track in document["animation"].items():
+        name, times = track["name"].text(), floats([time.number() for time in track["time"].items()])
+        keys = [_read_key(key) for key in track["transform"].items()]
+        if len(times) != len(keys):
+            raise BlockrigError(track.finding(f'"{name}" has {len(times)} times and {len(keys)} transforms.'))
+        if len({key.shape for key in keys}) > 1:
+            raise BlockrigError(track["transform"].finding(f'"{name}" mixes matrices with loc, rot and sca.'))
+        unsorted += [name] * bool((np.diff(times) < 0).any())
+        early += [name] * bool((times < 0).any())
+        # The add-on that writes unsorted times still lists the transforms in order, so the times alone are sorted.
+        if (kept := (times := np.sort(times)) >= 0).any():
+            tracks[name] = FileTrack(times[kept], floats(keys)[kept])
+    for names, fault in (
+        (unsorted, "do not rise, and are sorted"),
+        (early, "start before 0, and those keys are dropped"),
+    ):
+        if names:
+            report.add(document["animation"].finding(f"The times of {listed(names)} {fault}.", codes.ODD_FILE))
+    return tracks
+
+
+def read_mesh(vertices: Node, joint_count: int) -> FileMesh:
+    positions, uvs, normals = (
+        _table(vertices[key], width) for key, width in (("positions", 3), ("uvs", 2), ("normals", 3))
+    )
+    blocks = dict(vertices["parts"].members()) or {"noGroups": vertices["indices"]}
+    corners = {
+        name: _indices(block, 9, [len(positions), len(uvs), len(normals)] * 3).reshape(-1, 3)
+        for name, block in blocks.items()
+    }
+    everything = np.concatenate(list(corners.values()))
+
+    pool = _table(vertices["weights"], 1)[:, 0]
+    influences = _indices(vertices["vindices"], 2, [joint_count, len(pool)])
+    counts = _indices(vertices["vcounts"], 1, [len(influences) + 1])[:, 0]
+    if len(counts) not in (0, len(positions)) or counts.sum() != len(influences):
+        raise BlockrigError(vertices["vcounts"].finding('These counts do not match "positions" and "vindices".'))
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return FileMesh(
+        positions=positions,
+        triangles=everything[:, 0].reshape(-1, 3),
+        uvs=uvs[everything[:, 1]] * (1, -1) + (0, 1),
+        normals=normals[everything[:, 2]],
+        parts={name: np.unique(own[:, 0]) for name, own in corners.items() if name != "noGroups"},
+        weights=list(zip(owners.tolist(), influences[:, 0].tolist(), pool[influences[:, 1]].tolist(), strict=True)),
+    )
+
+
+def _table(block: Node, width: int) -> Floats:
+    numbers: Any = [item.number() for item in block["array"].items()]
+    if len(numbers) % width:
+        raise block["array"].wrong(f"a list of a multiple of {width} numbers")
+    return floats(numbers).reshape(-1, width)
+
+
+def _indices(block: Node, width: int, limits: list[int]) -> Ints:
+    table = _table(block, width)
+    if (wrong := np.flatnonzero((table < 0) | (table >= limits) | (table != table.round()))).size:
+        raise block["array"].items()[wrong[0]].wrong(f"an index under {limits[wrong[0] % width]}")
+    return table.astype(np.int64)

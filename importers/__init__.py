@@ -1,0 +1,1 @@
+"""One module per source: from a file to core types to the scene."""

@@ -1,0 +1,112 @@
+"""Bedrock and GeckoLib clips as actions, and the preview of their Molang."""
+
+from pathlib import Path
+
+from ..core import codes
+from ..core.bedrock import files
+from ..core.bedrock.animation import CHANNELS
+from ..core.bedrock.baking import Baker
+from ..core.bedrock.read_animation import FileClip, read_clip
+from ..core.clip import LONGEST_CLIP, Loop
+from ..core.findings import BlockrigError, listed
+from ..core.jsonnode import Node
+from ..core.jsontext import Json
+from ..scene import keying, molang, settings
+from ..scene.actions import RigAction
+from .rigs import Receiver
+
+
+def import_clip(source: FileClip, receiver: Receiver) -> RigAction:
+    armature, rig, fps = receiver.armature, receiver.bedrock, receiver.fps
+    is_endless = not source.length and any(channel.expressions for channel in source.channels)
+    length = molang.PREVIEW_SECONDS if is_endless else source.length
+    if length * fps > LONGEST_CLIP:
+        raise BlockrigError(source.node.finding(f"It is over {LONGEST_CLIP} frames long.", codes.CLIP_TOO_LONG))
+    keys = Baker(source, rig, molang.preview_of(armature), fps, length).keys(receiver.report)
+
+    last_frame = round(length * fps) if abs(length - round(length * fps) / fps) < 5.1e-5 else length * fps
+    action = keying.new_clip_action(source.identifier, armature, 0, last_frame)
+    receiver.write(action, keys)
+    action.action.use_cyclic = source.loop is Loop.LOOP
+    stored = settings.of_action(action.action)
+    stored.loop, stored.endless = source.loop, is_endless
+    stored.override_previous_animation = source.override_previous_animation
+    for field, text in source.molang.items():
+        setattr(stored, field, text)
+    if files.clip_identifier("", action.action.name) != source.identifier:
+        stored.identifier = source.identifier
+    _store_tracks(source, receiver, action)
+    _store_events(source, fps, action)
+    _offer_inputs(source, receiver)
+    return action
+
+
+def _store_tracks(source: FileClip, receiver: Receiver, action: RigAction) -> None:
+    stored, rig = settings.of_action(action.action), receiver.bedrock
+    foreign: Json = {}
+    for name, track in source.bones.items():
+        if (joint := rig.joint_named(name)) is None:
+            foreign[name] = track.node.value
+            continue
+        bone = rig.skeleton.names[joint]
+        if fields := track.node.without({*CHANNELS, "relative_to"}):
+            foreign[bone] = fields
+        if track.relative_to_entity:
+            stored.relative_to_entity.add().name = bone
+        for channel_name, channel in track.channels.items():
+            if channel.expressions:
+                expression = stored.expressions.add()
+                expression.bone, expression.channel = bone, channel_name
+                molang.store(expression, channel.node.value)
+                molang.mark_previewed(action, expression)
+    if kept := source.foreign | ({"bones": foreign} if foreign else {}):
+        stored.foreign = settings.as_stored({"bedrock": kept})
+    if missing := [name for name in source.bones if rig.joint_named(name) is None]:
+        message = f'"{source.identifier}" also moves {listed(missing)}, which the model lacks; that is kept for export.'
+        receiver.report.add(codes.KEPT_UNSEEN(message, clip=action.action.name))
+
+
+def _store_events(source: FileClip, fps: float, action: RigAction) -> None:
+    markers: dict[int, str] = {}
+    for time, event in source.events:
+        if (frame := round(time * fps)) not in markers:
+            markers[frame] = f"{(event.effect or 'script')[:40]}_{frame}"
+            action.action.pose_markers.new(markers[frame]).frame = frame
+        stored = settings.of_action(action.action).events.add()
+        stored.kind, stored.marker, stored.offset = event.kind, markers[frame], time * fps - frame
+        stored.effect, stored.locator, stored.script = event.effect, event.locator, event.script
+        stored.bind_to_actor = event.bind_to_actor
+
+
+def _offer_inputs(source: FileClip, receiver: Receiver) -> None:
+    trees = [tree for channel in source.channels for tree in channel.expressions]
+    molang.offer_inputs(receiver.armature, set().union(*(tree.names() for tree in trees)))
+
+
+def preview(action: RigAction, receiver: Receiver) -> None:
+    armature, stored = receiver.armature, settings.of_action(action.action)
+    (first, last), name = action.frame_range, action.action.name
+    bones: Json = {}
+    for expression in stored.expressions:
+        if not (bone := molang.bone_of(armature, action, expression)):
+            raise BlockrigError(codes.BAD_MOLANG(f'"{name}" has Molang for "{expression.bone}", which is no bone.'))
+        expression.bone = bone
+        bones.setdefault(bone, {})[expression.channel] = molang.value_of(expression)
+        if bone in stored.relative_to_entity:
+            bones[bone]["relative_to"] = {"rotation": "entity"}
+    length = min(last - first, LONGEST_CLIP) / receiver.fps
+    fields = {
+        "bones": bones,
+        "animation_length": length * (not stored.endless),
+        "anim_time_update": stored.anim_time_update or None,
+    }
+    source = read_clip(name, Node(fields, Path(name)))
+    keys = Baker(source, receiver.bedrock, molang.preview_of(armature), receiver.fps, length, first).keys(
+        receiver.report
+    )
+    # A constant has one key, so the action's keys alone would no longer say how long it is.
+    keying.set_range(action.action, first, last)
+    receiver.write(action, keys)
+    for expression in stored.expressions:
+        molang.mark_previewed(action, expression)
+    _offer_inputs(source, receiver)

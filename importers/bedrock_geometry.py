@@ -1,0 +1,172 @@
+"""Builds a rig, with one object for each cube, from a Bedrock geometry."""
+
+from collections import defaultdict
+
+import numpy as np
+from bpy.types import Material, Object
+
+from ..core import codes
+from ..core.arrays import PIXELS_PER_BLOCK, Floats, affine, floats, transformed
+from ..core.bedrock import files, space, uv
+from ..core.bedrock.baking import rotation_order
+from ..core.bedrock.read_geometry import FileBone, FileCube, FileGeometry, FileTextureMesh
+from ..core.findings import Report
+from ..scene import building, settings
+from ..scene.armatures import data_of, pose_bones
+
+_SHORTEST_BONE = 2 / PIXELS_PER_BLOCK
+_SIDE_AXES = {side: axis for (axis, _), side in uv.FACE_SIDES.items()}
+
+
+def build(geometry: FileGeometry, report: Report, material: Material | None = None) -> Object:
+    name = geometry.identifier.removeprefix("geometry.") or "model"
+    placements = _placements(geometry.bones)
+    children = defaultdict(list)
+    for bone in geometry.bones:
+        children[bone.parent].append(bone)
+    aims = {bone.name: _aim(bone, children[bone.name]) for bone in geometry.bones}
+    names = _blender_names(geometry.bones, report)
+    plans = [
+        building.BonePlan(
+            names[bone.name],
+            bone.parent and names[bone.parent],
+            placements[bone.name] @ affine(aims[bone.name][0], space.to_blender(bone.pivot)),
+            aims[bone.name][1],
+        )
+        for bone in geometry.bones
+    ]
+    armature = building.new_armature(name, plans)
+    stored = settings.of_model(armature)
+    stored.texture_size, stored.foreign = geometry.texture_size, settings.as_stored(geometry.foreign)
+    if armature.name != name:
+        stored.name = name
+    if files.geometry_identifier(name) != geometry.identifier:
+        stored.identifier = geometry.identifier
+
+    posed = {bone.name: bone for bone in pose_bones(armature)}
+    for bone in geometry.bones:
+        # In this order, the bone's three rotation curves are the file's three angles.
+        posed[names[bone.name]].rotation_mode = rotation_order(aims[bone.name][0])  # type: ignore[assignment]
+        own = settings.of_bone(data_of(armature).bones[names[bone.name]])
+        own.binding, own.rest_rotation, own.foreign = (
+            bone.binding,
+            bone.rotation.tolist(),
+            settings.as_stored(bone.foreign),
+        )
+        own.always_export = not (bone.parent or children[bone.name])
+        _add_locators(armature, names[bone.name], bone, placements[bone.name])
+        if bone.texture_meshes:
+            message = f'The texture meshes of "{bone.name}" are exported as they came; their objects are only a guide.'
+            report.add(codes.KEPT_UNSEEN(message, bone=bone.name))
+    for bone in geometry.bones:
+        for obj in _add_shapes(armature, names[bone.name], bone, placements[bone.name], geometry.texture_size):
+            obj.hide_render |= bone.never_render
+            obj.hide_viewport = bone.never_render
+            if material:
+                obj.data.materials.append(material)  # type: ignore[union-attr]
+    return armature
+
+
+def _blender_names(bones: list[FileBone], report: Report) -> dict[str, str]:
+    names = {}
+    for number, bone in enumerate(bones):
+        encoded = bone.name.encode(errors="replace").replace(b"\0", b"")
+        names[bone.name] = name = (
+            encoded.decode() if 0 < len(encoded) <= 63 else f"{encoded[:56].decode(errors='ignore')}_{number}"
+        )
+        if name != bone.name:
+            report.add(
+                codes.ODD_FILE(f'Blender cannot hold the bone name "{bone.name}", so it is "{name}".', bone=name)
+            )
+    return names
+
+
+def _turned_about(pivot: Floats, angles: Floats) -> Floats:
+    rotation, point = space.to_matrix(angles), space.to_blender(pivot)
+    return affine(rotation, point - rotation @ point)
+
+
+def _placements(bones: list[FileBone]) -> dict[str, Floats]:
+    """For each bone, what takes the file's unrotated points to where they rest."""
+    placements: dict[str, Floats] = {}
+    for bone in bones:
+        placements[bone.name] = placements.get(bone.parent or "", np.eye(4)) @ _turned_about(bone.pivot, bone.rotation)
+    return placements
+
+
+def _aim(bone: FileBone, children: list[FileBone]) -> tuple[Floats, float]:
+    """Axes and a length that point the bone at what it moves, along one of the file's axes."""
+    corners = [corner for cube in bone.cubes for corner in (cube.origin, cube.origin + cube.size)]
+    offsets = space.to_blender(floats(corners or [child.pivot for child in children] or [bone.pivot]) - bone.pivot)
+    middle = (offsets.min(axis=0) + offsets.max(axis=0)) / 2 + (0, 0, 1e-3)
+    axis = int(np.abs(middle).argmax())
+    along = np.eye(3)[axis] * np.sign(middle[axis])
+    across = np.eye(3)[0] if axis else np.cross(along, (0, 0, 1))
+    return np.stack([across, along, np.cross(across, along)], axis=1), max(
+        float((offsets @ along).max()), _SHORTEST_BONE
+    )
+
+
+def _add_locators(armature: Object, bone_name: str, bone: FileBone, placement: Floats) -> None:
+    for locator in bone.locators:
+        matrix = placement @ affine(space.to_matrix(locator.rotation), space.to_blender(locator.offset))
+        empty = building.new_locator(locator.name, armature, bone_name, matrix)
+        stored = settings.of_object(empty)
+        stored.ignore_inherited_scale = locator.ignore_inherited_scale
+        if empty.name != locator.name:
+            stored.locator_name = locator.name
+
+
+def _add_shapes(
+    armature: Object, bone_name: str, bone: FileBone, placement: Floats, texture_size: tuple[int, int]
+) -> list[Object]:
+    placement = placement @ _turned_about(bone.pivot, bone.bind_pose_rotation)
+    objects = [_add_cube(armature, bone_name, cube, placement, texture_size) for cube in bone.cubes]
+    if (poly := bone.poly_mesh) and poly.polygons:
+        pivot = building.moved(*space.to_blender(bone.pivot))
+        positions = transformed(np.linalg.inv(pivot), space.to_blender(poly.positions))
+        mesh = building.surface_mesh(bone_name, positions, poly.polygons, poly.uvs, space.swapped(poly.normals))
+        objects.append(building.new_part(bone_name, mesh, armature, bone_name, placement @ pivot))
+        settings.of_object(objects[-1]).poly_mesh = True
+    for texture_mesh in bone.texture_meshes:
+        objects.append(_add_slab(armature, bone_name, bone, texture_mesh, placement, texture_size))
+    return objects
+
+
+def _add_slab(
+    armature: Object,
+    bone_name: str,
+    bone: FileBone,
+    source: FileTextureMesh,
+    placement: Floats,
+    texture_size: tuple[int, int],
+) -> Object:
+    """Both faces of an extruded texture, placed as Blockbench does. Hidden from render, so never exported."""
+    low = floats([0, -1, 0]) * source.scale - source.local_pivot * (1, -1, 1)
+    high = low + floats([texture_size[0], 1, texture_size[1]]) * source.scale
+    uvs = {side: floats([(x, 1 - z) for x, _, z in uv.FACE_CORNERS[side]]) for side in ("up", "down")}
+    mesh = building.cube_mesh(f"{bone_name}_texture", space.to_blender(low), space.to_blender(high), uvs)
+    position = source.position * (1, -1, 1) + (0, bone.pivot[1], 0)
+    matrix = placement @ affine(space.to_matrix(source.rotation), space.to_blender(position))
+    slab = building.new_part(mesh.name, mesh, armature, bone_name, matrix)
+    slab.hide_render = True
+    return slab
+
+
+def _add_cube(
+    armature: Object, bone_name: str, cube: FileCube, placement: Floats, texture_size: tuple[int, int]
+) -> Object:
+    pivot = cube.pivot if cube.rotation.any() else cube.origin + cube.size / 2
+    low, high = cube.origin - cube.inflate - pivot, cube.origin + cube.size + cube.inflate - pivot
+    uvs = {side: uv.to_blender(face.corners, texture_size) for side, face in cube.faces.items()}
+    mesh = building.cube_mesh(bone_name, space.to_blender(low), space.to_blender(high), uvs)
+    matrix = placement @ affine(space.to_matrix(cube.rotation), space.to_blender(pivot))
+    obj = building.new_part(bone_name, mesh, armature, bone_name, matrix)
+    stored = settings.of_object(obj)
+    stored.foreign = settings.as_stored(cube.foreign)
+    # Lone or opposite faces are exported as planes, which have no thickness to take the padding from.
+    if len({_SIDE_AXES[side] for side in cube.faces}) > 1:
+        stored.inflate = cube.inflate
+    if (negative := space.swapped(high - low) < -1e-9).any():
+        stored.negative_size = negative.tolist()
+    return obj

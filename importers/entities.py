@@ -1,0 +1,79 @@
+"""A client entity or an attachable from a resource pack, with its textures and clips."""
+
+from bpy.types import Material, Object
+
+from ..core import codes
+from ..core.bedrock.channels import bad_molang
+from ..core.bedrock.materials import look_of
+from ..core.bedrock.packs import Packs
+from ..core.bedrock.read_animation import FileClip, read_clip
+from ..core.bedrock.read_geometry import read_geometry
+from ..core.findings import BlockrigError, Report, listed
+from ..core.jsonnode import Node
+from ..core.molang.parser import MolangError
+from ..core.molang.preview import Preview
+from ..scene import materials, settings, textures
+from . import bedrock_geometry
+
+
+def build(description: Node, packs: Packs, geometry: str | None, report: Report) -> tuple[Object, list[FileClip]]:
+    """`geometry` is a short name or an identifier; the entity's default if None."""
+    geometries = _default_first(description["geometry"])
+    wanted = geometries.get(geometry, geometry) if geometry else next(iter(geometries.values()), "")
+    if (entry := packs.geometries.get(wanted.lower())) is None:
+        message = f'The geometry "{wanted}" is in none of these packs.'
+        raise BlockrigError(description["geometry"].finding(message, codes.MISSING_GEOMETRY))
+    if others := sorted(set(geometries.values()) - {wanted}):
+        report.add(codes.KEPT_UNSEEN(f"The entity also has {listed(others)}, which --geometry would import instead."))
+    model = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), report)
+
+    # Controllers only choose among clips, so there is nothing of them to show.
+    names = dict.fromkeys(
+        name for name in _default_first(description["animations"]).values() if "controller." not in name
+    )
+    if missing := [name for name in names if name.lower() not in packs.clips]:
+        report.add(
+            description["animations"].finding(f"{listed(missing)} are in none of these packs.", codes.NOT_IMPORTED)
+        )
+    clips = [read_clip(name, packs.clips[name.lower()]) for name in names if name not in missing]
+
+    armature = bedrock_geometry.build(model, report, _material(description, packs, geometry, report))
+    settings.of_model(armature).molang_script = _script(description["scripts"], report)
+    return armature, clips
+
+
+def _default_first(table: Node) -> dict[str, str]:
+    return dict(sorted(((key, node.text()) for key, node in table.members()), key=lambda item: item[0] != "default"))
+
+
+def _material(description: Node, packs: Packs, variant: str | None, report: Report) -> Material | None:
+    """Every texture is loaded, so that another can be picked in the material."""
+    paths = _default_first(description["textures"])
+    images, missing = [], []
+    for path in dict.fromkeys([*([paths[variant]] if variant in paths else ()), *paths.values()]):
+        image = materials.packed_image(file) if (file := packs.texture(path)) else None
+        if image and all(textures.size_of(image)):
+            images.append(image)
+        elif "enchanted" not in path:
+            missing.append(path)
+    if missing:
+        message = f"The textures {listed(missing)} are missing or cannot be read."
+        report.add(description["textures"].finding(message, codes.NOT_IMPORTED))
+    name = next(iter(_default_first(description["materials"]).values()), "entity_alphatest")
+    return (
+        materials.game_material(name, images[0], look_of(name, packs.documents("materials", ".material")))
+        if images
+        else None
+    )
+
+
+def _script(scripts: Node, report: Report) -> str:
+    """The lines of one block can be spread over several strings."""
+    script = " ".join(line.text() for key in ("initialize", "pre_animation") for line in scripts[key].items())
+    try:
+        Preview(script=script).scope_at(0)
+    except MolangError as error:
+        (finding,) = bad_molang(scripts, error).report.errors
+        report.add(scripts.finding(f"{finding.message} The preview does without it.", codes.ODD_FILE))
+        return ""
+    return script

@@ -1,0 +1,231 @@
+"""Tells files apart by their content, imports them in a useful order, and leaves nothing behind on failure."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ..core import codes, jsontext
+from ..core.bedrock.packs import Packs, is_pack, pack_around
+from ..core.bedrock.read_animation import FileClip, read_clips
+from ..core.bedrock.read_geometry import Entry, entries_of, read_geometry
+from ..core.epicfight.biped import COORD
+from ..core.findings import BlockrigError, Report, listed
+from ..core.jsonnode import Node
+from ..scene import armatures, focus, settings, starters, state
+from ..scene.actions import RigAction, own_actions
+from . import bedrock_animation, bedrock_geometry, entities, epicfight, mcblend
+from .rigs import Receiver
+
+ALL = "all"
+_MADE_DATA = ("objects", "meshes", "armatures", "actions", "materials", "images")
+_MOST_NAMED = 12
+
+
+@contextmanager
+def _all_or_nothing() -> Iterator[Report]:
+    report, layer = Report(), bpy.context.view_layer
+    assert layer
+    existing = {block.session_uid for name in _MADE_DATA for block in getattr(bpy.data, name)}
+    active, selected = layer.objects.active, list(layer.objects.selected)
+    mode = active.mode if active else "OBJECT"
+    try:
+        with settings.registered():
+            if bpy.context.mode.startswith("EDIT"):
+                bpy.ops.object.mode_set(mode="OBJECT")
+            yield report
+        report.settle()
+        if not report.ok:
+            raise BlockrigError(report)
+    except BaseException:
+        bpy.data.batch_remove(
+            [block for name in _MADE_DATA for block in getattr(bpy.data, name) if block.session_uid not in existing]
+        )
+        state.refresh()
+        for obj in selected:
+            obj.select_set(True)
+        layer.objects.active = active
+        if active and active.mode != mode:
+            bpy.ops.object.mode_set(mode=mode)
+        raise
+    finally:
+        state.refresh()
+
+
+def import_files(
+    paths: Sequence[Path], geometry: str | None, entity: str | None, wanted: Object | str | None
+) -> Report:
+    with _all_or_nothing() as report:
+        _Import(paths, geometry, entity, wanted, report).run()
+    return report
+
+
+def preview_molang(wanted: Object | str | None, action_name: str | None) -> Report:
+    with _all_or_nothing() as report:
+        receiver = Receiver(armatures.choose(wanted), report)
+        actions = [each for each in own_actions(receiver.armature) if action_name in (None, each.action.name)]
+        if action_name and not actions:
+            report.add(codes.UNKNOWN_ACTION(f'No action named "{action_name}" moves "{receiver.armature.name}".'))
+        for action in actions:
+            if settings.of_action(action.action).expressions:
+                bedrock_animation.preview(action, receiver)
+    return report
+
+
+def convert_mcblend() -> Report:
+    with _all_or_nothing() as report:
+        mcblend.convert(report)
+    return report
+
+
+def _pick(kind: str, wanted: str | None, options: Collection[str], where: Path) -> str:
+    """An identifier may be given without its prefix, and in any case."""
+    if wanted:
+        spellings = [wanted.lower(), f"geometry.{wanted.lower()}"]
+        exact = [name for name in options if name.lower() in spellings]
+        matches = exact or [name for name in options if name.lower().partition(":")[2] == wanted.lower()]
+    else:
+        matches = list(options)
+    if len(matches) == 1:
+        return matches[0]
+    names = listed(list(matches or options)[:_MOST_NAMED]) + " and more" * (len(matches or options) > _MOST_NAMED)
+    if matches:
+        finding = codes.SEVERAL_CHOICES(f"There is more than one {kind}: {names}.", file=str(where))
+    else:
+        finding = codes.MISSING_GEOMETRY(
+            f'There is no {kind} "{wanted or ""}", only {names or "none"}.', file=str(where)
+        )
+    raise BlockrigError(Report(findings=[finding], choices=list(matches or options)))
+
+
+class _Import:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        geometry: str | None,
+        entity: str | None,
+        wanted: Object | str | None,
+        report: Report,
+    ) -> None:
+        self._geometry, self._entity, self._wanted, self._report = geometry, entity, wanted, report
+        self._pack_paths = [path for path in paths if is_pack(path)]
+        self._documents = [Node(jsontext.read(path).content, path) for path in paths if path not in self._pack_paths]
+        self._packs = Packs(self._pack_paths, report)
+        self._models: dict[Object, str] = {}
+        """Those built here, with the first part of their file's name."""
+        self._receivers: dict[Object, Receiver] = {}
+        self._last_clips: dict[Object, RigAction] = {}
+        self._around = cache(lambda root: Packs([root], Report()).geometries)
+
+    def run(self) -> None:
+        if self._pack_paths and (self._entity or not self._documents):
+            self._from_packs()
+        unused = [document for document in self._documents if not self._build_models(document)]
+        unused = [document for document in self._documents if not self._add_clips(document) and document in unused]
+        for document in unused:
+            message = "The file holds no model and no clip."
+            self._report.add(
+                document.finding(
+                    message, codes.NOT_IMPORTED if self._models or self._last_clips else codes.NOTHING_TO_IMPORT
+                )
+            )
+        if not (self._documents or self._pack_paths):
+            self._report.add(codes.NOTHING_TO_IMPORT("No file is named."))
+        for armature, action in self._last_clips.items():
+            focus.play(armature, action)
+
+    def _from_packs(self) -> None:
+        packs, top = self._packs, self._pack_paths[-1]
+        if self._entity or (packs.entities and not self._geometry):
+            description = packs.entities[_pick("entity", self._entity, packs.entities, top)]
+            armature, clips = entities.build(description, packs, self._geometry, self._report)
+            self._models[armature] = ""
+            self._add_bedrock_clips(clips, armature)
+        elif packs.geometries:
+            self._build_geometries(list(packs.geometries.values()), top)
+        else:
+            self._report.add(codes.NOTHING_TO_IMPORT("This pack has no entity and no geometry.", file=str(top)))
+
+    def _build_geometries(self, entries: list[Entry], file: Path) -> None:
+        by_name = {entry.identifier: entry for entry in entries}
+        # With several files, the choice is meant for the one that offers one.
+        is_free = len(by_name) == 1 and len(self._documents) > 1
+        for name in by_name if self._geometry == ALL or is_free else [_pick("geometry", self._geometry, by_name, file)]:
+            geometry = read_geometry(by_name[name], lambda wanted: self._ancestor(wanted.lower(), file), self._report)
+            self._models[bedrock_geometry.build(geometry, self._report)] = file.name.partition(".")[0]
+
+    def _ancestor(self, name: str, file: Path) -> Entry | None:
+        """From the files being imported, the packs named, the pack around the file, or the files beside it."""
+        for document in self._documents:
+            if entry := next((each for each in entries_of(document) if each.identifier.lower() == name), None):
+                return entry
+        root = pack_around(file)
+        if entry := self._packs.geometries.get(name) or (self._around(root).get(name) if root else None):
+            return entry
+        for sibling in sorted(file.parent.glob("*.json")):
+            with suppress(BlockrigError):
+                found = entries_of(Node(jsontext.read(sibling).content, sibling))
+                if entry := next((each for each in found if each.identifier.lower() == name), None):
+                    return entry
+        return None
+
+    def _build_models(self, document: Node) -> bool:
+        if entries := list(entries_of(document)):
+            self._build_geometries(entries, document.file)
+        if document["armature"]:
+            self._models[epicfight.build_armature(document, self._report)] = document.file.stem
+        return bool(entries or document["armature"])
+
+    def _add_clips(self, document: Node) -> bool:
+        clips = read_clips(document)
+        if clips:
+            armature = self._model_for(document, {name for clip in clips for name in clip.bones})
+            if not armature:
+                raise BlockrigError(document.finding("Its clips need a model.", codes.NO_MODEL_FOR_CLIP))
+            if document["geckolib_format_version"] and armature in self._models:
+                settings.of_model(armature).target = "geckolib"
+            self._add_bedrock_clips(clips, armature)
+        if not (document["vertices"] or isinstance(document["animation"].value, list)):
+            return bool(clips)
+
+        names = {track["name"].text() for track in document["animation"].items()}
+        if not (armature := self._model_for(document, names or {"Root"}, must_match=True)):
+            self._models[armature := starters.biped(with_coord=False)] = ""
+        if document["vertices"]:
+            epicfight.build_mesh(document, armature)
+        if COORD in names and COORD not in armatures.data_of(armature).bones:
+            epicfight.add_coord(armature)
+            self._receivers.pop(armature, None)
+        if document["animation"]:
+            self._last_clips[armature] = epicfight.import_clip(document, self._receiver(armature))
+        return True
+
+    def _add_bedrock_clips(self, clips: list[FileClip], armature: Object) -> None:
+        for clip in clips:
+            self._last_clips[armature] = bedrock_animation.import_clip(clip, self._receiver(armature))
+
+    def _receiver(self, armature: Object) -> Receiver:
+        if armature not in self._receivers:
+            self._receivers[armature] = Receiver(armature, self._report)
+        return self._receivers[armature]
+
+    def _model_for(self, document: Node, bones: set[str], must_match: bool = False) -> Object | None:
+        """The one from the same file or with the most of these bones, among those just built or else in the scene."""
+        if self._wanted is not None and not document["armature"]:
+            return armatures.choose(self._wanted)
+        stem = document.file.stem if document["armature"] else document.file.name.partition(".")[0]
+
+        def fit(armature: Object) -> tuple[bool, int]:
+            own = {name.lower() for name in armatures.data_of(armature).bones.keys()}  # noqa: SIM118
+            return self._models.get(armature) == stem, len(own & {name.lower() for name in bones})
+
+        if self._models:
+            best = max(reversed(self._models), key=fit)
+        elif bpy.context.scene and any(obj.type == "ARMATURE" for obj in bpy.context.scene.objects):
+            best = armatures.selected(bpy.context)
+        else:
+            return None
+        return best if any(fit(best)) or not must_match else None

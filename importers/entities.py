@@ -21,7 +21,7 @@ def build(description: Node, packs: Packs, geometry: str | None, report: Report)
     geometries = _default_first(description["geometry"])
     wanted = geometries.get(geometry, geometry) if geometry else next(iter(geometries.values()), "")
     if (entry := packs.geometries.get(wanted.lower())) is None:
-        message = f'The geometry "{wanted}" is in none of these packs.'
+        message = f'The geometry "{wanted}" is in none of these packs.' if wanted else "The entity names no geometry."
         raise BlockrigError(description["geometry"].finding(message, codes.MISSING_GEOMETRY))
     if others := sorted(set(geometries.values()) - {wanted}):
         report.add(codes.KEPT_UNSEEN(f"The entity also has {listed(others)}, which --geometry would import instead."))

@@ -71,6 +71,10 @@ def test_menus_and_dialogs_draw():
     layout = Layout()
     menu = type("Menu", (), {"layout": layout})()
     menus.draw_export_entries(menu, bpy.context)
+    menus.draw_import_entries(menu, bpy.context)
+    stand_in(bpy.types.BLOCKRIG_OT_import_choice, layout, bl_rna=drawing.operator_type("blockrig.import_choice")).draw(
+        bpy.context
+    )
     menus.draw_add_entry(menu, bpy.context)
     assert {"blockrig.export_epicfight", "blockrig.add_model", "blockrig.add_locator"} <= set(layout.drawn)
     dialogs = [cls for cls in operators.classes() if hasattr(cls, "shown")]

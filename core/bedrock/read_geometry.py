@@ -218,13 +218,7 @@ def _read_bone(bone: _RawBone, texture_size: Floats) -> FileBone:
         cubes=[_read_cube(cube, mirror, inflate) for cube in bone.cubes],
         locators=[_read_locator(name, locator) for name, locator in bone["locators"].members()],
         poly_mesh=_read_poly_mesh(bone["poly_mesh"], texture_size) if bone["poly_mesh"] else None,
-        texture_meshes=[
-            FileTextureMesh(
-                *(_vector(each[key]) for key in ("position", "local_pivot", "rotation")),
-                floats(each["scale"].numbers(3, (1, 1, 1))),
-            )
-            for each in bone["texture_meshes"].items()
-        ],
+        texture_meshes=[_read_texture_mesh(each) for each in bone["texture_meshes"].items()],
         foreign={key: node.value for key, node in bone.fields.items() if key not in _BONE_FIELDS},
     )
 
@@ -250,6 +244,11 @@ def _read_face(face: Node, side: str, size: Floats) -> uv.FaceUV:
     own = {"east": (depth, height), "west": (depth, height), "up": (width, depth), "down": (width, depth)}
     extent = face["uv_size"].numbers(2, own.get(side, (width, height)))
     return uv.FaceUV(floats(face["uv"].numbers(2, (0, 0))), floats(extent), int(rotation) % 360)
+
+
+def _read_texture_mesh(node: Node) -> FileTextureMesh:
+    position, local_pivot, rotation = (_vector(node[key]) for key in ("position", "local_pivot", "rotation"))
+    return FileTextureMesh(position, local_pivot, rotation, floats(node["scale"].numbers(3, (1, 1, 1))))
 
 
 def _read_locator(name: str, node: Node) -> FileLocator:

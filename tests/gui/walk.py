@@ -78,7 +78,35 @@ def walk():
     yield from file_export(1, "epicfight")
     assert (OUT / "assets/mypack/animmodels/animations/biped/wave.json").is_file()
     yield from robot.screenshot(OUT / "biped.png")
+    yield from import_with_a_choice()
     (OUT / "passed").touch()
+
+
+def import_with_a_choice():
+    """As a drop on the 3D view calls it."""
+    models = json.loads((OUT / "fox.geo.json").read_text())
+    models["minecraft:geometry"].append({"description": {"identifier": "geometry.other"}})
+    wag = {"loop": True, "bones": {"tail": {"rotation": [0, "math.sin(q.life_time * 360) * v.joy", 0]}}}
+    (OUT / "two.json").write_text(json.dumps(models))
+    (OUT / "wag.json").write_text(json.dumps({"animations": {"animation.fox.wag": wag}}))
+    clear_scene()
+    x, y = 500, 600
+    yield from robot.move(x, y)
+    with in_view():
+        bpy.ops.blockrig.import_files(
+            "INVOKE_DEFAULT", directory=str(OUT), files=[{"name": "two.json"}, {"name": "wag.json"}]
+        )
+    yield robot.PAUSE
+    yield from robot.click(x, y - 25)
+    yield from robot.screenshot(OUT / "choice.png")
+    yield from robot.click(x, y - 60)
+    yield from robot.move(x, y + 5)
+    yield from robot.press("RET", x, y + 5)
+    yield 1
+    assert bpy.data.objects["fox"].animation_data.action.name == "animation.fox.wag"
+    x, y = yield from robot.find_button("blockrig.check(")
+    yield from robot.click(x, y + 88)
+    yield from robot.screenshot(OUT / "molang.png")
 
 
 def add_locator_in_edit_mode_and_undo():
@@ -121,7 +149,7 @@ def mend_a_model():
 def show_clip_settings():
     """The sections' headers are just above the Check panel's."""
     x, y = yield from robot.find_button("blockrig.check(")
-    for above in (88, 112):
+    for above in (113, 137):
         yield from robot.click(x, y + above)
     yield from robot.screenshot(OUT / "clip.png")
     for _ in range(3):

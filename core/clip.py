@@ -38,6 +38,7 @@ class Event:
     locator: str = ""
     script: str = ""
     bind_to_actor: bool = True
+    foreign: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Clip:
     identifier: str = ""
     """An exact identifier, used if it suits the target."""
     foreign: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Imported fields that Blockrig does not model, under "bedrock" or "epicfight"."""
+    """Imported fields that Blockrig does not model, by where they belong."""
     bedrock: BedrockClip = field(default_factory=BedrockClip)
     epicfight: EpicFightClip = field(default_factory=EpicFightClip)
 

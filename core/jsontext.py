@@ -92,6 +92,8 @@ def _parse(text: str, path: Path) -> tuple[Json, bool]:
         raise unreadable(path, "The file holds a list or a single value instead of a JSON object.")
     if _nests_too_deeply(content):
         raise unreadable(path, f"The JSON nests deeper than {DEEPEST_NESTING} levels.")
+    if "\\ud" in text.lower() and re.search("[\ud800-\udfff]", json.dumps(content, ensure_ascii=False)):
+        raise unreadable(path, "The JSON has half of a surrogate pair, which is no character.")
     return content, repeats_keys
 
 
@@ -109,8 +111,7 @@ def _children(container: Json | list[Any]) -> list[Any]:
 
 
 def encode(value: Any) -> bytes:
-    # A lone surrogate can only sit in a string, where this handler writes its JSON escape.
-    return (_laid_out(value, "") + "\n").encode("utf-8", "backslashreplace")
+    return (_laid_out(value, "") + "\n").encode()
 
 
 def _laid_out(value: Any, indent: str) -> str:

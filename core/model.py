@@ -87,6 +87,7 @@ class Locator:
     bone: int
     matrix: Floats
     ignore_inherited_scale: bool = False
+    foreign: Json = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

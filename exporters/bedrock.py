@@ -43,7 +43,7 @@ def export(dialect: Dialect, job: Job, destination: Destination) -> None:
     skeleton = bedrock_skeleton(model, job.poses_of_every_clip)
     outline = bone_outline(model, skeleton)
 
-    clips = _clips(job, model, skeleton, outline, dialect) if options.animation else {}
+    clips, of_file = _clips(job, model, skeleton, outline, dialect) if options.animation else ({}, {})
     if options.animation and not clips:
         job.no_clips(is_an_error=not options.geometry)
     geometry_path = destination.path(dialect.geometry_path.format(**fields))
@@ -53,17 +53,25 @@ def export(dialect: Dialect, job: Job, destination: Destination) -> None:
         geometry = GeometryWriter(model, dialect, options.fix, report).geometry(identifier, skeleton, shapes)
         if geometry_path:
             old = job.outputs.existing(geometry_path)
-            job.outputs.put(geometry_path, files.with_geometry(old, geometry, geometry_path))
+            job.outputs.put(
+                geometry_path, files.with_geometry(model.foreign.get("file", {}) | old, geometry, geometry_path)
+            )
             if previous := files.find_geometry(old, identifier):
                 turned = files.bones_turned_anew(outline, previous)
                 _report_stale_clips(geometry_path, f"animation.{name}.", turned, set(clips), report)
     elif animation_path:
         _report_disagreements(animation_path, identifier, outline, clips, report)
     if clips and animation_path:
-        job.outputs.put(animation_path, files.with_clips(job.outputs.existing(animation_path), clips, animation_path))
+        job.outputs.put(
+            animation_path, files.with_clips(of_file | job.outputs.existing(animation_path), clips, animation_path)
+        )
 
 
-def _clips(job: Job, model: Model, skeleton: Skeleton, outline: list[Json], dialect: Dialect) -> dict[str, Json]:
+def _clips(
+    job: Job, model: Model, skeleton: Skeleton, outline: list[Json], dialect: Dialect
+) -> tuple[dict[str, Json], Json]:
+    """By identifier; and the imported fields for the top level of their file."""
+
     def identify(clip: Clip) -> str:
         suits = clip.identifier.startswith("animation.") or not (dialect.is_complete or ":" in clip.identifier)
         return (suits and clip.identifier) or files.clip_identifier(files.model_name(model.name), clip.name)
@@ -75,7 +83,8 @@ def _clips(job: Job, model: Model, skeleton: Skeleton, outline: list[Json], dial
             return None
 
     locators = {locator.name for locator in model.locators}
-    written = {}
+    written: dict[str, Json] = {}
+    of_file: Json = {}
     for identifier, requested, motion in job.motions(model, kept_bones(model), identify, spell_molang=spell):
         clip = playback.playable(requested, skeleton.names, dialect, job.report)
         events = playback.event_fields(clip, locators, dialect, job.report)
@@ -83,7 +92,8 @@ def _clips(job: Job, model: Model, skeleton: Skeleton, outline: list[Json], dial
         fitted = ClipFitter(clip, skeleton, encoding, job.report).fit(motion, identifier)
         written[identifier] = whole = with_kept_text(fitted, clip)
         job.report.clips[-1] = replace(job.report.clips[-1], bytes=len(jsontext.encode(whole)))
-    return written
+        of_file |= clip.foreign.get("file", {})
+    return written, {key: value for key, value in of_file.items() if not (dialect.is_complete and "geckolib" in key)}
 
 
 def _neighbours(path: Path, suffix: str, folders: tuple[str, ...]) -> Iterator[tuple[Path, Json]]:

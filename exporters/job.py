@@ -130,7 +130,7 @@ class Job:
         kept = molang.untouched(self._armature, source.action, spell, self.report)
         clip = replace(clip, bedrock=replace(clip.bedrock, expressions=kept))
         # Text needs no keys, so its preview is not sampled, unless a bone has to make up for its parents' turns.
-        previews = () if clip.bedrock.relative_to_entity else kept
+        previews = kept if all((bone, "rotation") in kept for bone in clip.bedrock.relative_to_entity) else ()
         muted = tuple(curve for bone, channel in previews for curve in molang.curves_of(source.action, bone, channel))
         return replace(source, muted=muted), clip
 

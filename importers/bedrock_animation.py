@@ -5,12 +5,13 @@ from pathlib import Path
 from ..core import codes
 from ..core.bedrock import files
 from ..core.bedrock.animation import CHANNELS
-from ..core.bedrock.baking import Baker
+from ..core.bedrock.baking import Baker, GameRig
 from ..core.bedrock.read_animation import FileClip, read_clip
 from ..core.clip import LONGEST_CLIP, Loop
 from ..core.findings import BlockrigError, listed
 from ..core.jsonnode import Node
 from ..core.jsontext import Json
+from ..core.model import NO_PARENT
 from ..scene import keying, molang, settings
 from ..scene.actions import RigAction
 from .rigs import Receiver
@@ -44,6 +45,7 @@ def import_clip(source: FileClip, receiver: Receiver) -> RigAction:
 def _store_tracks(source: FileClip, receiver: Receiver, action: RigAction) -> None:
     stored, rig = settings.of_action(action.action), receiver.bedrock
     foreign: Json = {}
+    entangled = _entangled_with_molang(source, rig)
     for name, track in source.bones.items():
         if (joint := rig.joint_named(name)) is None:
             foreign[name] = track.node.value
@@ -53,29 +55,48 @@ def _store_tracks(source: FileClip, receiver: Receiver, action: RigAction) -> No
             foreign[bone] = fields
         if track.relative_to_entity:
             stored.relative_to_entity.add().name = bone
-        for channel_name, channel in track.channels.items():
-            if channel.expressions:
-                expression = stored.expressions.add()
-                expression.bone, expression.channel = bone, channel_name
-                molang.store(expression, channel.node.value)
-                molang.mark_previewed(action, expression)
-    if kept := source.foreign | ({"bones": foreign} if foreign else {}):
-        stored.foreign = settings.as_stored({"bedrock": kept})
+        texts = {key: channel.node.value for key, channel in track.channels.items() if channel.expressions}
+        if joint in entangled:
+            texts["rotation"] = track.node["rotation"].value or [0, 0, 0]
+        for channel_name, value in texts.items():
+            expression = stored.expressions.add()
+            expression.bone, expression.channel = bone, channel_name
+            molang.store(expression, value)
+            molang.mark_previewed(action, expression)
+    kept = {"bedrock": source.foreign | ({"bones": foreign} if foreign else {}), "file": source.of_file}
+    stored.foreign = settings.as_stored({key: fields for key, fields in kept.items() if fields})
+    if any(channel.times[-1] > source.length + 1e-4 for channel in source.channels):
+        message = f'"{source.identifier}" has keys after its end, which never play and are not exported again.'
+        receiver.report.add(codes.KEPT_UNSEEN(message, clip=action.action.name))
     if missing := [name for name in source.bones if rig.joint_named(name) is None]:
         message = f'"{source.identifier}" also moves {listed(missing)}, which the model lacks; that is kept for export.'
         receiver.report.add(codes.KEPT_UNSEEN(message, clip=action.action.name))
 
 
+def _entangled_with_molang(source: FileClip, rig: GameRig) -> set[int]:
+    """A bone relative to the entity undoes its parents' turns, so one Molang turn ties them all into the preview."""
+    tracks = {joint: track for name, track in source.bones.items() if (joint := rig.joint_named(name)) is not None}
+    turns = {joint: track.channels["rotation"] for joint, track in tracks.items() if "rotation" in track.channels}
+    entangled: set[int] = set()
+    for joint in (joint for joint, track in tracks.items() if track.relative_to_entity):
+        line = [joint]
+        while (parent := rig.skeleton.parents[line[-1]]) != NO_PARENT:
+            line.append(parent)
+        if any(turns[each].expressions for each in line if each in turns):
+            entangled |= {joint, *(turns.keys() & line)}
+    return entangled
+
+
 def _store_events(source: FileClip, fps: float, action: RigAction) -> None:
     markers: dict[int, str] = {}
     for time, event in source.events:
-        if (frame := round(time * fps)) not in markers:
+        if (frame := min(max(round(time * fps), -LONGEST_CLIP), LONGEST_CLIP)) not in markers:
             markers[frame] = f"{(event.effect or 'script')[:40]}_{frame}"
             action.action.pose_markers.new(markers[frame]).frame = frame
         stored = settings.of_action(action.action).events.add()
         stored.kind, stored.marker, stored.offset = event.kind, markers[frame], time * fps - frame
         stored.effect, stored.locator, stored.script = event.effect, event.locator, event.script
-        stored.bind_to_actor = event.bind_to_actor
+        stored.bind_to_actor, stored.foreign = event.bind_to_actor, settings.as_stored(event.foreign)
 
 
 def _offer_inputs(source: FileClip, receiver: Receiver) -> None:

@@ -112,7 +112,10 @@ def _add_locators(armature: Object, bone_name: str, bone: FileBone, placement: F
         matrix = placement @ affine(space.to_matrix(locator.rotation), space.to_blender(locator.offset))
         empty = building.new_locator(locator.name, armature, bone_name, matrix)
         stored = settings.of_object(empty)
-        stored.ignore_inherited_scale = locator.ignore_inherited_scale
+        stored.ignore_inherited_scale, stored.foreign = (
+            locator.ignore_inherited_scale,
+            settings.as_stored(locator.foreign),
+        )
         if empty.name != locator.name:
             stored.locator_name = locator.name
 

@@ -29,7 +29,7 @@ def build(description: Node, packs: Packs, geometry: str | None, report: Report)
 
     # Controllers only choose among clips, so there is nothing of them to show.
     names = dict.fromkeys(
-        name for name in _default_first(description["animations"]).values() if "controller." not in name
+        name for name in _default_first(description["animations"]).values() if not name.startswith("controller.")
     )
     if missing := [name for name in names if name.lower() not in packs.clips]:
         report.add(

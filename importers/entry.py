@@ -1,6 +1,6 @@
 """Tells files apart by their content, imports them in a useful order, and leaves nothing behind on failure."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..core.bedrock.packs import Packs, is_pack, pack_around
 from ..core.bedrock.read_animation import FileClip, read_clips
 from ..core.bedrock.read_geometry import Entry, entries_of, read_geometry
 from ..core.epicfight.biped import COORD
+from ..core.epicfight.read import read_constructor, read_tracks
 from ..core.findings import BlockrigError, Report, listed
 from ..core.jsonnode import Node
 from ..scene import armatures, focus, settings, starters, state
@@ -101,6 +102,19 @@ def _pick(kind: str, wanted: str | None, options: Collection[str], where: Path) 
     raise BlockrigError(Report(findings=[finding], choices=list(matches or options)))
 
 
+def _is_epic_fight(document: Node) -> bool:
+    return bool(document["vertices"]) or isinstance(document["animation"].value, list)
+
+
+def _require_readable(document: Node) -> None:
+    """Before anything is built, since a clip can change the rig that it goes to."""
+    read_clips(document)
+    if _is_epic_fight(document):
+        read_tracks(document, Report())
+        if command := document["constructor"]["invocation_command"]:
+            read_constructor(command)
+
+
 class _Import:
     def __init__(
         self,
@@ -121,7 +135,10 @@ class _Import:
         self._around = cache(lambda root: Packs([root], Report()).geometries)
 
     def run(self) -> None:
-        if self._pack_paths and (self._entity or not self._documents):
+        for document in self._documents:
+            _require_readable(document)
+        has_models = any(next(entries_of(document), None) for document in self._documents)
+        if self._pack_paths and (self._entity or not has_models):
             self._from_packs()
         unused = [document for document in self._documents if not self._build_models(document)]
         unused = [document for document in self._documents if not self._add_clips(document) and document in unused]
@@ -151,6 +168,10 @@ class _Import:
 
     def _build_geometries(self, entries: list[Entry], file: Path) -> None:
         by_name = {entry.identifier: entry for entry in entries}
+        if len(by_name) < len(entries):
+            self._report.add(
+                codes.ODD_FILE("An identifier is defined twice, and the later one counts.", file=str(file))
+            )
         # With several files, the choice is meant for the one that offers one.
         is_free = len(by_name) == 1 and len(self._documents) > 1
         for name in by_name if self._geometry == ALL or is_free else [_pick("geometry", self._geometry, by_name, file)]:
@@ -180,19 +201,26 @@ class _Import:
         return bool(entries or document["armature"])
 
     def _add_clips(self, document: Node) -> bool:
-        clips = read_clips(document)
-        if clips:
-            armature = self._model_for(document, {name for clip in clips for name in clip.bones})
+        if clips := read_clips(document):
+            moved = {name.lower() for clip in clips for name in clip.bones}
+            armature = self._model_for(
+                document, lambda bones: len(moved & set(map(str.lower, bones))), clips[0].identifier
+            )
             if not armature:
                 raise BlockrigError(document.finding("Its clips need a model.", codes.NO_MODEL_FOR_CLIP))
             if document["geckolib_format_version"] and armature in self._models:
                 settings.of_model(armature).target = "geckolib"
             self._add_bedrock_clips(clips, armature)
-        if not (document["vertices"] or isinstance(document["animation"].value, list)):
-            return bool(clips)
+        if _is_epic_fight(document):
+            self._add_epic_fight(document)
+        return bool(clips) or _is_epic_fight(document)
 
+    def _add_epic_fight(self, document: Node) -> None:
         names = {track["name"].text() for track in document["animation"].items()}
-        if not (armature := self._model_for(document, names or {"Root"}, must_match=True)):
+        joints = names - {COORD} or {"Root"}
+        armature = self._model_for(document, lambda bones: len(joints.intersection(bones)))
+        is_meant = document["armature"] or self._wanted is not None
+        if not armature or (not is_meant and joints.isdisjoint(armatures.data_of(armature).bones.keys())):
             self._models[armature := starters.biped(with_coord=False)] = ""
         if document["vertices"]:
             epicfight.build_mesh(document, armature)
@@ -201,7 +229,6 @@ class _Import:
             self._receivers.pop(armature, None)
         if document["animation"]:
             self._last_clips[armature] = epicfight.import_clip(document, self._receiver(armature))
-        return True
 
     def _add_bedrock_clips(self, clips: list[FileClip], armature: Object) -> None:
         for clip in clips:
@@ -212,20 +239,17 @@ class _Import:
             self._receivers[armature] = Receiver(armature, self._report)
         return self._receivers[armature]
 
-    def _model_for(self, document: Node, bones: set[str], must_match: bool = False) -> Object | None:
-        """The one from the same file or with the most of these bones, among those just built or else in the scene."""
+    def _model_for(self, document: Node, shared_bones: Callable[[list[str]], int], named: str = "") -> Object | None:
+        """Among those just built, the one from a file of the same name, with the most bones in common, or `named`."""
         if self._wanted is not None and not document["armature"]:
             return armatures.choose(self._wanted)
         stem = document.file.stem if document["armature"] else document.file.name.partition(".")[0]
 
-        def fit(armature: Object) -> tuple[bool, int]:
-            own = {name.lower() for name in armatures.data_of(armature).bones.keys()}  # noqa: SIM118
-            return self._models.get(armature) == stem, len(own & {name.lower() for name in bones})
+        def fit(armature: Object) -> tuple[bool, int, bool]:
+            shared = shared_bones(list(armatures.data_of(armature).bones.keys()))
+            return self._models[armature] == stem, shared, f".{armature.name}.".lower() in named.lower()
 
         if self._models:
-            best = max(reversed(self._models), key=fit)
-        elif bpy.context.scene and any(obj.type == "ARMATURE" for obj in bpy.context.scene.objects):
-            best = armatures.selected(bpy.context)
-        else:
-            return None
-        return best if any(fit(best)) or not must_match else None
+            return max(reversed(self._models), key=fit)
+        has_armature = bpy.context.scene and any(obj.type == "ARMATURE" for obj in bpy.context.scene.objects)
+        return armatures.selected(bpy.context) if has_armature else None

@@ -43,6 +43,9 @@ def build_armature(document: Node, report: Report) -> Object:
     ]
     if long := [plan.name for plan in plans if len(plan.name.encode(errors="replace")) > 63]:
         raise BlockrigError(document["armature"].finding(f"Blender cannot hold the bone name {listed(long[:1])}."))
+    if scaled := [joint.name for joint in joints if np.abs(lengths(joint.frame[:3, :3].T) - 1).max() > 0.01]:
+        message = f"{listed(scaled)} are scaled at rest, which a bone cannot be, so their clips will play differently."
+        report.add(document["armature"].finding(message, codes.ODD_FILE))
     armature = building.new_armature(document.file.stem, plans)
     stored = settings.of_model(armature)
     stored.target, stored.namespace = "epicfight", _namespace_of(document.file)
@@ -115,6 +118,10 @@ def import_clip(document: Node, receiver: Receiver) -> RigAction:
     length = max((float(track.times[-1]) for name, track in tracks.items() if name != COORD), default=0.0)
     if length * receiver.fps > LONGEST_CLIP:
         raise BlockrigError(document.finding(f"It is over {LONGEST_CLIP} frames long.", codes.CLIP_TOO_LONG))
+
+    if COORD in tracks and tracks[COORD].times[-1] > length:
+        message = "Coord has keys after the clip's end, which never play and are not exported again."
+        report.add(document["animation"].finding(message, codes.KEPT_UNSEEN))
 
     own = {name: _relative_to_rest(document, name, tracks, skeleton, report) for name in tracks}
     keys = {name: _as_keys(tracks[name].times * receiver.fps, rows) for name, rows in own.items()}
@@ -191,8 +198,15 @@ def _bases(skeleton: Skeleton, keys: dict[str, BoneKeys], frames: Floats) -> tup
 def _store_settings(document: Node, armature: Object, action: RigAction) -> None:
     stored = settings.of_action(action.action)
     stored.properties_json = settings.as_stored(document["properties"].without(()))
-    if foreign := {} if document["vertices"] else document.without(_MODELLED):
-        stored.foreign = settings.as_stored({"epicfight": foreign})
+    tracks = {
+        each["name"].text(): each.without(("name", "time", "transform")) for each in document["animation"].items()
+    }
+    foreign = {
+        "epicfight": {} if document["vertices"] else document.without(_MODELLED),
+        "constructor": document["constructor"].without(("invocation_command",)),
+        "tracks": {name: fields for name, fields in tracks.items() if fields},
+    }
+    stored.foreign = settings.as_stored({key: fields for key, fields in foreign.items() if fields})
     if not (command := document["constructor"]["invocation_command"]):
         return
     constructor = read.read_constructor(command)

@@ -58,7 +58,11 @@ def convert(report: Report) -> None:
         scene = scene_of(armature)
         data = _stored(scene, "nusiq_mcblend") | _object_data(armature)
         entries = data.get("animations") or list(_stored(scene, "nusiq_mcblend_animations"))
-        if 0 <= (active := data.get("active_animation", 0)) < len(entries):
+        if (
+            0
+            <= (active := data.get("active_animation", _stored(scene, "nusiq_mcblend_active_animation") or 0))
+            < len(entries)
+        ):
             entries[active] |= _live_state(armature)
         _convert_parts(armature)
         receiver, before = Receiver(armature, report), own_actions(armature)

@@ -145,6 +145,7 @@ def _bedrock_settings(stored: BlockrigClip, markers: Any) -> BedrockClip:
             event.locator.strip(),
             event.script.strip(),
             event.bind_to_actor,
+            settings.stored_json(event.foreign, event.marker),
         )
         for event in stored.events
     )

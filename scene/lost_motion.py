@@ -52,7 +52,7 @@ def unkeyed_settings(action: RigAction, actions: list[RigAction], at_rest: dict[
     own, name = {curve.data_path for curve in action.curves}, action.action.name
     for curve in (curve for other in actions for curve in other.curves if curve.data_path not in own):
         default = at_rest.get(curve.data_path)
-        if default is None or isinstance(default, str) or curve.data_path in curves.REST_VALUES:
+        if default is None or isinstance(default, str) or curves.target_of(curve)[1] in curves.REST_VALUES:
             continue
         default = default[curve.array_index] if isinstance(default, tuple) else default
         if any(abs(curve.evaluate(frame) - default) > _OFF_REST for frame in curves.key_frames(curve)):

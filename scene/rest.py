@@ -59,7 +59,11 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
     if not data_of(armature).bones:
         raise BlockrigError(codes.NO_BONES(f'"{armature.name}" has no bones.', object=armature.name))
     everything = members(armature)
-    channels = resting_transform(armature, actions) | keyed_settings(armature, actions)
+    channels = (
+        resting_transform(armature, actions)
+        | keyed_settings(armature, actions)
+        | _pose_of(armature, stored.rest_action)
+    )
     with at_rest(armature, [member.obj for member in everything], channels, stored.rest_action) as depsgraph:
         world = floats(armature.evaluated_get(depsgraph).matrix_world)
         _require_usable(armature, world)
@@ -83,6 +87,16 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, textur
     report.add(*textures.mapping_findings(objects if textured else ()))
     size = textures.texture_size(armature, objects, report) if textured else textures.DEFAULT_SIZE
     return replace(rest, model=replace(model, parts=parts, locators=locators, texture_size=size))
+
+
+def _pose_of(armature: Object, action: Action | None) -> dict[str, Any]:
+    """By path, the action's values at frame 0."""
+    values: dict[str, list[float]] = {}
+    for curve in compat.all_curves_of(action) if action else ():
+        bone, name = curves.target_of(curve)
+        if bone and bone in data_of(armature).bones and name in curves.REST_VALUES:
+            values.setdefault(curve.data_path, list(curves.REST_VALUES[name]))[curve.array_index] = curve.evaluate(0)
+    return {path: tuple(value) for path, value in values.items()}
 
 
 def model_space(armature: Object | None, world: Floats) -> Floats:
@@ -161,8 +175,9 @@ class _ObjectReader:
             obj = member.obj
             matrix = floats(obj.evaluated_get(self._depsgraph).matrix_world)
             if member.bone and obj.instance_type == "NONE" and self._are_finite(obj, matrix):
-                bone, unscaled = (self._model.bone_index[member.bone], settings.of_object(obj).ignore_inherited_scale)
-                yield Locator(locator_name(obj), obj.name, bone, self._from_world @ matrix, unscaled)
+                bone, stored = self._model.bone_index[member.bone], settings.of_object(obj)
+                more = stored.ignore_inherited_scale, settings.stored_json(stored.foreign, obj.name)
+                yield Locator(locator_name(obj), obj.name, bone, self._from_world @ matrix, *more)
 
     def _part(self, member: Member, evaluated: Object, world: Floats) -> Iterator[Part]:
         if not self._are_finite(member.obj, world):

@@ -81,6 +81,7 @@ class BlockrigEvent(PropertyGroup):
         script: str
         bind_to_actor: bool
         offset: float
+        foreign: str
     else:
         kind: EnumProperty(name="Kind", items=_EVENT_KINDS)
         marker: StringProperty(name="Marker", description="The event fires at every marker of this name")
@@ -89,6 +90,7 @@ class BlockrigEvent(PropertyGroup):
         script: StringProperty(name="Script", description="Molang statements, such as v.size = 2;")
         bind_to_actor: BoolProperty(name="Follow Entity", description="The particles move with it", default=True)
         offset: FloatProperty(name="Offset", description="Frames after the marker, which sits on a whole frame")
+        foreign: StringProperty(description=_FOREIGN, options={"HIDDEN"})
 
 
 class BlockrigExpression(PropertyGroup):

@@ -268,3 +268,46 @@ def test_typed_molang_is_previewed_and_written():
     with pytest.raises(RuntimeError, match="character 5"):
         bpy.ops.blockrig.preview_molang()
     assert [error.code for error in api.check(armature).errors] == ["bad-molang"]
+
+
+def test_a_turn_survives_while_its_molang_scale_previews_as_zero(tmp_path):
+    clip = {"loop": True, "bones": {"tail": {"scale": "v.shown", "rotation": [0, 20, 0]}}}
+    armature, _ = imported(tmp_path, MOB, animations(a=clip))
+    assert Export(armature).clip == clip
+
+
+@pytest.mark.parametrize(("parent", "child"), [("v.turn", 10), (40, "v.turn / 4")])
+def test_a_new_preview_keeps_a_relative_bone_right(tmp_path, parent, child):
+    def clip(parent, child):
+        relative = {"relative_to": {"rotation": "entity"}, "rotation": [0, 0, child]}
+        return {"loop": True, "bones": {"body": {"rotation": [parent, 0, 0]}, "arm": relative}}
+
+    armature, _ = imported(tmp_path, MOB, animations(a=clip(parent, child)))
+    armature.data.blockrig.molang_inputs["variable.turn"].value = "40"
+    api.preview_molang(armature)
+    assert max(bedrock_error(armature, GEOMETRY, clip(40, 10))) < 0.01
+    assert Export(armature, strict=True).clip == clip(parent, child)
+
+
+def test_unknown_fields_at_every_level_and_tracks_in_two_cases(tmp_path):
+    locators = {"l": {"offset": [0, 0, 0], "rotation": [0, 0, 0], "note": 1}}
+    model = {"debug": True, "minecraft:geometry": [GEOMETRY | {"bones": [{"name": "arm", "locators": locators}]}]}
+    events = {"sound_effects": {"0.5": {"effect": "a", "volume": 2}}, "timeline": {"0.5": "attack"}}
+    clips = animations(a={"bones": {"arm": {"rotation": [1, 2, 3]}, "ARM": {"position": [4, 5, 6]}}, **events})
+    armature, _ = imported(tmp_path, model, clips | {"by": "me"})
+    written_model, written_clips = map(read_json, api.export(armature, out=tmp_path).files)
+    assert written_model["debug"] and written_model["minecraft:geometry"][0]["bones"][0]["locators"] == locators
+    written = written_clips["animations"]["animation.mob.a"]
+    assert written_clips["by"] == "me" and events.items() <= written.items()
+    assert written["bones"] == {"arm": {"rotation": [1, 2, 3], "position": [4, 5, 6]}}
+
+
+def test_of_two_like_models_the_clip_goes_to_the_one_that_it_names(tmp_path):
+    other = {"minecraft:geometry": [GEOMETRY | {"description": {"identifier": "geometry.other"}}]}
+    imported(
+        tmp_path,
+        MOB,
+        other,
+        animations(a={"bones": {"arm": {"scale": 2}}, "timeline": {"99999999": "v.a = 1;"}, "animation_length": 1}),
+    )
+    assert [obj.name for obj in bpy.data.objects if obj.animation_data] == ["mob"]

@@ -196,3 +196,11 @@ def test_a_bad_file_is_named_and_leaves_nothing_behind(tmp_path, document, messa
     with pytest.raises(api.BlockrigError) as caught:
         imported(tmp_path, document)
     assert message in str(caught.value) and not bpy.data.objects and not bpy.data.armatures
+
+
+def test_a_rig_is_not_touched_by_a_refused_clip_or_by_one_for_other_joints(tmp_path):
+    armature = scenes.rig({"root": (None, (0, 0, 0), (0, 0, 1)), "Head": ("root", (0, 0, 1), (0, 0, 2))})
+    with pytest.raises(api.BlockrigError):
+        imported(tmp_path, {"animation": [track("Coord"), track("Head")]}, {"animation": [track() | {"time": [0]}]})
+    assert imported(tmp_path, {"animation": [track("Coord"), track("Root")]})[0].name == "biped"
+    assert armature.data.bones.keys() == ["root", "Head"] and not armature.animation_data

@@ -188,6 +188,7 @@ def test_several_geometries_need_a_choice(tmp_path):
         (animations(a={"bones": {"body": {"rotation": ["1 +", 0, 0]}}}), "bones.body.rotation[0]"),
         (animations(a={}, b={"bones": {"body": {"scale": "math.nope(1)"}}}), "no function"),
         (animations(a={"animation_length": 1e8}), "clip-too-long"),
+        ({"animations": {"\ud800": {}}}, "surrogate"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
@@ -294,3 +295,14 @@ def test_the_command_and_the_operator_take_several_files(tmp_path):
     assert not (tmp_path / "no.blend").exists()
     bpy.ops.blockrig.import_files(directory=str(tmp_path), files=[{"name": "a.json"}, {"name": "b.txt"}])
     assert len(bpy.data.actions) == 2
+
+
+def test_a_later_pack_wins_over_a_newer_version_and_a_loose_clip_finds_its_model(tmp_path):
+    base, top = make_pack(tmp_path / "base"), tmp_path / "top"
+    for pack, fields in ((base, {"min_engine_version": "1.20.0"}), (top, {"geometry": {"default": "geometry.mob"}})):
+        write(
+            pack / "entity/mob.json", {"minecraft:client_entity": {"description": {"identifier": "zoo:mob", **fields}}}
+        )
+    assert api.import_files([base, top], entity="mob").ok
+    api.import_files([base, write(tmp_path / "a.json", animations(loose={}))], geometry="mob")
+    assert bpy.data.objects["mob.001"].animation_data.action.name == "animation.mob.loose"

@@ -91,3 +91,11 @@ def test_the_command_converts_a_blend_with_the_world_as_origin(tmp_path):
     assert cli.main(["import", str(tmp_path / "old.blend"), "--out", str(tmp_path / "new.blend")]) == 0
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "new.blend"))
     assert Export().bones["body"]["pivot"] == [16, 8, 0]
+
+
+def test_a_pose_that_no_clip_keys_stays_the_rest_pose_in_every_clip():
+    armature = project()
+    armature.pose.bones["body"].rotation_euler.x = 0.4
+    api.convert_mcblend()
+    export = Export(armature)
+    assert set(export.clips["wave"]["bones"]) == {"arm"} and not export.warnings

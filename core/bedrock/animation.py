@@ -105,7 +105,10 @@ def with_kept_text(written: Json, clip: Clip) -> Json:
     """Adds what is not keys: the clip's Molang, and the imported fields that Blockrig does not model."""
     foreign = clip.foreign.get("bedrock", {})
     bones = {name: dict(bone) for name, bone in written.get("bones", {}).items()}
-    has_keys = any(isinstance(bone.get(channel), dict) for bone in bones.values() for channel in CHANNELS)
+    sampled = [
+        (name, channel) for name, bone in bones.items() for channel in CHANNELS if isinstance(bone.get(channel), dict)
+    ]
+    has_keys = any(each not in clip.bedrock.expressions for each in sampled)
     for name, fields in foreign.get("bones", {}).items():
         bones[name] = fields | bones.get(name, {})
     for (name, channel), value in clip.bedrock.expressions.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from .read_animation import BoneTrack, FileClip
 PROPERTIES = {"position": ("location",), "rotation": ("rotation_euler", "rotation_quaternion"), "scale": ("scale",)}
 """The pose bone's properties that hold each channel."""
 _SWAP = space.swapped(np.eye(3))
+_SMALLEST_VISIBLE = 0.1
 _HOLDER_HEIGHT = floats([0, 24, 0])
 
 
@@ -98,11 +99,14 @@ class Baker:
                     keys[names[joint]][PROPERTIES[name][0]] = own_keys
                 else:
                     remaining.append((joint, name))
-        if remaining:
-            bones = skeleton_of(self._rig.model, [joint.bones[0] for joint in self._rig.skeleton.joints])
-            fitted = fit_keyframes(self._clip, bones, self._rig.modes, self._bases, report)
+        bones = skeleton_of(self._rig.model, [joint.bones[0] for joint in self._rig.skeleton.joints])
+        # A bone without size has no rotation to fit, yet another input may give it one; so scale is fitted apart.
+        for is_scale in {name == "scale" for _, name in remaining}:
+            bases = partial(self._bases, smallest_scale=0.0 if is_scale else _SMALLEST_VISIBLE)
+            fitted = fit_keyframes(self._clip, bones, self._rig.modes, bases, report)
             for joint, name in remaining:
-                keys[names[joint]] |= {key: each for key, each in fitted[joint].items() if key in PROPERTIES[name]}
+                if (name == "scale") == is_scale:
+                    keys[names[joint]] |= {key: each for key, each in fitted[joint].items() if key in PROPERTIES[name]}
         return keys
 
     def _values(self, frames: Floats) -> dict[str, Floats]:
@@ -125,7 +129,7 @@ class Baker:
                 column[row] = channel.value_at(time, scope, this)
         return {name: np.clip(each, -1e5, 1e5) for name, each in values.items()}
 
-    def _bases(self, frames: Floats) -> tuple[Floats, Floats]:
+    def _bases(self, frames: Floats, smallest_scale: float) -> tuple[Floats, Floats]:
         rig, values = self._rig, self._values(frames)
         rest_angles = floats([rig.at_rest(joint, "rotation") for joint in range(len(rig.modes))])
         turns = rotations.to_matrix(space.to_quaternions(rest_angles + values["rotation"]))
@@ -135,7 +139,7 @@ class Baker:
                 if joint in self._tracks and self._tracks[joint].relative_to_entity:
                     turns[:, joint] = transposed(in_model[:, parent]) @ turns[:, joint]
                 in_model[:, joint] = in_model[:, parent] @ turns[:, joint]
-        scales = space.swapped(values["scale"])
+        scales = space.swapped(np.copysign(np.maximum(np.abs(values["scale"]), smallest_scale), values["scale"]))
         to_bone = transposed(rig.skeleton.rest[:, :3, :3] @ rig.bone_axes)
         linear = to_bone @ (turns * scales[..., None, :]) @ rig.bone_axes
         offsets = np.einsum("jik,tjk->tji", to_bone, space.to_blender(values["position"]))

@@ -68,6 +68,7 @@ class Channel:
                 return numbers(keys[0].pre if index < 0 else keys[-1].post)
             start, end = keys[index], keys[index + 1]
             share = (time - start.time) / (end.time - start.time)
+            scope.values["query.key_frame_lerp_time"] = share
             if start.smooth:
                 return _catmull_rom([numbers(vector) for vector in self.spline_points(index)], share)
             first = numbers(start.post)

@@ -68,7 +68,7 @@ class GeometryWriter:
         foreign = self._model.foreign
         description |= _visible_bounds(self._model) | foreign.get("description", {})
         return {"description": description, "bones": bones} | {
-            key: foreign[key] for key in foreign if key != "description"
+            key: foreign[key] for key in foreign if key not in ("description", "file")
         }
 
     def _binding(self, index: int) -> str:
@@ -128,9 +128,8 @@ def _locator(locator: Locator, unrotated: Floats) -> Json | list[float]:
     matrix = unrotated @ locator.matrix
     offset: list[float] = rounded(space.to_file(matrix[:3, 3]), DECIMALS)
     rotation = rounded(space.to_angles(rotations.nearest_rotation(matrix[:3, :3])), 3)
-    if locator.ignore_inherited_scale:
-        return {"offset": offset, "rotation": rotation, "ignore_inherited_scale": True}
-    return {"offset": offset, "rotation": rotation} if any(rotation) else offset
+    more = locator.foreign | ({"ignore_inherited_scale": True} if locator.ignore_inherited_scale else {})
+    return {"offset": offset, "rotation": rotation, **more} if more or any(rotation) else offset
 
 
 def _poly_mesh(pieces: list[PolyFaces], unrotated: Floats) -> Json:

@@ -43,7 +43,7 @@ class Packs:
     """Files are looked up in a listing, so no name inside a pack can lead outside it."""
 
     def __init__(self, paths: Sequence[Path], report: Report) -> None:
-        self._report = report
+        self._paths, self._report = paths, report
         self._files: dict[str, PackFile] = {}
         for path in paths:
             for name, file in _folder_files(path) if path.is_dir() else _archive_files(path):
@@ -86,7 +86,7 @@ class Packs:
 
     @cached_property
     def entities(self) -> dict[str, Node]:
-        """The description of each entity and attachable. Of two with one name, that for the newer game wins."""
+        """The description of each entity and attachable. Of two in one pack, that for the newer game wins."""
         found: dict[str, tuple[list[int], Node]] = {}
         for folder, root in _ENTITY_KINDS.items():
             for document in self.documents(folder):
@@ -101,7 +101,8 @@ class Packs:
                     continue
                 if folder == "attachables" and name in found and "attachable" not in found[name][1].path:
                     name += " (attachable)"
-                version = [int(part) for part in parts if part.isdecimal() and len(part) < 9]
+                layer = max(index for index, path in enumerate(self._paths) if document.file.is_relative_to(path))
+                version = [layer, *(int(part) for part in parts if part.isdecimal() and len(part) < 9)]
                 if version >= found.get(name, ([], None))[0]:
                     found[name] = version, description
         return {name: found[name][1] for name in sorted(found)}
@@ -123,10 +124,14 @@ def _archive_files(path: Path) -> Iterator[tuple[str, PackFile]]:
             members = [member for member in archive.infolist() if not member.is_dir()]
     except (OSError, zipfile.BadZipFile) as error:
         raise jsontext.unreadable(path, f"The archive cannot be opened: {error}.") from error
+    manifests = [PurePosixPath(each.filename).parts for each in members if each.filename.endswith("manifest.json")]
+    depth = min(map(len, manifests), default=1) - 1
     for member in sorted(members, key=lambda member: member.filename):
         # An archive often has its pack inside a folder.
         parts = PurePosixPath(member.filename.replace("\\", "/")).parts
-        top = next((index for index, part in enumerate(parts[:-1]) if part.lower() in _FOLDERS), None)
+        top = next(
+            (index for index, part in enumerate(parts[:-1]) if index >= depth and part.lower() in _FOLDERS), None
+        )
         if top is not None and "__MACOSX" not in parts:
             yield "/".join(parts[top:]), PackFile(path.joinpath(*parts[top:]), partial(_unpacked, path, member))
 

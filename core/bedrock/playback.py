@@ -90,9 +90,9 @@ def _entry(event: Event) -> Any:
             entry["pre_effect_script"] = _statement(event.script)
         if not event.bind_to_actor:
             entry["bind_to_actor"] = False
-    return entry
+    return entry | event.foreign
 
 
 def _statement(script: str) -> str:
-    """Molang statements end in a semicolon; commands (/) and entity events (@) do not."""
-    return script if script.endswith(";") or script.startswith(("/", "@")) else f"{script};"
+    """An assignment needs its semicolon. Commands (/), entity events (@) and GeckoLib's bare words have none."""
+    return script if "=" not in script or script.endswith(";") or script.startswith(("/", "@")) else f"{script};"

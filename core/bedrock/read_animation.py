@@ -1,7 +1,7 @@
 """Reads the clips of a Bedrock or GeckoLib animation file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ..clip import Event, EventKind, Loop
 from ..findings import BlockrigError
@@ -9,7 +9,7 @@ from ..jsonnode import Node, as_number
 from ..jsontext import Json
 from .animation import CHANNELS
 from .channels import Channel, read_channel, read_molang
-from .files import CLIP_FIELDS, MOLANG_FIELDS
+from .files import CLIP_FIELDS, GEOMETRIES, MOLANG_FIELDS
 from .playback import EVENT_FIELDS
 
 
@@ -31,6 +31,8 @@ class FileClip:
     override_previous_animation: bool
     molang: dict[str, str]
     foreign: Json
+    of_file: Json = field(default_factory=dict)
+    """Likewise, from the top level of its file."""
 
     @property
     def channels(self) -> list[Channel]:
@@ -44,11 +46,14 @@ class FileClip:
 
 
 def read_clips(document: Node) -> list[FileClip]:
-    return [read_clip(identifier, clip) for identifier, clip in document["animations"].members()]
+    of_file = document.without(("format_version", "animations", GEOMETRIES))
+    return [
+        replace(read_clip(identifier, clip), of_file=of_file) for identifier, clip in document["animations"].members()
+    ]
 
 
 def read_clip(identifier: str, clip: Node) -> FileClip:
-    molang = {field: clip[field] for field in MOLANG_FIELDS if clip[field]}
+    molang = {key: clip[key] for key in MOLANG_FIELDS if clip[key]}
     for node in molang.values():
         read_molang(node)
     if (length := clip["animation_length"].number(0)) < 0:
@@ -58,10 +63,10 @@ def read_clip(identifier: str, clip: Node) -> FileClip:
         node=clip,
         loop=_read_loop(clip["loop"]),
         stated_length=length or None,
-        bones={name: _read_track(track) for name, track in clip["bones"].members()},
-        events=tuple(event for kind, field in EVENT_FIELDS.items() for event in _read_events(kind, clip[field])),
+        bones=_read_tracks(clip["bones"]),
+        events=tuple(event for kind, key in EVENT_FIELDS.items() for event in _read_events(kind, clip[key])),
         override_previous_animation=clip["override_previous_animation"].flag(),
-        molang={field: str(node.value) for field, node in molang.items()},
+        molang={key: str(node.value) for key, node in molang.items()},
         foreign=clip.without(CLIP_FIELDS),
     )
 
@@ -70,6 +75,15 @@ def _read_loop(node: Node) -> Loop:
     if (name := str(node.value).lower()) in ("hold_on_last_frame", "loop", "play_once"):
         return {"hold_on_last_frame": Loop.HOLD, "loop": Loop.LOOP, "play_once": Loop.ONCE}[name]
     return Loop.LOOP if node.flag() else Loop.ONCE
+
+
+def _read_tracks(bones: Node) -> dict[str, BoneTrack]:
+    """Names that differ only in case are one bone to the game."""
+    merged: dict[str, tuple[str, Node]] = {}
+    for name, track in bones.members():
+        first, earlier = merged.get(name.lower(), (name, track))
+        merged[name.lower()] = first, replace(track, value=earlier.without(()) | track.without(()))
+    return {name: _read_track(track) for name, track in merged.values()}
 
 
 def _read_track(track: Node) -> BoneTrack:
@@ -85,6 +99,10 @@ def _read_events(kind: EventKind, timed: Node) -> Iterator[tuple[float, Event]]:
             if kind is EventKind.TIMELINE:
                 yield time, Event(kind, "", (), script=entry.text())
             else:
-                texts = (entry[field].text("") for field in ("effect", "locator", "pre_effect_script"))
-                effect, locator, script = texts
-                yield time, Event(kind, "", (), effect, locator, script, entry["bind_to_actor"].flag(True))
+                effect, locator = entry["effect"].text(""), entry["locator"].text("")
+                script, follows = entry["pre_effect_script"].text(""), entry["bind_to_actor"].flag(True)
+                own = ("pre_effect_script", "bind_to_actor") if kind is EventKind.PARTICLE else ()
+                yield (
+                    time,
+                    Event(kind, "", (), effect, locator, script, follows, entry.without(("effect", "locator", *own))),
+                )

@@ -42,6 +42,7 @@ class FileLocator:
     offset: Floats
     rotation: Floats
     ignore_inherited_scale: bool
+    foreign: Json
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,8 @@ class Entry:
     identifier: str
     node: Node
     is_legacy: bool
-    ancestor: str = ""
+    ancestor: str
+    of_file: Json
 
     @property
     def description(self) -> Node:
@@ -114,13 +116,18 @@ class _RawBone:
 
 
 def entries_of(document: Node) -> Iterator[Entry]:
+    of_file = {
+        key: value
+        for key, value in document.without(("format_version", "animations", GEOMETRIES)).items()
+        if not key.startswith("geometry.")
+    }
     for node in document[GEOMETRIES].items():
         identifier, _, ancestor = node["description"]["identifier"].text().partition(":geometry.")
-        yield Entry(identifier, node, False, ancestor and f"geometry.{ancestor}")
+        yield Entry(identifier, node, False, ancestor and f"geometry.{ancestor}", of_file)
     for key, node in document.members():
         if key.startswith("geometry."):
             identifier, _, ancestor = key.partition(":")
-            yield Entry(identifier, node, True, ancestor)
+            yield Entry(identifier, node, True, ancestor, of_file)
 
 
 def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Report) -> FileGeometry:
@@ -140,6 +147,8 @@ def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Rep
 
     own = {"identifier", "texture_width", "texture_height", "texturewidth", "textureheight", "bones", "debug", "cape"}
     foreign = {"description": {key: value for each in line for key, value in each.description.without(own).items()}}
+    if entry.of_file:
+        foreign["file"] = entry.of_file
     if not entry.is_legacy:
         foreign |= entry.node.without({"description", "bones"})
     return FileGeometry(entry.identifier, (size[0], size[1]), bones, foreign)
@@ -253,8 +262,14 @@ def _read_texture_mesh(node: Node) -> FileTextureMesh:
 
 def _read_locator(name: str, node: Node) -> FileLocator:
     if not isinstance(node.value, dict):
-        return FileLocator(name, _vector(node), np.zeros(3), False)
-    return FileLocator(name, _vector(node["offset"]), _vector(node["rotation"]), node["ignore_inherited_scale"].flag())
+        return FileLocator(name, _vector(node), np.zeros(3), False, {})
+    return FileLocator(
+        name,
+        _vector(node["offset"]),
+        _vector(node["rotation"]),
+        node["ignore_inherited_scale"].flag(),
+        node.without(("offset", "rotation", "ignore_inherited_scale")),
+    )
 
 
 def _read_poly_mesh(node: Node, texture_size: Floats) -> FilePolyMesh:

@@ -43,11 +43,12 @@ class ClipEncoding:
         if kept.isdisjoint(known):
             kept.update(known[:1])
         kept = kept or {self._skeleton.names[0]}
+        of_tracks = self._clip.foreign.get("tracks", {})
         return {
-            "constructor": {"invocation_command": self._command},
+            "constructor": {"invocation_command": self._command} | self._clip.foreign.get("constructor", {}),
             "format": "ATTRIBUTES",
             **({"properties": properties} if (properties := self._clip.epicfight.properties) else {}),
-            "animation": [track for track in written if track["name"] in kept],
+            "animation": [track | of_tracks.get(track["name"], {}) for track in written if track["name"] in kept],
             **self._clip.foreign.get("epicfight", {}),
         }
 

@@ -20,7 +20,7 @@ DEFAULTS = {
     "query.model_scale": "1",
     "variable.gliding_speed_value": "1",
 }
-_BUILT_IN = {TIME, "query.anim_time", "query.delta_time"}
+_BUILT_IN = {TIME, "query.anim_time", "query.delta_time", "query.key_frame_lerp_time"}
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ def nearest_rotation(linear: Floats) -> Floats:
 def by_smallest_turn(axes: Floats) -> Floats:
     """The 24 ways to name a box's axes, the one nearest to no rotation first."""
     choices = axes @ QUARTER_TURNS
-    return choices[np.argsort(-np.round(np.einsum("nii->n", choices), 5), kind="stable")]
+    return floats(choices[np.argsort(-np.round(np.einsum("nii->n", choices), 5), kind="stable")])
 
 
 def compose(position: Floats, rotation: Floats, scale: Floats) -> Floats:

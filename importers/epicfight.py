@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..core import codes, names, rotations
-from ..core.arrays import Floats, affine, interpolated, lengths, transposed
+from ..core.arrays import Floats, affine, floats, interpolated, lengths, transposed
 from ..core.clip import LONGEST_CLIP, Clip
 from ..core.epicfight import read
 from ..core.epicfight.armature import kept_bones
@@ -57,7 +57,7 @@ def _length(joint: FileJoint, joints: list[FileJoint]) -> float:
     offsets = [
         (each.frame[:3, 3] - joint.frame[:3, 3]) @ joint.frame[:3, 1] for each in joints if each.parent == joint.name
     ]
-    return float(max([0.125, *offsets]))
+    return float(floats([0.125, *offsets]).max())
 
 
 def _namespace_of(file: Path) -> str:

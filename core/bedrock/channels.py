@@ -45,9 +45,6 @@ class Key:
 class Channel:
     node: Node
     keys: tuple[Key, ...]
-    is_keyed: bool
-    is_stepwise: bool = False
-    """Written as a list of turns about single axes, which keys cannot spell."""
 
     @cached_property
     def times(self) -> list[float]:
@@ -103,9 +100,9 @@ def read_molang(node: Node) -> float | Tree:
 
 def read_channel(node: Node) -> Channel:
     if isinstance(node.value, list) and node.value and all(isinstance(step, dict) for step in node.value):
-        return Channel(node, (_summed_steps(node),), is_keyed=False, is_stepwise=True)
+        return Channel(node, (_summed_steps(node),))
     if not isinstance(node.value, dict) or node.value.keys() & {"pre", "post", "vector"}:
-        return Channel(node, (_read_key(node, 0.0),), is_keyed=False)
+        return Channel(node, (_read_key(node, 0.0),))
     keys = {}
     for stamp, member in node.members():
         if (time := as_number(stamp)) is not None:
@@ -121,7 +118,7 @@ def read_channel(node: Node) -> Channel:
             ordered[index] = Key(key.time, key.pre, key.post)
             earlier = ordered[max(index - 1, 0)]
             ordered[max(index - 1, 0)] = Key(earlier.time, earlier.pre, earlier.post, bool(index), earlier.easing)
-    return Channel(node, tuple(ordered), is_keyed=True)
+    return Channel(node, tuple(ordered))
 
 
 def _read_key(node: Node, time: float) -> Key:

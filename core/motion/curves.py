@@ -41,7 +41,7 @@ class Curves:
     def bulges(self, times: Floats) -> tuple[Floats, Floats]:
         """How each inner sample stands out from the line between its neighbours: the vector and its size."""
         fraction = ((times[1:-1] - times[:-2]) / (times[2:] - times[:-2]))[:, None]
-        chord = self.values[:, :-2] + (self.values[:, 2:] - self.values[:, :-2]) * fraction
+        chord: Floats = self.values[:, :-2] + (self.values[:, 2:] - self.values[:, :-2]) * fraction
         sizes = lengths(self.measure(chord) - self.measured[:, 1:-1])
         if self.values.shape[-1] == 4:
             chord = normalized(chord)
@@ -71,7 +71,7 @@ class Curves:
     def misses(self, times: Floats, keyed: Flags, exact: bool = False) -> Floats:
         """How far the lines between the `keyed` samples are from every sample."""
         left, right = keys_around(keyed)
-        joints, samples = np.indices(keyed.shape)
+        joints, samples = np.arange(len(keyed))[:, None], np.arange(keyed.shape[1])[None]
         return self.miss_at(times, joints, samples, left, right, exact)
 
     def miss_at(

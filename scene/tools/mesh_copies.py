@@ -40,7 +40,7 @@ class MeshCopier:
             ):
                 field, width, dtype = _LAYOUTS[kind]
                 items: Any = attribute
-                values = np.empty((len(items.data), width), dtype=dtype)
+                values: Any = np.empty((len(items.data), width), dtype=dtype)
                 items.data.foreach_get(field, values.ravel())
                 self._attributes.append((attribute.name, kind, attribute.domain, field, values))
 
@@ -69,7 +69,11 @@ class MeshCopier:
             [],
             [ring.tolist() for ring in rings],
         )
-        rows = {"POINT": vertices[firsts], "CORNER": self._order[corners], "FACE": [polygon for polygon, _ in faces]}
+        rows: dict[str, Any] = {
+            "POINT": vertices[firsts],
+            "CORNER": self._order[corners],
+            "FACE": [polygon for polygon, _ in faces],
+        }
         if not is_cube:
             copy.shade_smooth()
         for attribute_name, kind, domain, field, values in self._attributes:

@@ -13,7 +13,7 @@ from support.strategies import EASED, EASINGS, RIGS
 
 
 @pytest.mark.parametrize("to", ["bedrock", "epicfight", "tiedup"])
-@pytest.mark.parametrize("name", MOTIONS)
+@pytest.mark.parametrize("name", list(MOTIONS))
 def test_every_kind_of_motion_stays_within_the_bound(name, to):
     armature = MOTIONS[name]()
     if to == "tiedup" and name in TOO_FAST_FOR_TICKS:

@@ -1,4 +1,6 @@
+import atexit
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -30,3 +32,15 @@ def empty_scene():
     from support import scenes
 
     scenes.reset()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main():
+    status = yield
+    if sys.modules["bpy"].app.version < (5, 0):
+        # Blender 4 crashes at exit if anything still holds bpy, as pytest's and Hypothesis's caches do.
+        # That Blockrig itself exits cleanly is tested in processes of its own.
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        os._exit(status)
+    return status

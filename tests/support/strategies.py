@@ -1,4 +1,4 @@
-"""Random rigs. Hypothesis keeps these alive to the very end, so they must not hold bpy: Blender 4 would crash."""
+"""Random rigs and curves."""
 
 from hypothesis import strategies as st
 

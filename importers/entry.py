@@ -180,16 +180,18 @@ class _Import:
 
     def _ancestor(self, name: str, file: Path) -> Entry | None:
         """From the files being imported, the packs named, the pack around the file, or the files beside it."""
-        for document in self._documents:
-            if entry := next((each for each in entries_of(document) if each.identifier.lower() == name), None):
-                return entry
+
+        def defined_in(document: Node) -> Entry | None:
+            return next((each for each in entries_of(document) if each.identifier.lower() == name), None)
+
+        if entry := next(filter(None, map(defined_in, self._documents)), None):
+            return entry
         root = pack_around(file)
         if entry := self._packs.geometries.get(name) or (self._around(root).get(name) if root else None):
             return entry
         for sibling in sorted(file.parent.glob("*.json")):
             with suppress(BlockrigError):
-                found = entries_of(Node(jsontext.read(sibling).content, sibling))
-                if entry := next((each for each in found if each.identifier.lower() == name), None):
+                if entry := defined_in(Node(jsontext.read(sibling).content, sibling)):
                     return entry
         return None
 

@@ -10,7 +10,7 @@ from ..core.bedrock.unwrapping import Style
 from ..core.findings import BlockrigError, Finding, counted
 from ..scene import armatures, building, settings, starters, state
 from ..scene.tools import adding, parenting, reshaping, separating, texturing
-from .base import Outcome, model_of, require, tell
+from .base import ModelOperator, Outcome, model_of, require, tell
 
 _Done = tuple[str, list[Finding]]
 
@@ -167,17 +167,13 @@ class BLOCKRIG_OT_mark_poly_mesh(_MeshTool):
         return f"{'Marked' if self.mark else 'Unmarked'} {counted(len(meshes), 'object')}", []
 
 
-class _BoneTool(_Tool):
+class _BoneTool(_Tool, ModelOperator):
     shown: ClassVar[tuple[str, ...]] = ()
 
     if TYPE_CHECKING:
         bone: str
     else:
         bone: StringProperty(name="Bone", description="Empty uses the active bone", options={"SKIP_SAVE"})
-
-    @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        return require(cls, context and armatures.shown(context), "Select an armature or a part of one")
 
     def add_to(self, context: Context, armature: Object, bone: str) -> _Done:
         raise NotImplementedError

@@ -16,7 +16,7 @@ GEOMETRIES = "minecraft:geometry"
 MOLANG_FIELDS = ("anim_time_update", "blend_weight", "start_delay", "loop_delay")
 _GEOMETRY_IDENTIFIER = re.compile(r"geometry\.[\w.:-]+", re.ASCII)
 _BOUNDS = ("visible_bounds_width", "visible_bounds_height", "visible_bounds_offset")
-_BONE_FIELDS = frozenset(
+BONE_FIELDS = frozenset(
     {"name", "parent", "pivot", "rotation", "binding", "mirror", "inflate", "cubes", "locators", "poly_mesh"}
 )
 CLIP_FIELDS = frozenset(
@@ -147,7 +147,7 @@ def _replacing(previous: Json, geometry: Json) -> Json:
     if _encloses(previous["description"], description):
         description |= {key: previous["description"][key] for key in _BOUNDS}
     old_bones = _bones_by_name(previous)
-    bones = [with_foreign_fields(bone, old_bones.get(bone["name"].lower()), _BONE_FIELDS) for bone in geometry["bones"]]
+    bones = [with_foreign_fields(bone, old_bones.get(bone["name"].lower()), BONE_FIELDS) for bone in geometry["bones"]]
     return with_foreign_fields({"description": description, "bones": bones}, previous, frozenset())
 
 

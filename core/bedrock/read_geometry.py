@@ -11,7 +11,7 @@ from ..findings import BlockrigError, Report
 from ..jsonnode import Node
 from ..jsontext import Json
 from . import uv
-from .files import GEOMETRIES
+from .files import BONE_FIELDS, GEOMETRIES
 
 ORIGIN = (0.0, 0.0, 0.0)
 MOST_BONES = 10_000
@@ -19,10 +19,7 @@ MOST_CUBES = 100_000
 _LONGEST_ANCESTRY = 32
 _CUBE_FIELDS = frozenset({"origin", "size", "pivot", "rotation", "inflate", "mirror", "uv"})
 _FACE_FIELDS = frozenset({"uv", "uv_size", "uv_rotation"})
-_BONE_FIELDS = frozenset(
-    {"name", "parent", "pivot", "rotation", "binding", "mirror", "inflate", "cubes", "locators", "poly_mesh"}
-    | {"reset", "neverRender", "bind_pose_rotation"}
-)
+_MODELLED_BONE_FIELDS = BONE_FIELDS | {"reset", "neverRender", "bind_pose_rotation"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +225,7 @@ def _read_bone(bone: _RawBone, texture_size: Floats) -> FileBone:
         locators=[_read_locator(name, locator) for name, locator in bone["locators"].members()],
         poly_mesh=_read_poly_mesh(bone["poly_mesh"], texture_size) if bone["poly_mesh"] else None,
         texture_meshes=[_read_texture_mesh(each) for each in bone["texture_meshes"].items()],
-        foreign={key: node.value for key, node in bone.fields.items() if key not in _BONE_FIELDS},
+        foreign={key: node.value for key, node in bone.fields.items() if key not in _MODELLED_BONE_FIELDS},
     )
 
 

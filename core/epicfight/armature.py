@@ -14,7 +14,7 @@ from ..motion.skeleton import ARMATURE_OBJECT, Skeleton, skeleton_of
 from .biped import BIPED, COORD, GAME_AXES
 from .dialects import Dialect
 
-_MOST_JOINTS = 1000
+MOST_JOINTS = 1000
 _DEEPEST_CHAIN = 150
 
 
@@ -53,10 +53,10 @@ def epic_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
     depths: list[int] = []
     for parent in skeleton.parents:
         depths.append(1 if parent == NO_PARENT else depths[parent] + 1)
-    if len(depths) > _MOST_JOINTS or max(depths, default=0) > _DEEPEST_CHAIN:
+    if len(depths) > MOST_JOINTS or max(depths, default=0) > _DEEPEST_CHAIN:
         message = (
             f'"{model.armature}" has {len(depths)} joints, {max(depths)} in one chain; '
-            f"the limits are {_MOST_JOINTS} and {_DEEPEST_CHAIN}."
+            f"the limits are {MOST_JOINTS} and {_DEEPEST_CHAIN}."
         )
         report.add(codes.TOO_MANY_JOINTS(message, object=model.armature))
     return skeleton

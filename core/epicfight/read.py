@@ -11,12 +11,12 @@ from ..arrays import Floats, Ints, floats, lengths
 from ..clip import ClipClass
 from ..findings import BlockrigError, Report, listed
 from ..jsonnode import Node
+from .armature import MOST_JOINTS
 from .biped import COORD
 from .constructor import CLASS_NAMES
 from .dialects import TIEDUP
 
 MESH_FIELDS = frozenset({"positions", "uvs", "normals", "vcounts", "weights", "vindices", "parts", "indices"})
-_MOST_JOINTS = 1000
 _COMMAND = re.compile(r"\((?P<arguments>\S*?(?P<id>[^,(]+)#java\.lang\.String\S*)\)#(?P<class>[\w.$]+)")
 
 
@@ -90,8 +90,8 @@ def read_joints(armature: Node, report: Report) -> list[FileJoint]:
     pending: list[tuple[Node, FileJoint | None, bool]] = [(root, None, root is roots[0]) for root in reversed(roots)]
     while pending:
         node, parent, is_read = pending.pop()
-        if (name := node["name"].text()) in joints or not name or len(joints) >= _MOST_JOINTS:
-            raise node["name"].wrong(f"a new name, of at most {_MOST_JOINTS}")
+        if (name := node["name"].text()) in joints or not name or len(joints) >= MOST_JOINTS:
+            raise node["name"].wrong(f"a new name, of at most {MOST_JOINTS}")
         local = _read_key(node["transform"])
         local = local if local.ndim == 2 else rotations.compose(local[:3], local[3:7], local[7:])
         frame = parent.frame @ local if parent else local

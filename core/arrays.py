@@ -64,11 +64,6 @@ def affine(linear: Floats, translation: Floats) -> Floats:
     return matrices
 
 
-def planes_of(matrices: Floats) -> Floats:
-    """Matrices by sample and joint, as 3 rows by 4 columns of (joint, sample) arrays, which numpy is far faster on."""
-    return matrices.transpose(2, 3, 1, 0)[:3].astype(np.float32, order="C")
-
-
 def pseudo_inverse(matrix: Floats) -> Floats:
     """`np.linalg.pinv`, whose cost only a flat matrix needs."""
     return np.asarray(np.linalg.inv(matrix) if abs(np.linalg.det(matrix)) > 1e-9 else np.linalg.pinv(matrix))

@@ -1,33 +1,60 @@
 """JSON laid out for diffs: one key, face or vector a line."""
 
 import json
-import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
+from .arrays import Floats, rounded
+from .digits import table_text
+
 _LINE_WIDTH = 110
 _CONTAINERS = (dict, list)
-_NEGATIVE_EXPONENT = re.compile(r"e-\d+")
 
 
-class NumericKeys(dict[str, Any]):
-    """Vectors of plain numbers by time. They are laid out at once, and only once."""
+class _Table:
+    """Rows of rounded numbers that are laid out at once, and only once. They must not be changed."""
 
-    @cached_property
-    def lines(self) -> str | None:
-        text = _as_json(dict.__repr__(self))
-        return text and text[1:-1].replace("'", '"').replace("], ", "],\n")
-
-
-class NumericRows(list[Any]):
-    """Likewise, for objects that hold such vectors under short names without an e or an n."""
+    def __init__(self, table: Floats, decimals: int, row: str) -> None:
+        """`row` has a # for each number."""
+        self._table, self._decimals, self._separators = table, decimals, f"{row},\n".split("#")
 
     @cached_property
     def lines(self) -> str | None:
-        text = _as_json(list.__repr__(self))
-        return text and text[1:-1].replace("'", '"').replace("}, ", "},\n")
+        text = table_text(self._table, self._decimals, self._separators)
+        return text and self._named(text.removesuffix(",\n"))
+
+    def _named(self, text: str) -> str:
+        return text
+
+
+class NumericKeys(_Table, dict[str, Any]):
+    """Vectors by time."""
+
+    def __init__(self, times: Iterable[str], vectors: Floats, decimals: int) -> None:
+        super().__init__(vectors, decimals, f'"%s": {_vector(vectors.shape[1])}')
+        self.update(zip(times, rounded(vectors, decimals), strict=True))
+
+    def _named(self, text: str) -> str:
+        return text % tuple(self)
+
+
+class NumericRows(_Table, list[Any]):
+    """Objects that each hold one row of every field."""
+
+    def __init__(self, fields: dict[str, Floats], decimals: int) -> None:
+        row = ", ".join(f'"{name}": {_vector(vectors.shape[1])}' for name, vectors in fields.items())
+        super().__init__(np.hstack(list(fields.values())), decimals, f"{{{row}}}")
+        self.extend({} for _ in range(len(self._table)))
+        for name, vectors in fields.items():
+            for each, vector in zip(self, rounded(vectors, decimals), strict=True):
+                each[name] = vector
+
+
+def _vector(length: int) -> str:
+    return f"[{', '.join('#' * length)}]"
 
 
 def encode(value: Any) -> bytes:
@@ -42,7 +69,7 @@ def _quoted(text: str) -> str:
 def _laid_out(value: Any, indent: str) -> str:
     """Lists of numbers stay whole, and so do short leaf objects."""
     kind = type(value)
-    if kind is list and value and set(map(type, value)) <= {int, float} and (plain := _as_json(repr(value))):
+    if kind is list and value and set(map(type, value)) <= {int, float} and _is_plain(plain := repr(value)):
         return plain
     if kind is str:
         return _quoted(value)
@@ -52,7 +79,7 @@ def _laid_out(value: Any, indent: str) -> str:
 
     inner, is_object = indent + "  ", isinstance(value, dict)
     opening, closing = "{}" if is_object else "[]"
-    if isinstance(value, NumericKeys | NumericRows) and (lines := value.lines):
+    if isinstance(value, _Table) and (lines := value.lines):
         return f"{opening}\n{inner}" + lines.replace("\n", f"\n{inner}") + f"\n{indent}{closing}"
     if isinstance(value, dict):
         items = [f"{_quoted(key)}: {_laid_out(child, inner)}" for key, child in value.items()]
@@ -66,13 +93,6 @@ def _laid_out(value: Any, indent: str) -> str:
     return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
 
 
-def _as_json(numbers: str) -> str | None:
-    """Python's text of nested numbers, with small ones written out. None if one is infinite or not a number."""
-    if "n" in numbers:
-        return None
-    pieces, done = list[str](), 0
-    for exponent in _NEGATIVE_EXPONENT.finditer(numbers):
-        start = max(numbers.rfind(mark, done, exponent.start()) for mark in " [") + 1
-        pieces += numbers[done:start], np.format_float_positional(float(numbers[start : exponent.end()]), trim="0")
-        done = exponent.end()
-    return "".join([*pieces, numbers[done:]])
+def _is_plain(numbers: str) -> bool:
+    """Whether Python's text has no exponent, no infinity and no NaN."""
+    return "e" not in numbers and "n" not in numbers

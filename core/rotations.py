@@ -1,10 +1,11 @@
 """Quaternions (w, x, y, z) and matrices on column vectors, over any leading axes."""
 
 import itertools
+import math
 
 import numpy as np
 
-from .arrays import Floats, affine, crossed, dots, floats, lengths, normalized, transposed
+from .arrays import Floats, affine, dots, floats, lengths, normalized, transposed
 
 IDENTITY = floats([1, 0, 0, 0])
 
@@ -44,9 +45,9 @@ def to_matrix(quaternions: Floats) -> Floats:
 
 def matrix_planes(quaternions: Floats) -> Floats:
     """For unit quaternions. Both have their components along the first axes, which numpy is far faster on."""
-    w, x, y, z = quaternions * np.sqrt(2)
+    w, x, y, z = quaternions * math.sqrt(2)
     xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x, y * y, z * z, x * y, x * z, y * z, w * x, w * y, w * z
-    return floats([[1 - yy - zz, xy - wz, xz + wy], [xy + wz, 1 - xx - zz, yz - wx], [xz - wy, yz + wx, 1 - xx - yy]])
+    return np.array([[1 - yy - zz, xy - wz, xz + wy], [xy + wz, 1 - xx - zz, yz - wx], [xz - wy, yz + wx, 1 - xx - yy]])
 
 
 def from_euler(angles: Floats, order: str) -> Floats:
@@ -60,25 +61,26 @@ def from_euler(angles: Floats, order: str) -> Floats:
 
 
 def from_matrix(matrices: Floats) -> Floats:
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = transposed(matrices).T
     # Each row is the quaternion times one of its own components; the largest is the most precise.
-    rows = np.stack(
+    rows = floats(
         [
-            *(1 + xx + yy + zz, zy - yz, xz - zx, yx - xy),
-            *(zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx),
-            *(xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy),
-            *(yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz),
-        ],
-        axis=-1,
-    ).reshape(*xx.shape, 4, 4)
-    best = np.einsum("...ii->...i", rows).argmax(axis=-1)
-    return normalized(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
+            [1 + xx + yy + zz, wx := zy - yz, wy := xz - zx, wz := yx - xy],
+            [wx, 1 + xx - yy - zz, both_xy := xy + yx, both_xz := xz + zx],
+            [wy, both_xy, 1 - xx + yy - zz, both_yz := yz + zy],
+            [wz, both_xz, both_yz, 1 - xx - yy + zz],
+        ]
+    )
+    best = rows[range(4), range(4)].argmax(axis=0)
+    return normalized(np.take_along_axis(rows, best[None, None], axis=0)[0].T)
 
 
 def continuous(quaternions: Floats) -> Floats:
     """Signs chosen so that each step along the first axis is the short one, starting from w >= 0."""
     flips = np.concatenate([quaternions[:1, ..., 0], dots(quaternions[:-1], quaternions[1:])]) < 0
-    return np.asarray(quaternions * np.cumprod(1.0 - 2 * flips, axis=0)[..., None]) if flips.any() else quaternions
+    if not flips.any():
+        return quaternions
+    return np.asarray((quaternions.T * np.cumprod(1.0 - 2 * flips.T, axis=-1)).T)
 
 
 def angle_between(first: Floats, second: Floats) -> Floats:
@@ -88,10 +90,8 @@ def angle_between(first: Floats, second: Floats) -> Floats:
 
 
 def determinants(linear: Floats) -> Floats:
-    if linear.ndim == 2:
-        (a, b, c), (d, e, f), (g, h, i) = linear.tolist()
-        return floats(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
-    return dots(crossed(linear[..., 0, :], linear[..., 1, :]), linear[..., 2, :])
+    (a, b, c), (d, e, f), (g, h, i) = linear.tolist() if linear.ndim == 2 else np.moveaxis(linear, (-2, -1), (0, 1))
+    return floats(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
 
 
 def nearest_rotation(linear: Floats) -> Floats:

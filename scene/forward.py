@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, FCurve, Object
 
-from ..core import rotations
+from ..core import planes, rotations
 from ..core.arrays import Floats, floats, normalized
 from ..core.model import NO_PARENT
 from ..core.motion.samples import Samples, Turns
@@ -59,11 +59,11 @@ class ForwardPlayer:
     def __init__(self, armature: Object, rest: RestPose, source: ClipSource) -> None:
         assert source.action
         model, posed = rest.model, {bone.name: bone for bone in pose_bones(armature)}
-        self._parents = [bone.parent for bone in model.bones]
-        frames = floats([bone.frame for bone in model.bones])
-        self._axes, self._heads = frames[:, :3, :3], frames[:, :3, 3]
+        self._parents = [*(bone.parent for bone in model.bones), NO_PARENT]
+        frames = floats([*(bone.frame for bone in model.bones), np.eye(4)])
+        self._axes, self._heads = frames[:, :3, :3].copy(), frames[:, :3, 3].T[..., None]
         self._size = float(np.cbrt(rotations.determinants(rest.to_model[:3, :3])))
-        self._modes = np.array([posed[bone.name].rotation_mode for bone in model.bones])
+        self._modes = np.array([*(posed[bone.name].rotation_mode for bone in model.bones), "QUATERNION"])
         in_use = [curves.rotation_property(mode) for mode in self._modes]
         self._rest = floats([(0, 0, 0, 1, 1, 1, *(*curves.REST_VALUES[name], 0)[:4]) for name in in_use]).T
 
@@ -78,7 +78,7 @@ class ForwardPlayer:
                 places.append((_COLUMNS[name] + curve.array_index, index))
                 keyed.append(curve)
         self._places, self._table = np.array(places, dtype=np.int64).reshape(-1, 2).T, _CurveTable(keyed)
-        self._moves, self._scales = ((self._places[0] // 3 == third).any() for third in (0, 1))
+        self._moves, self._scales = (bool((self._places[0] // 3 == third).any()) for third in (0, 1))
 
     def samples(self, frames: Floats) -> Samples | None:
         """None if a value is huge, or not a number."""
@@ -86,39 +86,21 @@ class ForwardPlayer:
         channels[tuple(self._places)] = values = self._table.at(frames)
         if not np.abs(values).max(initial=0) <= _LARGEST:
             return None
-        # By component, bone and frame; then about the model's axes.
-        count, axes = len(self._parents), np.moveaxis(self._axes, 0, -1)[..., None]
-        quaternions = self._quaternions(channels[6:])
-        quaternions[1:] = (axes * quaternions[None, 1:]).sum(axis=1)
-        offsets = self._size * (axes * channels[None, :3]).sum(axis=1) if self._moves else channels[:3]
-        scales, linear, heads = channels[3:6], rotations.matrix_planes(quaternions), self._heads.T[..., None]
+        # By component, bone and frame; then about the model's axes. The armature object is a bone that stays still.
+        quaternions, offsets, scales = self._quaternions(channels[6:]), channels[:3], channels[3:6]
+        for vectors, size in [(quaternions[1:], 1.0), (offsets, self._size)][: 1 + self._moves]:
+            vectors[:] = np.matmul(self._axes * size, vectors.swapaxes(0, 1)).swapaxes(0, 1)
+        linear = rotations.matrix_planes(quaternions)
         if self._scales:
-            linear = np.einsum(
-                "ikbt,kjbt->ijbt", linear, np.einsum("ikb,kbt,jkb->ijbt", axes[..., 0], scales, axes[..., 0])
-            )
-
-        own = np.zeros((4, 4, count + 1, len(frames)))
-        own[range(4), range(4)] = 1
-        own[:3, :3, :count], own[:3, 3, :count] = linear, heads + offsets - (linear * heads[None]).sum(axis=1)
-        own = np.ascontiguousarray(own.transpose(2, 3, 0, 1))
-        moved = own.copy()
-        for index, parent in enumerate(self._parents):
-            if parent != NO_PARENT:
-                np.matmul(moved[parent], own[index], out=moved[index])
-
-        def with_object(planes: Floats, at_rest: Sequence[float]) -> Floats:
-            last = np.broadcast_to(floats(at_rest)[:, None, None], (len(planes), 1, len(frames)))
-            return np.asarray(np.concatenate([planes, last], axis=1).T)
+            stretch = np.einsum("bik,kbt,bjk->ijbt", self._axes, scales, self._axes)
+            linear = np.einsum("ikbt,kjbt->ijbt", linear, stretch)
+        about_heads = offsets + self._heads - sum(linear[:, axis] * self._heads[axis] for axis in range(3))
+        own = planes.composed(about_heads, linear, np.float64)
 
         is_even = not self._scales or (scales.min() > 0.01 and np.ptp(scales, axis=0).max() < 1e-7)
-        turns = (
-            Turns(
-                with_object(quaternions, (1, 0, 0, 0)), with_object(offsets, (0, 0, 0)), with_object(scales, (1, 1, 1))
-            )
-            if is_even
-            else None
-        )
-        return Samples(moved.swapaxes(0, 1), own.swapaxes(0, 1), with_object(np.sign(scales), (1, 1, 1)), turns)
+        # With turns, the local poses do not come from these, and they need no more digits than Blender's.
+        moved = planes.chain(own.astype(np.float32 if is_even else np.float64), self._parents)
+        return Samples(moved, own, np.sign(scales), Turns(quaternions, offsets, scales) if is_even else None)
 
     def _quaternions(self, values: Floats) -> Floats:
         for mode in set(self._modes.tolist()) - {"QUATERNION"}:
@@ -134,7 +116,8 @@ class ForwardPlayer:
         sizes = np.sqrt((values * values).sum(axis=0))
         # As in Blender, a quaternion of nothing is half a turn about X.
         values[1] += sizes == 0
-        return np.asarray(values / np.where(sizes == 0, 1, sizes))
+        values /= np.where(sizes == 0, 1, sizes)
+        return values
 
 
 class _CurveTable:
@@ -164,8 +147,11 @@ class _CurveTable:
             stretch = np.maximum(np.searchsorted(keys, frames + _SNAP, side="right") - 1, 0)
             since = frames - keys[stretch]
             share = since * (since > _SNAP) / np.append(np.diff(keys), np.inf)[stretch]
-            a, b, c, d = cubics.take(stretch, axis=-1)
-            values[rows] = a + share * (b + share * (c + share * d))
+            total = cubics[3].take(stretch, axis=-1)
+            for coefficients in cubics[2::-1]:
+                total *= share
+                total += coefficients.take(stretch, axis=-1)
+            values[rows] = total
         times = frames.tolist()
         for row in self._others:
             values[row] = list(map(self._keyed[row].evaluate, times))

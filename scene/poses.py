@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Depsgraph, Object, PoseBone
 
-from ..core import codes
-from ..core.arrays import Floats, floats, is_finite, transposed
+from ..core import codes, planes
+from ..core.arrays import Floats, flat_floats, floats, is_finite, transposed
 from ..core.clip import LONGEST_CLIP, Clip
 from ..core.epicfight.camera import samples_of
 from ..core.findings import BlockrigError, frame_text
@@ -137,39 +137,38 @@ class _PoseReader:
     def __init__(self, armature: Object, rest: RestPose, clip: Clip, where: stage.Stage) -> None:
         self._armature, self._rest, self._clip, self._stage = armature, rest, clip, where
         self._names = [bone.name for bone in rest.model.bones]
-        self._rest_matrices = rest.to_model @ floats([rest.bone_matrices[name] for name in self._names])
-        self._from_rest = np.linalg.inv(self._rest_matrices)
+        at_rest = rest.to_model @ floats([rest.bone_matrices[name] for name in self._names])
+        from_rest = np.linalg.inv(at_rest)
+        self._from_rest, self._in_place = planes.Flanks(rest.to_model, from_rest), planes.Flanks(at_rest, from_rest)
 
     def samples(self, frames: Floats) -> Samples:
         count = len(self._names)
         matrices, bases = np.empty((2, len(frames), count * 16), dtype=np.float32)
         scales = np.empty((len(frames), count * 3), dtype=np.float32)
-        worlds = np.empty((len(frames), 4, 4))
+        columns = []
         for row, frame in enumerate(frames.tolist()):
             evaluated: Any = self._armature.evaluated_get(self._stage.go_to(frame))
             bones = evaluated.pose.bones
             bones.foreach_get("matrix", matrices[row])
             bones.foreach_get("matrix_basis", bases[row])
             bones.foreach_get("scale", scales[row])
-            worlds[row] = evaluated.matrix_world
+            columns += evaluated.matrix_world.copy().col[:]
 
         position_of = {name: position for position, name in enumerate(bones.keys())}
         order = [position_of[name] for name in self._names]
-        poses, own = (
-            transposed(each.reshape(-1, count, 4, 4)[:, order]).astype(np.float64, order="C")
-            for each in (matrices, bases)
-        )
+        poses, own = (transposed(each.reshape(-1, count, 4, 4)[:, order]) for each in (matrices, bases))
+        worlds = transposed(flat_floats(column[:] for column in columns).reshape(-1, 4, 4))
         if settings.of_model(self._armature).ignore_transform:
             worlds[:] = self._rest.world
         self._require_finite(frames, worlds, poses)
 
-        to_model = (self._rest.from_world @ worlds)[:, None]
-        carrier, from_rest = to_model @ np.linalg.inv(self._rest.to_model), self._from_rest
-        signs = np.sign(floats(scales).reshape(-1, count, 3)[:, order])
+        carrier = planes.of((self._rest.from_world @ worlds @ np.linalg.inv(self._rest.to_model))[:, None])
+        moved = planes.product(carrier, self._from_rest.around(planes.of(poses)))
+        signs = np.sign(floats(scales).reshape(-1, count, 3)[:, order].T)
         return Samples(
-            np.concatenate([to_model @ poses @ from_rest, carrier], axis=1),
-            np.concatenate([self._rest_matrices @ np.nan_to_num(own) @ from_rest, carrier], axis=1),
-            np.concatenate([signs, np.ones((len(frames), 1, 3))], axis=1),
+            np.concatenate([moved, carrier], axis=2),
+            np.concatenate([self._in_place.around(planes.of(np.nan_to_num(own))), carrier], axis=2),
+            np.concatenate([signs, np.ones((3, 1, len(frames)))], axis=1),
         )
 
     def _require_finite(self, frames: Floats, worlds: Floats, poses: Floats) -> None:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Euler
 
-from blockrig.core import rotations
+from blockrig.core import planes, rotations
 from blockrig.core.bedrock import play, space, uv
 from support import bedrock_game, scenes
 from support.exports import SCHEMAS, Export, validate
@@ -31,7 +31,7 @@ def test_both_players_carry_the_point(rest, track, in_file, in_blender):
     assert (bedrock_game.bone_matrices({"bones": bones}, clip)["arm"] @ [*POINT, 1])[:3] == pytest.approx(
         in_file, abs=1e-4
     )
-    pose = play.ClipPlayer(bones, clip).poses(np.zeros(1))[0, 0]
+    pose = planes.as_matrices(play.ClipPlayer(bones, clip).poses(np.zeros(1)))[0, 0]
     assert (pose @ [*space.to_blender(np.subtract(POINT, PIVOT)), 1])[:3] == pytest.approx(in_blender, abs=1e-4)
 
 

@@ -1,14 +1,12 @@
 """Merging into existing files, and writing whole or not at all."""
 
 import json
-import math
 import os
 from pathlib import Path
 
 import pytest
 
 from blockrig import api
-from blockrig.core import layout
 from support import scenes
 from support.exports import read_json
 from support.motions import swinging
@@ -154,13 +152,3 @@ def test_check_touches_no_file_and_returns_errors(armature):
     scenes.box("loose").parent = armature
     report = api.check(armature)
     assert (report.ok, report.files, len(report.clips)) == (False, [], 1)
-
-
-def test_small_numbers_are_written_out_and_no_number_is_refused():
-    small = [1e-05, -2.5e-07, 3, 0.5]
-    content = {"list": small, "keys": layout.NumericKeys({"0.0": small}), "rows": layout.NumericRows([{"loc": small}])}
-    text = layout.encode(content).decode()
-    assert (json.loads(text), text.count("[0.00001, -0.00000025, 3, 0.5]")) == (content, 3)
-    for broken in ([1, math.inf], layout.NumericKeys({"0.0": [math.nan]})):
-        with pytest.raises(ValueError, match="not JSON compliant"):
-            layout.encode({"a": broken})

@@ -88,13 +88,11 @@ class AnimationEncoding:
 
     def _channel(self, track: Track, values: Floats, more_decimals: int = 0) -> Any:
         decimals = self._decimals + more_decimals
-        if (values == values[0]).all():
+        if ((short := values.round(decimals)) == short[0]).all():
             return rounded(values[0], decimals)
-        rows = rounded(values, decimals)
-        if rows.count(rows[0]) == len(rows):
-            return rows[0]
         if not (self._dialect.is_complete and track.steps.any()):
-            return NumericKeys(zip(map(time_key, track.times.tolist()), rows, strict=True))
+            return NumericKeys(map(time_key, track.times.tolist()), values, decimals)
+        rows = rounded(values, decimals)
         times: list[float] = track.times.tolist()
         keys = dict(zip(times, rows, strict=True))
         for index in np.flatnonzero(track.steps):

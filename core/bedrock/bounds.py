@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, floats, rounded
-from ..jsontext import Json
+from ..findings import BlockrigError
+from ..jsonnode import Node
+from ..jsontext import NOWHERE, Json
 from ..motion.samples import Samples
 from ..motion.skeleton import Skeleton
 
@@ -25,8 +26,9 @@ def reach_in_motion(skeleton: Skeleton, samples: Samples) -> Floats:
     """Goes by the box around each bone's points."""
     limits = floats([(joint.points.min(axis=0), joint.points.max(axis=0)) for joint in skeleton.joints])
     corners = limits[:, list(itertools.product((0, 1), repeat=3)), [0, 1, 2]]
-    moves = samples.deformations[:, [joint.bones[0] for joint in skeleton.joints], :3]
-    return reach_of(corners @ np.swapaxes(moves[..., :3], -1, -2) + moves[:, :, None, :, 3])
+    moves = samples.deformations.take(skeleton.bones, axis=2).swapaxes(1, 2)
+    moved = corners @ moves[:, :, :3] + moves[:, :, 3:]
+    return reach_of(floats([moved.min(axis=(1, 2, 3)), moved.max(axis=(1, 2, 3))]))
 
 
 def fields_for(reach: Floats) -> Json:
@@ -38,13 +40,14 @@ def widest(ours: Json, theirs: Json) -> Json:
     """Bounds that were widened by hand, or for a clip that is not exported this time, are worth keeping."""
     try:
         reaches = floats([_reach(ours), _reach(theirs)])
-    except (KeyError, TypeError, ValueError):
+    except BlockrigError:
         return {}
     return {key: theirs[key] for key in FIELDS} if (reaches[1] >= reaches[0]).all() else _fields(reaches.max(axis=0))
 
 
-def _reach(description: Json) -> list[Any]:
-    width, height, (_, middle, _) = (description[key] for key in FIELDS)
+def _reach(description: Json) -> list[float]:
+    across, up, offset = (Node(description, NOWHERE)[key] for key in FIELDS)
+    width, height, middle = across.number(), up.number(), offset.numbers(3)[1]
     return [width / 2, height / 2 - middle, height / 2 + middle]
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import planes
 from ..arrays import PIXELS_PER_BLOCK, Floats, flat_floats, floats, spans
 from ..jsontext import Json
 from ..layout import NumericKeys
@@ -16,7 +17,7 @@ def channel_player(channel: Any) -> Player:
     """By component: a constant, or linear keys that run from one's `post` to the next one's `pre`."""
     if not isinstance(channel, dict):
         return lambda _times: floats(channel).reshape(-1, 1)
-    key_times, keys = floats(list(map(float, channel))), list(channel.values())
+    key_times, keys = np.fromiter(map(float, channel), dtype=np.float64), list(channel.values())
     key_times = key_times[order := np.argsort(key_times, kind="stable")]
     if isinstance(channel, NumericKeys):
         components = flat_floats(keys).reshape(-1, 3)[order].T.copy()
@@ -54,8 +55,10 @@ class ClipPlayer:
         }
 
     def poses(self, times: Floats) -> Floats:
-        """Each bone's pivot and axes in Blender's model space, by time and bone."""
-        turns = space.matrix_planes(self._channel("rotation", times))
+        """Each bone's pivot and axes in Blender's model space, as planes."""
+        angles = self._channel("rotation", times)
+        # Without its whole turns, an angle needs only 32 bits.
+        turns = space.matrix_planes((angles - 360 * np.rint(angles / 360)).astype(np.float32))
         if self._upright:
             in_model = turns.copy()
             for index, parent in enumerate(self._parents):
@@ -64,19 +67,14 @@ class ClipPlayer:
                 elif parent != NO_PARENT:
                     in_model[:, :, index] = np.einsum("ikt,kjt->ijt", in_model[:, :, parent], turns[:, :, index])
 
-        poses = np.zeros((len(self._parents), 4, 4, len(times)))
-        poses[:, :3, :3], poses[:, 3, 3] = turns.transpose(2, 0, 1, 3), 1
         if self._players["scale"]:
-            poses[:, :3, :3] *= self._channel("scale", times)[[0, 2, 1]].swapaxes(0, 1)[:, None]
-        poses[:, :3, 3] = self._channel("position", times)[[0, 2, 1]].swapaxes(0, 1) / PIXELS_PER_BLOCK
-        for pose, parent in zip(poses, self._parents, strict=True):
-            if parent != NO_PARENT:
-                pose[:3] = np.einsum("ikt,kjt->ijt", poses[parent, :3], pose)
-        return poses.transpose(3, 0, 1, 2)
+            turns *= self._channel("scale", times)[[0, 2, 1]]
+        position = self._channel("position", times)[[0, 2, 1]] / PIXELS_PER_BLOCK
+        return planes.chain(planes.composed(position, turns), self._parents)
 
     def _channel(self, key: str, times: Floats) -> Floats:
         """By component, bone and time."""
         values = np.repeat(self._at_rest[key].T[..., None], len(times), axis=-1)
         for index, player in self._players[key].items():
-            values[:, index] += player(times) - (key == "scale")
+            values[:, index] = player(times) if key == "scale" else values[:, index] + player(times)
         return values

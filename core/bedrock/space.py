@@ -44,15 +44,15 @@ def to_quaternions(angles: Floats) -> Floats:
 
 
 def to_matrix(angles: Floats) -> Floats:
-    return np.moveaxis(matrix_planes(np.moveaxis(angles, -1, 0)), (0, 1), (-2, -1))
+    return np.moveaxis(matrix_planes(np.moveaxis(floats(angles), -1, 0)), (0, 1), (-2, -1))
 
 
 def matrix_planes(angles: Floats) -> Floats:
     """Likewise, with the components of both along the first axes."""
-    radians = np.radians(angles)
+    radians = angles * (np.pi / 180)
     (sin_a, sin_b, sin_c), (cos_a, cos_b, cos_c) = np.sin(radians), np.cos(radians)
     tipped, lifted = sin_b * cos_a, sin_b * sin_a
-    return floats(
+    return np.array(
         [
             [cos_c * cos_b, cos_c * tipped + sin_c * sin_a, sin_c * cos_a - cos_c * lifted],
             [-sin_b, cos_b * cos_a, -cos_b * sin_a],
@@ -89,7 +89,7 @@ def continuous_angles(quaternions: Floats, near: Floats) -> Floats:
         signed[:, run] = sizes[:, run] * np.cos(turns[:, run] - phases[:, run])
     middle = np.arctan2(*signed)
     middle = np.pi / 2 - 2 * (middle + np.pi * _half_turns_to_add(middle))
-    angles = np.degrees(np.stack([phases[0] + phases[1], middle, phases[0] - phases[1]])).T
+    angles = np.stack([phases[0] + phases[1], middle, phases[0] - phases[1]]).T * (180 / np.pi)
 
     angles = _nearest_spelling(angles, near)
     jumps = np.abs(dots(quaternions[:-1], quaternions[1:])) < np.cos(np.radians(_JUMP / 2))
@@ -101,7 +101,9 @@ def continuous_angles(quaternions: Floats, near: Floats) -> Floats:
 
 def _half_turns_to_add(phases: Floats) -> Floats:
     """So that no step along the last axis is over a quarter turn."""
-    return np.asarray(-np.cumsum(np.rint(np.diff(phases, prepend=phases[..., :1]) / np.pi), axis=-1))
+    wraps = np.zeros(phases.shape)
+    np.rint(np.diff(phases) * (-1 / np.pi), out=wraps[..., 1:])
+    return np.asarray(np.cumsum(wraps, axis=-1)) if wraps.any() else wraps
 
 
 def _bridged(turns: Floats, defined: Flags) -> Floats:

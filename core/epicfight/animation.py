@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import codes, rotations
-from ..arrays import Floats, dots, normalized, rounded
+from ..arrays import Floats, dots, normalized
 from ..clip import Clip
 from ..findings import Finding
 from ..jsontext import Json
@@ -79,9 +79,7 @@ class ClipEncoding:
         return {
             "name": self._skeleton.names[joint],
             "time": np.round(keys[:, 0], 6).tolist(),
-            "transform": NumericRows(
-                {"loc": row[:3], "rot": row[3:7], "sca": row[7:]} for row in rounded(keys[:, 1:], self._decimals)
-            ),
+            "transform": NumericRows({"loc": keys[:, 1:4], "rot": keys[:, 4:8], "sca": keys[:, 8:]}, self._decimals),
         }
 
 

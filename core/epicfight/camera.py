@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import rotations
+from .. import planes, rotations
 from ..arrays import Floats, affine, floats
 from ..model import NO_PARENT
 from ..motion.samples import Samples
@@ -16,7 +16,6 @@ CAMERA = Skeleton((Joint("camera", NO_PARENT, _EYES, (0,), _EYES[:3, :3], _EYES[
 
 def samples_of(matrices: Floats) -> Samples:
     """From the camera's matrices in model space. Its scale does not change what it sees."""
-    moves = (affine(rotations.nearest_rotation(matrices[:, :3, :3]), matrices[:, :3, 3]) @ np.linalg.inv(_EYES))[
-        :, None
-    ]
-    return Samples(moves, moves, np.ones((len(moves), 1, 3)))
+    poses = affine(rotations.nearest_rotation(matrices[:, :3, :3]), matrices[:, :3, 3])
+    moves = planes.of(poses[:, None] @ np.linalg.inv(_EYES))
+    return Samples(moves, moves, np.ones((3, 1, len(poses))))

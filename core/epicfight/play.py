@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from .. import rotations
+from .. import planes, rotations
 from ..arrays import Floats, flat_floats, floats
 from ..jsontext import Json
 from ..motion.encoding import Player
 from ..motion.skeleton import Skeleton
 
+_AT_REST = np.array([0, 0, 0, 1, 0, 0, 0, 1, 1, 1], dtype=np.float32)
 
-def key_matrices(key_times: Floats, rows: Floats, times: Floats) -> Floats:
-    """`rows` are location, quaternion and scale."""
-    return _matrices(_track_player(key_times, rows)(times)[:, None])[:, 0]
+
+def key_planes(key_times: Floats, rows: Floats, times: Floats) -> Floats:
+    """Of one joint. `rows` are location, quaternion and scale."""
+    return _planes(_track_player(key_times, rows)(times)[:, None])
 
 
 def clip_player(skeleton: Skeleton, clip: Json) -> Player:
-    """In model space, by time and joint. A joint without a track stays at rest."""
+    """Gives planes in model space. A joint without a track stays at rest."""
     tracks, players = {track["name"]: track for track in clip["animation"]}, {}
     for joint, name in enumerate(skeleton.names):
         if track := tracks.get(name):
@@ -23,10 +25,10 @@ def clip_player(skeleton: Skeleton, clip: Json) -> Player:
             players[joint] = _track_player(floats(track["time"]), rows)
 
     def poses(times: Floats) -> Floats:
-        values = np.tile(floats([0, 0, 0, 1, 0, 0, 0, 1, 1, 1])[:, None, None], (1, len(skeleton.names), len(times)))
+        values = np.tile(_AT_REST[:, None, None], (1, len(skeleton.names), len(times)))
         for joint, player in players.items():
             values[:, joint] = player(times)
-        return skeleton.chained((skeleton.rest[:, None] @ _matrices(values).swapaxes(0, 1)).swapaxes(0, 1))
+        return skeleton.posed(_planes(values))
 
     return poses
 
@@ -45,9 +47,8 @@ def _track_player(key_times: Floats, rows: Floats) -> Player:
     return values_at
 
 
-def _matrices(values: Floats) -> Floats:
-    """From values by component, joint and time, to matrices by time and joint."""
-    matrices, turns = np.zeros((4, 4, *values.shape[1:])), values[3:7]
-    matrices[:3, :3] = rotations.matrix_planes(turns / np.sqrt((turns * turns).sum(axis=0))) * values[7:]
-    matrices[:3, 3], matrices[3, 3] = values[:3], 1
-    return np.ascontiguousarray(matrices.transpose(2, 3, 0, 1)).swapaxes(0, 1)
+def _planes(values: Floats) -> Floats:
+    """From values by component, joint and time."""
+    turns = values[3:7]
+    linear = rotations.matrix_planes(turns / np.sqrt((turns * turns).sum(axis=0)))
+    return planes.composed(values[:3], linear * values[7:], values.dtype)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from .. import boxes, jsontext, names, trees
+from .. import boxes, names, planes, trees
 from ..arrays import Floats, Ints, floats, transformed
 from ..drawing import Surface
 from ..findings import Report
@@ -28,13 +28,13 @@ def suits(request: Request) -> bool:
         return any(
             "/animmodels/" in f"/{name}" for name in trees.files_of(request.path, ("assets", "data", "animmodels"))
         )
-    document = Node(jsontext.read(request.path).content, request.path)
+    document = trees.on_disk(request.path).document()
     return bool(is_clip(document) or document["armature"] or document["vertices"])
 
 
 def subject_of(request: Request) -> Subject:
     path = request.path
-    document = Node(None if trees.is_tree(path) else jsontext.read(path).content, path)
+    document = Node(None, path) if trees.is_tree(path) else trees.on_disk(path).document()
     pack = JavaPack.around(path) if document else JavaPack(trees.files_of(path))
     clips = (
         {path.stem: document}
@@ -67,10 +67,10 @@ def subject_of(request: Request) -> Subject:
         }
 
     def posed(clip: str | None, time: float) -> list[Surface]:
-        local = skeleton.rest[None].copy()
+        own = planes.identities(len(skeleton.joints), 1)
         for each, (times, rows) in tracks_of(clip).items() if clip else ():
-            local[:, skeleton.names.index(each)] @= play.key_matrices(times, rows, floats([time]))
-        moves = (skeleton.chained(local)[0] @ from_rest)[joints]
+            own[:, :, [skeleton.names.index(each)]] = play.key_planes(times, rows, floats([time]))
+        moves = (planes.as_matrices(skeleton.posed(own))[0] @ from_rest)[joints]
         skinned = np.zeros_like(corners)
         np.add.at(
             skinned,

@@ -22,6 +22,7 @@ class Leverage:
 
     on_distance: Floats
     on_angle: Floats
+    """One sample stands for all."""
 
     @cached_property
     def largest(self) -> Floats:
@@ -29,20 +30,20 @@ class Leverage:
 
 
 def leverage(parents: list[int], local: LocalPoses, gauge: Gauge) -> Leverage:
-    own_scale = np.abs(local.scale.T, order="C").max(axis=0)
-    offsets = np.ascontiguousarray(lengths(local.position).T)
+    own_scale = np.abs(local.scale.T, order="C").max(axis=0).astype(np.float32)
+    offsets = np.ascontiguousarray(lengths(local.position).T, dtype=np.float32)
     inherited = np.ones_like(own_scale)
     for joint, parent in enumerate(parents):
         if parent != NO_PARENT:
             inherited[joint] = inherited[parent] * own_scale[parent]
-    reach = np.ones_like(own_scale) * gauge.radii[:, None]
+    reach = np.full_like(own_scale, gauge.radii[:, None])
     for joint, parent in reversed(list(enumerate(parents))):
         if parent != NO_PARENT:
             reach[parent] = np.maximum(reach[parent], offsets[joint] + own_scale[joint] * reach[joint])
 
     inherited = np.maximum(inherited, _SMALLEST_SCALE)
     arms = [inherited, inherited * own_scale * reach, inherited * np.maximum(reach, _SMALLEST_SCALED_REACH)]
-    on_angle = np.zeros((3, *own_scale.shape))
+    on_angle = np.zeros((3, len(parents), 1), dtype=np.float32)
     on_angle[1] = 1 / gauge.tolerance.radians
     return Leverage(np.stack(arms) / gauge.tolerance.blocks, on_angle)
 
@@ -52,8 +53,11 @@ def weights(parents: list[int], leverage: Leverage, bulges: Floats, moving: Floa
     by_measure = []
     for costs in (leverage.on_distance, leverage.on_angle):
         # Keys go as the integral of the root of curvature over the root of the budget; this split minimises them.
-        keys = np.sqrt(bulges * costs[..., 1:-1]).sum(axis=-1) + 0.1 * moving * costs.any(axis=-1)
-        by_measure.append(costs / _shares(parents, keys ** (2 / 3))[..., None])
+        inner = np.broadcast_to(costs, leverage.on_distance.shape)[..., 1:-1]
+        keys = 0.1 * moving * costs.any(axis=-1)
+        for channel in np.flatnonzero(keys.any(axis=1)):
+            keys[channel] += np.sqrt(bulges[channel] * inner[channel]).sum(axis=-1)
+        by_measure.append(costs / _shares(parents, keys ** (2 / 3)).astype(np.float32)[..., None])
     return np.maximum(*by_measure)
 
 

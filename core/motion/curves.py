@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints, floats
+from ..arrays import Flags, Floats, Ints
 from .metrics import Quaternions, Straight
 
 _OVERSHOOT = 0.9
@@ -24,11 +24,12 @@ class Curves:
         """`values` are by sample, joint and component. A joint is still if it strays by under `still` tolerances."""
         self._times, self._metric, self._firsts = times, metric, values[0]
         self._shape, self.is_normalised = leverage.shape, metric is Quaternions
-        rows = np.flatnonzero((values != values[0]).any(axis=0).any(axis=1))
-        planes = np.ascontiguousarray(values[:, rows].T)
+        planes = np.ascontiguousarray(values.T)
+        rows = np.flatnonzero((planes != planes[..., :1]).any(axis=(0, 2)))
+        planes = planes.take(rows, axis=1)
         spread = metric.distance(planes - planes[..., :1], metric.context(planes[..., :1])) * leverage[rows]
         self.rows: Ints = rows[is_moving := spread.max(axis=1, initial=0) >= still]
-        self._values = planes if is_moving.all() else np.ascontiguousarray(planes[:, is_moving])
+        self._values = planes if is_moving.all() else planes.compress(is_moving, axis=1)
         self._context = metric.context(self._values)
         self._keys = self._values.copy()
         """What is written if a sample becomes a key."""
@@ -89,16 +90,17 @@ class Curves:
         start, end = (
             _flat(self._values if exact else self._keys).take(firsts + each, axis=1) for each in (left, right)
         )
-        result[joints] = self._miss(start, end, fraction, firsts + np.arange(count))
+        result[joints] = self._miss(start, end - start, fraction, firsts + np.arange(count))
         return result
 
     def too_far(self, joints: Ints, start: Ints, end: Ints, counts: Ints, samples: Ints, fraction: Floats) -> Flags:
         """For lines from `start` to `end`, each with `counts` of the `samples`: which of those it misses."""
         rows, count = self._row_of[joints], len(self._times)
         firsts = np.maximum(rows, 0) * count
-        first, last = (_flat(self._keys).take(firsts + each, axis=1).repeat(counts, axis=1) for each in (start, end))
+        first, last = (_flat(self._keys).take(firsts + each, axis=1) for each in (start, end))
+        first, rise = (each.repeat(counts, axis=1) for each in (first, last - first))
         places = firsts.repeat(counts) + samples
-        too_far = self._miss(first, last, fraction, places) * self._own_weights.take(places) > 1
+        too_far = self._miss(first, rise, fraction, places) * self._own_weights.take(places) > 1
         return np.asarray(too_far if rows.min() >= 0 else too_far & (rows >= 0).repeat(counts))
 
     @cached_property
@@ -111,12 +113,15 @@ class Curves:
         fraction = (times[1:-1] - times[:-2]) / (times[2:] - times[:-2])
         return np.asarray(values[..., :-2] - values[..., 1:-1] + (values[..., 2:] - values[..., :-2]) * fraction)
 
-    def _miss(self, start: Floats, end: Floats, fraction: Floats, places: Ints) -> Floats:
-        apart = start + (end - start) * fraction - _flat(self._values).take(places, axis=1)
+    def _miss(self, start: Floats, rise: Floats, fraction: Floats, places: Ints) -> Floats:
+        """Overwrites `rise`."""
+        apart = np.multiply(rise, fraction, out=rise)
+        apart += start
+        apart -= _flat(self._values).take(places, axis=1)
         return self._metric.distance(apart, _flat(self._context).take(places, axis=1))
 
     def _of_all(self, of_moving: Floats) -> Floats:
-        result = np.zeros((self._shape[0], of_moving.shape[1]))
+        result = np.zeros((self._shape[0], of_moving.shape[1]), dtype=np.float32)
         result[self.rows] = of_moving
         return result
 
@@ -140,7 +145,7 @@ def choose_keys(channels: Sequence[Curves], times: Floats, required: Flags) -> F
         return required
     for curves in channels:
         curves.pin(*np.nonzero(required))
-    shares = floats([curves.bulges * curves.weights[:, 1:-1] for curves in channels]).max(axis=0)
+    shares = np.max([curves.bulges * curves.weights[:, 1:-1] for curves in channels], axis=0)
     keyed = _longest_lines(channels, times, required, shares)
 
     # Motion that is made of straight pieces keeps its own corners, unless that takes more keys.
@@ -157,7 +162,7 @@ def choose_keys(channels: Sequence[Curves], times: Floats, required: Flags) -> F
 def _longest_lines(channels: Sequence[Curves], times: Floats, required: Flags, shares: Floats) -> Flags:
     """From each key, the farthest sample that one line reaches. All stretches of all joints search at once."""
     # An arc's sag grows with the square of its length, so this counts the keys that it should take.
-    expected = np.cumsum(np.pad(np.minimum(np.sqrt(shares) / 2.7, 1), ((0, 0), (1, 1))), axis=1)
+    expected = np.cumsum(np.pad(np.minimum(np.sqrt(shares) / 2.7, 1), ((0, 0), (1, 1))), axis=1, dtype=np.float64)
     stretches = np.floor(expected / _KEYS_A_SEARCH) * (expected[:, -1:] > 2 * _KEYS_A_SEARCH)
     keyed = required | (np.diff(stretches, prepend=0) > 0)
     joints, samples = np.nonzero(keyed)
@@ -176,7 +181,7 @@ def _longest_lines(channels: Sequence[Curves], times: Floats, required: Flags, s
 
     reached, missed, guess, stride = start + 1, stop + 1, first_guess(joints, start), np.ones_like(start)
     while len(joints):
-        end = np.clip(guess, reached + 1, missed - 1)
+        end = np.minimum(np.maximum(guess, reached + 1), missed - 1)
         fits = _lines_fit(channels, times, joints, start, end)
         reached, missed = np.where(fits, end, reached), np.where(fits, missed, end)
         is_bracketed = (missed <= stop) & (reached > start + 1)

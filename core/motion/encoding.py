@@ -42,7 +42,7 @@ class Encoding(Protocol):
     def write(self, tracks: list[JointTracks]) -> Json: ...
 
     def player(self, written: Json) -> Player:
-        """The game's model-space pose of each joint's frame, from the written numbers alone."""
+        """The game's model-space pose of each joint's frame as planes, from the written numbers alone."""
 
     def count_keys(self, written: Json) -> int: ...
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import codes, layout, rotations
-from ..arrays import Floats, planes_of
+from .. import codes, layout, planes, rotations
+from ..arrays import Floats
 from ..clip import Clip, Loop
 from ..findings import ClipResult, Finding, Report, Worst, frame_text
 from ..jsontext import Json
@@ -45,7 +45,7 @@ class ClipFitter:
     def fit(self, motion: Motion, identifier: str) -> Json:
         """The clip as the format writes it. Its findings and its measured error go to the report."""
         skeleton, encoding = self._skeleton, self._encoding
-        poses = skeleton.planes(motion.samples)
+        poses = skeleton.short_poses(motion.samples)
         sampled = self._looped(Timeline(motion.times, poses, skeleton.local_poses(motion.samples), motion.instants))
         if encoding.tick:
             self._report.add(*turns_within_a_tick(self._clip, skeleton, sampled, encoding.tick))
@@ -88,10 +88,10 @@ class ClipFitter:
         return self._measured(timeline, lambda rows: player(timeline.times[rows]))
 
     def _measured(self, timeline: Timeline, played: Callable[[slice], Floats], first_row: int = 0) -> _Errors:
-        angles, distances = np.zeros((2, len(timeline.times), len(self._skeleton.joints)))
+        angles, distances = np.zeros((2, len(self._skeleton.joints), len(timeline.times))).swapaxes(1, 2)
         for rows in stretches(len(angles), angles.shape[1], first_row):
-            true, planes = timeline.planes[..., rows], planes_of(played(rows))
-            angles[rows], distances[rows] = self._gauge.angles(true, planes), self._gauge.distances(true, planes)
+            both = timeline.planes[..., rows], played(rows).astype(np.float32, copy=False)
+            angles[rows], distances[rows] = self._gauge.angles(*both), self._gauge.distances(*both)
         return _Errors(timeline.times, angles, distances)
 
     def _floor(self, timeline: Timeline, is_exact: bool) -> _Errors:
@@ -99,9 +99,8 @@ class ClipFitter:
         local = timeline.local
 
         def played(rows: slice) -> Floats:
-            return self._skeleton.chained(
-                rotations.compose(local.position[rows], local.rotation[rows], local.scale[rows])
-            )
+            linear = rotations.matrix_planes(local.rotation[rows].T) * local.scale[rows].T
+            return planes.chain(planes.composed(local.position[rows].T, linear), self._skeleton.parents)
 
         return self._measured(timeline, played, len(timeline.times) - 1 if is_exact else 0)
 

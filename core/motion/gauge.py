@@ -36,7 +36,7 @@ class Tolerance:
 
 
 class Gauge:
-    """Poses are in model space, as `planes_of` gives them. Errors are (sample, joint), with 1 at the tolerance."""
+    """Poses are planes in model space. Errors are (sample, joint), with 1 at the tolerance."""
 
     def __init__(self, skeleton: Skeleton, tolerance: Tolerance) -> None:
         self.tolerance = tolerance
@@ -76,7 +76,7 @@ class Gauge:
         halves, centers = (each.T[..., None].astype(np.float32) for each in (self._halves, self._centers))
         features[:, :3, 0] = _axes(poses)[0] / (math.sqrt(2) * self.tolerance.radians)
         features[:, :3, 1] = poses[:, :3] * halves
-        features[:, 3, 1] = (poses[:, :3] * centers).sum(axis=1) + poses[:, 3]
+        features[:, 3, 1] = sum((poses[:, axis] * centers[axis] for axis in range(3)), poses[:, 3])
         features[:, :, 1] *= math.sqrt(2) / self.tolerance.blocks
         return features.reshape(12, -1, poses.shape[-1])
 

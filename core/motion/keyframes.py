@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .. import rotations
+from .. import planes, rotations
 from ..arrays import Floats, floats, interpolated, normalized, rigid_inverse
 from ..bedrock import space
 from ..clip import Clip, Loop
@@ -54,17 +54,17 @@ def euler_axes(order: str) -> Floats:
 def fit_keyframes(clip: Clip, skeleton: Skeleton, modes: Sequence[str], bases: Bases, report: Report) -> list[BoneKeys]:
     """Linear keys for each joint, in its rotation mode: an Euler order, or QUATERNION."""
     clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, tolerance=IMPORT_TOLERANCE)
-    bones = [joint.bones[0] for joint in skeleton.joints]
-    from_frames = rigid_inverse(skeleton.frames)
+    bones, from_frames = skeleton.bones, rigid_inverse(skeleton.frames)
+    from_rest, in_frames = planes.Flanks(None, from_frames), planes.Flanks(skeleton.frames, from_frames)
 
     def evaluate(frames: Floats) -> Samples:
-        own, own_signs = bases(frames)
-        deformations = np.broadcast_to(np.eye(4), (2, len(frames), max(bones) + 2, 4, 4)).copy()
-        deformations[0][:, bones] = skeleton.chained(skeleton.rest @ own) @ from_frames
-        deformations[1][:, bones] = skeleton.frames @ own @ from_frames
-        signs = np.ones((len(frames), max(bones) + 2, 3))
-        signs[:, bones] = own_signs
-        return Samples(deformations[0], deformations[1], signs)
+        matrices, own_signs = bases(frames)
+        own, shape = planes.of(matrices), (max(bones) + 2, len(frames))
+        samples = Samples(planes.identities(*shape), planes.identities(*shape), np.ones((3, *shape)))
+        samples.deformations[:, :, bones] = from_rest.around(skeleton.posed(own))
+        samples.own_deformations[:, :, bones] = in_frames.around(own)
+        samples.scale_signs[:, bones] = own_signs.T
+        return samples
 
     motion = sampling.sample(clip, skeleton, evaluate)
     fitted, scratch = {}, Report()
@@ -156,7 +156,7 @@ class _BlenderEncoding:
         own = rotations.product(
             rotations.product(self._renaming, self.as_quaternions(turn)), rotations.inverse(self._renaming)
         )
-        return self._skeleton.chained(self._skeleton.rest @ rotations.compose(location, own, scale))
+        return self._skeleton.posed(planes.of(rotations.compose(location, own, scale)))
 
     def count_keys(self, written: Json) -> int:
         return sum(len(channel["times"]) for bone in written.values() for channel in bone.values())

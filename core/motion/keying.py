@@ -112,7 +112,7 @@ class Keying:
         curves = self._channels[_ROTATION]
         group = next(group for group in self._groups if _ROTATION in group)
         joints, samples = np.nonzero(self._keyed[_ROTATION])
-        roughly = np.diff(np.cumsum(np.pad(curves.steps, ((0, 0), (1, 0))), axis=1)[joints, samples])
+        roughly = np.diff(np.cumsum(np.pad(curves.steps, ((0, 0), (1, 0))), axis=1, dtype=np.float64)[joints, samples])
         for joint in np.unique(joints[1:][roughly > 0.75 * HALF_TURN]):
             turned = distance_turned(self._rotations[:, [joint]])[:, 0]
             keys = np.flatnonzero(self._keyed[_ROTATION, joint]).tolist()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, floats
 
 
 class Straight:
@@ -20,7 +20,7 @@ class EulerAngles(Straight):
 
     @staticmethod
     def context(values: Floats) -> Floats:
-        return np.asarray(2 * np.sin(np.radians(values[1:2] % 360, dtype=np.float32)), dtype=np.float64)
+        return floats(2 * np.sin((values[1:2] * (np.pi / 180)).astype(np.float32)))
 
     @staticmethod
     def distance(apart: Floats, context: Floats) -> Floats:

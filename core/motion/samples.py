@@ -8,10 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import (
-    Floats,
-    Ints,
-)
+from ..arrays import Floats, Ints
 
 _POSES_AT_ONCE = 20_000
 _FEWEST_SAMPLES_AT_ONCE = 100
@@ -34,10 +31,10 @@ class Turns(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Blender's evaluated poses by sample and bone. The armature object follows the last bone."""
+    """Blender's evaluated poses. Every array ends in bone and sample, and the armature object follows the last bone."""
 
     deformations: Floats
-    """What takes a point of the bone from rest to its pose, in model space."""
+    """As planes: what takes a point of the bone from rest to its pose, in model space."""
     own_deformations: Floats
     """The same from the bone's own location, rotation and scale alone: no parent and no constraint."""
     scale_signs: Floats
@@ -45,12 +42,17 @@ class Samples:
 
     @staticmethod
     def joined(batches: "Sequence[Samples]", order: Ints) -> "Samples":
-        """The rows of all the batches, in this order."""
+        """The samples of all the batches, in this order."""
         return batches[0] if len(batches) == 1 else _Joined(batches, order)
 
     def mapped(self, by_sample: "Callable[[Samples], Floats]") -> Floats:
-        """For a function that takes each sample by itself, and has the samples along its last axis."""
+        """For a function that takes each sample by itself, and keeps the samples along the last axis."""
         return by_sample(self)
+
+
+def _in_order(arrays: Sequence[Floats], order: Ints) -> Floats:
+    """Joins them along the last axis."""
+    return np.concatenate(arrays, axis=-1).take(order, axis=-1)
 
 
 class _Joined(Samples):
@@ -58,31 +60,23 @@ class _Joined(Samples):
 
     _batches: Sequence[Samples]
     _order: Ints
-    _places: list[Ints]
 
     def __init__(self, batches: Sequence[Samples], order: Ints) -> None:
-        places = np.split(np.argsort(order), np.cumsum([len(batch.deformations) for batch in batches])[:-1])
-        vars(self).update(_batches=batches, _order=order, _places=places)
         turns = [batch.turns for batch in batches if batch.turns]
-        vars(self)["turns"] = Turns(*map(self._join, zip(*turns, strict=True))) if len(turns) == len(batches) else None
+        joined = (_in_order(each, order) for each in zip(*turns, strict=True))
+        vars(self).update(_batches=batches, _order=order, turns=Turns(*joined) if len(turns) == len(batches) else None)
 
     @cached_property
     def deformations(self) -> Floats:
-        return self._join([batch.deformations for batch in self._batches])
+        return self.mapped(lambda batch: batch.deformations)
 
     @cached_property
     def own_deformations(self) -> Floats:
-        return self._join([batch.own_deformations for batch in self._batches])
+        return self.mapped(lambda batch: batch.own_deformations)
 
     @cached_property
     def scale_signs(self) -> Floats:
-        return self._join([batch.scale_signs for batch in self._batches])
+        return self.mapped(lambda batch: batch.scale_signs)
 
     def mapped(self, by_sample: Callable[[Samples], Floats]) -> Floats:
-        return np.concatenate([by_sample(batch) for batch in self._batches], axis=-1).take(self._order, axis=-1)
-
-    def _join(self, arrays: Sequence[Floats]) -> Floats:
-        result = np.empty_like(arrays[0], shape=(sum(map(len, arrays)), *arrays[0].shape[1:]))
-        for array, rows in zip(arrays, self._places, strict=True):
-            result[rows] = array
-        return result
+        return _in_order([by_sample(batch) for batch in self._batches], self._order)

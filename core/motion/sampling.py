@@ -67,7 +67,7 @@ def sample(clip: Clip, skeleton: Skeleton, evaluate: Evaluate, also: Floats | No
         suspects = suspects[~instants[suspects]]
         if not len(suspects):
             break
-        measured += [gauge.features(skeleton.planes(batch)) for batch in batches[len(measured) :]]
+        measured += [gauge.features(skeleton.short_poses(batch)) for batch in batches[len(measured) :]]
         features = np.concatenate(measured, axis=-1) if len(measured) > 1 else measured[0]
         corners = np.isin(frames, corner_frames)
         corners[:-1] |= instants

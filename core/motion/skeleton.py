@@ -1,12 +1,12 @@
 """The bones that a target keeps, and their poses relative to one another."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from .. import rotations
+from .. import planes, rotations
 from ..arrays import (
     Flags,
     Floats,
@@ -15,7 +15,6 @@ from ..arrays import (
     interpolated,
     lengths,
     normalized,
-    planes_of,
     rigid_inverse,
     transposed,
 )
@@ -65,76 +64,93 @@ class Skeleton:
         return [joint.parent for joint in self.joints]
 
     @cached_property
+    def bones(self) -> list[int]:
+        return [joint.bones[0] for joint in self.joints]
+
+    @cached_property
     def frames(self) -> Floats:
         return floats([joint.frame for joint in self.joints])
 
     @cached_property
     def rest(self) -> Floats:
         """Each joint's frame in its parent's."""
-        return np.asarray(rigid_inverse(self._of_parents(self.frames)) @ self.frames)
+        return np.asarray(rigid_inverse(self._parent_frames) @ self.frames)
 
     def poses(self, samples: Samples) -> Floats:
-        poses = np.empty((len(self.joints), len(samples.deformations), 4, 4))
-        for pose, joint in zip(poses, self.joints, strict=True):
-            np.matmul(samples.deformations[:, joint.bones[0]].reshape(-1, 4), joint.frame, out=pose.reshape(-1, 4))
-        return poses.swapaxes(0, 1)
+        """As planes, in model space."""
+        return self._into_frames.around(samples.deformations.take(self.bones, axis=2))
 
-    def planes(self, samples: Samples) -> Floats:
-        return samples.mapped(lambda batch: planes_of(self.poses(batch)))
+    def short_poses(self, samples: Samples) -> Floats:
+        """In 32 bits, which is enough to measure errors."""
+        return samples.mapped(lambda batch: self.poses(batch).astype(np.float32, copy=False))
 
     def is_exact_for(self, samples: Samples) -> bool:
         """Whether each joint's local pose is its bone's own, with no shear to lose."""
         return bool(samples.turns) and all(set(joint.bones[1:]) <= {ARMATURE_OBJECT} for joint in self.joints)
 
-    def chained(self, local: Floats) -> Floats:
-        """Model-space poses from matrices relative to each parent."""
-        return chained(local, self.parents)
+    def posed(self, own: Floats) -> Floats:
+        """Model-space planes, from those of each joint's own transform in its rest frame."""
+        return planes.chain(self._from_rest.around(own), self.parents)
 
     def local_poses(self, samples: Samples) -> LocalPoses:
         if samples.turns and self.is_exact_for(samples):
             return self._local_turns(samples.turns)
-        local = self._local_matrices(samples)
+        local = self._local_planes(samples)
         axes = transposed(self.frames[:, :3, :3]) @ floats([joint.bone_axes for joint in self.joints])
-        bone_signs = samples.scale_signs[:, [joint.bones[0] for joint in self.joints]]
-        signs = np.where(np.einsum("jik,tjk->tji", axes**2, bone_signs) < 0, -1.0, 1.0)
-        return LocalPoses(local[..., :3, 3], *_rotation_and_scale(local[..., :3, :3], signs))
+        is_negative = axes**2 @ samples.scale_signs[:, self.bones].swapaxes(0, 1) < 0
+        signs = np.where(is_negative, -1.0, 1.0).transpose(2, 0, 1)
+        return LocalPoses(local[:, 3].T, *_rotation_and_scale(planes.linear_parts(local), signs))
+
+    @cached_property
+    def _parent_frames(self) -> Floats:
+        return np.concatenate([self.frames, [np.eye(4)]])[self.parents]
+
+    @cached_property
+    def _into_frames(self) -> planes.Flanks:
+        return planes.Flanks(None, self.frames)
+
+    @cached_property
+    def _from_rest(self) -> planes.Flanks:
+        return planes.Flanks(self.rest, None)
 
     def _local_turns(self, turns: Turns) -> LocalPoses:
         """A joint's pivot is its bone's head, so only the axes change; for a quaternion too, that is linear."""
-        bones, above = [joint.bones[0] for joint in self.joints], self._of_parents(self.frames)[:, :3, :3]
+
+        def mapped(maps: Floats, vectors: Floats) -> Floats:
+            result = vectors.take(self.bones, axis=1)
+            np.matmul(np.ascontiguousarray(transposed(maps)), result.swapaxes(0, 1), out=result.swapaxes(0, 1))
+            return result.T
+
+        above = self._parent_frames[:, :3, :3]
         own, parents = rotations.from_matrix(self.frames[:, :3, :3]), rotations.inverse(rotations.from_matrix(above))
         maps = rotations.product(rotations.product(parents[:, None], np.eye(4)), own[:, None])
-        rotation = (turns.rotation[:, bones].swapaxes(0, 1) @ maps).swapaxes(0, 1)
-        position = (turns.offset[:, bones].swapaxes(0, 1) @ above).swapaxes(0, 1) + self.rest[:, :3, 3]
-        return LocalPoses(position, rotations.continuous(rotation), turns.scale[:, bones])
+        position = mapped(above, turns.offset)
+        position += self.rest[:, :3, 3]
+        scale = turns.scale.take(self.bones, axis=1).T
+        return LocalPoses(position, rotations.continuous(mapped(maps, turns.rotation)), scale)
 
-    def _of_parents(self, matrices: Floats) -> Floats:
-        of_parents = np.take(matrices, self.parents, axis=-3)
-        of_parents[..., np.equal(self.parents, NO_PARENT), :, :] = np.eye(4)
-        return of_parents
-
-    def _local_matrices(self, samples: Samples) -> Floats:
+    def _local_planes(self, samples: Samples) -> Floats:
         """Starts from what the bones' own channels say, and corrects that by what Blender evaluated.
 
         The channels are free of rounding noise, and still tell a child's pose when its parent has no size.
         """
-        own = np.stack([_chain_of(samples.own_deformations, joint.bones) for joint in self.joints], axis=1)
-        local = rigid_inverse(self._of_parents(self.frames)) @ own @ self.frames
+        own = samples.own_deformations.take(self.bones, axis=2)
+        for index, joint in enumerate(self.joints):
+            for bone in joint.bones[1:]:
+                own[:, :, index] = planes.product(samples.own_deformations[:, :, bone], own[:, :, index])
+        local = planes.Flanks(rigid_inverse(self._parent_frames), self.frames).around(own)
+        if samples.turns:
+            return local
         poses = self.poses(samples)
-        parents = self._of_parents(poses)
-        residual = (poses - parents @ local)[..., :3, :]
-        size, miss = (np.abs(planes_of(each)).max(axis=(0, 1)).T for each in (poses, residual))
-        wrong = miss > _NOISE * np.clip(size, 0.1, 4.0) / 2
-        local[wrong, :3] += _inverse_where_visible(parents[wrong, :3, :3]) @ residual[wrong]
-        return np.asarray(local)
-
-
-def chained(local: Floats, parents: Sequence[int]) -> Floats:
-    poses = np.array(local.swapaxes(0, 1), order="C")
-    for index, parent in enumerate(parents):
-        if parent != NO_PARENT:
-            poses[index] = poses[parent] @ poses[index]
-    return poses.swapaxes(0, 1)
+        parents = poses.take(self.parents, axis=2)
+        parents[:, :, np.equal(self.parents, NO_PARENT)] = planes.identities(1, 1)
+        residual = poses - planes.product(parents, local)
+        size, miss = (np.abs(each).max(axis=(0, 1)) for each in (poses, residual))
+        wrong = np.flatnonzero(miss > _NOISE * np.clip(size, 0.1, 4.0) / 2)
+        parents, residual = (each.reshape(3, 4, -1).take(wrong, axis=2) for each in (parents, residual))
+        inverses = _inverse_where_visible(np.moveaxis(parents[:, :3], -1, 0))
+        local.reshape(3, 4, -1)[..., wrong] += np.einsum("nik,kjn->ijn", inverses, residual)
+        return local
 
 
 def skeleton_of(model: Model, kept: Collection[int], frames: dict[int, Floats] | None = None) -> Skeleton:
@@ -178,30 +194,22 @@ def _points_by_bone(model: Model) -> list[Floats]:
     return [np.concatenate(clouds) for clouds in points]
 
 
-def _chain_of(deformations: Floats, bones: tuple[int, ...]) -> Floats:
-    chain = deformations[:, bones[0]]
-    for bone in bones[1:]:
-        chain = deformations[:, bone] @ chain
-    return chain
-
-
 def _skew(linear: Floats) -> Floats:
-    linear = np.ascontiguousarray(linear)
-    return np.abs(np.ascontiguousarray(transposed(linear)) @ linear - np.eye(3))
+    return np.asarray(np.einsum("...ki,...kj->...ij", linear, linear) - np.eye(3))
 
 
 def _inverse_where_visible(linear: Floats) -> Floats:
     """The inverse, except along axes that have collapsed."""
-    if _skew(linear).max(initial=0) < 1e-4:
-        return np.asarray((2 * np.eye(3) - transposed(linear) @ linear) @ transposed(linear))
+    if np.abs(skew := _skew(linear)).max(initial=0) < 1e-4:
+        return np.asarray(transposed(linear) - np.einsum("nik,njk->nij", skew, linear))
     left, sizes, right = np.linalg.svd(linear)
     inverse_sizes = np.where(sizes > _NOISE, 1 / np.maximum(sizes, _NOISE), 0.0)
     return np.asarray(transposed(right) * inverse_sizes[..., None, :] @ transposed(left))
 
 
 def _rotation_and_scale(linear: Floats, signs: Floats) -> tuple[Floats, Floats]:
-    if _skew(linear).max() < _NOISE and signs.min() > 0 and rotations.determinants(linear).min() > 0:
-        return rotations.continuous(rotations.from_matrix(linear)), np.ones(signs.shape)
+    if np.abs(_skew(linear)).max() < _NOISE and signs.min() > 0 and rotations.determinants(linear).min() > 0:
+        return rotations.continuous(rotations.from_matrix(linear)), np.ones(signs.shape, order="F")
     axes = transposed(linear) * signs[..., None]
     sizes = lengths(axes)
     # Rounding noise grows with the longest axis, and soon outweighs a much shorter one.
@@ -211,7 +219,7 @@ def _rotation_and_scale(linear: Floats, signs: Floats) -> tuple[Floats, Floats]:
     matrices = transposed(np.where(has_size[..., None], axes, crossed))
 
     known = has_size.sum(axis=-1) >= 2
-    skewed = _skew(matrices).max(axis=(-1, -2)) > _NOISE
+    skewed = np.abs(_skew(matrices)).max(axis=(-1, -2)) > _NOISE
     improper = known & (skewed | (rotations.determinants(matrices) < 0))
     matrices[improper] = rotations.nearest_rotation(matrices[improper])
     quaternions = _bridged(rotations.from_matrix(matrices), known)

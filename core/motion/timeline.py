@@ -19,7 +19,7 @@ _MOST_HALVINGS = 10
 class Timeline:
     times: Floats
     planes: Floats
-    """The poses in model space, as `planes_of` gives them."""
+    """The poses in model space."""
     local: LocalPoses
     instants: Flags
 
@@ -38,10 +38,10 @@ class Timeline:
         """With samples added where Euler angles swerve, as they do near gimbal lock; and the format's rotations."""
         timeline, values = self, encoding.rotation_values(self.local.rotation)
         for _ in range(_MOST_HALVINGS if values.shape[-1] == 3 else 0):
-            a, b, c = np.abs(np.radians(np.diff(values, axis=0)).transpose(2, 0, 1))
+            a, b, c = np.abs(np.diff(values.T).astype(np.float32)) * (np.pi / 180)
             splittable = ~timeline.instants & (np.diff(timeline.times) > 2e-5)
             # Turning about two axes at once is what bends the path, so this is more than any swerve.
-            steps, joints = np.nonzero(((a * b + b * c + a * c) / 6 * leverage > _SWERVE) & splittable[:, None])
+            joints, steps = np.nonzero(((a * b + (a + b) * c) * leverage[:, None] > 6 * _SWERVE) & splittable)
             start, end = values[steps, joints], values[steps + 1, joints]
             true = normalized(encoding.as_quaternions(start) + encoding.as_quaternions(end))
             swerve = 2 * lengths(encoding.as_quaternions((start + end) / 2) - true) * leverage[joints]

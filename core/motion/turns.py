@@ -31,9 +31,7 @@ def _summed(angles: Floats) -> Floats:
 def wide_rotations(clip: Clip, rig: Skeleton, motion: Motion, refuse: bool) -> Iterator[Finding]:
     """Turns of 180° or more between two of Blender's keys. `rig` has Blender's own hierarchy."""
     own = motion.samples.turns
-    quaternions = (
-        own.rotation[:, [joint.bones[0] for joint in rig.joints]] if own else rig.local_poses(motion.samples).rotation
-    )
+    quaternions = own.rotation.take(rig.bones, axis=1).T if own else rig.local_poses(motion.samples).rotation
     angles = rotations.angle_between(quaternions[:-1], quaternions[1:])
     # A step arrives without travelling.
     turned = _summed(np.where(motion.instants[:, None] & (angles > _STEP), 0.0, angles))

@@ -1,0 +1,45 @@
+"""The text of written numbers, against the standard library's reading of it."""
+
+import json
+import math
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blockrig.core import layout
+
+
+def tables(rows, decimals):
+    vectors = np.array(rows, dtype=float)
+    keys = layout.NumericKeys([f"{index}.0" for index in range(len(rows))], vectors, decimals)
+    return {"keys": keys, "rows": layout.NumericRows({"loc": vectors, "sca": -vectors[:, :1]}, decimals)}
+
+
+def test_small_numbers_are_written_out():
+    small = [1e-05, -2.5e-07, 3, 0.5]
+    content = {"list": small} | tables([small], 8)
+    text = layout.encode(content).decode()
+    assert (json.loads(text), text.count("[0.00001, -0.00000025, 3, 0.5]")) == (content, 3)
+
+
+@pytest.mark.parametrize("broken", [[1, math.inf], *tables([[math.nan]], 3).values()])
+def test_what_is_no_number_is_refused(broken):
+    with pytest.raises(ValueError, match="not JSON compliant"):
+        layout.encode({"a": broken})
+
+
+NUMBERS = st.floats(-1e7, 1e7) | st.floats(-1, 1) | st.sampled_from([0.0005, -0.0004, 9.9995, 100, -10.1, 1e13])
+
+
+@given(st.lists(st.tuples(NUMBERS, NUMBERS, NUMBERS), min_size=1, max_size=5), st.integers(3, 8))
+def test_a_table_reads_back_as_the_numbers_that_are_replayed(rows, decimals):
+    content = tables(rows, decimals)
+    text = layout.encode(content).decode()
+    assert json.loads(text) == content
+    assert np.array(list(content["keys"].values())) == pytest.approx(
+        np.array(rows), rel=1e-15, abs=0.51 * 10.0**-decimals
+    )
+    assert not re.search(r"\.\d*0[],]|\.[],]|-0[],]|[ [-]0\d", text)

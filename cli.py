@@ -9,6 +9,7 @@ import os
 import sys
 import tomllib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -77,6 +78,7 @@ def _parser(use_open_file: bool) -> argparse.ArgumentParser:
     )
     export.add_argument("--out", type=Path, required=True, metavar="DIR", help="the pack's folder")
     export.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="files at once; 0: one a core (default: 1)")
+    export.add_argument("--time-limit", type=_seconds, metavar="SECONDS", help="give up on a file that takes longer")
     _add_model_options(export, needs_target=True)
 
     check = command("check", _check, "report what an export would, or check exported files")
@@ -105,8 +107,6 @@ def _parser(use_open_file: bool) -> argparse.ArgumentParser:
 
 
 def _add_model_options(parser: argparse.ArgumentParser, needs_target: bool) -> None:
-    """Added only for the command that is run, as the choices bring numpy with them."""
-
     add = parser.add_argument
     default = "default: the model's own target, or what the files look like"
     add("--to", choices=TARGETS, required=needs_target, help="the game or mod" if needs_target else default)
@@ -136,9 +136,15 @@ def _jobs(text: str) -> int:
     return int(text) or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")
+
+
 def _options(request: argparse.Namespace) -> dict[str, Any]:
     """Raises `ValueError` for one that is out of range."""
-
     names = [field.name for field in fields(Options) if field.name in request and field.name != "geometry"]
     Options(**(options := {name: getattr(request, name) for name in names}))
     return options
@@ -149,9 +155,10 @@ def _export(request: argparse.Namespace) -> Report:
 
     task = {name: getattr(request, name) for name in ("armature", "to", "run_scripts")}
     task |= {"out": str(request.out), "options": _options(request)}
-    if len(request.paths) > 1 or any(map(os.path.isdir, request.paths)):
+    if len(request.paths) > 1 or any(map(os.path.isdir, request.paths)) or (request.paths and request.time_limit):
         try:
-            return Batch(find_sources(request.paths), runtime.own_command(_WORKER), task, request.jobs).run()
+            sources, command = find_sources(request.paths), runtime.own_command(_WORKER)
+            return Batch(sources, command, task, request.jobs, request.time_limit).run()
         except NoWorkerError as error:
             raise runtime.BlenderUnavailableError(str(error)) from error
 

@@ -67,10 +67,13 @@ def main():
     parser.add_argument("--mcblend", help="the folder that holds a copy of the package mcblend")
     parser.add_argument("--epic", help="the folder of a copy of Epic Fight's add-on")
     parser.add_argument("--scaling", action="store_true", help="measure growth instead")
+    parser.add_argument("--jobs", action="store_true", help="measure a batch's gain from more workers instead")
     parser.add_argument("--only", default="", help="the rows that have this text")
     request = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
-    if request.scaling:
+    if request.jobs:
+        subprocess.run([sys.executable, Path(__file__).with_name("jobs.py")], check=True)
+    elif request.scaling:
         scale([(name, case) for name, case in SCALED if request.only in f"{name} {case.work}"])
     else:
         compare([case for case in COMPARED if request.only in case.label], vars(request))

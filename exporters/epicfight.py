@@ -156,7 +156,10 @@ class ClipWriter:
             message = f'TiedUp\'s guide has no first-person files, so that of "{written.clip.source}" is left out.'
             job.report.add(codes.UNSUPPORTED_SETTING(message, clip=written.clip.source))
             return {}
-        content, source = dict(wanted.fields), job.source_named(wanted.action or written.clip.source)
+        content = dict(wanted.fields)
+        if not (wanted.action or wanted.camera):
+            return content
+        source = job.source_named(wanted.action or written.clip.source)
         if wanted.action and (sampled := job.motion_of(source, job.model, self._kept)):
             fitted = self._in_format(self._fit(*sampled, f"{written.identifier} in first person"), sampled[0])
             content |= {key: fitted[key] for key in ("format", "animation")}

@@ -152,6 +152,17 @@ def test_scripts_run_only_when_asked_and_a_crash_stops_only_its_file(tmp_path):
     assert (tmp_path / "ran").exists()
 
 
+def test_a_file_that_hangs_is_given_up_after_the_time_limit(tmp_path):
+    save(tmp_path / "a.blend", script="import time\ntime.sleep(600)")
+    shutil.copy(tmp_path / "a.blend", tmp_path / "b.blend")
+    report = export(tmp_path, ". --to bedrock --out pack --run-scripts --time-limit 0.5", 1)
+    assert [(each["file"], "time limit of 0.5 s" in each["message"]) for each in report["findings"]] == [
+        ("a.blend", True),
+        ("b.blend", True),
+    ]
+    assert statuses(export(tmp_path, "a.blend --to bedrock --out pack --time-limit 500")) == ["done"]
+
+
 def test_workers_are_reused_and_the_summary_names_each_source(tmp_path):
     for name in ("a", "b"):
         save(tmp_path / f"{name}.blend", driver=f"open('{name}.id', 'w').write(str(__import__('os').getpid())) * 0")

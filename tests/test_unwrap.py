@@ -1,5 +1,7 @@
 """Unwrap: a layout on the texel grid without overlap, whose faces keep their paint."""
 
+import tracemalloc
+
 import bpy
 import numpy as np
 import pytest
@@ -166,8 +168,12 @@ def test_an_unwrap_that_cannot_work_changes_nothing(fault):
     else:
         armature.scale = (1000, 1000, 1000)
     before = [loop.uv[:] for loop in obj.data.uv_layers[0].data]
+    tracemalloc.start()
     with pytest.raises(RuntimeError, match=fault):
         unwrap()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50 * 2**20
     assert [loop.uv[:] for loop in obj.data.uv_layers[0].data] == before and len(bpy.data.images) == 1
 
 

@@ -1,9 +1,11 @@
 """Hands sources to workers, and writes what they prepare in the order of the sources."""
 
+import math
 import signal
 import sys
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -29,9 +31,14 @@ class NoWorkerError(Exception):
 
 
 class Batch:
-    """`command` starts a worker, which is given `task` along with each path."""
+    """`command` starts a worker, which is given `task` along with each path.
 
-    def __init__(self, sources: Sequence[Source], command: Sequence[str], task: Message, jobs: int) -> None:
+    `time_limit` is in seconds, and counts from when all the sources before are done.
+    """
+
+    def __init__(
+        self, sources: Sequence[Source], command: Sequence[str], task: Message, jobs: int, time_limit: float | None
+    ) -> None:
         self._sources, self._command, self._task, self._jobs = sources, command, task, jobs
         self._report, self._progress = BatchReport(), Progress(len(sources), sys.stderr)
         self._events: Events = SimpleQueue()
@@ -39,7 +46,7 @@ class Batch:
         self._ready = {index: _failed(source.fault) for index, source in enumerate(sources) if source.fault}
         self._workers: dict[Worker, int | None] = {}
         """Each with the index of the source that it is on."""
-        self._last_turn = -1
+        self._last_turn, self._time_limit, self._deadline = -1, time_limit or math.inf, math.inf
         self._claims: dict[str, str] = {}
         self._is_interrupted = False
 
@@ -58,6 +65,7 @@ class Batch:
                 self._progress.show(self._sources[current].path.name)
                 with suppress(Empty):
                     self._handle(*self._events.get(timeout=_HEARTBEAT))
+                self._stop_if_late(current)
         if rest := self._sources[len(self._report.sources) :]:
             self._report.sources += [SourceResult(source.path, None) for source in rest]
             self._report.add(codes.INTERRUPTED(f"The batch was stopped with {counted(len(rest), 'source')} to go."))
@@ -86,7 +94,15 @@ class Batch:
         for worker, index in self._workers.items():
             if index == current != self._last_turn:
                 worker.send("turn")
-                self._last_turn = current
+                self._last_turn, self._deadline = current, time.monotonic() + self._time_limit
+
+    def _stop_if_late(self, current: int) -> None:
+        late = [each for each, index in self._workers.items() if index == current and time.monotonic() > self._deadline]
+        for worker in late:
+            worker.stop()
+            del self._workers[worker]
+            message = f"Blender was still on this file after the time limit of {self._time_limit:g} s."
+            self._ready[current] = _failed(codes.EXPORT_CRASHED(message))
 
     def _handle(self, worker: Worker, message: Message) -> None:
         kind, index = message["kind"], self._workers.get(worker)

@@ -31,8 +31,8 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            # A Blender that is killed leaves its temporary folder behind.
-            env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
+            # numpy's idle threads would spin on the other workers' cores. A killed Blender leaves its temporary folder.
+            env={"OPENBLAS_NUM_THREADS": "1"} | os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
             start_new_session=True,
             creationflags=flags,
         )

@@ -51,11 +51,8 @@ class Cube:
     @property
     def is_closed(self) -> bool:
         """Box UV draws every side that has an area, so it cannot leave one out."""
-        drawn = self.size + 2 * self.inflate
-        return all(
-            name in self.sides or np.abs(np.delete(drawn, axis)).min() < 1e-6
-            for (axis, _), name in uv.FACE_SIDES.items()
-        )
+        needed = uv.sides_with_area(self.size + 2 * self.inflate)
+        return all(name in self.sides or not needed[number] for name, number in uv.SIDE_NUMBERS.items())
 
     @property
     def invalid_sides(self) -> list[str]:

@@ -52,6 +52,8 @@ def unwrap(
     extents = np.abs(uv.box_rectangles(sizes)[..., 2:]).astype(np.int64)
     corners = cubes.texels / texture_size
     resolution = _resolution(corners, pictures, extents, texture_size, background if taken else None)
+    if _cannot_fit(extents * cubes.has_side[..., None] * float(resolution), style):
+        return None
     paints = _paints(corners, pictures, extents * resolution)
     leaders, mirrored = _sharing(cubes, is_box, paints, style)
     leads = leaders == np.arange(len(leaders))
@@ -86,9 +88,15 @@ def unwrap(
 def _fit_a_box(cubes: Canvases) -> Flags:
     """A box UV cannot leave out a side that has an area, and gives no texels to one that is under a pixel."""
     drawn = cubes.size + 2 * cubes.inflate[:, None]
-    has_area = np.abs(drawn[:, [[1, 2], [0, 2], [0, 1]]]).min(axis=2)[:, uv.SIDE_AXES] >= 1e-6
     is_thin = (cubes.size < 1) & (np.abs(drawn) > 1e-6)
-    return np.asarray((cubes.has_side | ~has_area).all(axis=1) & ~is_thin.any(axis=1))
+    return np.asarray((cubes.has_side | ~uv.sides_with_area(drawn)).all(axis=1) & ~is_thin.any(axis=1))
+
+
+def _cannot_fit(pixels: Floats, style: Style) -> bool:
+    """Known before any paint is lifted, which for a model at the wrong scale would fill the memory."""
+    areas = pixels.prod(axis=2).sum(axis=1)
+    least = np.unique(areas).sum() if style.share_identical or style.share_mirrored else areas.sum()
+    return bool(pixels.max() > LARGEST_PICTURE or least > LARGEST_PICTURE**2)
 
 
 def _net(w: int, h: int, d: int) -> packing.Shape:

@@ -116,3 +116,8 @@ def as_box(faces: dict[str, Floats], size: Floats) -> tuple[Floats, bool] | None
 
 def _matches(first: Floats, second: Floats) -> bool:
     return bool(np.abs(first - second).max() <= TEXEL_SLACK)
+
+
+def sides_with_area(sizes: Floats) -> Flags:
+    """By side, for boxes that are drawn at these sizes."""
+    return np.asarray(np.abs(sizes[..., [[1, 2], [0, 2], [0, 1]]]).min(axis=-1)[..., SIDE_AXES] >= 1e-6)

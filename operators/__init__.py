@@ -5,7 +5,7 @@ Enabling the add-on loads these modules, so each function imports the heavy ones
 
 
 def classes() -> tuple[type, ...]:
-    from . import check, clips, epic, export, importing, packs, tools
+    from . import adding, check, clips, epic, export, importing, packs, tools
 
     return (
         *export.CLASSES,
@@ -13,6 +13,7 @@ def classes() -> tuple[type, ...]:
         *check.CLASSES,
         *clips.CLASSES,
         *tools.CLASSES,
+        *adding.CLASSES,
         *packs.CLASSES,
         *epic.CLASSES,
     )

@@ -8,10 +8,12 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ..core.findings import Finding, Severity
+from ..core.findings import BlockrigError, Finding, Severity
 from ..scene import armatures
 
 Outcome = set[Any]
+Done = tuple[str, list[Finding]]
+"""What a tool says that it did, and found."""
 
 ICONS: dict[str, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.INFO: "INFO"}
 _MOST_SHOWN = 8
@@ -31,6 +33,28 @@ class ModelOperator(Operator):
     @classmethod
     def poll(cls, context: Context | None) -> bool:
         return require(cls, context and armatures.shown(context), "Select an armature or a part of one")
+
+
+def selected_objects(context: Context) -> list[Object]:
+    return [obj for obj in context.view_layer.objects.selected if obj] if context.view_layer else []
+
+
+class Tool(Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Context) -> Done:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> Outcome:
+        from ..scene import state
+
+        try:
+            with state.out_of_edit_mode():
+                summary, findings = self.run(context)
+                state.refresh()
+        except BlockrigError as error:
+            summary, findings = "", error.report.findings
+        return tell(self, list(dict.fromkeys(findings)), summary)
 
 
 def model_of(context: Context) -> Object:

@@ -35,6 +35,7 @@ def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
         for obj in objects:
             _unhide(undo, obj)
             private.collection.objects.link(obj)
+        _show_instances_as_rendered(undo, objects)
         yield Stage(private)
 
 
@@ -57,6 +58,23 @@ def _unhide(undo: ExitStack, obj: Object) -> None:
         if curve.data_path == "hide_viewport":
             state.override(undo, curve, "mute", True)
     state.override(undo, obj, "hide_viewport", False)
+
+
+def _show_instances_as_rendered(undo: ExitStack, objects: Sequence[Object]) -> None:
+    """What a collection instance holds counts as the rest of a model does: by whether it is rendered."""
+    pending = [obj.instance_collection for obj in objects if obj.instance_type == "COLLECTION"]
+    seen = set()
+    while pending:
+        if (collection := pending.pop()) and collection not in seen:
+            seen.add(collection)
+            # Hiding deselects.
+            for selected in [obj for obj in collection.all_objects if collection.hide_render and obj.select_get()]:
+                undo.callback(selected.select_set, True)
+            state.override(undo, collection, "hide_viewport", collection.hide_render)
+            for obj in list(collection.objects):
+                _unhide(undo, obj)
+                pending += [obj.instance_collection] * (obj.instance_type == "COLLECTION")
+            pending += collection.children
 
 
 def is_simulated(inputs: Sequence[ID]) -> bool:

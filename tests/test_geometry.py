@@ -238,17 +238,24 @@ def test_what_is_hidden_from_render_is_left_out_and_what_is_hidden_from_view_is_
     assert [(cube["size"][0], cube["origin"][0]) for cube in Export(armature).cubes] == [(2, 16), (3, -0.5), (5, -1.5)]
 
 
-def test_instances_are_exported_where_they_are_drawn():
+@pytest.mark.parametrize("hidden", ["nothing", "object", "collection"])
+def test_instances_are_exported_where_they_are_rendered(hidden):
     armature = rig()
-    collection = bpy.data.collections.new("spike")
-    source = box(at=(0, 0, 4))
-    bpy.context.scene.collection.objects.unlink(source)
-    collection.objects.link(source)
+    collection, inner, unrendered = map(bpy.data.collections.new, ("spike", "inner", "unrendered"))
+    for child, source in ((unrendered, box()), (inner, box(at=(0, 0, 4)))):
+        bpy.context.scene.collection.objects.unlink(source)
+        child.objects.link(source)
+        collection.children.link(child)
+    unrendered.hide_render, source.hide_viewport, inner.hide_viewport = True, hidden == "object", hidden == "collection"
     to_bone(
         changed(scenes.link("spike"), instance_type="COLLECTION", instance_collection=collection, location=(1, 0, 0)),
         armature,
     )
+    bpy.context.scene.collection.children.link(unrendered)
+    scenes.select(*unrendered.objects)
     assert Export(armature).bones["body"]["cubes"] == [{"origin": [14, 0, -3], "size": [4, 8, 6], "uv": [0, 0]}]
+    assert bpy.context.selected_objects == unrendered.objects[:]
+    assert (source.hide_viewport, inner.hide_viewport) == (hidden == "object", hidden == "collection")
 
 
 @pytest.mark.parametrize(

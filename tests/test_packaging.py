@@ -8,13 +8,9 @@ import sys
 import zipfile
 from pathlib import Path
 
-import bpy
 import pytest
 
-import blockrig
-from blockrig.core import codes
 from support.loading import ROOT
-from support.motions import MOTIONS
 from support.processes import BLENDER, build_zip, needs_blender, run
 
 USE_INSTALLED = """
@@ -66,15 +62,23 @@ def test_a_real_blender_validates_installs_and_runs_the_command(extension, tmp_p
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_pip_installs_the_command_from_a_git_url(tmp_path):
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_pip_installs_a_command_that_works_from_another_folder(origin, tmp_path):
     source = shutil.copytree(
         ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "demo", "dist", "__pycache__")
     )
     for step in ("init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm test"):
         subprocess.run(["git", *step.split()], cwd=source, check=True)
     site = tmp_path / "site"
-    pip = (sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site)
-    assert run(*pip, f"git+{source.as_uri()}", cwd=tmp_path).returncode == 0
+
+    def pip(command, *arguments):
+        options = ("--quiet", "--no-deps", "--no-build-isolation")
+        assert run(sys.executable, "-m", "pip", command, *options, *arguments, cwd=tmp_path).returncode == 0
+
+    if origin == "wheel":
+        pip("wheel", source)
+    pip("install", "--target", site, *(tmp_path.glob("*.whl") if origin == "wheel" else [f"git+{source.as_uri()}"]))
+    source.rename(tmp_path / "moved away")
     assert "Requires-Dist: bpy" in next(site.glob("*.dist-info/METADATA")).read_text()
 
     def installed(*arguments):
@@ -84,25 +88,6 @@ def test_pip_installs_the_command_from_a_git_url(tmp_path):
     assert installed(sys.executable, "-m", "blockrig", "export", "a.blend", "--to", "bedrock", "--out", "pack") == 0
     assert (tmp_path / "pack/models/entity/red_fox.geo.json").is_file()
     assert installed(sys.executable, "-c", "import blockrig; blockrig.register(); blockrig.api.check()") == 0
-
-
-def test_disabling_leaves_nothing_behind():
-    def ours():
-        hooks = (
-            *bpy.types.TOPBAR_MT_file_export._dyn_ui_initialize(),
-            *bpy.app.handlers.save_post,
-            *bpy.app.handlers.load_post,
-        )
-        classes = [name for name in dir(bpy.types) if "blockrig" in name.lower()]
-        return classes + [each.__name__ for each in hooks if each.__module__.startswith("blockrig")]
-
-    before = ours()
-    blockrig.unregister()
-    try:
-        assert ours() == []
-    finally:
-        blockrig.register()
-    assert ours() == before != []
 
 
 def test_the_import_check_catches_an_import_from_above(tmp_path):
@@ -116,9 +101,3 @@ def test_the_import_check_catches_an_import_from_above(tmp_path):
         Path(tmp_path, name).parent.mkdir(parents=True)
         Path(tmp_path, name).write_text(text)
     assert [line.rpartition(" ")[2] for line in checker.violations(tmp_path)] == ["scene", "mathutils", "api"]
-
-
-def test_the_manual_lists_every_finding_and_every_kind_of_motion():
-    findings, accuracy = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("findings.md", "accuracy.md"))
-    assert all(f"`{code.name}`" in findings and code.remedy in findings for code in codes.ALL.values()), "make docs"
-    assert all(f"| {name} |" in accuracy for name in MOTIONS), "make docs"

@@ -44,7 +44,23 @@ def read_json(path):
     )
 
 
-class Export:
+class Reported:
+    """For what has a `report`."""
+
+    @property
+    def codes(self):
+        return {finding.code for finding in self.report.findings}
+
+    @property
+    def warnings(self):
+        return {finding.code for finding in self.report.warnings}
+
+    def finding(self, code):
+        (only,) = (finding for finding in self.report.findings if finding.code == code)
+        return only
+
+
+class Export(Reported):
     def __init__(self, armature=None, to="bedrock", **options):
         self.armature, self.to = armature, to
         with tempfile.TemporaryDirectory() as folder:
@@ -91,18 +107,6 @@ class Export:
     def tracks(self):
         clip = self.clip
         return {track["name"]: track for track in clip["animation"]} if "animation" in clip else clip.get("bones", {})
-
-    @property
-    def codes(self):
-        return {finding.code for finding in self.report.findings}
-
-    @property
-    def warnings(self):
-        return {finding.code for finding in self.report.warnings}
-
-    def finding(self, code):
-        (only,) = (finding for finding in self.report.findings if finding.code == code)
-        return only
 
     def deformations(self, clip, time):
         if self.having("minecraft:geometry"):

@@ -7,10 +7,10 @@ import numpy as np
 
 from blockrig import api
 
-from .exports import read_json, validate
+from .exports import Reported, read_json, validate
 
 
-class Pack:
+class Pack(Reported):
     def __init__(self, folder, armature=None, to="bedrock", **options):
         self.folder = folder
         self.report = api.export(armature, to, out=folder, **options)
@@ -44,14 +44,6 @@ class Pack:
     @property
     def clips(self):
         return {name.rpartition(".")[2]: clip for name, clip in self.only("animations/*")["animations"].items()}
-
-    @property
-    def codes(self):
-        return {finding.code for finding in self.report.findings}
-
-    @property
-    def warnings(self):
-        return {finding.code for finding in self.report.warnings}
 
 
 def edit(path, change):

@@ -13,14 +13,14 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from .core import pictures, subject
+from .core import codes, pictures, subject
 from .core.bedrock import subjects as bedrock_subjects
-from .core.checking import check_path
+from .core.checking import check_path, is_blend
 from .core.epicfight import subjects as epic_subjects
 from .core.findings import BlockrigError, ClipResult, Finding, Report, Severity
 from .core.options import Options, require_choice
 from .core.outputs import Outputs, Prepared, claim_key
-from .core.writing import write_all
+from .core.writing import require_replaceable, write_all
 from .exporters.job import Destination, Job
 from .exporters.overlays import winning_tracks
 from .exporters.targets import TARGETS, prepare
@@ -111,9 +111,12 @@ def preview(
     texture: _Path | None = None,
 ) -> Report:
     """Draw an exported file or a pack as a PNG: the model, or a contact sheet of one `clip` or of "all"."""
+    if is_blend(source := _absolute(path)) and not source.is_dir():
+        raise BlockrigError(codes.UNREADABLE_FILE("A preview draws exported files, not a .blend.", file=str(source)))
+    require_replaceable(_absolute(out), "PNG", (pictures.PNG_SIGNATURE,))
     report = Report()
     request = subject.Request(
-        _absolute(path), clip, entity, geometry, _absolute(texture) if texture else None, loaded_picture, report
+        source, clip, entity, geometry, _absolute(texture) if texture else None, loaded_picture, report
     )
     find = epic_subjects.subject_of if epic_subjects.suits(request) else bedrock_subjects.subject_of
     report.unchanged += write_all({_absolute(out): pictures.png(subject.draw(find(request), request))})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import codes, jsontext, trees
+from . import codes, trees
 from .bedrock import check as bedrock
 from .bedrock import geckolib
 from .bedrock.client import ROOTS
@@ -74,7 +74,7 @@ def _add_constructors(found: Report, pack: JavaPack, to: str | None, options: Op
 def _check_file(file: trees.PackFile, to: str | None, java: JavaPack, report: Report) -> bool:
     """Returns whether it is of a kind that is checked."""
     try:
-        document = Node(jsontext.parse(file.read(), file.path, may_be_list=True).content, file.path)
+        document = file.document(may_be_list=True)
         for check in (checks := list(_checks_for(document, to, java))):
             for finding in check(document):
                 report.add(finding)

@@ -183,6 +183,7 @@ NO_MODEL_FOR_CLIP = _error("no-model-for-clip", "Import its geometry along with 
 BAD_MOLANG = _error("bad-molang", "Correct the expression.")
 ODD_FILE = _warning("odd-file", "Check that the result is what the file's author meant.")
 NOT_IMPORTED = _warning("not-imported", "Import it along with the model or pack that it belongs to.")
+FIELDS_DROPPED = _warning("fields-dropped", "If a tool of yours needs them, add them to the exported file again.")
 KEPT_UNSEEN = _info("kept-unseen")
 MOLANG_REPLACED = _info("molang-replaced", "Preview Molang brings the expression back.")
 MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang.")

@@ -1,7 +1,7 @@
 """Reads values out of untrusted JSON. A wrong one raises, with its file and path."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,13 @@ class Node:
         if not isinstance(self.value, list | None):
             raise self.wrong("a list")
         return [Node(item, self.file, f"{self.path}[{index}]") for index, item in enumerate(self.value or ())]
+
+    def count(self) -> int:
+        """Of a list's items."""
+        return len(self.value) if isinstance(self.value, list) else len(self.items())
+
+    def item(self, index: int) -> "Node":
+        return Node(self.value[index], self.file, f"{self.path}[{index}]")
 
     def texts(self) -> Iterator["Node"]:
         """Every string here and below."""
@@ -95,10 +102,21 @@ class Node:
     def without(self, keys: Collection[str]) -> dict[str, Any]:
         return {key: value for key, value in self._members().items() if key not in keys}
 
+    def strays(self, known: Collection[str]) -> list["Node"]:
+        """The other members, if this is an object."""
+        return [self[key] for key in self.value if key not in known] if isinstance(self.value, dict) else []
+
     def _members(self) -> dict[str, Any]:
         if not isinstance(self.value, dict | None):
             raise self.wrong("an object")
         return self.value or {}
+
+
+def dropped(fields: Iterable[Node]) -> Iterator[Finding]:
+    """One finding for all, since a tool that adds a field adds it to every key."""
+    if found := list(fields):
+        others = f" and {len(found) - 1} more" if found[1:] else ""
+        yield found[0].finding(f"This unknown field{others} cannot be kept for export.", codes.FIELDS_DROPPED)
 
 
 def as_number(value: Any) -> float | None:

@@ -1,8 +1,12 @@
 """JSON as people save it on the way in."""
 
+import gc
 import json
 import math
 import re
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,9 +20,12 @@ NOWHERE = Path("(not written)")
 """The file of a document that has none."""
 LARGEST_FILE = 256 * 2**20
 DEEPEST_NESTING = 400
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
+_CONTAINERS = (dict, list)
+# A string may be unclosed, and each match takes all that precedes its target. So no text is scanned twice.
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_COMMENT = re.compile(rf'((?:[^"/]++|{_STRING}|/(?![/*]))*+)(//[^\n]*|/\*.*?(?:\*/|\Z))?', re.DOTALL)
+_TRAILING_COMMA = re.compile(rf'((?:[^",]++|{_STRING}|,(?!\s*+[\]}}]))*+)(,)?')
+_MAY_TRAIL = re.compile(r",\s*+[\]}]")
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Document:
     raw: bytes
     loses: str | None
     """What the file has that `content` cannot hold, if anything."""
+    is_blank: bool
 
 
 def unreadable(path: Path, why: str, json_path: str | None = None) -> BlockrigError:
@@ -39,7 +47,10 @@ def read(path: Path) -> Document:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > LARGEST_FILE:
+        # Reading a pipe or a device might never end.
+        if not stat.S_ISREG((status := path.stat()).st_mode):
+            raise unreadable(path, "This is a folder, a pipe or a device, not a file.")
+        if status.st_size > LARGEST_FILE:
             raise unreadable(path, f"The file is larger than {LARGEST_FILE >> 20} MB.")
         return path.read_bytes()
     except OSError as error:
@@ -51,11 +62,13 @@ def parse(raw: bytes, path: Path, may_be_list: bool = False) -> Document:
 
     With `may_be_list`, so is a list, which is only checked for its syntax.
     """
-    text = decoded(raw, path)
-    bare = _COMMENT.sub(_blanked, text)
-    content, repeats_keys = _parse(_TRAILING_COMMA.sub(_blanked, bare), path, may_be_list)
+    text = decoded(raw, path).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    bare = _COMMENT.sub(_blanked, text) if "//" in text or "/*" in text else text
+    strict = _TRAILING_COMMA.sub(_blanked, bare) if _MAY_TRAIL.search(bare) else bare
+    with _without_collection():
+        content, repeats_keys = _parse(strict, path, may_be_list)
     loses = "comments" if bare != text else "repeated keys" if repeats_keys else None
-    return Document(content, raw, loses)
+    return Document(content, raw, loses, not bare or bare.isspace())
 
 
 def decoded(raw: bytes, path: Path) -> str:
@@ -65,9 +78,21 @@ def decoded(raw: bytes, path: Path) -> str:
         raise unreadable(path, f"The file is not UTF-8 or UTF-16 text (byte {error.start}).") from error
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """JSON has no cycles, and looking for them takes as long as parsing a large file."""
+    was_enabled = gc.isenabled()
+    try:
+        gc.disable()
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _blanked(match: re.Match[str]) -> str:
     # Spaces keep the line and column of a later syntax error right.
-    return re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0]
+    return match[1] + "\n".join(" " * len(line) for line in (match[2] or "").split("\n"))
 
 
 def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, bool]:
@@ -81,7 +106,8 @@ def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, bool]:
 
     def as_finite(token: str) -> float:
         if not math.isfinite(number := float(token)):
-            raise json.JSONDecodeError(f"{token} is not a finite number", text, text.find(token))
+            before = re.match(rf'(?:[^"{re.escape(token[0])}]++|{_STRING}|(?!{re.escape(token)}).)*+', text)
+            raise json.JSONDecodeError(f"{token[:40]} is not a finite number", text, before.end() if before else 0)
         return number
 
     try:
@@ -89,7 +115,7 @@ def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, bool]:
             text.rstrip() or "{}", object_pairs_hook=as_object, parse_float=as_finite, parse_constant=as_finite
         )
     except json.JSONDecodeError as error:
-        why = f"The JSON breaks at line {error.lineno}, column {error.colno}: {error.msg}."
+        why = f"The JSON breaks at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}."
         raise unreadable(path, why) from error
     except (RecursionError, ValueError) as error:
         raise unreadable(path, "The JSON nests too deeply or holds an endless number.") from error
@@ -107,14 +133,14 @@ def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, bool]:
 def _nests_too_deeply(content: Json) -> bool:
     level: list[Any] = [content]
     for _ in range(DEEPEST_NESTING):
-        level = [child for value in level for child in _children(value) if isinstance(child, dict | list)]
+        level = [child for value in level for child in _children(value) if type(child) in _CONTAINERS]
         if not level:
             return False
     return True
 
 
-def _children(container: Json | list[Any]) -> list[Any]:
-    return list(container.values()) if isinstance(container, dict) else container
+def _children(container: Json | list[Any]) -> Iterable[Any]:
+    return container.values() if isinstance(container, dict) else container
 
 
 def with_foreign_fields(ours: Json, old: Any, modelled: frozenset[str]) -> Json:

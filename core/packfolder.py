@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from . import codes, jsontext, trees
 from .findings import BlockrigError, Report, listed
@@ -91,7 +91,7 @@ class PackFolder:
     def report_leftovers(self) -> None:
         """Call this last."""
         for name in sorted(self._notes().keys() - self._written):
-            if self.root and os.path.lexists(self.root / name) and not _is_atlas(name):
+            if self.root and _is_inside(name) and os.path.lexists(self.root / name) and not _is_atlas(name):
                 message = "An earlier export of this model wrote this file, and this one does not."
                 self._report.add(codes.LEFT_OVER(message, file=str(self.root / name)))
 
@@ -135,12 +135,14 @@ class PackFolder:
         encoding = json.detect_encoding(old)
         text = jsontext.decoded(old, self.root / name)
         ending = "\r\n" if "\r\n" in text else "\n"
-        lines, last = text.removesuffix(ending).split(ending) if text else [], self._recorded(name, texts)
+        lines, last = re.split(r"\r\n|\r|\n", text), self._recorded(name, texts)
+        if not lines[-1]:
+            lines.pop()
         for key, value in texts.items():
             at = next((number for number, line in enumerate(lines) if line.startswith(f"{key}=")), None)
             if at is None:
                 lines.append(f"{key}={value}")
-            elif isinstance(last, dict) and lines[at] == f"{key}={last.get(key)}":
+            elif isinstance(last, dict) and lines[at].rstrip() == f"{key}={last.get(key)}":
                 lines[at] = f"{key}={value}"
         self._outputs.put_shared(self.root / name, "".join(line + ending for line in lines).encode(encoding))
 
@@ -194,6 +196,11 @@ class PackFolder:
     def _notes(self) -> Json:
         notes = self.existing(RECORD).get(self._owner)
         return notes if isinstance(notes, dict) else {}
+
+
+def _is_inside(name: str) -> bool:
+    """The record comes with the pack, so anyone may have written its names."""
+    return not (path := PureWindowsPath(name)).anchor and ".." not in path.parts
 
 
 def _is_atlas(name: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import Flags, Floats
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+LONGEST_SIDE = 16384
 _LETTERS = "0123456789abcdefghijklmnopqrstuvwxyz._-:/ "
 _DOTS = (
     "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 25755 65656 34443 65556 74647 74644 34553 "
@@ -27,6 +28,31 @@ def png(picture: Floats) -> bytes:
     return PNG_SIGNATURE + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
     )
+
+
+def png_fault(content: bytes) -> str | None:
+    """What is wrong with a PNG, short of unpacking it."""
+    if not content.startswith(PNG_SIGNATURE):
+        return "is not a PNG"
+    if fault := size_fault(content):
+        return fault
+    at, kind = len(PNG_SIGNATURE), b""
+    while kind != b"IEND":
+        end, kind = at + 8 + int.from_bytes(content[at : at + 4]), content[at + 4 : at + 8]
+        if end + 4 > len(content):
+            return f"is cut short at byte {len(content)}"
+        # Readers pass over a damaged chunk whose name starts in lower case.
+        if not kind[:1].islower() and zlib.crc32(content[at + 4 : end]) != int.from_bytes(content[end : end + 4]):
+            return f"is damaged at byte {at}"
+        at = end + 4
+    return None
+
+
+def size_fault(content: bytes) -> str | None:
+    """A small PNG can unpack to gigabytes."""
+    width, height = int.from_bytes(content[16:20]), int.from_bytes(content[20:24])
+    is_too_large = content.startswith(PNG_SIGNATURE) and max(width, height) > LONGEST_SIDE
+    return f"is {width} by {height} pixels, over {LONGEST_SIDE} a side" if is_too_large else None
 
 
 def lettering(text: str, scale: int) -> Flags:

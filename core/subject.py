@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from . import codes, drawing, names
+from . import codes, drawing, names, trees
 from .arrays import Floats
 from .findings import BlockrigError, Report
-from .trees import PackFile
+from .jsonnode import Node
 
-LoadPicture = Callable[[PackFile], Floats | None]
+LoadPicture = Callable[[trees.PackFile], Floats | None]
 
 EVERY_CLIP = "all"
 _PICTURE_SIZE, _CELL_SIZE = 512, 224
@@ -27,6 +28,12 @@ class Request:
     texture: Path | None
     load_picture: LoadPicture
     report: Report
+
+    @cached_property
+    def document(self) -> Node:
+        """Empty for a pack."""
+        path = self.path.absolute()
+        return Node(None, path) if trees.is_tree(path) else trees.on_disk(path).document()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from . import jsontext
+from .jsonnode import Node
 
 LARGEST_ARCHIVE = 2 * 2**30
 """Bytes, unpacked."""
@@ -22,6 +23,11 @@ class PackFile:
     path: Path
     """For messages. Inside an archive, it is no real path."""
     read: Callable[[], bytes]
+
+    def document(self, may_be_list: bool = False) -> Node:
+        if (parsed := jsontext.parse(self.read(), self.path, may_be_list)).is_blank:
+            raise jsontext.unreadable(self.path, f"The file {'holds only comments' if parsed.loses else 'is empty'}.")
+        return Node(parsed.content, self.path)
 
 
 Tree = dict[str, PackFile]
@@ -88,7 +94,8 @@ def _archive_files(path: Path) -> Iterator[tuple[str, PackFile]]:
     for member in archive.infolist():
         name = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).as_posix()
         if not member.filename.endswith(("/", "\\")):
-            yield name, PackFile(path / name, partial(_unpacked, path, archive, member))
+            # Joined as text, since on Windows a name with a drive would replace the archive's path.
+            yield name, PackFile(Path(f"{path}/{name}"), partial(_unpacked, path, archive, member))
 
 
 def _unpacked(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

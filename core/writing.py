@@ -45,6 +45,17 @@ def write_all(contents: dict[Path, bytes]) -> list[Path]:
     return unchanged
 
 
+def require_replaceable(path: Path, kind: str, signatures: tuple[bytes, ...]) -> None:
+    """A slip in naming the output must not cost a file of another kind."""
+    start = b""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(max(map(len, signatures)))
+    if start and not start.startswith(signatures):
+        raise BlockrigError(codes.UNREADABLE_FILE(f"This is no {kind}, so it is not replaced.", file=str(path)))
+
+
 def _swap_in(temporary: Path, target: Path) -> None:
     # Windows refuses while another process, such as a worker, is reading the target.
     for _ in range(20 if os.name == "nt" else 0):

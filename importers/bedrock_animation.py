@@ -9,7 +9,7 @@ from ..core.bedrock.baking import Baker, GameRig
 from ..core.bedrock.read_animation import FileClip, read_clip
 from ..core.clip import LONGEST_CLIP, Loop
 from ..core.findings import BlockrigError, listed
-from ..core.jsonnode import Node
+from ..core.jsonnode import Node, dropped
 from ..core.jsontext import Json
 from ..core.model import NO_PARENT
 from ..scene import keying, molang, settings
@@ -45,6 +45,7 @@ def import_clip(source: FileClip, receiver: Receiver) -> RigAction:
 def _store_tracks(source: FileClip, receiver: Receiver, action: RigAction) -> None:
     stored, rig = settings.of_action(action.action), receiver.bedrock
     foreign: Json = {}
+    strays: list[Node] = []
     entangled = _entangled_with_molang(source, rig)
     for name, track in source.bones.items():
         if (joint := rig.joint_named(name)) is None:
@@ -58,6 +59,8 @@ def _store_tracks(source: FileClip, receiver: Receiver, action: RigAction) -> No
         texts = {key: channel.node.value for key, channel in track.channels.items() if channel.expressions}
         if joint in entangled:
             texts["rotation"] = track.node["rotation"].value or [0, 0, 0]
+        strays += track.node["relative_to"].strays(("rotation",))
+        strays += (field for key, channel in track.channels.items() if key not in texts for field in channel.strays())
         for channel_name, value in texts.items():
             expression = stored.expressions.add()
             expression.bone, expression.channel = bone, channel_name
@@ -65,6 +68,7 @@ def _store_tracks(source: FileClip, receiver: Receiver, action: RigAction) -> No
             molang.mark_previewed(action, expression)
     kept = {"bedrock": source.foreign | ({"bones": foreign} if foreign else {}), "file": source.of_file}
     stored.foreign = settings.as_stored({key: fields for key, fields in kept.items() if fields})
+    receiver.report.add(*dropped(strays))
     if any(channel.times[-1] > source.length + 1e-4 for channel in source.channels):
         message = f'"{source.identifier}" has keys after its end, which never play and are not exported again.'
         receiver.report.add(codes.KEPT_UNSEEN(message, clip=action.action.name))

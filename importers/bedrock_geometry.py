@@ -11,6 +11,7 @@ from ..core.bedrock import files, space, uv
 from ..core.bedrock.baking import rotation_order
 from ..core.bedrock.read_geometry import FileBone, FileCube, FileGeometry, FileTextureMesh
 from ..core.findings import Report
+from ..core.jsonnode import dropped
 from ..scene import building, settings
 from ..scene.armatures import data_of, pose_bones
 
@@ -19,6 +20,7 @@ _SHORTEST_BONE = 2 / PIXELS_PER_BLOCK
 
 def build(geometry: FileGeometry, report: Report, material: Material | None = None) -> Object:
     name = geometry.identifier.removeprefix("geometry.") or "model"
+    report.add(*dropped(geometry.strays))
     placements = _placements(geometry.bones)
     children = defaultdict(list)
     for bone in geometry.bones:

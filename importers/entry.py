@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import bpy
 from bpy.types import Object
 
-from ..core import codes, jsontext, names
+from ..core import codes, names
 from ..core.bedrock.packs import Packs, layer_of, pack_around
 from ..core.bedrock.read_animation import FileClip, read_clips
 from ..core.bedrock.read_geometry import Entry, entries_of, read_geometry
 from ..core.epicfight.biped import COORD
 from ..core.epicfight.check import is_clip
-from ..core.epicfight.read import read_constructor, read_tracks
+from ..core.epicfight.read import FileTrack, read_constructor, read_tracks
 from ..core.findings import BlockrigError, Report
 from ..core.jsonnode import Node
-from ..core.trees import is_tree
+from ..core.trees import is_tree, on_disk
 from ..scene import armatures, biped, focus, settings
 from ..scene.actions import RigAction, own_actions
 from . import bedrock_animation, bedrock_geometry, entities, epicfight, mcblend
@@ -57,13 +58,19 @@ def _is_epic_fight(document: Node) -> bool:
     return bool(document["vertices"]) or is_clip(document)
 
 
-def _require_readable(document: Node) -> None:
-    """Before anything is built, since a clip can change the rig that it goes to."""
-    read_clips(document)
+@dataclass(frozen=True)
+class _Clips:
+    bedrock: list[FileClip]
+    epic_tracks: dict[str, FileTrack]
+
+
+def _clips_of(document: Node, report: Report) -> _Clips:
+    clips, tracks = read_clips(document), {}
     if _is_epic_fight(document):
-        read_tracks(document, Report())
+        tracks = read_tracks(document, report)
         if command := document["constructor"]["invocation_command"]:
             read_constructor(command)
+    return _Clips(clips, tracks)
 
 
 class _Import:
@@ -79,7 +86,7 @@ class _Import:
         self._undo = undo
         self._geometry, self._entity, self._wanted, self._report = geometry, entity, wanted, report
         self._pack_paths = [path for path in paths if is_tree(path)]
-        self._documents = [Node(jsontext.read(path).content, path) for path in paths if path not in self._pack_paths]
+        self._documents = [on_disk(path).document() for path in paths if path not in self._pack_paths]
         self._packs = Packs([layer_of(path) for path in self._pack_paths], report)
         self._models: dict[Object, str] = {}
         """Those built here, with the first part of their file's name."""
@@ -88,14 +95,15 @@ class _Import:
         self._around = cache(lambda root: Packs([layer_of(root)], Report()).geometries)
 
     def run(self) -> None:
-        for document in self._documents:
-            _require_readable(document)
+        # Before anything is built, since a clip can change the rig that it goes to.
+        clips = [_clips_of(document, self._report) for document in self._documents]
         has_models = any(next(entries_of(document), None) for document in self._documents)
         if self._pack_paths and (self._entity or not has_models):
-            self._from_packs()
-        unused = [document for document in self._documents if not self._build_models(document)]
-        unused = [document for document in self._documents if not self._add_clips(document) and document in unused]
-        for document in unused:
+            with self._packs.explaining():
+                self._from_packs()
+        built = list(map(self._build_models, self._documents))
+        added = list(map(self._add_clips, self._documents, clips))
+        for document in (each for each, *uses in zip(self._documents, built, added, strict=True) if not any(uses)):
             message = "The file holds no model and no clip."
             self._report.add(
                 document.finding(
@@ -144,9 +152,9 @@ class _Import:
         root = pack_around(file)
         if entry := self._packs.geometries.get(name) or (self._around(root).get(name) if root else None):
             return entry
-        for sibling in sorted(file.parent.glob("*.json")):
+        for sibling in sorted(file.parent.glob("*.[jJ][sS][oO][nN]")):
             with suppress(BlockrigError):
-                if entry := defined_in(Node(jsontext.read(sibling).content, sibling)):
+                if entry := defined_in(on_disk(sibling).document()):
                     return entry
         return None
 
@@ -157,8 +165,8 @@ class _Import:
             self._models[epicfight.build_armature(document, self._report)] = document.file.stem
         return bool(entries or document["armature"])
 
-    def _add_clips(self, document: Node) -> bool:
-        if clips := read_clips(document):
+    def _add_clips(self, document: Node, found: _Clips) -> bool:
+        if clips := found.bedrock:
             moved = {name.lower() for clip in clips for name in clip.bones}
             armature = self._model_for(
                 document, lambda bones: len(moved & set(map(str.lower, bones))), clips[0].identifier
@@ -169,10 +177,10 @@ class _Import:
                 settings.of_model(armature).target = "geckolib"
             self._add_bedrock_clips(clips, armature)
         if _is_epic_fight(document):
-            self._add_epic_fight(document)
+            self._add_epic_fight(document, found.epic_tracks)
         return bool(clips) or _is_epic_fight(document)
 
-    def _add_epic_fight(self, document: Node) -> None:
+    def _add_epic_fight(self, document: Node, tracks: dict[str, FileTrack]) -> None:
         tracked = {track["name"].text() for track in document["animation"].items()}
         joints = tracked - {COORD} or {"Root"}
         armature = self._model_for(document, lambda bones: len(joints.intersection(bones)))
@@ -185,7 +193,7 @@ class _Import:
             epicfight.add_coord(armature, self._undo)
             self._receivers.pop(armature, None)
         if document["animation"]:
-            self._last_clips[armature] = epicfight.import_clip(document, self._receiver(armature))
+            self._last_clips[armature] = epicfight.import_clip(document, tracks, self._receiver(armature))
 
     def _add_bedrock_clips(self, clips: list[FileClip], armature: Object) -> None:
         for clip in clips:

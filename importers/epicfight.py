@@ -16,7 +16,7 @@ from ..core.epicfight.armature import kept_bones
 from ..core.epicfight.biped import BIPED, COORD
 from ..core.epicfight.read import FileJoint
 from ..core.findings import BlockrigError, Report, listed
-from ..core.jsonnode import Node
+from ..core.jsonnode import Node, dropped
 from ..core.motion.keyframes import STEP_FRAMES, BoneKeys, Keyframes, fit_keyframes
 from ..core.motion.skeleton import Skeleton, skeleton_of
 from ..scene import biped, building, keying, settings, state
@@ -31,6 +31,9 @@ _MODELLED = frozenset(
 
 def build_armature(document: Node, report: Report) -> Object:
     joints = read.read_joints(document["armature"], report)
+    report.add(*dropped(read.strays_of_armature(document["armature"])))
+    if not (document["vertices"] or document["animation"]):
+        report.add(*dropped(document.strays(_MODELLED)))
     plans = [
         building.BonePlan(
             joint.name,
@@ -112,12 +115,12 @@ def _remove_coord(armature: Object) -> None:
         bones.remove(bones[COORD])
 
 
-def import_clip(document: Node, receiver: Receiver) -> RigAction:
+def import_clip(document: Node, tracks: dict[str, read.FileTrack], receiver: Receiver) -> RigAction:
     report, model = receiver.report, receiver.rest.model
     if not (kept := kept_bones(model)):
         raise BlockrigError(codes.NO_BONES(f'"{model.armature}" has only control bones.', object=model.armature))
     skeleton = skeleton_of(model, kept)
-    tracks = read.read_tracks(document, report)
+    report.add(*dropped(read.strays_of_keys(document)))
     if unknown := [name for name in tracks if name not in skeleton.names]:
         message = f"The tracks {listed(unknown)} are for no joint, and are skipped as in the game."
         report.add(

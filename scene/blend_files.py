@@ -7,8 +7,12 @@ import bpy
 from ..core import codes
 from ..core.findings import BlockrigError
 from ..core.jsontext import unreadable
+from ..core.writing import require_replaceable
 from . import settings
 from .settings import versions
+
+_SIGNATURES = (b"BLENDER", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
+"""Plain, gzip and Zstandard."""
 
 
 def open_blend(path: Path, run_scripts: bool) -> None:
@@ -37,7 +41,7 @@ def is_saved() -> bool:
 
 
 def save_blend(path: Path) -> Path:
-    path = path.absolute()
+    require_replaceable(path := path.absolute(), ".blend file", _SIGNATURES)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with settings.registered():

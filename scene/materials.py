@@ -9,15 +9,19 @@ from bpy.types import Image, Material
 
 from ..core.arrays import Floats
 from ..core.bedrock.materials import Look
+from ..core.jsontext import unreadable
+from ..core.pictures import size_fault
 from ..core.trees import PackFile
 from . import building, textures
 
 
 def packed_image(file: PackFile) -> Image:
     """Blender loads only from disk, and the file may be inside an archive."""
+    if fault := size_fault(content := file.read()):
+        raise unreadable(file.path, f"The picture {fault}.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texture").with_suffix(file.path.suffix)
-        path.write_bytes(file.read())
+        path.write_bytes(content)
         image = bpy.data.images.load(str(path))
         image.pack()
     image.name, image.filepath_raw = file.path.stem, f"//{file.path.name}"

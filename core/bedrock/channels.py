@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,8 @@ from ..molang.evaluator import Scope
 from ..molang.parser import MolangError, Tree, parse
 
 Vector = tuple[float | Tree, ...]
-_KEY_FIELDS = {"pre", "post", "lerp_mode", "vector", "easing", "easingArgs"}
+_VALUE_FIELDS = {"pre", "post", "vector"}
+_KEY_FIELDS = {*_VALUE_FIELDS, "lerp_mode", "easing", "easingArgs"}
 _EASING = re.compile(r"ease(inout|in|out)(\w+)")
 
 
@@ -73,6 +75,19 @@ class Channel:
         except MolangError as error:
             raise bad_molang(self.node, error) from error
 
+    def strays(self) -> Iterator[Node]:
+        """The fields that have no part in its keys."""
+        node = self.node
+        if isinstance(node.value, list):
+            yield from (field for step in node.items() for field in step.strays(("x", "y", "z")))
+        elif isinstance(node.value, dict):
+            for stamp, key in [("0", node)] if node.value.keys() & _VALUE_FIELDS else node.members():
+                if stamp in _KEY_FIELDS:
+                    yield key
+                elif isinstance(key.value, dict):
+                    yield from key.strays(_KEY_FIELDS)
+                    yield from (field for side in ("pre", "post") for field in key[side].strays(("vector",)))
+
     def spline_points(self, index: int) -> list[Vector]:
         """The four control points of the stretch that starts at this key. The ends repeat."""
         return [self.keys[min(max(each, 0), len(self.keys) - 1)].post for each in range(index - 1, index + 3)]
@@ -101,7 +116,7 @@ def read_molang(node: Node) -> float | Tree:
 def read_channel(node: Node) -> Channel:
     if isinstance(node.value, list) and node.value and all(isinstance(step, dict) for step in node.value):
         return Channel(node, (_summed_steps(node),))
-    if not isinstance(node.value, dict) or node.value.keys() & {"pre", "post", "vector"}:
+    if not isinstance(node.value, dict) or node.value.keys() & _VALUE_FIELDS:
         return Channel(node, (_read_key(node, 0.0),))
     keys = {}
     for stamp, member in node.members():

@@ -1,7 +1,7 @@
 """Checks a Bedrock geometry, animation, controller or manifest on its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from ..molang.parser import parse
 from .channels import Channel
 from .files import MOLANG_FIELDS
 from .read_animation import FileClip, read_clip
-from .read_geometry import Entry, entries_of, read_geometry
+from .read_geometry import Entry, ancestry, entries_of, read_geometry, require_within_limits
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -33,7 +33,11 @@ def check_script(lines: Node) -> Iterator[Finding]:
 
 
 def check_geometries(document: Node) -> Iterator[Finding]:
-    for entry in entries_of(document):
+    entries = list(entries_of(document))
+    by_name = {entry.identifier.lower(): entry for entry in entries}
+    for entry in entries:
+        require_within_limits([entry])
+        yield from check_ancestry(entry, by_name)
         if not entry.identifier.startswith("geometry."):
             yield entry.description["identifier"].finding('An identifier starts with "geometry.".')
         yield from _check_bones(entry)
@@ -43,11 +47,19 @@ def check_geometries(document: Node) -> Iterator[Finding]:
             yield from error.report.findings
 
 
+def check_ancestry(entry: Entry, known: Mapping[str, Entry]) -> Iterator[Finding]:
+    """A geometry that is not `known` may be the game's."""
+    try:
+        ancestry(entry, lambda name: known.get(name.lower()))
+    except BlockrigError as error:
+        yield from (each for each in error.report.findings if each.code != codes.MISSING_GEOMETRY.name)
+
+
 def _check_bones(entry: Entry) -> Iterator[Finding]:
     """The game's own legacy models have a doubled bone and a bone that is its own parent, and load."""
     bones = entry.node["bones"].items()
     for clash in names.clashes(bones, lambda bone: bone["name"].text().lower()):
-        message = f"The bones {listed(bone['name'].text() for bone in clash)} are one name to the game."
+        message = f"The bones {listed(bone['name'].text() for bone in clash[:8])} are one name to the game."
         yield clash[1]["name"].finding(message, codes.ODD_FILE if entry.is_legacy else codes.BONE_NAME_CLASH)
     known = {"", *(bone["name"].text().lower() for bone in bones)}
     for bone in bones:

@@ -72,7 +72,7 @@ def with_clips(old: Json, clips: dict[str, Json], path: Path) -> Json:
 def find_geometry(document: Json, identifier: str) -> Json | None:
     for entry in _objects(document.get(GEOMETRIES)):
         description = entry.get("description")
-        if isinstance(description, dict) and description.get("identifier") == identifier:
+        if isinstance(description, dict) and str(description.get("identifier")).lower() == identifier.lower():
             return entry
     return None
 
@@ -137,7 +137,7 @@ def _bones_by_name(geometry: Json) -> dict[str, Json]:
 def _differs(ours: Json, theirs: Json, key: str) -> bool:
     try:
         difference = np.array(theirs.get(key, (0, 0, 0)), dtype=np.float64) - ours.get(key, (0, 0, 0))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return True
     return bool(np.abs(difference).max() > 0.01)
 
@@ -155,7 +155,10 @@ def _with_foreign_tracks(clip: Json, previous: Any) -> Json:
     if not isinstance(old_bones, dict) or "bones" not in clip:
         return clip
     modelled = frozenset({*CHANNELS, "relative_to"})
-    bones = {name: with_foreign_fields(bone, old_bones.get(name), modelled) for name, bone in clip["bones"].items()}
+    old_bones = {name.lower(): bone for name, bone in old_bones.items()}
+    bones = {
+        name: with_foreign_fields(bone, old_bones.get(name.lower()), modelled) for name, bone in clip["bones"].items()
+    }
     return clip | {"bones": bones}
 
 
@@ -170,4 +173,4 @@ def version_needed(geometry: Any) -> tuple[int, ...]:
 
 def version_of(document: Json) -> tuple[int, ...]:
     parts = str(document.get("format_version")).split(".")
-    return tuple(map(int, parts)) if all(part.isdecimal() for part in parts) else ()
+    return tuple(map(int, parts)) if all(part.isdecimal() and len(part) < 10 for part in parts) else ()

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 
 from .. import jsontext, trees
-from ..jsonnode import Node
+from ..jsonnode import Node, as_number
 from ..jsontext import Json
 from ..packfolder import RECORD, PackFolder, digest
 
@@ -19,7 +19,9 @@ def ensure(resources: PackFolder, behavior: PackFolder | None, identifier: str, 
     if behavior:
         manifest = _ensured(behavior, "data", identifier, f"{title} (behaviour)")
         others = [
-            each.value for each in manifest["dependencies"].items() if each["uuid"].value != header["uuid"].text()
+            each.value
+            for each in manifest["dependencies"].items()
+            if each["uuid"].text("").lower() != header["uuid"].text().lower()
         ]
         link = {"uuid": header["uuid"].text(), "version": header["version"].value or _FIRST_VERSION}
         if link not in (manifest["dependencies"].value or ()):
@@ -54,7 +56,7 @@ def _ensured(folder: PackFolder, kind: str, identifier: str, title: str) -> Node
         },
         (folder.root or Path()) / MANIFEST,
     )
-    kinds = {module["type"].text("") for module in manifest["modules"].items()}
+    kinds = {module["type"].text("").lower() for module in manifest["modules"].items()}
     if ("resources" in kinds) != (kind == "resources"):
         raise jsontext.unreadable(manifest.file, "This is the manifest of another kind of pack.", "$.modules")
     folder.replace(MANIFEST, manifest.value)
@@ -63,9 +65,9 @@ def _ensured(folder: PackFolder, kind: str, identifier: str, title: str) -> Node
 
 def _counted_up(manifest: Json) -> Json:
     version = manifest["header"].get("version")
-    if isinstance(version, list) and len(version) == 3 and isinstance(version[2], int):
-        version = [*version[:2], version[2] + 1]
-    elif isinstance(version, str) and (patch := version.rpartition(".")[2]).isdecimal():
+    if isinstance(version, list) and len(version) == 3 and (last := as_number(version[2])) is not None:
+        version = [*version[:2], int(last) + 1]
+    elif isinstance(version, str) and (patch := version.rpartition(".")[2]).isdecimal() and len(patch) < 10:
         version = f"{version.removesuffix(patch)}{int(patch) + 1}"
     return manifest | {"header": manifest["header"] | {"version": version}}
 

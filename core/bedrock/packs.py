@@ -1,11 +1,12 @@
 """Resource packs as folders or archives, stacked so that a later one covers an earlier one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from .. import codes, jsontext, trees
-from ..findings import BlockrigError, Report
+from .. import codes, trees
+from ..findings import BlockrigError, Finding, Report
 from ..jsonnode import Node
 from ..jsontext import Json
 from ..molang.parser import MolangError
@@ -62,6 +63,7 @@ def script_of(scripts: Node, report: Report) -> str:
 class Packs:
     def __init__(self, layers: Sequence[Tree], report: Report) -> None:
         self._report = report
+        self._passed_over: list[Finding] = []
         self._files: Tree = {}
         self._layers = {file.path: index for index, layer in enumerate(layers) for file in layer.values()}
         for layer in layers:
@@ -75,7 +77,7 @@ class Packs:
         for name, file in self._files.items():
             if name.startswith(f"{folder}/") and name.endswith(suffix):
                 try:
-                    yield Node(jsontext.parse(file.read(), file.path).content, file.path)
+                    yield file.document()
                 except BlockrigError as error:
                     self._pass_over(error)
 
@@ -140,8 +142,20 @@ class Packs:
     def definition_of(self, description: Node) -> Json:
         """The whole file that an entity's description is from."""
         file = next(each for each in self._files.values() if each.path == description.file)
-        return jsontext.parse(file.read(), file.path).content
+        return file.document().without(())
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """An error is told along with the files that were passed over, since one of them may be its cause."""
+        try:
+            yield
+        except BlockrigError as error:
+            error.report.add(*self._passed_over)
+            raise
 
     def _pass_over(self, error: BlockrigError) -> None:
         for cause in error.report.errors:
-            self._report.add(codes.ODD_FILE(f"{cause.message} It is passed over.", file=cause.file, path=cause.path))
+            finding = codes.ODD_FILE(f"{cause.message} It is passed over.", file=cause.file, path=cause.path)
+            if finding not in self._passed_over:
+                self._passed_over.append(finding)
+                self._report.add(finding)

@@ -8,6 +8,7 @@ from .. import codes
 from ..clip import Clip, Event, EventKind
 from ..findings import Report, frame_text, listed
 from ..jsontext import Json
+from ..molang.lint import syntax_fault
 from .animation import time_key
 from .dialects import Dialect
 
@@ -26,6 +27,8 @@ def playable(clip: Clip, bone_names: list[str], dialect: Dialect, report: Report
             message = f'"{clip.source}" keeps "{name}" relative to the entity, but the model has no such bone.'
             report.add(codes.UNKNOWN_BONE(message, clip=clip.source))
     if dialect.is_complete:
+        for field, text in settings.molang.items():
+            _check_molang([text], field, clip, report)
         return clip
     ignored = [
         *settings.molang,
@@ -44,11 +47,21 @@ def event_fields(clip: Clip, locators: set[str], dialect: Dialect, report: Repor
         if event.kind is not EventKind.TIMELINE and event.locator and event.locator not in locators:
             message = f'The event at "{event.marker}" in "{clip.source}" names a missing locator, "{event.locator}".'
             report.add(codes.UNKNOWN_LOCATOR(message, clip=clip.source))
+        if event.kind is EventKind.PARTICLE and event.script and dialect.is_complete:
+            _check_molang([event.script], f'script at "{event.marker}"', clip, report)
         for frame in _frames_of(event, clip, report):
             # Rounded down, so that an event on the last frame is never past the end.
             time = int(clip.time_of(frame) * 1e4 + 1e-3) / 1e4
             timed[event.kind][time].append(_entry(event))
+    for time, lines in timed[EventKind.TIMELINE].items() if dialect.is_complete else ():
+        _check_molang([line for line in lines if not line.startswith(("/", "@"))], f"script at {time} s", clip, report)
     return {EVENT_FIELDS[kind]: _by_time(kind, entries, dialect) for kind, entries in timed.items() if entries}
+
+
+def _check_molang(lines: list[str], what: str, clip: Clip, report: Report) -> None:
+    """One block can be spread over several lines. Names pass, as a clip from GeckoLib may have bare words."""
+    if any(map(syntax_fault, lines)) and (fault := syntax_fault(" ".join(lines))):
+        report.add(codes.BAD_MOLANG(f'The {what} of "{clip.source}" cannot be used: {fault}.', clip=clip.source))
 
 
 def _by_time(kind: EventKind, entries: dict[float, list[Any]], dialect: Dialect) -> Json:

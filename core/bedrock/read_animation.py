@@ -89,7 +89,7 @@ def _read_tracks(bones: Node) -> dict[str, BoneTrack]:
 
 def _read_track(track: Node) -> BoneTrack:
     channels = {name: read_channel(track[name]) for name in CHANNELS if track[name] and track[name].value != {}}
-    return BoneTrack(track, channels, track["relative_to"]["rotation"].text("") == "entity")
+    return BoneTrack(track, channels, track["relative_to"]["rotation"].text("").lower() == "entity")
 
 
 def _read_events(kind: EventKind, timed: Node) -> Iterator[tuple[float, Event]]:

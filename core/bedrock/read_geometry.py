@@ -1,6 +1,7 @@
 """Reads Bedrock geometry of every version. All numbers stay in the file's coordinates."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -19,6 +20,7 @@ MOST_CUBES = 100_000
 _LONGEST_ANCESTRY = 32
 _CUBE_FIELDS = frozenset({"origin", "size", "pivot", "rotation", "inflate", "mirror", "uv"})
 _FACE_FIELDS = frozenset({"uv", "uv_size", "uv_rotation"})
+_POLY_MESH_FIELDS = frozenset({"normalized_uvs", "positions", "normals", "uvs", "polys"})
 _MODELLED_BONE_FIELDS = BONE_FIELDS | {"reset", "neverRender", "bind_pose_rotation"}
 
 
@@ -83,6 +85,8 @@ class FileGeometry:
     bones: list[FileBone]
     """Parents come before their children."""
     foreign: Json
+    strays: list[Node]
+    """The unknown fields that `foreign` has no place for."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +133,7 @@ def entries_of(document: Node) -> Iterator[Entry]:
 
 def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Report) -> FileGeometry:
     """`find` looks up the geometry that a legacy one inherits from."""
-    line = _ancestry(entry, find)
+    line = ancestry(entry, find)
     size = [64, 64]
     for each in line:
         for axis, side in enumerate(("width", "height")):
@@ -137,26 +141,47 @@ def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Rep
             if not 0 <= (texels := round(node.number(size[axis]))) <= 16384:
                 raise node.wrong("from 1 to 16384")
             size[axis] = texels or size[axis]
+    require_within_limits(line)
     raw = _merged_bones(line, report)
-    if len(raw) > MOST_BONES or sum(len(bone.cubes) for bone in raw.values()) > MOST_CUBES:
-        raise BlockrigError(entry.node.finding(f"It has over {MOST_BONES} bones or {MOST_CUBES} cubes."))
     bones = [replace(_read_bone(raw[key], floats(size)), parent=parent) for key, parent in _parents_first(raw, report)]
 
     own = {"identifier", "texture_width", "texture_height", "texturewidth", "textureheight", "bones", "debug", "cape"}
     foreign = {"description": {key: value for each in line for key, value in each.description.without(own).items()}}
-    if entry.of_file:
-        foreign["file"] = entry.of_file
+    # Since 1.12, a cape is beside the description, and debug is at the top of the file.
+    moved = {key: each.description[key].value for each in line for key in ("cape", "debug") if each.description[key]}
+    if of_file := entry.of_file | ({"debug": moved.pop("debug")} if "debug" in moved else {}):
+        foreign["file"] = of_file
+    foreign |= moved
     if not entry.is_legacy:
         foreign |= entry.node.without({"description", "bones"})
-    return FileGeometry(entry.identifier, (size[0], size[1]), bones, foreign)
+    return FileGeometry(entry.identifier, (size[0], size[1]), bones, foreign, [*_strays(raw.values())])
 
 
-def _ancestry(entry: Entry, find: Callable[[str], Entry | None]) -> list[Entry]:
+def require_within_limits(line: list[Entry]) -> None:
+    """Counts what the last of them states or inherits."""
+    lists = [each.node["bones"] for each in line]
+    if (
+        sum(bones.count() for bones in lists) > MOST_BONES
+        or sum(bone["cubes"].count() for bones in lists for bone in bones.items()) > MOST_CUBES
+    ):
+        raise BlockrigError(line[-1].node.finding(f"It has over {MOST_BONES} bones or {MOST_CUBES} cubes."))
+
+
+def _strays(bones: Iterable[_RawBone]) -> Iterator[Node]:
+    for bone in bones:
+        yield from bone["poly_mesh"].strays(_POLY_MESH_FIELDS)
+        for cube in bone.cubes:
+            yield from cube["uv"].strays(uv.FACE_CORNERS)
+
+
+def ancestry(entry: Entry, find: Callable[[str], Entry | None]) -> list[Entry]:
     """The eldest first."""
     line = [entry]
     while wanted := line[0].ancestor:
         if len(line) > _LONGEST_ANCESTRY:
-            raise BlockrigError(entry.node.finding(f'"{entry.identifier}" inherits in a circle.'))
+            is_circle = len({each.identifier for each in line}) < len(line)
+            how = "in a circle" if is_circle else f"from over {_LONGEST_ANCESTRY} geometries"
+            raise BlockrigError(entry.node.finding(f'"{entry.identifier}" inherits {how}.'))
         if (ancestor := find(wanted)) is None:
             message = f'"{line[0].identifier}" inherits from "{wanted}", which is nowhere in this pack.'
             raise BlockrigError(line[0].node.finding(message, codes.MISSING_GEOMETRY))
@@ -169,12 +194,15 @@ def _merged_bones(line: list[Entry], report: Report) -> dict[str, _RawBone]:
     bones: dict[str, _RawBone] = {}
     for entry in line:
         stated: set[str] = set()
+        repeats: Counter[str] = Counter()
         for node in entry.node["bones"].items():
             name = original = node["name"].text()
             if not name:
                 raise node["name"].wrong("a name")
             while name.lower() in stated:
-                name += "_"
+                repeats[original.lower()] += 1
+                count = repeats[original.lower()]
+                name = f"{original}_{count if count > 1 else ''}"
             stated.add(name.lower())
             bone = bones.setdefault(name.lower(), _RawBone(node))
             bone.fields |= {key: value for key, value in node.members() if value}

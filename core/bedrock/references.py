@@ -9,9 +9,9 @@ from ..clip import EventKind
 from ..findings import BlockrigError, Finding, Report, listed
 from ..jsonnode import Node
 from ..molang.parser import MolangError, parse
-from ..pictures import PNG_SIGNATURE
+from ..pictures import png_fault
 from . import files
-from .check import check_molang, check_script, conditional_names
+from .check import check_ancestry, check_molang, check_script, conditional_names
 from .client import ROOTS
 from .packs import Packs
 from .playback import EVENT_FIELDS
@@ -46,6 +46,7 @@ class References:
         for entry in self._packs.geometries.values():
             if entry.ancestor:
                 yield from self._require(entry.node, entry.ancestor, "geometry", self._packs.geometries)
+                yield from check_ancestry(entry, self._packs.geometries)
         yield from self._check_versions()
         yield from self._check_doubles()
         documents = [(root, each) for folder, root in ROOTS.items() for each in self._packs.documents(folder)]
@@ -95,12 +96,9 @@ class References:
 
     def _require_texture(self, place: Node) -> Iterator[Finding]:
         name = place.text()
-        if (
-            (file := self._packs.texture(name))
-            and file.path.suffix == ".png"
-            and not file.read().startswith(PNG_SIGNATURE)
-        ):
-            yield place.finding(f"{file.path.name} is not a PNG.")
+        file = self._packs.texture(name)
+        if file and file.path.suffix.lower() == ".png" and (fault := png_fault(file.read())):
+            yield place.finding(f"{file.path.name} {fault}.")
         if file or not name:
             return
         if name.lower().startswith(UNLISTED_TEXTURES):

@@ -1,5 +1,6 @@
 """Finds what to draw in a Bedrock or GeckoLib pack or file."""
 
+import glob
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -20,19 +21,21 @@ from .files import GEOMETRIES
 from .packs import Packs, layer_of, pack_around, script_of
 from .posing import Figure, shown_length
 from .read_animation import read_clip
-from .read_geometry import Entry, FileGeometry, entries_of, read_geometry
+from .read_geometry import Entry, FileGeometry, entries_of, read_geometry, require_within_limits
 
 _HEADING = 50
 _GREY = floats([[[0.55, 0.56, 0.6, 1]]])
 
 
 def subject_of(request: Request) -> Subject:
-    path = request.path
-    document = Node(None if trees.is_tree(path) else jsontext.read(path).content, path.absolute())
-    packs = Packs([_surroundings(path) if document else layer_of(path)], Report())
+    path, document = request.path, request.document
+    packs = Packs([_surroundings(path)], Report()) if document else Packs([layer_of(path)], request.report)
     own_clips = dict(document["animations"].members())
-    entry, description = _chosen(request, document, packs, own_clips)
-    geometry = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), request.report)
+    for each in entries_of(document):
+        require_within_limits([each])
+    with packs.explaining():
+        entry, description = _chosen(request, document, packs, own_clips)
+        geometry = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), request.report)
 
     listed = [name.text() for _, name in description["animations"].members()]
     short = entry.identifier.removeprefix("geometry.").lower()
@@ -64,7 +67,7 @@ def _surroundings(file: Path) -> trees.Tree:
     """The pack that a file is in, else the files beside it."""
     if root := pack_around(file):
         return layer_of(root)
-    beside = sorted(file.absolute().parent.glob(f"{file.name.partition('.')[0]}.*"))
+    beside = sorted(file.absolute().parent.glob(f"{glob.escape(file.name.partition('.')[0])}.*"))
     return {
         f"{top}/{each.name}": trees.on_disk(each) for each in beside for top in ("models", "animations", "textures")
     }

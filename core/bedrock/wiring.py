@@ -87,8 +87,9 @@ class Wiring:
             if not description[key][effect]:
                 message = f'The effect "{effect}" of "{clip}" stands for no {key.partition("_")[0]} of the game\'s.'
                 yield codes.EFFECT_NOT_MAPPED(message, clip=clip)
+        known = {short.lower() for short, _ in description["animations"].members()}
         for name, place, _ in conditional_names(description["scripts"]["animate"]):
-            if not description["animations"][name]:
+            if name.lower() not in known:
                 yield place.finding(f'This plays "{name}", which is no longer a clip.', codes.MAY_DANGLE)
 
     def _free_name(self, name: str, model: str) -> str:

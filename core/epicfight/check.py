@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from .. import codes, names
-from ..findings import BlockrigError, Finding, listed
+from ..findings import BlockrigError, Finding, Report, listed
 from ..jsonnode import Node
 from ..offered import COLLIDERS
 from . import commands, items, layers, properties, read
@@ -189,6 +189,7 @@ def _check_sub_file(document: Node, place: Place, pack: JavaPack, wanted: Dialec
 
 
 def _check_armature(armature: Node) -> Iterator[Finding]:
+    read.read_joints(armature, Report())
     joints = {joint.text() for joint in armature["joints"].items()}
     pending = armature["hierarchy"].items()
     if len(pending) > 1:

@@ -7,6 +7,7 @@ from .. import codes, names
 from ..arrays import rounded
 from ..clip import Clip, Loop
 from ..findings import BlockrigError, Finding
+from . import commands
 from .choices import PHASE_MARKS, ClipClass, Phase
 from .dialects import EPIC_FIGHT, Dialect
 from .markers import times_of
@@ -20,7 +21,7 @@ _TOOLS = {"MAIN_HAND": "Tool_R", "OFF_HAND": "Tool_L"}
 def invocation_command(clip: Clip, identifier: str, armature: str, joints: Collection[str], dialect: Dialect) -> str:
     settings, kind = clip.epicfight, clip.epicfight.clip_class
     if kind is ClipClass.IMPORTED:
-        return re.sub(r"[^,(]+(?=#java\.lang\.String)", identifier, settings.imported_command, count=1)
+        return _imported(clip, identifier, dialect)
     arguments = [_float(settings.transition)]
     if _takes_loop_flag(kind, dialect):
         arguments.append(f"{str(clip.loop is Loop.LOOP).lower()}#Z")
@@ -57,6 +58,22 @@ def constructor_findings(clip: Clip, dialect: Dialect) -> Iterator[Finding]:
     if clip.bedrock.events:
         message = f'The events of "{clip.source}" are Bedrock\'s, and are not written for {dialect.label}.'
         yield codes.UNSUPPORTED_SETTING(message, clip=clip.source)
+
+
+def _imported(clip: Clip, identifier: str, dialect: Dialect) -> str:
+    """It can be edited, so it is parsed as the game will. That of another mod has a finding of its own."""
+    command = clip.epicfight.imported_command.strip()
+    if dialect.class_package not in command:
+        return command
+    command, ids = re.subn(r"(?<=[,(])[^,(#]*+(?=#java\.lang\.String)", identifier, command, count=1)
+    try:
+        commands.parse(command)
+    except ValueError as error:
+        message = f'The game cannot read the constructor of "{clip.source}": {error}.'
+        raise BlockrigError(codes.BAD_CONSTRUCTOR(message, clip=clip.source)) from error
+    if not ids:
+        raise BlockrigError(codes.BAD_CONSTRUCTOR(f'The constructor of "{clip.source}" has no id.', clip=clip.source))
+    return command
 
 
 def _takes_loop_flag(kind: ClipClass, dialect: Dialect) -> bool:

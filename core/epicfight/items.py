@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .. import codes
+from .. import codes, names
 from ..clip import Clip, Loop
 from ..findings import Code, Finding, Severity, listed
 from ..jsonnode import Node
@@ -53,7 +53,7 @@ def motion_fault(motion: str, custom: Collection[str]) -> tuple[Code, str] | Non
         return None
     if motion in _RARE_MOTIONS:
         return codes.MOTION_NOT_SELECTED, f"TiedUp selects {motion} for NPCs at most, so a player never shows it."
-    if motion in MOTIONS or motion in custom or ":" in motion:
+    if motion in MOTIONS or motion in custom or names.is_game_id(motion):
         return codes.MOTION_NOT_SELECTED, f"Nothing in TiedUp itself selects {motion}."
     return codes.UNKNOWN_MOTION, f'There is no living motion "{motion}".'
 

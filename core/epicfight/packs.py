@@ -77,5 +77,5 @@ class JavaPack:
         """Empty if it is missing or unreadable."""
         with suppress(BlockrigError):
             if file := self.file(kind, identifier):
-                return Node(jsontext.parse(file.read(), file.path).content, file.path)
+                return file.document()
         return Node(None, jsontext.NOWHERE)

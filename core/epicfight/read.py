@@ -1,8 +1,7 @@
 """Reads Epic Fight and TiedUp files: armature, skinned mesh and clip, any of which a file may hold."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,13 +11,14 @@ from ..findings import BlockrigError, Report, listed
 from ..jsonnode import Node
 from ..model import NO_PARENT
 from ..motion.skeleton import Skeleton
+from . import commands
 from .armature import MOST_JOINTS
 from .biped import COORD, GAME_AXES
 from .choices import ClipClass
 from .dialects import TIEDUP
 
 MESH_FIELDS = frozenset({"positions", "uvs", "normals", "vcounts", "weights", "vindices", "parts", "indices"})
-_COMMAND = re.compile(r"\((?P<arguments>\S*?(?P<id>[^,(]+)#java\.lang\.String\S*)\)#(?P<class>[\w.$]+)")
+_KEY_FIELDS = frozenset({"loc", "rot", "sca"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +66,22 @@ class Constructor:
 
 
 def read_constructor(node: Node) -> Constructor:
-    if not (match := _COMMAND.fullmatch(node.text())):
-        raise BlockrigError(node.finding("This is not of the form (arguments)#class, with an id and without spaces."))
-    arguments = [argument.partition("#")[::2] for argument in match["arguments"].split(",")]
-    numbers = [Node(text, node.file, node.path).number() for text, kind in arguments[:2] if kind == "F"]
-    known = {kind.java_name: kind for kind in TIEDUP.classes}.get(match["class"].rpartition(".")[2])
+    try:
+        command = commands.parse(node.text())
+    except ValueError as error:
+        raise BlockrigError(node.finding(f"The game cannot read this: {error}.")) from error
+    if not (identifier := next(iter(command.texts_of("String")), "")):
+        raise BlockrigError(node.finding("The constructor has no id."))
+    arguments = command.members
+    numbers = [Node(each.text, node.file, node.path).number() for each in arguments[:2] if each.type == "F"]
+    known = {kind.java_name: kind for kind in TIEDUP.classes}.get(command.type.rpartition(".")[2])
     return Constructor(
-        command=match[0],
-        identifier=match["id"],
-        is_tiedup=match["class"].startswith(TIEDUP.class_package),
+        command=node.text(),
+        identifier=identifier,
+        is_tiedup=command.type.startswith(TIEDUP.class_package),
         clip_class=known if known and len(arguments) == 4 else ClipClass.IMPORTED,
         transition=numbers[0] if numbers else None,
-        loops=any(text.lower() == "true" and kind == "Z" for text, kind in arguments[:2]),
+        loops=any(each.text.lower() == "true" and each.type == "Z" for each in arguments[:2]),
         input_lock=numbers[1] if len(numbers) > 1 else None,
     )
 
@@ -103,6 +107,20 @@ def read_joints(armature: Node, report: Report) -> list[FileJoint]:
     if not joints:
         raise armature["hierarchy"].wrong("a list of joints")
     return list(joints.values())
+
+
+def strays_of_armature(armature: Node) -> Iterator[Node]:
+    yield from armature.strays(("joints", "hierarchy", "armature_format"))
+    pending = armature["hierarchy"].items()
+    while pending:
+        joint = pending.pop()
+        yield from (*joint.strays(("name", "transform", "children")), *joint["transform"].strays(_KEY_FIELDS))
+        pending += joint["children"].items()
+
+
+def strays_of_keys(clip: Node) -> Iterator[Node]:
+    for track in clip["animation"].items():
+        yield from (field for key in track["transform"].items() for field in key.strays(_KEY_FIELDS))
 
 
 def joint_order(armature: Node) -> list[str]:
@@ -206,7 +224,7 @@ def read_pins(vertices: Node, count: int) -> Floats | None:
 
 
 def _table(block: Node, width: int) -> Floats:
-    numbers: Any = [item.number() for item in block["array"].items()]
+    numbers = block["array"].numbers(block["array"].count(), ())
     if len(numbers) % width:
         raise block["array"].wrong(f"a list of a multiple of {width} numbers")
     return floats(numbers).reshape(-1, width)
@@ -215,5 +233,5 @@ def _table(block: Node, width: int) -> Floats:
 def indices(block: Node, width: int, limits: list[int]) -> Ints:
     table = _table(block, width)
     if (wrong := np.flatnonzero((table < 0) | (table >= limits) | (table != table.round()))).size:
-        raise block["array"].items()[wrong[0]].wrong(f"an index under {limits[wrong[0] % width]}")
+        raise block["array"].item(wrong[0]).wrong(f"an index under {limits[wrong[0] % width]}")
     return table.astype(np.int64)

@@ -28,13 +28,12 @@ def suits(request: Request) -> bool:
         return any(
             "/animmodels/" in f"/{name}" for name in trees.files_of(request.path, ("assets", "data", "animmodels"))
         )
-    document = trees.on_disk(request.path).document()
+    document = request.document
     return bool(is_clip(document) or document["armature"] or document["vertices"])
 
 
 def subject_of(request: Request) -> Subject:
-    path = request.path
-    document = Node(None, path) if trees.is_tree(path) else trees.on_disk(path).document()
+    path, document = request.path, request.document
     pack = JavaPack.around(path) if document else JavaPack(trees.files_of(path))
     clips = (
         {path.stem: document}

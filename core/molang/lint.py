@@ -12,11 +12,15 @@ _BARE_WORDS = ("this", "loop", "for_each")
 
 @lru_cache(maxsize=4096)
 def fault_of(text: str) -> str | None:
+    return syntax_fault(text) or _fault_in(parse(text))
+
+
+def syntax_fault(text: str) -> str | None:
     try:
-        tree = parse(text)
+        parse(text)
     except MolangError as error:
         return str(error)
-    return _fault_in(tree)
+    return None
 
 
 def condition_fault(text: str) -> str | None:

@@ -1,6 +1,7 @@
 """Parses Molang text into a tree."""
 
 import re
+import string
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -85,8 +86,9 @@ class _Parser:
     def _advance(self) -> str:
         taken = self._token
         if not (match := _TOKEN.match(self._text, self._end)):
-            rest = self._text[self._end :].lstrip()
-            raise MolangError(f'"{rest[0]}" at character {len(self._text) - len(rest) + 1} is not Molang')
+            rest = self._text[self._end :].lstrip(string.whitespace)
+            shown = f'"{rest[0]}"' if rest[0].isascii() and rest[0].isprintable() else f"U+{ord(rest[0]):04X}"
+            raise MolangError(f"{shown} at character {len(self._text) - len(rest) + 1} is not Molang")
         self._kind = match.lastgroup or "end"
         self._token, self._start, self._end = match[self._kind], match.start(self._kind), match.end()
         return taken

@@ -101,6 +101,9 @@ def _archive_files(path: Path) -> Iterator[tuple[str, PackFile]]:
 def _unpacked(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.file_size > jsontext.LARGEST_FILE:
         raise jsontext.unreadable(path, f'"{member.filename}" unpacks to over {jsontext.LARGEST_FILE >> 20} MB.')
+    # The other methods unpack without regard to the stated size.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise jsontext.unreadable(path, f'"{member.filename}" is packed with another method than Deflate.')
     try:
         with archive.open(member) as file:
             return file.read(member.file_size)

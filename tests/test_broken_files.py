@@ -3,6 +3,7 @@
 import json
 import os
 import struct
+import zipfile
 from pathlib import Path
 
 import bpy
@@ -92,6 +93,14 @@ def test_a_pack_that_fails_names_the_file_that_was_passed_over(capsys, command):
 def test_a_pipe_in_a_pack_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "a.json")
     assert [each.code for each in api.check_files(tmp_path).errors] == ["unreadable-file"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_file_in_an_archive_is_named(method):
+    with zipfile.ZipFile(path := Path("a.zip"), "w", method) as archive:
+        archive.writestr("b.json", json.dumps(files.MOB))
+    path.write_bytes((whole := path.read_bytes())[:40] + b"\xff" * 8 + whole[48:])
+    assert ['"b.json"' in each.message for each in api.check_files(path).errors] == [True]
 
 
 def test_inheritance_is_followed_through_a_pack_and_its_limit_is_told_from_a_circle():

@@ -74,7 +74,7 @@ def _add_constructors(found: Report, pack: JavaPack, to: str | None, options: Op
 def _check_file(file: trees.PackFile, to: str | None, java: JavaPack, report: Report) -> bool:
     """Returns whether it is of a kind that is checked."""
     try:
-        document = file.document(may_be_list=True)
+        document = file.document(report, may_be_list=True)
         for check in (checks := list(_checks_for(document, to, java))):
             for finding in check(document):
                 report.add(finding)

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import stat
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from . import codes
-from .findings import BlockrigError
+from .findings import BlockrigError, Finding
 
 Json = dict[str, Any]
 
@@ -35,10 +36,17 @@ class Document:
     loses: str | None
     """What the file has that `content` cannot hold, if anything."""
     is_blank: bool
+    repeated_keys: list[str]
 
 
 def unreadable(path: Path, why: str, json_path: str | None = None) -> BlockrigError:
     return BlockrigError(codes.UNREADABLE_FILE(why, file=str(path), path=json_path))
+
+
+def passed_over(error: BlockrigError) -> list[Finding]:
+    """As warnings, for a file of a pack that is done without."""
+    causes = error.report.errors
+    return [codes.ODD_FILE(f"{each.message} It is passed over.", file=each.file, path=each.path) for each in causes]
 
 
 def read(path: Path) -> Document:
@@ -66,9 +74,9 @@ def parse(raw: bytes, path: Path, may_be_list: bool = False) -> Document:
     bare = _COMMENT.sub(_blanked, text) if "//" in text or "/*" in text else text
     strict = _TRAILING_COMMA.sub(_blanked, bare) if _MAY_TRAIL.search(bare) else bare
     with _without_collection():
-        content, repeats_keys = _parse(strict, path, may_be_list)
-    loses = "comments" if bare != text else "repeated keys" if repeats_keys else None
-    return Document(content, raw, loses, not bare or bare.isspace())
+        content, repeated_keys = _parse(strict, path, may_be_list)
+    loses = "comments" if bare != text else "repeated keys" if repeated_keys else None
+    return Document(content, raw, loses, not bare or bare.isspace(), repeated_keys)
 
 
 def decoded(raw: bytes, path: Path) -> str:
@@ -95,13 +103,12 @@ def _blanked(match: re.Match[str]) -> str:
     return match[1] + "\n".join(" " * len(line) for line in (match[2] or "").split("\n"))
 
 
-def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, bool]:
-    repeats_keys = False
+def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, list[str]]:
+    repeated_keys: list[str] = []
 
     def as_object(pairs: list[tuple[str, Any]]) -> Json:
-        nonlocal repeats_keys
-        members = dict(pairs)
-        repeats_keys |= len(members) < len(pairs)
+        if len(members := dict(pairs)) < len(pairs):
+            repeated_keys.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
         return members
 
     def as_finite(token: str) -> float:
@@ -120,14 +127,14 @@ def _parse(text: str, path: Path, may_be_list: bool) -> tuple[Json, bool]:
     except (RecursionError, ValueError) as error:
         raise unreadable(path, "The JSON nests too deeply or holds an endless number.") from error
     if may_be_list and isinstance(content, list):
-        return {}, False
+        return {}, []
     if not isinstance(content, dict):
         raise unreadable(path, "The file holds a list or a single value instead of a JSON object.")
     if _nests_too_deeply(content):
         raise unreadable(path, f"The JSON nests deeper than {DEEPEST_NESTING} levels.")
     if "\\ud" in text.lower() and re.search("[\ud800-\udfff]", json.dumps(content, ensure_ascii=False)):
         raise unreadable(path, "The JSON has half of a surrogate pair, which is no character.")
-    return content, repeats_keys
+    return content, list(dict.fromkeys(repeated_keys))
 
 
 def _nests_too_deeply(content: Json) -> bool:

@@ -33,7 +33,7 @@ class Request:
     def document(self) -> Node:
         """Empty for a pack."""
         path = self.path.absolute()
-        return Node(None, path) if trees.is_tree(path) else trees.on_disk(path).document()
+        return Node(None, path) if trees.is_tree(path) else trees.on_disk(path).document(self.report)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from . import jsontext
+from . import codes, jsontext
+from .findings import Report, listed
 from .jsonnode import Node
 
 LARGEST_ARCHIVE = 2 * 2**30
@@ -24,9 +25,12 @@ class PackFile:
     """For messages. Inside an archive, it is no real path."""
     read: Callable[[], bytes]
 
-    def document(self, may_be_list: bool = False) -> Node:
+    def document(self, report: Report | None = None, may_be_list: bool = False) -> Node:
         if (parsed := jsontext.parse(self.read(), self.path, may_be_list)).is_blank:
             raise jsontext.unreadable(self.path, f"The file {'holds only comments' if parsed.loses else 'is empty'}.")
+        if report and parsed.repeated_keys:
+            message = f"An object has {listed(parsed.repeated_keys[:8])} more than once, and only the last is read."
+            report.add(codes.ODD_FILE(message, file=str(self.path)))
         return Node(parsed.content, self.path)
 
 

@@ -12,7 +12,7 @@ from ..core.bedrock.baking import rotation_order
 from ..core.bedrock.read_geometry import FileBone, FileCube, FileGeometry, FileTextureMesh
 from ..core.findings import Report
 from ..core.jsonnode import dropped
-from ..scene import building, settings
+from ..scene import building, new_meshes, settings
 from ..scene.armatures import data_of, pose_bones
 
 _SHORTEST_BONE = 2 / PIXELS_PER_BLOCK
@@ -138,7 +138,7 @@ def _add_other_shapes(
     if (poly := bone.poly_mesh) and poly.polygons:
         pivot = building.moved(*space.to_blender(bone.pivot))
         positions = transformed(np.linalg.inv(pivot), space.to_blender(poly.positions))
-        mesh = building.surface_mesh(bone_name, positions, poly.polygons, poly.uvs, space.swapped(poly.normals))
+        mesh = new_meshes.surface_mesh(bone_name, positions, poly.polygons, poly.uvs, space.swapped(poly.normals))
         objects.append(building.new_part(bone_name, mesh, armature, bone_name, placement @ pivot))
         settings.of_object(objects[-1]).poly_mesh = True
     for texture_mesh in bone.texture_meshes:
@@ -158,7 +158,7 @@ def _add_slab(
     low = floats([0, -1, 0]) * source.scale - source.local_pivot * (1, -1, 1)
     high = low + floats([texture_size[0], 1, texture_size[1]]) * source.scale
     uvs = {side: floats([(x, 1 - z) for x, _, z in uv.FACE_CORNERS[side]]) for side in ("up", "down")}
-    mesh = building.cube_mesh(f"{bone_name}_texture", space.to_blender(low), space.to_blender(high), uvs)
+    mesh = new_meshes.cube_mesh(f"{bone_name}_texture", space.to_blender(low), space.to_blender(high), uvs)
     position = source.position * (1, -1, 1) + (0, bone.pivot[1], 0)
     matrix = placement @ affine(space.to_matrix(source.rotation), space.to_blender(position))
     slab = building.new_part(mesh.name, mesh, armature, bone_name, matrix)
@@ -187,7 +187,7 @@ def _add_cubes(
     texels = uv.corners_of_faces([face for cube in cubes for face in cube.faces.values()])
     uvs = np.split(uv.to_blender(texels, texture_size), np.cumsum([len(cube.faces) for cube in cubes]))
 
-    maker = building.CubeMaker(material)
+    maker = new_meshes.CubeMaker(material)
     meshes = list(map(maker.mesh, bones, low, high, (tuple(cube.faces) for cube in cubes), uvs))
     objects = building.new_parts(armature, zip(bones, meshes, bones, matrices, strict=True))
     for obj, cube, negative in zip(objects, cubes, (high - low < -1e-10).tolist(), strict=True):

@@ -34,6 +34,7 @@ def build(description: Node, packs: Packs, geometry: str | None, report: Report)
             description["animations"].finding(f"{listed(missing)} are in none of these packs.", codes.NOT_IMPORTED)
         )
     clips = [read_clip(name, packs.clips[name.lower()]) for name in names if name not in missing]
+    report.add(*packs.oddities_of(description, entry.node, *(clip.node for clip in clips)))
 
     armature = bedrock_geometry.build(model, report, _material(description, packs, geometry, report))
     stored = settings.of_model(armature)

@@ -86,7 +86,7 @@ class _Import:
         self._undo = undo
         self._geometry, self._entity, self._wanted, self._report = geometry, entity, wanted, report
         self._pack_paths = [path for path in paths if is_tree(path)]
-        self._documents = [on_disk(path).document() for path in paths if path not in self._pack_paths]
+        self._documents = [on_disk(path).document(report) for path in paths if path not in self._pack_paths]
         self._packs = Packs([layer_of(path) for path in self._pack_paths], report)
         self._models: dict[Object, str] = {}
         """Those built here, with the first part of their file's name."""
@@ -135,9 +135,10 @@ class _Import:
             )
         # With several files, the choice is meant for the one that offers one.
         is_free = len(by_name) == 1 and len(self._documents) > 1
-        for name in (
-            by_name if self._geometry == ALL or is_free else [names.pick("geometry", self._geometry, by_name, file)]
-        ):
+        is_all = self._geometry == ALL or is_free
+        chosen = by_name if is_all else [names.pick("geometry", self._geometry, by_name, file)]
+        self._report.add(*self._packs.oddities_of(*(by_name[name].node for name in chosen)))
+        for name in chosen:
             geometry = read_geometry(by_name[name], lambda wanted: self._ancestor(wanted.lower(), file), self._report)
             self._models[bedrock_geometry.build(geometry, self._report)] = file.name.partition(".")[0]
 

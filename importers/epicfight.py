@@ -19,7 +19,7 @@ from ..core.findings import BlockrigError, Report, listed
 from ..core.jsonnode import Node, dropped
 from ..core.motion.keyframes import STEP_FRAMES, BoneKeys, Keyframes, fit_keyframes
 from ..core.motion.skeleton import Skeleton, skeleton_of
-from ..scene import biped, building, keying, settings, state
+from ..scene import biped, building, keying, new_meshes, settings, state
 from ..scene.actions import RigAction
 from ..scene.armatures import data_of
 from .rigs import Receiver
@@ -76,7 +76,7 @@ def build_mesh(document: Node, armature: Object) -> None:
     corners = np.repeat(drawn, 3)
     pins = read.read_pins(document["vertices"], len(source.positions))
     name = document.file.stem + "_mesh" * (pins is None)
-    mesh = building.surface_mesh(
+    mesh = new_meshes.surface_mesh(
         name, source.positions, source.triangles[drawn].tolist(), source.uvs[corners], source.normals[corners]
     )
     obj = bpy.data.objects.new(name, mesh)

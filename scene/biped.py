@@ -9,7 +9,7 @@ from bpy.types import Object, PoseBone
 from ..core.arrays import floats
 from ..core.epicfight import body
 from ..core.epicfight.biped import BIPED, COORD, GAME_AXES
-from . import building, settings
+from . import building, settings, starters
 from .armatures import data_of
 
 COORD_BONE = building.BonePlan(COORD, None, GAME_AXES, 0.25, deform=False)
@@ -46,7 +46,7 @@ def starter() -> Object:
         _add_ik(armature, control)
     for plan in (COORD_BONE, *plans):
         data_of(armature).bones[plan.name].color.palette = "THEME09"  # type: ignore[union-attr]
-    for obj in building.add_boxes(armature, list(body.boxes()), body.TEXTURE_SIZE):
+    for obj in starters.add_boxes(armature, list(body.boxes()), body.TEXTURE_SIZE):
         settings.of_object(obj).preview_only = True
     scene = bpy.context.scene
     assert scene

@@ -1,10 +1,11 @@
-"""Materials that look like the game's, and images from a pack."""
+"""Makes images, and materials that look like the game's."""
 
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
+import numpy as np
 from bpy.types import Image, Material
 
 from ..core.arrays import Floats
@@ -12,7 +13,7 @@ from ..core.bedrock.materials import Look
 from ..core.jsontext import unreadable
 from ..core.pictures import size_fault
 from ..core.trees import PackFile
-from . import building, textures
+from . import compat, textures
 
 
 def packed_image(file: PackFile) -> Image:
@@ -42,8 +43,49 @@ def loaded_picture(file: PackFile) -> Floats | None:
         bpy.data.images.remove(image)
 
 
+def new_image(name: str, pixels: Floats) -> Image:
+    """`pixels` is rows from the top, columns, RGBA. The image is packed into the .blend."""
+    height, width = pixels.shape[:2]
+    image = bpy.data.images.new(name, width, height, alpha=True)
+    buffer: Any = image.pixels
+    buffer.foreach_set(pixels[::-1].astype(np.float32).ravel())
+    image.pack()
+    return image
+
+
+def pixel_material(name: str, image: Image) -> Material:
+    """Matte, with sharp texels and cut-out transparency."""
+    material = bpy.data.materials.new(name)
+    tree = compat.ensure_node_tree(material)
+    shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Roughness"].default_value = 1.0
+    shader.inputs["Specular IOR Level"].default_value = 0.0
+    texture: Any = tree.nodes.new("ShaderNodeTexImage")
+    texture.image, texture.interpolation = image, "Closest"
+    texture.location = (shader.location.x - 320, shader.location.y)
+    tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
+    tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
+    tree.nodes.active = texture
+    return material
+
+
+def with_image(material: Material, image: Image) -> Material:
+    """A copy whose colour comes from `image`, with sharp texels."""
+    copy: Any = material.copy()
+    copy.use_fake_user = False
+    shown = textures.image_node_of(copy)
+    assert shown
+    if shown.id_data != copy.node_tree:
+        # The image sits in a node group, which other materials share.
+        bpy.data.materials.remove(copy)
+        return pixel_material(material.name, image)
+    for node in [node for node in copy.node_tree.nodes if getattr(node, "image", None) == shown.image]:
+        node.image, node.interpolation = image, "Closest"
+    return cast(Material, copy)
+
+
 def game_material(name: str, image: Image, look: Look) -> Material:
-    material = building.pixel_material(name, image)
+    material = pixel_material(name, image)
     tree: Any = material.node_tree
     shader, texture = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), tree.nodes.active
     colour, alpha = texture.outputs["Color"], texture.outputs["Alpha"]

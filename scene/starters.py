@@ -1,11 +1,14 @@
 """Models to start from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from bpy.types import Object
 
 from ..core.arrays import PIXELS_PER_BLOCK, floats
 from ..core.bedrock import holder, painting, space, uv
-from . import building, settings
+from ..core.boxes import Box, painted
+from . import building, materials, new_meshes, settings
 
 _OUTER_LAYER = {
     "head": ("hat", (32, 0), 0.5),
@@ -29,12 +32,14 @@ def humanoid(slim: bool, outer_layer: bool = True) -> Object:
     picture = np.zeros((*holder.SKIN_SIZE, 4))
     for _, size, start in holder.limbs(slim).values():
         painting.lay_templates(picture, np.arange(6), uv.box_rectangles(floats(size)) + floats([*start, 0, 0]))
-    material = building.pixel_material(armature.name, building.new_image(armature.name, picture))
+    material = materials.pixel_material(armature.name, materials.new_image(armature.name, picture))
     for bone, (origin, size, start) in holder.limbs(slim).items():
         center = building.moved(*space.to_blender(floats(origin) + floats(size) / 2))
         for name, skin_start, inflate in ((bone, start, 0.0), *[_OUTER_LAYER[bone]] * outer_layer):
             half = space.to_blender(floats(size) / 2 + inflate)
-            mesh = building.cube_mesh(name, -half, half, building.box_uvs(floats(size), skin_start, holder.SKIN_SIZE))
+            mesh = new_meshes.cube_mesh(
+                name, -half, half, new_meshes.box_uvs(floats(size), skin_start, holder.SKIN_SIZE)
+            )
             mesh.materials.append(material)
             settings.of_object(building.new_part(name, mesh, armature, bone, center)).inflate = inflate
     return armature
@@ -47,3 +52,17 @@ def _bone(name: str, parent: str | None, pivot: holder.Vector) -> building.BoneP
     frame[:3, 1:3] *= -1 if hangs else 1
     pixels = {"head": 8, "waist": 3}.get(name, 7 if hangs else 1.5)
     return building.BonePlan(name, parent, frame, pixels / PIXELS_PER_BLOCK)
+
+
+def add_boxes(armature: Object, boxes: Sequence[Box], texture_size: tuple[int, int]) -> list[Object]:
+    image = materials.new_image(armature.name, painted(boxes, texture_size))
+    material = materials.pixel_material(armature.name, image)
+    objects = []
+    for box in boxes:
+        half = floats(box.size) / 2 / PIXELS_PER_BLOCK
+        uvs = new_meshes.box_uvs(space.swapped(floats(box.size)), box.uv, texture_size)
+        mesh = new_meshes.cube_mesh(box.name, -half, half, uvs)
+        mesh.materials.append(material)
+        matrix = building.moved(*floats(box.center) / PIXELS_PER_BLOCK)
+        objects.append(building.new_part(box.name, mesh, armature, box.bone, matrix))
+    return objects

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import bpy
 import numpy as np
@@ -15,7 +15,6 @@ from ..core.arrays import Floats
 from ..core.findings import Finding, Report, listed
 from ..core.pictures import PNG_SIGNATURE
 from . import compat, settings
-from .building import pixel_material
 from .meshes import render_uv_layer
 
 DEFAULT_SIZE = (64, 64)
@@ -40,21 +39,6 @@ def _upstream(nodes: Iterable[Node], seen: set[Node]) -> Iterator[Node]:
         if isinstance(node, ShaderNodeGroup) and node.node_tree:
             sources += [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
         yield from _upstream(filter(None, sources), seen)
-
-
-def with_image(material: Material, image: Image) -> Material:
-    """A copy whose colour comes from `image`, with sharp texels."""
-    copy: Any = material.copy()
-    copy.use_fake_user = False
-    shown = image_node_of(copy)
-    assert shown
-    if shown.id_data != copy.node_tree:
-        # The image sits in a node group, which other materials share.
-        bpy.data.materials.remove(copy)
-        return pixel_material(material.name, image)
-    for node in [node for node in copy.node_tree.nodes if getattr(node, "image", None) == shown.image]:
-        node.image, node.interpolation = image, "Closest"
-    return cast(Material, copy)
 
 
 def images_of(objects: Iterable[Object]) -> list[Image]:

@@ -13,6 +13,7 @@ import pytest
 from blockrig import api, cli
 from blockrig.core import pictures
 from blockrig.core.molang.lint import fault_of
+from blockrig.scene import examples
 from support import files
 from support.exports import read_json
 from support.motions import swinging
@@ -170,3 +171,12 @@ def test_a_name_in_the_record_does_not_lead_out_of_the_pack(tmp_path):
     api.export(armature, out="pack", pack="entity")
     edit(tmp_path / "pack/.blockrig", lambda record: record["mob"].update({"../outside.json": 1, str(outside): 1}))
     assert "left-over" not in files.codes(api.export(armature, out="pack", pack="entity"))
+
+
+def test_a_preview_of_a_java_pack_names_the_clip_that_it_cannot_read(tmp_path):
+    examples.build("epicfight")
+    api.export(None, "epicfight", out=tmp_path / "pack")
+    broken = next((tmp_path / "pack").glob("assets/*/animmodels/animations/**/wave.json"))
+    broken.write_text(broken.read_text()[:100])
+    report = api.preview(tmp_path / "pack", out=tmp_path / "a.png", clip="all")
+    assert [each.file for each in report.warnings if "passed over" in each.message] == [str(broken)]

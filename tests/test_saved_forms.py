@@ -123,3 +123,20 @@ def test_a_name_is_updated_in_a_language_file_with_any_line_ends(tmp_path, endin
     api.export(armature, out=tmp_path, pack="entity")
     texts = [line.partition("=")[2].strip() for line in path.read_text(encoding="utf-8").splitlines()]
     assert texts == ["b", "Tête x=y ## z", "Spawn Tête x=y ## z"]
+
+
+@pytest.mark.parametrize("whole_pack", [False, True])
+def test_a_key_written_twice_is_reported_for_the_files_in_use(tmp_path, whole_pack):
+    api.export(swinging(), out=tmp_path, pack="entity")
+    model, unused = next(tmp_path.glob("models/entity/*")), tmp_path / "animations/unused.json"
+    model.write_text(model.read_text().replace('"pivot":', '"pivot": [9, 9, 9], "pivot":'))
+    unused.write_text('{"animations": {"animation.a.b": {"loop": true, "loop": false}}}')
+    bpy.ops.wm.read_homefile(use_empty=True)
+
+    def repeats(report):
+        return {Path(each.file): each.message for each in report.warnings if "more than once" in each.message}
+
+    source = tmp_path if whole_pack else model
+    assert list(imported := repeats(api.import_files(source))) == [model]
+    assert '"pivot"' in imported[model]
+    assert set(repeats(api.check_files(source))) == ({model, unused} if whole_pack else {model})

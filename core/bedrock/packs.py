@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from .. import codes, trees
+from .. import codes, jsontext, trees
 from ..findings import BlockrigError, Finding, Report
 from ..jsonnode import Node
 from ..jsontext import Json
@@ -64,6 +64,7 @@ class Packs:
     def __init__(self, layers: Sequence[Tree], report: Report) -> None:
         self._report = report
         self._passed_over: list[Finding] = []
+        self._oddities = Report()
         self._files: Tree = {}
         self._layers = {file.path: index for index, layer in enumerate(layers) for file in layer.values()}
         for layer in layers:
@@ -77,7 +78,7 @@ class Packs:
         for name, file in self._files.items():
             if name.startswith(f"{folder}/") and name.endswith(suffix):
                 try:
-                    yield file.document()
+                    yield file.document(self._oddities)
                 except BlockrigError as error:
                     self._pass_over(error)
 
@@ -144,6 +145,11 @@ class Packs:
         file = next(each for each in self._files.values() if each.path == description.file)
         return file.document().without(())
 
+    def oddities_of(self, *used: Node) -> list[Finding]:
+        """What reading their files brought up. Those of the pack's other files would be noise."""
+        paths = {str(node.file) for node in used}
+        return [finding for finding in self._oddities.findings if finding.file in paths]
+
     @contextmanager
     def explaining(self) -> Iterator[None]:
         """An error is told along with the files that were passed over, since one of them may be its cause."""
@@ -154,8 +160,7 @@ class Packs:
             raise
 
     def _pass_over(self, error: BlockrigError) -> None:
-        for cause in error.report.errors:
-            finding = codes.ODD_FILE(f"{cause.message} It is passed over.", file=cause.file, path=cause.path)
+        for finding in jsontext.passed_over(error):
             if finding not in self._passed_over:
                 self._passed_over.append(finding)
                 self._report.add(finding)

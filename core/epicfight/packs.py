@@ -1,13 +1,12 @@
 """The files of an Epic Fight or TiedUp pack, by what they are and by their id."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from .. import jsontext, trees
-from ..findings import BlockrigError
+from ..findings import BlockrigError, Finding
 from ..jsonnode import Node
 from .biped import BIPED
 from .dialects import EPIC_FIGHT, TIEDUP, Dialect
@@ -51,6 +50,7 @@ class JavaPack:
             if place := place_of(file.path):
                 self.files.setdefault((place.kind, place.identifier), {})[place.top] = file
         self.namespaces = {identifier.partition(":")[0] for _, identifier in self.files}
+        self.passed_over: list[Finding] = []
         self.document = cache(self._document)
 
     @classmethod
@@ -75,7 +75,9 @@ class JavaPack:
 
     def _document(self, kind: str, identifier: str) -> Node:
         """Empty if it is missing or unreadable."""
-        with suppress(BlockrigError):
+        try:
             if file := self.file(kind, identifier):
                 return file.document()
+        except BlockrigError as error:
+            self.passed_over += jsontext.passed_over(error)
         return Node(None, jsontext.NOWHERE)

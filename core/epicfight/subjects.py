@@ -38,7 +38,7 @@ def subject_of(request: Request) -> Subject:
     clips = (
         {path.stem: document}
         if is_clip(document)
-        else {each: pack.document("clip", each) for each in pack.identifiers("clip")}
+        else {each: clip for each in pack.identifiers("clip") if (clip := pack.document("clip", each))}
     )
     armatures = {name: _armature_of(clip) for name, clip in clips.items()}
     model, name = _model(request, document, pack, armatures)
@@ -48,6 +48,7 @@ def subject_of(request: Request) -> Subject:
         if is_clip(document) or (pack.joints_of(armatures[each]) or list(BIPED)) == _order(model)
     }
 
+    request.report.add(*pack.passed_over)
     skeleton = _skeleton(model, request.report)
     surface, owners, joints, weights = _skin(request, pack, model, skeleton)
     from_rest, corners = np.linalg.inv(skeleton.frames), surface.triangles.reshape(-1, 3)

@@ -58,7 +58,7 @@ def weights(parents: list[int], leverage: Leverage, bulges: Floats, moving: Floa
         for channel in np.flatnonzero(keys.any(axis=1)):
             keys[channel] += np.sqrt(bulges[channel] * inner[channel]).sum(axis=-1)
         by_measure.append(costs / _shares(parents, keys ** (2 / 3)).astype(np.float32)[..., None])
-    return np.maximum(*by_measure)
+    return np.asarray(np.maximum(*by_measure))
 
 
 def _shares(parents: list[int], needs: Floats) -> Floats:

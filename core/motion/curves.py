@@ -1,7 +1,7 @@
 """Sampled channels, and the search for few linear keys that follow them within a budget."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -145,7 +145,7 @@ def choose_keys(channels: Sequence[Curves], times: Floats, required: Flags) -> F
         return required
     for curves in channels:
         curves.pin(*np.nonzero(required))
-    shares = np.max([curves.bulges * curves.weights[:, 1:-1] for curves in channels], axis=0)
+    shares = reduce(np.maximum, (curves.bulges * curves.weights[:, 1:-1] for curves in channels))
     keyed = _longest_lines(channels, times, required, shares)
 
     # Motion that is made of straight pieces keeps its own corners, unless that takes more keys.

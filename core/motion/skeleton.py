@@ -144,7 +144,7 @@ class Skeleton:
         poses = self.poses(samples)
         parents = poses.take(self.parents, axis=2)
         parents[:, :, np.equal(self.parents, NO_PARENT)] = planes.identities(1, 1)
-        residual = poses - planes.product(parents, local)
+        residual: Floats = poses - planes.product(parents, local)
         size, miss = (np.abs(each).max(axis=(0, 1)) for each in (poses, residual))
         wrong = np.flatnonzero(miss > _NOISE * np.clip(size, 0.1, 4.0) / 2)
         parents, residual = (each.reshape(3, 4, -1).take(wrong, axis=2) for each in (parents, residual))

@@ -7,7 +7,8 @@ import bpy
 from bpy.types import Object
 from mathutils import Euler
 
-from .. import biped, building, settings
+from .. import biped, settings
+from .rigs import new_action
 
 _TURN = "rotation_quaternion"
 
@@ -37,7 +38,7 @@ def build_for_tiedup() -> None:
         ("Hand_R", _TURN): _turns(0, {0: 40, 10: 80, 20: 40}),
     }
     for name, keys, role, item in (("stoop", stoop, "FULL_BODY", "backpack"), ("ring", ringing, "OVERLAY", "bell")):
-        action = building.new_action(name, armature, keys)
+        action = new_action(name, armature, keys)
         clip = settings.of_action(action)
         binding = clip.bindings.add()
         clip.loop, binding.role, binding.item = "LOOP", role, item
@@ -68,7 +69,7 @@ def _add_clips(armature: Object) -> None:
         marching[f"Thigh_{side}", _TURN] = _turns(0, {0: 30 * sign, 10: -30 * sign, 20: 30 * sign})
         marching[f"Leg_{side}", _TURN] = _turns(0, {0: -20 + 15 * sign, 10: -20 - 15 * sign, 20: -20 + 15 * sign})
         marching[f"Arm_{side}", _TURN] = _turns(0, {0: -25 * sign, 10: 25 * sign, 20: -25 * sign})
-    march = building.new_action("march", armature, marching)
+    march = new_action("march", armature, marching)
     march.use_frame_range, march.frame_start, march.frame_end, march.use_cyclic = True, 0, 20, True
 
     waving = {
@@ -76,4 +77,4 @@ def _add_clips(armature: Object) -> None:
         ("Hand_R", _TURN): _turns(2, {0: 0, 10: -10, 15: -50, 20: -10, 25: -50, 30: -10, 40: 0}),
         ("Head", _TURN): _turns(2, {0: 0, 10: 8, 30: 8, 40: 0}),
     }
-    settings.of_action(building.new_action("wave", armature, waving)).loop = "ONCE"
+    settings.of_action(new_action("wave", armature, waving)).loop = "ONCE"

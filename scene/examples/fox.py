@@ -9,8 +9,8 @@ from bpy.types import Object
 
 from ...core.arrays import PIXELS_PER_BLOCK, affine, floats
 from ...core.boxes import AROUND, Box, Patch
-from .. import building, settings
-from .rigs import Pivots, upright_rig
+from .. import building, settings, starters
+from .rigs import Pivots, new_action, upright_rig
 
 _FUR, _CREAM, _DARK, _PINK = 0xE07A2E, 0xF7ECDC, 0x38281F, 0xD99A8A
 _LEGS = {"frontLeftLeg": (2, -4), "frontRightLeg": (-2, -4), "backLeftLeg": (2, 4), "backRightLeg": (-2, 4)}
@@ -51,7 +51,7 @@ def build() -> None:
     armature = upright_rig("fox", _PIVOTS)
     # The game has a geometry.fox of its own, which that name would replace.
     settings.of_model(armature).name, settings.of_model(armature).namespace = "red_fox", "mypack"
-    building.add_boxes(armature, _boxes(), (64, 32))
+    starters.add_boxes(armature, _boxes(), (64, 32))
     building.new_locator("lead", armature, "body", affine(np.eye(3), floats([0, -5, 12]) / PIXELS_PER_BLOCK))
     _add_clips(armature)
     scene = bpy.context.scene
@@ -79,9 +79,9 @@ def _add_clips(armature: Object) -> None:
     }
     sitting = {(bone, turn): _turns(0, {0: 0, 12: degrees}) for bone, degrees in sit.items()}
     sitting["body", "location"] = {0: (0, 0, 0), 12: (0, -0.3, 0)}
-    settings.of_action(building.new_action("sit", armature, sitting)).loop = "HOLD"
+    settings.of_action(new_action("sit", armature, sitting)).loop = "HOLD"
 
-    chase = building.new_action(
+    chase = new_action(
         "chase_tail",
         armature,
         {
@@ -100,5 +100,5 @@ def _add_clips(armature: Object) -> None:
     walking["tail", turn] = _turns(1, {0: 12, 12: -12, 24: 12})
     walking["tailTip", turn] = _turns(1, {0: 10, 12: -10, 24: 10})
     walking["body", "location"] = {frame: (0, -0.04 * (frame % 12 == 0), 0) for frame in range(0, 25, 6)}
-    walk = building.new_action("walk", armature, walking)
+    walk = new_action("walk", armature, walking)
     walk.use_frame_range, walk.frame_start, walk.frame_end, walk.use_cyclic = True, 0, 24, True

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...core.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
 from ...core.bedrock import space
-from .. import building, settings, state, textures
+from .. import building, new_meshes, settings, state, textures
 from ..armatures import data_of
 from ..members import locator_names
 from ..rest import model_space
@@ -19,8 +19,8 @@ def add_cube(armature: Object, bone_name: str, size: Floats) -> Object:
     to_model = model_space(armature, floats(armature.matrix_world))
     middle = transformed(to_model, floats(bone.head_local + bone.tail_local) / 2) * PIXELS_PER_BLOCK
     center, half = (np.rint(middle - size / 2) + size / 2) / PIXELS_PER_BLOCK, size / 2 / PIXELS_PER_BLOCK
-    mesh = building.cube_mesh(
-        bone_name, -half, half, building.box_uvs(space.swapped(size), (0, 0), texture_size_of(armature))
+    mesh = new_meshes.cube_mesh(
+        bone_name, -half, half, new_meshes.box_uvs(space.swapped(size), (0, 0), texture_size_of(armature))
     )
     materials = (slot.material for obj in model_meshes(armature) for slot in obj.material_slots)
     if painted := next((material for material in materials if material and textures.image_node_of(material)), None):

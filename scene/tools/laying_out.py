@@ -14,8 +14,9 @@ from ...core.bedrock.canvases import Canvases
 from ...core.bedrock.unwrapping import Style
 from ...core.cuboids import Cuboid
 from ...core.findings import BlockrigError, Finding, Report
-from .. import building, meshes, settings, textures
+from .. import meshes, settings, textures
 from ..armatures import armature_of
+from ..materials import new_image, pixel_material, with_image
 from .texturing import cuboids_in, model_meshes
 from .workbench import Workpiece, cuboids_of, workpieces
 
@@ -65,7 +66,7 @@ class _Unwrapping:
             message = f'"{self._name}" would need a texture of over {unwrapping.LARGEST_PICTURE} pixels a side.'
             raise BlockrigError(codes.TEXTURE_TOO_LARGE(message))
         self._write_uvs(canvases, layout)
-        self._assign(building.new_image(self._name, layout.picture))
+        self._assign(new_image(self._name, layout.picture))
         if self._armature:
             stored = settings.of_model(self._armature)
             if any(stored.texture_size) or layout.picture.shape[1::-1] != layout.texture_size:
@@ -138,9 +139,9 @@ class _Unwrapping:
             if material:
                 material.use_fake_user = True
             if not self._image_of(material):
-                return successor(None) if material else building.pixel_material(self._name, image)
+                return successor(None) if material else pixel_material(self._name, image)
             assert material
-            return textures.with_image(material, image)
+            return with_image(material, image)
 
         laid_out = defaultdict(set)
         for piece, cuboid in self._moving:

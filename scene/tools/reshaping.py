@@ -15,7 +15,7 @@ from ...core.cuboids import Cuboid, Found, find_cuboids
 from ...core.findings import Finding
 from ...core.model import Mesh
 from ...core.rectangles import islands
-from .. import building, meshes, settings
+from .. import meshes, new_meshes, settings
 from .workbench import Workpiece, cuboids_of, left_as_it_was, make_single_user, workpieces
 
 _Resize = Callable[[Cuboid], tuple[Floats, Floats]]
@@ -137,7 +137,7 @@ def _replace_with_boxes(
     edited: Any = bmesh.new()
     try:
         edited.from_mesh(piece.data)
-        uv_name = layer.name if (layer := meshes.render_uv_layer(piece.data)) else building.UV_MAP
+        uv_name = layer.name if (layer := meshes.render_uv_layer(piece.data)) else new_meshes.UV_MAP
         uv_layer = edited.loops.layers.uv.get(uv_name) or edited.loops.layers.uv.new(uv_name)
         faces = list(edited.faces)
         to_local = np.linalg.inv(piece.part.matrix)
@@ -145,7 +145,7 @@ def _replace_with_boxes(
         for island, center, axes, size in boxes:
             # The new vertices and faces copy an old one's weights and material.
             example, vertices = faces[island[0]], {}
-            for side, uvs in building.box_uvs(space.to_file(size).round(3), (0, 0), texture_size).items():
+            for side, uvs in new_meshes.box_uvs(space.to_file(size).round(3), (0, 0), texture_size).items():
                 for place in uv.FACE_CORNERS[side]:
                     if place not in vertices:
                         point = center + axes @ ((space.swapped(floats(place)) - 0.5) * size)

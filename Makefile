@@ -47,7 +47,7 @@ test-gui: build
 		--python tests/gui/walk.py -- dist/blockrig-*.zip .build/gui
 	test -f .build/gui/passed
 
-# ARGS="--mcblend DIR --epic DIR" adds the peers, and ARGS=--scaling measures growth.
+# ARGS="--mcblend DIR --epic DIR" adds the peers, ARGS=--scaling measures growth, and ARGS=--jobs a batch.
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py $(ARGS)
 

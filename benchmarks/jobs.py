@@ -35,7 +35,10 @@ def main():
         save_sources(sources)
         runs = [(export_time(sources, 1), export_time(sources, 0)) for _ in range(3)]
     alone, together = map(statistics.median, zip(*runs, strict=True))
-    print(f"--jobs 1: {alone:.1f} s; --jobs {os.cpu_count()}: {together:.1f} s, {alone / together:.2f} times as fast")
+    gain = f"{together:.1f} s, {alone / together:.2f} times as fast"
+    print(f"\n--jobs 1: {alone:.1f} s; --jobs {os.cpu_count()}: {gain}", flush=True)
+    # Or Blender's own buffered lines would come last.
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -14,11 +14,14 @@ from pathlib import Path
 from cases import COMPARED, SCALED
 
 
+def last_line_of(script, *arguments):
+    command = [sys.executable, Path(__file__).with_name(script), *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1]
+
+
 def measured(case, contender, folder=None, with_memory=True):
     request = json.dumps({"case": case, "contender": contender, "folder": folder, "with_memory": with_memory})
-    command = [sys.executable, Path(__file__).with_name("measure.py"), request]
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
-    result = json.loads(done.stdout.splitlines()[-1])
+    result = json.loads(last_line_of("measure.py", request))
     return result | {"seconds": statistics.median(result["times"])}
 
 
@@ -72,7 +75,7 @@ def main():
     request = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if request.jobs:
-        subprocess.run([sys.executable, Path(__file__).with_name("jobs.py")], check=True)
+        print(last_line_of("jobs.py"))
     elif request.scaling:
         scale([(name, case) for name, case in SCALED if request.only in f"{name} {case.work}"])
     else:

@@ -1,18 +1,16 @@
 """JSON as people save it on the way in."""
 
-import gc
 import json
 import math
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import codes
+from . import codes, garbage
 from .findings import BlockrigError, Finding
 
 Json = dict[str, Any]
@@ -73,7 +71,7 @@ def parse(raw: bytes, path: Path, may_be_list: bool = False) -> Document:
     text = decoded(raw, path).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     bare = _COMMENT.sub(_blanked, text) if "//" in text or "/*" in text else text
     strict = _TRAILING_COMMA.sub(_blanked, bare) if _MAY_TRAIL.search(bare) else bare
-    with _without_collection():
+    with garbage.uncollected():
         content, repeated_keys = _parse(strict, path, may_be_list)
     loses = "comments" if bare != text else "repeated keys" if repeated_keys else None
     return Document(content, raw, loses, not bare or bare.isspace(), repeated_keys)
@@ -84,18 +82,6 @@ def decoded(raw: bytes, path: Path) -> str:
         return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         raise unreadable(path, f"The file is not UTF-8 or UTF-16 text (byte {error.start}).") from error
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """JSON has no cycles, and looking for them takes as long as parsing a large file."""
-    was_enabled = gc.isenabled()
-    try:
-        gc.disable()
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -1,17 +1,21 @@
 """JSON laid out for diffs: one key, face or vector a line."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, rounded
+from .arrays import Floats, Ints, floats, rounded
 from .digits import table_text
 
 _LINE_WIDTH = 110
 _CONTAINERS = (dict, list)
+_NUMBERS = frozenset({int, float})
+_LEAVES = _NUMBERS | {list}
+_PLAIN_OBJECT = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
 
 
 class _Table:
@@ -53,6 +57,14 @@ class NumericRows(_Table, list[Any]):
                 each[name] = vector
 
 
+class Numbers(list[Any]):
+    """A long list of rounded numbers on one line. It must not be changed."""
+
+    def __init__(self, values: Floats | Ints, decimals: int) -> None:
+        super().__init__(rounded(values, decimals) if decimals else values.tolist())
+        self.line = table_text(floats(values)[:, None], decimals, ("", ", ")) if decimals else repr(self)[1:-1]
+
+
 def _vector(length: int) -> str:
     return f"[{', '.join('#' * length)}]"
 
@@ -69,8 +81,12 @@ def _quoted(text: str) -> str:
 def _laid_out(value: Any, indent: str) -> str:
     """Lists of numbers stay whole, and so do short leaf objects."""
     kind = type(value)
-    if kind is list and value and set(map(type, value)) <= {int, float} and _is_plain(plain := repr(value)):
+    if kind is list and value and _NUMBERS.issuperset(map(type, value)) and _is_plain(plain := repr(value)):
         return plain
+    if kind is dict and _LEAVES.issuperset(map(type, value.values())) and _PLAIN_OBJECT.fullmatch(plain := repr(value)):
+        return _plain_object(plain.replace("'", '"'), len(value), indent)
+    if kind is Numbers and value.line:
+        return f"[{value.line.removesuffix(', ')}]"
     if kind is str:
         return _quoted(value)
     if not (isinstance(value, _CONTAINERS) and value):
@@ -91,6 +107,13 @@ def _laid_out(value: Any, indent: str) -> str:
     if one_line:
         return opening + ", ".join(items) + closing
     return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
+
+
+def _plain_object(text: str, count: int, indent: str) -> str:
+    """As `_laid_out` would, at a third of the cost. Most cubes and faces are such objects of numbers."""
+    if indent and len(text) - 2 * count < _LINE_WIDTH:
+        return text
+    return f"{{\n{indent}  " + text[1:-1].replace(', "', f',\n{indent}  "') + f"\n{indent}}}"
 
 
 def _is_plain(numbers: str) -> bool:

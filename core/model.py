@@ -34,7 +34,8 @@ class Bone:
         return self.frame[:3, 3]
 
 
-@dataclass(frozen=True, eq=False)
+# Meshes and parts are never changed either, but there are thousands, and frozen ones are slow to make.
+@dataclass(eq=False, slots=True)
 class Mesh:
     """Polygons in model space. Polygon `i` has the corners from `starts[i]` up to `starts[i + 1]`."""
 
@@ -78,7 +79,7 @@ class Surface:
     cloth: Cloth | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Part:
     """One mesh object of the model."""
 

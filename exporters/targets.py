@@ -6,6 +6,7 @@ from functools import partial
 
 from bpy.types import Object
 
+from ..core import garbage
 from ..core.epicfight.dialects import EPIC_FIGHT, TIEDUP
 from ..core.findings import BlockrigError, Report
 from ..core.options import Options
@@ -38,7 +39,7 @@ def prepare(
     report = Report()
     outputs = Outputs(report)
     try:
-        with settings.in_use():
+        with settings.in_use(), garbage.uncollected():
             armature = armatures.choose(wanted)
             main = armatures.main_of(armature)
             is_pack = (options.pack or settings.of_model(main).pack) != "none" and not destination.file

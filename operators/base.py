@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
+from ..core import garbage
 from ..core.findings import BlockrigError, Finding, Severity
 from ..scene import armatures
 
@@ -49,7 +50,7 @@ class Tool(Operator):
         from ..scene import state
 
         try:
-            with state.out_of_edit_mode():
+            with state.out_of_edit_mode(), garbage.uncollected():
                 summary, findings = self.run(context)
                 state.refresh()
         except BlockrigError as error:

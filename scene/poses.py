@@ -145,19 +145,23 @@ class _PoseReader:
         count = len(self._names)
         matrices, bases = np.empty((2, len(frames), count * 16), dtype=np.float32)
         scales = np.empty((len(frames), count * 3), dtype=np.float32)
-        columns = []
+        placements: list[Any] = []
+        placement_of = np.empty(len(frames), dtype=np.int64)
         for row, frame in enumerate(frames.tolist()):
             evaluated: Any = self._armature.evaluated_get(self._stage.go_to(frame))
             bones = evaluated.pose.bones
             bones.foreach_get("matrix", matrices[row])
             bones.foreach_get("matrix_basis", bases[row])
             bones.foreach_get("scale", scales[row])
-            columns += evaluated.matrix_world.copy().col[:]
+            # Most armatures stand still, and converting a matrix is slow.
+            if [world := evaluated.matrix_world] != placements[-1:]:
+                placements.append(world.copy())
+            placement_of[row] = len(placements) - 1
 
         position_of = {name: position for position, name in enumerate(bones.keys())}
         order = [position_of[name] for name in self._names]
         poses, own = (transposed(each.reshape(-1, count, 4, 4)[:, order]) for each in (matrices, bases))
-        worlds = transposed(flat_floats(column[:] for column in columns).reshape(-1, 4, 4))
+        worlds = flat_floats(line[:] for world in placements for line in world).reshape(-1, 4, 4)[placement_of]
         if settings.of_model(self._armature).ignore_transform:
             worlds[:] = self._rest.world
         self._require_finite(frames, worlds, poses)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import OrderedDict
 
 import numpy as np
 import pytest
@@ -39,7 +40,22 @@ def test_a_table_reads_back_as_the_numbers_that_are_replayed(rows, decimals):
     content = tables(rows, decimals)
     text = layout.encode(content).decode()
     assert json.loads(text) == content
-    assert np.array(list(content["keys"].values())) == pytest.approx(
-        np.array(rows), rel=1e-15, abs=0.51 * 10.0**-decimals
-    )
+    errors = np.abs(np.array(list(content["keys"].values())) - rows)
+    assert (errors <= 0.5 * 10.0**-decimals + 2 * np.spacing(np.abs(rows) + 10.0**-decimals)).all()
     assert not re.search(r"\.\d*0[],]|\.[],]|-0[],]|[ [-]0\d", text)
+
+
+@given(st.lists(NUMBERS, max_size=9), st.sampled_from([0, 4, 6]))
+def test_a_long_list_has_the_text_of_a_plain_one(values, decimals):
+    numbers = layout.Numbers(np.array(values) if decimals else np.array(values).astype(int), decimals)
+    assert layout.encode({"a": numbers}) == layout.encode({"a": list(numbers)})
+
+
+@given(
+    st.dictionaries(
+        st.text("ab_'\"1", max_size=9), st.lists(NUMBERS, max_size=4) | NUMBERS | st.booleans(), max_size=6
+    ).map(lambda fields: {"origin": [1, -2.5]} | fields)
+)
+def test_an_object_of_numbers_is_laid_out_as_any_other(fields):
+    assert layout.encode(fields) == layout.encode(OrderedDict(fields))
+    assert layout.encode([fields]) == layout.encode([OrderedDict(fields)])

@@ -152,6 +152,16 @@ def test_a_parents_turn_is_not_counted_against_its_child():
     assert Export(armature, wide_rotations="error").report.ok
 
 
+@pytest.mark.parametrize("scale", [1, 0.5])
+@pytest.mark.parametrize(("degrees", "culprit"), [(179, []), (181, [("wide-rotation", "arm")])])
+def test_on_a_rig_with_constraints_a_turn_is_measured_against_the_parent(degrees, culprit, scale):
+    armature = spinning({1: (0, 0, 0), 20: (-100, 0, 0)}, "body", "LINEAR")
+    turn(armature, "arm", {1: (0, 0, 0), 20: (degrees, 0, 0)})
+    key(armature.pose.bones["body"], "scale", {1: (scale,) * 3})
+    armature.pose.bones["hand"].constraints.new("LIMIT_LOCATION")
+    assert culprits(api.check(armature, wide_rotations="error").errors) == culprit
+
+
 def test_a_wide_turn_of_the_armature_object_is_named():
     armature = limb()
     key(armature, "rotation_euler", {1: (0, 0, 0), 20: (0, 0, 360)})

@@ -11,7 +11,7 @@ from ..rectangles import islands
 from .dialects import Dialect
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class PlacedCuboid:
     part: Part
     cuboid: Cuboid

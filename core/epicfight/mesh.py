@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import codes, names
-from ..arrays import Floats, Ints, rounded
+from ..arrays import Floats, Ints
 from ..findings import Report, counted
 from ..jsontext import Json
+from ..layout import Numbers
 from ..model import Model, Part
 from ..motion.skeleton import Skeleton
 
@@ -97,9 +98,8 @@ def vertices_json(parts: Sequence[Part], skins: Sequence[Skin], report: Report, 
     }
 
 
-def block(table: Floats | Ints, decimals: int | None = None) -> Json:
-    array = table.ravel().tolist() if decimals is None else rounded(table.ravel(), decimals)
-    return {"stride": table.shape[1], "count": len(table), "array": array}
+def block(table: Floats | Ints, decimals: int = 0) -> Json:
+    return {"stride": table.shape[1], "count": len(table), "array": Numbers(table.ravel(), decimals)}
 
 
 def _by_part(part: Part) -> dict[str, Ints]:

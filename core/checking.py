@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import codes, trees
+from . import codes, garbage, trees
 from .bedrock import check as bedrock
 from .bedrock import geckolib
 from .bedrock.client import ROOTS
@@ -32,6 +32,7 @@ def is_blend(path: Path) -> bool:
     return path.suffix.lower().rstrip("0123456789") == ".blend"
 
 
+@garbage.uncollected()
 def check_path(path: Path, to: str | None = None, options: Options | None = None) -> Report:
     """One file, or every JSON file and pack in a folder or an archive. `to` is for files that suit two targets."""
     report = Report()

@@ -12,6 +12,7 @@ from ..core.findings import BlockrigError, listed
 from ..core.jsonnode import Node, dropped
 from ..core.jsontext import Json
 from ..core.model import NO_PARENT
+from ..core.motion.keyframes import BoneKeys
 from ..scene import keying, molang, settings
 from ..scene.actions import RigAction
 from .rigs import Receiver
@@ -108,7 +109,19 @@ def _offer_inputs(source: FileClip, receiver: Receiver) -> None:
     molang.offer_inputs(receiver.armature, set().union(*(tree.names() for tree in trees)))
 
 
-def preview(action: RigAction, receiver: Receiver) -> None:
+def preview(actions: list[RigAction], receiver: Receiver) -> None:
+    """All are worked out before one is keyed, since old keys cannot be put back after an error."""
+    baked = [_baked(action, receiver) for action in actions]
+    for action, (source, keys) in zip(actions, baked, strict=True) if receiver.report.ok else ():
+        # A constant has one key, so the action's keys alone would no longer say how long it is.
+        keying.set_range(action.action, *action.frame_range)
+        receiver.write(action, keys)
+        for expression in settings.of_action(action.action).expressions:
+            molang.mark_previewed(action, expression)
+        _offer_inputs(source, receiver)
+
+
+def _baked(action: RigAction, receiver: Receiver) -> tuple[FileClip, dict[str, BoneKeys]]:
     armature, stored = receiver.armature, settings.of_action(action.action)
     (first, last), name = action.frame_range, action.action.name
     bones: Json = {}
@@ -126,12 +139,5 @@ def preview(action: RigAction, receiver: Receiver) -> None:
         "anim_time_update": stored.anim_time_update or None,
     }
     source = read_clip(name, Node(fields, Path(name)))
-    keys = Baker(source, receiver.bedrock, molang.preview_of(armature), receiver.fps, length, first).keys(
-        receiver.report
-    )
-    # A constant has one key, so the action's keys alone would no longer say how long it is.
-    keying.set_range(action.action, first, last)
-    receiver.write(action, keys)
-    for expression in stored.expressions:
-        molang.mark_previewed(action, expression)
-    _offer_inputs(source, receiver)
+    baker = Baker(source, receiver.bedrock, molang.preview_of(armature), receiver.fps, length, first)
+    return source, baker.keys(receiver.report)

@@ -42,15 +42,13 @@ def preview_molang(wanted: Object | str | None, action_name: str | None) -> Repo
         actions = [each for each in own_actions(receiver.armature) if action_name in (None, each.action.name)]
         if action_name and not actions:
             report.add(codes.UNKNOWN_ACTION(f'No action named "{action_name}" moves "{receiver.armature.name}".'))
-        for action in actions:
-            if settings.of_action(action.action).expressions:
-                bedrock_animation.preview(action, receiver)
+        bedrock_animation.preview([each for each in actions if settings.of_action(each.action).expressions], receiver)
     return report
 
 
 def convert_mcblend() -> Report:
-    with all_or_nothing() as (report, _):
-        mcblend.convert(report)
+    with all_or_nothing() as (report, undo):
+        mcblend.convert(report, undo)
     return report
 
 

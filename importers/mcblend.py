@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core import codes
 from ..core.arrays import Floats, floats, rounded
@@ -51,7 +51,7 @@ def has_project() -> bool:
         return bool(_models())
 
 
-def convert(report: Report) -> None:
+def convert(report: Report, undo: ExitStack) -> None:
     if not (armatures := _models()):
         report.add(codes.NOTHING_TO_IMPORT("This file has no Mcblend model that is still to be converted."))
     for armature in armatures:
@@ -66,6 +66,8 @@ def convert(report: Report) -> None:
             entries[active] |= _live_state(armature)
         _convert_parts(armature)
         receiver, before = Receiver(armature, report), own_actions(armature)
+        for each in before:
+            _remember(undo, each.action)
         rest_pose = _rest_pose(armature)
         actions: list[RigAction] = []
         for entry in entries:
@@ -76,6 +78,19 @@ def convert(report: Report) -> None:
         report.add(codes.CONVERTED(f'"{armature.name}" now has {counted(len(actions), "clip")}.', object=armature.name))
         if data.get("render_controllers") or _stored(scene, "mcblend_uv_groups"):
             report.add(codes.KEPT_UNSEEN("Mcblend's UV groups and render controllers have no counterpart here."))
+
+
+def _remember(undo: ExitStack, action: Action) -> None:
+    """What a conversion changes in an action, apart from its settings."""
+    for name in ("use_fake_user", "use_frame_range"):
+        state.remember(undo, action, name)
+    undo.callback(keying.set_range, action, action.frame_start, action.frame_end)
+    undo.callback(_remove_markers_after, action, len(action.pose_markers))
+
+
+def _remove_markers_after(action: Action, count: int) -> None:
+    for marker in list(action.pose_markers)[count:]:
+        action.pose_markers.remove(marker)
 
 
 def _live_state(armature: Object) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 import bpy
 from bpy.types import Object
 
+from ..core import garbage
 from ..core.findings import BlockrigError, Report
 from ..scene import settings, state
 from ..scene.settings import snapshots, versions
@@ -18,7 +19,7 @@ def all_or_nothing() -> Iterator[tuple[Report, ExitStack]]:
     """New data, settings, the selection and the mode are seen to. Any other change needs its undo on the stack."""
     report, layer = Report(), bpy.context.view_layer
     assert layer
-    with ExitStack() as always, ExitStack() as undo:
+    with garbage.uncollected(), ExitStack() as always, ExitStack() as undo:
         always.enter_context(settings.in_use())
         always.callback(state.refresh)
         active = layer.objects.active

@@ -5,11 +5,11 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, Object, PoseBone
+from bpy.types import ID, FCurve, Object, PoseBone
 
 from ..core import codes
 from ..core.arrays import floats, is_finite
-from ..core.findings import Finding, listed
+from ..core.findings import Finding, frame_text, listed
 from . import compat, curves
 from .actions import RigAction
 from .armatures import ancestors, pose_bones
@@ -66,13 +66,27 @@ def unkeyed_settings(action: RigAction, actions: list[RigAction], at_rest: dict[
 def motion_outside(action: RigAction, inputs: Sequence[ID]) -> Iterator[Finding]:
     """A target that has actions of its own can move long after the rig's last key."""
     (first, last), name = action.frame_range, action.action.name
-    for block in () if action.action.use_frame_range else inputs[1:]:
+    shown = curves.animation_of(inputs[0])
+    # The target plays along with every clip, but was keyed for the one that the user sees with it.
+    if action.action.use_frame_range or not (first == last or (shown and shown.action == action.action)):
+        return
+    for block in inputs[1:]:
         animation = curves.animation_of(block)
-        keyed = compat.curves_of(animation.action, compat.slot_of(animation)) if animation else []
-        frames = np.concatenate([[first], *map(curves.key_frames, curves.playing(keyed))])
-        if first == last and np.ptp(frames) and animation and animation.action not in (None, action.action):
-            message = f'"{name}" is one frame long, while "{block.name}", which moves its bones, has more keys.'
+        if not animation or animation.action in (None, action.action):
+            continue
+        keyed = curves.playing(compat.curves_of(animation.action, compat.slot_of(animation)))
+        if any(_moves_outside(curve, first, last) for curve in keyed):
+            span = "is one frame long" if first == last else f"has the frames {frame_text(first)} to {frame_text(last)}"
+            message = f'"{name}" {span}, while "{block.name}", which moves its bones, goes on moving.'
             yield codes.MOTION_OUTSIDE_CLIP(message, object=block.name, clip=name)
+
+
+def _moves_outside(curve: FCurve, first: float, last: float) -> bool:
+    return any(
+        abs(curve.evaluate(frame) - curve.evaluate(min(max(frame, first), last))) > _OFF_REST
+        for frame in curves.key_frames(curve).tolist()
+        if not first <= frame <= last
+    )
 
 
 def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Finding]:

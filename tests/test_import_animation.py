@@ -311,3 +311,14 @@ def test_of_two_like_models_the_clip_goes_to_the_one_that_it_names(tmp_path):
         animations(a={"bones": {"arm": {"scale": 2}}, "timeline": {"99999999": "v.a = 1;"}, "animation_length": 1}),
     )
     assert [obj.name for obj in bpy.data.objects if obj.animation_data] == ["mob"]
+
+
+def test_a_preview_that_fails_on_one_clip_leaves_the_others_molang(tmp_path):
+    armature, _ = imported(tmp_path, MOB, animations(a=MOLANG, b={"bones": {"arm": {"scale": "v.puff"}}}))
+    armature.data.blockrig.molang_inputs["variable.puff"].value = "0.5"
+    (broken,) = bpy.data.actions[-1].blockrig.expressions
+    broken.x = "45 *"
+    with pytest.raises(api.BlockrigError, match="bad-molang"):
+        api.preview_molang(armature)
+    export = Export(armature, actions=[bpy.data.actions[0].name])
+    assert (export.clip, export.codes) == (MOLANG, set())

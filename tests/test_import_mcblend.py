@@ -99,3 +99,20 @@ def test_a_pose_that_no_clip_keys_stays_the_rest_pose_in_every_clip():
     api.convert_mcblend()
     export = Export(armature)
     assert set(export.clips["wave"]["bones"]) == {"arm"} and not export.warnings
+
+
+def test_a_conversion_that_fails_late_leaves_the_actions_as_they_were():
+    def actions():
+        return {
+            each.name: (each.use_fake_user, each.use_frame_range, each.frame_range[:], len(each.pose_markers))
+            for each in bpy.data.actions
+        }
+
+    project()
+    bpy.data.actions["waving"].use_fake_user = False
+    broken = scenes.link("z_bare", bpy.data.armatures.new("bare"))
+    broken["mcblend"] = {"model_name": "bare"}
+    before = actions()
+    with pytest.raises(api.BlockrigError, match="no-bones"):
+        api.convert_mcblend()
+    assert actions() == before

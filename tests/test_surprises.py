@@ -98,6 +98,15 @@ def test_keyed_visibility_does_not_change_the_geometry(flag):
         assert (export.geometry, export.warnings) == (expected, {"object-animated"})
 
 
+@pytest.mark.parametrize(("later", "expected"), [(0, set()), (1, {("motion-outside-clip", "aim")})])
+def test_a_target_that_goes_on_moving_after_the_shown_clip_is_named(later, expected):
+    armature, aim = limb(), scenes.link("aim")
+    turn(armature, "body", {1: (0, 0, 0), 10: (20, 0, 0)})
+    key(aim, "location", {1: (0, 2, 0), 10: (0, 2, 1), 30: (later, 2, 1)})
+    armature.pose.bones["hand"].constraints.new("DAMPED_TRACK").target = aim
+    assert warned(armature) == expected
+
+
 def test_each_other_thing_that_cannot_reach_the_game_is_named():
     armature = limb()
     turn(armature, "body", {1: (0, 0, 0)})

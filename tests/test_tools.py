@@ -145,6 +145,27 @@ def test_separating_keeps_children_and_linked_copies_in_place_even_without_an_ar
     assert_nothing_moved(before, corners_at(1))
 
 
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_separating_keeps_seams_and_sharp_edges(mirror):
+    def marked():
+        bpy.context.view_layer.update()
+        return {
+            (flag, frozenset((obj.matrix_world @ obj.data.vertices[at].co).to_tuple(3) for at in edge.vertices))
+            for obj in bpy.context.scene.objects
+            for edge in obj.data.edges
+            for flag in ("use_seam", "use_edge_sharp")
+            if getattr(edge, flag)
+        }
+
+    obj = joined(*(changed(box(f"cube{x}"), location=(x, 0, 0)) for x in (1, 3, 5)))
+    edges, obj.scale.x = obj.data.edges, mirror
+    edges[2].use_seam = edges[15].use_seam = edges[33].use_seam = edges[7].use_edge_sharp = True
+    before = marked()
+    select(obj)
+    bpy.ops.blockrig.separate_cubes()
+    assert len(bpy.context.scene.objects) == 3 and len(before) == 4 and marked() == before
+
+
 def test_separating_refuses_what_it_would_lose(capfd):
     obj = joined(box(), box(at=(9, 0, 0)))
     obj.shape_key_add(name="Basis")

@@ -1,13 +1,14 @@
-"""Makes a new mesh from some faces of another, with all their UVs, colours, materials and weights."""
+"""Makes a new mesh from some faces of another, with all their UVs, colours, seams, materials and weights."""
 
 import itertools
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, transformed
+from ...core.arrays import Floats, Ints, transformed
 from ...core.rectangles import welded
 from .. import meshes
 from .workbench import Workpiece
@@ -23,6 +24,7 @@ _LAYOUTS = {
     "BYTE_COLOR": ("color", 4, np.float32),
 }
 _REBUILT = ("position", "custom_normal")
+_OLD_SEAMS = ".uv_seam"
 
 
 class MeshCopier:
@@ -36,16 +38,12 @@ class MeshCopier:
         self._attributes = []
         for attribute in piece.data.attributes:
             kind: Any = attribute.data_type
-            if (
-                kind in _LAYOUTS
-                and attribute.domain != "EDGE"
-                and attribute.name[0] != "."
-                and attribute.name not in _REBUILT
-            ):
+            is_inner = attribute.name[0] == "." and attribute.name != _OLD_SEAMS
+            if kind in _LAYOUTS and not is_inner and attribute.name not in _REBUILT:
                 field, width, dtype = _LAYOUTS[kind]
                 items: Any = attribute
-                values: Any = np.empty((len(items.data), width), dtype=dtype)
-                items.data.foreach_get(field, values.ravel())
+                values: Any = np.zeros((len(items.data) + 1, width), dtype=dtype)
+                items.data.foreach_get(field, values[:-1].ravel())
                 self._attributes.append((attribute.name, kind, attribute.domain, field, values))
 
     def copy(
@@ -75,8 +73,23 @@ class MeshCopier:
         copy.vertices.foreach_set("co", positions.astype(np.float32).ravel())
         rows: dict[str, Any] = {"POINT": sources, "CORNER": self._order[corners], "FACE": [each for each, _ in faces]}
         for attribute_name, _, domain, field, values in self._attributes_of(is_cube):
+            if domain == "EDGE" and domain not in rows:
+                rows[domain] = self._edges_of(copy, faces)
             copy.attributes[attribute_name].data.foreach_set(field, values[rows[domain]].ravel())
         return copy, sources
+
+    def _edges_of(self, copy: bpy.types.Mesh, faces: Sequence[tuple[int, Sequence[int]]]) -> Ints:
+        """The source of each of the copy's edges. One that joins several has -1, for the attribute's blank value."""
+        edges = np.full(len(copy.edges), -1)
+        ends = (pair for _, ring in faces for pair in itertools.pairwise([*ring, ring[0]]))
+        for edge, pair in zip(meshes.read_ints(copy.loops, "edge_index").tolist(), ends, strict=True):
+            edges[edge] = self._edge_between.get(frozenset(self._vertices[corner] for corner in pair), edges[edge])
+        return edges
+
+    @cached_property
+    def _edge_between(self) -> dict[frozenset[int], int]:
+        pairs = meshes.read_ints(self._piece.data.edges, "vertices", 2).reshape(-1, 2).tolist()
+        return {frozenset(pair): edge for edge, pair in enumerate(pairs)}
 
     def _attributes_of(self, is_cube: bool) -> list[Any]:
         return [each for each in self._attributes if not (is_cube and each[0] == "sharp_face")]

@@ -66,7 +66,7 @@ def peak_bytes(work):
 
 def profiled(work):
     (profile := cProfile.Profile()).runcall(work)
-    pstats.Stats(profile, stream=sys.stderr).sort_stats(os.environ["PROFILE"]).print_stats(45)
+    return pstats.Stats(profile, stream=sys.stderr)
 
 
 def texels_in_use():
@@ -88,10 +88,11 @@ def main(request):
     result = {"times": times}
     if case.work == "unwrap" and name != "plain":
         result["texels"] = texels_in_use()
-    if name == "blockrig" and "PROFILE" in os.environ:
-        run_once(case, contender, profiled)
-    elif name == "blockrig" and request["with_memory"]:
-        result["bytes"] = run_once(case, contender, peak_bytes)
+    if name == "blockrig" and request["with_counts"]:
+        result["bytes"], profile = run_once(case, contender, peak_bytes), run_once(case, contender, profiled)
+        result["calls"] = profile.total_calls
+        if order := os.environ.get("PROFILE"):
+            profile.sort_stats(order).print_stats(45)
     print(f"\n{json.dumps(result)}", flush=True)
     # A peer that is still registered would crash Blender 4 on the way out.
     os._exit(0)

@@ -19,8 +19,8 @@ def last_line_of(script, *arguments):
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1]
 
 
-def measured(case, contender, folder=None, with_memory=True):
-    request = json.dumps({"case": case, "contender": contender, "folder": folder, "with_memory": with_memory})
+def measured(case, contender, folder=None, with_counts=True):
+    request = json.dumps({"case": case, "contender": contender, "folder": folder, "with_counts": with_counts})
     result = json.loads(last_line_of("measure.py", request))
     return result | {"seconds": statistics.median(result["times"])}
 
@@ -38,10 +38,10 @@ def compare(cases, folders):
         if folders.get(case.peer):
             theirs = measured(case, case.peer, folders[case.peer])
             # A machine's speed drifts, so Blockrig runs both before and after the peer.
-            ours["seconds"] = statistics.median(ours["times"] + measured(case, "blockrig", with_memory=False)["times"])
+            ours["seconds"] = statistics.median(ours["times"] + measured(case, "blockrig", with_counts=False)["times"])
             against = f"{theirs['seconds'] / ours['seconds']:.1f} times"
             against += f"; {ours['texels']} texels to its {theirs['texels']}" if "texels" in ours else ""
-        time, memory = f"{ours['seconds'] * 1000:.0f} ms", f"{ours.get('bytes', 0) / 2**20:.1f} MB"
+        time, memory = f"{ours['seconds'] * 1000:.0f} ms", f"{ours['bytes'] / 2**20:.1f} MB"
         row(
             case.label,
             time,
@@ -53,15 +53,15 @@ def compare(cases, folders):
 
 
 def scale(cases):
-    row("Ten times the", "Work", "Time at that size", "Growth in time", "Growth in memory")
-    row(*["---"] * 5)
+    row("Ten times the", "Work", "Time at that size", "Growth in time", "Growth in memory", "Growth in calls")
+    row(*["---"] * 6)
     for name, case in cases:
         larger = case._replace(**{name: 10 * getattr(case, name)})
         # Each bone gets a cube, or the geometry would not grow with it.
         larger = larger._replace(cubes=larger.bones) if name == "bones" else larger
         small, large = measured(case, "blockrig"), measured(larger, "blockrig")
-        small["seconds"] = statistics.median(small["times"] + measured(case, "blockrig", with_memory=False)["times"])
-        growth = (f"{large.get(key, 0) / small.get(key, 1):.1f}" for key in ("seconds", "bytes"))
+        small["seconds"] = statistics.median(small["times"] + measured(case, "blockrig", with_counts=False)["times"])
+        growth = (f"{large[key] / small[key]:.1f}" for key in ("seconds", "bytes", "calls"))
         row(f"{name}, to {getattr(larger, name):,}", case.work.replace("_", " "), f"{large['seconds']:.1f} s", *growth)
 
 

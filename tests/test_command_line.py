@@ -151,7 +151,15 @@ def clip(command=COMMAND, time=(0, 1)):
         (clip(command="0.1, true"), "$.constructor.invocation_command"),
         (clip(time=(1, 0)), "$.animation[0].time"),
         (clip(time=(1,)), "$.animation[0]"),
-        ({"armature": {"joints": [], "hierarchy": [{"name": "a"}]}}, "$.armature.hierarchy[0].name"),
+        (
+            {
+                "armature": {
+                    "joints": [],
+                    "hierarchy": [{"name": "a", "transform": [int(at % 5 == 0) for at in range(16)]}],
+                }
+            },
+            "$.armature.hierarchy[0].name",
+        ),
     ],
 )
 def test_check_names_the_place_in_a_json_file(tmp_path, capsys, document, path):

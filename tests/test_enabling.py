@@ -15,7 +15,7 @@ LIGHT_MODULES = {
     f"blockrig.{name}"
     for name in (
         *("runtime", "registration", "scene", "scene.armatures", "scene.compat"),
-        *("core", "core.codes", "core.findings", "core.jsontext", "core.offered"),
+        *("core", "core.codes", "core.findings", "core.garbage", "core.jsontext", "core.offered"),
         *("core.epicfight", "core.epicfight.choices", "core.epicfight.dialects"),
     )
 }

@@ -1,4 +1,4 @@
-"""Measures one case for one contender, in a process of its own, and prints the result as JSON."""
+"""Measures one case for one contender, in a process of its own. Each line of input names a figure to answer with."""
 
 import cProfile
 import gc
@@ -16,9 +16,9 @@ import contenders
 import workloads
 from cases import Case
 
-_MOST_RUNS = 9
-_SECONDS = 5
-"""No further run starts after this long, scene building included."""
+_RUNS_A_TURN = 3
+_SECONDS_A_TURN = 2
+"""No further run of a turn starts after this long, scene building included."""
 
 
 def build(case, file):
@@ -64,9 +64,19 @@ def peak_bytes(work):
     return peak
 
 
-def profiled(work):
+def calls(work):
     (profile := cProfile.Profile()).runcall(work)
-    return pstats.Stats(profile, stream=sys.stderr)
+    stats = pstats.Stats(profile, stream=sys.stderr)
+    if order := os.environ.get("PROFILE"):
+        stats.sort_stats(order).print_stats(45)
+    return stats.total_calls
+
+
+def times_of_a_turn(case, contender):
+    times, start = [], time.monotonic()
+    while len(times) < _RUNS_A_TURN and time.monotonic() - start < _SECONDS_A_TURN:
+        times.append(run_once(case, contender, seconds))
+    return times
 
 
 def texels_in_use():
@@ -82,18 +92,17 @@ def main(request):
     contender = contenders.ALL[name](request["folder"])
     if name != "blockrig":
         contenders.load_blockrig()
-    times, start = [], time.monotonic()
-    while len(times) < _MOST_RUNS and (not times or time.monotonic() - start < _SECONDS):
-        times.append(run_once(case, contender, seconds))
-    result = {"times": times}
-    if case.work == "unwrap" and name != "plain":
-        result["texels"] = texels_in_use()
-    if name == "blockrig" and request["with_counts"]:
-        result["bytes"], profile = run_once(case, contender, peak_bytes), run_once(case, contender, profiled)
-        result["calls"] = profile.total_calls
-        if order := os.environ.get("PROFILE"):
-            profile.sort_stats(order).print_stats(45)
-    print(f"\n{json.dumps(result)}", flush=True)
+    figures = {
+        "times": lambda: times_of_a_turn(case, contender),
+        "bytes": lambda: run_once(case, contender, peak_bytes),
+        "calls": lambda: run_once(case, contender, calls),
+        "texels": texels_in_use,
+    }
+    # Blender and the peers print what they like, so the answers have a pipe of their own.
+    with os.fdopen(request["answers"], "w") as answers:
+        print("ready", file=answers, flush=True)
+        for line in sys.stdin:
+            print(json.dumps(figures[line.strip()]()), file=answers, flush=True)
     # A peer that is still registered would crash Blender 4 on the way out.
     os._exit(0)
 

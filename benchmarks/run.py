@@ -4,25 +4,14 @@ With PROFILE=tottime or PROFILE=cumtime in the environment, each of Blockrig's c
 """
 
 import argparse
-import json
 import os
-import statistics
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from cases import COMPARED, SCALED
-
-
-def last_line_of(script, *arguments):
-    command = [sys.executable, Path(__file__).with_name(script), *arguments]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1]
-
-
-def measured(case, contender, folder=None, with_counts=True):
-    request = json.dumps({"case": case, "contender": contender, "folder": folder, "with_counts": with_counts})
-    result = json.loads(last_line_of("measure.py", request))
-    return result | {"seconds": statistics.median(result["times"])}
+from turns import started, take_turns
 
 
 def row(*cells):
@@ -33,23 +22,25 @@ def compare(cases, folders):
     row("Work", "Time", "Peak memory", "Against a plain loop", "Faster than the peer", "Goal")
     row(*["---"] * 6)
     for case in cases:
-        ours, plain = measured(case, "blockrig"), measured(case, "plain")
-        against = ""
-        if folders.get(case.peer):
-            theirs = measured(case, case.peer, folders[case.peer])
-            # A machine's speed drifts, so Blockrig runs both before and after the peer.
-            ours["seconds"] = statistics.median(ours["times"] + measured(case, "blockrig", with_counts=False)["times"])
-            against = f"{theirs['seconds'] / ours['seconds']:.1f} times"
-            against += f"; {ours['texels']} texels to its {theirs['texels']}" if "texels" in ours else ""
-        time, memory = f"{ours['seconds'] * 1000:.0f} ms", f"{ours['bytes'] / 2**20:.1f} MB"
-        row(
-            case.label,
-            time,
-            memory,
-            f"{ours['seconds'] / plain['seconds']:.2f} of its time",
-            against,
-            f"{case.goal or ''}",
-        )
+        with ExitStack() as running:
+            ours, plain = (running.enter_context(started(case, name)) for name in ("blockrig", "plain"))
+            folder = folders.get(case.peer)
+            peers = [running.enter_context(started(case, case.peer, folder))] if folder else []
+            take_turns(ours, plain, *peers)
+            against = "".join(f"{peer.seconds / ours.seconds:.1f} times" for peer in peers)
+            if peers and case.work == "unwrap":
+                against += f"; {ours.ask('texels')} texels to its {peers[0].ask('texels')}"
+            time, memory = f"{ours.seconds * 1000:.0f} ms", f"{ours.ask('bytes') / 2**20:.1f} MB"
+            row(
+                case.label,
+                time,
+                memory,
+                f"{ours.seconds / plain.seconds:.2f} of its time",
+                against,
+                f"{case.goal or ''}",
+            )
+            if "PROFILE" in os.environ:
+                ours.ask("calls")
 
 
 def scale(cases):
@@ -59,10 +50,11 @@ def scale(cases):
         larger = case._replace(**{name: 10 * getattr(case, name)})
         # Each bone gets a cube, or the geometry would not grow with it.
         larger = larger._replace(cubes=larger.bones) if name == "bones" else larger
-        small, large = measured(case, "blockrig"), measured(larger, "blockrig")
-        small["seconds"] = statistics.median(small["times"] + measured(case, "blockrig", with_counts=False)["times"])
-        growth = (f"{large[key] / small[key]:.1f}" for key in ("seconds", "bytes", "calls"))
-        row(f"{name}, to {getattr(larger, name):,}", case.work.replace("_", " "), f"{large['seconds']:.1f} s", *growth)
+        with started(case, "blockrig") as small, started(larger, "blockrig") as large:
+            take_turns(small, large)
+            ratios = large.seconds / small.seconds, *(large.ask(what) / small.ask(what) for what in ("bytes", "calls"))
+        growth = (f"{ratio:.1f}" for ratio in ratios)
+        row(f"{name}, to {getattr(larger, name):,}", case.work.replace("_", " "), f"{large.seconds:.1f} s", *growth)
 
 
 def main():
@@ -75,7 +67,8 @@ def main():
     request = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if request.jobs:
-        print(last_line_of("jobs.py"))
+        command = [sys.executable, Path(__file__).with_name("jobs.py")]
+        print(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1])
     elif request.scaling:
         scale([(name, case) for name, case in SCALED if request.only in f"{name} {case.work}"])
     else:

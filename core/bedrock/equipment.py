@@ -44,7 +44,7 @@ class Wearer:
     def _hand(self, slot: str) -> Row:
         """Ordinary items go by the bones alone. An item with its own model needs only the bone that it binds to."""
         if missing := self.missing_bones(_HANDS[slot]):
-            why = f"There is no {listed(missing)}"
+            why = f"There is no bone {listed(missing)}"
             if slot == "Off hand" and "rightItem" in missing:
                 why += '; the off hand needs "rightItem" too'
             if self.enable_attachables and _HANDS[slot][1] not in missing:
@@ -57,7 +57,7 @@ class Wearer:
 
     def _armor(self, slot: str) -> Row:
         missing, label = self.missing_bones(ARMOR_BONES[slot]), slot.title()
-        lack = f"There is no {listed(missing)}." if missing else ""
+        lack = f"There is no bone {listed(missing)}." if missing else ""
         if self.enable_attachables and not self.hide_armor:
             shows = Shows.NO if len(missing) == len(ARMOR_BONES[slot]) else Shows.PARTLY if missing else Shows.YES
             return Row(label, shows, lack)

@@ -24,12 +24,15 @@ def compare(cases, folders):
     for case in cases:
         with ExitStack() as running:
             ours, plain = (running.enter_context(started(case, name)) for name in ("blockrig", "plain"))
-            folder = folders.get(case.peer)
-            peers = [running.enter_context(started(case, case.peer, folder))] if folder else []
-            take_turns(ours, plain, *peers)
-            against = "".join(f"{peer.seconds / ours.seconds:.1f} times" for peer in peers)
-            if peers and case.work == "unwrap":
-                against += f"; {ours.ask('texels')} texels to its {peers[0].ask('texels')}"
+            if folder := folders.get(case.peer):
+                peer = running.enter_context(started(case, case.peer, folder))
+                take_turns(ours, plain, peer)
+                against = f"{peer.seconds / ours.seconds:.1f} times"
+                if case.work == "unwrap":
+                    against += f"; {ours.ask('texels')} texels to its {peer.ask('texels')}"
+            else:
+                take_turns(ours, plain)
+                against = ""
             time, memory = f"{ours.seconds * 1000:.0f} ms", f"{ours.ask('bytes') / 2**20:.1f} MB"
             row(
                 case.label,

@@ -5,6 +5,8 @@ Blender stores a choice by its place in the list, so a new one goes at the end.
 
 DEFAULT_TOLERANCE = 0.5
 TOLERANCE_RANGE = (0.001, 90.0)
+LARGEST_TEXTURE = 16384
+"""A side, in texels or pixels."""
 
 TARGETS_WITH_CUBES = ("bedrock", "geckolib")
 DISPLAY_CONTEXTS = (

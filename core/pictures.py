@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 
 from .arrays import Flags, Floats
+from .offered import LARGEST_TEXTURE
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-LONGEST_SIDE = 16384
 _LETTERS = "0123456789abcdefghijklmnopqrstuvwxyz._-:/ "
 _DOTS = (
     "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 25755 65656 34443 65556 74647 74644 34553 "
@@ -51,8 +51,8 @@ def png_fault(content: bytes) -> str | None:
 def size_fault(content: bytes) -> str | None:
     """A small PNG can unpack to gigabytes."""
     width, height = int.from_bytes(content[16:20]), int.from_bytes(content[20:24])
-    is_too_large = content.startswith(PNG_SIGNATURE) and max(width, height) > LONGEST_SIDE
-    return f"is {width} by {height} pixels, over {LONGEST_SIDE} a side" if is_too_large else None
+    is_too_large = content.startswith(PNG_SIGNATURE) and max(width, height) > LARGEST_TEXTURE
+    return f"is {width} by {height} pixels, over {LARGEST_TEXTURE} a side" if is_too_large else None
 
 
 def lettering(text: str, scale: int) -> Flags:

@@ -101,13 +101,10 @@ class _Import:
                 self._from_packs()
         built = list(map(self._build_models, self._documents))
         added = list(map(self._add_clips, self._documents, clips))
-        for document in (each for each, *uses in zip(self._documents, built, added, strict=True) if not any(uses)):
-            message = "The file holds no model and no clip."
-            self._report.add(
-                document.finding(
-                    message, codes.NOT_IMPORTED if self._models or self._last_clips else codes.NOTHING_TO_IMPORT
-                )
-            )
+        unused = codes.NOT_IMPORTED if self._models or self._last_clips else codes.NOTHING_TO_IMPORT
+        for document, has_model, has_clip in zip(self._documents, built, added, strict=True):
+            if not (has_model or has_clip):
+                self._report.add(document.finding("The file holds no model and no clip.", unused))
         if not (self._documents or self._pack_paths):
             self._report.add(codes.NOTHING_TO_IMPORT("No file is named."))
         for armature, action in self._last_clips.items() if self._report.ok else ():

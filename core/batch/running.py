@@ -99,8 +99,7 @@ class Batch:
     def _stop_if_late(self, current: int) -> None:
         late = [each for each, index in self._workers.items() if index == current and time.monotonic() > self._deadline]
         for worker in late:
-            worker.stop()
-            del self._workers[worker]
+            self._dismiss(worker)
             message = f"Blender was still on this file after the time limit of {self._time_limit:g} s."
             self._ready[current] = _failed(codes.EXPORT_CRASHED(message))
 
@@ -115,8 +114,11 @@ class Batch:
         elif kind == "ended" and index is not None:
             self._ready[index] = _failed(codes.EXPORT_CRASHED(f"Blender ended on this file ({message['how']})."))
         if worker in self._workers and (kind == "ended" or message.get("spent")):
-            worker.stop()
-            del self._workers[worker]
+            self._dismiss(worker)
+
+    def _dismiss(self, worker: Worker) -> None:
+        worker.stop()
+        del self._workers[worker]
 
     def _commit(self, source: Source, prepared: Prepared) -> None:
         report = prepared.commit(self._claims)

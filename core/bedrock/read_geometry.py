@@ -11,6 +11,7 @@ from ..arrays import Floats, floats
 from ..findings import BlockrigError, Report
 from ..jsonnode import Node
 from ..jsontext import Json
+from ..offered import LARGEST_TEXTURE
 from . import uv
 from .files import BONE_FIELDS, GEOMETRIES
 
@@ -138,8 +139,8 @@ def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Rep
     for each in line:
         for axis, side in enumerate(("width", "height")):
             node = each.description[f"texture{side}" if each.is_legacy else f"texture_{side}"]
-            if not 0 <= (texels := round(node.number(size[axis]))) <= 16384:
-                raise node.wrong("from 1 to 16384")
+            if not 0 <= (texels := round(node.number(size[axis]))) <= LARGEST_TEXTURE:
+                raise node.wrong(f"from 1 to {LARGEST_TEXTURE}")
             size[axis] = texels or size[axis]
     require_within_limits(line)
     raw = _merged_bones(line, report)

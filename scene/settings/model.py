@@ -14,13 +14,11 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
-from ...core.offered import DISPLAY_CONTEXTS
+from ...core.offered import DISPLAY_CONTEXTS, LARGEST_TEXTURE
 from .. import compat
 from . import epic
 from .clip import BlockrigClip
 from .common import choices, foreign_fields
-
-LARGEST_TEXTURE = 16384
 
 TARGETS = (
     ("bedrock", "Bedrock", "Minecraft Bedrock Edition", 0),

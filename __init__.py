@@ -23,5 +23,5 @@ def __getattr__(name: str) -> object:
     if name == "api":
         return import_module(".api", __name__)
     if name in ("BlockrigError", "Finding", "Report"):
-        return getattr(import_module(".core.findings", __name__), name)
+        return getattr(import_module(".core.report.findings", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

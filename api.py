@@ -13,21 +13,22 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from .core import codes, pictures, subject
-from .core.bedrock import subjects as bedrock_subjects
-from .core.checking import check_path, is_blend
-from .core.epicfight import subjects as epic_subjects
-from .core.findings import BlockrigError, ClipResult, Finding, Report, Severity
+from .core.files.atomic_write import require_replaceable, write_all
+from .core.files.file_set import FileSet, Prepared, claim_key
+from .core.formats.bedrock import preview as bedrock_subjects
+from .core.formats.check import check_path, is_blend
+from .core.formats.epicfight import preview as epic_subjects
 from .core.options import Options, require_choice
-from .core.outputs import Outputs, Prepared, claim_key
-from .core.writing import require_replaceable, write_all
+from .core.render import contact_sheet, png
+from .core.report import codes
+from .core.report.findings import BlockrigError, ClipResult, Finding, Report, Severity
+from .exporters.epicfight.overlays import winning_tracks
 from .exporters.job import Destination, Job
-from .exporters.overlays import winning_tracks
-from .exporters.targets import TARGETS, prepare
-from .importers import entry as importing
-from .importers import overlays
-from .scene import armatures, settings, state
-from .scene.materials import loaded_picture
+from .exporters.pipeline import TARGETS, prepare
+from .importers import pipeline as importing
+from .importers.epicfight import overlays
+from .scene import armatures, settings, temporary
+from .scene.build.materials import loaded_picture
 
 __all__ = [
     "BlockrigError",
@@ -113,13 +114,13 @@ def preview(
     """Draw an exported file or a pack as a PNG: the model, or a contact sheet of one `clip` or of "all"."""
     if is_blend(source := _absolute(path)) and not source.is_dir():
         raise BlockrigError(codes.UNREADABLE_FILE("A preview draws exported files, not a .blend.", file=str(source)))
-    require_replaceable(_absolute(out), "PNG", (pictures.PNG_SIGNATURE,))
+    require_replaceable(_absolute(out), "PNG", (png.PNG_SIGNATURE,))
     report = Report()
-    request = subject.Request(
+    request = contact_sheet.PreviewRequest(
         source, clip, entity, geometry, _absolute(texture) if texture else None, loaded_picture, report
     )
     find = epic_subjects.subject_of if epic_subjects.suits(request) else bedrock_subjects.subject_of
-    report.unchanged += write_all({_absolute(out): pictures.png(subject.draw(find(request), request))})
+    report.unchanged += write_all({_absolute(out): png.encode_png(contact_sheet.draw(find(request), request))})
     report.files.append(_absolute(out))
     return report
 
@@ -150,9 +151,9 @@ def preview_overlays(armature: _Armature = None, motion: str = "IDLE", base: str
     report = Report()
     with settings.in_use():
         model = armatures.choose(armature)
-        with state.scene_preserved(model):
+        with temporary.scene_preserved(model):
             tracks = winning_tracks(
-                Job(model, Options(geometry=False), report, Outputs(report), textured=False), motion, base
+                Job(model, Options(geometry=False), report, FileSet(report), textured=False), motion, base
             )
         overlays.show(model, tracks)
     report.settle()

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from . import codes
-from .findings import BlockrigError, Report, listed
+from .report import codes
+from .report.findings import BlockrigError, Report, listed
 
 _Item = TypeVar("_Item")
 

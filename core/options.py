@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from .epicfight.choices import ClipClass, EpicFightClip
-from .offered import TOLERANCE_RANGE
+from .constants import TOLERANCE_RANGE
+from .formats.epicfight.settings import ClipClass, EpicFightClipSettings
 
 TARGETS = ("bedrock", "geckolib", "epicfight", "tiedup")
 BEDROCK_PACKS = ("entity", "item", "armor", "block")
@@ -53,7 +53,7 @@ class Options:
         require_choice("pack", self.pack or "none", PACKS)
         require_choice("clip_class", self.clip_class or "static", CLIP_CLASSES)
 
-    def applied_to(self, settings: EpicFightClip) -> EpicFightClip:
+    def applied_to(self, settings: EpicFightClipSettings) -> EpicFightClipSettings:
         if self.clip_class:
             settings = replace(settings, clip_class=ClipClass(self.clip_class.upper()))
         return settings if self.transition is None else replace(settings, transition=self.transition)

@@ -10,22 +10,24 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..core import codes, names
-from ..core.clip import Clip, Loop
-from ..core.epicfight.camera import CAMERA
-from ..core.findings import BlockrigError, Finding, Report, listed
-from ..core.model import Model
-from ..core.motion import sampling, turns
+from ..core import names
+from ..core.files.file_set import FileSet
+from ..core.formats.epicfight.animation.camera import CAMERA
+from ..core.model.clip import Clip, Loop
+from ..core.model.model import Model
+from ..core.motion import sampling, wide_rotations
 from ..core.motion.samples import Samples
 from ..core.motion.sampling import Motion
 from ..core.motion.skeleton import skeleton_of, with_ancestors
 from ..core.motion.timeline import tick_times
 from ..core.options import Options
-from ..core.outputs import Outputs
-from ..scene import clips, curves, lost_motion, molang, poses, settings, state
-from ..scene.actions import actions_of
-from ..scene.clips import ClipSource
-from ..scene.rest import read_rest
+from ..core.report import codes
+from ..core.report.findings import BlockrigError, Finding, Report, listed
+from ..scene import molang, settings, temporary
+from ..scene.read import clips, fcurves, lost_motion, poses
+from ..scene.read.actions import actions_of
+from ..scene.read.clips import ClipEntry
+from ..scene.read.model import read_rest
 from ..scene.settings import versions
 
 
@@ -41,15 +43,15 @@ class Destination:
 
 
 class Job:
-    def __init__(self, armature: Object, options: Options, report: Report, outputs: Outputs, textured: bool) -> None:
+    def __init__(self, armature: Object, options: Options, report: Report, outputs: FileSet, textured: bool) -> None:
         self.options, self.report, self.outputs, self._textured = options, report, outputs, textured
         self.armature, self.settings = armature, settings.of_model(armature)
         self._known_actions = actions_of(armature)
         self._actions = [action for action in self._known_actions if not action.why_skipped]
         self._rig_of = cache(lambda model, kept: skeleton_of(model, with_ancestors(model, kept)))
-        self._inputs = curves.dependencies(armature)
+        self._inputs = fcurves.dependencies(armature)
         self._rest = read_rest(armature, self._actions, report, textured, as_surfaces=options.geometry and not textured)
-        self._stored_sources = [*map(clips.action_source, self._actions), *clips.scene_sources(armature)]
+        self._stored_sources = [*map(clips.action_entry, self._actions), *clips.scene_entries(armature)]
         report.add(*lost_motion.unkeyed_poses(armature, self._known_actions))
         if any(map(versions.is_newer, [armature.data, *(each.action for each in self._actions)])):
             report.add(codes.NEWER_DATA(f'"{armature.name}" was set up by a newer Blockrig.', object=armature.name))
@@ -81,7 +83,7 @@ class Job:
         """This job and one for each variant, among which the clips that were asked for by name are shared out."""
         jobs = [self]
         for armature in variants:
-            undo.enter_context(state.scene_preserved(armature))
+            undo.enter_context(temporary.scene_preserved(armature))
             jobs.append(Job(armature, replace(self.options, nla_clip=None), self.report, self.outputs, self._textured))
         if wanted := self.options.actions:
             owned = [{source.name for source in job._stored_sources} for job in jobs]
@@ -128,7 +130,7 @@ class Job:
 
     def motion_of(
         self,
-        source: ClipSource,
+        source: ClipEntry,
         model: Model,
         kept: Collection[int],
         clip: Clip | None = None,
@@ -147,19 +149,19 @@ class Job:
         except BlockrigError as error:
             self.report.merge(error.report)
             return None
-        self.report.add(*turns.wide_rotations(clip, rig, motion, self.setting("wide_rotations") == "error"))
+        self.report.add(*wide_rotations.wide_rotations(clip, rig, motion, self.setting("wide_rotations") == "error"))
         return clip, motion
 
-    def camera_motion(self, source: ClipSource, camera_name: str) -> tuple[Clip, Motion]:
+    def camera_motion(self, source: ClipEntry, camera_name: str) -> tuple[Clip, Motion]:
         camera = bpy.data.objects[camera_name]
-        inputs = list(dict.fromkeys([*self._inputs, *curves.dependencies(camera)]))
+        inputs = list(dict.fromkeys([*self._inputs, *fcurves.dependencies(camera)]))
         clip = clips.read_clip(self.armature, source, inputs, self.options.tolerance)
         clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, foreign={})
         with poses.playing(self.armature, self._rest, source, clip, inputs, camera) as evaluate:
             return clip, sampling.sample(clip, CAMERA, evaluate)
 
-    def source_named(self, name: str) -> ClipSource:
-        sources = [*self._all_sources(), *map(clips.action_source, self._known_actions)]
+    def source_named(self, name: str) -> ClipEntry:
+        sources = [*self._all_sources(), *map(clips.action_entry, self._known_actions)]
         if (source := next((each for each in sources if each.name == name), None)) is None:
             raise BlockrigError(
                 codes.UNKNOWN_ACTION(f'No action named "{name}" moves "{self.armature.name}".', clip=name)
@@ -181,7 +183,7 @@ class Job:
             code = codes.NO_CLIPS if is_an_error else codes.NOT_ANIMATED
             self.report.add(code(f'"{self.armature.name}" has no clip to export.', object=self.armature.name))
 
-    def _switched_on(self) -> list[ClipSource]:
+    def _switched_on(self) -> list[ClipEntry]:
         """An action that is another clip's first-person view is no clip of its own for the mods."""
         stored = [source.settings for source in self._stored_sources if source.settings and source.settings.export]
         views = {each.first_person.action for each in stored if not self._textured} - {None}
@@ -191,13 +193,11 @@ class Job:
             if source.settings and source.settings.export and not (source.action and source.action.action in views)
         ]
 
-    def _read(self, source: ClipSource) -> Clip:
+    def _read(self, source: ClipEntry) -> Clip:
         clip = clips.read_clip(self.armature, source, self._inputs, self.options.tolerance)
         return replace(clip, epicfight=self.options.applied_to(clip.epicfight))
 
-    def _with_molang(
-        self, source: ClipSource, clip: Clip, spell: Callable[[Any], Any] | None
-    ) -> tuple[ClipSource, Clip]:
+    def _with_molang(self, source: ClipEntry, clip: Clip, spell: Callable[[Any], Any] | None) -> tuple[ClipEntry, Clip]:
         if source.action is None:
             return source, clip
         kept = molang.untouched(self.armature, source.action, spell, self.report)
@@ -207,17 +207,17 @@ class Job:
         muted = tuple(curve for bone, channel in previews for curve in molang.curves_of(source.action, bone, channel))
         return replace(source, muted=muted), clip
 
-    def _requested_ranges(self) -> list[ClipSource]:
+    def _requested_ranges(self) -> list[ClipEntry]:
         requests = ((self.options.scene_clip, False), (self.options.nla_clip, True))
-        return [ClipSource(name, None, spans_nla=spans_nla) for name, spans_nla in requests if name]
+        return [ClipEntry(name, None, spans_nla=spans_nla) for name, spans_nla in requests if name]
 
-    def _all_sources(self) -> list[ClipSource]:
+    def _all_sources(self) -> list[ClipEntry]:
         named = self.options.actions or ()
         borrowed = [each for each in self._known_actions if each.why_skipped and each.action.name in named]
-        return [*self._stored_sources, *map(clips.action_source, borrowed), *self._requested_ranges()]
+        return [*self._stored_sources, *map(clips.action_entry, borrowed), *self._requested_ranges()]
 
-    def _chosen_sources(self) -> list[ClipSource]:
-        if self.options.nla_clip and not curves.strips_of(self.armature.animation_data, unmuted=True):
+    def _chosen_sources(self) -> list[ClipEntry]:
+        if self.options.nla_clip and not fcurves.strips_of(self.armature.animation_data, unmuted=True):
             message = f'"{self.armature.name}" has no unmuted NLA strip to export as "{self.options.nla_clip}".'
             self.report.add(codes.NO_CLIPS(message, object=self.armature.name))
         sources = self._all_sources()

@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 import bpy
 from bpy.types import Object
 
-from ..core import garbage
-from ..core.findings import BlockrigError, Report
-from ..scene import settings, state
+from ..core import gc_pause
+from ..core.report.findings import BlockrigError, Report
+from ..scene import settings, temporary
 from ..scene.settings import snapshots, versions
 
 _MADE_DATA = ("objects", "meshes", "armatures", "actions", "materials", "images")
@@ -19,9 +19,9 @@ def all_or_nothing() -> Iterator[tuple[Report, ExitStack]]:
     """New data, settings, the selection and the mode are seen to. Any other change needs its undo on the stack."""
     report, layer = Report(), bpy.context.view_layer
     assert layer
-    with garbage.uncollected(), ExitStack() as always, ExitStack() as undo:
+    with gc_pause.paused(), ExitStack() as always, ExitStack() as undo:
         always.enter_context(settings.in_use())
-        always.callback(state.refresh)
+        always.callback(temporary.refresh)
         active = layer.objects.active
         undo.callback(_select, list(layer.objects.selected), active, active.mode if active else "OBJECT")
         undo.callback(_remove_all_but, {block.session_uid for name in _MADE_DATA for block in getattr(bpy.data, name)})
@@ -40,7 +40,7 @@ def _remove_all_but(kept: set[int]) -> None:
     bpy.data.batch_remove(
         [each for name in _MADE_DATA for each in getattr(bpy.data, name) if each.session_uid not in kept]
     )
-    state.refresh()
+    temporary.refresh()
 
 
 def _select(selected: list[Object], active: Object | None, mode: str) -> None:

@@ -5,7 +5,7 @@ Enabling the add-on loads these modules, so each function imports the heavy ones
 
 
 def classes() -> tuple[type, ...]:
-    from . import adding, check, clips, epic, export, importing, packs, tools
+    from . import adding, bedrock, check, clips, epicfight, export, importing, tools
 
     return (
         *export.CLASSES,
@@ -14,6 +14,6 @@ def classes() -> tuple[type, ...]:
         *clips.CLASSES,
         *tools.CLASSES,
         *adding.CLASSES,
-        *packs.CLASSES,
-        *epic.CLASSES,
+        *bedrock.CLASSES,
+        *epicfight.CLASSES,
     )

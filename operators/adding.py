@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
-from ..core.findings import counted
+from ..core.report.findings import counted
 from ..scene import armatures
 from .base import Done, ModelOperator, Outcome, Tool, model_of, require, selected_objects
 
@@ -43,11 +43,12 @@ class _BoneTool(Tool, ModelOperator):
 
     def hand_over(self, context: Context, obj: Object) -> None:
         """In Object mode the new object is ready to move; in the other modes the work goes on where it was."""
-        from ..scene import building, state
+        from ..scene import temporary
+        from ..scene.build.objects import select_only
 
         if context.mode == "OBJECT" and not self._was_editing:
-            state.refresh()
-            building.select_only(obj)
+            temporary.refresh()
+            select_only(obj)
 
     def draw(self, context: Context) -> None:
         assert self.layout
@@ -73,7 +74,7 @@ class BLOCKRIG_OT_add_cube(_BoneTool):
         )
 
     def add_to(self, context: Context, armature: Object, bone: str) -> Done:
-        from ..core.arrays import floats
+        from ..core.linalg.arrays import floats
         from ..scene.tools import adding
 
         self.hand_over(context, adding.add_cube(armature, bone, floats(self.size)))
@@ -144,13 +145,15 @@ class BLOCKRIG_OT_add_model(Operator):
         )
 
     def execute(self, context: Context) -> Outcome:
-        from ..scene import biped, starters, state
+        from ..scene import temporary
+        from ..scene.bedrock import starters
+        from ..scene.epicfight import biped
 
         build = {"EMPTY": starters.empty_model, "BIPED": biped.starter}.get(self.kind)
         armature = build() if build else starters.humanoid(slim=self.kind == "SLIM")
         assert context.scene
         armature.location = context.scene.cursor.location
-        state.refresh()
+        temporary.refresh()
         return {"FINISHED"}
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ..core import garbage
-from ..core.findings import BlockrigError, Finding, Severity
+from ..core import gc_pause
+from ..core.report.findings import BlockrigError, Finding, Severity
 from ..scene import armatures
 
 Outcome = set[Any]
@@ -47,12 +47,12 @@ class Tool(Operator):
         raise NotImplementedError
 
     def execute(self, context: Context) -> Outcome:
-        from ..scene import state
+        from ..scene import temporary
 
         try:
-            with state.out_of_edit_mode(), garbage.uncollected():
+            with temporary.out_of_edit_mode(), gc_pause.paused():
                 summary, findings = self.run(context)
-                state.refresh()
+                temporary.refresh()
         except BlockrigError as error:
             summary, findings = "", error.report.findings
         return tell(self, list(dict.fromkeys(findings)), summary)

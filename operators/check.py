@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import IntProperty
 from bpy.types import Context, Object, Operator
 
-from ..core.findings import BlockrigError, Finding, Report
+from ..core.report.findings import BlockrigError, Finding, Report
 from ..scene import settings
 from . import results
 from .base import ModelOperator, Outcome, model_of, progress_cursor, tell
@@ -61,13 +61,13 @@ class BLOCKRIG_OT_show_finding(_FindingOperator):
 
 
 def _fix_and_check_again(operator: Operator, context: Context, findings: list[Finding]) -> Outcome:
-    from ..scene import state
-    from ..scene.tools import fixing
+    from ..scene import temporary
+    from ..scene.tools import fix_all
 
     armature = model_of(context)
-    with state.out_of_edit_mode():
+    with temporary.out_of_edit_mode():
         try:
-            notes = fixing.fix(armature, findings)
+            notes = fix_all.fix(armature, findings)
         except BlockrigError as error:
             notes = error.report.findings
         report = check_and_keep(context, armature)

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Action, Context, Object
 
-from ..core.findings import BlockrigError
+from ..core.report.findings import BlockrigError
 from ..scene import settings
 from ..scene.armatures import active_bone_name, data_of, scene_of
 from ..scene.settings import BlockrigClip
@@ -17,7 +17,7 @@ _LISTS = (("events", "Event", ""), ("relative_to_entity", "Bone", ""), ("express
 
 def selected_action(armature: Object) -> Action | None:
     """The one that is highlighted in the list, else the first in it."""
-    from ..scene.actions import listed_actions
+    from ..scene.read.actions import listed_actions
 
     index, listed = settings.of_model(armature).active_action, listed_actions(armature)
     highlighted = bpy.data.actions[index] if 0 <= index < len(bpy.data.actions) else None

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import CollectionProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Operator, OperatorFileListElement
 
-from ..core.findings import BlockrigError, counted
+from ..core.report.findings import BlockrigError, counted
 from . import results
 from .base import Outcome, tell
 
@@ -94,7 +94,7 @@ class BLOCKRIG_OT_import_choice(Operator):
         self.layout.prop_search(self, "choice", results.rows(context), "choices", text="", icon="VIEWZOOM")
 
     def execute(self, context: Context) -> Outcome:
-        from ..core.trees import is_tree
+        from ..core.files.file_tree import is_tree
 
         paths = json.loads(self.paths)
         is_entity = not self.choice.startswith("geometry.") and any(is_tree(Path(path)) for path in paths)

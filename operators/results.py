@@ -10,7 +10,7 @@ from bpy.app.handlers import persistent
 from bpy.props import CollectionProperty, IntProperty, PointerProperty
 from bpy.types import Context, Object, PropertyGroup, WindowManager
 
-from ..core.findings import Finding, Report
+from ..core.report.findings import Finding, Report
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Object
 
-from ..core.findings import counted
+from ..core.report.findings import counted
 from ..scene import armatures, settings
 from .base import Done, Tool, require, selected_objects
 
@@ -20,11 +20,11 @@ class _MeshTool(Tool):
         return require(cls, found, "Select cubes, or an armature for all of its cubes")
 
     def run(self, context: Context) -> Done:
-        from ..scene.tools import texturing
+        from ..scene.tools import fix_uv
 
         selected = selected_objects(context)
         meshes = [obj for obj in selected if obj.type == "MESH"]
-        meshes = meshes or [obj for rig in selected if rig.type == "ARMATURE" for obj in texturing.model_meshes(rig)]
+        meshes = meshes or [obj for rig in selected if rig.type == "ARMATURE" for obj in fix_uv.model_meshes(rig)]
         return self.change(meshes) if meshes else ("The model has no cubes", [])
 
     def change(self, meshes: list[Object]) -> Done:
@@ -38,12 +38,12 @@ class BLOCKRIG_OT_separate_cubes(_MeshTool):
     bl_label = "Separate Cubes"
 
     def change(self, meshes: list[Object]) -> Done:
-        from ..scene import state
-        from ..scene.tools import separating
+        from ..scene import temporary
+        from ..scene.tools import separate_cubes
 
-        pieces, findings = separating.separate_cubes(meshes)
+        pieces, findings = separate_cubes.separate_cubes(meshes)
         if all(obj.select_get() for obj in meshes):
-            state.refresh()
+            temporary.refresh()
             for obj in pieces:
                 obj.select_set(True)
         return f"Separated {counted(len(meshes), 'object')} into {len(pieces)}", findings
@@ -56,9 +56,9 @@ class BLOCKRIG_OT_fix_uv(_MeshTool):
     bl_label = "Fix UV"
 
     def change(self, meshes: list[Object]) -> Done:
-        from ..scene.tools import texturing
+        from ..scene.tools import fix_uv
 
-        count, findings = texturing.fix_uv(meshes)
+        count, findings = fix_uv.fix_uv(meshes)
         return f"Fixed {counted(count, 'face')}", findings
 
 
@@ -86,11 +86,11 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
         power_of_two: BoolProperty(name="Power of Two", description="A texture that has to grow only ever doubles")
 
     def change(self, meshes: list[Object]) -> Done:
-        from ..core.bedrock.unwrapping import Style
-        from ..scene.tools import laying_out
+        from ..core.cubes.unwrap import Style
+        from ..scene.tools import unwrap
 
         style = Style(self.mode == "PER_FACE", self.share_identical, self.share_mirrored, self.power_of_two)
-        (width, height), findings = laying_out.unwrap(meshes, style)
+        (width, height), findings = unwrap.unwrap(meshes, style)
         return f"Unwrapped onto {width} by {height} texels", findings
 
 
@@ -137,9 +137,9 @@ class BLOCKRIG_OT_make_cuboid(_MeshTool):
     bl_label = "Make Cuboid"
 
     def change(self, meshes: list[Object]) -> Done:
-        from ..scene.tools import reshaping, texturing
+        from ..scene.tools import fix_uv, reshaping
 
-        size = texturing.texture_size_of(armatures.armature_of(meshes[0]), meshes)
+        size = fix_uv.texture_size_of(armatures.armature_of(meshes[0]), meshes)
         return "Made cuboids", reshaping.make_cuboid(meshes, size)
 
 

@@ -8,8 +8,8 @@ from typing import Any, cast
 import bpy
 from bpy.types import Armature, ArmatureModifier, Object, PoseBone, Scene
 
-from ..core import codes
-from ..core.findings import BlockrigError, Finding, listed
+from ..core.report import codes
+from ..core.report.findings import BlockrigError, Finding, listed
 from . import settings
 
 

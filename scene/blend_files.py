@@ -4,10 +4,10 @@ from pathlib import Path
 
 import bpy
 
-from ..core import codes
-from ..core.findings import BlockrigError
-from ..core.jsontext import unreadable
-from ..core.writing import require_replaceable
+from ..core.files.atomic_write import require_replaceable
+from ..core.files.json_read import unreadable
+from ..core.report import codes
+from ..core.report.findings import BlockrigError
 from . import settings
 from .settings import versions
 

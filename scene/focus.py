@@ -5,11 +5,12 @@ import math
 import bpy
 from bpy.types import Object
 
-from ..core.findings import Finding
-from . import compat, curves
-from .actions import RigAction, actions_of
+from ..core.report.findings import Finding
+from . import compat
 from .armatures import data_of, pose_bones, scene_of
-from .building import select_only
+from .build.objects import select_only
+from .read import fcurves
+from .read.actions import RigAction, actions_of
 
 
 def play_action(armature: Object, name: str) -> bool:
@@ -29,9 +30,9 @@ def play(armature: Object, wanted: RigAction) -> bool:
         previous.use_fake_user |= previous.users == 1
         bones = {bone.name: bone for bone in pose_bones(armature)}
         for curve in compat.curves_of(previous, compat.slot_of(animation)):
-            bone, channel = curves.target_of(curve)
-            if bone and bone in bones and channel in curves.REST_VALUES:
-                getattr(bones[bone], channel)[curve.array_index] = curves.REST_VALUES[channel][curve.array_index]
+            bone, channel = fcurves.target_of(curve)
+            if bone and bone in bones and channel in fcurves.REST_VALUES:
+                getattr(bones[bone], channel)[curve.array_index] = fcurves.REST_VALUES[channel][curve.array_index]
     compat.assign_action(animation, wanted.action, wanted.slot)
     return True
 

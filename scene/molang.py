@@ -8,25 +8,27 @@ from typing import Any
 
 from bpy.types import Action, FCurve, Object
 
-from ..core import codes
-from ..core.arrays import rounded
-from ..core.bedrock.baking import PROPERTIES
-from ..core.bedrock.channels import read_channel
-from ..core.findings import BlockrigError, Report
-from ..core.jsonnode import Node, as_number
+from ..core.files.json_node import Node, as_number
+from ..core.formats.bedrock.animation.to_keyframes import PROPERTIES
+from ..core.linalg.arrays import rounded
+from ..core.molang.channels import read_channel
 from ..core.molang.parser import full_name
 from ..core.molang.preview import Preview, settable
-from . import compat, curves, focus, keying, meshes, settings
-from .actions import RigAction
+from ..core.report import codes
+from ..core.report.findings import BlockrigError, Report
+from . import compat, focus, settings
 from .armatures import data_of
-from .clips import frame_rate
+from .build.keyframes import new_clip_action
+from .read import fcurves, meshes
+from .read.actions import RigAction
+from .read.clips import frame_rate
 from .settings import BlockrigExpression
 
 PREVIEW_SECONDS = 2
 
 
 def new_clip(armature: Object) -> Action:
-    clip = keying.new_clip_action("molang", armature, 0, round(PREVIEW_SECONDS * frame_rate(armature)))
+    clip = new_clip_action("molang", armature, 0, round(PREVIEW_SECONDS * frame_rate(armature)))
     stored = settings.of_action(clip.action)
     stored.loop, stored.endless = "LOOP", True
     focus.play(armature, clip)
@@ -35,12 +37,12 @@ def new_clip(armature: Object) -> Action:
 
 def curves_of(action: RigAction, bone: str, channel: str) -> list[FCurve]:
     wanted = [(bone, name) for name in (*PROPERTIES[channel], *["rotation_axis_angle"] * (channel == "rotation"))]
-    return [curve for curve in compat.curves_of(action.action, action.slot) if curves.target_of(curve) in wanted]
+    return [curve for curve in compat.curves_of(action.action, action.slot) if fcurves.target_of(curve) in wanted]
 
 
 def fingerprint(previews: list[FCurve]) -> str:
     digest = hashlib.sha256()
-    for curve in sorted(previews, key=lambda curve: (curves.target_of(curve)[1], curve.array_index)):
+    for curve in sorted(previews, key=lambda curve: (fcurves.target_of(curve)[1], curve.array_index)):
         digest.update(repr((curve.array_index, curve.mute, len(curve.modifiers))).encode())
         digest.update(meshes.read_floats(curve.keyframe_points, "co", 2).tobytes())
         digest.update(meshes.read_ints(curve.keyframe_points, "interpolation").tobytes())

@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from support import loading
 
-blockrig = loading.load_package()
+WITHOUT_BLENDER = loading.ROOT / "tests/core"
+
+loading.import_package()
 
 settings.register_profile(
     "seeded",
@@ -20,24 +22,34 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_pycollect_makemodule(module_path):
+    if not module_path.is_relative_to(WITHOUT_BLENDER):
+        loading.load_package()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def add_on():
+    if "bpy" not in sys.modules:
+        yield
+        return
+    blockrig = loading.load_package()
     blockrig.register()
     yield
     blockrig.unregister()
 
 
 @pytest.fixture(autouse=True)
-def empty_scene():
-    from support import scenes
+def empty_scene(request):
+    if not request.path.is_relative_to(WITHOUT_BLENDER):
+        from support import scenes
 
-    scenes.reset()
+        scenes.reset()
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main():
     status = yield
-    if sys.modules["bpy"].app.version < (5, 0):
+    if "bpy" in sys.modules and sys.modules["bpy"].app.version < (5, 0):
         # Blender 4 crashes at exit if anything still holds bpy, as pytest's and Hypothesis's caches do.
         # That Blockrig itself exits cleanly is tested in processes of its own.
         atexit._run_exitfuncs()

@@ -9,7 +9,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 
 def findings_table() -> str:
-    from blockrig.core import codes
+    from blockrig.core.report import codes
 
     rows = [
         f"| `{code.name}` | {code.severity}{', fixable' * code.fixable} | {code.remedy or 'Nothing to do.'} |"

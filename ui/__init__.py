@@ -6,7 +6,10 @@ Enabling the add-on loads these modules, so each function imports the heavy ones
 
 def classes() -> tuple[type, ...]:
     """In the order of the sidebar, from top to bottom."""
-    from . import check, clips, epic_clip, epic_pack, export, menus, model, pack, tools
+    from . import check, clips, export, menus, model, tools
+    from .bedrock import pack
+    from .epicfight import clip
+    from .epicfight.pack import CLASSES
 
     return (
         *menus.CLASSES,
@@ -14,8 +17,8 @@ def classes() -> tuple[type, ...]:
         *tools.CLASSES,
         *clips.CLASSES,
         *pack.CLASSES,
-        *epic_clip.CLASSES,
-        *epic_pack.CLASSES,
+        *clip.CLASSES,
+        *CLASSES,
         *check.CLASSES,
         *export.CLASSES,
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Context, Object, Panel, UILayout
 
-from ..core.offered import TARGETS_WITH_CUBES
+from ..core.constants import TARGETS_WITH_CUBES
 from ..scene import armatures, settings
 
 _CHARACTER_WIDTH = 6.0

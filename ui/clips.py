@@ -9,7 +9,7 @@ from ..operators.clips import selected_action, selected_clip
 from ..scene import armatures, settings
 from ..scene.settings import BlockrigClip
 from .base import ModelPanel, button, checkboxes, has_cubes, paragraph, section
-from .epic_clip import ClipSettings
+from .epicfight.clip import ClipSettings
 
 
 class BLOCKRIG_UL_actions(UIList):
@@ -25,7 +25,7 @@ class BLOCKRIG_UL_actions(UIList):
         layout.operator("blockrig.play_clip", text="", icon=icon, emboss=False).action = action.name
 
     def filter_items(self, context: Any, data: Any, name: Any) -> tuple[list[int], list[int]]:  # type: ignore[override]
-        from ..scene.actions import listed_actions
+        from ..scene.read.actions import listed_actions
 
         armature = armatures.shown(context)
         listed = listed_actions(armature) if armature else frozenset()
@@ -45,7 +45,7 @@ class BLOCKRIG_MT_locators(Menu):
     bl_label = "Locators"
 
     def draw(self, context: Context | None) -> None:
-        from ..scene.members import locator_names
+        from ..scene.read.members import locator_names
 
         assert self.layout and context
         armature = armatures.shown(context)
@@ -163,7 +163,7 @@ def _draw_playback(layout: UILayout, armature: Object, clip: BlockrigClip, of_sc
 
 
 def _draw_events(layout: UILayout, clip: BlockrigClip, markers: Any, of_scene: bool) -> None:
-    from ..core.clip import EventKind
+    from ..core.model.clip import EventKind
 
     for index, event in enumerate(clip.events):
         column = layout.box().column()

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Object, UILayout
 
-from ..core.findings import ClipResult, counted
+from ..core.report.findings import ClipResult, counted
 from ..operators import results
 from ..scene import settings
 from .base import ModelPanel, checkboxes

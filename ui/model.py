@@ -21,7 +21,7 @@ class BLOCKRIG_PT_model(Sidebar):
                 layout.column(align=True).operator_enum("blockrig.add_model", "kind")
                 layout.operator("blockrig.import_files", text="Import a Model", icon="IMPORT")
             return
-        from ..exporters.targets import TARGETS
+        from ..exporters.pipeline import TARGETS
 
         stored = settings.of_model(armature)
         target = TARGETS[stored.target]

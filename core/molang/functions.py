@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from .. import easing
+from ..linalg import easing
 
 
 def _min_angle(angle: float) -> float:

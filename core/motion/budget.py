@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, lengths
-from ..model import NO_PARENT
-from .gauge import Gauge
+from ..linalg.arrays import Floats, lengths
+from ..model.model import NO_PARENT
+from .pose_error import Gauge
 from .skeleton import LocalPoses
 
 _OPTIMISM = 1.2

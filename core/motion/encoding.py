@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from ..arrays import Flags, Floats
-from ..jsontext import Json
+from ..files.json_read import Json
+from ..linalg.arrays import Flags, Floats
 
 Player = Callable[[Floats], Floats]
 """Gives values at any times."""

@@ -5,21 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import codes, layout, planes, rotations
-from ..arrays import Floats
-from ..clip import Clip, Loop
-from ..findings import ClipResult, Finding, Report, Worst, frame_text
-from ..jsontext import Json
-from ..model import NO_PARENT
+from ..files import json_write
+from ..files.json_read import Json
+from ..linalg import rotations, transform_stack
+from ..linalg.arrays import Floats
+from ..model.clip import Clip, Loop
+from ..model.model import NO_PARENT
+from ..report import codes
+from ..report.findings import ClipResult, Finding, Report, Worst, frame_text
 from . import budget
 from .encoding import Encoding
-from .gauge import Gauge, Tolerance
-from .keying import FIT_LIMIT, Keying
+from .key_selection import FIT_LIMIT, Keying
+from .pose_error import Gauge, Tolerance
 from .samples import stretches
 from .sampling import Motion
 from .skeleton import Skeleton
 from .timeline import Timeline
-from .turns import turns_within_a_tick
+from .wide_rotations import turns_within_a_tick
 
 _MOST_REPLAYS = 40
 
@@ -76,7 +78,7 @@ class ClipFitter:
                 identifier,
                 round(float(timeline.times[-1]), 6),
                 encoding.count_keys(written),
-                len(layout.encode(written)),
+                len(json_write.encode(written)),
                 *self._worst(errors),
                 *between_ticks,
             )
@@ -100,7 +102,9 @@ class ClipFitter:
 
         def played(rows: slice) -> Floats:
             linear = rotations.matrix_planes(local.rotation[rows].T) * local.scale[rows].T
-            return planes.chain(planes.composed(local.position[rows].T, linear), self._skeleton.parents)
+            return transform_stack.chain(
+                transform_stack.composed(local.position[rows].T, linear), self._skeleton.parents
+            )
 
         return self._measured(timeline, played, len(timeline.times) - 1 if is_exact else 0)
 

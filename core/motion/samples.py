@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..linalg.arrays import Floats, Ints
 
 _POSES_AT_ONCE = 20_000
 _FEWEST_SAMPLES_AT_ONCE = 100

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints, floats
-from ..clip import Clip
-from .gauge import Gauge, Tolerance
+from ..linalg.arrays import Flags, Floats, Ints, floats
+from ..model.clip import Clip
+from .pose_error import Gauge, Tolerance
 from .samples import Samples, stretches
 from .skeleton import Skeleton
 

@@ -6,19 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import planes, rotations
-from ..arrays import (
-    Flags,
-    Floats,
-    dots,
-    floats,
-    interpolated,
-    lengths,
-    normalized,
-    rigid_inverse,
-    transposed,
-)
-from ..model import NO_PARENT, Model
+from ..linalg import rotations, transform_stack
+from ..linalg.arrays import Flags, Floats, dots, floats, interpolated, lengths, normalized, rigid_inverse, transposed
+from ..model.model import NO_PARENT, Model
 from .samples import Samples, Turns
 
 ARMATURE_OBJECT = NO_PARENT
@@ -90,7 +80,7 @@ class Skeleton:
 
     def posed(self, own: Floats) -> Floats:
         """Model-space planes, from those of each joint's own transform in its rest frame."""
-        return planes.chain(self._from_rest.around(own), self.parents)
+        return transform_stack.chain(self._from_rest.around(own), self.parents)
 
     def local_poses(self, samples: Samples) -> LocalPoses:
         if samples.turns and self.is_exact_for(samples):
@@ -99,19 +89,19 @@ class Skeleton:
         axes = transposed(self.frames[:, :3, :3]) @ floats([joint.bone_axes for joint in self.joints])
         is_negative = axes**2 @ samples.scale_signs[:, self.bones].swapaxes(0, 1) < 0
         signs = np.where(is_negative, -1.0, 1.0).transpose(2, 0, 1)
-        return LocalPoses(local[:, 3].T, *_rotation_and_scale(planes.linear_parts(local), signs))
+        return LocalPoses(local[:, 3].T, *_rotation_and_scale(transform_stack.linear_parts(local), signs))
 
     @cached_property
     def _parent_frames(self) -> Floats:
         return np.concatenate([self.frames, [np.eye(4)]])[self.parents]
 
     @cached_property
-    def _into_frames(self) -> planes.Flanks:
-        return planes.Flanks(None, self.frames)
+    def _into_frames(self) -> transform_stack.FixedPrePost:
+        return transform_stack.FixedPrePost(None, self.frames)
 
     @cached_property
-    def _from_rest(self) -> planes.Flanks:
-        return planes.Flanks(self.rest, None)
+    def _from_rest(self) -> transform_stack.FixedPrePost:
+        return transform_stack.FixedPrePost(self.rest, None)
 
     def _local_turns(self, turns: Turns) -> LocalPoses:
         """A joint's pivot is its bone's head, so only the axes change; for a quaternion too, that is linear."""
@@ -137,14 +127,14 @@ class Skeleton:
         own = samples.own_deformations.take(self.bones, axis=2)
         for index, joint in enumerate(self.joints):
             for bone in joint.bones[1:]:
-                own[:, :, index] = planes.product(samples.own_deformations[:, :, bone], own[:, :, index])
-        local = planes.Flanks(rigid_inverse(self._parent_frames), self.frames).around(own)
+                own[:, :, index] = transform_stack.product(samples.own_deformations[:, :, bone], own[:, :, index])
+        local = transform_stack.FixedPrePost(rigid_inverse(self._parent_frames), self.frames).around(own)
         if samples.turns:
             return local
         poses = self.poses(samples)
         parents = poses.take(self.parents, axis=2)
-        parents[:, :, np.equal(self.parents, NO_PARENT)] = planes.identities(1, 1)
-        residual: Floats = poses - planes.product(parents, local)
+        parents[:, :, np.equal(self.parents, NO_PARENT)] = transform_stack.identities(1, 1)
+        residual: Floats = poses - transform_stack.product(parents, local)
         size, miss = (np.abs(each).max(axis=(0, 1)) for each in (poses, residual))
         wrong = np.flatnonzero(miss > _NOISE * np.clip(size, 0.1, 4.0) / 2)
         parents, residual = (each.reshape(3, 4, -1).take(wrong, axis=2) for each in (parents, residual))

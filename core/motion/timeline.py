@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import rotations
-from ..arrays import Flags, Floats, Ints, lengths, normalized
+from ..linalg import rotations
+from ..linalg.arrays import Flags, Floats, Ints, lengths, normalized
 from .encoding import Encoding
 from .skeleton import LocalPoses
 

@@ -3,7 +3,7 @@
 import bpy
 from mathutils import Euler
 
-from .. import blend_files, settings, state
+from .. import blend_files, settings, temporary
 from . import biped, fox, gear
 
 _BUILDERS = {
@@ -26,7 +26,7 @@ def add(kind: str) -> None:
     builder, height, heading = _BUILDERS[kind]
     with settings.registered():
         builder()
-    state.refresh()
+    temporary.refresh()
     spaces = (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces)
     for space in spaces:
         if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:

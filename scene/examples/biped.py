@@ -7,7 +7,8 @@ import bpy
 from bpy.types import Object
 from mathutils import Euler
 
-from .. import biped, settings
+from .. import settings
+from ..epicfight import biped
 from .rigs import new_action
 
 _TURN = "rotation_quaternion"

@@ -7,9 +7,11 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import PIXELS_PER_BLOCK, affine, floats
-from ...core.boxes import AROUND, Box, Patch
-from .. import building, settings, starters
+from ...core.cubes.painted_boxes import AROUND, Box, Patch
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, affine, floats
+from .. import settings
+from ..bedrock import starters
+from ..build.objects import new_locator
 from .rigs import Pivots, new_action, upright_rig
 
 _FUR, _CREAM, _DARK, _PINK = 0xE07A2E, 0xF7ECDC, 0x38281F, 0xD99A8A
@@ -52,7 +54,7 @@ def build() -> None:
     # The game has a geometry.fox of its own, which that name would replace.
     settings.of_model(armature).name, settings.of_model(armature).namespace = "red_fox", "mypack"
     starters.add_boxes(armature, _boxes(), (64, 32))
-    building.new_locator("lead", armature, "body", affine(np.eye(3), floats([0, -5, 12]) / PIXELS_PER_BLOCK))
+    new_locator("lead", armature, "body", affine(np.eye(3), floats([0, -5, 12]) / PIXELS_PER_BLOCK))
     _add_clips(armature)
     scene = bpy.context.scene
     assert scene

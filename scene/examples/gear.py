@@ -5,8 +5,9 @@ from math import radians
 import bpy
 from bpy.types import Object
 
-from ...core.boxes import AROUND, Box, Patch
-from .. import settings, starters
+from ...core.cubes.painted_boxes import AROUND, Box, Patch
+from .. import settings
+from ..bedrock import starters
 from .rigs import Pivots, new_action, upright_rig
 
 _WOOD, _STEEL, _GOLD, _DARK, _RED = 0x8A5A34, 0xB9C2CC, 0xE0B84C, 0x2B2B33, 0xC8372D

@@ -5,9 +5,9 @@ from typing import Any
 
 from bpy.types import Action, Object
 
-from ...core.arrays import PIXELS_PER_BLOCK, floats
-from .. import building
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from ..armatures import pose_bones
+from ..build.objects import BonePlan, new_armature, upright
 
 Pivots = dict[str, tuple[str | None, tuple[int, int, int]]]
 """Each bone's parent, and its head in pixels along Blender's axes."""
@@ -15,10 +15,10 @@ Pivots = dict[str, tuple[str | None, tuple[int, int, int]]]
 
 def upright_rig(name: str, pivots: Pivots) -> Object:
     plans = [
-        building.BonePlan(bone, parent, building.upright(floats(pivot) / PIXELS_PER_BLOCK), 0.2)
+        BonePlan(bone, parent, upright(floats(pivot) / PIXELS_PER_BLOCK), 0.2)
         for bone, (parent, pivot) in pivots.items()
     ]
-    armature = building.new_armature(name, plans)
+    armature = new_armature(name, plans)
     for bone in pose_bones(armature):
         bone.rotation_mode = "XYZ"
     return armature

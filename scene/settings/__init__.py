@@ -13,9 +13,9 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Action, Bone, EditBone, Object
 
-from ...core import jsontext
-from ...core.jsontext import Json
-from . import epic, versions
+from ...core.files import json_read
+from ...core.files.json_read import Json
+from . import epicfight, versions
 from .clip import CLIP_CLASSES, BlockrigClip, BlockrigEvent, BlockrigExpression
 from .common import BlockrigBoneName, choices
 from .model import JAVA_PACKS, TARGETS, WIDE_ROTATIONS, BlockrigDisplay, BlockrigInput, BlockrigModel
@@ -38,7 +38,7 @@ _CLASSES = (
     BlockrigExpression,
     BlockrigInput,
     BlockrigBoneName,
-    *epic.CLASSES,
+    *epicfight.CLASSES,
     BlockrigClip,
     BlockrigDisplay,
     BlockrigModel,
@@ -77,7 +77,7 @@ def in_use() -> Iterator[None]:
 
 
 def stored_json(text: str, culprit: str) -> Json:
-    return jsontext.parse(text.encode(), Path(culprit)).content if text else {}
+    return json_read.parse(text.encode(), Path(culprit)).content if text else {}
 
 
 def as_stored(fields: Json) -> str:

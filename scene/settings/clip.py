@@ -11,8 +11,8 @@ from bpy.props import (
 )
 from bpy.types import PropertyGroup
 
-from ...core.offered import DEFAULT_TOLERANCE, TOLERANCE_RANGE
-from . import epic
+from ...core.constants import DEFAULT_TOLERANCE, TOLERANCE_RANGE
+from . import epicfight
 from .common import BlockrigBoneName, foreign_fields
 
 CLIP_CLASSES = (
@@ -127,14 +127,14 @@ class BlockrigClip(PropertyGroup):
     endless: BoolProperty(name="Endless", description="The frames are only a preview: write no length")
     imported_command: StringProperty(name="Constructor", description="Written with the clip's id put in")
     properties_json: StringProperty(name="Others", description="Further properties, as a JSON object")
-    property_values: CollectionProperty(type=epic.BlockrigValue)
-    nudges: CollectionProperty(type=epic.BlockrigNudge)
+    property_values: CollectionProperty(type=epicfight.BlockrigValue)
+    nudges: CollectionProperty(type=epicfight.BlockrigNudge)
     play_speed: FloatProperty(name="Speed", description="A factor on the clip's pace", default=1, min=0)
-    loop_start: epic.marker("Repeat From", "The stretch between these two repeats")
-    loop_end: epic.marker("Repeat Until")
-    triggers: CollectionProperty(type=epic.BlockrigTrigger)
-    phases: CollectionProperty(type=epic.BlockrigPhase)
-    bindings: CollectionProperty(type=epic.BlockrigBinding)
-    layer: PointerProperty(type=epic.BlockrigLayer)
-    first_person: PointerProperty(type=epic.BlockrigFirstPerson)
+    loop_start: epicfight.marker("Repeat From", "The stretch between these two repeats")
+    loop_end: epicfight.marker("Repeat Until")
+    triggers: CollectionProperty(type=epicfight.BlockrigTrigger)
+    phases: CollectionProperty(type=epicfight.BlockrigPhase)
+    bindings: CollectionProperty(type=epicfight.BlockrigBinding)
+    layer: PointerProperty(type=epicfight.BlockrigLayer)
+    first_person: PointerProperty(type=epicfight.BlockrigFirstPerson)
     foreign: foreign_fields()

@@ -14,9 +14,9 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
-from ...core.offered import DISPLAY_CONTEXTS, LARGEST_TEXTURE
+from ...core.constants import DISPLAY_CONTEXTS, LARGEST_TEXTURE
 from .. import compat
-from . import epic
+from . import epicfight
 from .clip import BlockrigClip
 from .common import choices, foreign_fields
 
@@ -146,7 +146,7 @@ class BlockrigModel(PropertyGroup):
 
     java_pack: EnumProperty(name="Pack", items=JAVA_PACKS)
     clip_format: EnumProperty(name="Format", items=_CLIP_FORMATS)
-    look: PointerProperty(type=epic.BlockrigLook)
-    joint_masks: CollectionProperty(type=epic.BlockrigMask)
-    tiedup_items: CollectionProperty(type=epic.BlockrigItem)
-    living_motions: CollectionProperty(type=epic.BlockrigMotion)
+    look: PointerProperty(type=epicfight.BlockrigLook)
+    joint_masks: CollectionProperty(type=epicfight.BlockrigMask)
+    tiedup_items: CollectionProperty(type=epicfight.BlockrigItem)
+    living_motions: CollectionProperty(type=epicfight.BlockrigMotion)

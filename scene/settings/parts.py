@@ -11,7 +11,7 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from . import epic
+from . import epicfight
 from .common import foreign_fields
 
 
@@ -45,5 +45,5 @@ class BlockrigObject(PropertyGroup):
     previewed: PointerProperty(description="The model that this object only previews", type=Object, options={"HIDDEN"})
     foreign: foreign_fields()
     preview_only: BoolProperty(name="Preview Only", description="Leave it out of the Epic Fight mesh")
-    look: PointerProperty(type=epic.BlockrigLook)
-    cloth: PointerProperty(type=epic.BlockrigCloth)
+    look: PointerProperty(type=epicfight.BlockrigLook)
+    cloth: PointerProperty(type=epicfight.BlockrigCloth)

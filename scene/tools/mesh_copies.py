@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Ints, transformed
-from ...core.rectangles import welded
-from .. import meshes
-from .workbench import Workpiece
+from ...core.cubes.rectangles import welded
+from ...core.linalg.arrays import Floats, Ints, transformed
+from ..read import meshes
+from .selection import Workpiece
 
 _LAYOUTS = {
     "FLOAT": ("value", 1, np.float32),

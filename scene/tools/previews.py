@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from .. import building, settings
+from .. import settings
 from ..armatures import scene_of
+from ..build.objects import link_beside
 
 
 def mark(obj: Object, armature: Object) -> None:
@@ -17,7 +18,7 @@ def mark(obj: Object, armature: Object) -> None:
 def copy_of(original: Object, armature: Object, name: str) -> Object:
     """With the same data, and without animation or constraints."""
     copy: Any = original.copy()
-    building.link_beside(copy, armature)
+    link_beside(copy, armature)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.name, copy.hide_select = name, True

@@ -7,16 +7,18 @@ import bmesh
 import numpy as np
 from bpy.types import Object
 
-from ...core import rotations
-from ...core.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
-from ...core.bedrock import space, uv
-from ...core.best_fit import best_box, corner_signs
-from ...core.cuboids import Cuboid, Found, find_cuboids
-from ...core.findings import Finding
-from ...core.model import Mesh
-from ...core.rectangles import islands
-from .. import meshes, new_meshes, settings
-from .workbench import Workpiece, cuboids_of, left_as_it_was, make_single_user, workpieces
+from ...core.cubes import minecraft_space, uv
+from ...core.cubes.bounding_box import best_box, corner_signs
+from ...core.cubes.cuboids import Cuboid, Found, find_cuboids
+from ...core.cubes.rectangles import islands
+from ...core.linalg import rotations
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
+from ...core.model.model import Mesh
+from ...core.report.findings import Finding
+from .. import settings
+from ..build.meshes import UV_MAP, box_uvs
+from ..read import meshes
+from .selection import Workpiece, cuboids_of, left_as_it_was, make_single_user, workpieces
 
 _Resize = Callable[[Cuboid], tuple[Floats, Floats]]
 """Gives a cuboid's new centre and size."""
@@ -137,7 +139,7 @@ def _replace_with_boxes(
     edited: Any = bmesh.new()
     try:
         edited.from_mesh(piece.data)
-        uv_name = layer.name if (layer := meshes.render_uv_layer(piece.data)) else new_meshes.UV_MAP
+        uv_name = layer.name if (layer := meshes.render_uv_layer(piece.data)) else UV_MAP
         uv_layer = edited.loops.layers.uv.get(uv_name) or edited.loops.layers.uv.new(uv_name)
         faces = list(edited.faces)
         to_local = np.linalg.inv(piece.part.matrix)
@@ -145,10 +147,10 @@ def _replace_with_boxes(
         for island, center, axes, size in boxes:
             # The new vertices and faces copy an old one's weights and material.
             example, vertices = faces[island[0]], {}
-            for side, uvs in new_meshes.box_uvs(space.to_file(size).round(3), (0, 0), texture_size).items():
+            for side, uvs in box_uvs(minecraft_space.to_file(size).round(3), (0, 0), texture_size).items():
                 for place in uv.FACE_CORNERS[side]:
                     if place not in vertices:
-                        point = center + axes @ ((space.swapped(floats(place)) - 0.5) * size)
+                        point = center + axes @ ((minecraft_space.swapped(floats(place)) - 0.5) * size)
                         vertices[place] = edited.verts.new((0, 0, 0), example.verts[0])
                         vertices[place].co = transformed(to_local, point)
                 face = edited.faces.new([vertices[place] for place in uv.FACE_CORNERS[side][::turn]], example)

@@ -21,8 +21,8 @@ def current():
 
 def _functions():
     from blockrig import api
-    from blockrig.core.findings import Worst
     from blockrig.core.options import Options
+    from blockrig.core.report.findings import Worst
 
     for name, each in ({name: getattr(api, name) for name in api.__all__} | {"Worst": Worst}).items():
         yield f"api {name}"
@@ -83,7 +83,7 @@ def _settings():
 
 
 def _codes():
-    from blockrig.core import codes
+    from blockrig.core.report import codes
 
     yield from (f"finding {each('').code}" for each in vars(codes).values() if isinstance(each, codes.Code))
 

@@ -130,7 +130,7 @@ def _bedrock():
 def _epic_fight():
     import bpy
 
-    from blockrig.scene import biped
+    from blockrig.scene.epicfight import biped
 
     from . import scenes
 

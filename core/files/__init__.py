@@ -1,0 +1,1 @@
+"""Reading and writing files: JSON, folders and archives, merging, and writing all files or none."""

@@ -1,0 +1,1 @@
+"""The file formats, with one folder for each family of formats."""

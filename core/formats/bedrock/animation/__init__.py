@@ -1,0 +1,1 @@
+"""Bedrock animation files."""

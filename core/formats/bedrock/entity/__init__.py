@@ -1,0 +1,1 @@
+"""Client entities and attachables, which tie a model, its textures and its clips together."""

@@ -1,0 +1,1 @@
+"""Bedrock resource packs and behaviour packs."""

@@ -1,0 +1,1 @@
+"""Epic Fight and TiedUp clips."""

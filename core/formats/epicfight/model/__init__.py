@@ -1,0 +1,1 @@
+"""Epic Fight armatures, meshes and cloth."""

@@ -1,0 +1,1 @@
+"""Arrays, rotations, stacks of transforms and easing curves."""

@@ -1,0 +1,1 @@
+"""Models and clips as plain data. Nothing here knows a file format."""

@@ -1,0 +1,1 @@
+"""Findings, their codes, and the report that collects them."""

@@ -1,0 +1,1 @@
+"""Exports to Bedrock and GeckoLib."""

@@ -1,0 +1,1 @@
+"""Exports to Epic Fight and TiedUp."""

@@ -1,0 +1,1 @@
+"""Imports Bedrock and GeckoLib files."""

@@ -1,0 +1,1 @@
+"""Imports Epic Fight and TiedUp files."""

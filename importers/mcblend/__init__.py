@@ -1,0 +1,1 @@
+"""Converts the Mcblend project in the open file."""

@@ -1,0 +1,1 @@
+"""Makes Blender's objects, meshes, materials and keyframes from the types of `core`."""

@@ -1,0 +1,1 @@
+"""Reads Blender's data into the types of `core`."""

@@ -1,0 +1,52 @@
+"""The manual: its walk-throughs run, its tables are whole, and its links lead somewhere."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from blockrig import cli
+from blockrig.core.report import codes
+from support.exports import read_json, validate
+from support.loading import ROOT
+from support.motions import MOTIONS
+
+PAGES = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("bedrock-packs.md", "epic-fight.md"))
+WALKS = dict(re.findall(r"^#+ Walk-through: (.+?)\n(.*?)(?=^#+ [A-Z])", PAGES, re.MULTILINE | re.DOTALL))
+
+
+def test_every_walk_through_is_found():
+    assert len(WALKS) == 5
+
+
+@pytest.mark.parametrize("title", WALKS)
+def test_a_walk_through_runs_without_a_warning_and_writes_the_files_that_it_names(title, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"^blockrig (.+)$", WALKS[title], re.MULTILINE)
+    assert len(commands) >= 3
+    for command in commands:
+        capsys.readouterr()
+        assert cli.main([*shlex.split(command), "--json"]) == 0
+        report = json.loads(capsys.readouterr().out)
+        assert {finding["severity"] for finding in report["findings"]} <= {"info"}
+        for name in report["files"]:
+            if name.endswith(".json") and "bedrock" in command:
+                validate(read_json(name))
+    named = re.findall(r"`([\w/.]+\.(?:json|png|mcaddon|zip))`", WALKS[title])
+    assert named and all((tmp_path / name).is_file() for name in named)
+
+
+def test_the_manual_lists_every_finding_and_every_kind_of_motion():
+    findings, accuracy = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("findings.md", "accuracy.md"))
+    assert all(f"`{code.name}`" in findings and code.remedy in findings for code in codes.ALL.values()), "make docs"
+    assert all(f"| {name} |" in accuracy for name in MOTIONS), "make docs"
+
+
+@pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))])
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", (ROOT / page).read_text(encoding="utf-8")):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.is_file(), target
+        headings = re.findall(r"^#+ (.+)$", path.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], target

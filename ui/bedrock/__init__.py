@@ -1,0 +1,1 @@
+"""The panels and sections for Bedrock and GeckoLib."""

@@ -1,0 +1,1 @@
+"""The panels and sections for Epic Fight and TiedUp."""

@@ -1,11 +1,11 @@
 """Blockrig's public functions. The operators and the command line call these too.
 
-`armature` is the armature object, its name, any part of the model, or None for the scene's only armature.
-The keyword options are the fields of `core.options.Options`.
+An `armature` argument is the armature object, its name or any part of the model. None stands for the scene's only
+model. The keyword `options` are the fields of `core.options.Options`.
 """
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from .core.files.atomic_write import require_replaceable, write_all
-from .core.files.file_set import FileSet, Prepared, claim_key
+from .core.files.atomic_write import would_replace_other_kind, write_all
+from .core.files.file_set import Destination, PreparedFiles, claim_key
 from .core.formats.bedrock import preview as bedrock_subjects
 from .core.formats.check import check_path, is_blend
 from .core.formats.epicfight import preview as epic_subjects
@@ -22,13 +22,12 @@ from .core.options import Options, require_choice
 from .core.render import contact_sheet, png
 from .core.report import codes
 from .core.report.findings import BlockrigError, ClipResult, Finding, Report, Severity
-from .exporters.epicfight.overlays import winning_tracks
-from .exporters.job import Destination, Job
-from .exporters.pipeline import TARGETS, prepare
+from .core.targets import TARGETS, Feature, targets_with
+from .exporters import pipeline as exporting
 from .importers import pipeline as importing
-from .importers.epicfight import overlays
-from .scene import armatures, settings, temporary
+from .scene import settings
 from .scene.build.materials import loaded_picture
+from .scene.rig import open_rig
 
 __all__ = [
     "BlockrigError",
@@ -50,7 +49,6 @@ __all__ = [
 
 _Armature = Object | str | None
 _Path = str | PathLike[str]
-_ARCHIVES = (".mcpack", ".mcaddon", ".zip")
 
 
 def export(
@@ -58,47 +56,51 @@ def export(
 ) -> Report:
     """Write the model and its clips into the pack folder `out`. On errors, raise `BlockrigError` and write nothing.
 
-    `protected` names files that must not be replaced, such as those written earlier in a batch.
+    If `out` is named like an archive, such as "fox.mcpack", the archive is written along with the folder "fox".
+    `protected` names files that must not be replaced, such as those that a script wrote for other models.
     """
-    return _write(prepare_export(armature, to, out=out, **options), protected)
+    return _commit(prepare_export(armature, to, out=out, **options), protected)
 
 
-def prepare_export(armature: _Armature, to: str, *, out: _Path, **options: Any) -> Prepared:
-    """The first half of `export`, for the command line, which writes in another process. Not for scripts."""
-    folder = _absolute(out)
-    if folder.suffix.lower() in _ARCHIVES and not folder.is_dir():
-        options = {**options, "archive": True}
-        if to == "bedrock" and options.get("behavior_pack") is None:
-            options["behavior_pack"] = folder.suffix.lower() == ".mcaddon"
-        folder = folder.with_suffix("")
-    return _prepare(armature, to, Destination(folder=folder), _options(to, options))
+def prepare_export(
+    armature: _Armature,
+    to: str,
+    *,
+    out: _Path,
+    wait_for_earlier_files: Callable[[], object] | None = None,
+    **options: Any,
+) -> PreparedFiles:
+    """Return what `export` would write. This is for the command line, which writes in another process."""
+    destination = Destination(folder=_absolute(out))
+    return exporting.prepare(armature, to, destination, _options(to, options), wait_for_earlier_files)
 
 
 def export_geometry(armature: _Armature = None, to: str = "bedrock", *, file: _Path, **options: Any) -> Report:
-    """Like `export`, for the Bedrock or GeckoLib geometry alone, into a file of any name."""
-    return _write_one_file(armature, to, file, {**options, "animation": False})
+    """Write the geometry alone into a file of any name. Errors and options are as in `export`."""
+    return _export_one_file(armature, to, file, {**options, "animation": False})
 
 
 def export_animation(armature: _Armature = None, to: str = "bedrock", *, file: _Path, **options: Any) -> Report:
-    """Like `export`, for the Bedrock or GeckoLib clips alone, into a file of any name."""
-    return _write_one_file(armature, to, file, {**options, "geometry": False})
+    """Write the clips alone into a file of any name. Errors and options are as in `export`."""
+    return _export_one_file(armature, to, file, {**options, "geometry": False})
 
 
 def check(armature: _Armature = None, to: str | None = "bedrock", **options: Any) -> Report:
-    """What `export` would report, replay included, without touching any file. Errors are returned, not raised.
+    """Return what `export` would report, without touching any file. Errors are returned, not raised.
 
-    With `to=None`, the target is the one stored on the model.
+    With `to=None`, the target is the one that is stored on the model.
     """
-    return prepare(armature, to, Destination(), _options(to, options))[0]
+    return exporting.prepare(armature, to, Destination(), _options(to, options)).report
 
 
 def check_files(path: _Path, to: str | None = None, **options: Any) -> Report:
     """Check a JSON file, or anyone's pack as a folder or an archive. Errors are returned, not raised.
 
-    With `fix=True`, Epic Fight and TiedUp clips that have no constructor get one.
+    With `fix=True`, a clip that lacks the constructor which its mod needs gets one.
     """
-    report = check_path(_absolute(path), to, chosen := _options(to, options))
-    report.settle(chosen.strict)
+    checked_options = _options(to, options)
+    report = check_path(_absolute(path), to, checked_options)
+    report.settle(checked_options.strict)
     return report
 
 
@@ -111,17 +113,25 @@ def preview(
     geometry: str | None = None,
     texture: _Path | None = None,
 ) -> Report:
-    """Draw an exported file or a pack as a PNG: the model, or a contact sheet of one `clip` or of "all"."""
-    if is_blend(source := _absolute(path)) and not source.is_dir():
-        raise BlockrigError(codes.UNREADABLE_FILE("A preview draws exported files, not a .blend.", file=str(source)))
-    require_replaceable(_absolute(out), "PNG", (png.PNG_SIGNATURE,))
+    """Draw an exported file or a pack as a PNG. It shows the model, or a contact sheet of one `clip` or of "all"."""
+    source, picture_path = _absolute(path), _absolute(out)
+    if is_blend(source) and not source.is_dir():
+        remedy = "Export it first, then preview the exported folder."
+        raise BlockrigError(
+            codes.UNREADABLE_FILE("Preview cannot draw a .blend file.", remedy=remedy, file=str(source))
+        )
+    if would_replace_other_kind(picture_path, (png.PNG_SIGNATURE,)):
+        template = "This file exists and is not a PNG, so it is not replaced."
+        remedy = "Give the picture another name."
+        raise BlockrigError(codes.UNREADABLE_FILE(template, remedy=remedy, file=str(picture_path)))
+
     report = Report()
-    request = contact_sheet.PreviewRequest(
-        source, clip, entity, geometry, _absolute(texture) if texture else None, loaded_picture, report
-    )
+    texture_path = _absolute(texture) if texture else None
+    request = contact_sheet.PreviewRequest(source, clip, entity, geometry, texture_path, loaded_picture, report)
     find = epic_subjects.subject_of if epic_subjects.suits(request) else bedrock_subjects.subject_of
-    report.unchanged += write_all({_absolute(out): png.encode_png(contact_sheet.draw(find(request), request))})
-    report.files.append(_absolute(out))
+    picture = contact_sheet.draw(find(request), request)
+    report.unchanged += write_all({picture_path: png.encode_png(picture)})
+    report.files.append(picture_path)
     return report
 
 
@@ -134,28 +144,30 @@ def import_files(
 ) -> Report:
     """Add models and clips to the open scene. On errors, raise `BlockrigError` and leave nothing behind.
 
-    Formats are told by content. Folders and archives are resource packs, later ones on top, from which `entity`
-    or `geometry` is taken. Clips go to a model imported with them, else to `armature`, else to the selected model.
+    A file's format is recognised by its content. Folders and archives are resource packs, with later ones on top, and
+    `entity` or `geometry` says what to take from them. Clips go to a model that is imported with them, or else to
+    `armature`, or else to the selected model.
     """
-    chosen = [paths] if isinstance(paths, str | PathLike) else paths
-    return importing.import_files([_absolute(path) for path in chosen], geometry, entity, armature)
+    if isinstance(paths, str | PathLike):
+        paths = [paths]
+    return importing.import_files([_absolute(path) for path in paths], geometry, entity, armature)
 
 
 def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:
     """Key the Molang channels of one action, or of all, anew from their text and the model's inputs."""
-    return importing.preview_molang(armature, action if action is None or isinstance(action, str) else action.name)
+    return importing.preview_molang(armature, None if action is None else _name_of(action))
 
 
 def preview_overlays(armature: _Armature = None, motion: str = "IDLE", base: str | None = None) -> Report:
     """Add a copy of the rig that plays what TiedUp would for this living motion. `base` names the clip underneath."""
+    from .exporters.epicfight.overlays import winning_tracks
+    from .importers.epicfight import overlays
+
     report = Report()
     with settings.in_use():
-        model = armatures.choose(armature)
-        with temporary.scene_preserved(model):
-            tracks = winning_tracks(
-                Job(model, Options(geometry=False), report, FileSet(report), textured=False), motion, base
-            )
-        overlays.show(model, tracks)
+        with open_rig(armature) as rig:
+            tracks = winning_tracks(rig, motion, base, report)
+        overlays.show(rig.armature, tracks)
     report.settle()
     return report
 
@@ -166,36 +178,34 @@ def convert_mcblend() -> Report:
 
 
 def _options(to: str | None, options: dict[str, Any]) -> Options:
+    """Return the keyword arguments as `Options`. Raise `ValueError` for a wrong one, or for an unknown target."""
     if to is not None:
         require_choice("to", to, list(TARGETS))
-    if (actions := options.get("actions")) is not None:
-        actions = [actions] if isinstance(actions, str | Action) else actions
-        options = {**options, "actions": [each if isinstance(each, str) else each.name for each in actions]}
+    actions = options.get("actions")
+    if isinstance(actions, str | Action):
+        actions = [actions]
+    if actions is not None:
+        options = {**options, "actions": [_name_of(action) for action in actions]}
     return Options(**options)
 
 
+def _name_of(action: Action | str) -> str:
+    return action if isinstance(action, str) else action.name
+
+
 def _absolute(path: _Path) -> Path:
+    """Return a path in full. It may start with "//" for the folder of the open .blend, or with "~"."""
     text = path if isinstance(path, str) else str(Path(path))
     return Path(os.path.normpath(Path(bpy.path.abspath(text)).expanduser().absolute()))
 
 
-def _write_one_file(armature: _Armature, to: str, file: _Path, options: dict[str, Any]) -> Report:
-    require_choice("to", to, [name for name, target in TARGETS.items() if target.has_cubes])
-    return _write(_prepare(armature, to, Destination(file=_absolute(file)), _options(to, options)))
+def _export_one_file(armature: _Armature, to: str, file: _Path, options: dict[str, Any]) -> Report:
+    require_choice("to", to, [target.id for target in targets_with(Feature.SINGLE_FILE)])
+    return _commit(exporting.prepare(armature, to, Destination(file=_absolute(file)), _options(to, options)))
 
 
-def _prepare(armature: _Armature, to: str, destination: Destination, options: Options) -> Prepared:
-    report, outputs = prepare(armature, to, destination, options)
-    try:
-        outputs.turn.wait()
-    except BlockrigError as error:
-        report.merge(error.report)
-    report.settle(options.strict)
-    return Prepared(report, outputs.contents, outputs.shared, outputs.common)
-
-
-def _write(prepared: Prepared, protected: Collection[Path] = ()) -> Report:
-    report = prepared.commit({claim_key(path): "Another model of this run" for path in protected})
+def _commit(prepared: PreparedFiles, protected: Collection[Path] = ()) -> Report:
+    report = prepared.commit(dict.fromkeys(map(claim_key, protected), ""))
     if not report.ok:
         raise BlockrigError(report)
     return report

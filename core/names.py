@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from .report import codes
-from .report.findings import BlockrigError, Report, listed
+from .report.findings import BlockrigError, Report
+from .report.templates import listed
 
 _Item = TypeVar("_Item")
 
@@ -72,3 +73,9 @@ def pick(kind: str, wanted: str | None, options: Collection[str], where: Path) -
         message = f'There is no {kind} "{wanted}", only {names}.' if choices else f"There is no {kind} here."
         finding = (codes.UNKNOWN_ACTION if kind == "clip" else codes.MISSING_GEOMETRY)(message, file=str(where))
     raise BlockrigError(Report(findings=[finding], choices=choices))
+
+
+def new_root_name(taken: list[str]) -> str:
+    """Return "Root", with as many underscores after it as make it differ from the `taken` names."""
+    lowered = {name.lower() for name in taken}
+    return next(name for count in range(len(taken) + 1) if (name := "Root" + "_" * count).lower() not in lowered)

@@ -1,64 +1,104 @@
-"""What an export can be asked to do."""
+"""The options of an export or a check, as the caller gave them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from .constants import TOLERANCE_RANGE
-from .formats.epicfight.settings import ClipClass, EpicFightClipSettings
+from .report import codes
+from .report.findings import Finding
+from .targets import TARGETS, Target, option_choices, pack_choices
 
-TARGETS = ("bedrock", "geckolib", "epicfight", "tiedup")
-BEDROCK_PACKS = ("entity", "item", "armor", "block")
-JAVA_PACKS = ("resources", "data", "both")
-PACKS = ("none", *BEDROCK_PACKS, *JAVA_PACKS)
 WIDE_ROTATIONS = ("split", "error")
-CLIP_FORMATS = ("attributes", "matrix")
-CLIP_CLASSES = tuple(each.value.lower() for each in ClipClass if each is not ClipClass.IMPORTED)
+_LONGEST_TRANSITION = 60
+_SHORTENED_FLAGS = {"game_id": "--id", "clip_format": "--format"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The keyword arguments of `api.export`. An option that is None leaves the choice to the stored settings.
+
+    Making one raises `ValueError` if an option is out of range.
+    """
+
     namespace: str | None = None
+    """The namespace of the pack. It also replaces the namespace of a clip that has an identifier of its own."""
     actions: Sequence[str] | None = None
-    """The actions and scene clips to export, by name. By default, all that are switched on."""
+    """The names of the actions and scene clips to export. By default, all that are switched on are exported."""
     scene_clip: str | None = None
-    """Also export what plays over the scene's frame range, under this name."""
+    """Also export what plays over the scene's frame range, as a clip of this name."""
     nla_clip: str | None = None
-    """Also export what plays from the first NLA strip to the last, under this name."""
+    """Also export what plays from the first NLA strip to the last, as a clip of this name."""
     tolerance: float | None = None
-    """Degrees, for the clips that set none of their own."""
+    """The tolerance in degrees, for the clips that have none of their own."""
     wide_rotations: str | None = None
+    """What to do about a turn of 180° or more between two keys: "split" or "error"."""
     clip_class: str | None = None
+    """The animation class of every clip, such as "attack"."""
     transition: float | None = None
+    """The seconds that every clip takes to blend in."""
     clip_format: str | None = None
+    """The form of the keys: "attributes" or "matrix"."""
     pack: str | None = None
-    """The kind of pack to write around the model. Like the next three, the model's own setting by default."""
+    """The kind of pack to write around the model, or "none"."""
     game_id: str | None = None
+    """The id of the entity, item or block, such as "mypack:fox"."""
     behavior_pack: bool | None = None
+    """Whether to write a behaviour pack beside the resource pack."""
     archive: bool | None = None
+    """Whether to write the pack as one file too."""
     geometry: bool = True
+    """Whether to export the model's shape."""
     animation: bool = True
+    """Whether to export the clips."""
     fix: bool = False
+    """Whether to export as if Fix All had run. The scene stays as it is."""
     strict: bool = False
+    """Whether warnings count as errors."""
     progress: Callable[[float], object] | None = None
-    """Called with the share of the clips that is done."""
+    """A function that is called before each clip with the share of the clips that is done, from 0 to 1."""
 
     def __post_init__(self) -> None:
         low, high = TOLERANCE_RANGE
         if self.tolerance is not None and not low <= self.tolerance <= high:
             raise ValueError(f"The tolerance must be from {low} to {high:g} degrees, not {self.tolerance}.")
-        if self.transition is not None and not 0 <= self.transition <= 60:
-            raise ValueError(f"The transition must be from 0 to 60 seconds, not {self.transition}.")
-        require_choice("wide_rotations", self.wide_rotations or "split", WIDE_ROTATIONS)
-        require_choice("clip_format", self.clip_format or "matrix", CLIP_FORMATS)
-        require_choice("pack", self.pack or "none", PACKS)
-        require_choice("clip_class", self.clip_class or "static", CLIP_CLASSES)
-
-    def applied_to(self, settings: EpicFightClipSettings) -> EpicFightClipSettings:
-        if self.clip_class:
-            settings = replace(settings, clip_class=ClipClass(self.clip_class.upper()))
-        return settings if self.transition is None else replace(settings, transition=self.transition)
+        if self.transition is not None and not 0 <= self.transition <= _LONGEST_TRANSITION:
+            raise ValueError(f"The transition must be from 0 to {_LONGEST_TRANSITION} seconds, not {self.transition}.")
+        if self.wide_rotations:
+            require_choice("wide_rotations", self.wide_rotations, WIDE_ROTATIONS)
+        if self.pack:
+            require_choice("pack", self.pack, pack_choices())
+        for name in _target_options():
+            value, choices = getattr(self, name), option_choices(name)
+            if value and choices:
+                require_choice(name, value, choices)
 
 
 def require_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    """Raise `ValueError` unless `value`, which was given for the argument `name`, is one of the `choices`."""
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def flag_of(option: str) -> str:
+    """Return the command line's flag for a field of `Options`."""
+    return _SHORTENED_FLAGS.get(option, "--" + option.replace("_", "-"))
+
+
+def ignored_options(target: Target, options: Options) -> list[str]:
+    """Return the names of the options that were given although `target` does not use them."""
+    unused = [name for name in _target_options() if name not in target.options]
+    return [name for name in unused if getattr(options, name) not in (None, "")]
+
+
+def ignored_option_findings(target: Target, options: Options) -> Iterator[Finding]:
+    """Yield one finding for each option that was given although `target` does not use it."""
+    for name in ignored_options(target, options):
+        yield codes.OPTION_IGNORED(
+            "{target} does not use the option {option} ({flag} on the command line), so it has no effect.",
+            args={"target": target.label, "option": name, "flag": flag_of(name)},
+        )
+
+
+def _target_options() -> list[str]:
+    """Return the names of the options that only some targets take."""
+    return list(dict.fromkeys(name for target in TARGETS.values() for name in target.options))

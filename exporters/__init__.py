@@ -1,1 +1,1 @@
-"""One module per target: read the scene, check, convert and replay."""
+"""Exports a model: `pipeline` has the steps of every export, and each folder has one family's exporter."""

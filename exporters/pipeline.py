@@ -1,55 +1,96 @@
-"""The table of targets, and the steps that every export takes."""
+"""The steps of every export: read the scene into data, and then turn that data into files."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 from bpy.types import Object
 
 from ..core import gc_pause
-from ..core.files.file_set import FileSet
-from ..core.formats.epicfight.dialects import EPIC_FIGHT, TIEDUP
+from ..core.files.file_set import Destination, FileSet, PreparedFiles
 from ..core.options import Options
 from ..core.report.findings import BlockrigError, Report
-from ..scene import armatures, settings, temporary
-from .bedrock import geckolib_pack, pack
-from .epicfight import clips
-from .job import Destination, Job
+from ..core.targets import TARGETS, Feature, Target
+from ..scene.rig import Rig, open_rig
+from .settings import ExportSettings, chosen_pack, resolve_settings
+
+_Converted = TypeVar("_Converted")
 
 
-@dataclass(frozen=True)
-class Target:
-    export: Callable[[Job, Destination], None]
-    has_cubes: bool
-    front: str
-    has_namespace: bool = True
+class Exporter(Protocol[_Converted]):
+    """The exporter of one family of formats. `exporters/<family>/__init__.py` defines one as `EXPORTER`."""
+
+    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> _Converted | None:
+        """Return the model and its fitted clips as plain data, or None if errors leave nothing to write.
+
+        This step reads the scene. It never looks at the output folder, and its result holds no Blender object.
+        """
+
+    def write(self, converted: _Converted, files: FileSet, report: Report) -> None:
+        """Merge the data with the files that exist, and put the result into `files`. Never look at the scene."""
 
 
-TARGETS = {
-    "bedrock": Target(pack.export, has_cubes=True, front="-Y", has_namespace=False),
-    "geckolib": Target(geckolib_pack.export, has_cubes=True, front="-Y"),
-    "epicfight": Target(partial(clips.export, EPIC_FIGHT), has_cubes=False, front="+Y"),
-    "tiedup": Target(partial(clips.export, TIEDUP), has_cubes=False, front="+Y"),
-}
+def exporter_for(target: Target) -> Exporter[Any]:
+    """Return the exporter of the target's family, which is imported on first use."""
+    exporter: Exporter[Any] = import_module(f".{target.family}", __package__).EXPORTER
+    return exporter
 
 
+@gc_pause.paused()
 def prepare(
-    wanted: Object | str | None, to: str | None, destination: Destination, options: Options
-) -> tuple[Report, FileSet]:
-    """Everything short of writing: the report, and what each file would hold."""
+    wanted: Object | str | None,
+    to: str | None,
+    destination: Destination,
+    options: Options,
+    wait_for_earlier_files: Callable[[], object] | None = None,
+) -> PreparedFiles:
+    """Return the report of an export and the bytes of each file, without writing any. Errors are in the report.
+
+    If `to` is None, the target is the one that is stored on the model. A batch passes `wait_for_earlier_files`, which
+    returns when the exports before this one are on disk.
+    """
     report = Report()
-    outputs = FileSet(report)
+    prepared = PreparedFiles(report)
     try:
-        with settings.in_use(), gc_pause.paused():
-            armature = armatures.choose(wanted)
-            main = armatures.main_of(armature)
-            is_pack = (options.pack or settings.of_model(main).pack) != "none" and not destination.file
-            if is_pack and (to or settings.of_model(main).target) == "bedrock":
-                armature = main
-            target = TARGETS[to or settings.of_model(armature).target]
-            with temporary.scene_preserved(armature):
-                target.export(Job(armature, options, report, outputs, target.has_cubes), destination)
+        with open_rig(wanted) as rig:
+            rig = _rig_to_export(rig, to, destination, options)
+            target = TARGETS[to or rig.stored.target]
+            if destination.folder and _names_an_archive(destination.folder, target):
+                options = _with_archive(options, target, destination.folder.suffix.lower())
+                destination = Destination(folder=destination.folder.with_suffix(""))
+            settings = resolve_settings(target, options, rig, report, single_file=destination.file is not None)
+            exporter = exporter_for(target)
+            converted = exporter.convert(target, rig, settings, report)
+        if wait_for_earlier_files:
+            wait_for_earlier_files()
+        if converted is not None:
+            files = FileSet(report, destination)
+            exporter.write(converted, files, report)
+            prepared = files.prepared()
     except BlockrigError as error:
         report.merge(error.report)
     report.settle(options.strict)
-    return report, outputs
+    return prepared
+
+
+def _rig_to_export(rig: Rig, to: str | None, destination: Destination, options: Options) -> Rig:
+    """Return the main model in place of its variant if a pack is wanted, because the pack holds them together."""
+    main = rig.main()
+    target = TARGETS[to or main.stored.target]
+    if target.has(Feature.VARIANTS) and chosen_pack(target, options, main) and not destination.file:
+        return main
+    return rig
+
+
+def _names_an_archive(out: Path, target: Target) -> bool:
+    return out.suffix.lower() in target.archives and not out.is_dir()
+
+
+def _with_archive(options: Options, target: Target, suffix: str) -> Options:
+    """Return the options for an export whose output was named like an archive with this suffix."""
+    defaults: dict[str, Any] = {
+        name: value for name, value in target.archives[suffix].items() if getattr(options, name) is None
+    }
+    return replace(options, archive=True, **defaults)

@@ -11,7 +11,8 @@ from ..core.linalg.arrays import Floats
 from ..core.motion.blender_keys import BoneKeys
 from ..core.motion.skeleton import Skeleton
 from ..core.report import codes
-from ..core.report.findings import BlockrigError, Report, listed
+from ..core.report.findings import BlockrigError, Report
+from ..core.report.templates import listed
 from ..scene import temporary
 from ..scene.armatures import data_of, pose_bones
 from ..scene.build.keyframes import write_keys

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
-from ..core.report.findings import counted
+from ..core.report.templates import counted
 from ..scene import armatures
 from .base import Done, ModelOperator, Outcome, Tool, model_of, require, selected_objects
 
@@ -147,9 +147,10 @@ class BLOCKRIG_OT_add_model(Operator):
     def execute(self, context: Context) -> Outcome:
         from ..scene import temporary
         from ..scene.bedrock import starters
+        from ..scene.build.starters import empty_model
         from ..scene.epicfight import biped
 
-        build = {"EMPTY": starters.empty_model, "BIPED": biped.starter}.get(self.kind)
+        build = {"EMPTY": empty_model, "BIPED": biped.starter}.get(self.kind)
         armature = build() if build else starters.humanoid(slim=self.kind == "SLIM")
         assert context.scene
         armature.location = context.scene.cursor.location

@@ -6,8 +6,9 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context
 
-from ..core.constants import DISPLAY_CONTEXTS
-from ..core.report.findings import BlockrigError, listed
+from ..core.formats.bedrock.choices import DISPLAY_CONTEXTS
+from ..core.report.findings import BlockrigError
+from ..core.report.templates import listed
 from ..scene import settings
 from ..scene.armatures import active_bone_name, data_of
 from .base import ModelOperator, Outcome, model_of, tell

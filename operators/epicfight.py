@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
-from ..core.constants import SIMPLE_KEYS
+from ..core.formats.epicfight.choices import SIMPLE_KEYS
 from ..core.report.findings import BlockrigError
 from ..scene import compat, settings
 from ..scene.armatures import scene_of

@@ -11,7 +11,8 @@ from bpy.types import Context, Event, FileHandler, Object, Operator
 
 from ..core.constants import DEFAULT_TOLERANCE, TOLERANCE_RANGE
 from ..core.report import codes
-from ..core.report.findings import BlockrigError, Report, counted
+from ..core.report.findings import BlockrigError, Report
+from ..core.report.templates import counted
 from ..scene import armatures, settings
 from . import results
 from .base import ModelOperator, Outcome, model_of, progress_cursor, require, tell
@@ -131,7 +132,7 @@ class _BedrockExport(_FileExport):
         target: EnumProperty(name="Target", items=settings.TARGETS[:2])
 
     def suggest(self, armature: Object) -> None:
-        from ..core.formats.bedrock.merge import model_name
+        from ..core.formats.bedrock.identifiers import model_name
 
         super().suggest(armature)
         name = model_name(settings.of_model(armature).name.strip() or armature.name)

@@ -8,7 +8,8 @@ import bpy
 from bpy.props import CollectionProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Operator, OperatorFileListElement
 
-from ..core.report.findings import BlockrigError, counted
+from ..core.report.findings import BlockrigError
+from ..core.report.templates import counted
 from . import results
 from .base import Outcome, tell
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Object
 
-from ..core.report.findings import counted
+from ..core.report.templates import counted
 from ..scene import armatures, settings
 from .base import Done, Tool, require, selected_objects
 

@@ -9,7 +9,8 @@ import bpy
 from bpy.types import Armature, ArmatureModifier, Object, PoseBone, Scene
 
 from ..core.report import codes
-from ..core.report.findings import BlockrigError, Finding, listed
+from ..core.report.findings import BlockrigError, Finding
+from ..core.report.templates import listed
 from . import settings
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..core.files.atomic_write import require_replaceable
+from ..core.files.atomic_write import would_replace_other_kind
 from ..core.files.json_read import unreadable
 from ..core.report import codes
 from ..core.report.findings import BlockrigError
@@ -41,7 +41,10 @@ def is_saved() -> bool:
 
 
 def save_blend(path: Path) -> Path:
-    require_replaceable(path := path.absolute(), ".blend file", _SIGNATURES)
+    path = path.absolute()
+    if would_replace_other_kind(path, _SIGNATURES):
+        template = "This file exists and is not a .blend file, so it is not replaced."
+        raise unreadable(path, template, remedy="Give --out another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with settings.registered():

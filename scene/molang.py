@@ -9,9 +9,8 @@ from typing import Any
 from bpy.types import Action, FCurve, Object
 
 from ..core.files.json_node import Node, as_number
-from ..core.formats.bedrock.animation.to_keyframes import PROPERTIES
 from ..core.linalg.arrays import rounded
-from ..core.molang.channels import read_channel
+from ..core.molang.channels import PROPERTIES, read_channel
 from ..core.molang.parser import full_name
 from ..core.molang.preview import Preview, settable
 from ..core.report import codes

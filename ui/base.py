@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Context, Object, Panel, UILayout
 
-from ..core.constants import TARGETS_WITH_CUBES
+from ..core.targets import TARGETS, Feature
 from ..scene import armatures, settings
 
 _CHARACTER_WIDTH = 6.0
@@ -59,7 +59,7 @@ def button(layout: UILayout, operator: str, properties: dict[str, Any], **looks:
 
 
 def has_cubes(armature: Object) -> bool:
-    return settings.of_model(armature).target in TARGETS_WITH_CUBES
+    return TARGETS[settings.of_model(armature).target].has(Feature.CUBES)
 
 
 def paragraph(layout: UILayout, context: Context, text: str) -> None:

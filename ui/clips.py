@@ -163,7 +163,7 @@ def _draw_playback(layout: UILayout, armature: Object, clip: BlockrigClip, of_sc
 
 
 def _draw_events(layout: UILayout, clip: BlockrigClip, markers: Any, of_scene: bool) -> None:
-    from ..core.model.clip import EventKind
+    from ..core.formats.bedrock.animation.settings import EventKind
 
     for index, event in enumerate(clip.events):
         column = layout.box().column()

@@ -2,7 +2,8 @@
 
 from bpy.types import Context, Object, UILayout
 
-from ..core.report.findings import ClipResult, counted
+from ..core.report.findings import ClipResult
+from ..core.report.templates import counted
 from ..operators import results
 from ..scene import settings
 from .base import ModelPanel, checkboxes

@@ -3,6 +3,7 @@
 import bpy
 from bpy.types import Context, Object, UILayout
 
+from ..core.targets import TARGETS, Feature
 from ..scene import armatures, settings
 from .base import ModelPanel, Sidebar, checkboxes, has_cubes, paragraph, with_labels_aside
 
@@ -21,15 +22,13 @@ class BLOCKRIG_PT_model(Sidebar):
                 layout.column(align=True).operator_enum("blockrig.add_model", "kind")
                 layout.operator("blockrig.import_files", text="Import a Model", icon="IMPORT")
             return
-        from ..exporters.pipeline import TARGETS
-
         stored = settings.of_model(armature)
         target = TARGETS[stored.target]
         layout.prop(stored, "target")
         layout.prop(stored, "name", placeholder=armature.name)
-        if target.has_namespace:
+        if target.has(Feature.NAMESPACE):
             layout.prop(stored, "namespace", placeholder=stored.name or armature.name)
-        if target.has_cubes:
+        if target.has(Feature.CUBES):
             layout.prop(stored, "texture_size", text="Texture Size" if all(stored.texture_size) else "Texture (auto)")
         # Only an import sets these, so they are shown only then.
         for name in ("identifier", "rest_action"):

@@ -1,4 +1,4 @@
-"""The .blend files that the paths of a command stand for."""
+"""Finds the .blend files that the paths of a command stand for."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -11,45 +11,55 @@ from ...core.report.findings import Finding
 
 @dataclass(frozen=True)
 class BlendInput:
+    """One .blend file of a batch, or a folder in which none could be found."""
+
     path: Path
     fault: Finding | None = None
-    """Why there is nothing to open, for a folder."""
+    """For a folder, the reason why there is nothing to open."""
 
 
 def find_blend_inputs(paths: Iterable[Path]) -> list[BlendInput]:
-    """In the order given, with each folder's files sorted. A file that is reached twice counts once."""
-    found: dict[object, BlendInput] = {}
+    """Return the files in the order given, with each folder's files sorted. A file reached twice counts once."""
+    by_identity: dict[object, BlendInput] = {}
     for path in paths:
-        for source in _in_folder(path) if os.path.isdir(path) else [BlendInput(path)]:  # noqa: PTH112 - never raises
-            found.setdefault(_identity(source.path), source)
-    return list(found.values())
+        is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+        for found in _in_folder(path) if is_folder else [BlendInput(path)]:
+            by_identity.setdefault(_identity(found.path), found)
+    return list(by_identity.values())
 
 
 def _in_folder(root: Path) -> list[BlendInput]:
-    # By parts, so that the order is the same on every system.
-    found = sorted(_walk(root), key=lambda source: [(part.casefold(), part) for part in source.path.parts])
-    return found or [
-        BlendInput(root, codes.NOTHING_TO_EXPORT("There is no .blend file in this folder.", file=str(root)))
-    ]
+    # Sorting by the parts of the path gives the same order on every system.
+    inputs = sorted(_walk(root), key=lambda found: [(part.casefold(), part) for part in found.path.parts])
+    if not inputs:
+        return [BlendInput(root, codes.NOTHING_TO_EXPORT("There is no .blend file in this folder.", file=str(root)))]
+    return inputs
 
 
 def _walk(root: Path) -> Iterator[BlendInput]:
     errors: list[OSError] = []
-    for folder, folders, names in os.walk(root, onerror=errors.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        # macOS leaves a hidden "._name.blend" beside a file on a foreign disk.
-        yield from (
-            BlendInput(Path(folder, name)) for name in names if name.lower().endswith(".blend") and name[0] != "."
-        )
+    for folder, sub_folders, names in os.walk(root, onerror=errors.append):
+        sub_folders[:] = [name for name in sub_folders if not name.startswith(".")]
+        for name in names:
+            # On a disk of another system, macOS leaves a hidden "._name.blend" beside each file.
+            if name.lower().endswith(".blend") and not name.startswith("."):
+                yield BlendInput(Path(folder, name))
     for error in errors:
-        message = f"The folder cannot be opened: {error.strerror}."
-        yield BlendInput(Path(error.filename), codes.UNREADABLE_FILE(message, file=str(error.filename)))
+        finding = codes.UNREADABLE_FILE(
+            "This folder cannot be opened ({cause}), so the .blend files in it are not exported.",
+            args={"cause": error.strerror},
+            remedy="Check that you are allowed to read the folder.",
+            file=str(error.filename),
+        )
+        yield BlendInput(Path(error.filename), finding)
 
 
 def _identity(path: Path) -> object:
-    """Sees through links, and through letter case where the disk ignores it."""
+    """Return a value that is equal for all paths to one file, also through links or with another letter case."""
     try:
         status = path.stat()
     except OSError:
         return path.absolute()
-    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    return os.path.realpath(path)

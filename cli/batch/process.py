@@ -1,4 +1,4 @@
-"""A worker process, as the batch sees it."""
+"""Starts a worker process, sends it requests, and collects what it answers and prints."""
 
 import os
 import signal
@@ -13,16 +13,22 @@ from . import messages
 from .messages import Message
 
 Events = SimpleQueue[tuple["Worker", Message]]
-"""Their messages, along with `log` for a line that one printed and `ended` when one is gone."""
+"""The messages of all workers. The queue also gets `log` for a line that one prints, and `ended` when one is gone."""
 
-_PATIENCE = 5
-"""Seconds."""
+_EXIT_SECONDS = 5
+"""How long to wait for a process that has closed its pipes, or for the threads that read them."""
 
 
 class Worker:
+    """A running worker process. It keeps its temporary files in the folder `scratch`."""
+
     def __init__(self, command: Sequence[str], scratch: str, events: Events) -> None:
         self._events = events
-        # Ctrl-C is for the batch alone, which would otherwise take it for a crash.
+        # The idle threads of numpy would spin on the cores of the other workers.
+        environment = {"OPENBLAS_NUM_THREADS": "1"} | os.environ
+        # A Blender that is killed leaves its temporary folder behind, so that goes where the batch cleans up.
+        environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)
+        # The worker gets a process group of its own. If Ctrl-C reached it, the batch would take that for a crash.
         flags = 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NEW_PROCESS_GROUP
@@ -31,8 +37,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            # numpy's idle threads would spin on the other workers' cores. A killed Blender leaves its temporary folder.
-            env={"OPENBLAS_NUM_THREADS": "1"} | os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
+            env=environment,
             start_new_session=True,
             creationflags=flags,
         )
@@ -41,20 +46,21 @@ class Worker:
             reader.start()
 
     def send(self, kind: str, **fields: object) -> None:
+        """Send the worker a message."""
         assert self._process.stdin
-        # If it is dead, `ended` says so.
+        # If the worker is dead, the event `ended` says so.
         with suppress(OSError):
             messages.send(self._process.stdin, kind, **fields)
 
     def stop(self) -> None:
-        """A worker writes no file, so it can be killed at any moment."""
+        """Kill the process. That is safe at any moment, because a worker writes no file."""
         assert self._process.stdin
         self._process.kill()
         self._process.wait()
         with suppress(OSError):
             self._process.stdin.close()
         for reader in self._readers:
-            reader.join(_PATIENCE)
+            reader.join(_EXIT_SECONDS)
 
     def _read_messages(self) -> None:
         assert self._process.stdout
@@ -62,7 +68,7 @@ class Worker:
             for message in messages.received(pipe):
                 self._events.put((self, message))
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_PATIENCE)
+            self._process.wait(_EXIT_SECONDS)
         self._events.put((self, {"kind": "ended", "how": _ending(self._process.returncode)}))
 
     def _read_log(self) -> None:
@@ -74,6 +80,7 @@ class Worker:
 
 
 def _ending(status: int | None) -> str:
+    """Return how a process ended, such as "SIGABRT" or "exit status 1"."""
     if status is None:
         return "no answer"
     with suppress(ValueError):

@@ -1,4 +1,8 @@
-"""Hands sources to workers, and writes what they prepare in the order of the sources."""
+"""Hands .blend files to worker processes, and writes their results in the order of the files.
+
+Workers read the scene and fit the clips side by side. Each then waits until the files before its own are written, and
+only then looks at the output folder. So the pack gets the same bytes whatever the number of workers.
+"""
 
 import math
 import signal
@@ -12,96 +16,117 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
-from ...core.files.file_set import Prepared, claim_key
+from ...core.files.file_set import PreparedFiles, claim_key
 from ...core.report import codes
-from ...core.report.findings import Finding, Report, counted
+from ...core.report.findings import Finding, Report
+from ...core.report.templates import by_count
 from . import messages
 from .inputs import BlendInput
 from .messages import Message
 from .process import Events, Worker
 from .progress import Progress
-from .results import BatchReport, SourceResult
+from .results import BatchReport, InputResult
 
-_HEARTBEAT = 0.1
-"""Seconds until Ctrl-C is noticed."""
+_POLL_SECONDS = 0.1
+"""The longest time until Ctrl-C or a passed time limit is noticed."""
 
 
 class NoWorkerError(Exception):
-    """No file can be exported, whichever it is."""
+    """No worker can be started, so none of the files can be exported."""
 
 
 class Batch:
-    """`command` starts a worker, which is given `task` along with each path.
+    """One export of many .blend files.
 
-    `time_limit` is in seconds, and counts from when all the sources before are done.
+    `command` starts a worker, which is sent `task` along with each path. `time_limit` is in seconds. For each file, it
+    counts from the moment when all the files before it are done.
     """
 
     def __init__(
-        self, sources: Sequence[BlendInput], command: Sequence[str], task: Message, jobs: int, time_limit: float | None
+        self, inputs: Sequence[BlendInput], command: Sequence[str], task: Message, jobs: int, time_limit: float | None
     ) -> None:
-        self._sources, self._command, self._task, self._jobs = sources, command, task, jobs
-        self._report, self._progress = BatchReport(), Progress(len(sources), sys.stderr)
+        self._inputs = inputs
+        self._command = command
+        self._task = task
+        self._jobs = jobs
+        self._time_limit = time_limit or math.inf
+        self._report = BatchReport()
+        self._progress = Progress(len(inputs), sys.stderr)
         self._events: Events = SimpleQueue()
-        self._unassigned = deque(index for index, source in enumerate(sources) if not source.fault)
-        self._ready = {index: _failed(source.fault) for index, source in enumerate(sources) if source.fault}
+        self._unassigned = deque(index for index, blend in enumerate(inputs) if not blend.fault)
+        self._ready = {index: _failed(blend.fault) for index, blend in enumerate(inputs) if blend.fault}
+        """The results that are not written yet, by the index of their input."""
         self._workers: dict[Worker, int | None] = {}
-        """Each with the index of the source that it is on."""
-        self._last_turn, self._time_limit, self._deadline = -1, time_limit or math.inf, math.inf
-        self._claims: dict[str, str] = {}
+        """Each worker with the index of the input that it is on, or None if it is idle."""
+        self._last_released = -1
+        """The index of the last input whose worker was told that the earlier files are written."""
+        self._deadline = math.inf
+        self._writers: dict[str, str] = {}
+        """The .blend that first wrote each file of the pack, by the file's `claim_key`."""
         self._is_interrupted = False
 
     def run(self) -> BatchReport:
+        """Export all the files, or as many as are done before Ctrl-C, and return their reports."""
+        results = self._report.results
         with ExitStack() as undo:
             undo.enter_context(_on_interrupt(self._interrupt))
             scratch = undo.enter_context(tempfile.TemporaryDirectory(prefix="blockrig-", ignore_cleanup_errors=True))
             undo.callback(self._progress.clear)
             undo.callback(self._stop_workers)
-            while (current := len(self._report.sources)) < len(self._sources) and not self._is_interrupted:
-                self._assign(scratch)
+            while len(results) < len(self._inputs) and not self._is_interrupted:
+                self._assign_inputs(scratch)
+                current = len(results)
                 if current in self._ready:
-                    self._commit(self._sources[current], self._ready.pop(current))
-                    continue
-                self._give_turn(current)
-                self._progress.show(self._sources[current].path.name)
-                with suppress(Empty):
-                    self._handle(*self._events.get(timeout=_HEARTBEAT))
-                self._stop_if_late(current)
-        if rest := self._sources[len(self._report.sources) :]:
-            self._report.sources += [SourceResult(source.path, None) for source in rest]
-            self._report.add(codes.INTERRUPTED(f"The batch was stopped with {counted(len(rest), 'source')} to go."))
+                    self._commit(self._inputs[current], self._ready.pop(current))
+                else:
+                    self._wait_for(current)
+
+        remaining = self._inputs[len(results) :]
+        if remaining:
+            results += [InputResult(blend.path, None) for blend in remaining]
+            template = by_count(
+                len(remaining),
+                "The batch was stopped before its last file was exported.",
+                "The batch was stopped before its last {count} files were exported.",
+            )
+            self._report.add(codes.INTERRUPTED(template, args={"count": len(remaining)}))
         return self._report
 
     def _interrupt(self) -> None:
-        """Only noted, so that a source's files are written whole."""
+        # The main loop stops at its next round, so that the files of one export are still written whole.
         self._is_interrupted = True
 
-    def _assign(self, scratch: str) -> None:
+    def _assign_inputs(self, scratch: str) -> None:
+        """Give the next inputs to the idle workers, and start more workers up to the number of jobs."""
         while self._unassigned:
-            worker = next((each for each, index in self._workers.items() if index is None), None)
-            if worker is None and len(self._workers) >= self._jobs:
+            idle = next((worker for worker, index in self._workers.items() if index is None), None)
+            if idle is None and len(self._workers) >= self._jobs:
                 return
             try:
-                worker = worker or Worker(self._command, scratch, self._events)
+                worker = idle or Worker(self._command, scratch, self._events)
             except OSError as error:
                 if not self._workers:
                     raise NoWorkerError(f'"{self._command[0]}" cannot be started ({error.strerror}).') from error
+                # The system allows no more processes, so the ones that run do all the work.
                 self._jobs = len(self._workers)
                 return
-            self._workers[worker] = index = self._unassigned.popleft()
-            worker.send("export", path=str(self._sources[index].path), task=self._task)
+            index = self._workers[worker] = self._unassigned.popleft()
+            worker.send("export", path=str(self._inputs[index].path), task=self._task)
 
-    def _give_turn(self, current: int) -> None:
-        for worker, index in self._workers.items():
-            if index == current != self._last_turn:
-                worker.send("turn")
-                self._last_turn, self._deadline = current, time.monotonic() + self._time_limit
-
-    def _stop_if_late(self, current: int) -> None:
-        late = [each for each, index in self._workers.items() if index == current and time.monotonic() > self._deadline]
-        for worker in late:
+    def _wait_for(self, current: int) -> None:
+        """Let the worker of the first unwritten input go on, and handle the next message of any worker."""
+        worker = next((worker for worker, index in self._workers.items() if index == current), None)
+        if worker and current != self._last_released:
+            worker.send("earlier_files_written")
+            self._last_released = current
+            self._deadline = time.monotonic() + self._time_limit
+        self._progress.show(self._inputs[current].path.name)
+        with suppress(Empty):
+            self._handle(*self._events.get(timeout=_POLL_SECONDS))
+        if worker and self._workers.get(worker) == current and time.monotonic() > self._deadline:
             self._dismiss(worker)
-            message = f"Blender was still on this file after the time limit of {self._time_limit:g} s."
-            self._ready[current] = _failed(codes.EXPORT_CRASHED(message))
+            template = "Blender was still working on this file after the time limit of {seconds} s, and was stopped."
+            self._ready[current] = _failed(codes.EXPORT_CRASHED(template, args={"seconds": f"{self._time_limit:g}"}))
 
     def _handle(self, worker: Worker, message: Message) -> None:
         kind, index = message["kind"], self._workers.get(worker)
@@ -110,47 +135,48 @@ class Batch:
         elif kind == "unavailable":
             raise NoWorkerError(message["reason"])
         elif kind == "prepared" and index is not None:
-            self._ready[index], self._workers[worker] = messages.unpacked(message), None
+            self._ready[index] = messages.unpacked(message)
+            self._workers[worker] = None
         elif kind == "ended" and index is not None:
-            self._ready[index] = _failed(codes.EXPORT_CRASHED(f"Blender ended on this file ({message['how']})."))
-        if worker in self._workers and (kind == "ended" or message.get("spent")):
+            template = "Blender ended while it was working on this file ({how}), so nothing was written for it."
+            self._ready[index] = _failed(codes.EXPORT_CRASHED(template, args={"how": message["how"]}))
+        if worker in self._workers and (kind == "ended" or message.get("retires")):
             self._dismiss(worker)
 
     def _dismiss(self, worker: Worker) -> None:
         worker.stop()
         del self._workers[worker]
 
-    def _commit(self, source: BlendInput, prepared: Prepared) -> None:
-        report = prepared.commit(self._claims)
+    def _commit(self, blend: BlendInput, prepared: PreparedFiles) -> None:
+        report = prepared.commit(self._writers, source=str(blend.path))
         for path in report.files:
-            self._claims.setdefault(claim_key(path), f'"{source.path}"')
-        report.findings = [_naming(source, finding) for finding in report.findings]
-        self._report.add_source(result := SourceResult(source.path, report))
+            self._writers.setdefault(claim_key(path), str(blend.path))
+        report.findings = [replace(finding, file=finding.file or str(blend.path)) for finding in report.findings]
+        result = InputResult(blend.path, report)
+        self._report.add_result(result)
         self._progress.finished(result)
 
     def _stop_workers(self) -> None:
         for worker in self._workers:
             worker.stop()
         while not self._events.empty():
-            if (message := self._events.get()[1])["kind"] == "log":
+            _, message = self._events.get()
+            if message["kind"] == "log":
                 self._progress.say(message["line"])
 
 
-def _failed(finding: Finding) -> Prepared:
-    return Prepared(Report(findings=[finding]))
-
-
-def _naming(source: BlendInput, finding: Finding) -> Finding:
-    if finding.file and finding.code == codes.OUTPUT_CLASH.name:
-        return replace(finding, message=f'{finding.message} "{source.path}" would replace it.')
-    return replace(finding, file=finding.file or str(source.path))
+def _failed(finding: Finding) -> PreparedFiles:
+    return PreparedFiles(Report(findings=[finding]))
 
 
 @contextmanager
 def _on_interrupt(react: Callable[[], None]) -> Iterator[None]:
+    """Call `react` in place of the usual handlers of Ctrl-C and of a request to terminate."""
     with ExitStack() as undo:
-        for number in (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ():
-            # Python cannot put back a handler of Blender's own, and gives None for it.
-            previous = signal.signal(number, lambda *_: react())
-            undo.callback(signal.signal, number, signal.SIG_DFL if previous is None else previous)
+        # Python lets only the main thread handle signals.
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                # Python cannot put back a handler of Blender's own, and returns None for it.
+                previous = signal.signal(number, lambda *_: react())
+                undo.callback(signal.signal, number, signal.SIG_DFL if previous is None else previous)
         yield

@@ -1,52 +1,65 @@
-"""Inside a worker process: prepares one file after another, and writes none."""
+"""The inside of a worker process, which prepares the export of one .blend after another and writes no file."""
 
 import os
 import sys
 import traceback
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
-from ...core.files import turns
-from ...core.files.file_set import Prepared
+from ...core.files.file_set import PreparedFiles
 from ...core.report import codes
 from ...core.report.findings import Report
 from . import messages
 from .messages import Message
 
+Prepare = Callable[[Path, Message, Callable[[], object]], PreparedFiles]
+"""Prepares an export. It takes the .blend, the batch's task, and a function that waits for the earlier files."""
+
 
 class Server:
+    """Reads the batch's requests from standard input, and answers on standard output."""
+
     def __init__(self) -> None:
-        # The pipes move out of reach of what Blender or a file's script prints or reads.
+        # The pipes get new descriptors, so that Blender or a file's script cannot print into them or read from them.
         self._requests = messages.received(os.fdopen(os.dup(0), "rb"))
         self._answers = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def refuse(self, reason: str) -> None:
+        """Tell the batch that this process cannot export anything."""
         messages.send(self._answers, "unavailable", reason=reason)
 
-    def serve(self, prepare: Callable[[Path, Message], Prepared], is_spent: Callable[[Message], bool]) -> None:
-        """`is_spent` tells whether the last file may have left something behind that would change the next."""
+    def serve(self, prepare: Prepare, must_retire: Callable[[Message], bool]) -> None:
+        """Answer requests until the batch is gone, and then end the process.
+
+        `must_retire` is called with the task after each file. It returns whether that file may have left something
+        behind that would change the next export.
+        """
         while True:
-            request = self._next()
-            wait = cache(self._next)
+            request = self._next_request()
+            # The batch says only once that the earlier files are written, so a second wait returns at once.
+            wait_for_earlier_files = cache(self._next_request)
             try:
-                prepared = turns.in_turn(partial(prepare, Path(request["path"]), request["task"]), wait)
-                spent = is_spent(request["task"])
+                prepared = prepare(Path(request["path"]), request["task"], wait_for_earlier_files)
+                retires = must_retire(request["task"])
             except Exception as error:
                 traceback.print_exc()
-                finding = codes.EXPORT_CRASHED(f"The export stopped on {type(error).__name__}: {error}.")
-                prepared, spent = Prepared(Report(findings=[finding])), True
+                template = "The export stopped on an unexpected {kind} ({cause}), so nothing was written for this file."
+                finding = codes.EXPORT_CRASHED(template, args={"kind": type(error).__name__, "cause": error})
+                prepared, retires = PreparedFiles(Report(findings=[finding])), True
             sys.stdout.flush()
-            wait()
+            # An export that failed early has not waited, and its message must not be taken for the next request.
+            wait_for_earlier_files()
             try:
-                messages.send(self._answers, "prepared", spent=spent, **messages.packed(prepared))
+                messages.send(self._answers, "prepared", retires=retires, **messages.packed(prepared))
             except OSError:
                 os._exit(1)
 
-    def _next(self) -> Message:
-        if (request := next(self._requests, None)) is None:
+    def _next_request(self) -> Message:
+        request = next(self._requests, None)
+        if request is None:
             # The batch is gone. There is nothing to save, and Blender can hang on a proper exit.
             os._exit(0)
         return request

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from ..formats.bedrock.dialects import Dialect
 from ..model import parenting
 from ..model.model import Mesh, Model, Part
 from ..report import codes
-from ..report.findings import Report, counted, listed
+from ..report.findings import Report
+from ..report.templates import counted, listed
+from ..targets import Feature, Target
 from .cuboids import Cuboid, Found, WholeCuboid, find_all_cuboids
 from .rectangles import islands
 
@@ -61,14 +62,14 @@ def _corners_of(cuboid: Cuboid) -> list[int]:
     return [corner for face in cuboid.faces for corner in face.rectangle.corners]
 
 
-def find_shapes(model: Model, dialect: Dialect, fix: bool, report: Report) -> Shapes:
+def find_shapes(model: Model, target: Target, fix: bool, report: Report) -> Shapes:
     if not fix:
         report.add(*parenting.parenting_errors(model))
     shapes = Shapes()
     found = iter(find_all_cuboids([part.mesh for part in model.parts if not part.free_form]))
     for part in model.parts:
         bones = (
-            _add_poly_mesh(shapes, model, part, dialect, report)
+            _add_poly_mesh(shapes, model, part, target, report)
             if part.free_form
             else _add_cuboids(shapes, model, part, next(found), report)
         )
@@ -108,13 +109,13 @@ def _add_cuboids(shapes: Shapes, model: Model, part: Part, found: Found, report:
     return bones
 
 
-def _add_poly_mesh(shapes: Shapes, model: Model, part: Part, dialect: Dialect, report: Report) -> dict[int, bool]:
+def _add_poly_mesh(shapes: Shapes, model: Model, part: Part, target: Target, report: Report) -> dict[int, bool]:
     assert part.free_form
-    if dialect.has_poly_meshes:
+    if target.has(Feature.POLY_MESH):
         message = f'"{part.name}" is a poly mesh, which Mojang deprecates: new content with one gets content errors.'
         report.add(codes.POLY_MESH_DEPRECATED(message, object=part.name))
     else:
-        message = f'"{part.name}" is a poly mesh, which {dialect.label} does not draw.'
+        message = f'"{part.name}" is a poly mesh, which {target.label} does not draw.'
         report.add(codes.POLY_MESH_UNSUPPORTED(message, object=part.name))
     faces, mesh = part.free_form.faces, part.mesh
     bones: dict[int, bool] = defaultdict(bool)

@@ -45,15 +45,17 @@ def write_all(contents: dict[Path, bytes]) -> list[Path]:
     return unchanged
 
 
-def require_replaceable(path: Path, kind: str, signatures: tuple[bytes, ...]) -> None:
-    """A slip in naming the output must not cost a file of another kind."""
+def would_replace_other_kind(path: Path, signatures: tuple[bytes, ...]) -> bool:
+    """Return whether `path` is a file that starts with none of the `signatures`.
+
+    A slip in naming the output must not cost the user a file of another kind.
+    """
     start = b""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
                 start = file.read(max(map(len, signatures)))
-    if start and not start.startswith(signatures):
-        raise BlockrigError(codes.UNREADABLE_FILE(f"This is no {kind}, so it is not replaced.", file=str(path)))
+    return bool(start) and not start.startswith(signatures)
 
 
 def _swap_in(temporary: Path, target: Path) -> None:

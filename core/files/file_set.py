@@ -1,4 +1,4 @@
-"""The files that an export is going to write, and the old ones that they are merged with."""
+"""The files that an export is going to write, and the existing files that they are merged with."""
 
 import itertools
 import os
@@ -11,25 +11,43 @@ from ..report.findings import BlockrigError, Report
 from . import json_read, json_write
 from .atomic_write import write_all
 from .json_read import Json
-from .turns import Turn
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where an export goes: into a pack's folder, or into one file. A check has neither, and reads nothing on disk."""
+
+    folder: Path | None = None
+    file: Path | None = None
 
 
 @dataclass
-class Prepared:
-    """An export, short of writing."""
+class PreparedFiles:
+    """The finished result of an export, before anything is written."""
 
     report: Report
     contents: dict[Path, bytes] = field(default_factory=dict)
     shared: set[Path] = field(default_factory=set)
-    common: set[Path] = field(default_factory=set)
+    """The files that every model of a pack adds to, such as its list of names."""
+    must_agree: set[Path] = field(default_factory=set)
+    """The files that several models may write, as long as all write the same bytes."""
 
-    def commit(self, claims: Mapping[str, str]) -> Report:
-        """Writes the files, unless there is an error. `claims` names who has written a file, by its `claim_key`."""
+    def commit(self, earlier_writers: Mapping[str, str] | None = None, source: str = "") -> Report:
+        """Write all the files, or none if there is an error, and return the report.
+
+        `earlier_writers` has the files that this export must not replace, by their `claim_key`. In a batch, each value
+        is the .blend that wrote the file, and `source` is the .blend of this export.
+        """
         report = self.report
-        for path, content in self.contents.items():
-            is_free = path in self.shared or (path in self.common and peek(path) == content)
-            if not is_free and (owner := claims.get(claim_key(path))):
-                report.add(codes.OUTPUT_CLASH(f"{owner} has written this file.", file=str(path)))
+        for path in self.contents:
+            earlier = (earlier_writers or {}).get(claim_key(path))
+            if earlier is None or self._may_replace(path):
+                continue
+            if source:
+                template = '"{earlier}" has written this file, and "{source}" would replace it.'
+            else:
+                template = "Another model of this run has written this file, and this export would replace it."
+            report.add(codes.OUTPUT_CLASH(template, args={"earlier": earlier, "source": source}, file=str(path)))
         if report.ok:
             try:
                 report.unchanged += write_all(self.contents)
@@ -39,63 +57,87 @@ class Prepared:
         report.settle()
         return report
 
+    def _may_replace(self, path: Path) -> bool:
+        if path in self.shared:
+            return True
+        try:
+            return path in self.must_agree and json_read.read_bytes(path) == self.contents[path]
+        except BlockrigError:
+            return False
+
 
 def claim_key(path: Path) -> str:
-    """Letter case is ignored everywhere, since a pack also has to work on Windows and macOS."""
+    """Return a text that is equal for all paths to one file. Letter case is ignored, as on Windows and macOS."""
     return os.path.realpath(path).casefold()
 
 
-def peek(path: Path) -> bytes | None:
-    try:
-        return json_read.read_bytes(path)
-    except BlockrigError:
-        return None
-
-
 class FileSet:
-    def __init__(self, report: Report) -> None:
+    """Collects the new content of files in memory. It reads the files that exist, but writes none."""
+
+    def __init__(self, report: Report, destination: Destination | None = None) -> None:
         self._report = report
-        self._old: dict[Path, json_read.Document] = {}
-        self._new: dict[Path, Json] = {}
+        self._destination = destination or Destination()
+        self._on_disk: dict[Path, json_read.Document] = {}
+        self._new_documents: dict[Path, Json] = {}
         self._backed_up: set[Path] = set()
         self.contents: dict[Path, bytes] = {}
+        """The bytes to write, by path."""
         self.shared: set[Path] = set()
         """The files that every model of a pack adds to."""
-        self.common: set[Path] = set()
-        """The files that several models may write, as long as they agree on the content."""
-        self.turn = Turn()
+        self.must_agree: set[Path] = set()
+        """The files that several models may write, as long as all write the same bytes."""
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder of the pack. It is None in a check, and in an export into one file."""
+        return self._destination.folder
+
+    def path_for(self, name: str) -> Path | None:
+        """Return where the file that a pack calls `name` goes, or None in a check.
+
+        An export into one file has only that path, whatever the name.
+        """
+        if self.folder:
+            return self.folder / name
+        return self._destination.file
 
     def existing(self, path: Path) -> Json:
-        """What `path` holds, or has been given, to merge into. A file that cannot be read raises, and so stays."""
-        if path in self._new:
-            return self._new[path]
-        if path not in self._old:
-            self.watch(path)
+        """Return the JSON object that was last put at `path`, or else the one on disk, or else an empty one.
+
+        Raise if the file cannot be read, so that it is never replaced unseen.
+        """
+        if path in self._new_documents:
+            return self._new_documents[path]
+        if path not in self._on_disk:
             if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
                 return {}
-            self._old[path] = json_read.read(path)
-        return self._old[path].content
-
-    def watch(self, path: Path) -> None:
-        """Call this before reading a file that an earlier export of the batch may yet write."""
-        if not self.turn.has_come:
-            found = peek(path)
-            self.turn.assume(lambda: peek(path) == found)
-
-    def put_shared(self, path: Path, content: bytes) -> None:
-        self.contents[path] = content
-        self.shared.add(path)
+            self._on_disk[path] = json_read.read(path)
+        return self._on_disk[path].content
 
     def put(self, path: Path, content: Json) -> None:
-        old, self._new[path] = self._old.get(path), content
+        """Set the new content of a JSON file. Call `existing` first, so that an unchanged file keeps its bytes."""
+        self._new_documents[path] = content
+        old = self._on_disk.get(path)
         if old and old.content == content:
             self.contents[path] = old.raw
             return
         self.contents[path] = json_write.encode(content)
         if old and old.loses and path not in self._backed_up:
-            self._backed_up.add(path)
-            names = (path.with_name(f"{path.name}.bak{number or ''}") for number in itertools.count())
-            backup = next(name for name in names if not name.exists())
-            self.contents[backup] = old.raw
-            message = f'Rewriting the file drops its {old.loses}, so the old one is kept as "{backup.name}".'
-            self._report.add(codes.BACKUP_KEPT(message, file=str(path)))
+            self._back_up(path, old)
+
+    def put_shared(self, path: Path, content: bytes) -> None:
+        """Set the new bytes of a file that every model of the pack adds to."""
+        self.contents[path] = content
+        self.shared.add(path)
+
+    def prepared(self) -> PreparedFiles:
+        """Return everything that was put here, ready to be written."""
+        return PreparedFiles(self._report, self.contents, self.shared, self.must_agree)
+
+    def _back_up(self, path: Path, old: json_read.Document) -> None:
+        self._backed_up.add(path)
+        candidates = (path.with_name(f"{path.name}.bak{number or ''}") for number in itertools.count())
+        backup = next(candidate for candidate in candidates if not candidate.exists())
+        self.contents[backup] = old.raw
+        template = 'Rewriting this file drops its comments or repeated keys, so the old file is kept as "{backup}".'
+        self._report.add(codes.BACKUP_KEPT(template, args={"backup": backup.name}, file=str(path)))

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from ..report import codes
-from ..report.findings import Report, listed
+from ..report.findings import Report
+from ..report.templates import listed
 from . import json_read
 from .json_node import Node
 

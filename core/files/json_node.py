@@ -1,5 +1,6 @@
 """Reads values out of untrusted JSON. A wrong one raises, with its file and path."""
 
+import json
 import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from typing import Any
 
 from ..report import codes
 from ..report.findings import BlockrigError, Code, Finding
+from ..report.templates import Args
 
 _LARGEST_NUMBER = 1e9
+_LONGEST_EXCERPT = 40
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,16 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         return Node(self._members().get(key), self.file, f"{self.path}.{key}")
 
-    def finding(self, message: str, code: Code = codes.INVALID_FILE) -> Finding:
-        return code(message, file=str(self.file), path=self.path)
+    def finding(
+        self, template: str, code: Code = codes.INVALID_FILE, *, args: Args | None = None, remedy: str | None = None
+    ) -> Finding:
+        """Return a finding that points at this value's file and JSON path."""
+        return code(template, args=args, remedy=remedy, file=str(self.file), path=self.path)
+
+    def invalid(self, template: str, *, args: Args | None = None, remedy: str | None = None) -> BlockrigError:
+        """Return the error to raise for a wrong value. In the template, `{found}` is the value, or "missing"."""
+        finding = self.finding(template, args={**(args or {}), "found": _excerpt(self.value)}, remedy=remedy)
+        return BlockrigError(finding)
 
     def wrong(self, expected: str) -> BlockrigError:
         found = "missing" if self.value is None else _described(self.value)
@@ -132,3 +143,16 @@ def _described(value: Any) -> str:
     if isinstance(value, list):
         return f"a list of {len(value)}"
     return "an object" if isinstance(value, dict) else repr(value)[:40]
+
+
+def _excerpt(value: Any) -> str:
+    """Return the start of a value's JSON text, for a message."""
+    if value is None:
+        return "missing"
+    text = ""
+    # Piece by piece, because a wrong value can be most of a large file.
+    for piece in json.JSONEncoder(ensure_ascii=False).iterencode(value):
+        text += piece
+        if len(text) > _LONGEST_EXCERPT:
+            return f"{text[:_LONGEST_EXCERPT]}..."
+    return text

@@ -13,6 +13,7 @@ from typing import Any
 from .. import gc_pause
 from ..report import codes
 from ..report.findings import BlockrigError, Finding
+from ..report.templates import Args
 
 Json = dict[str, Any]
 
@@ -38,8 +39,11 @@ class Document:
     repeated_keys: list[str]
 
 
-def unreadable(path: Path, why: str, json_path: str | None = None) -> BlockrigError:
-    return BlockrigError(codes.UNREADABLE_FILE(why, file=str(path), path=json_path))
+def unreadable(
+    path: Path, template: str, json_path: str | None = None, *, args: Args | None = None, remedy: str | None = None
+) -> BlockrigError:
+    """Return the error to raise for a file that cannot be read or merged into."""
+    return BlockrigError(codes.UNREADABLE_FILE(template, args=args, remedy=remedy, file=str(path), path=json_path))
 
 
 def passed_over(error: BlockrigError) -> list[Finding]:

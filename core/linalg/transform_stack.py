@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..model.model import NO_PARENT
 from .arrays import Floats, Ints, affine
+
+NO_PARENT = -1
+"""The parent index of a root bone or joint."""
 
 
 def of(matrices: Floats) -> Floats:

@@ -1,10 +1,8 @@
 """What the user says about a clip, apart from its motion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
-
-from ..formats.epicfight.settings import EpicFightClipSettings
+from typing import Any, Generic, TypeVar
 
 LONGEST_CLIP = 50_000
 """Frames."""
@@ -16,44 +14,14 @@ class Loop(StrEnum):
     HOLD = "HOLD"
 
 
-class EventKind(StrEnum):
-    SOUND = "SOUND"
-    PARTICLE = "PARTICLE"
-    TIMELINE = "TIMELINE"
+_Settings_co = TypeVar("_Settings_co", covariant=True)
+_Other = TypeVar("_Other")
 
 
 @dataclass(frozen=True)
-class Event:
-    kind: EventKind
-    marker: str
-    frames: tuple[float, ...]
-    """Where the markers of that name stand."""
-    effect: str = ""
-    locator: str = ""
-    script: str = ""
-    bind_to_actor: bool = True
-    foreign: dict[str, Any] = field(default_factory=dict)
-    effect_id: str = ""
-    """What the short name `effect` stands for in a pack."""
+class Clip(Generic[_Settings_co]):
+    """The frame range and the settings of one clip. Code that works for every format takes a `Clip[object]`."""
 
-
-@dataclass(frozen=True)
-class BedrockClipSettings:
-    override_previous_animation: bool = False
-    molang: dict[str, str] = field(default_factory=dict)
-    """`anim_time_update`, `blend_weight`, `start_delay` and `loop_delay`, where they are set."""
-    relative_to_entity: tuple[str, ...] = ()
-    events: tuple[Event, ...] = ()
-    expressions: dict[tuple[str, str], Any] = field(default_factory=dict)
-    """By bone and channel, what is written instead of keys."""
-    is_endless: bool = False
-    """The frame range is only a preview's, and no length is written."""
-    condition: str = ""
-    view: str = "AUTO"
-
-
-@dataclass(frozen=True)
-class Clip:
     source: str
     """The action's name, or the scene clip's."""
     name: str
@@ -74,8 +42,13 @@ class Clip:
     """An exact identifier, used if it suits the target."""
     foreign: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Imported fields that Blockrig does not model, by where they belong."""
-    bedrock: BedrockClipSettings = field(default_factory=BedrockClipSettings)
-    epicfight: EpicFightClipSettings = field(default_factory=EpicFightClipSettings)
+    format_settings: _Settings_co = field(kw_only=True)
+    """The settings that only one family of formats has, or None before a family has read its own."""
+
+    def with_settings(self, format_settings: _Other) -> "Clip[_Other]":
+        """Return a copy of the clip that has these settings of a family."""
+        copy: Clip[Any] = self
+        return replace(copy, format_settings=format_settings)
 
     @property
     def length(self) -> float:

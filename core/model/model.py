@@ -7,10 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..files.json_read import Json
-from ..formats.epicfight.settings import Cloth
 from ..linalg.arrays import Floats, Ints
-
-NO_PARENT = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +72,6 @@ class SkinData:
     """Their corners."""
     groups: dict[str, Floats]
     """The vertex groups. A member's weight is above zero."""
-    look: Json
-    cloth: Cloth | None
 
 
 @dataclass(eq=False, slots=True)
@@ -99,7 +94,7 @@ class Part:
     """By slot; empty for a slot that has none."""
     material_slots: Ints | None = None
     """By polygon, if there are several."""
-    surface: SkinData | None = None
+    skin: SkinData | None = None
 
     def material_of(self, polygon: int) -> str:
         slot = 0 if self.material_slots is None else int(self.material_slots[polygon])

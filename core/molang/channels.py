@@ -15,6 +15,8 @@ from ..report.findings import BlockrigError
 from .evaluator import Scope
 from .parser import MolangError, Tree, parse
 
+PROPERTIES = {"position": ("location",), "rotation": ("rotation_euler", "rotation_quaternion"), "scale": ("scale",)}
+"""The pose bone's properties that hold each channel."""
 Vector = tuple[float | Tree, ...]
 _VALUE_FIELDS = {"pre", "post", "vector"}
 _KEY_FIELDS = {*_VALUE_FIELDS, "lerp_mode", "easing", "easingArgs"}

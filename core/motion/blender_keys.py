@@ -51,7 +51,9 @@ def euler_axes(order: str) -> Floats:
     return floats(axes * np.sign(np.linalg.det(axes)))
 
 
-def fit_keyframes(clip: Clip, skeleton: Skeleton, modes: Sequence[str], bases: Bases, report: Report) -> list[BoneKeys]:
+def fit_keyframes(
+    clip: Clip[object], skeleton: Skeleton, modes: Sequence[str], bases: Bases, report: Report
+) -> list[BoneKeys]:
     """Linear keys for each joint, in its rotation mode: an Euler order, or QUATERNION."""
     clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, tolerance=IMPORT_TOLERANCE)
     bones, from_frames = skeleton.bones, rigid_inverse(skeleton.frames)
@@ -73,7 +75,7 @@ def fit_keyframes(clip: Clip, skeleton: Skeleton, modes: Sequence[str], bases: B
     fitted, scratch = {}, Report()
     for as_quaternions in {mode == "QUATERNION" for mode in modes}:
         encoding = _BlenderEncoding(skeleton, None if as_quaternions else modes)
-        fitted[as_quaternions] = ClipFitter(clip, skeleton, encoding, scratch).fit(motion, clip.name)
+        fitted[as_quaternions], _ = ClipFitter(clip, skeleton, encoding, scratch).fit(motion, clip.name)
     report.add(*scratch.findings)
     return [
         _bone_keys(clip, fitted[mode == "QUATERNION"][name], mode)
@@ -81,7 +83,7 @@ def fit_keyframes(clip: Clip, skeleton: Skeleton, modes: Sequence[str], bases: B
     ]
 
 
-def _bone_keys(clip: Clip, channels: Json, mode: str) -> BoneKeys:
+def _bone_keys(clip: Clip[object], channels: Json, mode: str) -> BoneKeys:
     location, rotation, scale = (_keyframes(clip, channels[name]) for name in ("location", "rotation", "scale"))
     if mode == "QUATERNION":
         return {"location": location, "rotation_quaternion": rotation, "scale": scale}
@@ -92,7 +94,7 @@ def _bone_keys(clip: Clip, channels: Json, mode: str) -> BoneKeys:
     }
 
 
-def _keyframes(clip: Clip, channel: Json) -> Keyframes:
+def _keyframes(clip: Clip[object], channel: Json) -> Keyframes:
     frames, values = clip.first_frame + floats(channel["times"]) * clip.fps, floats(channel["values"])
     frames = np.where(np.abs(frames - frames.round()) < 1e-4, frames.round(), frames)
     if np.ptp(values, axis=0).max() < 1e-7:

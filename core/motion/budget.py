@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..linalg.arrays import Floats, lengths
-from ..model.model import NO_PARENT
+from ..linalg.transform_stack import NO_PARENT
 from .pose_error import Gauge
 from .skeleton import LocalPoses
 

@@ -9,10 +9,11 @@ from ..files import json_write
 from ..files.json_read import Json
 from ..linalg import rotations, transform_stack
 from ..linalg.arrays import Floats
+from ..linalg.transform_stack import NO_PARENT
 from ..model.clip import Clip, Loop
-from ..model.model import NO_PARENT
 from ..report import codes
-from ..report.findings import ClipResult, Finding, Report, Worst, frame_text
+from ..report.findings import ClipResult, Finding, Report, Worst
+from ..report.templates import frame_text
 from . import budget
 from .encoding import Encoding
 from .key_selection import FIT_LIMIT, Keying
@@ -40,12 +41,12 @@ class _Errors:
 
 
 class ClipFitter:
-    def __init__(self, clip: Clip, skeleton: Skeleton, encoding: Encoding, report: Report) -> None:
+    def __init__(self, clip: Clip[object], skeleton: Skeleton, encoding: Encoding, report: Report) -> None:
         self._clip, self._skeleton, self._encoding, self._report = clip, skeleton, encoding, report
         self._gauge = Gauge(skeleton, Tolerance(clip.tolerance))
 
-    def fit(self, motion: Motion, identifier: str) -> Json:
-        """The clip as the format writes it. Its findings and its measured error go to the report."""
+    def fit(self, motion: Motion, identifier: str) -> tuple[Json, ClipResult]:
+        """Return the clip as the format writes it, and its measured error. Its findings go to the report."""
         skeleton, encoding = self._skeleton, self._encoding
         poses = skeleton.short_poses(motion.samples)
         sampled = self._looped(Timeline(motion.times, poses, skeleton.local_poses(motion.samples), motion.instants))
@@ -72,18 +73,16 @@ class ClipFitter:
 
         self._report.add(*self._shortfalls(errors, floor, motion))
         between_ticks = self._between_ticks(sampled, timeline, written) if encoding.tick else ()
-        self._report.clips.append(
-            ClipResult(
-                self._clip.source,
-                identifier,
-                round(float(timeline.times[-1]), 6),
-                encoding.count_keys(written),
-                len(json_write.encode(written)),
-                *self._worst(errors),
-                *between_ticks,
-            )
+        result = ClipResult(
+            self._clip.source,
+            identifier,
+            round(float(timeline.times[-1]), 6),
+            encoding.count_keys(written),
+            len(json_write.encode(written)),
+            *self._worst(errors),
+            *between_ticks,
         )
-        return written
+        return written, result
 
     def _errors(self, timeline: Timeline, written: Json) -> _Errors:
         player = self._encoding.player(written)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ..linalg.arrays import Flags, Floats, Ints, floats
-from ..model.model import NO_PARENT
+from ..linalg.transform_stack import NO_PARENT
 from . import budget
 from .channel_error import Straight, of_rotations
 from .encoding import Encoding, JointTracks, Track

@@ -38,13 +38,13 @@ class Motion:
     """Where the motion still strayed when the limit on samples was reached."""
 
 
-def landmark_frames(clip: Clip) -> Floats:
+def landmark_frames(clip: Clip[object]) -> Floats:
     """Both ends, every whole frame and key, and the moment before each step."""
     whole = np.arange(math.ceil(clip.first_frame), clip.last_frame)
     return _distinct(clip, whole, _corner_frames(clip))
 
 
-def sample(clip: Clip, skeleton: Skeleton, evaluate: Evaluate, also: Floats | None = None) -> Motion:
+def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Floats | None = None) -> Motion:
     """The clip's motion, at its landmarks, the frames in `also`, and wherever a straight line would miss."""
     gauge = Gauge(skeleton, Tolerance(clip.tolerance))
     instant = _instant(clip)
@@ -126,18 +126,18 @@ def _as_blender_frames(frames: Floats) -> Floats:
     return frames.astype(np.float32).astype(np.float64)
 
 
-def _instant(clip: Clip) -> float:
+def _instant(clip: Clip[object]) -> float:
     """In frames. Blender keeps time in 32 bits, and takes a frame within 0.0001 of a key for the key."""
     precision = float(np.spacing(np.float32(max(abs(clip.first_frame), abs(clip.last_frame)))))
     return max(_INSTANT * clip.fps, 5e-4, 4 * precision)
 
 
-def _corner_frames(clip: Clip) -> Floats:
+def _corner_frames(clip: Clip[object]) -> Floats:
     before_steps = [frame - _instant(clip) for frame in clip.step_frames]
     return _as_blender_frames(floats([clip.first_frame, clip.last_frame, *clip.key_frames, *before_steps]))
 
 
-def _distinct(clip: Clip, *frame_sets: Floats) -> Floats:
+def _distinct(clip: Clip[object], *frame_sets: Floats) -> Floats:
     """Sorted, within the clip, and far enough apart to get different time stamps."""
     first, last = _as_blender_frames(floats([clip.first_frame, clip.last_frame]))
     closest = _instant(clip) / 4

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..linalg import rotations, transform_stack
 from ..linalg.arrays import Flags, Floats, dots, floats, interpolated, lengths, normalized, rigid_inverse, transposed
-from ..model.model import NO_PARENT, Model
+from ..linalg.transform_stack import NO_PARENT
+from ..model.model import Model
 from .samples import Samples, Turns
 
 ARMATURE_OBJECT = NO_PARENT

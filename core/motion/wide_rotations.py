@@ -8,10 +8,11 @@ import numpy as np
 
 from ..linalg import rotations
 from ..linalg.arrays import Floats, floats
+from ..linalg.transform_stack import NO_PARENT
 from ..model.clip import Clip
-from ..model.model import NO_PARENT
 from ..report import codes
-from ..report.findings import Finding, Place, frame_text
+from ..report.findings import Finding, Place
+from ..report.templates import frame_text
 from .samples import Samples
 from .sampling import Motion
 from .skeleton import ARMATURE_OBJECT, Joint, Skeleton
@@ -31,7 +32,7 @@ def _summed(angles: Floats) -> Floats:
     return np.cumsum(np.pad(angles, ((1, 0), (0, 0))), axis=0)
 
 
-def wide_rotations(clip: Clip, rig: Skeleton, motion: Motion, refuse: bool) -> Iterator[Finding]:
+def wide_rotations(clip: Clip[object], rig: Skeleton, motion: Motion, refuse: bool) -> Iterator[Finding]:
     """Turns of 180° or more between two of Blender's keys. `rig` has Blender's own hierarchy."""
     own = motion.samples.turns
     rough = None if own else _rough_angles(rig, motion.samples)
@@ -57,7 +58,7 @@ def wide_rotations(clip: Clip, rig: Skeleton, motion: Motion, refuse: bool) -> I
 
 
 def _turns_over(
-    limit: float, angles: Floats, clip: Clip, rig: Skeleton, motion: Motion
+    limit: float, angles: Floats, clip: Clip[object], rig: Skeleton, motion: Motion
 ) -> Iterator[tuple[Joint, Sequence[float], Floats]]:
     """The joints that turn so far between two keys: each with its keys' frames, and its turns between them."""
     # A step arrives without travelling.
@@ -81,7 +82,7 @@ def _rough_angles(rig: Skeleton, samples: Samples) -> Floats | None:
     return floats(2 * np.arcsin(np.minimum(np.sqrt(np.einsum("ab...,ab...->...", changes, changes) / 8), 1)).T)
 
 
-def turns_within_a_tick(clip: Clip, skeleton: Skeleton, timeline: Timeline, tick: float) -> Iterator[Finding]:
+def turns_within_a_tick(clip: Clip[object], skeleton: Skeleton, timeline: Timeline, tick: float) -> Iterator[Finding]:
     ticks = tick_times(float(timeline.times[-1]), tick)
     per_tick = np.diff(distance_turned(timeline.local.rotation)[nearest_rows(timeline.times, ticks)], axis=0)
     for joint in np.flatnonzero((per_tick >= HALF_TURN).any(axis=0)):

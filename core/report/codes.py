@@ -36,6 +36,7 @@ FLAT_ARMATURE = _error("flat-armature", "Give the armature object a scale other 
 BONES_LEFT_OUT = _info("bones-left-out", "Parent an object to a bone to keep it.")
 NEWER_DATA = _warning("newer-data", "Update Blockrig; settings that this version lacks are not applied.")
 FIXED = _info("fixed")
+OPTION_IGNORED = _info("option-ignored", "Leave the option out, or choose a target that uses it.")
 
 # Objects
 NOT_BONE_PARENTED = _error("not-bone-parented", "Parent it to a bone: click Fix, or export with --fix.", fixable=True)

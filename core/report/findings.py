@@ -1,10 +1,12 @@
 """What an export or a check has to say. The panel, the command line and scripts all read these."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
+
+from .templates import Args, counted
 
 
 class Severity(StrEnum):
@@ -36,6 +38,9 @@ class Finding:
     file: str | None = None
     path: str | None = None
     """The JSON path inside `file`."""
+    template: str = field(default="", compare=False, repr=False)
+    """The sentences that `message` was made from, with a `{name}` for each entry of `args`."""
+    args: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     def __str__(self) -> str:
         where = "".join(f"{part}: " for part in (self.file, self.path) if part)
@@ -51,8 +56,15 @@ class Code:
     remedy: str
     fixable: bool = False
 
-    def __call__(self, message: str, **place: Unpack[Place]) -> Finding:
-        return Finding(self.severity, self.name, message, self.remedy, self.fixable, **place)
+    def __call__(
+        self, template: str, *, args: Args | None = None, remedy: str | None = None, **place: Unpack[Place]
+    ) -> Finding:
+        """Return a finding whose message is `template` filled with `args`. `remedy` replaces the code's own advice."""
+        texts = {name: str(value) for name, value in (args or {}).items()}
+        message = template.format_map(texts) if texts else template
+        if remedy is None:
+            remedy = self.remedy
+        return Finding(self.severity, self.name, message, remedy, self.fixable, template=template, args=texts, **place)
 
 
 @dataclass(frozen=True)
@@ -174,15 +186,3 @@ class BlockrigError(Exception):
     def __init__(self, problem: Report | Finding) -> None:
         self.report = problem if isinstance(problem, Report) else Report(findings=[problem])
         super().__init__("\n".join(str(finding) for finding in self.report.errors))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(names: Iterable[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
-
-
-def frame_text(frame: float) -> str:
-    return f"{frame:.2f}".rstrip("0").rstrip(".")

@@ -1,1 +1,32 @@
-"""Exports to Bedrock and GeckoLib."""
+"""The exporter for Bedrock and GeckoLib."""
+
+from ...core.files.file_set import FileSet
+from ...core.report.findings import Report
+from ...core.targets import Feature, Target
+from ...scene.rig import Rig
+from ..pipeline import Exporter
+from ..settings import ExportSettings
+from . import convert, geckolib_pack, model_files, pack
+from .converted import Converted
+
+
+class BedrockExporter:
+    """Writes a geometry file and an animation file for each model, and the pack around them if one is wanted."""
+
+    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+        """Return the geometry and the fitted clips of the model and of its variants."""
+        return convert.convert(target, rig, settings, report)
+
+    def write(self, converted: Converted, files: FileSet, report: Report) -> None:
+        """Merge the geometry and the clips into their files, and write the rest of the pack."""
+        for model in converted.models:
+            model_files.write(model, converted.namespace, files, report)
+        if converted.pack is None:
+            return
+        if converted.main.dialect.target.has(Feature.ENTITY_PACK):
+            pack.write(converted, converted.pack, files, report)
+        else:
+            geckolib_pack.write(converted, converted.pack, files, report)
+
+
+EXPORTER: Exporter[Converted] = BedrockExporter()

@@ -1,13 +1,9 @@
-"""Bedrock: the pack around a model and its variants."""
-
-from collections.abc import Iterator
-from contextlib import ExitStack
+"""Writes the resource pack that makes a Bedrock model an entity, an item, armour or a block, and its behaviour pack."""
 
 import numpy as np
 
-from ...core import names
-from ...core.cubes import minecraft_space
 from ...core.files import file_tree, json_read, json_write
+from ...core.files.file_set import FileSet
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
 from ...core.files.pack_writer import PackWriter
@@ -23,227 +19,219 @@ from ...core.formats.bedrock.entity.definition import (
     root_of,
     shown_when,
 )
-from ...core.formats.bedrock.entity.equipment import Shows, Wearer
 from ...core.formats.bedrock.entity.play_conditions import Wiring
 from ...core.formats.bedrock.geometry import block_limits
-from ...core.formats.bedrock.geometry.skeleton import kept_bones
-from ...core.formats.bedrock.geometry.triangles import Figure
 from ...core.formats.bedrock.geometry.write import material_instances
 from ...core.formats.bedrock.pack import behavior, manifests
 from ...core.formats.bedrock.pack.read import PackStack
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
-from ...core.molang.lint import condition_fault
-from ...core.options import BEDROCK_PACKS
-from ...core.render import png, rasterizer
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, Finding, Report, listed
-from ...scene import armatures, settings
-from ...scene.bedrock import read_settings
-from ..job import Destination, Job
-from .convert import ModelWriter
-from .textures import Skin, skins_of
+from ...core.report.findings import Report
+from ...core.report.templates import listed
+from . import model_files, textures
+from .converted import Converted, ConvertedModel, PackSettings, PackTexture, vertices_of
 
-_ICON_HEADING = 35
-
-
-def export(job: Job, destination: Destination) -> None:
-    kind = job.pack_kind("pack", BEDROCK_PACKS)
-    variants = [] if destination.file else armatures.variants_of(job.armature)
-    writers = []
-    with ExitStack() as undo:
-        for each in job.with_variants(variants, undo):
-            if writer := ModelWriter.of(BLOCK if kind == "block" else BEDROCK, each, kind):
-                writer.write(destination, "")
-                writers.append(writer)
-                job.report.add(*_equipment_findings(writer, job), *_block_findings(writer) if kind == "block" else ())
-    job.report.add(*_variant_findings(writers, kind))
-    if kind == "block":
-        job.report.findings = [each for each in job.report.findings if each.code != codes.SEVERAL_TEXTURES.name]
-    if kind and writers and not destination.file:
-        _Pack(kind, writers, destination).write()
+_PACK_ICON_SIZE = 128
+_ITEM_ICON_SIZE = 32
 
 
-def _equipment_findings(writer: ModelWriter, main: Job) -> Iterator[Finding]:
-    """What the user has switched off is not reported."""
-    model = writer.model
-    wearer = Wearer([model.bones[index].name for index in kept_bones(model)], [each.name for each in model.locators])
-    stored = main.settings
-    rows = wearer.table() if stored.uses_equipment else []
-    for row in rows[:2] + rows[-1:] if stored.hide_armor or not stored.enable_attachables else rows:
-        if row.shows is not Shows.YES:
-            yield codes.EQUIPMENT_HIDDEN(f'{row.slot} of "{model.armature}": {row.why}', object=model.armature)
+def write(converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
+    """Put the pack's files around the geometry and the clips, which are in `files` already."""
+    _PackFiles(converted, settings, files, report).write()
 
 
-def _block_findings(writer: ModelWriter) -> Iterator[Finding]:
-    if len(writer.points):
-        yield from block_limits.size_findings(minecraft_space.to_file(writer.points), writer.model.armature)
+class _PackFiles:
+    """The resource pack of one export, and the behaviour pack beside it."""
 
-
-def _variant_findings(writers: list[ModelWriter], kind: str | None) -> Iterator[Finding]:
-    for clash in names.clashes(writers, lambda writer: writer.name.replace(".", "_")):
-        message = f'{listed(each.model.armature for each in clash)} would both be written as "{clash[0].name}".'
-        yield codes.BAD_VARIANT(message, object=clash[1].model.armature)
-    for variant in writers[1:] if kind else ():
-        name, condition = variant.model.armature, variant.job.settings.variant_condition.strip()
-        if kind == "block":
-            yield codes.BAD_VARIANT(f'"{name}" is a variant, and a block has one geometry.', object=name)
-        elif fault := condition_fault(condition) if condition else "it is empty":
-            yield codes.BAD_VARIANT(f'Show When of "{name}" cannot be used: {fault}.', object=name)
-        for inner in armatures.variants_of(variant.job.armature):
-            yield codes.BAD_VARIANT(f'"{inner.name}" is a variant of the variant "{name}".', object=inner.name)
-
-
-class _Pack:
-    def __init__(self, kind: str, writers: list[ModelWriter], destination: Destination) -> None:
-        self._kind, self._writers, self._main = kind, writers, writers[0]
-        self._job = job = self._main.job
-        self._id = job.setting("game_id").strip() or f"{job.namespace()}:{self._main.name}"
-        if not names.is_game_id(self._id) or "/" in self._id:
-            raise BlockrigError(codes.BAD_IDENTIFIER(f'"{self._id}" is not an id that Minecraft accepts.'))
-        self._is_new = not self._id.startswith("minecraft:")
-        self._title = " ".join(job.settings.display_name.split()) or self._main.name.replace("_", " ").title()
-        root = destination.folder
-        self._resources = PackWriter(root, self._main.name, job.outputs, job.report)
-        beside = root and root.with_name(f"{root.name}_behavior")
-        has_behavior = job.setting("behavior_pack") and self._is_new
-        self._behavior = PackWriter(beside, self._main.name, job.outputs, job.report) if has_behavior else None
-        self._atlas_name = self._id.replace(":", "_")
+    def __init__(self, converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
+        self._converted = converted
+        self._main = converted.main
+        self._settings = settings
+        self._files = files
+        self._report = report
+        self._id = settings.game_id
+        self._restyles_vanilla = self._id.startswith("minecraft:")
+        self._resources = PackWriter(files.folder, self._main.name, files, report)
+        self._behavior: PackWriter | None = None
+        if settings.behavior_pack and not self._restyles_vanilla:
+            beside = files.folder.with_name(f"{files.folder.name}_behavior") if files.folder else None
+            self._behavior = PackWriter(beside, self._main.name, files, report)
 
     def write(self) -> None:
-        job, resources = self._job, self._resources
-        twin = (BEDROCK if self._kind == "block" else BLOCK).geometry_path.format(model=self._main.name)
-        if merge.find_geometry(resources.existing(twin), self._main.identifier):
-            job.report.add(codes.DEFINED_TWICE(f'This file also has "{self._main.identifier}".', file=twin))
-        manifests.ensure(resources, self._behavior, self._id, self._title)
-        skins = self._write_block() if self._kind == "block" else self._write_client()
-        if self._is_new:
-            self._write_names()
-            self._report_replaced(skins)
-        if not self._is_new and self._kind == "block":
-            job.report.add(codes.UNSUPPORTED_SETTING(f'A pack cannot give the game\'s own "{self._id}" another shape.'))
-        if self._is_new and not self._behavior:
-            message = f'The game knows "{self._id}" only once a behaviour pack defines it.'
-            job.report.add(codes.NEEDS_BEHAVIOR_PACK(message))
-        for folder in filter(None, (resources, self._behavior)):
-            folder.put_if_absent("pack_icon.png", lambda: self._icon(skins, 128))
-        for folder in filter(None, (resources, self._behavior)):
+        settings = self._settings
+        self._report_second_geometry()
+        manifests.ensure(self._resources, self._behavior, self._id, settings.title)
+        if settings.kind == "block":
+            self._write_block()
+        else:
+            self._write_entity_or_attachable()
+        if not self._restyles_vanilla:
+            self._write_display_names()
+            self._report_vanilla_names()
+        self._report_what_the_game_needs()
+
+        folders = [self._resources, self._behavior] if self._behavior else [self._resources]
+        for folder in folders:
+            folder.put_if_absent("pack_icon.png", lambda: textures.icon(self._main, _PACK_ICON_SIZE))
+        for folder in folders:
             folder.report_leftovers()
-        if job.setting("archive") and resources.root:
-            job.outputs.put_shared(*manifests.archive(resources, self._behavior, self._id, self._title))
+        if settings.archive and self._files.folder:
+            self._files.put_shared(*manifests.archive(self._resources, self._behavior, self._id, settings.title))
 
-    def _write_client(self) -> list[Skin]:
-        resources, name, is_entity = self._resources, self._main.name, self._kind == "entity"
-        skins = [skins_of(each, "textures/entity/", by_material=False)[0] for each in self._writers]
-        shapes = [self._shape(writer, skin) for writer, skin in zip(self._writers, skins, strict=True)]
-        root = root_of(self._kind)
-        imported = Node(settings.stored_json(self._job.settings.imported_entity, name), json_read.NOWHERE)
-        wiring, path = Wiring.of(imported[root]["description"]), self._definition_path(root)
-        for writer, when in zip(self._writers, shown_when([each.condition for each in shapes[1:]]), strict=True):
-            wiring.add(writer.name, writer.clips, when, not is_entity, self._job.report)
-        for skin in skins:
-            skin.put(resources)
+    def _texture_path(self, texture: PackTexture) -> str:
+        """Return the path by which the pack names a texture, without an extension."""
+        if self._settings.kind == "block":
+            return f"textures/blocks/{texture.name}"
+        return f"textures/entity/{texture.name}"
 
-        described, slot = Client(self._kind, shapes), self._main.attachment.slot
-        more = read_settings.entity_fields(self._job.armature) if is_entity else {}
-        written = resources.merge(path, described.definition(self._id, wiring, more, slot, imported))
-        description = Node(written, (resources.root or json_read.NOWHERE) / path)[root]["description"]
-        self._job.report.add(*wiring.findings(description))
-        in_use = {
-            *default_first(description["animations"]).values(),
-            *(each for each, *_ in conditional_names(description["render_controllers"])),
-        }
-        self._put_controllers("render_controllers", name, described.render_controllers(), in_use)
+    def _put_textures(self, model: ConvertedModel) -> None:
+        for texture in model.textures:
+            textures.put_texture(model, texture, self._texture_path(texture), self._resources, self._report)
+
+    def _write_entity_or_attachable(self) -> None:
+        """Write the definition, its controllers and its textures, and the entity or item of the behaviour pack."""
+        kind, name, models = self._settings.kind, self._main.name, self._converted.models
+        root = root_of(kind)
+        shapes = [self._shape_of(model) for model in models]
+        imported = Node(self._settings.imported_definition, json_read.NOWHERE)
+        wiring = Wiring.of(imported[root]["description"])
+        path = self._definition_path(root)
+        for model, condition in zip(models, shown_when([shape.condition for shape in shapes[1:]]), strict=True):
+            clips = model_files.clips_in_file(model, self._converted.namespace, self._files)
+            wiring.add(model.name, clips, condition, kind != "entity", self._report)
+        for model in models:
+            self._put_textures(model)
+
+        client = Client(kind, shapes)
+        ours = client.definition(self._id, wiring, self._settings.entity_fields, self._main.armor_slot, imported)
+        merged = self._resources.merge(path, ours)
+        description = Node(merged, (self._resources.root or json_read.NOWHERE) / path)[root]["description"]
+        self._report.add(*wiring.findings(description))
+
+        in_use = set(default_first(description["animations"]).values())
+        in_use.update(controller for controller, *_ in conditional_names(description["render_controllers"]))
+        self._put_controllers("render_controllers", name, client.render_controllers(), in_use)
         self._put_controllers("animation_controllers", name, wiring.controllers, in_use)
         if len(shapes) > 1:
             self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
-
-        stem = path.rpartition("/")[2].partition(".")[0]
         if self._behavior:
-            self._behavior.adopt(f"{'entities' if is_entity else 'items'}/{stem}.json")
-        if self._behavior and is_entity:
-            size = np.ptp(np.concatenate([self._main.points, np.zeros((1, 3))]), axis=0)
-            self._behavior.merge(f"entities/{stem}.json", behavior.entity(self._id, size))
-        elif self._behavior:
-            self._behavior.merge(f"items/{stem}.json", behavior.item(self._id, self._atlas_name, slot))
-            resources.put_picture(f"textures/items/{self._atlas_name}.png", self._icon(skins, 32))
-            self._add_to_atlas("item", "items", {self._atlas_name: f"textures/items/{self._atlas_name}"})
-        return skins[:1]
+            self._write_behavior(self._behavior, stem=path.rpartition("/")[2].partition(".")[0])
 
-    def _write_block(self) -> list[Skin]:
-        main, instances = self._main, material_instances(self._main.model)
-        skins = skins_of(main, "textures/blocks/", by_material=True)
-        for skin in skins:
-            skin.put(self._resources)
-        atlas = {skin.path: f"{self._id.partition(':')[0]}_{skin.path.rpartition('/')[2]}" for skin in skins}
-        self._add_to_atlas("terrain", "terrain", {name: path for path, name in atlas.items()})
-        if self._behavior:
-            textures = {"*": atlas[skins[0].path]}
-            textures |= {instances[name]: atlas[skin.path] for skin in skins for name in skin.materials if instances}
-            method = block_limits.render_method(np.concatenate([skin.alphas_in_use() for skin in skins]))
-            self._behavior.merge(
-                f"blocks/{main.name}.json", behavior.block(self._id, main.identifier, textures, method)
-            )
-        return skins
+    def _write_behavior(self, folder: PackWriter, stem: str) -> None:
+        """Write the entity or item that lets the model be summoned or given. `stem` is the name of its file."""
+        if self._settings.kind == "entity":
+            path = f"entities/{stem}.json"
+            folder.adopt(path)
+            size = np.ptp(np.concatenate([vertices_of(self._main.model), np.zeros((1, 3))]), axis=0)
+            folder.merge(path, behavior.entity(self._id, size))
+            return
+        path = f"items/{stem}.json"
+        icon_name = self._id.replace(":", "_")
+        folder.adopt(path)
+        folder.merge(path, behavior.item(self._id, icon_name, self._main.armor_slot))
+        self._resources.put_picture(f"textures/items/{icon_name}.png", textures.icon(self._main, _ITEM_ICON_SIZE))
+        self._add_to_atlas("textures/item_texture.json", "atlas.items", {icon_name: f"textures/items/{icon_name}"})
 
-    def _shape(self, writer: ModelWriter, skin: Skin) -> Shape:
-        stored = writer.job.settings
-        own = stored.material.strip() or self._job.settings.material.strip()
-        material, of_bones = materials_of(writer.model, own, self._kind)
-        condition = stored.variant_condition.strip()
-        return Shape(writer.name, writer.identifier, skin.path, material, of_bones, condition)
+    def _write_block(self) -> None:
+        main = self._main
+        self._put_textures(main)
+        namespace = self._id.partition(":")[0]
+        paths = {f"{namespace}_{texture.name}": self._texture_path(texture) for texture in main.textures}
+        self._add_to_atlas("textures/terrain_texture.json", "atlas.terrain", paths)
+        if not self._behavior:
+            return
+        instances = material_instances(main.model)
+        texture_by_instance = {"*": f"{namespace}_{main.textures[0].name}"}
+        for texture in main.textures:
+            for material in texture.materials:
+                if material in instances:
+                    texture_by_instance[instances[material]] = f"{namespace}_{texture.name}"
+        method = block_limits.render_method(textures.alphas_in_use(main))
+        block = behavior.block(self._id, main.identifier, texture_by_instance, method)
+        self._behavior.merge(f"blocks/{main.name}.json", block)
+
+    def _shape_of(self, model: ConvertedModel) -> Shape:
+        stated_material = model.material or self._main.material
+        material, bone_materials = materials_of(model.model, stated_material, self._settings.kind)
+        texture_path = self._texture_path(model.textures[0])
+        return Shape(model.name, model.identifier, texture_path, material, bone_materials, model.show_when)
 
     def _put_controllers(self, kind: str, name: str, controllers: Json, in_use: set[str]) -> None:
-        """One that was written earlier stays for as long as the definition names it."""
+        """Write a file of controllers. One from an earlier export stays as long as the definition has it `in_use`."""
         path = f"{kind}/{name}.{kind}.json"
         earlier = Node(self._resources.noted(path), json_read.NOWHERE)[kind].without(())
-        controllers = {key: each for key, each in earlier.items() if key in in_use} | controllers
+        still_used = {identifier: controller for identifier, controller in earlier.items() if identifier in in_use}
         if controllers or earlier:
-            self._resources.merge(path, {"format_version": "1.10.0", kind: controllers})
+            self._resources.merge(path, {"format_version": "1.10.0", kind: still_used | controllers})
 
     def _add_to_atlas(self, file: str, atlas: str, paths: dict[str, str]) -> None:
-        data = {name: {"textures": path} for name, path in paths.items()}
-        self._resources.merge(f"textures/{file}_texture.json", {"texture_name": f"atlas.{atlas}", "texture_data": data})
+        """Add textures to one of the pack's lists of them. `paths` has each texture's path by its short name."""
+        texture_data = {name: {"textures": path} for name, path in paths.items()}
+        self._resources.merge(file, {"texture_name": atlas, "texture_data": texture_data})
 
-    def _write_names(self) -> None:
-        texts = {behavior.name_key(self._kind, self._id): self._title}
-        if self._kind == "entity":
-            texts[f"item.spawn_egg.entity.{self._id}.name"] = f"Spawn {self._title}"
+    def _write_display_names(self) -> None:
+        kind, title = self._settings.kind, self._settings.title
+        texts = {behavior.name_key(kind, self._id): title}
+        if kind == "entity":
+            texts[f"item.spawn_egg.entity.{self._id}.name"] = f"Spawn {title}"
         self._resources.translate("texts/en_US.lang", texts)
         self._resources.put_if_absent("texts/languages.json", lambda: json_write.encode(["en_US"]))
 
-    def _icon(self, skins: list[Skin], size: int) -> bytes:
-        figure, instances = Figure(self._main.as_read), material_instances(self._main.model)
-        triangles, chosen = figure.triangles(), np.zeros(len(figure.uvs), dtype=int)
-        for index, skin in enumerate(skins if self._kind == "block" else ()):
-            chosen[np.isin(figure.materials, [instances.get(name, "") for name in skin.materials])] = index
-        surfaces = [
-            rasterizer.TexturedTriangles(triangles[chosen == index], figure.uvs[chosen == index], skin.picture)
-            for index, skin in enumerate(skins[: None if self._kind == "block" else 1])
-        ]
-        return png.encode_png(rasterizer.icon(rasterizer.View(surfaces, _ICON_HEADING), size))
-
     def _definition_path(self, root: str) -> str:
-        """The file that has this id already, whatever its name."""
-        resources, name = self._resources, self._main.name
-        own = f"entity/{name}.entity.json" if self._kind == "entity" else f"attachables/{name}.json"
+        """Return the file for the client entity or attachable: the one that has its id already, or else a new one."""
+        resources = self._resources
+        if self._settings.kind == "entity":
+            folder, usual_path = "entity", f"entity/{self._main.name}.entity.json"
+        else:
+            folder, usual_path = "attachables", f"attachables/{self._main.name}.json"
         if not (resources.root and resources.root.is_dir()):
-            return own
-        top = own.partition("/")[0]
-        holders = {
+            return usual_path
+
+        id_by_path = {
             document.file.relative_to(resources.root).as_posix(): document[root]["description"]["identifier"].value
-            for document in PackStack([file_tree.files_of(resources.root, [top])], Report()).documents(top)
+            for document in PackStack([file_tree.files_of(resources.root, [folder])], Report()).documents(folder)
         }
-        path = (
-            own if holders.get(own) == self._id else next((each for each in holders if holders[each] == self._id), own)
-        )
-        if holders.get(path, self._id) != self._id:
-            message = f'This was "{holders[path]}", whose model and clips are now replaced by those of "{self._id}".'
-            self._job.report.add(codes.ID_CHANGED(message, file=str(resources.root / path)))
+        with_this_id = [path for path in (usual_path, *id_by_path) if id_by_path.get(path) == self._id]
+        path = with_this_id[0] if with_this_id else usual_path
+        if path in id_by_path and not with_this_id:
+            template = (
+                'This file defined "{old}" and now defines "{new}", so the pack no longer has a model for "{old}".'
+            )
+            args = {"old": id_by_path[path], "new": self._id}
+            self._report.add(codes.ID_CHANGED(template, args=args, file=str(resources.root / path)))
         resources.adopt(path)
         return path
 
-    def _report_replaced(self, skins: list[Skin]) -> None:
-        written = [name for writer in self._writers for name in (writer.identifier, *writer.clips)]
-        if taken := list(filter(is_supplied, [*written, *(skin.path for skin in skins)])):
-            message = f"The game has {listed(taken)} already, so this pack would change its own mob or item too."
-            self._job.report.add(codes.REPLACES_VANILLA(message, object=self._main.model.armature))
+    def _report_second_geometry(self) -> None:
+        """Warn if the model was exported earlier as a block and now as something else, or the other way round."""
+        other_dialect = BEDROCK if self._settings.kind == "block" else BLOCK
+        other_path = other_dialect.geometry_path.format(model=self._main.name)
+        if merge.find_geometry(self._resources.existing(other_path), self._main.identifier):
+            template = 'This file also defines "{geometry}", so the game may show its old shape.'
+            self._report.add(codes.DEFINED_TWICE(template, args={"geometry": self._main.identifier}, file=other_path))
+
+    def _report_vanilla_names(self) -> None:
+        written = []
+        for model in self._converted.models:
+            written.append(model.identifier)
+            if self._settings.kind != "block":
+                written += model_files.clips_in_file(model, self._converted.namespace, self._files)
+        written += map(self._texture_path, self._main.textures)
+        if taken := [name for name in written if is_supplied(name)]:
+            template = (
+                "Minecraft already uses {names}, so this pack would change one of the game's own mobs or items too."
+            )
+            armature = self._main.model.armature
+            self._report.add(codes.REPLACES_VANILLA(template, args={"names": listed(taken)}, object=armature))
+
+    def _report_what_the_game_needs(self) -> None:
+        args = {"id": self._id}
+        if self._restyles_vanilla and self._settings.kind == "block":
+            template = (
+                'A pack cannot give the game\'s own block "{id}" another shape, so the game will not show this one.'
+            )
+            remedy = "In the Pack panel, give the block an Id in a namespace of your own."
+            self._report.add(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy))
+        if not self._restyles_vanilla and not self._behavior:
+            template = '"{id}" cannot be summoned, given or placed until a behaviour pack defines it.'
+            self._report.add(codes.NEEDS_BEHAVIOR_PACK(template, args=args))

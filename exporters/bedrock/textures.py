@@ -1,60 +1,69 @@
-"""The textures that a pack gets for a model of cubes."""
-
-from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property
+"""The texture files of a pack, and the icon that is drawn with them."""
 
 import numpy as np
-from bpy.types import Image
 
-from ...core.cubes import face_pixels
 from ...core.files.pack_writer import PackWriter
+from ...core.formats.bedrock.geometry.texels import covered, template_for
+from ...core.formats.bedrock.geometry.triangles import Figure
 from ...core.formats.bedrock.geometry.write import material_instances
 from ...core.linalg.arrays import Floats
-from ...core.render import png
+from ...core.render import png, rasterizer
 from ...core.report import codes
-from ...scene.read import textures
-from .convert import ModelWriter
+from ...core.report.findings import Report
+from .converted import ConvertedModel, PackTexture
+
+_ICON_HEADING = 35
+"""How many degrees from the front an icon shows the model."""
 
 
-@dataclass
-class Skin:
-    writer: ModelWriter
-    path: str
-    """Without an extension, as a pack names it."""
-    image: Image | None
-    materials: list[str] = field(default_factory=list)
-
-    @cached_property
-    def picture(self) -> Floats:
-        if self.image and all(textures.size_of(self.image)):
-            return textures.read_picture(self.image)
-        return face_pixels.template_for(self.writer.as_read)
-
-    def alphas_in_use(self) -> Floats:
-        """The empty corners of a layout do not make a model see-through."""
-        height, width = self.picture.shape[:2]
-        return np.asarray(self.picture[face_pixels.covered(self.writer.as_read, width, height), 3])
-
-    def put(self, folder: PackWriter) -> None:
-        name, armature = f"{self.path}.png", self.writer.model.armature
-        if self.image is None:
-            message = f'"{armature}" has no image for "{name}", so that is a template.'
-            self.writer.job.report.add(codes.TEMPLATE_TEXTURE(message, object=armature))
-        if self.image and not all(textures.size_of(self.image)):
-            # An image that has gone missing is no reason to lose the pack's copy of it.
-            folder.put_if_absent(name, lambda: png.encode_png(self.picture))
-        elif folder.root:
-            folder.put_picture(name, (self.image and textures.saved_png(self.image)) or png.encode_png(self.picture))
+def put_texture(model: ConvertedModel, texture: PackTexture, path: str, folder: PackWriter, report: Report) -> None:
+    """Put a texture into the pack at `path`, which has no extension."""
+    name, image = f"{path}.png", texture.image
+    if image is None:
+        template = (
+            '"{armature}" has no image for "{file}", so the game will show a template with a colour for each side.'
+        )
+        armature = model.model.armature
+        report.add(codes.TEMPLATE_TEXTURE(template, args={"armature": armature, "file": name}, object=armature))
+    if not folder.root:
+        return
+    if image and image.pixels is None:
+        # An image that has gone missing is no reason to lose the pack's copy of it.
+        folder.put_if_absent(name, lambda: png.encode_png(_pixels_of(model, texture)))
+    elif image and image.saved_png:
+        folder.put_picture(name, image.saved_png)
+    else:
+        folder.put_picture(name, png.encode_png(_pixels_of(model, texture)))
 
 
-def skins_of(writer: ModelWriter, folder: str, by_material: bool) -> list[Skin]:
-    """The most used first. Only a block can have one for each material."""
-    used = Counter(name for part in writer.model.parts for name in part.materials if name)
-    instances = material_instances(writer.model)
-    skins: dict[Image | None, Skin] = {}
-    for name, _ in used.most_common():
-        if (image := textures.image_of_material(name)) or by_material:
-            path = folder + writer.name + (f"_{instances[name]}" if skins else "")
-            skins.setdefault(image, Skin(writer, path, image)).materials.append(name)
-    return list(skins.values()) or [Skin(writer, folder + writer.name, None)]
+def alphas_in_use(model: ConvertedModel) -> Floats:
+    """Return the alpha of each pixel that some cube shows. The empty parts of a layout make no model see-through."""
+    alphas = []
+    for texture in model.textures:
+        pixels = _pixels_of(model, texture)
+        height, width = pixels.shape[:2]
+        alphas.append(pixels[covered(model.read_back, width, height), 3])
+    return np.concatenate(alphas)
+
+
+def icon(model: ConvertedModel, size: int) -> bytes:
+    """Return a square PNG of the model at rest, `size` pixels wide."""
+    figure = Figure(model.read_back)
+    instances = material_instances(model.model)
+    texture_of_triangle = np.zeros(len(figure.uvs), dtype=int)
+    for index, texture in enumerate(model.textures):
+        own_instances = [instances.get(material, "") for material in texture.materials]
+        texture_of_triangle[np.isin(figure.materials, own_instances)] = index
+
+    triangles = figure.triangles()
+    surfaces = []
+    for index, texture in enumerate(model.textures):
+        own = texture_of_triangle == index
+        surfaces.append(rasterizer.TexturedTriangles(triangles[own], figure.uvs[own], _pixels_of(model, texture)))
+    return png.encode_png(rasterizer.icon(rasterizer.View(surfaces, _ICON_HEADING), size))
+
+
+def _pixels_of(model: ConvertedModel, texture: PackTexture) -> Floats:
+    if texture.image and texture.image.pixels is not None:
+        return texture.image.pixels
+    return template_for(model.read_back)

@@ -1,43 +1,61 @@
-"""What TiedUp plays for one living motion, with every item of the model worn."""
+"""Works out what TiedUp plays for one living motion, when every item of the model is worn."""
 
 from ...core.files.json_read import Json
-from ...core.formats.epicfight.animation.write import moved_joints
 from ...core.formats.epicfight.dialects import TIEDUP
 from ...core.formats.epicfight.model.biped import COORD
-from ...core.formats.epicfight.pack.tiedup_items import MOST_OVERLAYS
+from ...core.formats.epicfight.pack.tiedup_items import MOST_OVERLAYS, Bound
+from ...core.model.clip import Loop
+from ...core.model.clip_selection import unknown_action
+from ...core.options import Options
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, listed
-from ..job import Destination, Job
-from .clips import ClipWriter
-from .items import Catalogue
-from .pack import EpicPack
+from ...core.report.findings import BlockrigError, Report
+from ...scene.rig import Rig
+from ..settings import resolve_settings
+from .convert import read_game_model, read_items
+from .convert_clips import ClipConverter
+from .converted import FittedClip
+from .item_catalogue import ItemCatalogue
 
 
-def winning_tracks(job: Job, motion: str, base: str | None) -> list[tuple[Json, bool]]:
-    """For each joint, the written track that drives it, and whether that loops.
+def winning_tracks(rig: Rig, motion: str, base: str | None, report: Report) -> list[tuple[Json, bool]]:
+    """Return, for each joint that moves, the exported track that drives it and whether that track loops.
 
-    `base` names the clip underneath, in place of the one that is bound to the whole body.
+    `base` names the clip underneath the overlays. By default, that is the clip which is bound to the whole body.
     """
-    pack = EpicPack(job, Destination(), None)
-    writer, catalogue = ClipWriter.of(TIEDUP, job, pack), Catalogue(pack)
-    written = {each.clip.source: each for each in (writer.fitted() if writer else ())}
-    bound = catalogue.bound(
-        [(each.identifier, each.clip, moved_joints(each.clip, each.content)) for each in written.values()]
-    )
-    ranked = sorted(
-        (each for each in bound if each.slot == catalogue.motion_named(motion)),
-        key=lambda each: -catalogue.item_named(each.binding.item).pose_priority,
-    )
-    overlays = [each for each in ranked if each.binding.role == "OVERLAY"][:MOST_OVERLAYS]
-    base = base or next((each.clip.source for each in ranked if each.binding.role == "FULL_BODY"), None)
-    if base not in written and (base or not overlays):
-        message = f'"{base}" is not among {listed(written)}.' if base else f"No clip is bound to {motion}."
-        raise BlockrigError(codes.UNKNOWN_ACTION(message))
-    layers = [(written[each.clip.source], each.joints) for each in overlays]
-    layers += [(written[base], list(job.model.bone_index))] if base else []
+    options = Options(geometry=False, pack="none", clip_format="attributes")
+    settings = resolve_settings(TIEDUP.target, options, rig, report)
+    game_model = read_game_model(TIEDUP.target, rig, settings, report)
+    if game_model is None:
+        raise BlockrigError(report)
+    clips = {
+        fitted.clip.source: fitted for fitted in ClipConverter(rig, game_model, settings, report).fit_chosen_clips()
+    }
+    bound = _bindings_by_priority(read_items(rig, game_model), list(clips.values()), motion)
+
+    overlays = [entry for entry in bound if entry.binding.role == "OVERLAY"][:MOST_OVERLAYS]
+    layers = [(clips[entry.clip.source], entry.joints) for entry in overlays]
+    base = base or next((entry.clip.source for entry in bound if entry.binding.role == "FULL_BODY"), None)
+    if base in clips:
+        layers.append((clips[base], list(game_model.model.bone_index)))
+    elif base:
+        raise BlockrigError(unknown_action(base, rig.name, list(clips)))
+    if not layers:
+        template = "No clip is bound to {motion}, so there is nothing to preview."
+        remedy = "Add a binding to a clip in the Clips panel, or choose another motion."
+        raise BlockrigError(codes.UNKNOWN_ACTION(template, args={"motion": motion}, remedy=remedy))
+
     tracks: dict[str, tuple[Json, bool]] = {}
-    for clip, joints in layers:
-        for track in clip.content["animation"]:
+    for fitted, joints in layers:
+        for track in fitted.content["animation"]:
             if track["name"] in joints and track["name"] != COORD:
-                tracks.setdefault(track["name"], (track, clip.clip.loop == "LOOP"))
+                tracks.setdefault(track["name"], (track, fitted.clip.loop is Loop.LOOP))
     return list(tracks.values())
+
+
+def _bindings_by_priority(catalogue: ItemCatalogue, clips: list[FittedClip], motion: str) -> list[Bound]:
+    """Return the bindings for one living motion, with those of the item with the highest Pose Priority first."""
+    bound = []
+    for fitted in clips:
+        bound += catalogue.bindings_of(fitted.clip, fitted.identifier, fitted.moved_joints)
+    for_motion = [entry for entry in bound if entry.slot == catalogue.motion_named(motion)]
+    return sorted(for_motion, key=lambda entry: -catalogue.item_named(entry.binding.item).pose_priority)

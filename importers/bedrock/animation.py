@@ -4,15 +4,16 @@ from pathlib import Path
 
 from ...core.files.json_node import Node, dropped
 from ...core.files.json_read import Json
-from ...core.formats.bedrock import merge
 from ...core.formats.bedrock.animation.read import FileClip, read_clip
 from ...core.formats.bedrock.animation.to_keyframes import Baker, GameRig
 from ...core.formats.bedrock.animation.write import CHANNELS
+from ...core.formats.bedrock.identifiers import clip_identifier
+from ...core.linalg.transform_stack import NO_PARENT
 from ...core.model.clip import LONGEST_CLIP, Loop
-from ...core.model.model import NO_PARENT
 from ...core.motion.blender_keys import BoneKeys
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, listed
+from ...core.report.findings import BlockrigError
+from ...core.report.templates import listed
 from ...scene import molang, settings
 from ...scene.build.keyframes import new_clip_action, set_range
 from ...scene.read.actions import RigAction
@@ -36,7 +37,7 @@ def import_clip(source: FileClip, receiver: TargetRig) -> RigAction:
     stored.override_previous_animation = source.override_previous_animation
     for field, text in source.molang.items():
         setattr(stored, field, text)
-    if merge.clip_identifier("", action.action.name) != source.identifier:
+    if clip_identifier("", action.action.name) != source.identifier:
         stored.identifier = source.identifier
     _store_tracks(source, receiver, action)
     _store_events(source, fps, action)

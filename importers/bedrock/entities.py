@@ -9,7 +9,8 @@ from ...core.formats.bedrock.entity.materials import look_of
 from ...core.formats.bedrock.geometry.read import read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, script_of
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, Report, listed
+from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
 from ...scene import settings
 from ...scene.build import materials
 from ...scene.read import textures

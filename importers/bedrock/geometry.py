@@ -7,9 +7,9 @@ from bpy.types import Material, Object
 
 from ...core.cubes import minecraft_space, uv
 from ...core.files.json_node import dropped
-from ...core.formats.bedrock import merge
 from ...core.formats.bedrock.animation.to_keyframes import rotation_order
 from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry, FileTextureMesh
+from ...core.formats.bedrock.identifiers import geometry_identifier
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, crossed, floats, transformed
 from ...core.report import codes
 from ...core.report.findings import Report
@@ -45,7 +45,7 @@ def build(geometry: FileGeometry, report: Report, material: Material | None = No
     stored.as_modelled = any(bone.binding for bone in geometry.bones)
     if armature.name != name:
         stored.name = name
-    if merge.geometry_identifier(name) != geometry.identifier:
+    if geometry_identifier(name) != geometry.identifier:
         stored.identifier = geometry.identifier
 
     posed = {bone.name: bone for bone in pose_bones(armature)}

@@ -20,7 +20,8 @@ from ...core.model.clip import LONGEST_CLIP, Clip
 from ...core.motion.blender_keys import STEP_FRAMES, BoneKeys, Keyframes, fit_keyframes
 from ...core.motion.skeleton import Skeleton, skeleton_of
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, Report, listed
+from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
 from ...scene import settings, temporary
 from ...scene.armatures import data_of
 from ...scene.build.keyframes import new_clip_action
@@ -150,7 +151,9 @@ def import_clip(document: Node, tracks: dict[str, read.FileTrack], receiver: Tar
         joint for joint, name in enumerate(skeleton.names) if name in keys and modes[joint] != "QUATERNION"
     ]:
         frames = tuple(frame for each in keys.values() for frame in each["location"].frames.tolist())
-        clip = Clip(document.file.stem, "", 0, length * receiver.fps, receiver.fps, key_frames=frames)
+        clip = Clip(
+            document.file.stem, "", 0, length * receiver.fps, receiver.fps, key_frames=frames, format_settings=None
+        )
         fitted = fit_keyframes(clip, skeleton, modes, lambda at: _bases(skeleton, keys, at), report)
         keys |= {skeleton.names[joint]: fitted[joint] for joint in in_euler}
 

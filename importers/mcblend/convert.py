@@ -12,7 +12,8 @@ from ...core.model.clip import LONGEST_CLIP, Clip
 from ...core.motion.blender_keys import Keyframes, fit_keyframes
 from ...core.motion.skeleton import skeleton_of
 from ...core.report import codes
-from ...core.report.findings import Report, counted, listed
+from ...core.report.findings import Report
+from ...core.report.templates import counted, listed
 from ...scene import compat, settings, temporary
 from ...scene.armatures import data_of, pose_bones, scene_of
 from ...scene.build.keyframes import new_clip_action, set_range, write_keys
@@ -224,6 +225,7 @@ def _baked(
             receiver.fps,
             key_frames=played.key_frames,
             step_frames=played.step_frames,
+            format_settings=None,
         )
         where = undo.enter_context(evaluation_scene.private_stage(scene_of(armature), [armature]))
         fitted = fit_keyframes(

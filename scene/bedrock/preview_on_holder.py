@@ -11,7 +11,7 @@ from ...core.formats.bedrock.entity import attachable, humanoid
 from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton
 from ...core.formats.bedrock.geometry.write import bone_outline
 from ...core.linalg.arrays import Floats, floats
-from ...core.model.model import NO_PARENT
+from ...core.linalg.transform_stack import NO_PARENT
 from ...core.motion.skeleton import Skeleton
 from ...core.report.findings import Report
 from .. import settings, temporary

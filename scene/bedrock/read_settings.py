@@ -3,12 +3,15 @@
 from bpy.types import Object
 
 from ...core.files.json_read import Json
+from ...core.formats.bedrock.animation.settings import BedrockClipSettings, Event, EventKind
 from ...core.formats.bedrock.entity import attachable
 from ...core.formats.bedrock.entity.equipment import Wearer
+from ...core.formats.bedrock.merge import MOLANG_FIELDS
 from ...core.linalg.arrays import rounded
 from ...core.model.model import Model
 from .. import settings
 from ..armatures import data_of
+from ..read.clips import ClipEntry, markers_of
 from ..read.members import locator_name
 
 _DISPLAY_DEFAULTS = {"translation": 0, "rotation": 0, "scale": 1, "rotation_pivot": 0, "scale_pivot": 0}
@@ -47,3 +50,32 @@ def wearer(armature: Object) -> Wearer:
     kept = [bone.name for bone in bones if bone.name in linked or settings.of_bone(bone).always_export]
     locators = [locator_name(obj) for obj in parts if obj.type == "EMPTY"]
     return Wearer(kept, locators, stored.enable_attachables, stored.hide_armor)
+
+
+def clip_settings(armature: Object, entry: ClipEntry) -> BedrockClipSettings:
+    stored, markers = entry.settings, markers_of(armature, entry)
+    if stored is None:
+        return BedrockClipSettings()
+    events = (
+        Event(
+            EventKind(event.kind),
+            event.marker,
+            tuple(sorted(marker.frame + round(event.offset, 5) for marker in markers if marker.name == event.marker)),
+            event.effect.strip(),
+            event.locator.strip(),
+            event.script.strip(),
+            event.bind_to_actor,
+            settings.stored_json(event.foreign, event.marker),
+            event.effect_id.strip(),
+        )
+        for event in stored.events
+    )
+    return BedrockClipSettings(
+        stored.override_previous_animation,
+        {field: text for field in MOLANG_FIELDS if (text := getattr(stored, field).strip())},
+        tuple(item.name for item in stored.relative_to_entity),
+        tuple(events),
+        is_endless=stored.endless,
+        condition=stored.condition.strip(),
+        view=stored.view,
+    )

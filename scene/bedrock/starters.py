@@ -1,12 +1,9 @@
 """Models to start from."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from bpy.types import Object
 
 from ...core.cubes import face_pixels, minecraft_space, uv
-from ...core.cubes.painted_boxes import Box, painted
 from ...core.formats.bedrock.entity.humanoid import SKIN_SIZE, Vector, limbs, pivots
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
@@ -23,10 +20,6 @@ _OUTER_LAYER = {
     "leftLeg": ("leftPants", (0, 48), 0.25),
 }
 """By bone: the cube's name, where its skin starts, and its inflate."""
-
-
-def empty_model() -> Object:
-    return new_armature("model", [BonePlan("root", None, upright(np.zeros(3)), 0.5)])
 
 
 def humanoid(slim: bool, outer_layer: bool = True) -> Object:
@@ -54,17 +47,3 @@ def _bone(name: str, parent: str | None, pivot: Vector) -> BonePlan:
     frame[:3, 1:3] *= -1 if hangs else 1
     pixels = {"head": 8, "waist": 3}.get(name, 7 if hangs else 1.5)
     return BonePlan(name, parent, frame, pixels / PIXELS_PER_BLOCK)
-
-
-def add_boxes(armature: Object, boxes: Sequence[Box], texture_size: tuple[int, int]) -> list[Object]:
-    image = materials.new_image(armature.name, painted(boxes, texture_size))
-    material = materials.pixel_material(armature.name, image)
-    objects = []
-    for box in boxes:
-        half = floats(box.size) / 2 / PIXELS_PER_BLOCK
-        uvs = box_uvs(minecraft_space.swapped(floats(box.size)), box.uv, texture_size)
-        mesh = cube_mesh(box.name, -half, half, uvs)
-        mesh.materials.append(material)
-        matrix = moved(*floats(box.center) / PIXELS_PER_BLOCK)
-        objects.append(new_part(box.name, mesh, armature, box.bone, matrix))
-    return objects

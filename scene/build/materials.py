@@ -10,8 +10,8 @@ from bpy.types import Image, Material
 
 from ...core.files.file_tree import PackFile
 from ...core.files.json_read import unreadable
-from ...core.formats.bedrock.entity.materials import Look
 from ...core.linalg.arrays import Floats
+from ...core.model.look import Look
 from ...core.render.png import size_fault
 from .. import compat
 from ..read import textures

@@ -11,8 +11,8 @@ from ...core.formats.epicfight.model.biped import BIPED, COORD, GAME_AXES
 from ...core.linalg.arrays import floats
 from .. import settings
 from ..armatures import data_of
-from ..bedrock import starters
 from ..build.objects import BonePlan, moved, new_armature
+from ..build.starters import add_boxes
 
 COORD_BONE = BonePlan(COORD, None, GAME_AXES, 0.25, deform=False)
 PIN = "pin"
@@ -48,7 +48,7 @@ def starter() -> Object:
         _add_ik(armature, control)
     for plan in (COORD_BONE, *plans):
         data_of(armature).bones[plan.name].color.palette = "THEME09"  # type: ignore[union-attr]
-    for obj in starters.add_boxes(armature, list(body.boxes()), body.TEXTURE_SIZE):
+    for obj in add_boxes(armature, list(body.boxes()), body.TEXTURE_SIZE):
         settings.of_object(obj).preview_only = True
     scene = bpy.context.scene
     assert scene

@@ -8,9 +8,9 @@ from typing import Any
 from bpy.types import Object
 
 from ...core import names
-from ...core.constants import NUMBERS_OF_ATTACKS
 from ...core.files.json_read import Json
 from ...core.formats.epicfight.animation.layers import KEEP_CHILDREN
+from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS
 from ...core.formats.epicfight.settings import (
     PHASE_MARKS,
     Binding,
@@ -29,6 +29,7 @@ from ...core.report import codes
 from ...core.report.findings import Finding
 from .. import settings
 from ..armatures import data_of
+from ..read.clips import ClipEntry, markers_of
 
 _ACTION_FIELDS = {
     "play_sound": ("sound", "volume", "pitch", "category"),
@@ -40,7 +41,10 @@ _ACTION_FIELDS = {
 _AFTER_SKINNING = {"ARMATURE", "TRIANGULATE", "EDGE_SPLIT", "WEIGHTED_NORMAL", "UV_WARP", "CLOTH", "COLLISION", "MASK"}
 
 
-def clip_settings(stored: settings.BlockrigClip, name: str, markers: Any) -> EpicFightClipSettings:
+def clip_settings(armature: Object, entry: ClipEntry) -> EpicFightClipSettings:
+    stored, name, markers = entry.settings, entry.name, markers_of(armature, entry)
+    if stored is None:
+        return EpicFightClipSettings()
     frames = defaultdict(list)
     for marker in markers:
         frames[marker.name].append(float(marker.frame))
@@ -64,6 +68,7 @@ def clip_settings(stored: settings.BlockrigClip, name: str, markers: Any) -> Epi
         ),
         first_person=_first_person(stored.first_person),
         markers={marker: tuple(sorted(each)) for marker, each in frames.items()},
+        has_bedrock_events=bool(stored.events),
     )
 
 

@@ -10,8 +10,8 @@ from bpy.types import Object
 from ...core.cubes.painted_boxes import AROUND, Box, Patch
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, affine, floats
 from .. import settings
-from ..bedrock import starters
 from ..build.objects import new_locator
+from ..build.starters import add_boxes
 from .rigs import Pivots, new_action, upright_rig
 
 _FUR, _CREAM, _DARK, _PINK = 0xE07A2E, 0xF7ECDC, 0x38281F, 0xD99A8A
@@ -53,7 +53,7 @@ def build() -> None:
     armature = upright_rig("fox", _PIVOTS)
     # The game has a geometry.fox of its own, which that name would replace.
     settings.of_model(armature).name, settings.of_model(armature).namespace = "red_fox", "mypack"
-    starters.add_boxes(armature, _boxes(), (64, 32))
+    add_boxes(armature, _boxes(), (64, 32))
     new_locator("lead", armature, "body", affine(np.eye(3), floats([0, -5, 12]) / PIXELS_PER_BLOCK))
     _add_clips(armature)
     scene = bpy.context.scene

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...core.cubes.painted_boxes import AROUND, Box, Patch
 from .. import settings
-from ..bedrock import starters
+from ..build.starters import add_boxes
 from .rigs import Pivots, new_action, upright_rig
 
 _WOOD, _STEEL, _GOLD, _DARK, _RED = 0x8A5A34, 0xB9C2CC, 0xE0B84C, 0x2B2B33, 0xC8372D
@@ -22,7 +22,7 @@ def mallet() -> None:
         Box("handle", "handle", (0, -4, 0), (2, 16, 2), (0, 0), _WOOD),
         Box("weight", "handle", (0, -11, 0), (4, 4, 8), (0, 18), _STEEL, bands),
     ]
-    starters.add_boxes(armature, boxes, (64, 32))
+    add_boxes(armature, boxes, (64, 32))
     new_action("first_person", armature, {("handle", _TURN): {0: (radians(-20), 0, 0)}})
     new_action("third_person", armature, {("handle", _TURN): {0: (radians(-10), 0, 0)}})
 
@@ -35,7 +35,7 @@ def helmet() -> None:
         Box("shell", "head", (0, 0, 28.5), (10, 10, 9), (0, 0), _STEEL, visor),
         Box("plume", "plume", (0, 1, 35), (2, 10, 4), (40, 0), _RED),
     ]
-    starters.add_boxes(armature, boxes, (64, 32))
+    add_boxes(armature, boxes, (64, 32))
     sway = {frame: (0, 0, radians(degrees)) for frame, degrees in {0: -8, 20: 8, 40: -8}.items()}
     settings.of_action(new_action("idle", armature, {("plume", _TURN): sway})).loop = "LOOP"
 

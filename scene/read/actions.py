@@ -10,6 +10,8 @@ import bpy
 from bpy.types import Action, FCurve, Object
 
 from ...core.linalg.arrays import floats
+from ...core.report import codes
+from ...core.report.findings import Finding
 from .. import compat
 from ..armatures import data_of
 from . import fcurves
@@ -19,8 +21,8 @@ from . import fcurves
 class RigAction:
     action: Action
     slot: compat.Slot
-    why_skipped: str | None = None
-    """Such an action is exported only when asked for by name."""
+    why_skipped: Finding | None = None
+    """The reason why the action is not the armature's own. Such an action is exported only when it is named."""
 
     @cached_property
     def curves(self) -> list[FCurve]:
@@ -46,7 +48,7 @@ def actions_of(armature: Object) -> list[RigAction]:
     """By name: the actions that the armature uses, and those that key its bones."""
     own = dict(reversed(fcurves.used_actions(armature)))
     others = {
-        used: f'is left to "{obj.name}", which uses it'
+        used: _used_by_another(used[0], obj)
         for obj in bpy.data.objects
         if obj.animation_data and obj != armature
         for used in fcurves.used_actions(obj)
@@ -64,7 +66,7 @@ def actions_of(armature: Object) -> list[RigAction]:
             (each for each in candidates if _keys_a_bone(each, armature)), key=lambda each: bool(each.why_skipped)
         )
         unowned = [
-            RigAction(action, each.slot, "moves an object but no bone, and no object uses it")
+            RigAction(action, each.slot, _unused_object_action(action))
             for each in candidates
             if not (used or named or fitting or each.why_skipped) and not each.paths.isdisjoint(fcurves.REST_VALUES)
         ]
@@ -72,6 +74,16 @@ def actions_of(armature: Object) -> list[RigAction]:
             (each for each in (*used, *named, *fitting, *unowned) if each.curves or action.use_frame_range), 1
         )
     return found
+
+
+def _used_by_another(action: Action, user: Object) -> Finding:
+    template = 'The action "{action}" is not exported with this model, because the object "{object}" uses it.'
+    return codes.ACTION_SKIPPED(template, args={"action": action.name, "object": user.name}, clip=action.name)
+
+
+def _unused_object_action(action: Action) -> Finding:
+    template = 'The action "{action}" is not exported, because it moves an object but no bone, and no object uses it.'
+    return codes.ACTION_SKIPPED(template, args={"action": action.name}, clip=action.name)
 
 
 def own_actions(armature: Object) -> list[RigAction]:

@@ -10,13 +10,11 @@ import numpy as np
 from bpy.types import ID, FCurve, Object
 
 from ...core.constants import DEFAULT_TOLERANCE
-from ...core.formats.bedrock.merge import MOLANG_FIELDS
-from ...core.formats.epicfight.settings import EpicFightClipSettings
 from ...core.linalg.arrays import Floats
-from ...core.model.clip import BedrockClipSettings, Clip, Event, EventKind, Loop
+from ...core.model.clip import Clip, Loop
+from ...core.report.findings import Finding
 from .. import compat, settings
 from ..armatures import scene_of
-from ..epicfight import read_settings
 from ..settings import BlockrigClip
 from . import fcurves
 from .actions import RigAction
@@ -34,15 +32,25 @@ class ClipEntry:
     action: RigAction | None = None
     spans_nla: bool = False
     muted: tuple[FCurve, ...] = ()
+    is_switched_on: bool = True
+
+    @property
+    def why_skipped(self) -> Finding | None:
+        """The reason why the entry's action is not the armature's own, or None if it is."""
+        return self.action.why_skipped if self.action else None
 
 
 def action_entry(action: RigAction) -> ClipEntry:
-    return ClipEntry(action.action.name, settings.of_action(action.action), action)
+    stored = settings.of_action(action.action)
+    return ClipEntry(action.action.name, stored, action, is_switched_on=stored.export)
 
 
 def scene_entries(armature: Object) -> list[ClipEntry]:
     stored = settings.of_model(armature).scene_clips
-    return [ClipEntry(each.name or "scene", each, spans_nla=each.frame_range == "NLA") for each in stored]
+    return [
+        ClipEntry(each.name or "scene", each, spans_nla=each.frame_range == "NLA", is_switched_on=each.export)
+        for each in stored
+    ]
 
 
 def companions(source: ClipEntry, inputs: Sequence[ID]) -> list[tuple[Object, compat.Slot]]:
@@ -54,7 +62,7 @@ def companions(source: ClipEntry, inputs: Sequence[ID]) -> list[tuple[Object, co
     return [(obj, slot) for obj in objects for slot in slots if compat.slot_is_for(slot, obj)]
 
 
-def read_clip(armature: Object, source: ClipEntry, inputs: Sequence[ID], tolerance: float | None) -> Clip:
+def read_clip(armature: Object, source: ClipEntry, inputs: Sequence[ID], tolerance: float | None) -> Clip[None]:
     """`inputs` are the armature's dependencies, itself first."""
     stored = source.settings
     first, last = _frame_range(armature, source)
@@ -83,10 +91,7 @@ def read_clip(armature: Object, source: ClipEntry, inputs: Sequence[ID], toleran
         rotation_keys=_rotation_keys(own),
         identifier=stored.identifier.strip() if stored else "",
         foreign=settings.stored_json(stored.foreign, source.name) if stored else {},
-        bedrock=_bedrock_settings(stored, _markers(armature, source)) if stored else BedrockClipSettings(),
-        epicfight=read_settings.clip_settings(stored, source.name, _markers(armature, source))
-        if stored
-        else EpicFightClipSettings(),
+        format_settings=None,
     )
 
 
@@ -136,31 +141,5 @@ def _rotation_keys(placed: Sequence[_PlacedCurve]) -> dict[str | None, tuple[flo
     return {bone: _frames(each, fcurves.key_frames) for bone, each in by_bone.items()}
 
 
-def _markers(armature: Object, source: ClipEntry) -> Any:
+def markers_of(armature: Object, source: ClipEntry) -> Any:
     return source.action.action.pose_markers if source.action else scene_of(armature).timeline_markers
-
-
-def _bedrock_settings(stored: BlockrigClip, markers: Any) -> BedrockClipSettings:
-    events = (
-        Event(
-            EventKind(event.kind),
-            event.marker,
-            tuple(sorted(marker.frame + round(event.offset, 5) for marker in markers if marker.name == event.marker)),
-            event.effect.strip(),
-            event.locator.strip(),
-            event.script.strip(),
-            event.bind_to_actor,
-            settings.stored_json(event.foreign, event.marker),
-            event.effect_id.strip(),
-        )
-        for event in stored.events
-    )
-    return BedrockClipSettings(
-        stored.override_previous_animation,
-        {field: text for field in MOLANG_FIELDS if (text := getattr(stored, field).strip())},
-        tuple(item.name for item in stored.relative_to_entity),
-        tuple(events),
-        is_endless=stored.endless,
-        condition=stored.condition.strip(),
-        view=stored.view,
-    )

@@ -9,7 +9,8 @@ from bpy.types import ID, FCurve, Object, PoseBone
 
 from ...core.linalg.arrays import floats, is_in_range
 from ...core.report import codes
-from ...core.report.findings import Finding, frame_text, listed
+from ...core.report.findings import Finding
+from ...core.report.templates import frame_text, listed
 from .. import compat
 from ..armatures import ancestors, pose_bones
 from . import fcurves

@@ -10,7 +10,6 @@ from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, Ints, floats, normalized, transformed
 from ...core.model.model import FreeForm, Mesh, Model, Part, SkinData
 from .. import settings
-from ..epicfight import read_settings
 from .members import Member
 
 _MEMBERSHIP = 1e-12
@@ -84,8 +83,7 @@ def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model
     groups = _read_groups(member.obj, mesh) if member.is_deformed or as_surface else {}
     more: dict[str, Any] = {}
     if as_surface:
-        look, cloth = read_settings.look(stored.look), read_settings.cloth(member.obj)
-        more["surface"] = SkinData(*_normals_and_triangles(mesh, matrix), groups, look, cloth)
+        more["skin"] = SkinData(*_normals_and_triangles(mesh, matrix), groups)
     if member.is_deformed:
         more["weights"] = _bone_weights(groups, len(mesh.vertices), model)
     return _part(member, mesh, _read_mesh(mesh, matrix), matrix, model, **more)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
@@ -13,13 +13,14 @@ from bpy.types import Action, Depsgraph, Object
 
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, affine, floats, is_in_range
-from ...core.model.model import NO_PARENT, Bone, Locator, Model, Part
+from ...core.linalg.transform_stack import NO_PARENT
+from ...core.model.model import Bone, Locator, Model, Part
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, Report, listed
+from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
 from .. import compat, settings, temporary
 from ..armatures import data_of, nested_armature, scene_of
-from ..epicfight import read_settings
-from . import fcurves, lost_motion, meshes, model_fast, textures
+from . import fcurves, lost_motion, meshes, model_fast
 from .actions import RigAction, keyed_settings, resting_transform
 from .evaluation_scene import private_stage
 from .members import SHAPE_TYPES, Member, is_locator, locator_name, member_of, members, rendered_objects
@@ -36,6 +37,8 @@ class RestPose:
     """In the armature's own space."""
     keyed_at_rest: dict[str, Any]
     """By path, the values that a clip starts from where it keys nothing."""
+    members: dict[str, Member] = field(default_factory=dict)
+    """The object that each of the model's parts and locators came from, by its name."""
 
     @property
     def from_world(self) -> Floats:
@@ -59,9 +62,7 @@ def at_rest(
         yield undo.enter_context(private_stage(scene, [armature, *objects])).go_to(0 if pose else scene.frame_start)
 
 
-def read_rest(
-    armature: Object, actions: list[RigAction], report: Report, textured: bool = False, as_surfaces: bool = False
-) -> RestPose:
+def read_rest(armature: Object, actions: list[RigAction], report: Report, as_surfaces: bool = False) -> RestPose:
     """Blender evaluates only what is not plain, and for most models nothing."""
     stored = settings.of_model(armature)
     if not data_of(armature).bones:
@@ -102,15 +103,11 @@ def read_rest(
     report.add(*lost_motion.moving_objects(armature, [each.obj for each in others if each.name in exported]))
     _report_left_out(armature, [each for each in everything if each.name not in exported], report)
     _report_followers(armature, rendered.difference(each.obj for each in simple), report)
-    for member in (each for each in others if each.is_deformed and each.name in exported and as_surfaces):
-        report.add(*read_settings.skinning_findings(member.obj, armature))
-    size = textures.DEFAULT_SIZE
-    if textured:
-        painted = {part.name for part in parts if part.materials}
-        objects = [each.obj for each in everything if each.name in painted]
-        report.add(*textures.mapping_findings(objects))
-        size = textures.texture_size(armature, objects, report)
-    return replace(rest, model=replace(model, parts=parts, locators=locators, texture_size=size))
+    return replace(
+        rest,
+        model=replace(model, parts=parts, locators=locators),
+        members={member.name: member for member in everything if member.name in exported},
+    )
 
 
 def placement(armature: Object, depsgraph: Depsgraph | None) -> tuple[Floats, dict[str, Floats]]:

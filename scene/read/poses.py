@@ -1,7 +1,7 @@
 """Asks Blender for an armature's evaluated pose at any frame of a clip."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Depsgraph, Object, PoseBone
 
-from ...core.formats.epicfight.animation.camera import samples_of
 from ...core.linalg import transform_stack
 from ...core.linalg.arrays import Floats, flat_floats, floats, is_in_range, transposed
 from ...core.model.clip import LONGEST_CLIP, Clip
 from ...core.motion.samples import Samples
 from ...core.motion.sampling import Evaluate, landmark_frames
 from ...core.report import codes
-from ...core.report.findings import BlockrigError, frame_text
+from ...core.report.findings import BlockrigError
+from ...core.report.templates import frame_text
 from .. import settings, temporary
 from ..armatures import pose_bones, scene_of
 from . import clips, evaluation_scene, fcurves, poses_fast
@@ -26,18 +26,13 @@ from .model import RestPose
 
 @contextmanager
 def playing(
-    armature: Object, rest: RestPose, source: ClipEntry, clip: Clip, inputs: Sequence[ID], camera: Object | None = None
+    armature: Object, rest: RestPose, source: ClipEntry, clip: Clip[object], inputs: Sequence[ID]
 ) -> Iterator[Evaluate]:
-    """Sets the clip up on the armature, with every channel that it does not key at rest.
-
-    With a `camera`, that is sampled instead of the bones.
-    """
-    if not (frames := clip.last_frame - clip.first_frame) <= LONGEST_CLIP:
-        message = f'"{clip.source}" is {frames:.0f} frames long, and the limit is {LONGEST_CLIP}.'
-        raise BlockrigError(codes.CLIP_TOO_LONG(message, clip=clip.source))
-    if camera or not poses_fast.is_forward(armature, rest, source, inputs):
-        with _evaluating(armature, rest, source, clip, inputs, camera) as evaluate:
-            yield evaluate
+    """Sets the clip up on the armature, with every channel that it does not key at rest."""
+    _require_short_enough(clip)
+    if not poses_fast.is_forward(armature, rest, source, inputs):
+        with _evaluating(armature, rest, source, clip, inputs) as where:
+            yield _PoseReader(armature, rest, clip, where).samples
         return
     player = poses_fast.ForwardPlayer(armature, rest, source)
 
@@ -45,16 +40,37 @@ def playing(
         if samples := player.samples(frames):
             return samples
         # The general way also names what is not finite.
-        with _evaluating(armature, rest, source, clip, inputs, None) as evaluate:
-            return evaluate(frames)
+        with _evaluating(armature, rest, source, clip, inputs) as where:
+            return _PoseReader(armature, rest, clip, where).samples(frames)
 
     yield played
 
 
 @contextmanager
+def following(
+    armature: Object, rest: RestPose, source: ClipEntry, clip: Clip[object], inputs: Sequence[ID], obj: Object
+) -> Iterator[Callable[[Floats], Floats]]:
+    """Play the clip, and yield a function from frames to the model-space matrices of `obj`, shape (frames, 4, 4)."""
+    _require_short_enough(clip)
+    with _evaluating(armature, rest, source, clip, inputs, [obj]) as where:
+        yield partial(_object_matrices, obj, rest, where)
+
+
+def _require_short_enough(clip: Clip[object]) -> None:
+    if not (frames := clip.last_frame - clip.first_frame) <= LONGEST_CLIP:
+        message = f'"{clip.source}" is {frames:.0f} frames long, and the limit is {LONGEST_CLIP}.'
+        raise BlockrigError(codes.CLIP_TOO_LONG(message, clip=clip.source))
+
+
+@contextmanager
 def _evaluating(
-    armature: Object, rest: RestPose, source: ClipEntry, clip: Clip, inputs: Sequence[ID], camera: Object | None
-) -> Iterator[Evaluate]:
+    armature: Object,
+    rest: RestPose,
+    source: ClipEntry,
+    clip: Clip[object],
+    inputs: Sequence[ID],
+    others: Sequence[Object] = (),
+) -> Iterator[evaluation_scene.Stage]:
     scene = scene_of(armature)
     with ExitStack() as undo:
         temporary.override(undo, armature.data, "pose_position", "POSE")
@@ -71,18 +87,14 @@ def _evaluating(
         if evaluation_scene.needs_users_scene(inputs):
             where = undo.enter_context(evaluation_scene.users_stage(scene, armature))
         else:
-            where = undo.enter_context(evaluation_scene.private_stage(scene, [armature, *filter(None, [camera])]))
+            where = undo.enter_context(evaluation_scene.private_stage(scene, [armature, *others]))
         if evaluation_scene.is_simulated(inputs):
             # A simulation only steps from one whole frame to the next. After that, its cache answers any frame.
             world = scene.rigidbody_world
             start = min(scene.frame_start, world.point_cache.frame_start if world else scene.frame_start)
             for frame in range(start - 1, math.ceil(clip.last_frame) + 1):
                 where.go_to(frame)
-        yield (
-            partial(_camera_samples, camera, rest, where)
-            if camera
-            else _PoseReader(armature, rest, clip, where).samples
-        )
+        yield where
         _require_working_drivers(inputs, where.go_to(clip.last_frame), clip)
 
 
@@ -117,15 +129,15 @@ def landmark_poses(
         yield samples
 
 
-def _camera_samples(camera: Object, rest: RestPose, where: evaluation_scene.Stage, frames: Floats) -> Samples:
-    worlds = floats([floats(camera.evaluated_get(where.go_to(frame)).matrix_world) for frame in frames.tolist()])
+def _object_matrices(obj: Object, rest: RestPose, where: evaluation_scene.Stage, frames: Floats) -> Floats:
+    worlds = floats([floats(obj.evaluated_get(where.go_to(frame)).matrix_world) for frame in frames.tolist()])
     if not is_in_range(worlds):
-        message = f'The transform of "{camera.name}" is infinite or not a number.'
-        raise BlockrigError(codes.NOT_FINITE(message, object=camera.name))
-    return samples_of(rest.from_world @ worlds)
+        message = f'The transform of "{obj.name}" is infinite or not a number.'
+        raise BlockrigError(codes.NOT_FINITE(message, object=obj.name))
+    return rest.from_world @ worlds
 
 
-def _require_working_drivers(inputs: Sequence[ID], depsgraph: Depsgraph, clip: Clip) -> None:
+def _require_working_drivers(inputs: Sequence[ID], depsgraph: Depsgraph, clip: Clip[object]) -> None:
     for block in inputs:
         for curve in fcurves.drivers_of(block.evaluated_get(depsgraph)):
             if curve.driver and not curve.driver.is_valid:
@@ -136,7 +148,7 @@ def _require_working_drivers(inputs: Sequence[ID], depsgraph: Depsgraph, clip: C
 
 
 class _PoseReader:
-    def __init__(self, armature: Object, rest: RestPose, clip: Clip, where: evaluation_scene.Stage) -> None:
+    def __init__(self, armature: Object, rest: RestPose, clip: Clip[object], where: evaluation_scene.Stage) -> None:
         self._armature, self._rest, self._clip, self._stage = armature, rest, clip, where
         self._names = [bone.name for bone in rest.model.bones]
         at_rest = rest.to_model @ floats([rest.bone_matrices[name] for name in self._names])

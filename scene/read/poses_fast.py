@@ -9,7 +9,7 @@ from bpy.types import ID, FCurve, Object
 
 from ...core.linalg import rotations, transform_stack
 from ...core.linalg.arrays import Floats, floats, normalized
-from ...core.model.model import NO_PARENT
+from ...core.linalg.transform_stack import NO_PARENT
 from ...core.motion.samples import Samples, Turns
 from .. import compat, settings
 from ..armatures import data_of, pose_bones

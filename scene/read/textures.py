@@ -1,7 +1,7 @@
 """Finds the image that a model is painted with."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from bpy.types import Image, Material, Mesh, Node, Object, ShaderNodeGroup, Shad
 from ...core.linalg.arrays import Floats
 from ...core.render.png import PNG_SIGNATURE
 from ...core.report import codes
-from ...core.report.findings import Finding, Report, listed
+from ...core.report.findings import Finding, Report
+from ...core.report.templates import listed
 from .. import compat, settings
 from .meshes import render_uv_layer
 
@@ -101,11 +102,17 @@ def mapping_findings(objects: Iterable[Object]) -> Iterator[Finding]:
                 yield codes.TEXTURE_MAPPING(message, object=obj.name)
 
 
-def texture_size(armature: Object | None, objects: Iterable[Object], report: Report) -> tuple[int, int]:
-    images, name = images_of(objects), armature.name if armature else None
+def several_image_findings(armature: Object, images: Sequence[Image]) -> Iterator[Finding]:
+    """Yield a warning if a model that the game draws with one image has several."""
     if len(images) > 1:
-        message = f"The model uses the images {listed(image.name for image in images)}, and the game draws it with one."
-        report.add(codes.SEVERAL_TEXTURES(message, object=name))
+        template = "The model uses the images {images}, but the game will draw all of it with the first."
+        args = {"images": listed(image.name for image in images)}
+        yield codes.SEVERAL_TEXTURES(template, args=args, object=armature.name)
+
+
+def texture_size(armature: Object | None, images: Sequence[Image], report: Report) -> tuple[int, int]:
+    """Return the model's Texture Size, or else the size of the first image, or else the default."""
+    name = armature.name if armature else None
     width, height = settings.of_model(armature).texture_size if armature else (0, 0)
     if width and height:
         return width, height

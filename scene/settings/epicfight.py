@@ -14,7 +14,7 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
-from ...core import constants
+from ...core.formats.epicfight.choices import COLLIDERS, EVENT_ACTIONS, EVENT_SIDES, LAYERS, PRIORITIES, SIMPLE_KEYS
 from .common import BlockrigBoneName, choices
 
 _WHEN = (
@@ -73,7 +73,7 @@ class BlockrigPhase(PropertyGroup):
 class BlockrigValue(PropertyGroup):
     """A property that is a flag or a number."""
 
-    key: EnumProperty(name="Property", items=choices(*constants.SIMPLE_KEYS))
+    key: EnumProperty(name="Property", items=choices(*SIMPLE_KEYS))
     flag: BoolProperty(name="On", default=True)
     number: FloatProperty(name="Value", default=1)
 
@@ -88,8 +88,8 @@ class BlockrigTrigger(PropertyGroup):
     when: EnumProperty(name="When", items=_WHEN)
     marker: marker("Marker")
     end_marker: marker("Until", "Empty is the clip's end")
-    side: EnumProperty(name="Side", items=choices(*constants.EVENT_SIDES))
-    action: EnumProperty(name="Action", items=choices(*constants.EVENT_ACTIONS))
+    side: EnumProperty(name="Side", items=choices(*EVENT_SIDES))
+    action: EnumProperty(name="Action", items=choices(*EVENT_ACTIONS))
     game_id: StringProperty(name="Id", description="Of the sound, particle or effect, such as minecraft:smoke")
     volume: FloatProperty(name="Volume", default=1, min=0)
     pitch: FloatProperty(name="Pitch", default=1, min=0)
@@ -147,8 +147,8 @@ class BlockrigFirstPerson(PropertyGroup):
 
 
 class BlockrigLayer(PropertyGroup):
-    layer: EnumProperty(name="Layer", items=choices("default", *constants.LAYERS))
-    priority: EnumProperty(name="Priority", items=choices("default", *constants.PRIORITIES))
+    layer: EnumProperty(name="Layer", items=choices("default", *LAYERS))
+    priority: EnumProperty(name="Priority", items=choices("default", *PRIORITIES))
     masks: CollectionProperty(type=BlockrigMaskUse)
     trails: CollectionProperty(type=BlockrigTrail)
 
@@ -186,7 +186,7 @@ class BlockrigCloth(PropertyGroup):
     pin_group: StringProperty(name="Pin Group", description='Makes this cloth. Empty uses a group named "pin"')
     item: _item()
     joint: StringProperty(name="Joint", description="Its frame of reference. Empty uses the one that holds the pins")
-    collider: EnumProperty(name="Collider", items=choices(*constants.COLLIDERS))
+    collider: EnumProperty(name="Collider", items=choices(*COLLIDERS))
     softness: FloatProperty(name="Softness", description="How easily it folds. 0 is stiff", default=1, min=0)
     particle_mass: FloatProperty(name="Mass", default=0.16, min=0.001)
     self_collision: FloatProperty(name="Margin", description="Blocks between particles", default=0.05, min=0)

@@ -14,7 +14,8 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
-from ...core.constants import DISPLAY_CONTEXTS, LARGEST_TEXTURE
+from ...core.constants import LARGEST_TEXTURE
+from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
 from .. import compat
 from . import epicfight
 from .clip import BlockrigClip

@@ -10,7 +10,8 @@ from ...core.cubes import orientation, orientation_fast, uv
 from ...core.cubes.cuboids import Cuboid, Found
 from ...core.linalg.arrays import Floats
 from ...core.report import codes
-from ...core.report.findings import Finding, Report, counted
+from ...core.report.findings import Finding, Report
+from ...core.report.templates import counted
 from .. import settings
 from ..read import textures
 from ..read.members import members
@@ -50,7 +51,7 @@ def fix_uv(objects: Iterable[Object]) -> tuple[int, list[Finding]]:
 
 
 def texture_size_of(armature: Object | None, loose: Sequence[Object] = ()) -> tuple[int, int]:
-    return textures.texture_size(armature, model_meshes(armature) if armature else loose, Report())
+    return textures.texture_size(armature, textures.images_of(model_meshes(armature) if armature else loose), Report())
 
 
 def model_meshes(armature: Object) -> list[Object]:

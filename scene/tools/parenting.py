@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from bpy.types import ArmatureModifier, KinematicConstraint, Object
 
-from ...core.formats.epicfight.model.armature import new_root_name
 from ...core.linalg.arrays import floats
+from ...core.names import new_root_name
 from ...core.report.findings import Finding
 from .. import temporary
 from ..armatures import ancestors, data_of, deforming_armatures, pose_bones

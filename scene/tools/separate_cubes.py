@@ -18,7 +18,8 @@ from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, affine, floats, pseudo_inverse, rigid_inverse
 from ...core.model import parenting
 from ...core.report import codes
-from ...core.report.findings import Finding, counted
+from ...core.report.findings import Finding
+from ...core.report.templates import counted
 from ..build.objects import as_matrix, hanger
 from ..read import fcurves
 from .mesh_copies import MeshCopier

@@ -40,7 +40,7 @@ class _Unwrapping:
         self._armature, self._findings = armature, findings
         everything = list(dict.fromkeys([*chosen, *(model_meshes(armature) if armature else ())]))
         self._name = armature.name if armature else chosen[0].name
-        self._size = textures.texture_size(armature, everything, Report())
+        self._size = textures.texture_size(armature, textures.images_of(everything), Report())
         self._main_image = next(iter(textures.images_of(everything)), None)
         self._pictures: dict[Image, Floats] = {}
         _part_from_other_models(everything)

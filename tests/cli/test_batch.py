@@ -13,7 +13,6 @@ import pytest
 
 from blockrig import api
 from blockrig.cli.batch.inputs import find_blend_inputs
-from blockrig.core.files import turns
 from blockrig.scene import examples
 from support import scenes
 from support.loading import ROOT
@@ -116,7 +115,7 @@ def test_clips_are_fitted_once_and_before_the_turn_though_the_pack_has_changed(t
         shutil.copytree(tmp_path / "earlier", tmp_path / "pack")
 
     options = {"out": tmp_path / "pack", "pack": pack, "progress": steps.append}
-    assert turns.in_turn(lambda: api.prepare_export(None, to, **options), wait).report.ok
+    assert api.prepare_export(None, to, wait_for_earlier_files=wait, **options).report.ok
     assert len(steps) > 2 and steps[-1] == "turn" and steps.count(0) == 1
 
 

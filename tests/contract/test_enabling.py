@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from blockrig.core import constants
-from blockrig.exporters.pipeline import TARGETS
 from support.loading import ROOT
 from support.processes import run
 
@@ -15,10 +13,19 @@ LIGHT_MODULES = {
     f"blockrig.{name}"
     for name in (
         *("runtime", "registration", "scene", "scene.armatures", "scene.compat"),
-        *("core", "core.constants", "core.gc_pause", "core.targets", "core.sources", "core.families"),
+        *("core", "core.constants", "core.gc_pause", "core.targets", "core.sources"),
         *("core.report", "core.report.codes", "core.report.findings", "core.report.templates"),
         *("core.files", "core.files.json_read", "core.formats"),
-        *("core.formats.epicfight", "core.formats.epicfight.settings", "core.formats.epicfight.dialects"),
+        *(
+            "core.formats.epicfight",
+            "core.formats.epicfight.settings",
+            "core.formats.epicfight.dialects",
+            "core.formats.epicfight.choices",
+            "core.formats.bedrock",
+            "core.formats.bedrock.choices",
+            "core.model",
+            "core.model.clip",
+        ),
     )
 }
 
@@ -45,7 +52,7 @@ def test_menus_polls_saving_and_loading_load_nothing_more(seen):
 
 def test_an_operator_loads_what_it_needs(seen):
     assert seen["outcome"] == ["FINISHED", "FINISHED"]
-    assert {"numpy", "blockrig.exporters.job"} <= heavy(seen["used"])
+    assert {"numpy", "blockrig.exporters.pipeline"} <= heavy(seen["used"])
 
 
 def test_disabling_leaves_nothing_behind(seen):
@@ -57,7 +64,3 @@ def test_disabling_leaves_nothing_behind(seen):
         *("BLOCKRIG_OT_check", "BLOCKRIG_PT_model", "BLOCKRIG_FH_import", "BlockrigClip"),
         *("Object.blockrig", "EditBone.blockrig", "WindowManager.blockrig"),
     } <= set(enabled)
-
-
-def test_the_sidebar_knows_which_targets_have_cubes():
-    assert tuple(name for name, target in TARGETS.items() if target.has_cubes) == constants.TARGETS_WITH_CUBES

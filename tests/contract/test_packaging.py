@@ -1,12 +1,10 @@
 """The extension zip and the pip package, installed as users install them."""
 
-import importlib.util
 import json
 import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -88,16 +86,3 @@ def test_pip_installs_a_command_that_works_from_another_folder(origin, tmp_path)
     assert installed(sys.executable, "-m", "blockrig", "export", "a.blend", "--to", "bedrock", "--out", "pack") == 0
     assert (tmp_path / "pack/models/entity/red_fox.geo.json").is_file()
     assert installed(sys.executable, "-c", "import blockrig; blockrig.register(); blockrig.api.check()") == 0
-
-
-def test_the_import_check_catches_an_import_from_above(tmp_path):
-    spec = importlib.util.spec_from_file_location("check_imports", ROOT / "tools/check_imports.py")
-    spec.loader.exec_module(checker := importlib.util.module_from_spec(spec))
-    sources = {
-        "core/a/b.py": "from ...scene import x\nimport mathutils\nfrom .. import y",
-        "scene/c.py": "from .. import api, core",
-    }
-    for name, text in sources.items():
-        Path(tmp_path, name).parent.mkdir(parents=True)
-        Path(tmp_path, name).write_text(text)
-    assert [line.rpartition(" ")[2] for line in checker.violations(tmp_path)] == ["scene", "mathutils", "api"]

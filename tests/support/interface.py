@@ -37,9 +37,9 @@ def _functions():
 
 
 def _commands():
-    from blockrig import cli
+    from blockrig.cli.parser import build_parser
 
-    (commands,) = (each for each in cli._parser(False)._actions if isinstance(each, argparse._SubParsersAction))
+    (commands,) = (each for each in build_parser(False)._actions if isinstance(each, argparse._SubParsersAction))
     for name, command in commands.choices.items():
         for action in command._actions if not name.startswith("_") else ():
             for flag in action.option_strings or [action.dest.upper()]:

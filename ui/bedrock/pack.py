@@ -32,7 +32,7 @@ class BLOCKRIG_PT_pack(ModelPanel):
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         from ...core.formats.bedrock.entity.definition import default_material
-        from ...core.formats.bedrock.merge import model_name
+        from ...core.formats.bedrock.identifiers import model_name
 
         stored = settings.of_model(armature)
         if stored.target == "geckolib":

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Menu, Object, UILayout
 
-from ...core.constants import NUMBERS_OF_ATTACKS, SIMPLE_KEYS
+from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS, SIMPLE_KEYS
 from ...core.formats.epicfight.dialects import DIALECTS, TIEDUP, Dialect
 from ...core.formats.epicfight.settings import PHASE_MARKS, ClipClass
 from ...operators.epicfight import OWNER

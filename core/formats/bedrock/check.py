@@ -11,7 +11,8 @@ from ...molang.channels import Channel
 from ...molang.lint import fault_of
 from ...molang.parser import parse
 from ...report import codes
-from ...report.findings import BlockrigError, Finding, Report, listed
+from ...report.findings import BlockrigError, Finding, Report
+from ...report.templates import listed
 from .animation.read import FileClip, read_clip
 from .geometry.read import Entry, ancestry, entries_of, read_geometry, require_within_limits
 from .merge import MOLANG_FIELDS

@@ -1,25 +1,45 @@
-"""What Bedrock reads, and the part of it that GeckoLib does."""
+"""Where Bedrock and GeckoLib keep their files. What each of them can hold is in the table of targets."""
 
 from dataclasses import dataclass, replace
+
+from ...targets import TARGETS, Feature, Target
 
 
 @dataclass(frozen=True)
 class Dialect:
-    label: str
+    """A target of the Bedrock family, with the paths of its files inside a pack."""
+
+    target: Target
     geometry_path: str
     animation_path: str
-    is_complete: bool
-    """Whether it reads turned UVs, bindings, `pre` and `post`, and the playback fields."""
-    has_poly_meshes: bool = False
+    needs_clip_prefix: bool
+    """Whether a clip's identifier must start with "animation."."""
+    version_5: "Dialect | None" = None
+    """The dialect to use in its place if the model has GeckoLib 5 Folders switched on."""
 
 
-BEDROCK = Dialect("Bedrock", "models/entity/{model}.geo.json", "animations/{model}.animation.json", True, True)
-BLOCK = replace(BEDROCK, label="a block", geometry_path="models/blocks/{model}.geo.json", has_poly_meshes=False)
-GECKOLIB = Dialect(
-    "GeckoLib", "assets/{namespace}/geo/{model}.geo.json", "assets/{namespace}/animations/{model}.animation.json", False
+BEDROCK = Dialect(
+    TARGETS["bedrock"],
+    geometry_path="models/entity/{model}.geo.json",
+    animation_path="animations/{model}.animation.json",
+    needs_clip_prefix=True,
 )
-GECKOLIB_5 = replace(
-    GECKOLIB,
+BLOCK = replace(
+    BEDROCK,
+    target=replace(BEDROCK.target, label="a Bedrock block", features=BEDROCK.target.features & ~Feature.POLY_MESH),
+    geometry_path="models/blocks/{model}.geo.json",
+)
+GECKOLIB_5 = Dialect(
+    TARGETS["geckolib"],
     geometry_path="assets/{namespace}/geckolib/models/{model}.geo.json",
     animation_path="assets/{namespace}/geckolib/animations/{model}.animation.json",
+    needs_clip_prefix=False,
 )
+GECKOLIB = replace(
+    GECKOLIB_5,
+    geometry_path="assets/{namespace}/geo/{model}.geo.json",
+    animation_path="assets/{namespace}/animations/{model}.animation.json",
+    version_5=GECKOLIB_5,
+)
+DIALECTS = {dialect.target.id: dialect for dialect in (BEDROCK, GECKOLIB)}
+"""The usual dialect of each target, by the target's id."""

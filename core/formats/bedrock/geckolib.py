@@ -6,7 +6,8 @@ from typing import Any
 from ...files.json_node import Node, as_number
 from ...files.json_read import Json
 from ...report import codes
-from ...report.findings import Finding, Report, listed
+from ...report.findings import Finding, Report
+from ...report.templates import listed
 from .animation.write import CHANNELS
 from .merge import GEOMETRIES, MOLANG_FIELDS
 

@@ -1,21 +1,20 @@
 """Puts a geometry or clips into a file, keeping whatever else the file holds."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ... import names
 from ...files.json_read import Json, unreadable, with_foreign_fields
+from ...report import codes
+from ...report.findings import Finding
 from .animation.events import EVENT_FIELDS
 from .animation.write import CHANNELS
 from .geometry import bounds
 
 GEOMETRIES = "minecraft:geometry"
 MOLANG_FIELDS = ("anim_time_update", "blend_weight", "start_delay", "loop_delay")
-_GEOMETRY_IDENTIFIER = re.compile(r"geometry\.[\w.:-]+", re.ASCII)
 BONE_FIELDS = frozenset(
     {"name", "parent", "pivot", "rotation", "binding", "mirror", "inflate", "cubes", "locators", "poly_mesh"}
 )
@@ -26,22 +25,6 @@ CLIP_FIELDS = frozenset(
         *EVENT_FIELDS.values(),
     }
 )
-
-
-def model_name(name: str) -> str:
-    legal = names.legal(name.removeprefix("geometry."), "model")
-    return legal if legal[0].isalpha() else f"model_{legal}"
-
-
-def geometry_identifier(name: str, exact: str = "") -> str:
-    return exact if _GEOMETRY_IDENTIFIER.fullmatch(exact) else f"geometry.{model_name(name)}"
-
-
-def clip_identifier(model: str, name: str) -> str:
-    """A name that is a whole identifier already, as vanilla's are, keeps its own model part."""
-    if name.startswith("animation.") and name.count(".") >= 2:
-        return f"animation.{model_name(name.removeprefix('animation.'))}"
-    return f"animation.{model}.{names.legal(name.removeprefix('animation.'), 'clip')}"
 
 
 def with_geometry(old: Json, geometry: Json, path: Path) -> Json:
@@ -77,8 +60,8 @@ def find_geometry(document: Json, identifier: str) -> Json | None:
     return None
 
 
-def disagreements(outline: list[Json], geometry: Json, animated: set[str]) -> Iterator[tuple[str, str]]:
-    """The animated bones, and those above them, that `geometry` lacks or sets up differently; and how."""
+def disagreements(outline: list[Json], geometry: Json, animated: set[str], file: Path) -> Iterator[Finding]:
+    """Yield an error for each animated bone, and each bone above one, that the geometry in `file` has differently."""
     needed = {name.lower() for name in animated}
     for bone in reversed(outline):
         if bone["name"].lower() in needed and "parent" in bone:
@@ -88,14 +71,18 @@ def disagreements(outline: list[Json], geometry: Json, animated: set[str]) -> It
         name = bone["name"]
         if name.lower() not in needed:
             continue
-        if (other := theirs.get(name.lower())) is None:
-            yield name, "is missing"
+        other = theirs.get(name.lower())
+        if other is None:
+            template = 'The bone "{bone}" is missing from this geometry, so the clips would play wrongly.'
         elif str(other.get("parent", "")).lower() != bone.get("parent", "").lower():
-            yield name, "has another parent"
+            template = 'The bone "{bone}" has another parent in this geometry, so the clips would play wrongly.'
         elif _differs(bone, other, "rotation"):
-            yield name, "has another rest rotation"
+            template = 'The bone "{bone}" has another rest rotation in this geometry, so the clips would play wrongly.'
         elif _differs(bone, other, "pivot"):
-            yield name, "has another pivot"
+            template = 'The bone "{bone}" has another pivot in this geometry, so the clips would play wrongly.'
+        else:
+            continue
+        yield codes.GEOMETRY_MISMATCH(template, args={"bone": name}, bone=name, file=str(file))
 
 
 def bones_turned_anew(outline: list[Json], geometry: Json) -> set[str]:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from ... import names
-from ...cubes import face_pixels
 from ...files import file_tree, json_read
 from ...files.json_node import Node
 from ...linalg.arrays import Flags, Floats, floats
@@ -22,6 +21,7 @@ from .animation.read import read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
 from .geometry.read import Entry, FileGeometry, entries_of, read_geometry, require_within_limits
+from .geometry.texels import template_for
 from .geometry.triangles import Figure, shown_length
 from .merge import GEOMETRIES
 from .pack.read import PackStack, layer_of, pack_around, script_of
@@ -125,7 +125,7 @@ def _skins(
     if (picture := request.load_picture(file) if file else None) is None:
         message = f'No readable texture was found for "{geometry.identifier}", so it is drawn with a template.'
         request.report.add(codes.NOT_DRAWN(message, file=str(request.texture or request.path)))
-        picture = face_pixels.template_for(geometry)
+        picture = template_for(geometry)
     remaining = np.ones(len(figure.materials), dtype=bool)
     for instance in np.unique(figure.materials) if not (paths or request.texture) else ():
         if (own := packs.texture_named(f"{short}_{instance}")) and (

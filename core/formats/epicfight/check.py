@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from ... import names
-from ...constants import COLLIDERS
 from ...files.json_node import Node
 from ...report import codes
-from ...report.findings import BlockrigError, Finding, Report, listed
+from ...report.findings import BlockrigError, Finding, Report
+from ...report.templates import listed
 from . import read
 from .animation import layers, parse_constructor, properties
 from .animation.constructor import INERT_IN_TIEDUP
+from .choices import COLLIDERS
 from .dialects import EPIC_FIGHT, TIEDUP, Dialect
 from .model.armature import MOST_JOINTS
 from .model.biped import BIPED, COORD
@@ -128,7 +129,9 @@ def _check_command(
     for is_certain, fault in parse_constructor.faults(command, dialect):
         yield node.finding(fault, codes.BAD_CONSTRUCTOR if is_certain else codes.ODD_FILE)
     if (wanted or dialect) is not dialect or (dialect is TIEDUP and INERT_IN_TIEDUP.search(command.type)):
-        yield node.finding(f"{command.type} does nothing in {(wanted or dialect).label}.", codes.FOREIGN_CONSTRUCTOR)
+        yield node.finding(
+            f"{command.type} does nothing in {(wanted or dialect).target.label}.", codes.FOREIGN_CONSTRUCTOR
+        )
     for armature in command.texts_of("Armature"):
         if place:
             yield from _require(node, pack, "mesh", armature, quiet=armature in _ARMATURES[dialect.namespace])

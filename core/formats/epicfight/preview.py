@@ -12,7 +12,7 @@ from ...files import file_tree
 from ...files.json_node import Node
 from ...linalg import transform_stack
 from ...linalg.arrays import Floats, Ints, floats, transformed
-from ...model.model import NO_PARENT
+from ...linalg.transform_stack import NO_PARENT
 from ...motion.skeleton import Joint, Skeleton
 from ...render.contact_sheet import PreviewModel, PreviewRequest
 from ...render.rasterizer import TexturedTriangles

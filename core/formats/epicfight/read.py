@@ -8,10 +8,11 @@ import numpy as np
 from ...files.json_node import Node
 from ...linalg import rotations
 from ...linalg.arrays import Floats, Ints, floats, lengths, transposed
-from ...model.model import NO_PARENT
+from ...linalg.transform_stack import NO_PARENT
 from ...motion.skeleton import Skeleton
 from ...report import codes
-from ...report.findings import BlockrigError, Report, listed
+from ...report.findings import BlockrigError, Report
+from ...report.templates import listed
 from .animation import parse_constructor
 from .dialects import TIEDUP
 from .model.armature import MOST_JOINTS

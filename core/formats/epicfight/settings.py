@@ -1,9 +1,10 @@
 """What the user says about an Epic Fight or TiedUp clip, mesh or item. Times are given by markers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from ...files.json_read import Json
+from ...model.clip import Clip
 
 
 class ClipClass(StrEnum):
@@ -107,6 +108,22 @@ class EpicFightClipSettings:
     first_person: FirstPerson = field(default_factory=FirstPerson)
     markers: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """Frames by name."""
+    has_bedrock_events: bool = False
+    """Whether the clip has events that were made for Bedrock, which these mods cannot play."""
+
+
+EpicFightClip = Clip[EpicFightClipSettings]
+
+
+def with_overrides(
+    settings: EpicFightClipSettings, clip_class: str | None, transition: float | None
+) -> EpicFightClipSettings:
+    """Return a clip's settings with the class and the transition that an export's options give to every clip."""
+    if clip_class:
+        settings = replace(settings, clip_class=ClipClass(clip_class.upper()))
+    if transition is not None:
+        settings = replace(settings, transition=transition)
+    return settings
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ....files.json_read import Json
 from ....files.json_write import NumericKeys
 from ....linalg import transform_stack
 from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, flat_floats, floats, spans
-from ....model.model import NO_PARENT
+from ....linalg.transform_stack import NO_PARENT
 from ....motion.encoding import Player
 
 

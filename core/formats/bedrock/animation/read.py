@@ -6,11 +6,12 @@ from functools import cached_property
 
 from ....files.json_node import Node, as_number
 from ....files.json_read import Json
-from ....model.clip import Event, EventKind, Loop
+from ....model.clip import Loop
 from ....molang.channels import Channel, read_channel, read_molang
 from ....report.findings import BlockrigError
 from ..merge import CLIP_FIELDS, GEOMETRIES, MOLANG_FIELDS
 from .events import EVENT_FIELDS
+from .settings import Event, EventKind
 from .write import CHANNELS
 
 

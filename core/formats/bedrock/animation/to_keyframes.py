@@ -10,9 +10,10 @@ from ....cubes import minecraft_space
 from ....files.json_read import Json
 from ....linalg import easing, rotations
 from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, floats, transposed
+from ....linalg.transform_stack import NO_PARENT
 from ....model.clip import Clip
-from ....model.model import NO_PARENT, Model
-from ....molang.channels import Channel, bad_molang, read_molang
+from ....model.model import Model
+from ....molang.channels import PROPERTIES, Channel, bad_molang, read_molang
 from ....molang.evaluator import Scope
 from ....molang.parser import MolangError, Tree
 from ....molang.preview import Preview
@@ -24,8 +25,6 @@ from ..geometry.write import bone_outline
 from .read import BoneTrack, FileClip
 from .write import CHANNELS
 
-PROPERTIES = {"position": ("location",), "rotation": ("rotation_euler", "rotation_quaternion"), "scale": ("scale",)}
-"""The pose bone's properties that hold each channel."""
 _SWAP = minecraft_space.swapped(np.eye(3))
 _SMALLEST_VISIBLE = 0.1
 
@@ -87,6 +86,7 @@ class Baker:
             fps,
             key_frames=tuple(first_frame + time * fps for time in times),
             step_frames=tuple(first_frame + time * fps for time in jumps),
+            format_settings=None,
         )
         # With keys or a length, the action's frames stand for the clip's own clock, whatever drives it.
         clock = source.node["anim_time_update"] if not source.length else None
@@ -183,7 +183,7 @@ class Baker:
         return None
 
 
-def _own_keys(channel: Channel, clip: Clip) -> Keyframes:
+def _own_keys(channel: Channel, clip: Clip[object]) -> Keyframes:
     """The file's keys as Blender's. A Catmull-Rom stretch is exactly a Bézier curve."""
     rows: list[tuple[float, Floats, str, Floats, Floats]] = []
     easings = {}

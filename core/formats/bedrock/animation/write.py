@@ -10,12 +10,14 @@ from ....files.json_read import Json
 from ....files.json_write import NumericKeys
 from ....linalg import rotations
 from ....linalg.arrays import Floats, floats, rounded
-from ....model.clip import Clip, Loop
-from ....model.model import NO_PARENT
+from ....linalg.transform_stack import NO_PARENT
+from ....model.clip import Loop
 from ....motion.encoding import JointTracks, Player, Track, extra_decimals
 from ....motion.skeleton import Skeleton
+from ....targets import Feature
 from ..dialects import Dialect
 from .player import ClipPlayer
+from .settings import BedrockClip
 
 CHANNELS = ("rotation", "position", "scale")
 _LOOP = {Loop.ONCE: False, Loop.LOOP: True, Loop.HOLD: "hold_on_last_frame"}
@@ -32,14 +34,16 @@ class AnimationEncoding:
     shares_times = False
     tick: float | None = None
 
-    def __init__(self, clip: Clip, skeleton: Skeleton, outline: list[Json], dialect: Dialect, events: Json) -> None:
+    def __init__(
+        self, clip: BedrockClip, skeleton: Skeleton, outline: list[Json], dialect: Dialect, events: Json
+    ) -> None:
         self._clip, self._skeleton, self._outline, self._dialect = clip, skeleton, outline, dialect
         self._events = events
         self._rest_angles = floats([bone.get("rotation", (0, 0, 0)) for bone in outline])
         self._decimals = 3 + extra_decimals(clip.tolerance)
 
     def rotation_values(self, quaternions: Floats) -> Floats:
-        if upright := self._clip.bedrock.relative_to_entity:
+        if upright := self._clip.format_settings.relative_to_entity:
             in_model = quaternions.copy()
             for joint, parent in enumerate(self._skeleton.parents):
                 if parent != NO_PARENT:
@@ -55,9 +59,9 @@ class AnimationEncoding:
         written: Json = {"loop": _LOOP[clip.loop]}
         if length := float(tracks[0].position.times[-1]):
             written["animation_length"] = rounded(length, 6)
-        if clip.bedrock.override_previous_animation:
+        if clip.format_settings.override_previous_animation:
             written["override_previous_animation"] = True
-        written |= {field: _number_or_text(text) for field, text in clip.bedrock.molang.items()}
+        written |= {field: _number_or_text(text) for field, text in clip.format_settings.molang.items()}
         bones = {name: self._bone(joint, tracks[joint]) for joint, name in enumerate(self._skeleton.names)}
         # The game rejects a file with an empty "bones".
         if any(bones.values()):
@@ -72,7 +76,7 @@ class AnimationEncoding:
         return sum(len(channel) if isinstance(channel, dict) else 1 for channel in channels)
 
     def _bone(self, joint: int, tracks: JointTracks) -> Json:
-        name, settings = self._skeleton.names[joint], self._clip.bedrock
+        name, settings = self._skeleton.names[joint], self._clip.format_settings
         rest_position = self._skeleton.rest[joint, :3, 3]
         channels = {
             "rotation": self._channel(tracks.rotation, tracks.rotation.values - self._rest_angles[joint]),
@@ -91,7 +95,7 @@ class AnimationEncoding:
         decimals = self._decimals + more_decimals
         if ((short := values.round(decimals)) == short[0]).all():
             return rounded(values[0], decimals)
-        if not (self._dialect.is_complete and track.steps.any()):
+        if not (self._dialect.target.has(Feature.STEP_KEYS) and track.steps.any()):
             return NumericKeys(map(time_key, track.times.tolist()), values, decimals)
         rows = rounded(values, decimals)
         times: list[float] = track.times.tolist()
@@ -107,22 +111,22 @@ class AnimationEncoding:
         return {time_key(time): key for time, key in keys.items()}
 
 
-def with_kept_text(written: Json, clip: Clip) -> Json:
+def with_kept_text(written: Json, clip: BedrockClip) -> Json:
     """Adds what is not keys: the clip's Molang, and the imported fields that Blockrig does not model."""
     foreign = clip.foreign.get("bedrock", {})
     bones = {name: dict(bone) for name, bone in written.get("bones", {}).items()}
     sampled = [
         (name, channel) for name, bone in bones.items() for channel in CHANNELS if isinstance(bone.get(channel), dict)
     ]
-    has_keys = any(each not in clip.bedrock.expressions for each in sampled)
+    has_keys = any(each not in clip.format_settings.expressions for each in sampled)
     for name, fields in foreign.get("bones", {}).items():
         bones[name] = fields | bones.get(name, {})
-    for (name, channel), value in clip.bedrock.expressions.items():
+    for (name, channel), value in clip.format_settings.expressions.items():
         bones.setdefault(name, {})[channel] = value
     result = (
         written | {key: value for key, value in foreign.items() if key != "bones"} | ({"bones": bones} if bones else {})
     )
-    if clip.bedrock.is_endless and not has_keys:
+    if clip.format_settings.is_endless and not has_keys:
         result.pop("animation_length", None)
     return result
 

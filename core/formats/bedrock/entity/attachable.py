@@ -14,7 +14,8 @@ from ....linalg.arrays import Floats, floats, lengths, rounded
 from ....model.model import Model
 from ....molang.lint import fault_of
 from ....report import codes
-from ....report.findings import Finding, listed
+from ....report.findings import Finding
+from ....report.templates import listed
 from . import humanoid
 
 _PLAIN_NAME = re.compile(r"(?!(q|query|v|variable|t|temp|c|context|math)\.)[^\W\d][\w .-]*", re.IGNORECASE)

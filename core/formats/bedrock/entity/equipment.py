@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ....report.findings import listed
+from ....report.templates import listed
 from .humanoid import ARMOR_BONES
 
 BONES = ("head", "body", "belt", "rightArm", "rightItem", "leftArm", "leftItem", "rightLeg", "leftLeg")

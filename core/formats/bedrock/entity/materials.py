@@ -1,19 +1,9 @@
 """How a Bedrock material treats a texture's alpha."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 
 from ....files.json_node import Node
-
-
-class Look(StrEnum):
-    OPAQUE = "opaque"
-    ALPHA_TEST = "alpha test"
-    BLEND = "blend"
-    EMISSIVE = "emissive"
-    """Where alpha is low, the colour glows."""
-    EMISSIVE_ALPHA_TEST = "emissive alpha test"
-
+from ....model.look import Look
 
 _OPAQUE = {"entity", "entity_static", "entity_nocull", "entity_change_color", "opaque", "opaque_block"}
 # The game's own material definitions are not published, so its glowing and see-through mobs are listed.

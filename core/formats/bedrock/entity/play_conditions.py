@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from .... import names
 from ....files.json_node import Node
 from ....files.json_read import Json
-from ....model.clip import Clip, EventKind, Loop
+from ....model.clip import Loop
 from ....molang.lint import all_of, condition_fault, negated
 from ....report import codes
-from ....report.findings import Finding, Report, listed
+from ....report.findings import Finding, Report
+from ....report.templates import listed
 from ..animation.events import EVENT_FIELDS
+from ..animation.settings import BedrockClip, EventKind
 from ..check import conditional_names
 
 _MOVING = "query.modified_move_speed > 0.01"
@@ -54,12 +56,14 @@ class Wiring:
             is_imported=bool(description),
         )
 
-    def add(self, model: str, clips: dict[str, Clip], shown_when: str, is_attachable: bool, report: Report) -> None:
+    def add(
+        self, model: str, clips: dict[str, BedrockClip], shown_when: str, is_attachable: bool, report: Report
+    ) -> None:
         """`clips` are one geometry's, by identifier, and play only while `shown_when` holds."""
         for clip in clips.values():
             self._add_effects(clip)
         known = {identifier: short for short, identifier in self.animations.items()}
-        clips = {name: clip for name, clip in clips.items() if name not in known or clip.bedrock.condition}
+        clips = {name: clip for name, clip in clips.items() if name not in known or clip.format_settings.condition}
         conditions = _conditions(list(clips.values()), is_attachable, not self.is_imported, report)
         for (identifier, clip), condition in zip(clips.items(), conditions, strict=True):
             short = known.get(identifier) or self._free_name(names.legal(_own_name(clip), "clip", dots=False), model)
@@ -74,7 +78,7 @@ class Wiring:
                 continue
             view = _VIEWS.get(view_of(clip), "") if is_attachable else ""
             whole = all_of([shown_when, view, condition])
-            if clip.bedrock.condition not in ("", "1") and clip.loop is not Loop.LOOP:
+            if clip.format_settings.condition not in ("", "1") and clip.loop is not Loop.LOOP:
                 controller = f"controller.animation.{model}.{short}"
                 self.controllers[controller] = _restarting(short, whole)
                 self.animations[restarter] = controller
@@ -98,8 +102,8 @@ class Wiring:
             name = f"{names.legal(model, 'model', dots=False)}_{name}"
         return name
 
-    def _add_effects(self, clip: Clip) -> None:
-        for event in clip.bedrock.events:
+    def _add_effects(self, clip: BedrockClip) -> None:
+        for event in clip.format_settings.events:
             if event.kind is EventKind.TIMELINE or not event.effect:
                 continue
             key, is_whole_name = EVENT_FIELDS[event.kind], re.search("[.:]", event.effect)
@@ -109,9 +113,9 @@ class Wiring:
                 self.unmapped.append((key, event.effect, clip.source))
 
 
-def view_of(clip: Clip) -> str:
-    if clip.bedrock.view != "AUTO":
-        return clip.bedrock.view
+def view_of(clip: BedrockClip) -> str:
+    if clip.format_settings.view != "AUTO":
+        return clip.format_settings.view
     words = set(_words(clip.name))
     first, third = {"first", "firstperson", "1st", "fp"}, {"third", "thirdperson", "3rd", "tp"}
     return "FIRST" if words & first else "THIRD" if words & third else "BOTH"
@@ -121,43 +125,47 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _own_name(clip: Clip) -> str:
+def _own_name(clip: BedrockClip) -> str:
     return clip.name.split(".", 2)[-1] if clip.name.startswith("animation.") else clip.name
 
 
-def _state_of(clip: Clip) -> str | None:
+def _state_of(clip: BedrockClip) -> str | None:
     """The condition that its name suggests."""
     return next((_GUESSES[word] for word in _words(_own_name(clip)) if word in _GUESSES), None)
 
 
-def _conditions(clips: Sequence[Clip], is_attachable: bool, may_fall_back: bool, report: Report) -> list[str | None]:
+def _conditions(
+    clips: Sequence[BedrockClip], is_attachable: bool, may_fall_back: bool, report: Report
+) -> list[str | None]:
     """None for a clip that is only listed.
 
     The game adds clips up, and Blender shows each alone. So a state goes to one clip, and gives way to later states.
     """
     order = list(dict.fromkeys(_GUESSES.values()))
-    owners: dict[tuple[str, int], Clip] = {}
-    for clip in sorted(clips, key=lambda clip: not clip.bedrock.condition):
+    owners: dict[tuple[str, int], BedrockClip] = {}
+    for clip in sorted(clips, key=lambda clip: not clip.format_settings.condition):
         view, state = view_of(clip) if is_attachable else "BOTH", _state_of(clip)
-        if state is not None or (view != "BOTH" and not clip.bedrock.condition):
+        if state is not None or (view != "BOTH" and not clip.format_settings.condition):
             owners.setdefault((view, order.index(state or "")), clip)
-    found = {clip.source: clip.bedrock.condition or None for clip in clips}
+    found = {clip.source: clip.format_settings.condition or None for clip in clips}
     for (view, rank), clip in owners.items():
         rivals = [
-            owners[key].bedrock.condition or order[key[1]] for key in sorted(owners) if key[0] == view and key[1] > rank
+            owners[key].format_settings.condition or order[key[1]]
+            for key in sorted(owners)
+            if key[0] == view and key[1] > rank
         ]
-        found[clip.source] = clip.bedrock.condition or all_of([order[rank], *negated(rivals)])
+        found[clip.source] = clip.format_settings.condition or all_of([order[rank], *negated(rivals)])
     if clips and may_fall_back and all(condition is None for condition in found.values()):
         found[next((clip for clip in clips if clip.loop is Loop.LOOP), clips[0]).source] = ""
     report.add(*_findings(clips, found))
     return list(found.values())
 
 
-def _findings(clips: Sequence[Clip], conditions: dict[str, str | None]) -> Iterator[Finding]:
+def _findings(clips: Sequence[BedrockClip], conditions: dict[str, str | None]) -> Iterator[Finding]:
     for clip in clips:
-        if clip.bedrock.condition and (fault := condition_fault(clip.bedrock.condition)):
+        if clip.format_settings.condition and (fault := condition_fault(clip.format_settings.condition)):
             yield codes.BAD_MOLANG(f'Play When of "{clip.source}" cannot be used: {fault}.', clip=clip.source)
-        elif conditions[clip.source] is not None and not clip.bedrock.condition and clip.loop is Loop.ONCE:
+        elif conditions[clip.source] is not None and not clip.format_settings.condition and clip.loop is Loop.ONCE:
             yield codes.PLAYS_ONCE(f'"{clip.source}" does not loop, so it plays only the first time.', clip=clip.source)
     if silent := [name for name, condition in conditions.items() if condition is None]:
         yield codes.NO_CONDITION(

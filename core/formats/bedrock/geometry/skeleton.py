@@ -8,7 +8,8 @@ import numpy as np
 from ....cubes import minecraft_space
 from ....linalg import rotations
 from ....linalg.arrays import Floats, floats
-from ....model.model import NO_PARENT, Model
+from ....linalg.transform_stack import NO_PARENT
+from ....model.model import Model
 from ....motion.samples import Samples
 from ....motion.skeleton import Skeleton, skeleton_of
 

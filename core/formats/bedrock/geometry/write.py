@@ -13,10 +13,13 @@ from ....cubes.orientation import DECIMALS
 from ....files.json_read import Json
 from ....linalg import rotations
 from ....linalg.arrays import Floats, affine, floats, rigid_inverse, rounded, transformed
-from ....model.model import NO_PARENT, Locator, Model
+from ....linalg.transform_stack import NO_PARENT
+from ....model.model import Locator, Model
 from ....motion.skeleton import Skeleton
 from ....report import codes
-from ....report.findings import Report, listed
+from ....report.findings import Report
+from ....report.templates import listed
+from ....targets import Feature
 from ..dialects import Dialect
 from ..entity.attachable import as_molang
 
@@ -114,14 +117,14 @@ class GeometryWriter:
 
     def _binding(self, index: int) -> str:
         bone = self._model.bones[index]
-        if bone.binding and not self._dialect.is_complete:
-            message = f'{self._dialect.label} has no bindings, so that of bone "{bone.name}" is left out.'
+        if bone.binding and not self._dialect.target.has(Feature.BONE_BINDINGS):
+            message = f'{self._dialect.target.label} has no bindings, so that of bone "{bone.name}" is left out.'
             self._report.add(codes.UNSUPPORTED_SETTING(message, bone=bone.name))
             return ""
         return as_molang(bone.binding)
 
     def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
-        part, may_turn = placed.part, self._dialect.is_complete
+        part, may_turn = placed.part, self._dialect.target.has(Feature.UV_ROTATION)
         cube = orientation.orient(placed.cuboid, part, frame[:3, :3], self._model.texture_size, may_turn)
         if part.mesh.uvs is None:
             message = f'"{part.name}" has no UV map, and shows the top left of the texture.'
@@ -148,13 +151,13 @@ class GeometryWriter:
         return written | {key: value for key, value in part.foreign.items() if key != "uv"}
 
     def _faces(self, cube: orientation.Cube, object_name: str) -> dict[str, uv.FaceUV]:
-        may_turn = self._dialect.is_complete
+        may_turn = self._dialect.target.has(Feature.UV_ROTATION)
         faults = [
             (codes.INVALID_UV, cube.invalid_sides, "not an upright rectangle"),
             (
                 codes.TURNED_UV,
                 [] if may_turn else cube.turned_sides,
-                f"turned, which {self._dialect.label} cannot draw",
+                f"turned, which {self._dialect.target.label} cannot draw",
             ),
         ]
         left_out = []

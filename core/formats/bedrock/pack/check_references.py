@@ -6,13 +6,14 @@ from functools import cache
 
 from .... import names
 from ....files.json_node import Node
-from ....model.clip import EventKind
 from ....molang.parser import MolangError, parse
 from ....render.png import png_fault
 from ....report import codes
-from ....report.findings import BlockrigError, Finding, Report, listed
+from ....report.findings import BlockrigError, Finding, Report
+from ....report.templates import listed
 from .. import merge
 from ..animation.events import EVENT_FIELDS
+from ..animation.settings import EventKind
 from ..check import check_ancestry, check_molang, check_script, conditional_names
 from ..entity.definition import ROOTS
 from ..geometry.read import FileGeometry, entries_of, read_geometry

@@ -10,11 +10,12 @@ from ....model.clip import Clip, Loop
 from ....options import Options
 from ....report import codes
 from ....report.findings import BlockrigError, Report
+from ....targets import Feature
 from .. import read
 from ..dialects import EPIC_FIGHT, TIEDUP, Dialect
 from ..model.biped import BIPED
 from ..pack.read import JavaPack, place_of
-from ..settings import ClipClass, EpicFightClipSettings
+from ..settings import ClipClass, EpicFightClipSettings, with_overrides
 from . import constructor, properties
 
 
@@ -27,19 +28,21 @@ def with_constructor(document: Node, pack: JavaPack, wanted: Dialect | None, opt
         raise BlockrigError(document.finding(message, codes.BAD_IDENTIFIER))
     dialect, tracks = wanted or _likely_dialect(document, pack, identifier), read.read_tracks(document, Report())
     armatures = {dialect.biped: list(BIPED)}
-    armatures |= {each: pack.joints_of(each) for each in pack.identifiers("mesh") if dialect.loads_armatures}
+    armatures |= {
+        each: pack.joints_of(each) for each in pack.identifiers("mesh") if dialect.target.has(Feature.OWN_ARMATURE)
+    }
     armature = max(armatures, key=lambda each: len(tracks.keys() & set(armatures[each])))
     loops = all(np.allclose(track.keys[0], track.keys[-1], atol=1e-3) for track in tracks.values())
-    settings = options.applied_to(EpicFightClipSettings())
+    settings = with_overrides(EpicFightClipSettings(), options.clip_class, options.transition)
     length = float(floats([0, *(track.times[-1] for track in tracks.values())]).max())
     loop = Loop.LOOP if loops and not settings.clip_class.is_action else Loop.ONCE
-    clip = Clip(identifier, identifier, 0, length, 1, loop, epicfight=settings)
+    clip = Clip(identifier, identifier, 0, length, 1, loop, format_settings=settings)
     command = constructor.invocation_command(clip, identifier, armature, armatures[armature], dialect)
     if errors := Report(findings=list(constructor.constructor_findings(clip, dialect))).errors:
         raise BlockrigError(errors[0])
 
     playing = "loops" if loop is Loop.LOOP else "plays once"
-    how = f'{dialect.label}\'s {settings.clip_class.java_name} on "{armature}", which {playing}'
+    how = f'{dialect.target.label}\'s {settings.clip_class.java_name} on "{armature}", which {playing}'
     report.add(document.finding(f'It now has a constructor: "{identifier}" is {how}.', codes.FIXED))
     form = "MATRIX" if any(track.has_matrices for track in tracks.values()) else "ATTRIBUTES"
     own = document["constructor"].without(()) | {"invocation_command": command}

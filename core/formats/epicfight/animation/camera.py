@@ -4,7 +4,7 @@ import numpy as np
 
 from ....linalg import rotations, transform_stack
 from ....linalg.arrays import Floats, affine, floats
-from ....model.model import NO_PARENT
+from ....linalg.transform_stack import NO_PARENT
 from ....motion.samples import Samples
 from ....motion.skeleton import Joint, Skeleton
 from ..model.biped import GAME_AXES

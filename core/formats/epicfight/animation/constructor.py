@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 
 from .... import names
 from ....linalg.arrays import rounded
-from ....model.clip import Clip, Loop
+from ....model.clip import Loop
 from ....report import codes
 from ....report.findings import BlockrigError, Finding
 from ..dialects import EPIC_FIGHT, Dialect
-from ..settings import PHASE_MARKS, ClipClass, Phase
+from ..settings import PHASE_MARKS, ClipClass, EpicFightClip, Phase
 from . import parse_constructor
 from .markers import times_of
 
@@ -19,8 +19,10 @@ INERT_IN_TIEDUP = re.compile(r"(Attack|MainFrame)Animation$")
 _TOOLS = {"MAIN_HAND": "Tool_R", "OFF_HAND": "Tool_L"}
 
 
-def invocation_command(clip: Clip, identifier: str, armature: str, joints: Collection[str], dialect: Dialect) -> str:
-    settings, kind = clip.epicfight, clip.epicfight.clip_class
+def invocation_command(
+    clip: EpicFightClip, identifier: str, armature: str, joints: Collection[str], dialect: Dialect
+) -> str:
+    settings, kind = clip.format_settings, clip.format_settings.clip_class
     if kind is ClipClass.IMPORTED:
         return _imported(clip, identifier, dialect)
     arguments = [_float(settings.transition)]
@@ -34,15 +36,15 @@ def invocation_command(clip: Clip, identifier: str, armature: str, joints: Colle
     return f"({','.join(arguments)})#{dialect.class_package}.{kind.java_name}"
 
 
-def constructor_findings(clip: Clip, dialect: Dialect) -> Iterator[Finding]:
-    kind, command = clip.epicfight.clip_class, clip.epicfight.imported_command
+def constructor_findings(clip: EpicFightClip, dialect: Dialect) -> Iterator[Finding]:
+    kind, command = clip.format_settings.clip_class, clip.format_settings.imported_command
     is_imported = kind is ClipClass.IMPORTED
     if kind not in dialect.classes or (is_imported and dialect is not EPIC_FIGHT and INERT_IN_TIEDUP.search(command)):
         name = command.rpartition(".")[2] if is_imported else kind.java_name
-        message = f'"{clip.source}" is of the class {name}, which does nothing in {dialect.label}.'
+        message = f'"{clip.source}" is of the class {name}, which does nothing in {dialect.target.label}.'
         yield codes.FOREIGN_CONSTRUCTOR(message, clip=clip.source)
     elif is_imported and dialect.class_package not in command:
-        message = f'"{clip.source}" has no imported constructor that {dialect.label} knows.'
+        message = f'"{clip.source}" has no imported constructor that {dialect.target.label} knows.'
         yield codes.FOREIGN_CONSTRUCTOR(message, clip=clip.source)
     if dialect is EPIC_FIGHT and kind is ClipClass.MOVEMENT:
         message = f'Epic Fight loads the Movement clip "{clip.source}" as Static: it will not follow walking speed.'
@@ -50,20 +52,20 @@ def constructor_findings(clip: Clip, dialect: Dialect) -> Iterator[Finding]:
     if not (is_imported or _takes_loop_flag(kind, dialect)) and clip.loop is Loop.LOOP and clip.length:
         message = f'"{clip.source}" is set to loop, but {kind.java_name} plays once.'
         yield codes.ACTION_NEVER_LOOPS(message, clip=clip.source)
-    if clip.epicfight.phases and not kind.is_attack:
+    if clip.format_settings.phases and not kind.is_attack:
         message = f'"{clip.source}" is no attack, so its phases are left out.'
         yield codes.UNSUPPORTED_SETTING(message, clip=clip.source)
     if clip.loop is Loop.HOLD:
-        message = f'{dialect.label} cannot hold a last frame, so "{clip.source}" plays once.'
+        message = f'{dialect.target.label} cannot hold a last frame, so "{clip.source}" plays once.'
         yield codes.UNSUPPORTED_SETTING(message, clip=clip.source)
-    if clip.bedrock.events:
-        message = f'The events of "{clip.source}" are Bedrock\'s, and are not written for {dialect.label}.'
+    if clip.format_settings.has_bedrock_events:
+        message = f'The events of "{clip.source}" are Bedrock\'s, and are not written for {dialect.target.label}.'
         yield codes.UNSUPPORTED_SETTING(message, clip=clip.source)
 
 
-def _imported(clip: Clip, identifier: str, dialect: Dialect) -> str:
+def _imported(clip: EpicFightClip, identifier: str, dialect: Dialect) -> str:
     """It can be edited, so it is parsed as the game will. That of another mod has a finding of its own."""
-    command = clip.epicfight.imported_command.strip()
+    command = clip.format_settings.imported_command.strip()
     if dialect.class_package not in command:
         return command
     command, ids = re.subn(r"(?<=[,(])[^,(#]*+(?=#java\.lang\.String)", identifier, command, count=1)
@@ -81,10 +83,12 @@ def _takes_loop_flag(kind: ClipClass, dialect: Dialect) -> bool:
     return dialect is not EPIC_FIGHT or kind in (ClipClass.STATIC, ClipClass.MOVEMENT)
 
 
-def _phases(clip: Clip, armature: str, joints: Collection[str]) -> Iterator[str]:
+def _phases(clip: EpicFightClip, armature: str, joints: Collection[str]) -> Iterator[str]:
     """With none set up, markers that are named for a phase's marks make one."""
-    by_spelling = {re.sub("[^a-z]", "", name.lower()): name for name in clip.epicfight.markers}
-    phases = clip.epicfight.phases or [Phase(tuple(by_spelling.get(mark.replace("_", ""), "") for mark in PHASE_MARKS))]
+    by_spelling = {re.sub("[^a-z]", "", name.lower()): name for name in clip.format_settings.markers}
+    phases = clip.format_settings.phases or [
+        Phase(tuple(by_spelling.get(mark.replace("_", ""), "") for mark in PHASE_MARKS))
+    ]
     stated = [_stated_times(clip, phase) for phase in phases]
     end = 0.0
     for number, (phase, times) in enumerate(zip(phases, stated, strict=True), 1):
@@ -113,13 +117,13 @@ def _phases(clip: Clip, armature: str, joints: Collection[str]) -> Iterator[str]
         yield f"({','.join([*map(_float, marks), hand, carrier, _collider(clip, phase)])})"
 
 
-def _stated_times(clip: Clip, phase: Phase) -> dict[str, float]:
+def _stated_times(clip: EpicFightClip, phase: Phase) -> dict[str, float]:
     marks = zip(PHASE_MARKS, phase.markers, strict=True)
     needed = ("pre_delay", "contact")
     return {mark: times_of(clip, name or mark, "an attack phase")[0] for mark, name in marks if name or mark in needed}
 
 
-def _collider(clip: Clip, phase: Phase) -> str:
+def _collider(clip: EpicFightClip, phase: Phase) -> str:
     if phase.box:
         count = [f"{phase.box_count}#I"] * (phase.box_count > 1)
         numbers = [*count, *(f"{float(rounded(each, 4))}#D" for each in phase.box)]

@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from .... import names
-from ....constants import LAYERS, PRIORITIES
 from ....files.json_node import Node
 from ....files.json_read import Json
-from ....model.clip import Clip
 from ....report import codes
-from ....report.findings import Finding, Report, listed
+from ....report.findings import Finding, Report
+from ....report.templates import listed
+from ..choices import LAYERS, PRIORITIES
 from ..dialects import Dialect
+from ..settings import EpicFightClip
 from .markers import span_of
 
 BUILT_IN_MASKS = (
@@ -21,9 +22,11 @@ BUILT_IN_MASKS = (
 KEEP_CHILDREN = "keep_child_locrot"
 
 
-def layer_json(clip: Clip, masks: dict[str, str], joints: Collection[str], dialect: Dialect, report: Report) -> Json:
+def layer_json(
+    clip: EpicFightClip, masks: dict[str, str], joints: Collection[str], dialect: Dialect, report: Report
+) -> Json:
     """`masks` has the id of each of the model's own, by name."""
-    layer = clip.epicfight.layer
+    layer = clip.format_settings.layer
     trails = [
         dict(zip(("start_time", "end_time"), span_of(clip, trail.markers, "a trail"), strict=True)) | trail.fields
         for trail in layer.trails

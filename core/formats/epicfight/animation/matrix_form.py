@@ -5,19 +5,20 @@ import numpy as np
 from ....files.json_read import Json
 from ....linalg import rotations
 from ....linalg.arrays import floats, rounded
-from ....model.clip import Clip
 from ....motion.skeleton import Skeleton
 from ....report import codes
-from ....report.findings import BlockrigError, frame_text
+from ....report.findings import BlockrigError
+from ....report.templates import frame_text
 from ..model.armature import joint_parents
 from ..model.biped import COORD, GAME_AXES
+from ..settings import EpicFightClip
 from .write import AT_REST
 
 _UNEVEN = 2e-4
 """The game's rotation is then off by well under a tenth of the tolerance."""
 
 
-def as_matrices(written: Json, clip: Clip, skeleton: Skeleton) -> Json:
+def as_matrices(written: Json, clip: EpicFightClip, skeleton: Skeleton) -> Json:
     """The game turns the first track into its own axes, so that must be Coord or else the root."""
     root = next(name for name, parent in joint_parents(skeleton).items() if parent is None)
     tracks = {track["name"]: track for track in written["animation"]}

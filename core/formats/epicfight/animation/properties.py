@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from .... import names
-from ....constants import EVENT_SIDES, FLAGS_OF_ACTIONS, NUMBERS_OF_ATTACKS
 from ....files.json_node import Node
 from ....files.json_read import Json
-from ....model.clip import Clip
 from ....report import codes
-from ....report.findings import BlockrigError, Finding, Report, listed
+from ....report.findings import BlockrigError, Finding, Report
+from ....report.templates import listed
+from ..choices import EVENT_SIDES, FLAGS_OF_ACTIONS, NUMBERS_OF_ATTACKS
 from ..dialects import EPIC_FIGHT, Dialect
-from ..settings import ClipClass
+from ..settings import ClipClass, EpicFightClip
 from .markers import span_of, times_of
 
 _JOINT, _ID, _NUMBER, _WHOLE, _FLAG, _TEXT = "joint", "id", "number", "whole", "flag", "text"
@@ -56,8 +56,8 @@ def accepted_keys(dialect: Dialect, kind: ClipClass) -> tuple[str, ...]:
     return ("no_physics", *FLAGS_OF_ACTIONS * kind.is_action, *of_attacks)
 
 
-def from_settings(clip: Clip, dialect: Dialect, report: Report) -> Json:
-    settings = clip.epicfight
+def from_settings(clip: EpicFightClip, dialect: Dialect, report: Report) -> Json:
+    settings = clip.format_settings
     found = dict(settings.values)
     if any(settings.loop_section):
         start, end = span_of(clip, settings.loop_section, "the loop section")
@@ -68,9 +68,9 @@ def from_settings(clip: Clip, dialect: Dialect, report: Report) -> Json:
     return {key: value for key, value in found.items() if key in accepted}
 
 
-def combined(clip: Clip, from_panel: Json, report: Report) -> Json:
+def combined(clip: EpicFightClip, from_panel: Json, report: Report) -> Json:
     """With those given as JSON. Lists of events are joined, and otherwise the panel wins."""
-    result = dict(clip.epicfight.properties)
+    result = dict(clip.format_settings.properties)
     for key, value in from_panel.items():
         if isinstance(value, list) and isinstance(result.get(key), list):
             value = [*result[key], *value]
@@ -81,7 +81,7 @@ def combined(clip: Clip, from_panel: Json, report: Report) -> Json:
     return result
 
 
-def checked(properties: Json, clip: Clip, dialect: Dialect, joints: Collection[str], report: Report) -> Json:
+def checked(properties: Json, clip: EpicFightClip, dialect: Dialect, joints: Collection[str], report: Report) -> Json:
     """Upstream discards the whole clip for one unknown key, so there such keys go. TiedUp only logs them."""
     unknown = [key for key in properties if key not in accepted_keys(dialect, ClipClass.IMPORTED)]
     if dialect is EPIC_FIGHT:
@@ -111,15 +111,15 @@ def findings(properties: Node, dialect: Dialect, joints: Collection[str]) -> Ite
             yield from error.report.findings
 
 
-def _report_left_out(clip: Clip, dialect: Dialect, keys: list[str], report: Report) -> None:
+def _report_left_out(clip: EpicFightClip, dialect: Dialect, keys: list[str], report: Report) -> None:
     if keys:
-        message = f'{dialect.label} does not accept {listed(keys)} on "{clip.source}", which is written without.'
+        message = f'{dialect.target.label} does not accept {listed(keys)} on "{clip.source}", which is written without.'
         report.add(codes.UNSUPPORTED_SETTING(message, clip=clip.source))
 
 
-def _events(clip: Clip) -> Json:
+def _events(clip: EpicFightClip) -> Json:
     actions: dict[tuple[str, tuple[tuple[str, float], ...], str], list[Json]] = defaultdict(list)
-    for trigger in clip.epicfight.triggers:
+    for trigger in clip.format_settings.triggers:
         places: list[tuple[tuple[str, float], ...]] = [()]
         if trigger.when == "MARKER":
             places = [(("frame", time),) for time in times_of(clip, trigger.markers[0], "an event")]

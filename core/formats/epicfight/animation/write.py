@@ -8,7 +8,6 @@ from ....files.json_read import Json
 from ....files.json_write import NumericRows
 from ....linalg import rotations
 from ....linalg.arrays import Floats, dots, normalized
-from ....model.clip import Clip
 from ....motion.encoding import JointTracks, Player, extra_decimals
 from ....motion.skeleton import Skeleton
 from ....motion.wide_rotations import HALF_TURN
@@ -16,6 +15,7 @@ from ....report import codes
 from ....report.findings import Finding
 from ..dialects import TICK, Dialect
 from ..model.biped import COORD
+from ..settings import EpicFightClip
 from .player import clip_player
 
 AT_REST = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
@@ -24,7 +24,9 @@ AT_REST = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
 class ClipEncoding:
     shares_times = True
 
-    def __init__(self, clip: Clip, skeleton: Skeleton, dialect: Dialect, command: str, known: set[str]) -> None:
+    def __init__(
+        self, clip: EpicFightClip, skeleton: Skeleton, dialect: Dialect, command: str, known: set[str]
+    ) -> None:
         """`known` names the joints that the game's armature has."""
         self.tick = dialect.tick
         self._clip, self._skeleton, self._command, self._known = clip, skeleton, command, known
@@ -88,23 +90,25 @@ def _is_at_rest(track: Json, fields: tuple[str, ...] = tuple(AT_REST)) -> bool:
     return all(key[field] == AT_REST[field] for key in track["transform"] for field in fields)
 
 
-def _is_driven(clip: Clip, track: Json) -> bool:
+def _is_driven(clip: EpicFightClip, track: Json) -> bool:
     """A keyed joint may be held at rest on purpose: in an overlay that says so, or that lists it."""
-    is_held = clip.epicfight.overlay or any(track["name"] in each.joints for each in clip.epicfight.bindings)
+    is_held = clip.format_settings.overlay or any(
+        track["name"] in each.joints for each in clip.format_settings.bindings
+    )
     return (is_held and track["name"] in clip.keyed_bones) or not _is_at_rest(track)
 
 
-def moved_joints(clip: Clip, written: Json) -> tuple[str, ...]:
+def moved_joints(clip: EpicFightClip, written: Json) -> tuple[str, ...]:
     return tuple(track["name"] for track in written["animation"] if track["name"] != COORD and _is_driven(clip, track))
 
 
-def coord_findings(clip: Clip, written: Json) -> Iterator[Finding]:
+def coord_findings(clip: EpicFightClip, written: Json) -> Iterator[Finding]:
     for track in written["animation"]:
         if track["name"] != COORD:
             continue
         if not _is_at_rest(track, ("rot", "sca")):
             message = f'"{clip.source}" turns or scales Coord, and the game reads only its movement.'
             yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)
-        if not _is_at_rest(track, ("loc",)) and not clip.epicfight.clip_class.is_action:
+        if not _is_at_rest(track, ("loc",)) and not clip.format_settings.clip_class.is_action:
             message = f'"{clip.source}" moves Coord, which the game reads only in an action or an attack.'
             yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)

@@ -7,10 +7,14 @@ import numpy as np
 
 from ....files.json_read import Json
 from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, lengths, rounded
-from ....model.model import NO_PARENT, Model
+from ....linalg.transform_stack import NO_PARENT
+from ....model.model import Model
 from ....motion.skeleton import ARMATURE_OBJECT, Skeleton, skeleton_of
+from ....names import new_root_name
 from ....report import codes
-from ....report.findings import Finding, Report, listed
+from ....report.findings import Finding, Report
+from ....report.templates import listed
+from ....targets import Feature
 from ..dialects import Dialect
 from .biped import BIPED, COORD, GAME_AXES
 
@@ -62,11 +66,6 @@ def epic_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
     return skeleton
 
 
-def new_root_name(taken: list[str]) -> str:
-    lowered = {name.lower() for name in taken}
-    return next(name for count in range(len(taken) + 1) if (name := "Root" + "_" * count).lower() not in lowered)
-
-
 def _with_single_root(
     model: Model, kept: list[int], frames: dict[int, Floats], roots: list[str], report: Report
 ) -> Skeleton:
@@ -90,13 +89,15 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
         for label, names in (("has the unknown joints", unknown), ("lacks", missing))
         if names
     ]
-    if faults and not dialect.loads_armatures:
-        message = f'{dialect.label} plays only its biped\'s joints, and "{model.armature}" {", and ".join(faults)}.'
+    if faults and not dialect.target.has(Feature.OWN_ARMATURE):
+        message = (
+            f'{dialect.target.label} plays only its biped\'s joints, and "{model.armature}" {", and ".join(faults)}.'
+        )
         yield codes.NOT_THE_BIPED(message, object=model.armature)
     elif faults and len(missing) < len(BIPED) / 2:
         message = f'"{model.armature}" {", and ".join(faults)}, so it gets its own armature instead of the biped.'
         yield codes.NOT_THE_BIPED(message, object=model.armature)
-    if faults and dialect.loads_armatures and len(missing) >= len(BIPED) / 2:
+    if faults and dialect.target.has(Feature.OWN_ARMATURE) and len(missing) >= len(BIPED) / 2:
         return
     for name in unknown:
         if meant := next((each for each in missing if each.lower() == name.lower()), None):
@@ -108,7 +109,7 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
             message = f'"{name}" hangs from {actual}, and in the game\'s biped from {usual}.'
             yield codes.JOINT_MISPARENTED(message, object=model.armature, bone=name)
     differing = [joint.name for joint in shared if _rests_elsewhere(joint.frame, BIPED[joint.name].frame)]
-    if differing and not (faults and dialect.loads_armatures):
+    if differing and not (faults and dialect.target.has(Feature.OWN_ARMATURE)):
         message = f"{listed(differing)} do not rest as in the game's biped, which will play them differently."
         yield codes.BIPED_REST_DIFFERS(message, object=model.armature, bone=differing[0])
 

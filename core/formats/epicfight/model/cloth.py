@@ -8,7 +8,8 @@ from ....files.json_read import Json
 from ....linalg.arrays import Flags, Floats, Ints
 from ....model.model import Part
 from ....report import codes
-from ....report.findings import BlockrigError, counted
+from ....report.findings import BlockrigError
+from ....report.templates import counted
 from ..settings import Cloth
 from .mesh import block
 
@@ -18,7 +19,7 @@ _PINNED = 0.999
 
 def welded(part: Part) -> Part:
     """Vertices in one place become one particle, or the cloth would tear at its seams. Loose ones go."""
-    mesh, surface = part.mesh, part.surface
+    mesh, surface = part.mesh, part.skin
     assert surface
     _, first, corners = np.unique(
         mesh.positions[mesh.corners].round(5) + 0.0, axis=0, return_index=True, return_inverse=True
@@ -32,17 +33,17 @@ def welded(part: Part) -> Part:
         part,
         mesh=replace(mesh, positions=mesh.positions[kept], corners=corners.ravel()),
         weights=None if part.weights is None else part.weights[kept],
-        surface=replace(surface, groups=groups),
+        skin=replace(surface, groups=groups),
     )
 
 
 def pinned(part: Part, cloth: Cloth) -> Flags:
-    assert part.surface
-    return np.asarray(part.surface.groups.get(cloth.pin_group, np.zeros(len(part.mesh.positions))) >= _PINNED)
+    assert part.skin
+    return np.asarray(part.skin.groups.get(cloth.pin_group, np.zeros(len(part.mesh.positions))) >= _PINNED)
 
 
 def cloth_info(part: Part, cloth: Cloth) -> Json:
-    mesh, surface, is_pinned = part.mesh, part.surface, pinned(part, cloth)
+    mesh, surface, is_pinned = part.mesh, part.skin, pinned(part, cloth)
     assert surface
     triangles = mesh.corners[surface.triangles]
     triangles = triangles[(np.diff(np.sort(triangles), axis=1) > 0).all(axis=1)]

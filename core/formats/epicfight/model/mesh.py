@@ -1,7 +1,7 @@
 """Writes meshes as the `vertices` block of a skinned mesh."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,8 @@ from ....linalg.arrays import Floats, Ints
 from ....model.model import Model, Part
 from ....motion.skeleton import Skeleton
 from ....report import codes
-from ....report.findings import Report, counted
+from ....report.findings import Report
+from ....report.templates import counted
 
 UNGROUPED = "noGroups"
 PART_SUFFIX = "_mesh"
@@ -63,13 +64,21 @@ def skin_of(part: Part, model: Model, skeleton: Skeleton, order: Sequence[str], 
     return Skin(joints, kept / kept.sum(axis=1, keepdims=True))
 
 
-def vertices_json(parts: Sequence[Part], skins: Sequence[Skin], report: Report, only_part: str = "") -> Json:
+def vertices_json(
+    parts: Sequence[Part],
+    skins: Sequence[Skin],
+    render_properties: Mapping[str, Json],
+    report: Report,
+    only_part: str = "",
+) -> Json:
+    """`render_properties` has those of each mesh object, by its name."""
     positions, uvs, normals, triangles = [], [], [], defaultdict(list)
     corner_positions, looks = [], dict[str, Json]()
     position_count = corner_count = 0
     for part in parts:
-        mesh, surface = part.mesh, part.surface
+        mesh, surface = part.mesh, part.skin
         assert surface
+        look = render_properties[part.name]
         if mesh.uvs is None:
             message = f'"{part.name}" has no UV map, and shows the top left of the texture.'
             report.add(codes.NO_UV_MAP(message, object=part.name))
@@ -77,9 +86,9 @@ def vertices_json(parts: Sequence[Part], skins: Sequence[Skin], report: Report, 
         uvs.append(np.zeros((len(mesh.corners), 2)) if mesh.uvs is None else mesh.uvs * (1, -1) + (0, 1))
         normals.append(surface.normals)
         corner_positions.append(mesh.corners + position_count)
-        for name, own in ({only_part: surface.triangles} if only_part else _by_part(part)).items():
+        for name, own in ({only_part: surface.triangles} if only_part else _by_part(part, bool(look))).items():
             triangles[name].append(own.ravel() + corner_count)
-            if looks.setdefault(name, surface.look) != surface.look:
+            if looks.setdefault(name, look) != look:
                 message = f'"{part.name}" shares the part "{name}" with a mesh that has other render properties.'
                 report.add(codes.UNSUPPORTED_SETTING(message, object=part.name))
         position_count, corner_count = position_count + len(mesh.positions), corner_count + len(mesh.corners)
@@ -103,16 +112,16 @@ def block(table: Floats | Ints, decimals: int = 0) -> Json:
     return {"stride": table.shape[1], "count": len(table), "array": Numbers(table.ravel(), decimals)}
 
 
-def _by_part(part: Part) -> dict[str, Ints]:
+def _by_part(part: Part, has_own_look: bool) -> dict[str, Ints]:
     """A face goes to the first group that has all its vertices. One that straddles a border goes to none."""
-    mesh, surface = part.mesh, part.surface
+    mesh, surface = part.mesh, part.skin
     assert surface
     found, is_free = {}, np.ones(len(mesh.starts) - 1, dtype=bool)
     for group, weights in surface.groups.items():
         if group.endswith(PART_SUFFIX) and group != PART_SUFFIX:
             is_inside = is_free & np.logical_and.reduceat(weights[mesh.corners] > 0, mesh.starts[:-1])
             found[group.removesuffix(PART_SUFFIX)], is_free = is_inside, is_free & ~is_inside
-    rest = names.legal(part.name, "part", dots=False) if surface.look else UNGROUPED
+    rest = names.legal(part.name, "part", dots=False) if has_own_look else UNGROUPED
     found[rest] = found.get(rest, False) | is_free
     polygons = np.searchsorted(mesh.starts, surface.triangles[:, 0], side="right") - 1
     return {name: surface.triangles[has[polygons]] for name, has in found.items() if has.any()}

@@ -8,10 +8,11 @@ from typing import Any
 from .... import names
 from ....files.json_node import Node
 from ....files.json_read import Json
-from ....model.clip import Clip, Loop
+from ....model.clip import Loop
 from ....report import codes
-from ....report.findings import Code, Finding, Severity, listed
-from ..settings import Binding, ClipClass
+from ....report.findings import Code, Finding, Severity
+from ....report.templates import listed
+from ..settings import Binding, ClipClass, EpicFightClip
 
 GAITS = ("WALK", "RUN", "SNEAK", "SWIM")
 SELECTED_MOTIONS = (
@@ -30,7 +31,7 @@ class Bound:
     """A binding of a written clip, with its item and motion as the game names them."""
 
     binding: Binding
-    clip: Clip
+    clip: EpicFightClip
     identifier: str
     moved: tuple[str, ...]
 
@@ -86,7 +87,7 @@ def _findings_of(bound: Bound, joints: Collection[str], custom: Collection[str])
         return
     if fault := motion_fault(binding.motion, custom):
         yield fault[0](f'"{name}" will not play. {fault[1]}')
-    if binding.motion in GAITS and clip.epicfight.clip_class is ClipClass.STATIC:
+    if binding.motion in GAITS and clip.format_settings.clip_class is ClipClass.STATIC:
         finding = codes.GAIT_IS_STATIC(f'"{name}" is bound to {binding.motion}, and keeps its pace at any speed.')
         moves_legs = binding.role == "FULL_BODY" or any(each.startswith(("Thigh", "Leg")) for each in bound.joints)
         yield finding if moves_legs else replace(finding, severity=Severity.INFO)

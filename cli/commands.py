@@ -1,0 +1,177 @@
+"""One function for each command. Each takes the parsed arguments and returns the report to print.
+
+Modules that need Blender are imported inside the functions, after `runtime.load_bpy` has started it.
+"""
+
+import argparse
+import os
+from collections.abc import Callable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import runtime
+from ..core.options import Options
+from ..core.report.findings import BlockrigError, Report
+from .batch.inputs import find_blend_inputs
+from .batch.results import BatchReport, InputResult
+
+if TYPE_CHECKING:
+    from ..core.files.file_set import PreparedFiles
+
+WORKER_FLAG = "--worker"
+"""The only argument of a process that works for a batch."""
+
+
+def options_of(request: argparse.Namespace) -> dict[str, Any]:
+    """Return the arguments that are fields of `Options`."""
+    # The flag --geometry names a geometry to import or to draw, and has nothing to do with the option of that name.
+    names = [field.name for field in fields(Options) if field.name in request and field.name != "geometry"]
+    return {name: getattr(request, name) for name in names}
+
+
+def export(request: argparse.Namespace) -> Report:
+    """Export one .blend in this process, or several in worker processes."""
+    task = {
+        "armature": request.armature,
+        "to": request.to,
+        "run_scripts": request.run_scripts,
+        "out": str(request.out),
+        "options": options_of(request),
+    }
+    # Only another process can be stopped at a time limit.
+    if len(request.paths) > 1 or any(map(os.path.isdir, request.paths)) or (request.paths and request.time_limit):
+        return _export_batch(request, task)
+
+    runtime.load_bpy()
+    from ..scene import blend_files
+
+    path = request.paths[0] if request.paths else None
+    report = _prepare_export(path, task).commit()
+    total = BatchReport()
+    total.add_result(InputResult(path or blend_files.open_path(), report))
+    return total
+
+
+def serve_as_worker() -> int:
+    """Prepare exports for the batch that started this process, until the batch ends it."""
+    from .batch.worker import Server
+
+    server = Server()
+    try:
+        runtime.load_bpy()
+    except runtime.BlenderUnavailableError as error:
+        server.refuse(str(error))
+        return 1
+    from ..scene import blend_files
+
+    # A script's handlers would outlive its file, and then the next file would depend on which worker gets it.
+    server.serve(_prepare_export, must_retire=lambda task: task["run_scripts"] and blend_files.has_startup_scripts())
+    return 0
+
+
+def check(request: argparse.Namespace) -> Report:
+    """Check .blend files, JSON files and packs. Blender is started only for a .blend."""
+    from ..core.formats.check import check_path, is_blend
+
+    total = Report()
+    for path in request.paths or [None]:
+        if path is None or is_blend(path):
+            total.merge(_check_blend(path, request))
+        else:
+            total.merge(check_path(path, request.to, Options(**options_of(request))))
+    total.settle(request.strict)
+    return total
+
+
+def import_files(request: argparse.Namespace) -> Report:
+    """Import files into a new scene or into a copy of a .blend, and save the result."""
+    runtime.load_bpy()
+    from .. import api
+    from ..core.formats.check import is_blend
+    from ..importers.mcblend.convert import has_project
+    from ..scene import blend_files
+
+    blend = next((path for path in request.paths if is_blend(path)), None)
+    other_paths = [path for path in request.paths if path != blend]
+    if blend:
+        blend_files.open_blend(blend, run_scripts=False)
+    elif not (request.use_open_file and blend_files.is_saved()):
+        blend_files.start_empty()
+
+    report = Report()
+    if has_project() or not other_paths:
+        report.merge(api.convert_mcblend())
+    if other_paths:
+        report.merge(api.import_files(other_paths, request.geometry, entity=request.entity, armature=request.armature))
+    report.files.append(blend_files.save_blend(request.out))
+    return report
+
+
+def preview(request: argparse.Namespace) -> Report:
+    """Draw an exported file or a pack."""
+    runtime.load_bpy()
+    from .. import api
+
+    return api.preview(
+        request.path,
+        out=request.out,
+        clip=request.clip,
+        entity=request.entity,
+        geometry=request.geometry,
+        texture=request.texture,
+    )
+
+
+def example(request: argparse.Namespace) -> Report:
+    """Build an example model, and save it."""
+    runtime.load_bpy()
+    from ..scene import blend_files, examples
+
+    examples.build(request.kind)
+    return Report(files=[blend_files.save_blend(request.out)])
+
+
+def _export_batch(request: argparse.Namespace, task: dict[str, Any]) -> Report:
+    from .batch.scheduler import Batch, NoWorkerError
+
+    inputs = find_blend_inputs(request.paths)
+    try:
+        return Batch(inputs, runtime.own_command(WORKER_FLAG), task, request.jobs, request.time_limit).run()
+    except NoWorkerError as error:
+        raise runtime.BlenderUnavailableError(str(error)) from error
+
+
+def _prepare_export(
+    path: Path | None, task: dict[str, Any], wait_for_earlier_files: Callable[[], object] | None = None
+) -> "PreparedFiles":
+    """Open a .blend, unless `path` is None, and return what its export would write. Errors are in the report."""
+    from .. import api
+    from ..core.files.file_set import PreparedFiles
+    from ..scene import blend_files
+
+    try:
+        if path:
+            blend_files.open_blend(path, task["run_scripts"])
+    except BlockrigError as error:
+        return PreparedFiles(error.report)
+    return api.prepare_export(
+        task["armature"], task["to"], out=task["out"], wait_for_earlier_files=wait_for_earlier_files, **task["options"]
+    )
+
+
+def _check_blend(path: Path | None, request: argparse.Namespace) -> Report:
+    """Return what an export of this .blend would report. If `path` is None, check the open file."""
+    runtime.load_bpy()
+    from .. import api
+    from ..scene import blend_files
+
+    try:
+        if path:
+            blend_files.open_blend(path, request.run_scripts)
+        report = api.check(request.armature, request.to, **options_of(request))
+    except BlockrigError as error:
+        report = error.report
+    if len(request.paths) > 1:
+        report.findings = [replace(finding, file=finding.file or str(path)) for finding in report.findings]
+    return report

@@ -1,0 +1,136 @@
+"""The commands and flags of the command line."""
+
+import argparse
+import os
+import tomllib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..core.options import WIDE_ROTATIONS, Options, flag_of
+from ..core.report.findings import Report
+from ..core.targets import TARGETS, option_choices, pack_choices
+from . import commands
+
+_MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
+_EXAMPLES = ("bedrock", "epicfight", "tiedup", "item", "helmet")
+
+
+def parse_arguments(arguments: Sequence[str], use_open_file: bool) -> argparse.Namespace:
+    """Return the parsed command, whose function is `run`. For wrong usage, print why and raise `SystemExit`."""
+    parser = build_parser(use_open_file)
+    request = parser.parse_args(arguments)
+    try:
+        Options(**commands.options_of(request))
+    except ValueError as error:
+        parser.error(str(error))
+    return request
+
+
+def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
+    """Return the parser of all commands. With `use_open_file`, a command needs no path."""
+    manifest = tomllib.loads(_MANIFEST.read_text(encoding="utf-8"))
+    parser = argparse.ArgumentParser(prog="blockrig", description=f"{manifest['tagline']}.")
+    parser.add_argument("--version", action="version", version=f"blockrig {manifest['version']}")
+    subparsers = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    path_count = "*" if use_open_file else "+"
+
+    def add_command(name: str, run: Callable[[argparse.Namespace], Report], text: str) -> argparse.ArgumentParser:
+        description = f"{text[0].upper()}{text[1:]}."
+        command = subparsers.add_parser(name, help=text, description=description, allow_abbrev=False)
+        command.add_argument("--json", action="store_true", help="print the report as JSON")
+        command.set_defaults(run=run, use_open_file=use_open_file)
+        return command
+
+    export = add_command("export", commands.export, "write a model and its clips into a pack folder")
+    add = export.add_argument
+    add("paths", nargs=path_count, type=Path, metavar="PATH", help="a .blend, or a folder to search for them")
+    add("--out", type=Path, required=True, metavar="DIR", help="the pack's folder")
+    add("--jobs", type=_job_count, default=1, metavar="N", help="files to export at once, or 0 for one on each core")
+    add("--time-limit", type=_seconds, metavar="SECONDS", help="give up on a file that takes longer")
+    add("--to", choices=list(TARGETS), required=True, help="the game or mod")
+    _add_model_options(export)
+
+    check = add_command("check", commands.check, "report what an export would, or check exported files")
+    add = check.add_argument
+    add("paths", nargs=path_count, type=Path, metavar="PATH", help="a .blend, a JSON file, or a pack")
+    add(
+        "--to", choices=list(TARGETS), help="the game or mod (default: the model's Target, or what the files look like)"
+    )
+    _add_model_options(check)
+
+    text = "make a .blend from models, clips, packs or a Mcblend project"
+    add = add_command("import", commands.import_files, text).add_argument
+    add("paths", nargs=path_count, type=Path, metavar="FILE", help="a model, a clip, a pack, or one .blend to add to")
+    add("--out", type=Path, required=True, metavar="FILE.blend", help="the file to save")
+    add("--geometry", metavar="ID", help='the geometry to import if there are several, or "all"')
+    add("--entity", metavar="ID", help="the entity or attachable to import from a pack")
+    add("--armature", metavar="NAME", help="the model in the .blend that gets the clips")
+
+    text = "draw an exported model, or a contact sheet of its clips"
+    add = add_command("preview", commands.preview, text).add_argument
+    add("path", type=Path, metavar="PATH", help="a pack, or one of its JSON files")
+    add("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
+    add("--clip", metavar="NAME", help='the clip to draw, or "all"')
+    add("--entity", metavar="ID", help="the entity or attachable to draw from a pack")
+    add("--geometry", metavar="ID", help="the geometry to draw if there are several")
+    add("--texture", type=Path, metavar="FILE", help="the image to draw with, in place of the pack's")
+
+    add = add_command("example", commands.example, "build an example model with clips").add_argument
+    add("kind", choices=_EXAMPLES, help="the example to build")
+    add("--out", type=Path, required=True, metavar="FILE.blend", help="the file to save")
+    return parser
+
+
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that `export` and `check` share."""
+
+    def add_target_option(option: str, text: str, **details: Any) -> None:
+        """Add the flag of an option that only some targets take, with their names in its help."""
+        users = [target.label for target in TARGETS.values() if option in target.options]
+        if len(users) < len(TARGETS):
+            text = f"{', '.join(users)}: {text}"
+        if choices := option_choices(option):
+            details["choices"] = choices
+        parser.add_argument(flag_of(option), dest=option, help=text, **details)
+
+    add = parser.add_argument
+    switch = argparse.BooleanOptionalAction
+    add("--armature", metavar="NAME", help="the model, if the file has several")
+    add("--action", dest="actions", action="append", metavar="NAME", help="export only this clip; may be repeated")
+    add("--scene-clip", metavar="NAME", help="also export the scene's frame range, as a clip of this name")
+    add("--nla-clip", metavar="NAME", help="also export the result of the NLA strips, as a clip of this name")
+    add_target_option("namespace", "the pack's namespace (default: the model's setting, or its name)", metavar="NS")
+    add("--pack", choices=pack_choices(), help="also write the rest of such a pack (default: the model's setting)")
+    add_target_option("game_id", "the id of the entity, item or block", metavar="NS:NAME")
+    add_target_option("behavior_pack", "also write Bedrock's behaviour pack, as DIR_behavior", action=switch)
+    add_target_option("archive", "also write the pack as DIR.mcpack, DIR.mcaddon or DIR.zip", action=switch)
+    text = "how far a bone may be off; its points may be off by half as many pixels (default: 0.5)"
+    add("--tolerance", type=float, metavar="DEGREES", help=text)
+    text = "what to do about a turn of 180 degrees or more between two keys (default: split)"
+    add("--wide-rotations", choices=WIDE_ROTATIONS, help=text)
+    add_target_option("clip_class", "the class of every clip, in place of its own")
+    add_target_option("transition", "the time that every clip takes to blend in", type=float, metavar="SECONDS")
+    add_target_option("clip_format", "the form of the keys")
+    text = "apply the automatic fixes: a .blend is not changed, but a JSON clip gets its missing constructor"
+    add("--fix", action="store_true", help=text)
+    add("--strict", action="store_true", help="treat warnings as errors")
+    add("--run-scripts", action="store_true", help="trust the .blend's scripts and Python drivers")
+
+
+def _job_count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number, or 0 for one on each core, not {text!r}")
+    if int(text) > 0:
+        return int(text)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")

@@ -1,0 +1,23 @@
+"""The names and identifiers that a model and its clips get in Bedrock and GeckoLib files."""
+
+import re
+
+from ... import names
+
+_GEOMETRY_IDENTIFIER = re.compile(r"geometry\.[\w.:-]+", re.ASCII)
+
+
+def model_name(name: str) -> str:
+    legal = names.legal(name.removeprefix("geometry."), "model")
+    return legal if legal[0].isalpha() else f"model_{legal}"
+
+
+def geometry_identifier(name: str, exact: str = "") -> str:
+    return exact if _GEOMETRY_IDENTIFIER.fullmatch(exact) else f"geometry.{model_name(name)}"
+
+
+def clip_identifier(model: str, name: str) -> str:
+    """A name that is a whole identifier already, as vanilla's are, keeps its own model part."""
+    if name.startswith("animation.") and name.count(".") >= 2:
+        return f"animation.{model_name(name.removeprefix('animation.'))}"
+    return f"animation.{model}.{names.legal(name.removeprefix('animation.'), 'clip')}"

@@ -1,0 +1,36 @@
+"""Helps to write the template of a finding, and the arguments that fill it.
+
+A template is one or more whole sentences in a single string literal, with `{name}` where an argument goes. An argument
+is a name, a number or a list of names, and never a piece of a sentence. That way, a template can be translated as a
+whole. `tools/check_findings.py` holds this rule.
+"""
+
+from collections.abc import Iterable, Mapping
+
+Args = Mapping[str, object]
+"""The values for the placeholders of a template. Each is turned into text with `str`."""
+
+
+def by_count(count: int, singular: str, plural: str) -> str:
+    """Return the template `singular` if `count` is 1, and the template `plural` otherwise."""
+    if count == 1:
+        return singular
+    return plural
+
+
+def listed(names: Iterable[str], most: int | None = None) -> str:
+    """Return the names in quotes, with commas between them. Three dots stand for any after the first `most`."""
+    quoted = [f'"{name}"' for name in names]
+    if most is not None and len(quoted) > most:
+        quoted[most:] = ["..."]
+    return ", ".join(quoted)
+
+
+def frame_text(frame: float) -> str:
+    """Return a frame number with at most two decimals, such as "12" or "12.5"."""
+    return f"{frame:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, such as "2 errors", for a summary or a label. A finding uses `by_count`."""
+    return f"{count} {by_count(count, noun, plural or noun + 's')}"

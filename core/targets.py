@@ -1,0 +1,193 @@
+"""The table of targets: every game or mod that Blockrig exports to, and what each one can hold.
+
+The Target menu, `--to`, `--pack`, the export dialogs and the panels all read this table. Enabling the add-on loads
+this module, so it imports only the standard library.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Flag, auto
+
+
+class Feature(Flag):
+    """Something that a target can hold. Code asks for a feature, and never compares a target's id."""
+
+    CUBES = auto()
+    """The model is made of textured cubes and locators, which are parented to bones."""
+    POLY_MESH = auto()
+    """A bone can carry a mesh of any shape beside its cubes."""
+    UV_ROTATION = auto()
+    """The UVs of a cube's face can be rotated by quarter turns."""
+    BONE_BINDINGS = auto()
+    """A bone can be bound to a bone of the entity that holds or wears the model."""
+    SKINNED_MESH = auto()
+    """The model is a mesh whose vertices are weighted to bones."""
+    OWN_ARMATURE = auto()
+    """The mod loads any armature. Without this, an Epic Fight dialect plays clips only on its built-in biped."""
+
+    STEP_KEYS = auto()
+    """A key can jump, because it has one value before its time and another after it."""
+    EASED_KEYS = auto()
+    """A key can name an easing curve."""
+    PLAYBACK_FIELDS = auto()
+    """A clip can have its own clock, blend weight and delays, and can override the clips before it."""
+    MOLANG_SCRIPTS = auto()
+    """The game runs the script of a timeline or particle event as Molang."""
+    EFFECT_LISTS = auto()
+    """Several sounds or particle effects can share one time stamp."""
+    ATTACKS = auto()
+    """A clip can be an attack, with phases and colliders, or a reaction to one."""
+    MOVEMENT_CLIPS = auto()
+    """A clip can follow the walking speed of the entity."""
+    CLIP_ACTIONS = auto()
+    """A clip's properties can play sounds, spawn particles, nudge joints and change its speed."""
+    FIRST_PERSON = auto()
+    """A clip can have a second clip and a camera for the first-person view."""
+
+    NAMESPACE = auto()
+    """The files lie in a namespace's folder."""
+    SINGLE_FILE = auto()
+    """The geometry or the clips can be exported alone, into one file of any name."""
+    ENTITY_PACK = auto()
+    """The pack itself makes the model an entity, an item, armour or a block, with no mod code."""
+    VARIANTS = auto()
+    """An entity can show the model of another armature while a condition holds."""
+    ITEM_BINDINGS = auto()
+    """Item files say which clip plays for which living motion, and which cloth an item has."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """One row of the table of targets."""
+
+    id: str
+    """The value of `--to`, and of the `to` argument of the API."""
+    number: int
+    """The number that .blend files store for this target. It must never change or be used again."""
+    label: str
+    description: str
+    family: str
+    """The name of the folder that holds this target's code in each layer."""
+    front: str
+    """The axis of Blender that the model's front must face."""
+    features: Feature
+    pack_setting: str = ""
+    """The name of the model's setting that stores the kind of pack. It is empty if the target has no packs."""
+    pack_kinds: tuple[str, ...] = ()
+    """The values of `--pack` for this target, apart from "none"."""
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The options that this target takes although not every target does, each with its choices if it has any."""
+    archives: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
+    """The suffixes that make `--out` the name of an archive, each with the defaults that it gives other options."""
+
+    def has(self, feature: Feature) -> bool:
+        """Return whether the target can hold `feature`."""
+        return feature in self.features
+
+
+_MODEL_PACKS = ("entity", "item", "armor", "block")
+_JAVA_PACKS = ("resources", "data", "both")
+_JAVA_ARCHIVES: Mapping[str, Mapping[str, bool]] = {".zip": {}, ".mcpack": {}, ".mcaddon": {}}
+_EPIC_FIGHT_OPTIONS = {
+    "namespace": (),
+    "archive": (),
+    "transition": (),
+    "clip_format": ("attributes", "matrix"),
+    "clip_class": (
+        *("static", "movement", "action", "hit", "long_hit", "knockdown"),
+        *("attack", "basic_attack", "dash_attack", "air_slash"),
+    ),
+}
+
+_ROWS = (
+    Target(
+        id="bedrock",
+        number=0,
+        label="Bedrock",
+        description="Minecraft Bedrock Edition",
+        family="bedrock",
+        front="-Y",
+        features=Feature.CUBES
+        | Feature.POLY_MESH
+        | Feature.UV_ROTATION
+        | Feature.BONE_BINDINGS
+        | Feature.STEP_KEYS
+        | Feature.PLAYBACK_FIELDS
+        | Feature.MOLANG_SCRIPTS
+        | Feature.EFFECT_LISTS
+        | Feature.SINGLE_FILE
+        | Feature.ENTITY_PACK
+        | Feature.VARIANTS,
+        pack_setting="pack",
+        pack_kinds=_MODEL_PACKS,
+        options={"namespace": (), "archive": (), "game_id": (), "behavior_pack": ()},
+        archives={
+            ".zip": {"behavior_pack": False},
+            ".mcpack": {"behavior_pack": False},
+            ".mcaddon": {"behavior_pack": True},
+        },
+    ),
+    Target(
+        id="geckolib",
+        number=1,
+        label="GeckoLib",
+        description="The GeckoLib mod library for Java Edition",
+        family="bedrock",
+        front="-Y",
+        features=Feature.CUBES | Feature.EASED_KEYS | Feature.NAMESPACE | Feature.SINGLE_FILE,
+        pack_setting="pack",
+        pack_kinds=_MODEL_PACKS,
+        # GeckoLib has no behaviour pack, but it warns of one, and this option can switch the stored setting off.
+        options={"namespace": (), "archive": (), "behavior_pack": ()},
+        archives=_JAVA_ARCHIVES,
+    ),
+    Target(
+        id="epicfight",
+        number=2,
+        label="Epic Fight",
+        description="The Epic Fight mod",
+        family="epicfight",
+        front="+Y",
+        features=Feature.SKINNED_MESH
+        | Feature.OWN_ARMATURE
+        | Feature.ATTACKS
+        | Feature.FIRST_PERSON
+        | Feature.NAMESPACE,
+        pack_setting="java_pack",
+        pack_kinds=_JAVA_PACKS,
+        options=_EPIC_FIGHT_OPTIONS,
+        archives=_JAVA_ARCHIVES,
+    ),
+    Target(
+        id="tiedup",
+        number=3,
+        label="TiedUp",
+        description="The TiedUp mod's dialect of Epic Fight's format",
+        family="epicfight",
+        front="+Y",
+        features=Feature.MOVEMENT_CLIPS | Feature.CLIP_ACTIONS | Feature.NAMESPACE | Feature.ITEM_BINDINGS,
+        pack_setting="java_pack",
+        pack_kinds=_JAVA_PACKS,
+        options=_EPIC_FIGHT_OPTIONS,
+        archives=_JAVA_ARCHIVES,
+    ),
+)
+
+TARGETS: Mapping[str, Target] = {target.id: target for target in _ROWS}
+
+
+def targets_with(feature: Feature) -> list[Target]:
+    """Return the targets that can hold `feature`, in the order of the table."""
+    return [target for target in TARGETS.values() if target.has(feature)]
+
+
+def pack_choices() -> list[str]:
+    """Return every value of `--pack`, for all targets together."""
+    kinds = [kind for target in TARGETS.values() for kind in target.pack_kinds]
+    return list(dict.fromkeys(["none", *kinds]))
+
+
+def option_choices(option: str) -> list[str]:
+    """Return every value that some target offers for `option`."""
+    choices = [choice for target in TARGETS.values() for choice in target.options.get(option, ())]
+    return list(dict.fromkeys(choices))

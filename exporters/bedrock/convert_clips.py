@@ -1,0 +1,153 @@
+"""Fits a model's clips as Bedrock or GeckoLib animations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...core.files import json_write
+from ...core.files.json_node import Node
+from ...core.files.json_read import Json
+from ...core.formats.bedrock import geckolib
+from ...core.formats.bedrock.animation.events import event_fields, playable
+from ...core.formats.bedrock.animation.read import read_clip
+from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
+from ...core.formats.bedrock.animation.write import AnimationEncoding, with_kept_text
+from ...core.formats.bedrock.dialects import Dialect
+from ...core.formats.bedrock.entity.attachable import Attachment
+from ...core.formats.bedrock.geometry import bounds
+from ...core.formats.bedrock.geometry.skeleton import kept_bones
+from ...core.formats.bedrock.geometry.triangles import Figure, shown_length
+from ...core.formats.bedrock.identifiers import clip_identifier, geometry_identifier, model_name
+from ...core.linalg.arrays import Floats
+from ...core.model.clip_selection import ClipSelection
+from ...core.model.model import Model
+from ...core.molang.channels import without_wrappers
+from ...core.motion.fitting import ClipFitter
+from ...core.motion.sampling import Motion
+from ...core.motion.skeleton import Skeleton
+from ...core.report.findings import Report
+from ...core.targets import Feature
+from ...scene import molang
+from ...scene.bedrock import read_settings
+from ...scene.read.clips import ClipEntry
+from ...scene.rig import Rig
+from ..sampling import PlannedClip, sample_clips, sampling_skeleton
+from ..settings import ExportSettings
+from .converted import ConvertedClips, read_back
+
+_MOLANG_SAMPLES = 33
+"""At how many times a clip with Molang is posed to find how far it reaches."""
+
+
+class ClipConverter:
+    """Converts the clips of one model. `skeleton` has the bones' axes, and `outline` the bones as they are written."""
+
+    def __init__(
+        self,
+        dialect: Dialect,
+        rig: Rig,
+        model: Model,
+        skeleton: Skeleton,
+        outline: list[Json],
+        settings: ExportSettings,
+        report: Report,
+    ) -> None:
+        self._dialect = dialect
+        self._rig = rig
+        self._model = model
+        self._skeleton = skeleton
+        self._outline = outline
+        self._settings = settings
+        self._report = report
+        self._is_for_the_game = dialect.target.has(Feature.ENTITY_PACK)
+        """Whether Bedrock itself reads the file, and not a mod."""
+
+    def fit(
+        self, selection: ClipSelection[ClipEntry], attachment: Attachment, geometry: Json | None
+    ) -> tuple[ConvertedClips, list[Floats]]:
+        """Return the chosen clips as they are written, and add their measured errors to the report.
+
+        If a `geometry` is given, also return how far each clip that is switched on moves it, as `bounds.reach_of` does.
+        """
+        report, skeleton = self._report, self._skeleton
+        report.add(*selection.findings)
+        planned = [self._plan(entry) for entry in selection.chosen]
+        sampled = sampling_skeleton(self._model, kept_bones(self._model))
+        clips, reaches = ConvertedClips(), []
+        for plan, motion in sample_clips(self._rig, planned, sampled, self._settings, report, writes_molang=True):
+            clip = playable(plan.clip, skeleton.names, self._dialect, report)
+            content = self._fit_clip(clip, motion, plan.identifier)
+            clips.exported[plan.identifier] = clip
+            clips.content[plan.identifier] = attachment.applied_to_clip(content)
+            clips.file_fields.update(self._file_fields(clip))
+            if geometry:
+                reaches.append(bounds.reach_in_motion(skeleton, motion.samples))
+            if geometry and clip.format_settings.expressions:
+                reaches.append(self._reach_of_molang(geometry, plan.identifier, content))
+        if geometry:
+            reaches += [bounds.reach_in_motion(skeleton, poses) for poses in self._rig.key_poses(selection.not_chosen)]
+        return clips, reaches
+
+    def read_settings_of(self, entries: Sequence[ClipEntry]) -> dict[str, BedrockClip]:
+        """Return the settings of these clips by their identifiers, without sampling them."""
+        return {self._identifier_of(clip): clip for clip in map(self._read, entries)}
+
+    def _read(self, entry: ClipEntry) -> BedrockClip:
+        clip = self._rig.read_clip(entry, self._settings.tolerance)
+        return clip.with_settings(read_settings.clip_settings(self._rig.armature, entry))
+
+    def _plan(self, entry: ClipEntry) -> PlannedClip[BedrockClipSettings]:
+        clip = self._read(entry)
+        expressions = self._rig.read_molang(entry, self._spell_molang, self._report)
+        clip = clip.with_settings(replace(clip.format_settings, expressions=expressions))
+        # A channel that is written as Molang needs no keys, so the keys of its preview are not sampled. The exception
+        # is a clip with a keyed bone that is relative to the entity, whose keys must make up for its parents' turns.
+        if all((bone, "rotation") in expressions for bone in clip.format_settings.relative_to_entity):
+            entry = self._rig.without_channels(entry, expressions)
+        return PlannedClip(entry, clip, self._identifier_of(clip))
+
+    def _identifier_of(self, clip: BedrockClip) -> str:
+        """Return the clip's own Identifier if the target accepts it, or else one that is made from the names."""
+        own = clip.identifier
+        if own.startswith("animation."):
+            return own
+        # An identifier with a colon was meant for another family of formats.
+        if own and not self._dialect.needs_clip_prefix and ":" not in own:
+            return own
+        return clip_identifier(model_name(self._model.name), clip.name)
+
+    def _spell_molang(self, channel: Any) -> Any:
+        """Return a channel with Molang as the target reads it, or None if the target cannot read it."""
+        try:
+            if self._is_for_the_game:
+                return without_wrappers(channel)
+            return geckolib.readable_channel(channel)
+        except ValueError:
+            return None
+
+    def _fit_clip(self, clip: BedrockClip, motion: Motion, identifier: str) -> Json:
+        locators = {locator.name for locator in self._model.locators}
+        events = event_fields(clip, locators, self._dialect, self._report)
+        encoding = AnimationEncoding(clip, self._skeleton, self._outline, self._dialect, events)
+        keys, result = ClipFitter(clip, self._skeleton, encoding, self._report).fit(motion, identifier)
+        content = with_kept_text(keys, clip)
+        self._report.clips.append(replace(result, bytes=len(json_write.encode(content))))
+        return content
+
+    def _file_fields(self, clip: BedrockClip) -> Json:
+        """Return the fields from the top of the file that the clip was imported from, if the target allows them."""
+        fields = clip.foreign.get("file", {})
+        if self._is_for_the_game:
+            return {key: value for key, value in fields.items() if "geckolib" not in key}
+        return fields
+
+    def _reach_of_molang(self, geometry: Json, identifier: str, content: Json) -> Floats:
+        """Return how far a written clip moves the geometry when its Molang runs with the inputs of the preview."""
+        clip = read_clip(identifier, Node(content, Path(identifier)))
+        figure = Figure(read_back(geometry, geometry_identifier(self._model.name, self._model.identifier)))
+        preview = molang.preview_of(self._rig.armature)
+        times = np.linspace(0, shown_length(clip), _MOLANG_SAMPLES).tolist()
+        return bounds.reach_of(np.array([figure.triangles(clip, time, preview) for time in times]))

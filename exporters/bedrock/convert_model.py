@@ -1,0 +1,197 @@
+"""Converts one armature into a Bedrock geometry with its clips and textures."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...core import names
+from ...core.cubes import minecraft_space
+from ...core.cubes.classify import Shapes, find_shapes
+from ...core.files.json_read import Json
+from ...core.formats.bedrock import geckolib
+from ...core.formats.bedrock.dialects import Dialect
+from ...core.formats.bedrock.entity import attachable
+from ...core.formats.bedrock.entity.attachable import Attachment
+from ...core.formats.bedrock.geometry import bounds
+from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
+from ...core.formats.bedrock.geometry.write import GeometryWriter, bone_outline, material_instances
+from ...core.formats.bedrock.identifiers import geometry_identifier, model_name
+from ...core.linalg.arrays import Floats
+from ...core.model import bone_names
+from ...core.model.model import Model
+from ...core.motion.skeleton import Skeleton
+from ...core.report import codes
+from ...core.report.findings import Finding, Report
+from ...core.report.templates import listed
+from ...core.targets import Feature
+from ...scene.bedrock import read_settings
+from ...scene.rig import MeshDetail, Rig
+from ..sampling import report_no_clips, select_clips
+from ..settings import ExportSettings
+from .convert_clips import ClipConverter
+from .converted import ConvertedClips, ConvertedModel, PackTexture, vertices_of
+
+
+def is_block(dialect: Dialect, settings: ExportSettings) -> bool:
+    """Return whether the model becomes a block of a pack, which has no clips and may have several textures."""
+    return settings.pack == "block" and dialect.target.has(Feature.ENTITY_PACK)
+
+
+def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: Report) -> ConvertedModel | None:
+    """Return the rig's geometry, fitted clips and textures, or None if its bones cannot be written."""
+    as_block = is_block(dialect, settings)
+    model = rig.read_model(MeshDetail.TEXTURED_BY_MATERIAL if as_block else MeshDetail.TEXTURED, report)
+    shapes = find_shapes(model, dialect.target, settings.fix, report)
+    model = shapes.bound_to(model)
+    if not _check_bones(model, report):
+        return None
+    report.add(*_locator_clashes(model))
+
+    selection = select_clips(rig, settings.clips, rig.clip_entries())
+    # The axes of the bones depend on every clip, so that the geometry fits clips that are exported at another time.
+    skeleton = bedrock_skeleton(model, lambda: rig.scaling_poses(selection.every_clip))
+    outline = bone_outline(model, skeleton)
+    attachment = _attachment(dialect, rig, model, outline, settings, report)
+    writes_pack = bool(settings.pack) and not settings.single_file
+    as_modelled = None
+    if settings.geometry or writes_pack:
+        as_modelled = _geometry(dialect, rig, model, skeleton, shapes, settings, report)
+
+    converter = ClipConverter(dialect, rig, model, skeleton, outline, settings, report)
+    clips, reaches = ConvertedClips(), list[Floats]()
+    if as_block:
+        report.add(*_clips_of_a_block([entry.name for entry in selection.switched_on]))
+    elif settings.animation:
+        # Only in a pack is it known that no other clips play on the geometry, so only there do they widen its bounds.
+        measured = as_modelled if settings.geometry and settings.pack else None
+        clips, reaches = converter.fit(selection, attachment, measured)
+        if not clips.content:
+            report_no_clips(rig.name, settings.geometry, report)
+    if writes_pack and not as_block and (settings.clips.names is not None or not settings.animation):
+        clips = replace(clips, switched_on=converter.read_settings_of(selection.switched_on))
+
+    geometry = None
+    if as_modelled and settings.geometry:
+        geometry = _placed_geometry(as_modelled, model, attachment, reaches)
+    return ConvertedModel(
+        dialect=dialect,
+        model=model,
+        name=model_name(model.name),
+        identifier=geometry_identifier(model.name, model.identifier),
+        outline=attachment.applied(outline),
+        geometry=geometry,
+        geometry_as_modelled=as_modelled,
+        clips=clips,
+        textures=_textures(rig, model, by_material=as_block) if writes_pack else [],
+        armor_slot=attachment.slot,
+        material=rig.stored.material.strip(),
+        show_when=rig.stored.variant_condition.strip(),
+    )
+
+
+def _check_bones(model: Model, report: Report) -> bool:
+    """Report the bones that are left out, and return whether the others can be written."""
+    kept = kept_bones(model)
+    if not kept:
+        if report.ok:
+            template = 'No bone of "{armature}" has an object parented to it, so there is nothing to export.'
+            report.add(codes.NO_BONES(template, args={"armature": model.armature}, object=model.armature))
+        return False
+    clashes = bone_names.name_clashes(model, kept)
+    report.add(*clashes)
+    if left_out := bone_names.names_left_out(model, kept):
+        template = "These bones have no parent, no child and no object, so they are not exported: {bones}."
+        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, bone=left_out[0]))
+    return not clashes
+
+
+def _locator_clashes(model: Model) -> Iterator[Finding]:
+    for clash in names.clashes(model.locators, lambda locator: f"{locator.bone} {locator.name.lower()}"):
+        yield codes.LOCATOR_NAME_CLASH(
+            'The Empties {objects} would all be the locator "{name}" of one bone, and the game would keep only one.',
+            args={"objects": listed(locator.object for locator in clash), "name": clash[0].name},
+            object=clash[1].object,
+        )
+
+
+def _clips_of_a_block(clip_names: list[str]) -> Iterator[Finding]:
+    if clip_names:
+        yield codes.UNSUPPORTED_SETTING(
+            "A block cannot be animated, so these clips are not exported: {clips}.",
+            args={"clips": listed(clip_names)},
+            remedy="Switch the clips off in the Clips panel, or set Pack to Entity.",
+            clip=clip_names[0],
+        )
+
+
+def _attachment(
+    dialect: Dialect, rig: Rig, model: Model, outline: list[Json], settings: ExportSettings, report: Report
+) -> Attachment:
+    """Return how the bones of an item or of armour are bound to its holder. Any other model is bound to nothing."""
+    if not dialect.target.has(Feature.ENTITY_PACK):
+        return Attachment()
+    report.add(*attachable.binding_findings(model, settings.pack == "armor"))
+    if settings.pack not in ("item", "armor"):
+        return Attachment()
+    attachment = read_settings.attachment(rig.armature, model, outline, settings.pack)
+    report.add(*attachable.findings(model, outline, attachment))
+    if attachment.slot and rig.stored.armor_slot == "auto":
+        template = (
+            'The armour "{armature}" will be worn in the slot "{slot}", which was guessed from its name and shape.'
+        )
+        report.add(codes.SLOT_GUESSED(template, args={"armature": rig.name, "slot": attachment.slot}))
+    return attachment
+
+
+def _geometry(
+    dialect: Dialect,
+    rig: Rig,
+    model: Model,
+    skeleton: Skeleton,
+    shapes: Shapes,
+    settings: ExportSettings,
+    report: Report,
+) -> Json:
+    """Return the geometry as it is modelled, without bounds and without bindings to a holder."""
+    as_block = is_block(dialect, settings)
+    writer = GeometryWriter(model, dialect, settings.fix, report, as_block)
+    geometry = writer.geometry(geometry_identifier(model.name, model.identifier), skeleton, shapes)
+    if as_block and (displays := read_settings.display_transforms(rig.armature)):
+        geometry["item_display_transforms"] = geometry.get("item_display_transforms", {}) | displays
+    if dialect.target.has(Feature.ENTITY_PACK):
+        return geometry
+    return geckolib.readable_geometry(geometry, report)
+
+
+def _placed_geometry(geometry: Json, model: Model, attachment: Attachment, reaches: list[Floats]) -> Json:
+    """Return the geometry moved onto its holder, with visible bounds around its rest pose and the clips' `reaches`."""
+    reach = np.max([bounds.reach_of(vertices_of(model)), *reaches], axis=0)
+    reach += bounds.reach_of(minecraft_space.to_blender(np.array([np.zeros(3), *attachment.shifts.values()])))
+    needed = bounds.fields_for(reach)
+    # The description has bounds already if the model was imported. They stay, unless a clip leaves them.
+    description = geometry["description"]
+    kept = bounds.widest(needed, description) if reaches else description
+    return geometry | {"description": description | needed | kept, "bones": attachment.applied(geometry["bones"])}
+
+
+def _textures(rig: Rig, model: Model, by_material: bool) -> list[PackTexture]:
+    """Return the model's most used image, or with `by_material` one texture for each image of its materials."""
+    name = model_name(model.name)
+    uses = Counter(material for part in model.parts for material in part.materials if material)
+    materials_by_image: dict[str | None, list[str]] = {}
+    for material, _ in uses.most_common():
+        image_name = rig.image_name(material)
+        if image_name or by_material:
+            materials_by_image.setdefault(image_name, []).append(material)
+    if not materials_by_image:
+        return [PackTexture(name, None, [])]
+
+    most_used, *others = materials_by_image.values()
+    textures = [PackTexture(name, rig.read_image(most_used[0]), most_used)]
+    if by_material:
+        instances = material_instances(model)
+        for materials in others:
+            textures.append(PackTexture(f"{name}_{instances[materials[0]]}", rig.read_image(materials[0]), materials))
+    return textures

@@ -1,0 +1,119 @@
+"""The data that the Bedrock exporter's first step hands to its second. None of it refers to Blender."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ...core.files.json_node import Node
+from ...core.files.json_read import Json
+from ...core.formats.bedrock import merge
+from ...core.formats.bedrock.animation.settings import BedrockClip
+from ...core.formats.bedrock.dialects import Dialect
+from ...core.formats.bedrock.geometry.read import FileGeometry, entries_of, read_geometry
+from ...core.linalg.arrays import Floats
+from ...core.model.model import Model
+from ...core.model.texture_image import TextureImage
+from ...core.report.findings import Report
+
+
+@dataclass(frozen=True)
+class PackTexture:
+    """One texture file of a pack."""
+
+    name: str
+    """The name of the file, without its folder and its extension."""
+    image: TextureImage | None
+    """The image that it shows. A model without one gets a template to paint on."""
+    materials: list[str]
+    """The Blender materials that use it."""
+
+
+@dataclass(frozen=True)
+class ConvertedClips:
+    """The clips of one model. Each dictionary has the clips' identifiers as its keys."""
+
+    exported: dict[str, BedrockClip] = field(default_factory=dict)
+    """The settings of the clips that are exported now."""
+    content: dict[str, Json] = field(default_factory=dict)
+    """The same clips, as the animation file will hold them."""
+    file_fields: Json = field(default_factory=dict)
+    """The fields that stood at the top of the file which the clips were imported from."""
+    switched_on: dict[str, BedrockClip] = field(default_factory=dict)
+    """If only some clips are exported into a pack, the settings of all that are switched on."""
+
+
+@dataclass(frozen=True)
+class ConvertedModel:
+    """One armature as a geometry with its clips."""
+
+    dialect: Dialect
+    model: Model
+    name: str
+    """The model's name as it is used in file names and identifiers."""
+    identifier: str
+    """The identifier of the geometry."""
+    outline: list[Json]
+    """The name, parent, pivot and rest rotation of each bone, as they are written."""
+    geometry: Json | None
+    """The geometry to write, or None if only the clips are exported."""
+    geometry_as_modelled: Json | None
+    """The geometry before it is moved onto a holder. It is None if neither the geometry nor a pack is exported."""
+    clips: ConvertedClips
+    textures: list[PackTexture]
+    """The textures for a pack, the most used first."""
+    armor_slot: str
+    material: str
+    """The Material setting, which may be empty."""
+    show_when: str
+    """The Molang condition under which a variant is shown."""
+
+    @cached_property
+    def read_back(self) -> FileGeometry:
+        """`geometry_as_modelled` as the game will read it, for drawing an icon or a template."""
+        assert self.geometry_as_modelled
+        return read_back(self.geometry_as_modelled, self.identifier)
+
+
+@dataclass(frozen=True)
+class PackSettings:
+    """The settings of the pack around a model."""
+
+    kind: str
+    """One of "entity", "item", "armor" and "block"."""
+    title: str
+    """The name that players read."""
+    archive: bool
+    game_id: str = ""
+    behavior_pack: bool = False
+    imported_definition: Json = field(default_factory=dict)
+    """The client entity or attachable that the model was imported with, if any."""
+    entity_fields: Json = field(default_factory=dict)
+    """The fields of a client entity that say how its equipment is drawn."""
+
+
+@dataclass(frozen=True)
+class Converted:
+    """Everything that one export writes."""
+
+    models: list[ConvertedModel]
+    """The main model, followed by its variants."""
+    namespace: str
+    pack: PackSettings | None
+
+    @property
+    def main(self) -> ConvertedModel:
+        """The model that is shown when no variant is."""
+        return self.models[0]
+
+
+def vertices_of(model: Model) -> Floats:
+    """Return the vertices of all the model's parts in model space, with shape (vertices, 3)."""
+    return np.concatenate([np.empty((0, 3)), *(part.mesh.positions for part in model.parts)])
+
+
+def read_back(geometry: Json, identifier: str) -> FileGeometry:
+    """Return a geometry that is going to be written, as the game will read it."""
+    (entry,) = entries_of(Node({merge.GEOMETRIES: [geometry]}, Path(identifier)))
+    return read_geometry(entry, lambda _parent: None, Report())

@@ -1,0 +1,181 @@
+"""The first step of an Epic Fight or TiedUp export: reads the armature, the meshes, the clips and the items."""
+
+from collections.abc import Iterator, Sequence
+
+from ...core import names
+from ...core.files.json_read import Json
+from ...core.formats.epicfight.dialects import DIALECTS
+from ...core.formats.epicfight.model import armature
+from ...core.formats.epicfight.model.biped import BIPED
+from ...core.model import bone_names
+from ...core.model.model import Part
+from ...core.report import codes
+from ...core.report.findings import Finding, Report
+from ...core.report.templates import listed
+from ...core.targets import Feature, Target
+from ...scene.epicfight import read_settings
+from ...scene.rig import MeshDetail, Rig
+from ...scene.settings import of_object
+from ..sampling import report_no_clips
+from ..settings import ExportSettings
+from .convert_clips import RESERVED_FOLDERS, ClipConverter
+from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, JointMask, MeshImages
+from .item_catalogue import ItemCatalogue
+
+_MOST_LISTED = 8
+
+
+def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+    """Return all that the export writes, or None if the armature has no joint."""
+    game_model = read_game_model(target, rig, settings, report)
+    if game_model is None:
+        return None
+    entity_mesh, cloth = _read_meshes(rig, game_model, settings, report)
+    masks = _read_masks(rig, report)
+
+    clips: list[FittedClip] = []
+    if settings.animation:
+        converter = ClipConverter(rig, game_model, settings, report)
+        clips = [converter.with_first_person(clip) for clip in converter.fit_chosen_clips()]
+        if not clips:
+            report_no_clips(rig.name, bool(game_model.has_own_armature or entity_mesh or cloth or masks), report)
+
+    items = None
+    if target.has(Feature.ITEM_BINDINGS):
+        items = read_items(rig, game_model)
+    else:
+        report.add(*_unused_binding_findings(target, clips))
+    return Converted(
+        game_model=game_model,
+        entity_mesh=entity_mesh,
+        cloth=cloth,
+        masks=masks,
+        clips=clips,
+        items=items,
+        pack_kind=settings.pack,
+        title=settings.title or game_model.name,
+        archive=settings.archive,
+    )
+
+
+def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> GameModel | None:
+    """Return the rig as the mod knows it, or None if it has no joint."""
+    dialect = DIALECTS[target.id]
+    model = rig.read_model(MeshDetail.SKINNED if settings.geometry else MeshDetail.SHAPE_ONLY, report)
+    kept = armature.kept_bones(model)
+    report.add(*bone_names.name_clashes(model, kept))
+    if left_out := bone_names.names_left_out(model, kept):
+        template = "These bones have Deform off and no object, so they count as controls and are not exported: {bones}."
+        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, bone=left_out[0]))
+
+    skeleton = armature.epic_skeleton(model, settings.fix, report)
+    own_joints = armature.joint_parents(skeleton)
+    if not own_joints:
+        return None
+    report.add(*armature.biped_findings(model, skeleton, dialect))
+    has_own_armature = target.has(Feature.OWN_ARMATURE) and not armature.is_biped(skeleton)
+    name = names.legal(model.name, "model", dots=False)
+    if name in RESERVED_FOLDERS:
+        name += "_model"
+    joints = set(own_joints if has_own_armature else BIPED)
+    return GameModel(dialect, model, skeleton, settings.namespace, name, has_own_armature, joints)
+
+
+def read_items(rig: Rig, game_model: GameModel) -> ItemCatalogue:
+    """Return the items and the custom living motions that are stored on the rig."""
+    items, motions = read_settings.items(rig.armature), read_settings.motions(rig.armature)
+    return ItemCatalogue(game_model.namespace, game_model.name, items, motions)
+
+
+def _read_meshes(
+    rig: Rig, game_model: GameModel, settings: ExportSettings, report: Report
+) -> tuple[EntityMesh | None, list[ClothMesh]]:
+    """Return the mesh of the entity, if one is written, and the meshes that are cloth."""
+    if not settings.geometry:
+        return None, []
+    for obj in rig.deformed_objects():
+        report.add(*read_settings.skinning_findings(obj, rig.armature))
+
+    plain_parts, cloth = [], []
+    for part in game_model.model.parts:
+        # A mesh that is marked Preview Only, such as the starter's body, is read without its skin.
+        if part.skin is None:
+            continue
+        cloth_settings = read_settings.cloth(rig.object_of(part.name))
+        if cloth_settings is None:
+            plain_parts.append(part)
+            continue
+        look = _read_look(rig, part.name, report)
+        images = _read_images(rig, [] if "texture_path" in look else [part])
+        cloth.append(ClothMesh(part, cloth_settings, look, images))
+    if not plain_parts:
+        return None, cloth
+
+    target = game_model.dialect.target
+    if not target.has(Feature.SKINNED_MESH):
+        template = "{target} takes an item's mesh as a .glb file, so these meshes are not exported: {meshes}."
+        args = {"target": target.label, "meshes": listed((part.name for part in plain_parts), _MOST_LISTED)}
+        report.add(codes.OBJECTS_IGNORED(template, args=args, object=plain_parts[0].name))
+        return None, cloth
+    return _read_entity_mesh(rig, plain_parts, settings, report), cloth
+
+
+def _read_entity_mesh(rig: Rig, parts: list[Part], settings: ExportSettings, report: Report) -> EntityMesh:
+    look = read_settings.look(rig.stored.look)
+    report.add(*_texture_path_findings(look, rig.name))
+    part_looks = {part.name: _read_look(rig, part.name, report) for part in parts}
+    images = None
+    if settings.pack:
+        images = _read_images(rig, [part for part in parts if "texture_path" not in part_looks[part.name]])
+    return EntityMesh(parts, look, part_looks, images)
+
+
+def _read_look(rig: Rig, part: str, report: Report) -> Json:
+    """Return the render properties of one mesh object."""
+    look = read_settings.look(of_object(rig.object_of(part)).look)
+    report.add(*_texture_path_findings(look, part))
+    return look
+
+
+def _texture_path_findings(look: Json, owner: str) -> Iterator[Finding]:
+    if "texture_path" in look and not names.is_game_id(look["texture_path"]):
+        yield codes.BAD_IDENTIFIER(
+            'The Texture "{texture}" of "{object}" is not an id that Minecraft accepts.',
+            args={"texture": look["texture_path"], "object": owner},
+            remedy="Write it in lower case as namespace:path, such as mypack:textures/entity/knight.png.",
+            object=owner,
+        )
+
+
+def _read_images(rig: Rig, parts: Sequence[Part]) -> MeshImages:
+    material_by_image: dict[str, str] = {}
+    for material in dict.fromkeys(material for part in parts for material in part.materials):
+        if image_name := rig.image_name(material):
+            material_by_image.setdefault(image_name, material)
+    if not material_by_image:
+        return MeshImages([], None)
+    first_material = next(iter(material_by_image.values()))
+    return MeshImages(list(material_by_image), rig.read_image(first_material))
+
+
+def _read_masks(rig: Rig, report: Report) -> list[JointMask]:
+    masks = [
+        JointMask(name, names.legal(name, "mask", dots=False), content)
+        for name, content in read_settings.masks(rig.armature)
+    ]
+    for clash in names.clashes(masks, lambda mask: mask.file_name):
+        template = 'The joint masks {masks} would all be written as "{file}".'
+        args = {"masks": listed(mask.name for mask in clash), "file": clash[0].file_name}
+        report.add(codes.OUTPUT_CLASH(template, args=args, remedy="Rename one of them under Joint Masks."))
+    return masks
+
+
+def _unused_binding_findings(target: Target, clips: Sequence[FittedClip]) -> Iterator[Finding]:
+    with_bindings = [fitted.clip.source for fitted in clips if fitted.clip.format_settings.bindings]
+    if with_bindings:
+        yield codes.UNSUPPORTED_SETTING(
+            "{target} has no item files, so the bindings of these clips are not exported: {clips}.",
+            args={"target": target.label, "clips": listed(with_bindings)},
+            remedy="Set the Target to TiedUp, either to export the bindings or to remove them.",
+            clip=with_bindings[0],
+        )

@@ -1,0 +1,183 @@
+"""Fits a model's clips, and their first-person views, as Epic Fight or TiedUp animations."""
+
+from dataclasses import replace
+
+from ...core import names
+from ...core.files import json_write
+from ...core.files.json_read import Json
+from ...core.formats.epicfight.animation import camera, constructor
+from ...core.formats.epicfight.animation.matrix_form import as_matrices
+from ...core.formats.epicfight.animation.write import ClipEncoding, coord_findings, moved_joints
+from ...core.formats.epicfight.model import armature
+from ...core.formats.epicfight.settings import EpicFightClip, EpicFightClipSettings, with_overrides
+from ...core.model.clip_selection import unknown_action
+from ...core.motion.fitting import ClipFitter
+from ...core.motion.sampling import Motion
+from ...core.report import codes
+from ...core.report.findings import BlockrigError, Report
+from ...core.targets import Feature
+from ...scene.epicfight import read_settings
+from ...scene.read.clips import ClipEntry
+from ...scene.rig import Rig
+from ..sampling import PlannedClip, sample_clip, sample_clips, sampling_skeleton, select_clips
+from ..settings import ExportSettings
+from .converted import FittedClip, GameModel
+
+RESERVED_FOLDERS = ("data", "pov")
+"""The mods keep a clip's sub-files in folders with these names, and never register a clip from one."""
+
+
+class ClipConverter:
+    """Converts the clips of one model, and adds their findings and measured errors to the report."""
+
+    def __init__(self, rig: Rig, game_model: GameModel, settings: ExportSettings, report: Report) -> None:
+        self._rig = rig
+        self._game_model = game_model
+        self._dialect = game_model.dialect
+        self._settings = settings
+        self._report = report
+        self._entries = _without_first_person_views(rig.clip_entries())
+        self._selection = select_clips(rig, settings.clips, self._entries)
+        self._sampled_skeleton = sampling_skeleton(game_model.model, armature.kept_bones(game_model.model))
+
+    def fit_chosen_clips(self) -> list[FittedClip]:
+        """Return the chosen clips, each with its constructor. A clip that has an error is left out."""
+        self._report.add(*self._selection.findings)
+        planned = []
+        for entry in self._selection.chosen:
+            clip = self._read(entry)
+            planned.append(PlannedClip(entry, clip, self._identifier_of(clip)))
+
+        fitted = []
+        skeleton, tick = self._sampled_skeleton, self._dialect.tick
+        for plan, motion in sample_clips(self._rig, planned, skeleton, self._settings, self._report, tick=tick):
+            try:
+                fitted.append(self._fit_clip(plan, motion))
+            except BlockrigError as error:
+                self._report.merge(error.report)
+        return fitted
+
+    def with_first_person(self, fitted: FittedClip) -> FittedClip:
+        """Return the clip with the content of its first-person file. If that has an error, the clip stays as it is."""
+        try:
+            return replace(fitted, first_person=self._first_person(fitted))
+        except BlockrigError as error:
+            self._report.merge(error.report)
+            return fitted
+
+    def _read(self, entry: ClipEntry) -> EpicFightClip:
+        stored = read_settings.clip_settings(self._rig.armature, entry)
+        clip = self._rig.read_clip(entry, self._settings.tolerance)
+        return clip.with_settings(with_overrides(stored, self._settings.clip_class, self._settings.transition))
+
+    def _identifier_of(self, clip: EpicFightClip) -> str:
+        """Return the clip's own Identifier if the mod can register it, or else one that is made from the names."""
+        game_model = self._game_model
+        namespace, _, path = clip.identifier.partition(":")
+        folders = path.split("/")[:-1]
+        if names.is_game_id(clip.identifier) and not any(folder in RESERVED_FOLDERS for folder in folders):
+            if self._settings.overrides_namespace:
+                namespace = game_model.namespace
+            return f"{namespace}:{path}"
+
+        path = self._dialect.clip_path.format(model=game_model.name, clip=names.legal(clip.name, "clip", dots=False))
+        usual = f"{game_model.namespace}:{path}"
+        # An identifier without a colon was meant for another family of formats, and is no mistake.
+        if ":" in clip.identifier:
+            self._report.add(
+                codes.UNSUPPORTED_SETTING(
+                    'The game would never register "{identifier}", so the clip "{clip}" is exported as "{usual}".',
+                    args={"identifier": clip.identifier, "clip": clip.source, "usual": usual},
+                    remedy='Clear the clip\'s Identifier, or write it in lower case with no folder "data" or "pov".',
+                    clip=clip.source,
+                )
+            )
+        return usual
+
+    def _fit_clip(self, plan: PlannedClip[EpicFightClipSettings], motion: Motion) -> FittedClip:
+        game_model, clip = self._game_model, plan.clip
+        self._report.add(*constructor.constructor_findings(clip, self._dialect))
+        if game_model.has_own_armature:
+            armature_id = f"{game_model.namespace}:entity/{game_model.name}"
+        else:
+            armature_id = self._dialect.biped
+        command = constructor.invocation_command(clip, plan.identifier, armature_id, game_model.joints, self._dialect)
+        attributes, content = self._fit_keys(clip, motion, plan.identifier, command)
+        self._report.add(*coord_findings(clip, attributes))
+        return FittedClip(plan.identifier, clip, content, moved_joints(clip, attributes))
+
+    def _fit_keys(self, clip: EpicFightClip, motion: Motion, identifier: str, command: str) -> tuple[Json, Json]:
+        """Return the fitted clip twice: with its keys as attributes, and in the format that is written."""
+        skeleton = self._game_model.skeleton
+        encoding = ClipEncoding(clip, skeleton, self._dialect, command, self._game_model.joints)
+        attributes, result = ClipFitter(clip, skeleton, encoding, self._report).fit(motion, identifier)
+        content = attributes
+        try:
+            if self._settings.clip_format == "matrix":
+                content = as_matrices(attributes, clip, skeleton)
+                result = replace(result, bytes=len(json_write.encode(content)))
+        finally:
+            # The measured error is reported even for a clip that matrices cannot hold.
+            self._report.clips.append(result)
+        return attributes, content
+
+    def _first_person(self, fitted: FittedClip) -> Json:
+        wanted, target = fitted.clip.format_settings.first_person, self._dialect.target
+        if not (wanted.action or wanted.camera or wanted.fields):
+            return {}
+        if not target.has(Feature.FIRST_PERSON):
+            self._report.add(
+                codes.UNSUPPORTED_SETTING(
+                    '{target} has no first-person files, so the First Person settings of "{clip}" are not exported.',
+                    args={"target": target.label, "clip": fitted.clip.source},
+                    remedy="Set the Target to Epic Fight, either to export these settings or to clear them.",
+                    clip=fitted.clip.source,
+                )
+            )
+            return {}
+
+        content = dict(wanted.fields)
+        if wanted.action:
+            content |= self._first_person_keys(self._entry_named(wanted.action), fitted.identifier)
+        if wanted.camera:
+            entry = self._entry_named(wanted.action or fitted.clip.source)
+            content["camera"] = self._camera_track(entry, wanted.camera, fitted.identifier)
+        return content
+
+    def _first_person_keys(self, entry: ClipEntry, identifier: str) -> Json:
+        plan = PlannedClip(entry, self._read(entry), f"{identifier} in first person")
+        motion = sample_clip(self._rig, plan, self._sampled_skeleton, self._settings, self._report)
+        if motion is None:
+            return {}
+        _, content = self._fit_keys(plan.clip, motion, plan.identifier, command="")
+        return {"format": content["format"], "animation": content["animation"]}
+
+    def _camera_track(self, entry: ClipEntry, camera_name: str, identifier: str) -> Json:
+        skeleton, tolerance = camera.CAMERA, self._settings.tolerance
+        plain_clip, motion = self._rig.sample_object(entry, camera_name, skeleton, camera.samples_of, tolerance)
+        clip = plain_clip.with_settings(read_settings.clip_settings(self._rig.armature, entry))
+        encoding = ClipEncoding(clip, skeleton, self._dialect, "", set(skeleton.names))
+        content, result = ClipFitter(clip, skeleton, encoding, self._report).fit(motion, f"{identifier} camera")
+        self._report.clips.append(result)
+        (track,) = content["animation"]
+        return {"time": track["time"], "transform": track["transform"]}
+
+    def _entry_named(self, name: str) -> ClipEntry:
+        entries = [*self._selection.every_clip, *self._entries]
+        for entry in entries:
+            if entry.name == name:
+                return entry
+        known = [entry.name for entry in self._selection.every_clip]
+        raise BlockrigError(unknown_action(name, self._rig.name, known))
+
+
+def _without_first_person_views(entries: list[ClipEntry]) -> list[ClipEntry]:
+    """Return the entries, with each action that is another clip's first-person view switched off."""
+    views = set()
+    for entry in entries:
+        if entry.settings and entry.is_switched_on and not entry.why_skipped and entry.settings.first_person.action:
+            views.add(entry.settings.first_person.action)
+    return [
+        replace(entry, is_switched_on=False) if entry.action and entry.action.action in views else entry
+        for entry in entries
+    ]

@@ -1,0 +1,205 @@
+"""Writes the Epic Fight file with the armature and the skinned mesh, and a file for each piece of cloth."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import names
+from ...core.files.json_node import Node
+from ...core.files.json_read import Json, with_foreign_fields
+from ...core.formats.epicfight.model import armature, cloth, mesh
+from ...core.formats.epicfight.model.biped import BIPED
+from ...core.formats.epicfight.read import MESH_FIELDS
+from ...core.render import png
+from ...core.report import codes
+from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
+from ...core.targets import Feature
+from .converted import ClothMesh, Converted, EntityMesh, GameModel, MeshImages
+from .pack import PackFolder
+
+
+class Strand(NamedTuple):
+    """One piece of cloth, as an item file lists it."""
+
+    item: str
+    """The name of its item, as the user typed it."""
+    entry: Json
+
+
+def put_entity(converted: Converted, pack: PackFolder, report: Report) -> list[str]:
+    """Write the armature and the mesh. Return the joints in the file's order, or none if no file is needed."""
+    game_model, entity_mesh = converted.game_model, converted.entity_mesh
+    if not (entity_mesh or game_model.has_own_armature):
+        return []
+    name = _entity_file(game_model)
+    old = pack.existing_on_either_side(name)
+    # A mesh names its joints by their numbers, so the joints of an existing file keep their order.
+    old_order = old["armature"].get("joints") if isinstance(old.get("armature"), dict) else None
+    wanted_order = old_order if game_model.has_own_armature else list(BIPED)
+    content = {"armature": armature.armature_json(game_model.skeleton, wanted_order)}
+    order: list[str] = content["armature"]["joints"]
+
+    replaced_fields: frozenset[str] = frozenset()
+    if entity_mesh:
+        content = _mesh_fields(entity_mesh, game_model, order, old, pack, report) | content
+        replaced_fields = frozenset({"render_properties"})
+    elif "vertices" in old and order != old_order:
+        template = (
+            "The joints have changed, but the mesh in this file is weighted to the old ones, so it will bend wrongly."
+        )
+        report.add(codes.MESH_JOINTS_CHANGED(template, file=str(pack.path_of(f"assets/{name}"))))
+    pack.put_for_both_sides(name, with_foreign_fields(content, old, replaced_fields))
+    return order
+
+
+def put_cloth(converted: Converted, order: list[str], pack: PackFolder, report: Report) -> list[Strand]:
+    """Put a mesh file for each piece of cloth into the pack, weighted to the joints `order`, and return the strands."""
+    for clash in names.clashes((piece.part.name for piece in converted.cloth), _cloth_file_name):
+        template = "The cloth meshes {objects} would all be written into one file."
+        remedy = "Rename the objects so that they differ in a letter or a digit."
+        report.add(codes.OUTPUT_CLASH(template, args={"objects": listed(clash)}, remedy=remedy, object=clash[1]))
+    strands = []
+    for piece in converted.cloth:
+        try:
+            strands.append(Strand(piece.settings.item, _put_strand(piece, converted.game_model, order, pack, report)))
+        except BlockrigError as error:
+            report.merge(error.report)
+    return strands
+
+
+def _entity_file(game_model: GameModel) -> str:
+    return f"{game_model.namespace}/animmodels/entity/{game_model.name}.json"
+
+
+def _cloth_file_name(object_name: str) -> str:
+    return names.legal(object_name, "cloth", dots=False)
+
+
+def _mesh_fields(
+    entity_mesh: EntityMesh, game_model: GameModel, order: list[str], old: Json, pack: PackFolder, report: Report
+) -> Json:
+    """Return the fields of the entity's file that hold its mesh. `old` is what the file holds now."""
+    parts = entity_mesh.parts
+    skins = [mesh.skin_of(part, game_model.model, game_model.skeleton, order, report) for part in parts]
+    vertices = mesh.vertices_json(parts, skins, entity_mesh.part_render_properties, report)
+    content: Json = {"mesh_loader": "skinned_mesh"}
+    for part in parts:
+        content |= part.foreign.get("epicfight", {})
+
+    unknown_fields = content.pop("vertices", None) or _unknown_vertex_fields(old)
+    if unknown_fields:
+        old_positions = (old.get("vertices") or vertices).get("positions")
+        if len(parts) > 1 or old_positions != vertices["positions"]:
+            template = (
+                "The mesh keeps the fields {fields}, which may refer to vertices that have moved or changed order."
+            )
+            remedy = "Check those fields in the mesh's file, or delete them there."
+            args = {"fields": listed(unknown_fields)}
+            report.add(codes.ODD_FILE(template, args=args, remedy=remedy, object=parts[0].name))
+        vertices |= unknown_fields
+    if "parent" in content or "parent" in old:
+        template = 'The mesh file has a "parent", so the game shows that mesh and ignores the exported vertices.'
+        remedy = 'Delete "parent" from the mesh\'s file.'
+        report.add(codes.ODD_FILE(template, remedy=remedy, object=parts[0].name))
+
+    look = _merged_look(entity_mesh, game_model, content, old, pack, report)
+    content.pop("render_properties", None)
+    if look:
+        content["render_properties"] = look
+    return content | {"vertices": vertices}
+
+
+def _unknown_vertex_fields(file_content: Json) -> Json:
+    vertices = file_content.get("vertices")
+    if not isinstance(vertices, dict):
+        return {}
+    return {key: value for key, value in vertices.items() if key not in MESH_FIELDS}
+
+
+def _merged_look(
+    entity_mesh: EntityMesh, game_model: GameModel, imported: Json, old: Json, pack: PackFolder, report: Report
+) -> Json:
+    """Return the mesh's render properties with their hand edits, and write its texture unless they name another."""
+    name = f"assets/{_entity_file(game_model)}"
+    imported_look = Node(imported, pack.path_of(name))["render_properties"].without(())
+    found = Node(old, pack.path_of(name))["render_properties"].without(())
+    stored = entity_mesh.render_properties
+    look = pack.writer.merged_field(name, "render_properties", found, imported_look | stored, is_noted=bool(stored))
+
+    own_texture = f"{game_model.namespace}:textures/entity/{game_model.name}.png"
+    images = entity_mesh.images
+    if images and images.first and look.get("texture_path", own_texture) == own_texture:
+        _put_texture(images, own_texture, pack, report)
+        look["texture_path"] = own_texture
+    return look
+
+
+def _put_texture(images: MeshImages, identifier: str, pack: PackFolder, report: Report) -> None:
+    image = images.first
+    assert image
+    if len(images.names) > 1:
+        template = "The meshes use the images {images}, but the game will draw all of them with the first."
+        remedy = "Set Texture on the meshes that use another image."
+        report.add(codes.SEVERAL_TEXTURES(template, args={"images": listed(images.names)}, remedy=remedy))
+    if image.pixels is None:
+        template = 'The image "{image}" cannot be loaded, so it is not written into the pack.'
+        remedy = "Find its file with File > External Data > Find Missing Files."
+        report.add(codes.MISSING_TEXTURE(template, args={"image": image.name}, remedy=remedy))
+        return
+    name = f"assets/{identifier.replace(':', '/')}"
+    if pack.has_place_for(name) and pack.writer.root:
+        pack.writer.put_picture(name, image.saved_png or png.encode_png(image.pixels))
+
+
+def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack: PackFolder, report: Report) -> Json:
+    """Write the mesh and the texture of one piece of cloth, and return its entry for an item file."""
+    part, settings = cloth.welded(piece.part), piece.settings
+    name = _cloth_file_name(part.name)
+    if set(game_model.skeleton.names).isdisjoint(order):
+        template = 'The cloth "{object}" cannot be attached, because the armature has none of the biped\'s joints.'
+        remedy = "Put the cloth on the biped from Add > Blockrig."
+        raise BlockrigError(codes.UNKNOWN_JOINT(template, args={"object": part.name}, remedy=remedy, object=part.name))
+    info = cloth.cloth_info(part, settings)
+    skin = mesh.skin_of(part, game_model.model, game_model.skeleton, order, report)
+    vertices = mesh.vertices_json([part], [skin], {part.name: piece.render_properties}, report, only_part=name)
+    pack.put_fields(
+        f"assets/{game_model.namespace}/{game_model.dialect.mesh_folder}/layer/{name}.json",
+        {"mesh_loader": "skinned_mesh", "vertices": vertices | {"cloth_info": {name: info}}},
+    )
+
+    joint = settings.joint
+    if not joint:
+        is_pinned = cloth.pinned(part, settings)
+        weight_by_joint = np.bincount(skin.joints[is_pinned].ravel(), skin.weights[is_pinned].ravel())
+        joint = order[weight_by_joint.argmax()]
+    if joint not in order:
+        template = 'The cloth "{object}" is attached to "{joint}", but the armature has no such joint.'
+        report.add(codes.UNKNOWN_JOINT(template, args={"object": part.name, "joint": joint}, object=part.name))
+
+    entry: Json = {
+        "mesh": f"{game_model.namespace}:layer/{name}",
+        "parent_joint": joint,
+        "texture": _put_cloth_texture(piece, game_model, pack, report),
+        "collider_preset": settings.collider,
+    }
+    if settings.gravity:
+        entry["gravity"] = settings.gravity
+        template = 'The Gravity of the cloth "{object}" is written, but the game does not apply it yet.'
+        report.add(codes.KEPT_UNSEEN(template, args={"object": part.name}))
+    return entry
+
+
+def _put_cloth_texture(piece: ClothMesh, game_model: GameModel, pack: PackFolder, report: Report) -> str:
+    """Write the texture of a piece of cloth, unless it names another one, and return the id of the one that it uses."""
+    object_name = piece.part.name
+    own_texture = f"{game_model.namespace}:textures/cloth/{_cloth_file_name(object_name)}.png"
+    texture: str = piece.render_properties.get("texture_path", own_texture)
+    if texture != own_texture:
+        return texture
+    if piece.images.first:
+        _put_texture(piece.images, own_texture, pack, report)
+    elif game_model.dialect.target.has(Feature.ITEM_BINDINGS):
+        template = 'The cloth "{object}" has no image and no Texture, so the game will not show it.'
+        report.add(codes.CLOTH_HAS_NO_TEXTURE(template, args={"object": object_name}, object=object_name))
+    return texture

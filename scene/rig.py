@@ -1,0 +1,226 @@
+"""An armature with its parts and clips. Exporters see the scene only through this class and the stored settings."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+import bpy
+from bpy.types import ID, Object
+
+from ..core.linalg.arrays import Floats
+from ..core.model.clip import Clip, Loop
+from ..core.model.model import Model
+from ..core.model.texture_image import TextureImage
+from ..core.motion import sampling
+from ..core.motion.samples import Samples
+from ..core.motion.sampling import Motion
+from ..core.motion.skeleton import Skeleton
+from ..core.motion.timeline import tick_times
+from ..core.report import codes
+from ..core.report.findings import BlockrigError, Report
+from . import armatures, molang, settings, temporary
+from .read import clips, fcurves, lost_motion, poses, textures
+from .read.actions import RigAction, actions_of
+from .read.clips import ClipEntry
+from .read.model import RestPose, read_rest
+from .settings import versions
+
+
+class MeshDetail(Enum):
+    """How much of a model's meshes an exporter needs."""
+
+    SHAPE_ONLY = auto()
+    """The vertices, faces and UVs."""
+    TEXTURED = auto()
+    """Also the size of the texture, for a format that draws the whole model with one image."""
+    TEXTURED_BY_MATERIAL = auto()
+    """Also the size of the texture, for a format that takes an image for each material."""
+    SKINNED = auto()
+    """Also the normals, triangles and vertex groups."""
+
+
+@contextmanager
+def open_rig(wanted: Object | str | None) -> Iterator["Rig"]:
+    """Yield the rig that `wanted` names or is a part of, and restore the scene afterwards.
+
+    If `wanted` is None, the scene must have exactly one model.
+    """
+    with settings.in_use(), ExitStack() as undo:
+        yield Rig(armatures.choose(wanted), undo)
+
+
+class Rig:
+    """One armature, read on demand. It can be used only inside `open_rig`."""
+
+    def __init__(self, armature: Object, undo: ExitStack) -> None:
+        undo.enter_context(temporary.scene_preserved(armature))
+        self.armature = armature
+        self.name = armature.name
+        self.stored = settings.of_model(armature)
+        self._undo = undo
+        self._rest_pose: RestPose | None = None
+
+    @property
+    def model_name(self) -> str:
+        """The model's Name setting, or else the name of the armature."""
+        return self.stored.name.strip() or self.name
+
+    def main(self) -> "Rig":
+        """Return the rig that this one is a variant of, or this rig if it is no variant."""
+        main = armatures.main_of(self.armature)
+        if main == self.armature:
+            return self
+        return Rig(main, self._undo)
+
+    def variants(self) -> list["Rig"]:
+        """Return the rigs that are variants of this one, in the order of their names."""
+        return [Rig(variant, self._undo) for variant in armatures.variants_of(self.armature)]
+
+    def variant_names(self) -> list[str]:
+        """Return the names of the armatures that are variants of this one."""
+        return [variant.name for variant in armatures.variants_of(self.armature)]
+
+    def read_model(self, detail: MeshDetail, report: Report) -> Model:
+        """Return the model at rest, and report what it leaves out of the scene."""
+        rest = self._rest_pose = read_rest(self.armature, self._own_actions, report, detail is MeshDetail.SKINNED)
+        report.add(*lost_motion.unkeyed_poses(self.armature, self._actions))
+        if any(map(versions.is_newer, [self.armature.data, *(action.action for action in self._own_actions)])):
+            template = (
+                '"{armature}" was set up with a newer version of Blockrig, so some of its settings may be ignored.'
+            )
+            report.add(codes.NEWER_DATA(template, args={"armature": self.name}, object=self.name))
+        if detail not in (MeshDetail.TEXTURED, MeshDetail.TEXTURED_BY_MATERIAL):
+            return rest.model
+
+        painted_names = {part.name for part in rest.model.parts if part.materials}
+        painted = [member.obj for name, member in rest.members.items() if name in painted_names]
+        report.add(*textures.mapping_findings(painted))
+        images = textures.images_of(painted)
+        if detail is MeshDetail.TEXTURED:
+            report.add(*textures.several_image_findings(self.armature, images))
+        return replace(rest.model, texture_size=textures.texture_size(self.armature, images, report))
+
+    def object_of(self, part: str) -> Object:
+        """Return the object that the model's part of this name was read from."""
+        return self._rest.members[part].obj
+
+    def deformed_objects(self) -> list[Object]:
+        """Return the objects of the model that the armature deforms by their weights."""
+        return [member.obj for member in self._rest.members.values() if member.is_deformed]
+
+    def image_name(self, material: str) -> str | None:
+        """Return the name of the image that gives a material its colour, or None if it has no image."""
+        image = textures.image_of_material(material)
+        return image.name_full if image else None
+
+    def read_image(self, material: str) -> TextureImage | None:
+        """Return the image that gives a material its colour, or None if it has no image."""
+        image = textures.image_of_material(material)
+        if image is None:
+            return None
+        if not all(textures.size_of(image)):
+            return TextureImage(image.name, None, None)
+        return TextureImage(image.name, textures.read_picture(image), textures.saved_png(image))
+
+    def clip_entries(self) -> list[ClipEntry]:
+        """Return the armature's own actions, then its scene clips, then the actions that it could borrow."""
+        borrowable = [action for action in self._actions if action.why_skipped]
+        return [
+            *map(clips.action_entry, self._own_actions),
+            *clips.scene_entries(self.armature),
+            *map(clips.action_entry, borrowable),
+        ]
+
+    def has_nla_strips(self) -> bool:
+        """Return whether the armature has an NLA strip that is not muted."""
+        return bool(fcurves.strips_of(self.armature.animation_data, unmuted=True))
+
+    def read_clip(self, entry: ClipEntry, tolerance: float | None) -> Clip[None]:
+        """Return a clip's frame range and settings. `tolerance` is in degrees, and the clip's own comes first."""
+        return clips.read_clip(self.armature, entry, self._dependencies, tolerance)
+
+    def read_molang(
+        self, entry: ClipEntry, spell: Callable[[Any], Any] | None, report: Report
+    ) -> dict[tuple[str, str], Any]:
+        """Return the Molang to write in place of keys, by bone and channel, and report any that becomes keys.
+
+        `spell` returns a channel's Molang as the target reads it, or None if the target cannot read it. Without
+        `spell`, all Molang becomes keys.
+        """
+        if entry.action is None:
+            return {}
+        return molang.untouched(self.armature, entry.action, spell, report)
+
+    def without_channels(self, entry: ClipEntry, channels: Iterable[tuple[str, str]]) -> ClipEntry:
+        """Return an entry that is sampled with these channels at rest. Each is a bone and a Molang channel's name."""
+        if entry.action is None:
+            return entry
+        curves = [curve for bone, channel in channels for curve in molang.curves_of(entry.action, bone, channel)]
+        return replace(entry, muted=tuple(curves))
+
+    def sample(
+        self, entry: ClipEntry, clip: Clip[object], skeleton: Skeleton, report: Report, *, tick: float | None = None
+    ) -> Motion | None:
+        """Return Blender's poses over a clip, sampled as densely as the joints of `skeleton` need.
+
+        With `tick`, there is also a sample every `tick` seconds. If the clip has an error, report it and return None.
+        """
+        if entry.action:
+            report.add(*lost_motion.dead_keys(self.armature, entry.action))
+            report.add(*lost_motion.unkeyed_settings(entry.action, self._own_actions, self._rest.keyed_at_rest))
+            report.add(*lost_motion.motion_outside(entry.action, self._dependencies))
+        try:
+            with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
+                tick_frames = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
+                return sampling.sample(clip, skeleton, evaluate, tick_frames)
+        except BlockrigError as error:
+            report.merge(error.report)
+            return None
+
+    def sample_object(
+        self,
+        entry: ClipEntry,
+        name: str,
+        skeleton: Skeleton,
+        as_samples: Callable[[Floats], Samples],
+        tolerance: float | None,
+    ) -> tuple[Clip[None], Motion]:
+        """Return the motion of the object `name` during a clip, with a clip that plays once and has its keys too.
+
+        `as_samples` turns the object's model-space matrices, of shape (frames, 4, 4), into poses of `skeleton`.
+        """
+        obj = bpy.data.objects[name]
+        dependencies = list(dict.fromkeys([*self._dependencies, *fcurves.dependencies(obj)]))
+        clip = clips.read_clip(self.armature, entry, dependencies, tolerance)
+        clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, foreign={})
+        with poses.following(self.armature, self._rest, entry, clip, dependencies, obj) as matrices_at:
+            return clip, sampling.sample(clip, skeleton, lambda frames: as_samples(matrices_at(frames)))
+
+    def key_poses(self, entries: Iterable[ClipEntry]) -> Iterator[Samples]:
+        """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""
+        return poses.landmark_poses(self.armature, self._rest, entries, self._dependencies)
+
+    def scaling_poses(self, entries: Sequence[ClipEntry]) -> Iterator[Samples]:
+        """Yield the same poses as `key_poses`, but only for the clips that can scale a bone."""
+        return poses.scaling_poses(self.armature, self._rest, entries)
+
+    @property
+    def _rest(self) -> RestPose:
+        assert self._rest_pose, "read_model must be called first."
+        return self._rest_pose
+
+    @cached_property
+    def _actions(self) -> list[RigAction]:
+        return actions_of(self.armature)
+
+    @cached_property
+    def _own_actions(self) -> list[RigAction]:
+        return [action for action in self._actions if not action.why_skipped]
+
+    @cached_property
+    def _dependencies(self) -> list[ID]:
+        """The armature, and then everything that can change its pose."""
+        return fcurves.dependencies(self.armature)

@@ -1,9 +1,16 @@
-"""Reads and evaluates an animation channel in any of its shapes, Bedrock's and GeckoLib's."""
+"""Reads and evaluates a channel, which is the position, the rotation or the scale of one bone in one clip.
+
+Bedrock and GeckoLib write a channel in these forms:
+
+- One value for the whole clip. A value is a number or Molang, or a list of three of those.
+- An object of keys by time. A key is a value, or an object with "pre", "post" or "vector" and its interpolation.
+- A list of steps about single axes, such as `[{"y": 90}, {"x": 10}]`.
+"""
 
 import bisect
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,20 +23,32 @@ from .evaluator import Scope
 from .parser import MolangError, Tree, parse
 
 PROPERTIES = {"position": ("location",), "rotation": ("rotation_euler", "rotation_quaternion"), "scale": ("scale",)}
-"""The pose bone's properties that hold each channel."""
+"""The properties of a Blender pose bone that hold each channel."""
+
 Vector = tuple[float | Tree, ...]
+"""The x, y and z of a key, each a number or parsed Molang."""
+
+_AXES = ("x", "y", "z")
 _VALUE_FIELDS = {"pre", "post", "vector"}
 _KEY_FIELDS = {*_VALUE_FIELDS, "lerp_mode", "easing", "easingArgs"}
-_EASING = re.compile(r"ease(inout|in|out)(\w+)")
+_LINEAR_EASINGS = ("linear", "none")
+_EASING_NAME = re.compile(r"ease(?P<mode>inout|in|out)(?P<shape>\w+)")
+_MOST_STEPS_PER_AXIS = 15
 
 
 @dataclass(frozen=True)
 class Easing:
+    """One of GeckoLib's easing curves."""
+
     shape: str
+    """The name of the curve, such as "sine" or "bounce"."""
     mode: str
+    """One of `easing.MODES`."""
     argument: float | None
+    """The first of the key's "easingArgs"."""
 
     def __call__(self, t: float) -> float:
+        """Return how far the value has moved when the fraction `t` of the time between two keys has passed."""
         curve = easing.geckolib_curve(self.shape, self.argument)
         assert curve
         return easing.eased(curve, self.mode, t)
@@ -37,79 +56,116 @@ class Easing:
 
 @dataclass(frozen=True)
 class Key:
+    """A key of a channel, at `time` seconds. The channel arrives at the value `pre`, and leaves from `post`."""
+
     time: float
     pre: Vector
     post: Vector
     smooth: bool = False
-    """Catmull-Rom from this key to the next."""
+    """Whether a Catmull-Rom spline leads from this key to the next."""
     easing: Easing | None = None
-    """From the previous key to this one."""
+    """The easing from the previous key to this one."""
 
 
 @dataclass(frozen=True)
 class Channel:
+    """The keys of a channel in order of time, and the JSON that they were read from. There is at least one key."""
+
     node: Node
     keys: tuple[Key, ...]
 
     @cached_property
     def times(self) -> list[float]:
+        """Return the time of each key, in seconds."""
         return [key.time for key in self.keys]
 
     @cached_property
     def expressions(self) -> list[Tree]:
-        return [part for key in self.keys for part in (*key.pre, *key.post) if isinstance(part, Tree)]
+        """Return all the Molang in the keys. The list is empty if they hold only numbers."""
+        expressions: list[Tree] = []
+        for key in self.keys:
+            expressions += [component for component in key.pre + key.post if isinstance(component, Tree)]
+        return expressions
 
     def value_at(self, time: float, scope: Scope, this: Floats) -> Floats:
-        def numbers(vector: Vector) -> Floats:
-            parts = zip(vector, this.tolist(), strict=True)
-            return floats([scope.number(part, so_far) if isinstance(part, Tree) else part for part, so_far in parts])
+        """Return the x, y and z of the channel at `time` seconds, in the file's units.
 
-        keys, index = self.keys, bisect.bisect_right(self.times, time) - 1
+        `this` holds the value of Molang's `this` for each axis. Raise `BlockrigError` if the Molang fails.
+        """
         try:
-            if index < 0 or index == len(keys) - 1:
-                return numbers(keys[0].pre if index < 0 else keys[-1].post)
-            start, end = keys[index], keys[index + 1]
-            share = (time - start.time) / (end.time - start.time)
-            scope.values["query.key_frame_lerp_time"] = share
-            if start.smooth:
-                return _catmull_rom([numbers(vector) for vector in self.spline_points(index)], share)
-            first = numbers(start.post)
-            return first + (numbers(end.pre) - first) * (end.easing(share) if end.easing else share)
+            return self._interpolated(time, scope, this.tolist())
         except MolangError as error:
             raise bad_molang(self.node, error) from error
 
-    def strays(self) -> Iterator[Node]:
-        """The fields that have no part in its keys."""
-        node = self.node
-        if isinstance(node.value, list):
-            yield from (field for step in node.items() for field in step.strays(("x", "y", "z")))
-        elif isinstance(node.value, dict):
-            for stamp, key in [("0", node)] if node.value.keys() & _VALUE_FIELDS else node.members():
-                if stamp in _KEY_FIELDS:
-                    yield key
-                elif isinstance(key.value, dict):
-                    yield from key.strays(_KEY_FIELDS)
-                    yield from (field for side in ("pre", "post") for field in key[side].strays(("vector",)))
+    def _interpolated(self, time: float, scope: Scope, this: list[float]) -> Floats:
+        index = bisect.bisect_right(self.times, time) - 1
+        if index < 0:
+            return _evaluated(self.keys[0].pre, scope, this)
+        if index == len(self.keys) - 1:
+            return _evaluated(self.keys[-1].post, scope, this)
+        start, end = self.keys[index : index + 2]
+        fraction = (time - start.time) / (end.time - start.time)
+        scope.values["query.key_frame_lerp_time"] = fraction
+        if start.smooth:
+            return _catmull_rom([_evaluated(point, scope, this) for point in self.spline_points(index)], fraction)
+        start_value = _evaluated(start.post, scope, this)
+        end_value = _evaluated(end.pre, scope, this)
+        if end.easing:
+            fraction = end.easing(fraction)
+        return start_value + (end_value - start_value) * fraction
 
     def spline_points(self, index: int) -> list[Vector]:
-        """The four control points of the stretch that starts at this key. The ends repeat."""
-        return [self.keys[min(max(each, 0), len(self.keys) - 1)].post for each in range(index - 1, index + 3)]
+        """Return the four control points of the spline from key `index` to the next. The first and last keys repeat."""
+        last = len(self.keys) - 1
+        return [self.keys[min(max(neighbour, 0), last)].post for neighbour in range(index - 1, index + 3)]
+
+    def strays(self) -> Iterator[Node]:
+        """Yield the fields of the channel's JSON that reading it has ignored."""
+        if isinstance(self.node.value, list):
+            for step in self.node.items():
+                yield from step.strays(_AXES)
+        elif _is_single_key(self.node):
+            yield from _unknown_key_fields(self.node)
+        else:
+            for stamp, member in self.node.members():
+                if stamp in _KEY_FIELDS:
+                    yield member
+                else:
+                    yield from _unknown_key_fields(member)
 
 
-def _catmull_rom(points: list[Floats], s: float) -> Floats:
+def _evaluated(vector: Vector, scope: Scope, this: list[float]) -> Floats:
+    numbers = []
+    for component, this_value in zip(vector, this, strict=True):
+        numbers.append(scope.number(component, this_value) if isinstance(component, Tree) else component)
+    return floats(numbers)
+
+
+def _catmull_rom(points: list[Floats], t: float) -> Floats:
+    """Return the point at the fraction `t` of the way from the second of four control points to the third."""
     p0, p1, p2, p3 = points
-    return floats(p1 + s * (p2 - p0 + s * (2 * p0 - 5 * p1 + 4 * p2 - p3 + s * (3 * (p1 - p2) + p3 - p0))) / 2)
+    return floats(p1 + t * (p2 - p0 + t * (2 * p0 - 5 * p1 + 4 * p2 - p3 + t * (3 * (p1 - p2) + p3 - p0))) / 2)
+
+
+def _unknown_key_fields(key: Node) -> Iterator[Node]:
+    if isinstance(key.value, dict):
+        yield from key.strays(_KEY_FIELDS)
+        yield from key["pre"].strays(("vector",))
+        yield from key["post"].strays(("vector",))
 
 
 def bad_molang(node: Node, error: MolangError) -> BlockrigError:
-    return BlockrigError(node.finding(f"This Molang cannot be used: {error}.", codes.BAD_MOLANG))
+    """Return the error to raise when the Molang at `node` has failed with `error`."""
+    return BlockrigError(node.finding("This Molang cannot be used. {reason}", codes.BAD_MOLANG, args={"reason": error}))
 
 
 def read_molang(node: Node) -> float | Tree:
-    if (number := as_number(node.value)) is not None:
+    """Return the number or the parsed Molang at `node`. Raise `BlockrigError` if it is neither."""
+    number = as_number(node.value)
+    if number is not None:
         return number
     if not isinstance(node.value, str):
-        raise node.wrong("a number or Molang")
+        raise node.invalid("This must be Molang or a number between minus and plus one billion, but it is {found}.")
     try:
         return parse(node.value)
     except MolangError as error:
@@ -117,80 +173,117 @@ def read_molang(node: Node) -> float | Tree:
 
 
 def read_channel(node: Node) -> Channel:
+    """Return the channel at `node`, in whichever form it is written. Raise `BlockrigError` if it is not valid."""
     if isinstance(node.value, list) and node.value and all(isinstance(step, dict) for step in node.value):
-        return Channel(node, (_summed_steps(node),))
-    if not isinstance(node.value, dict) or node.value.keys() & _VALUE_FIELDS:
+        return Channel(node, (_read_axis_steps(node),))
+    if _is_single_key(node):
         return Channel(node, (_read_key(node, 0.0),))
-    keys = {}
+    keys_by_time = {}
     for stamp, member in node.members():
-        if (time := as_number(stamp)) is not None:
-            keys[time] = _read_key(member, time)
+        time = as_number(stamp)
+        if time is not None:
+            keys_by_time[time] = _read_key(member, time)
         elif stamp not in _KEY_FIELDS:
-            raise BlockrigError(member.finding(f'"{stamp}" is not a time in seconds.'))
-    if not keys:
-        raise node.wrong("a value or keys")
-    ordered = [keys[time] for time in sorted(keys)]
-    # GeckoLib marks a spline on the key that ends it.
-    for index, key in enumerate(ordered):
+            raise member.invalid('The key "{stamp}" is not a time in seconds.', args={"stamp": stamp})
+    if not keys_by_time:
+        raise node.invalid("This channel must have a value or at least one key, but it is {found}.")
+    keys = [keys_by_time[time] for time in sorted(keys_by_time)]
+    return Channel(node, _with_splines_on_start_keys(keys))
+
+
+def _is_single_key(channel: Node) -> bool:
+    """Return whether the channel is written as one key or value, with no time."""
+    return not isinstance(channel.value, dict) or not _VALUE_FIELDS.isdisjoint(channel.value)
+
+
+def _with_splines_on_start_keys(keys: list[Key]) -> tuple[Key, ...]:
+    """Return the keys with each spline marked on the key that starts it. GeckoLib marks the key that ends it."""
+    marked: list[Key] = []
+    for key in keys:
         if key.easing and key.easing.shape == "catmullrom":
-            ordered[index] = Key(key.time, key.pre, key.post)
-            earlier = ordered[max(index - 1, 0)]
-            ordered[max(index - 1, 0)] = Key(earlier.time, earlier.pre, earlier.post, bool(index), earlier.easing)
-    return Channel(node, tuple(ordered))
+            if marked:
+                marked[-1] = replace(marked[-1], smooth=True)
+            marked.append(Key(key.time, key.pre, key.post))
+        else:
+            marked.append(key)
+    return tuple(marked)
 
 
 def _read_key(node: Node, time: float) -> Key:
     if not isinstance(node.value, dict):
-        return Key(time, vector := _read_vector(node), vector)
+        vector = _read_vector(node)
+        return Key(time, vector, vector)
     if not (node["pre"] or node["post"] or node["vector"]):
-        raise BlockrigError(node.finding('This key has an unknown shape: it has no "pre", "post" or "vector".'))
+        raise node.invalid('This key has an unknown shape: it has no "pre", "post" or "vector".')
     pre = _read_vector(node["pre"] or node["post"] or node)
     post = _read_vector(node["post"] or node["pre"] or node)
-    if (mode := node["lerp_mode"].text("linear").lower()) not in ("linear", "catmullrom"):
-        raise node["lerp_mode"].wrong('"linear" or "catmullrom"')
-    return Key(time, pre, post, mode == "catmullrom", _read_easing(node))
+    lerp_mode = node["lerp_mode"].text("linear").lower()
+    if lerp_mode not in ("linear", "catmullrom"):
+        raise node["lerp_mode"].invalid('This must be "linear" or "catmullrom", but it is {found}.')
+    return Key(time, pre, post, lerp_mode == "catmullrom", _read_easing(node))
 
 
 def _read_vector(node: Node) -> Vector:
+    """Return the three components of a value. A single number or expression stands for all three."""
     if isinstance(node.value, dict):
         node = node["vector"]
-    parts = node.items() if isinstance(node.value, list) else [node]
-    if len(parts) not in (1, 3):
-        raise node.wrong("one value or three")
-    return tuple(map(read_molang, parts * (3 // len(parts))))
+    components = node.items() if isinstance(node.value, list) else [node]
+    if len(components) == 1:
+        component = read_molang(components[0])
+        return (component, component, component)
+    if len(components) != 3:
+        raise node.invalid("This must be one value or a list of three, but it is {found}.")
+    return tuple(map(read_molang, components))
 
 
 def _read_easing(key: Node) -> Easing | None:
     name = key["easing"].text("linear").lower()
-    if name in ("linear", "none"):
+    if name in _LINEAR_EASINGS:
         return None
     arguments = [item.number() for item in key["easingArgs"].items()]
     argument = arguments[0] if arguments else None
     if name in ("step", "catmullrom"):
         return Easing(name, "in", argument)
-    if not (match := _EASING.fullmatch(name)) or not easing.geckolib_curve(match[2], argument):
-        raise key["easing"].wrong("one of GeckoLib's easings")
-    return Easing(match[2], match[1].replace("inout", "in_out"), argument)
+    match = _EASING_NAME.fullmatch(name)
+    if not match or not easing.geckolib_curve(match["shape"], argument):
+        raise key["easing"].invalid('This must be one of GeckoLib\'s easings, such as "easeInSine", but it is {found}.')
+    return Easing(match["shape"], match["mode"].replace("inout", "in_out"), argument)
 
 
-def _summed_steps(node: Node) -> Key:
-    """The order of such steps is not documented, so the preview adds them up by axis."""
-    sums: list[list[Tree]] = [[Tree("value")] for _ in "xyz"]
+def _read_axis_steps(node: Node) -> Key:
+    """Return one key for a list of steps. They are added up by axis, as the game's order is not documented."""
+    terms_by_axis: dict[str, list[float | Tree]] = {axis: [] for axis in _AXES}
     for step in node.items():
-        for terms, axis in zip(sums, "xyz", strict=True):
+        for axis, terms in terms_by_axis.items():
             if step[axis]:
-                part = read_molang(step[axis])
-                terms.append(Tree("+", children=(terms[-1], part if isinstance(part, Tree) else Tree("value", part))))
-    if max(map(len, sums)) > 16:
-        raise node.wrong("a short list of turns")
-    vector = tuple(terms[-1] for terms in sums)
+                terms.append(read_molang(step[axis]))
+    if any(len(terms) > _MOST_STEPS_PER_AXIS for terms in terms_by_axis.values()):
+        raise node.invalid(
+            "This list has more than {most} steps for one axis, which is more than Blockrig reads.",
+            args={"most": _MOST_STEPS_PER_AXIS},
+            remedy="Add the steps of each axis together.",
+        )
+    vector = tuple(_sum_of(terms) for terms in terms_by_axis.values())
     return Key(0.0, vector, vector)
 
 
+def _sum_of(terms: list[float | Tree]) -> Tree:
+    total = Tree("value", 0.0)
+    for term in terms:
+        operand = term if isinstance(term, Tree) else Tree("value", term)
+        total = Tree("+", children=(total, operand))
+    return total
+
+
 def without_wrappers(value: Any) -> Any:
-    """A GeckoLib channel as Bedrock spells it. Raises ValueError if it has an easing, which Bedrock lacks."""
+    """Return the JSON of a channel without GeckoLib's `{"vector": ...}` around its values, as Bedrock needs it.
+
+    Raise `ValueError` with the name of the easing if a key has one, because Bedrock has no easings.
+    """
     if not isinstance(value, dict):
         return value
-    if str(value.get("easing", "linear")).lower() not in ("linear", "none"):
+    if str(value.get("easing", "linear")).lower() not in _LINEAR_EASINGS:
         raise ValueError(value["easing"])
-    return value["vector"] if "vector" in value else {key: without_wrappers(each) for key, each in value.items()}
+    if "vector" in value:
+        return value["vector"]
+    return {key: without_wrappers(member) for key, member in value.items()}

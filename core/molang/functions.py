@@ -1,4 +1,7 @@
-"""Molang's `math.` members. Angles are degrees. Chance gives its average, so that a preview holds still."""
+"""Molang's `math.` functions.
+
+Angles are in degrees. A random function returns its average, so that a preview is the same every time.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,10 +11,12 @@ from ..linalg import easing
 
 
 def _min_angle(angle: float) -> float:
+    """Return the same angle within -180 to 180 degrees."""
     return (angle + 180) % 360 - 180
 
 
 def _ease(shape: str, mode: str, start: float, end: float, t: float) -> float:
+    """Return the value at the fraction `t` of an eased move from `start` to `end`."""
     return start + (end - start) * easing.eased(easing.MOLANG[shape], mode, t)
 
 
@@ -49,3 +54,7 @@ MATH: dict[str, Callable[..., float]] = {
     "trunc": math.trunc,
     **{f"ease_{mode}_{shape}": partial(_ease, shape, mode) for shape in easing.MOLANG for mode in easing.MODES},
 }
+"""The functions, by their names after "math.".
+
+`lint` counts each one's parameters, so a built-in that takes a varying number of arguments is wrapped in a lambda.
+"""

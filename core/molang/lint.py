@@ -1,4 +1,7 @@
-"""What is wrong with a piece of Molang, short of running it."""
+"""Finds mistakes in Molang without running it, and combines Molang conditions.
+
+A fault is described in a whole sentence, fit to be the `{reason}` of a finding.
+"""
 
 import inspect
 from functools import lru_cache
@@ -7,15 +10,17 @@ from .functions import MATH
 from .parser import MolangError, Tree, parse
 
 _NAMESPACES = ("query", "variable", "temp", "context", "math", "geometry", "texture", "material", "array")
-_BARE_WORDS = ("this", "loop", "for_each")
+_NAMES_WITHOUT_NAMESPACE = ("this", "loop", "for_each")
 
 
 @lru_cache(maxsize=4096)
 def fault_of(text: str) -> str | None:
-    return syntax_fault(text) or _fault_in(parse(text))
+    """Return the first fault in the syntax, the names or the `math.` calls of `text`, or None if it has none."""
+    return syntax_fault(text) or _first_name_fault(parse(text))
 
 
 def syntax_fault(text: str) -> str | None:
+    """Return why `text` cannot be parsed, or None if it can."""
     try:
         parse(text)
     except MolangError as error:
@@ -24,31 +29,53 @@ def syntax_fault(text: str) -> str | None:
 
 
 def condition_fault(text: str) -> str | None:
-    return fault_of(text) or ("a condition is one expression, without a semicolon" if ";" in text else None)
+    """Return why `text` cannot be a condition, or None if it can. A condition has to fit inside parentheses."""
+    if fault := fault_of(text):
+        return fault
+    if ";" in text:
+        return "A condition must be one expression, without a semicolon."
+    return None
 
 
-def _fault_in(tree: Tree) -> str | None:
+def _first_name_fault(tree: Tree) -> str | None:
     if tree.kind in ("name", "call"):
-        name = str(tree.value)
-        namespace, _, member = name.partition(".")
-        if name not in _BARE_WORDS and not (member and namespace in _NAMESPACES):
-            return f"\"{name}\" is no query, variable or function, and text needs 'single quotes'"
-        if namespace == "math" and member not in MATH:
-            return f"there is no function {name}"
-        if namespace == "math" and len(tree.children) != (count := _argument_count(member)):
-            return f"{name} takes {count} arguments, not {len(tree.children)}"
-    return next(filter(None, map(_fault_in, tree.children)), None)
+        fault = _name_fault(str(tree.value), len(tree.children))
+        if fault:
+            return fault
+    for child in tree.children:
+        if fault := _first_name_fault(child):
+            return fault
+    return None
 
 
-def _argument_count(member: str) -> int:
-    return len(inspect.signature(MATH[member]).parameters)
+def _name_fault(name: str, argument_count: int) -> str | None:
+    if name in _NAMES_WITHOUT_NAMESPACE:
+        return None
+    namespace, _, member = name.partition(".")
+    if not member or namespace not in _NAMESPACES:
+        return (
+            f"The name \"{name}\" is not a query, a variable or a function. If it is text, put it in 'single quotes'."
+        )
+    if namespace != "math":
+        return None
+    if member not in MATH:
+        return f"Molang has no function {name}."
+    parameter_count = len(inspect.signature(MATH[member]).parameters)
+    if argument_count != parameter_count:
+        noun = "argument" if parameter_count == 1 else "arguments"
+        return f"The function {name} takes {parameter_count} {noun}, not {argument_count}."
+    return None
 
 
 def negated(conditions: list[str]) -> list[str]:
+    """Return the opposite of each condition."""
     return [f"!({condition})" for condition in conditions]
 
 
 def all_of(conditions: list[str]) -> str:
-    """Empty conditions always hold. Parentheses keep older games' order of operations out of it."""
-    stated = [condition for condition in conditions if condition not in ("", "1")]
-    return stated[0] if len(stated) == 1 else " && ".join(f"({condition})" for condition in stated)
+    """Return a condition that holds when all of `conditions` do. An empty condition always holds."""
+    needed = [condition for condition in conditions if condition not in ("", "1")]
+    if len(needed) == 1:
+        return needed[0]
+    # Older versions of the game rank the operators differently, so each condition gets parentheses.
+    return " && ".join(f"({condition})" for condition in needed)

@@ -5,17 +5,25 @@ import string
 from dataclasses import dataclass
 from functools import lru_cache
 
-LONGEST_TEXT = 100_000
-DEEPEST_NESTING = 64
+# Packs come from anywhere. These limits keep the parser and the evaluator within Python's limit on recursion.
+_LONGEST_TEXT = 100_000
+_DEEPEST_NESTING = 64
 _TALLEST_TREE = 200
 
 _TOKEN = re.compile(
-    r"\s*(?:(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)f?|(?P<name>[a-z_]\w*(?:\.\w+)*)|(?P<string>'[^']*')"
-    r"|(?P<sign>->|\?\?|&&|\|\||[<>=!]=|[-+*/<>=!?:;,(){}\[\]])|(?P<end>\Z))",
-    re.IGNORECASE | re.ASCII,
+    r"""\s*(?:
+        (?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)f?
+        | (?P<name>[a-z_]\w*(?:\.\w+)*)
+        | (?P<string>'[^']*')
+        | (?P<symbol>->|\?\?|&&|\|\||[<>=!]=|[-+*/<>=!?:;,(){}\[\]])
+        | (?P<end>\Z)
+    )""",
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
-_SHORT_NAMES = {"q": "query", "v": "variable", "t": "temp", "c": "context"}
-_BINDING = {
+_END = ""
+"""The token at the end of the text."""
+_SHORT_NAMESPACES = {"q": "query", "v": "variable", "t": "temp", "c": "context"}
+_PRECEDENCE = {
     "??": 1,
     "?": 2,
     "||": 3,
@@ -31,85 +39,128 @@ _BINDING = {
     "*": 8,
     "/": 8,
 }
-_UNARY = 9
+_UNARY_PRECEDENCE = 9
 
 
 class MolangError(Exception):
-    pass
+    """Molang cannot be parsed or evaluated. The text is a whole sentence, fit to be the `{reason}` of a finding."""
 
 
 @dataclass(frozen=True)
 class Tree:
-    """`kind` is an operator, or: value, name, call, index, block, script, negate, return, break, continue."""
+    """A parsed Molang expression, or a part of one."""
 
     kind: str
+    """An operator such as "+", or one of: value, name, call, index, block, script, negate, return, break, continue."""
     value: float | str = 0.0
+    """The number or string of a "value", or the full name of a "name" or a "call"."""
     children: tuple["Tree", ...] = ()
+    """The operands, arguments or statements."""
     height: int = 1
+    """The number of levels in this tree, counting itself."""
 
     def names(self) -> set[str]:
-        own = {str(self.value)} if self.kind in ("name", "call") else set()
-        return own.union(*(child.names() for child in self.children))
+        """Return the full names of all the queries, variables and functions that this tree uses."""
+        names = set()
+        if self.kind in ("name", "call"):
+            names.add(str(self.value))
+        for child in self.children:
+            names |= child.names()
+        return names
 
 
 def full_name(name: str) -> str:
-    head, dot, rest = name.lower().partition(".")
-    return _SHORT_NAMES.get(head, head) + dot + rest if dot else head
+    """Return a name in lower case with its namespace written out, such as "query.life_time" for "Q.Life_Time"."""
+    namespace, dot, member = name.lower().partition(".")
+    if not dot:
+        return namespace
+    return f"{_SHORT_NAMESPACES.get(namespace, namespace)}.{member}"
 
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Tree:
-    if len(text) > LONGEST_TEXT:
-        raise MolangError(f"it is over {LONGEST_TEXT} characters long")
+    """Return the tree of an expression or a script. Raise `MolangError` if the text is not Molang."""
+    if len(text) > _LONGEST_TEXT:
+        raise MolangError(f"The expression is longer than {_LONGEST_TEXT} characters.")
     return _Parser(text).script()
 
 
-def _node(kind: str, *children: Tree, value: float | str = 0.0) -> Tree:
+def _branch(kind: str, *children: Tree, value: float | str = 0.0) -> Tree:
+    """Return a tree with these children. Raise `MolangError` if it is too tall to evaluate."""
     height = 1 + max((child.height for child in children), default=0)
     if height > _TALLEST_TREE:
-        raise MolangError(f"it chains over {_TALLEST_TREE} operations")
+        raise MolangError(f"The expression chains more than {_TALLEST_TREE} operations.")
     return Tree(kind, value, children, height)
 
 
 class _Parser:
+    """A recursive-descent parser with one token of lookahead. Operators are parsed by precedence climbing."""
+
     def __init__(self, text: str) -> None:
-        self._text, self._depth = text, 0
-        self._start = self._end = 0
-        self._kind = self._token = ""
+        self._text = text
+        self._depth = 0
+        # The current token, the group of `_TOKEN` that matched it, and its place in the text.
+        self._token = ""
+        self._token_kind = ""
+        self._token_start = 0
+        self._token_end = 0
         self._advance()
 
     def script(self) -> Tree:
-        statements, has_semicolon = self._statements("")
-        # A single expression is its own value; statements are worth 0 unless one returns.
-        return statements[0] if len(statements) == 1 and not has_semicolon else _node("script", *statements)
+        """Return the tree of the whole text."""
+        statements, has_semicolon = self._statements(closing=_END)
+        # A single expression gives its own value. Statements give 0 unless one of them returns.
+        if len(statements) == 1 and not has_semicolon:
+            return statements[0]
+        return _branch("script", *statements)
 
     def _advance(self) -> str:
-        taken = self._token
-        if not (match := _TOKEN.match(self._text, self._end)):
-            rest = self._text[self._end :].lstrip(string.whitespace)
-            shown = f'"{rest[0]}"' if rest[0].isascii() and rest[0].isprintable() else f"U+{ord(rest[0]):04X}"
-            raise MolangError(f"{shown} at character {len(self._text) - len(rest) + 1} is not Molang")
-        self._kind = match.lastgroup or "end"
-        self._token, self._start, self._end = match[self._kind], match.start(self._kind), match.end()
-        return taken
+        """Move on to the next token, and return the one that was current."""
+        passed = self._token
+        match = _TOKEN.match(self._text, self._token_end)
+        if not match:
+            raise self._unknown_symbol()
+        self._token_kind = match.lastgroup or "end"
+        self._token = match[self._token_kind]
+        self._token_start = match.start(self._token_kind)
+        self._token_end = match.end()
+        return passed
 
-    def _take(self, sign: str) -> bool:
-        if found := self._token == sign:
-            self._advance()
-        return found
+    def _accept(self, token: str) -> bool:
+        """Move on if `token` is the current token, and return whether it was."""
+        if self._token != token:
+            return False
+        self._advance()
+        return True
 
-    def _expect(self, sign: str) -> None:
-        if not self._take(sign):
-            raise self._unexpected(f'"{sign}"' if sign else "an operator")
+    def _expect(self, token: str) -> None:
+        if self._accept(token):
+            return
+        if token == _END:
+            raise self._missing("An operator")
+        raise self._missing(f'A "{token}"')
 
-    def _unexpected(self, wanted: str) -> MolangError:
-        found = f'"{self._token}"' if self._token else "the end"
-        return MolangError(f"{wanted} should come at character {self._start + 1}, not {found}")
+    def _unknown_symbol(self) -> MolangError:
+        rest = self._text[self._token_end :].lstrip(string.whitespace)
+        symbol = rest[0]
+        position = len(self._text) - len(rest) + 1
+        # A no-break space or a curly quote looks like a valid symbol, so its code point is shown.
+        shown = f'"{symbol}"' if symbol.isascii() and symbol.isprintable() else f"U+{ord(symbol):04X}"
+        return MolangError(f"The symbol {shown} at character {position} is not Molang.")
+
+    def _missing(self, wanted: str) -> MolangError:
+        """Return the error for a token that does not belong here. `wanted` starts the sentence."""
+        position = self._token_start + 1
+        if self._token == _END:
+            return MolangError(f"{wanted} should come at character {position}, but the expression ends there.")
+        return MolangError(f'{wanted} should come at character {position}, but "{self._token}" is there.')
 
     def _statements(self, closing: str) -> tuple[list[Tree], bool]:
-        statements, has_semicolon = [], False
+        """Return the statements up to the token `closing`, and whether there was a semicolon among them."""
+        statements = []
+        has_semicolon = False
         while self._token != closing:
-            if self._take(";"):
+            if self._accept(";"):
                 has_semicolon = True
                 continue
             statements.append(self._expression())
@@ -118,63 +169,80 @@ class _Parser:
         self._expect(closing)
         return statements, has_semicolon
 
-    def _expression(self, tighter_than: int = 0) -> Tree:
+    def _expression(self, above_precedence: int = 0) -> Tree:
+        """Parse operands, and the operators between them whose precedence is higher than `above_precedence`."""
         self._depth += 1
-        if self._depth > DEEPEST_NESTING:
-            raise MolangError(f"it nests deeper than {DEEPEST_NESTING} levels")
+        if self._depth > _DEEPEST_NESTING:
+            raise MolangError(f"The expression nests deeper than {_DEEPEST_NESTING} levels.")
         tree = self._operand()
-        while (binding := _BINDING.get(self._token, 0)) > tighter_than:
-            sign = self._advance()
-            if sign != "?":
-                tree = _node(sign, tree, self._expression(binding))
-                continue
-            chosen = self._expression(binding - 1)
-            tree = _node("?", tree, chosen, self._expression(binding - 1) if self._take(":") else Tree("value"))
+        while _PRECEDENCE.get(self._token, 0) > above_precedence:
+            operator = self._advance()
+            if operator == "?":
+                tree = self._conditional(tree)
+            else:
+                tree = _branch(operator, tree, self._expression(_PRECEDENCE[operator]))
         self._depth -= 1
         return tree
 
+    def _conditional(self, condition: Tree) -> Tree:
+        """Parse what follows a "?". Without a ":", the value is 0 when the condition fails."""
+        # Conditionals group from the right, so each branch may hold another one.
+        precedence = _PRECEDENCE["?"] - 1
+        if_true = self._expression(precedence)
+        if_false = Tree("value", 0.0)
+        if self._accept(":"):
+            if_false = self._expression(precedence)
+        return _branch("?", condition, if_true, if_false)
+
     def _operand(self) -> Tree:
-        if self._token in ("-", "+", "!"):
-            sign, operand = self._advance(), self._expression(_UNARY)
-            return operand if sign == "+" else _node("negate" if sign == "-" else "!", operand)
+        """Parse a value with any unary operator before it, and any index, arrow or assignment after it."""
+        if self._accept("+"):
+            return self._expression(_UNARY_PRECEDENCE)
+        if self._accept("-"):
+            return _branch("negate", self._expression(_UNARY_PRECEDENCE))
+        if self._accept("!"):
+            return _branch("!", self._expression(_UNARY_PRECEDENCE))
         tree = self._primary()
         while self._token in ("[", "->"):
             if self._advance() == "[":
-                tree = _node("index", tree, self._expression())
+                tree = _branch("index", tree, self._expression())
                 self._expect("]")
             else:
-                tree = _node("->", tree, self._primary())
-        if tree.kind in ("name", "->") and self._take("="):
-            return _node("=", tree, self._expression())
+                tree = _branch("->", tree, self._primary())
+        if tree.kind in ("name", "->") and self._accept("="):
+            return _branch("=", tree, self._expression())
         return tree
 
     def _primary(self) -> Tree:
-        if self._kind == "number":
+        """Parse a number, a string, a name, a block in braces, or an expression in parentheses."""
+        if self._token_kind == "number":
             return Tree("value", float(self._advance()))
-        if self._kind == "string":
+        if self._token_kind == "string":
             return Tree("value", self._advance()[1:-1])
-        if self._kind == "name":
-            return self._named(full_name(self._advance()))
-        if self._take("{"):
-            return _node("block", *self._statements("}")[0])
-        if not self._take("("):
-            raise self._unexpected("a value")
+        if self._token_kind == "name":
+            return self._after_name(full_name(self._advance()))
+        if self._accept("{"):
+            statements, _ = self._statements(closing="}")
+            return _branch("block", *statements)
+        if not self._accept("("):
+            raise self._missing("A value")
         tree = self._expression()
         self._expect(")")
         return tree
 
-    def _named(self, name: str) -> Tree:
+    def _after_name(self, name: str) -> Tree:
+        """Parse the rest of a keyword, a variable or a call, whose name has just been read."""
         if name in ("true", "false"):
             return Tree("value", float(name == "true"))
         if name in ("break", "continue"):
             return Tree(name)
         if name == "return":
-            return _node(name, self._expression())
-        if not self._take("("):
+            return _branch(name, self._expression())
+        if not self._accept("("):
             return Tree("name", name)
         arguments: list[Tree] = []
-        while not self._take(")"):
+        while not self._accept(")"):
             if arguments:
                 self._expect(",")
             arguments.append(self._expression())
-        return _node("call", *arguments, value=name)
+        return _branch("call", *arguments, value=name)

@@ -1,15 +1,18 @@
-"""The imagined entity whose queries and variables a preview uses."""
+"""Supplies the queries and variables that Molang is previewed with, in place of a real entity in the game."""
 
 from dataclasses import dataclass, field
 
 from .evaluator import Scope, Value
 from .parser import Tree, parse
 
-TIME = "query.life_time"
-_FRAME = 0.05
+_LIFE_TIME = "query.life_time"
+_ANIM_TIME = "query.anim_time"
+_DELTA_TIME = "query.delta_time"
+_SET_BY_PLAYBACK = {_LIFE_TIME, _ANIM_TIME, _DELTA_TIME, "query.key_frame_lerp_time"}
+_SECONDS_PER_TICK = 0.05
 
 DEFAULTS = {
-    # The game's walk cycles repeat every 9.43 units of this distance.
+    # The game's walk cycles repeat every 9.43 units of this distance, so this gives one cycle a second.
     "query.modified_distance_moved": "query.life_time * 9.4315",
     "query.walk_distance": "query.life_time * 2",
     "query.modified_move_speed": "0.5",
@@ -20,31 +23,40 @@ DEFAULTS = {
     "query.model_scale": "1",
     "variable.gliding_speed_value": "1",
 }
-_BUILT_IN = {TIME, "query.anim_time", "query.delta_time", "query.key_frame_lerp_time"}
+"""Molang for the queries and variables of an entity that walks on the ground. Any other name is 0."""
 
 
 @dataclass(frozen=True)
 class Preview:
+    """A stand-in for the entity that plays a clip."""
+
     inputs: dict[str, str] = field(default_factory=dict)
-    """Molang by full name. These win over the defaults and over the script."""
+    """The user's Molang for queries and variables, by full name. It overrides `DEFAULTS` and `script`."""
     script: str = ""
-    """The entity's own `initialize` and `pre_animation`."""
+    """The entity's `initialize` and `pre_animation` scripts, joined."""
 
     def scope_at(self, time: float, clock: Tree | None = None) -> Scope:
-        """`clock` is an `anim_time_update` to apply."""
-        values: dict[str, Value] = {TIME: time, "query.anim_time": time, "query.delta_time": _FRAME}
+        """Return the queries and variables at `time` seconds, after the script has run once.
+
+        `clock` is the clip's `anim_time_update`. Without it, `query.anim_time` is `time`.
+        """
+        values: dict[str, Value] = {_LIFE_TIME: time, _ANIM_TIME: time, _DELTA_TIME: _SECONDS_PER_TICK}
         scope = Scope(values, frozenset(self.inputs))
         for name, text in (DEFAULTS | self.inputs).items():
             tree = parse(text)
+            # A literal is taken as it is, because it may be a string.
             values[name] = tree.value if tree.kind == "value" else scope.number(tree)
         if self.script:
             scope.number(parse(self.script))
         if clock:
-            # A clock that adds to itself is stepped once, from 0 to now.
-            values.update({"query.anim_time": 0.0, "query.delta_time": time})
-            values.update({"query.anim_time": scope.number(clock), "query.delta_time": _FRAME})
+            # A clock usually adds to its own last value. It takes one step here, from 0 to `time`.
+            values[_ANIM_TIME] = 0.0
+            values[_DELTA_TIME] = time
+            values[_ANIM_TIME] = scope.number(clock)
+            values[_DELTA_TIME] = _SECONDS_PER_TICK
         return scope
 
 
 def settable(names: set[str]) -> list[str]:
-    return sorted(name for name in names - _BUILT_IN if name.startswith(("query.", "variable.", "context.")))
+    """Return those of the full `names` that the user can give a value for the preview, sorted."""
+    return sorted(name for name in names - _SET_BY_PLAYBACK if name.startswith(("query.", "variable.", "context.")))

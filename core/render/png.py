@@ -1,4 +1,4 @@
-"""PNG files from pixels, and small lettering. Pictures are rows from the top, columns, RGBA from 0 to 1."""
+"""Writes a picture as a PNG file, and checks a PNG file without unpacking it."""
 
 import struct
 import zlib
@@ -6,56 +6,63 @@ import zlib
 import numpy as np
 
 from ..constants import LARGEST_TEXTURE
-from ..linalg.arrays import Flags, Floats
+from ..linalg.arrays import Floats
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_LETTERS = "0123456789abcdefghijklmnopqrstuvwxyz._-:/ "
-_DOTS = (
-    "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 25755 65656 34443 65556 74647 74644 34553 "
-    "55755 72227 11152 55655 44447 57755 65555 25552 65644 25563 65655 34216 72222 55557 55552 55775 55255 "
-    "55222 71247 00002 00007 00700 02020 11244 00000"
-)
-"""For each letter, five rows of three dots, each row an octal digit."""
-_GLYPHS = dict(zip(_LETTERS, _DOTS.split(), strict=True))
+_BITS_PER_CHANNEL = 8
+_COLOUR_TYPE_RGBA = 6
+_WIDTH_BYTES = slice(16, 20)
+_HEIGHT_BYTES = slice(20, 24)
 
 
 def encode_png(picture: Floats) -> bytes:
+    """Return the PNG file of a picture of shape (height, width, 4), with RGBA from 0 to 1 and the top row first."""
     height, width = picture.shape[:2]
+    # Each row starts with the number of its filter, and 0 is no filter.
     rows = np.zeros((height, 1 + 4 * width), dtype=np.uint8)
     rows[:, 1:] = np.rint(np.clip(picture, 0, 1) * 255).reshape(height, -1)
-    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.tobytes()), b"IEND")
-    return PNG_SIGNATURE + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
+    # The three zeros are the standard compression, the standard filters and no interlacing.
+    header = struct.pack(">IIBBBBB", width, height, _BITS_PER_CHANNEL, _COLOUR_TYPE_RGBA, 0, 0, 0)
+    pixels = zlib.compress(rows.tobytes())
+    return PNG_SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
+
+
+def _chunk(name: bytes, content: bytes) -> bytes:
+    return struct.pack(">I", len(content)) + name + content + struct.pack(">I", zlib.crc32(name + content))
 
 
 def png_fault(content: bytes) -> str | None:
-    """What is wrong with a PNG, short of unpacking it."""
+    """Return a whole sentence on what is wrong with a PNG file, or None if its size and its checksums are in order."""
     if not content.startswith(PNG_SIGNATURE):
-        return "is not a PNG"
+        return "The file is not a PNG."
     if fault := size_fault(content):
         return fault
-    at, kind = len(PNG_SIGNATURE), b""
-    while kind != b"IEND":
-        end, kind = at + 8 + int.from_bytes(content[at : at + 4]), content[at + 4 : at + 8]
-        if end + 4 > len(content):
-            return f"is cut short at byte {len(content)}"
-        # Readers pass over a damaged chunk whose name starts in lower case.
-        if not kind[:1].islower() and zlib.crc32(content[at + 4 : end]) != int.from_bytes(content[end : end + 4]):
-            return f"is damaged at byte {at}"
-        at = end + 4
+    # A chunk is the length of its data, its name, the data and a checksum. All but the data take four bytes.
+    start = len(PNG_SIGNATURE)
+    name = b""
+    while name != b"IEND":
+        name = content[start + 4 : start + 8]
+        data_end = start + 8 + int.from_bytes(content[start : start + 4])
+        chunk_end = data_end + 4
+        if chunk_end > len(content):
+            return f"The file is cut short at byte {len(content)}."
+        # Readers skip a damaged chunk whose name starts in lower case.
+        is_needed = not name[:1].islower()
+        if is_needed and zlib.crc32(content[start + 4 : data_end]) != int.from_bytes(content[data_end:chunk_end]):
+            return f"The file is damaged at byte {start}."
+        start = chunk_end
     return None
 
 
 def size_fault(content: bytes) -> str | None:
-    """A small PNG can unpack to gigabytes."""
-    width, height = int.from_bytes(content[16:20]), int.from_bytes(content[20:24])
-    is_too_large = content.startswith(PNG_SIGNATURE) and max(width, height) > LARGEST_TEXTURE
-    return f"is {width} by {height} pixels, over {LARGEST_TEXTURE} a side" if is_too_large else None
+    """Return a whole sentence if the file is a PNG with too many pixels to load, and None otherwise.
 
-
-def lettering(text: str, scale: int) -> Flags:
-    rows = np.array([[int(row) for row in _GLYPHS.get(letter, _GLYPHS["_"])] for letter in text.lower() or " "])
-    dots = (rows.T[:, :, None] << 1 >> np.arange(3, -1, -1) & 1).reshape(5, -1)
-    return np.asarray(dots.repeat(scale, axis=0).repeat(scale, axis=1) > 0)
+    Ask this before Blender loads a file, because a small PNG can unpack to gigabytes.
+    """
+    if not content.startswith(PNG_SIGNATURE):
+        return None
+    width = int.from_bytes(content[_WIDTH_BYTES])
+    height = int.from_bytes(content[_HEIGHT_BYTES])
+    if max(width, height) > LARGEST_TEXTURE:
+        return f"The picture is {width} by {height} pixels, and Blockrig loads none with a side over {LARGEST_TEXTURE}."
+    return None

@@ -1,4 +1,4 @@
-"""Draws textured triangles without Blender's renderer: one picture, or a sheet of them."""
+"""Draws textured triangles with numpy, in an orthographic view from slightly above: as an icon, or as a sheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,103 +6,172 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..linalg.arrays import Floats, Ints, floats, normalized
-from . import png
+from . import font
 
-_BACKGROUND, _INK = floats([0.2, 0.22, 0.25, 1]), floats([0.9, 0.9, 0.9, 1])
-_LIGHT = normalized(floats([-0.25, 0.75, 0.6]))
 _PITCH = np.radians(22)
+"""How far the viewer looks down."""
+_TOWARDS_LIGHT = normalized(floats([-0.25, 0.75, 0.6]))
+"""The direction of the light, in the axes of the view."""
+_AMBIENT_LIGHT = 0.55
+_DIRECT_LIGHT = 0.5
+_LARGEST_COSINE = 0.9
+"""With this cap on the direct light, the brightest face shows its texture unchanged."""
+
 _FRAGMENTS_AT_ONCE = 1_000_000
+_SAMPLE_POINT = (0.5001, 0.4997)
+"""Where a pixel is sampled. It is slightly off centre, so that it never lies on the diagonal of a square face."""
+_FRONT_FACE_BIAS = 1e-3
+"""The depth, in pixels, by which the side of a flat cube that faces the viewer wins over the other side."""
+
+_BACKGROUND_COLOUR = floats([0.2, 0.22, 0.25, 1])
+_CELL_FILL = 0.94
+"""The fraction of a sheet's cell that the model spans."""
+_LABEL_COLOUR = floats([0.9, 0.9, 0.9, 1])
 _LABEL_HEIGHT = 18
+_LABEL_MARGIN = 6
+_LABEL_DOT_SIZE = 2
 
 
 @dataclass(frozen=True, eq=False)
 class TexturedTriangles:
+    """Triangles that share one texture. Both sides of a triangle are drawn, and a texel with no alpha is a hole."""
+
     triangles: Floats
-    """In Blender's axes, counter-clockwise from the front."""
+    """The corners in Blender's axes, with shape (triangles, 3, 3). They go counter-clockwise seen from the front."""
     uvs: Floats
-    """By triangle and corner, 0 to 1 from the top left."""
+    """The UVs of the corners, with shape (triangles, 3, 2). They run from 0 to 1, starting at the top left."""
     texture: Floats
+    """The picture, with shape (height, width, 4)."""
 
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """What one picture shows, and from where."""
+
     surfaces: Sequence[TexturedTriangles]
     heading: float
-    """Degrees about Z. At 0, the viewer stands at -Y."""
+    """The viewer's angle about Z, in degrees. At 0, the viewer stands at -Y."""
     label: str = ""
 
     @property
     def axes(self) -> Floats:
-        """Right, up and towards the viewer, as columns."""
-        sin, cos = np.sin(np.radians(self.heading)), np.cos(np.radians(self.heading))
-        right, back = floats([cos, sin, 0]), floats([sin * np.cos(_PITCH), -cos * np.cos(_PITCH), np.sin(_PITCH)])
-        return np.stack([right, np.cross(back, right), back], axis=1)
+        """Return the 3 by 3 matrix whose columns point right, up and towards the viewer."""
+        sin = np.sin(np.radians(self.heading))
+        cos = np.cos(np.radians(self.heading))
+        right = floats([cos, sin, 0])
+        towards_viewer = floats([sin * np.cos(_PITCH), -cos * np.cos(_PITCH), np.sin(_PITCH)])
+        return np.stack([right, np.cross(towards_viewer, right), towards_viewer], axis=1)
 
 
 def icon(view: View, size: int) -> Floats:
-    """Filling the picture, on nothing."""
-    return _drawn(view, size, *_framing([view], size))
+    """Return a picture of shape (size, size, 4) that the model fills, on a transparent background."""
+    center, scale = _framing([view], size)
+    return _draw_view(view, size, center, scale)
 
 
 def sheet(rows: Sequence[Sequence[View]], size: int) -> Floats:
-    """All to one scale, each under its label."""
-    centre, scale = _framing([view for row in rows for view in row], 0.94 * size)
-    page = np.tile(_BACKGROUND, (len(rows) * (size + _LABEL_HEIGHT), max(map(len, rows)) * size, 1))
-    for down, row in enumerate(rows):
-        for across, view in enumerate(row):
-            cell = page[down * (size + _LABEL_HEIGHT) :, across * size :][: size + _LABEL_HEIGHT, :size]
-            drawn = _drawn(view, size, centre, scale)
-            cell[_LABEL_HEIGHT:] = np.where(drawn[..., 3:] > 0, drawn, _BACKGROUND)
-            dots = png.lettering(view.label, 2)[:, : size - 6]
-            cell[6 : 6 + len(dots), 6 : 6 + dots.shape[1]][dots] = _INK
+    """Return one picture with a grid of views, all to one scale. Each is `size` pixels a side, below its label."""
+    center, scale = _framing([view for row in rows for view in row], _CELL_FILL * size)
+    cell_height = _LABEL_HEIGHT + size
+    column_count = max(len(row) for row in rows)
+    page = np.tile(_BACKGROUND_COLOUR, (len(rows) * cell_height, column_count * size, 1))
+    for row_index, row in enumerate(rows):
+        for column_index, view in enumerate(row):
+            top = row_index * cell_height
+            left = column_index * size
+            cell = page[top : top + cell_height, left : left + size]
+            picture = _draw_view(view, size, center, scale)
+            cell[_LABEL_HEIGHT:] = np.where(picture[..., 3:] > 0, picture, _BACKGROUND_COLOUR)
+            _draw_label(cell, view.label)
     return page
 
 
+def _draw_label(cell: Floats, label: str) -> None:
+    area = cell[_LABEL_MARGIN:, _LABEL_MARGIN:]
+    mask = font.text_mask(label, _LABEL_DOT_SIZE)[:, : area.shape[1]]
+    height, width = mask.shape
+    area[:height, :width][mask] = _LABEL_COLOUR
+
+
 def _framing(views: Sequence[View], size: float) -> tuple[Floats, float]:
-    clouds = [each.triangles.reshape(-1, 3) @ view.axes for view in views for each in view.surfaces]
-    if not len(points := np.concatenate([np.empty((0, 3)), *clouds])):
+    """Return the centre, in the axes of a view, and the pixels per unit at which all views fit into `size` pixels."""
+    point_sets: list[Floats] = [np.empty((0, 3))]
+    for view in views:
+        point_sets += [surface.triangles.reshape(-1, 3) @ view.axes for surface in view.surfaces]
+    points = np.concatenate(point_sets)
+    if not len(points):
         return np.zeros(3), 1.0
-    low, high = points.min(axis=0), points.max(axis=0)
-    return (low + high) / 2, size / max(float((high - low)[:2].max()), 1e-6)
+    low = points.min(axis=0)
+    high = points.max(axis=0)
+    longer_side = float((high - low)[:2].max())
+    return (low + high) / 2, size / max(longer_side, 1e-6)
 
 
-def _drawn(view: View, size: int, centre: Floats, scale: float) -> Floats:
-    colours, depths = np.zeros((size * size, 4)), np.full(size * size, -np.inf)
+def _draw_view(view: View, size: int, center: Floats, scale: float) -> Floats:
+    frame_buffer = _FrameBuffer(size)
     for surface in view.surfaces:
-        seen = (surface.triangles @ view.axes - centre) * scale
-        normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 0])
-        facing = np.sign(normals[:, 2]) * (np.abs(normals[:, 2]) > 1e-9)
-        shades = 0.55 + 0.5 * np.clip(normalized(normals) @ _LIGHT * facing, 0, 0.9)
-        corners = seen[..., :2] * (1, -1) + size / 2
-        low, high = (np.clip(np.rint(each), 0, size).astype(np.int64) for each in (corners.min(1), corners.max(1)))
-        counts = (high - low).prod(axis=1) * (facing != 0)
-        batches = np.cumsum(counts) // _FRAGMENTS_AT_ONCE
+        frame_buffer.draw(surface, (surface.triangles @ view.axes - center) * scale)
+    return frame_buffer.colours.reshape(size, size, 4)
+
+
+class _FrameBuffer:
+    """The colour and the depth of each pixel of a square picture, row after row. A larger depth is nearer."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._depths = np.full(size * size, -np.inf)
+        self.colours = np.zeros((size * size, 4))
+
+    def draw(self, surface: TexturedTriangles, in_view: Floats) -> None:
+        """Draw a surface. `in_view` is its triangles in the axes of the view, in pixels from the picture's centre."""
+        normals = np.cross(in_view[:, 1] - in_view[:, 0], in_view[:, 2] - in_view[:, 0])
+        # This is 1 for a triangle that is seen from the front, -1 from behind, and 0 edge-on.
+        facing = np.where(np.abs(normals[:, 2]) > 1e-9, np.sign(normals[:, 2]), 0.0)
+        cosines = np.clip(normalized(normals) @ _TOWARDS_LIGHT * facing, 0, _LARGEST_COSINE)
+        brightness = _AMBIENT_LIGHT + _DIRECT_LIGHT * cosines
+
+        # Rows count downwards, from the top of the picture.
+        corners = in_view[..., :2] * (1, -1) + self._size / 2
+        low = np.clip(np.rint(corners.min(axis=1)), 0, self._size).astype(np.int64)
+        high = np.clip(np.rint(corners.max(axis=1)), 0, self._size).astype(np.int64)
+        pixel_counts = np.where(facing != 0, (high - low).prod(axis=1), 0)
+        # Many large triangles would fill the memory, so they are drawn in batches.
+        batches = np.cumsum(pixel_counts) // _FRAGMENTS_AT_ONCE
         for batch in np.unique(batches):
-            triangle, pixels, weights = _fragments(corners, low, high, counts * (batches == batch))
-            height, width = surface.texture.shape[:2]
-            texels = np.floor(np.einsum("nk,nkj->nj", weights, surface.uvs[triangle]) * (width, height)).astype(int)
-            paint = surface.texture[texels[:, 1] % height, texels[:, 0] % width]
-            # Of the two sides of a flat cube, the one that faces the viewer wins.
-            depth = (weights * seen[triangle, :, 2]).sum(axis=1) + 1e-3 * facing[triangle]
-            shown = np.flatnonzero(paint[:, 3] > 0)
-            at = pixels[shown, 1] * size + pixels[shown, 0]
-            np.maximum.at(depths, at, depth[shown])
-            nearest = depth[shown] >= depths[at]
-            shown, at = shown[nearest], at[nearest]
-            colours[at, :3], colours[at, 3] = paint[shown, :3] * shades[triangle[shown], None], 1
-    return colours.reshape(size, size, 4)
+            triangles, pixels, weights = _fragments(corners, low, high, np.where(batches == batch, pixel_counts, 0))
+            colours = _sample(surface.texture, np.einsum("nk,nkj->nj", weights, surface.uvs[triangles]))
+            depths = (weights * in_view[triangles, :, 2]).sum(axis=1) + _FRONT_FACE_BIAS * facing[triangles]
+
+            opaque = np.flatnonzero(colours[:, 3] > 0)
+            indices = pixels[opaque, 1] * self._size + pixels[opaque, 0]
+            np.maximum.at(self._depths, indices, depths[opaque])
+            is_nearest = depths[opaque] >= self._depths[indices]
+            visible = opaque[is_nearest]
+            indices = indices[is_nearest]
+            self.colours[indices, :3] = colours[visible, :3] * brightness[triangles[visible], None]
+            self.colours[indices, 3] = 1
 
 
-def _fragments(corners: Floats, low: Ints, high: Ints, counts: Ints) -> tuple[Ints, Ints, Floats]:
-    """For each pixel inside a triangle: the triangle, the pixel, and the weights of the three corners."""
-    triangle = np.repeat(np.arange(len(counts)), counts)
-    rows, columns = np.divmod(
-        np.arange(len(triangle)) - (np.cumsum(counts) - counts)[triangle], (high - low)[triangle, 0]
-    )
-    pixels = low[triangle] + np.stack([columns, rows], axis=1)
-    # Off-centre by a hair, so that no pixel lies on the diagonal between two triangles.
-    x, y = np.moveaxis(corners[triangle] - (pixels + (0.5001, 0.4997))[:, None], -1, 0)
+def _sample(texture: Floats, uvs: Floats) -> Floats:
+    """Return the colour of the texel under each UV. The texture repeats beyond its edges."""
+    height, width = texture.shape[:2]
+    texels = np.floor(uvs * (width, height)).astype(int)
+    return np.asarray(texture[texels[:, 1] % height, texels[:, 0] % width])
+
+
+def _fragments(corners: Floats, low: Ints, high: Ints, pixel_counts: Ints) -> tuple[Ints, Ints, Floats]:
+    """Return the triangle, the pixel's (x, y) and the barycentric weights, for each pixel that a triangle covers.
+
+    `corners` has shape (triangles, 3, 2), and `low` and `high` bound each triangle in whole pixels. `pixel_counts` is
+    the number of pixels within those bounds, or 0 to skip the triangle.
+    """
+    triangles = np.repeat(np.arange(len(pixel_counts)), pixel_counts)
+    first_fragments = np.cumsum(pixel_counts) - pixel_counts
+    rows, columns = np.divmod(np.arange(len(triangles)) - first_fragments[triangles], (high - low)[triangles, 0])
+    pixels = low[triangles] + np.stack([columns, rows], axis=1)
+    # A corner's weight is the area between the pixel and the other two corners.
+    x, y = np.moveaxis(corners[triangles] - (pixels + _SAMPLE_POINT)[:, None], -1, 0)
     areas = np.roll(x, -1, axis=1) * np.roll(y, -2, axis=1) - np.roll(y, -1, axis=1) * np.roll(x, -2, axis=1)
     weights = areas / areas.sum(axis=1, keepdims=True)
-    inside = (weights >= 0).all(axis=1)
-    return triangle[inside], pixels[inside], weights[inside]
+    is_inside = (weights >= 0).all(axis=1)
+    return triangles[is_inside], pixels[is_inside], weights[is_inside]

@@ -1,1 +1,1 @@
-"""The Bedrock settings of a scene, and the starters and tools that only Bedrock has."""
+"""Reads the Bedrock settings of a scene, and holds the starter model and the tools that only Bedrock has."""

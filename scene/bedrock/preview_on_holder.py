@@ -1,5 +1,10 @@
-"""Preview on Holder: copies of an attachable's meshes, hung on a humanoid as the game will hang them."""
+"""Preview on Holder shows copies of an item or a piece of armour on a humanoid, where the game will put it.
 
+For each bone that the game attaches to the holder, an Empty is parented to the holder: the anchor. The copy of a mesh
+is a child of its bone's anchor. A constraint gives it the transform that the original has in the attachable's rig.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -16,7 +21,7 @@ from ...core.motion.skeleton import Skeleton
 from ...core.report.findings import Report
 from .. import settings, temporary
 from ..armatures import choose
-from ..build.objects import as_matrix, hang_from, link_beside, moved, select_only
+from ..build.objects import as_matrix, link_beside, moved, select_only, set_bone_parent
 from ..read import clips, poses
 from ..read.actions import own_actions
 from ..read.members import SHAPE_TYPES, members
@@ -24,78 +29,118 @@ from ..read.model import RestPose, read_rest
 from ..tools import previews
 from . import read_settings, starters
 
-_BESIDE = (-1.75, 0, 0)
+_NEW_HOLDER_OFFSET = (-1.75, 0, 0)
+"""Where a new holder stands in the world, in blocks from the attachable."""
+_ANCHOR_DISPLAY_SIZE = 0.01
+
+
+@dataclass(frozen=True)
+class _Anchor:
+    """An Empty on the holder, and the space in the attachable's rig that it stands in for."""
+
+    empty: Object
+    space_bone: str
+    """The attachable's bone whose space the Empty stands in for. It is "" for the space of the armature itself."""
 
 
 def show(armature: Object, hand: str, holder_name: str) -> None:
-    """The copies follow both rigs as they play. Nothing of the attachable changes."""
-    own_holder = choose(holder_name) if holder_name else None
+    """Replace the model's preview with copies of its meshes on a holder. The model itself does not change.
+
+    `hand` is "main_hand" or "off_hand". If `holder_name` names no other armature, a humanoid is added as the holder.
+    The copies follow both rigs as they play.
+    """
+    holder = choose(holder_name) if holder_name else None
     previews.remove(armature)
-    rest, skeleton = _as_exported(armature)
+    rest, skeleton = _read_as_exported(armature)
     outline = bone_outline(rest.model, skeleton)
     kind = "armor" if settings.of_model(armature).pack == "armor" else "item"
     attachment = read_settings.attachment(armature, rest.model, outline, kind)
-    bones = attachment.applied(attachable.with_bindings(rest.model, outline))
+    exported_bones = attachment.applied(attachable.with_bindings(rest.model, outline))
 
-    wearer = own_holder if own_holder and own_holder != armature else _new_holder(armature)
-    wearer_rest, wearer_skeleton = _as_exported(wearer)
-    joints = {joint.name.lower(): joint for joint in wearer_skeleton.joints}
-    hooks = humanoid.hooks(bones, joints, hand)
-    anchors: dict[str, tuple[Object, str]] = {}
+    if holder is None or holder == armature:
+        holder = _new_holder(armature)
+    holder_rest, holder_skeleton = _read_as_exported(holder)
+    holder_joints = {joint.name.lower(): joint for joint in holder_skeleton.joints}
+    hooks = humanoid.hooks(exported_bones, holder_joints, hand)
+
+    anchors: dict[str, _Anchor] = {}
     for joint in skeleton.joints:
-        above = None if joint.parent == NO_PARENT else skeleton.joints[joint.parent]
-        if (hook := hooks.get(joint.name)) is None:
-            assert above
-            anchors[joint.name] = anchors[above.name]
+        parent = None if joint.parent == NO_PARENT else skeleton.joints[joint.parent]
+        hook = hooks.get(joint.name)
+        if hook is None:
+            # The bone follows its own parent in the game too.
+            assert parent
+            anchors[joint.name] = anchors[parent.name]
             continue
-        # From the space that the copies' constraint measures in, to the frame that the game hangs the bone in.
-        to_frame: Floats = rest.to_model
-        offset = hook.offset + (0 if above else attachment.shifts.get(joint.name, 0))
-        if above:
-            to_frame = np.linalg.inv(above.frame) @ rest.to_model @ rest.bone_matrices[above.name]
-        target = joints.get(hook.holder or "")
-        place = (target.frame if target else np.eye(4)) @ moved(*minecraft_space.to_blender(offset)) @ to_frame
-        anchor = _new_anchor(
-            armature, wearer, target.name if target else "", np.linalg.inv(wearer_rest.to_model) @ place
-        )
-        anchors[joint.name] = anchor, above.name if above else ""
+        # `to_game_parent` leads from the space of the bone's parent in Blender to that of its parent in the file.
+        to_game_parent: Floats
+        if parent:
+            space_bone = parent.name
+            offset = hook.offset
+            to_game_parent = np.linalg.inv(parent.frame) @ rest.to_model @ rest.bone_matrices[parent.name]
+        else:
+            space_bone = ""
+            offset = hook.offset + attachment.shifts.get(joint.name, 0)
+            to_game_parent = rest.to_model
+        holder_joint = holder_joints.get(hook.holder or "")
+        holder_bone = holder_joint.name if holder_joint else ""
+        holder_frame = holder_joint.frame if holder_joint else np.eye(4)
+        in_holder_model = holder_frame @ moved(*minecraft_space.to_blender(offset)) @ to_game_parent
+        empty = _new_anchor_empty(armature, holder, holder_bone, np.linalg.inv(holder_rest.to_model) @ in_holder_model)
+        anchors[joint.name] = _Anchor(empty, space_bone)
+
     for member in members(armature):
-        if member.obj.type in SHAPE_TYPES and member.bone in anchors:
-            _add_copy(member.obj, armature, *anchors[member.bone or ""])
+        if member.obj.type in SHAPE_TYPES and member.bone and member.bone in anchors:
+            _add_copy(member.obj, armature, anchors[member.bone])
     select_only(armature)
 
 
-def _as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
+def _read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
+    """Return a model's rest pose, and the skeleton that an export to Bedrock would give it."""
     with temporary.scene_preserved(armature):
         actions = own_actions(armature)
         rest = read_rest(armature, actions, Report())
-        sources = [*map(clips.action_entry, actions), *clips.scene_entries(armature)]
-        return rest, bedrock_skeleton(rest.model, lambda: poses.scaling_poses(armature, rest, sources))
+        entries = [*map(clips.action_entry, actions), *clips.scene_entries(armature)]
+        return rest, bedrock_skeleton(rest.model, lambda: poses.scaling_poses(armature, rest, entries))
 
 
 def _new_holder(armature: Object) -> Object:
-    wearer = starters.humanoid(slim=False, outer_layer=False)
-    wearer.name, wearer.location = "Holder", (floats(armature.matrix_world.translation) + _BESIDE).tolist()
-    for obj in (wearer, *wearer.children):
-        previews.mark(obj, armature)
-    return wearer
+    """Return a new humanoid that stands beside the model and is a part of its preview."""
+    holder = starters.humanoid(slim=False, outer_layer=False)
+    holder.name = "Holder"
+    holder.location = (floats(armature.matrix_world.translation) + _NEW_HOLDER_OFFSET).tolist()
+    for obj in (holder, *holder.children):
+        previews.mark_as_preview(obj, armature)
+    return holder
 
 
-def _new_anchor(armature: Object, wearer: Object, bone: str, matrix: Floats) -> Object:
-    """The matrix goes into the parent inverse, which unlike a transform can hold any."""
-    anchor = bpy.data.objects.new("Holder Anchor", None)
-    link_beside(anchor, armature)
-    anchor.empty_display_size, anchor.parent, anchor.matrix_parent_inverse = 0.01, wearer, as_matrix(matrix)
-    if bone:
-        hang_from(anchor, wearer, bone, matrix)
-    previews.mark(anchor, armature)
-    return anchor
+def _new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix: Floats) -> Object:
+    """Return a new Empty on a bone of the holder, or on the holder itself if `holder_bone` is "".
+
+    `matrix` has shape (4, 4), and is where the Empty rests in the holder's armature space.
+    """
+    empty = bpy.data.objects.new("Holder Anchor", None)
+    link_beside(empty, armature)
+    empty.empty_display_size = _ANCHOR_DISPLAY_SIZE
+    # The matrix goes into the parent inverse, which can hold a shear. The object's own transform cannot.
+    if holder_bone:
+        set_bone_parent(empty, holder, holder_bone, matrix)
+    else:
+        empty.parent = holder
+        empty.matrix_parent_inverse = as_matrix(matrix)
+    previews.mark_as_preview(empty, armature)
+    return empty
 
 
-def _add_copy(original: Object, armature: Object, anchor: Object, measured_from: str) -> None:
+def _add_copy(original: Object, armature: Object, anchor: _Anchor) -> None:
+    """Add a copy of `original` that stands to the anchor as the original stands to the anchor's `space_bone`."""
     copy: Any = previews.copy_of(original, armature, f"{original.name} on Holder")
-    copy.parent, copy.parent_type = anchor, "OBJECT"
+    copy.parent = anchor.empty
+    copy.parent_type = "OBJECT"
     copy.matrix_parent_inverse.identity()
-    follow = copy.constraints.new("COPY_TRANSFORMS")
-    follow.target, follow.target_space, follow.owner_space = original, "CUSTOM", "LOCAL"
-    follow.space_object, follow.space_subtarget = armature, measured_from
+    constraint = copy.constraints.new("COPY_TRANSFORMS")
+    constraint.target = original
+    constraint.target_space = "CUSTOM"
+    constraint.owner_space = "LOCAL"
+    constraint.space_object = armature
+    constraint.space_subtarget = anchor.space_bone

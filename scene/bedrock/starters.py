@@ -1,7 +1,7 @@
-"""Models to start from."""
+"""Makes the Humanoid and the Slim Humanoid of the Add menu."""
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Material, Object
 
 from ...core.cubes import face_pixels, minecraft_space, uv
 from ...core.formats.bedrock.entity.humanoid import SKIN_SIZE, Vector, limbs, pivots
@@ -9,7 +9,7 @@ from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
 from ..build import materials
 from ..build.meshes import box_uvs, cube_mesh
-from ..build.objects import BonePlan, moved, new_armature, new_part, upright
+from ..build.objects import BonePlan, moved, new_armature, new_part, upright_frame
 
 _OUTER_LAYER = {
     "head": ("hat", (32, 0), 0.5),
@@ -19,31 +19,53 @@ _OUTER_LAYER = {
     "rightLeg": ("rightPants", (0, 32), 0.25),
     "leftLeg": ("leftPants", (0, 48), 0.25),
 }
-"""By bone: the cube's name, where its skin starts, and its inflate."""
+"""The second cube of each bone: its name, the texel where its box UV starts, and its inflate in pixels."""
+
+# The lengths of bones are in pixels.
+_UPWARD_BONE_LENGTHS = {"head": 8, "waist": 3}
+_DOWNWARD_BONE_LENGTH = 7
+_SHORT_BONE_LENGTH = 1.5
 
 
 def humanoid(slim: bool, outer_layer: bool = True) -> Object:
-    """The bones that equipment binds to, and the player's skin layout."""
-    plans = [_bone(name, parent, pivot) for name, (parent, pivot) in pivots(slim).items()]
+    """Return a new armature with the bones that equipment binds to, and cubes that fit a player's skin.
+
+    A `slim` humanoid has arms that are three pixels wide. The `outer_layer` is the hat, jacket, sleeves and pants.
+    """
+    plans = [_bone_plan(name, parent, pivot) for name, (parent, pivot) in pivots(slim).items()]
     armature = new_armature("humanoid", plans)
-    picture = np.zeros((*SKIN_SIZE, 4))
-    for _, size, start in limbs(slim).values():
-        face_pixels.lay_templates(picture, np.arange(6), uv.box_rectangles(floats(size)) + floats([*start, 0, 0]))
-    material = materials.pixel_material(armature.name, materials.new_image(armature.name, picture))
-    for bone, (origin, size, start) in limbs(slim).items():
-        center = moved(*minecraft_space.to_blender(floats(origin) + floats(size) / 2))
-        for name, skin_start, inflate in ((bone, start, 0.0), *[_OUTER_LAYER[bone]] * outer_layer):
-            half = minecraft_space.to_blender(floats(size) / 2 + inflate)
-            mesh = cube_mesh(name, -half, half, box_uvs(floats(size), skin_start, SKIN_SIZE))
+    material = _skin_material(armature.name, slim)
+    for bone, (origin, size, uv_start) in limbs(slim).items():
+        matrix = moved(*minecraft_space.to_blender(floats(origin) + floats(size) / 2))
+        layers = [(bone, uv_start, 0.0)]
+        if outer_layer:
+            layers.append(_OUTER_LAYER[bone])
+        for name, layer_uv_start, inflate in layers:
+            half_size = minecraft_space.to_blender(floats(size) / 2 + inflate)
+            mesh = cube_mesh(name, -half_size, half_size, box_uvs(floats(size), layer_uv_start, SKIN_SIZE))
             mesh.materials.append(material)
-            settings.of_object(new_part(name, mesh, armature, bone, center)).inflate = inflate
+            cube = new_part(name, mesh, armature, bone, matrix)
+            settings.of_object(cube).inflate = inflate
     return armature
 
 
-def _bone(name: str, parent: str | None, pivot: Vector) -> BonePlan:
-    """Each bone points along the part that it moves."""
-    frame = upright(minecraft_space.to_blender(floats(pivot)))
-    hangs = name.endswith(("Arm", "Leg")) or name == "body"
-    frame[:3, 1:3] *= -1 if hangs else 1
-    pixels = {"head": 8, "waist": 3}.get(name, 7 if hangs else 1.5)
-    return BonePlan(name, parent, frame, pixels / PIXELS_PER_BLOCK)
+def _skin_material(name: str, slim: bool) -> Material:
+    """Return a new material whose image has template colours on the inner layer, and is transparent elsewhere."""
+    picture = np.zeros((*SKIN_SIZE, 4))
+    all_sides = np.arange(6)
+    for _, size, uv_start in limbs(slim).values():
+        rectangles = uv.box_rectangles(floats(size)) + floats([*uv_start, 0, 0])
+        face_pixels.lay_templates(picture, all_sides, rectangles)
+    return materials.pixel_material(name, materials.new_image(name, picture))
+
+
+def _bone_plan(name: str, parent: str | None, pivot: Vector) -> BonePlan:
+    """Return a bone that points from its pivot along the cube that it moves."""
+    frame = upright_frame(minecraft_space.to_blender(floats(pivot)))
+    if name == "body" or name.endswith(("Arm", "Leg")):
+        # Half a turn about X makes the bone point down.
+        frame[:3, 1:3] *= -1
+        length: float = _DOWNWARD_BONE_LENGTH
+    else:
+        length = _UPWARD_BONE_LENGTHS.get(name, _SHORT_BONE_LENGTH)
+    return BonePlan(name, parent, frame, length / PIXELS_PER_BLOCK)

@@ -1,4 +1,4 @@
-"""Makes images, and materials that look like the game's."""
+"""Makes images, and materials that draw them as the game does."""
 
 import tempfile
 from pathlib import Path
@@ -16,36 +16,53 @@ from ...core.render.png import size_fault
 from .. import compat
 from ..read import textures
 
+# Distances between nodes in the Shader Editor.
+_NODE_COLUMN_WIDTH = 320
+_NODE_ROW_HEIGHT = 60
+
 
 def packed_image(file: PackFile) -> Image:
-    """Blender loads only from disk, and the file may be inside an archive."""
-    if fault := size_fault(content := file.read()):
-        raise unreadable(file.path, f"The picture {fault}.")
+    """Load an image file, and return it as an image that is packed into the .blend.
+
+    Raises `BlockrigError` if the picture is too large. Blender raises `RuntimeError` if it cannot read the file.
+    """
+    content = file.read()
+    if reason := size_fault(content):
+        template = "This texture cannot be loaded. {reason}"
+        raise unreadable(file.path, template, args={"reason": reason}, remedy="Scale the picture down.")
+    # Blender loads images only from disk, and the file may be inside an archive.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texture").with_suffix(file.path.suffix)
         path.write_bytes(content)
         image = bpy.data.images.load(str(path))
         image.pack()
-    image.name, image.filepath_raw = file.path.stem, f"//{file.path.name}"
-    # The game keeps masks in the alpha channel, under colours that must not be lost.
-    image.alpha_mode, image.use_fake_user = "CHANNEL_PACKED", True
+    image.name = file.path.stem
+    image.filepath_raw = f"//{file.path.name}"
+    # The game keeps masks in the alpha channel, so the colour of a transparent texel must not be lost.
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.use_fake_user = True
     return image
 
 
 def loaded_picture(file: PackFile) -> Floats | None:
-    """None if it is no picture."""
+    """Return the pixels of an image file, of shape (height, width, 4), or None if Blender cannot read it."""
     try:
         image = packed_image(file)
     except RuntimeError:
         return None
     try:
-        return textures.read_picture(image) if all(textures.size_of(image)) else None
+        if not all(textures.size_of(image)):
+            return None
+        return textures.read_picture(image)
     finally:
         bpy.data.images.remove(image)
 
 
 def new_image(name: str, pixels: Floats) -> Image:
-    """`pixels` is rows from the top, columns, RGBA. The image is packed into the .blend."""
+    """Return a new image that is packed into the .blend.
+
+    `pixels` has shape (height, width, 4). It holds RGBA from 0 to 1, with the top row first.
+    """
     height, width = pixels.shape[:2]
     image = bpy.data.images.new(name, width, height, alpha=True)
     buffer: Any = image.pixels
@@ -55,61 +72,79 @@ def new_image(name: str, pixels: Floats) -> Image:
 
 
 def pixel_material(name: str, image: Image) -> Material:
-    """Matte, with sharp texels and cut-out transparency."""
+    """Return a new matte material that takes its colour and alpha from `image`, with sharp texels.
+
+    The image's node is the active one.
+    """
     material = bpy.data.materials.new(name)
     tree = compat.ensure_node_tree(material)
-    shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader = _principled_shader(tree)
     shader.inputs["Roughness"].default_value = 1.0
     shader.inputs["Specular IOR Level"].default_value = 0.0
     texture: Any = tree.nodes.new("ShaderNodeTexImage")
-    texture.image, texture.interpolation = image, "Closest"
-    texture.location = (shader.location.x - 320, shader.location.y)
+    texture.image = image
+    texture.interpolation = "Closest"
+    texture.location = (shader.location.x - _NODE_COLUMN_WIDTH, shader.location.y)
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
     tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
     tree.nodes.active = texture
     return material
 
 
-def with_image(material: Material, image: Image) -> Material:
-    """A copy whose colour comes from `image`, with sharp texels."""
+def copy_with_image(material: Material, image: Image) -> Material:
+    """Return a copy of a textured material that shows `image` in place of its own, with sharp texels."""
     copy: Any = material.copy()
     copy.use_fake_user = False
-    shown = textures.image_node_of(copy)
-    assert shown
-    if shown.id_data != copy.node_tree:
-        # The image sits in a node group, which other materials share.
+    image_node = textures.image_node_of(copy)
+    assert image_node
+    if image_node.id_data != copy.node_tree:
+        # The image is inside a node group. Changing it there would change other materials too.
         bpy.data.materials.remove(copy)
         return pixel_material(material.name, image)
-    for node in [node for node in copy.node_tree.nodes if getattr(node, "image", None) == shown.image]:
-        node.image, node.interpolation = image, "Closest"
+    old_image = image_node.image
+    for node in copy.node_tree.nodes:
+        if getattr(node, "image", None) == old_image:
+            node.image = image
+            node.interpolation = "Closest"
     return cast(Material, copy)
 
 
 def game_material(name: str, image: Image, look: Look) -> Material:
+    """Return a new material that treats the alpha of `image` as a material of the game with this `look` does."""
     material = pixel_material(name, image)
     tree: Any = material.node_tree
-    shader, texture = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), tree.nodes.active
-    colour, alpha = texture.outputs["Color"], texture.outputs["Alpha"]
+    shader = _principled_shader(tree)
+    texture = tree.nodes.active
+    colour = texture.outputs["Color"]
+    alpha = texture.outputs["Alpha"]
 
-    def calculated(operation: str, *inputs: Any) -> Any:
+    def add_math_node(operation: str, *operands: Any) -> Any:
+        """Return the output of a new Math node. Each operand is a float or the output of another node."""
         node = tree.nodes.new("ShaderNodeMath")
-        node.operation, node.location = operation, (texture.location.x, texture.location.y - 60 * len(tree.nodes))
-        for socket, value in zip(node.inputs, inputs, strict=False):
-            if isinstance(value, float):
-                socket.default_value = value
+        node.operation = operation
+        node.location = (texture.location.x, texture.location.y - _NODE_ROW_HEIGHT * len(tree.nodes))
+        for socket, operand in zip(node.inputs, operands, strict=False):
+            if isinstance(operand, float):
+                socket.default_value = operand
             else:
-                tree.links.new(value, socket)
+                tree.links.new(operand, socket)
         return node.outputs[0]
 
     if look in (Look.OPAQUE, Look.EMISSIVE):
         tree.links.remove(shader.inputs["Alpha"].links[0])
     elif look is Look.BLEND:
         material.surface_render_method = "BLENDED"
+    elif look is Look.ALPHA_TEST:
+        tree.links.new(add_math_node("GREATER_THAN", alpha, 0.0), shader.inputs["Alpha"])
     else:
-        # An emissive texel may have no alpha at all, and is cut out only if it has no colour either.
-        presence = alpha if look is Look.ALPHA_TEST else calculated("ADD", alpha, colour)
-        tree.links.new(calculated("GREATER_THAN", presence, 0.0), shader.inputs["Alpha"])
+        # An emissive texel may have no alpha at all. It is cut out only if it has no colour either.
+        alpha_plus_colour = add_math_node("ADD", alpha, colour)
+        tree.links.new(add_math_node("GREATER_THAN", alpha_plus_colour, 0.0), shader.inputs["Alpha"])
     if look in (Look.EMISSIVE, Look.EMISSIVE_ALPHA_TEST):
         tree.links.new(colour, shader.inputs["Emission Color"])
-        tree.links.new(calculated("SUBTRACT", 1.0, alpha), shader.inputs["Emission Strength"])
+        tree.links.new(add_math_node("SUBTRACT", 1.0, alpha), shader.inputs["Emission Strength"])
     return material
+
+
+def _principled_shader(tree: bpy.types.NodeTree) -> Any:
+    return next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")

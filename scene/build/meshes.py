@@ -1,4 +1,4 @@
-"""Makes the meshes of cubes and of free surfaces."""
+"""Makes the meshes of cubes, and meshes of any other shape."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -12,64 +12,81 @@ from ...core.cubes import minecraft_space, uv
 from ...core.linalg.arrays import Floats, floats, normalized
 
 UV_MAP = "UVMap"
+"""The name of the UV map that a new mesh gets."""
 
 
 def cube_mesh(name: str, low: Floats, high: Floats, uvs: Mapping[str, Floats]) -> bpy.types.Mesh:
-    """A box between two corners. `uvs` has Blender's UVs for each side to make, in the order of `uv.FACE_CORNERS`."""
+    """Return a new mesh of the box between the corners `low` and `high`, which are in Blender's units and axes.
+
+    The box has only the sides that `uvs` names, such as "north". Each side's value holds Blender's UVs, of shape
+    (4, 2), for its corners in the order of `uv.FACE_CORNERS`.
+    """
     return CubeMaker().mesh(name, low, high, tuple(uvs), floats(list(uvs.values())).reshape(-1, 4, 2))
 
 
 class CubeMaker:
-    """Copies the last mesh with the same sides, which is several times faster than making a new one."""
+    """Makes many cube meshes that have the same material.
+
+    It copies its last mesh with the same sides, which is several times faster than building a new one.
+    """
 
     def __init__(self, material: Material | None = None) -> None:
         self._material = material
-        self._last: dict[tuple[str, ...], tuple[Any, str]] = {}
+        self._last_by_sides: dict[tuple[str, ...], tuple[Any, str]] = {}
+        """The last mesh that was made, and the name that it was asked for under."""
 
     def mesh(self, name: str, low: Floats, high: Floats, sides: tuple[str, ...], uvs: Floats) -> bpy.types.Mesh:
-        shares, faces = _cube_topology(sides)
-        mesh, its_name = self._last.get(sides, (None, ""))
-        if mesh:
-            mesh = mesh.copy()
-            # Renaming takes longer the more meshes there are, and a copy is numbered by itself.
-            if name != its_name:
+        """Return a new mesh as `cube_mesh` does. Here `uvs` is one array of shape (sides, 4, 2)."""
+        unit_positions, faces = _unit_cube(sides)
+        if sides in self._last_by_sides:
+            last_mesh, last_name = self._last_by_sides[sides]
+            mesh = last_mesh.copy()
+            # Renaming is slow in a file with many meshes, and a copy already has its original's name with a number.
+            if name != last_name:
                 mesh.name = name
         else:
             mesh = bpy.data.meshes.new(name)
-            mesh.from_pydata(shares.tolist(), [], faces)
+            mesh.from_pydata(unit_positions.tolist(), [], faces)
             mesh.uv_layers.new(name=UV_MAP)
             if self._material:
                 mesh.materials.append(self._material)
-        # These two ways of writing, unlike `uv` and `attributes`, part a copy from its original.
-        mesh.vertices.foreach_set("co", (low + shares * (high - low)).astype(np.float32).ravel())
+        # A copy shares its arrays with the original. Writing through `vertices` and the UV map's `data` gives it
+        # arrays of its own. In Blender 4.2, writing through the UV map's `uv` would change both meshes.
+        mesh.vertices.foreach_set("co", (low + unit_positions * (high - low)).astype(np.float32).ravel())
         if sides:
             mesh.uv_layers[0].data.foreach_set("uv", uvs[:, ::-1].astype(np.float32).ravel())
-        self._last[sides] = mesh, name
+        self._last_by_sides[sides] = mesh, name
         return cast(bpy.types.Mesh, mesh)
 
 
 @cache
-def _cube_topology(sides: tuple[str, ...]) -> tuple[Floats, list[list[int]]]:
-    rings = [uv.FACE_CORNERS[side][::-1] for side in sides]
-    places = sorted({place for ring in rings for place in ring})
-    return minecraft_space.swapped(floats(places).reshape(-1, 3)), [
-        [places.index(place) for place in ring] for ring in rings
-    ]
+def _unit_cube(sides: tuple[str, ...]) -> tuple[Floats, list[list[int]]]:
+    """Return the vertices, of shape (vertices, 3), and the faces of these sides of the cube from 0 to 1."""
+    # Swapping two axes mirrors the cube, so each side's corners are reversed to keep it facing outwards.
+    corners_by_side = [uv.FACE_CORNERS[side][::-1] for side in sides]
+    vertices = sorted({corner for corners in corners_by_side for corner in corners})
+    faces = [[vertices.index(corner) for corner in corners] for corners in corners_by_side]
+    return minecraft_space.swapped(floats(vertices).reshape(-1, 3)), faces
 
 
 def box_uvs(
     size: Floats, start: Sequence[float], texture_size: tuple[int, int], mirror: bool = False
 ) -> dict[str, Floats]:
-    """`size` is in pixels along the file's axes."""
-    return {
-        side: uv.to_blender(face.corners, texture_size) for side, face in uv.box_layout(size, mirror, start).items()
-    }
+    """Return Blender's UVs for each side of a cube with box UV, as `cube_mesh` takes them.
+
+    `size` is in pixels along Minecraft's axes. `start` is the top left corner of the unfolded box, in texels.
+    """
+    layout = uv.box_layout(size, mirror, start)
+    return {side: uv.to_blender(face.corners, texture_size) for side, face in layout.items()}
 
 
 def surface_mesh(
     name: str, positions: Floats, polygons: Sequence[Sequence[int]], uvs: Floats, normals: Floats
 ) -> bpy.types.Mesh:
-    """`uvs` and `normals` are per corner."""
+    """Return a new mesh of any shape, with smooth shading and custom normals.
+
+    `positions` has shape (vertices, 3), `uvs` has shape (corners, 2), and `normals` has shape (corners, 3).
+    """
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(positions.tolist(), [], polygons)
     layer: Any = mesh.uv_layers.new(name=UV_MAP)

@@ -1,8 +1,7 @@
-"""Makes armatures, and hangs objects from their bones."""
+"""Makes armatures, and objects that are parented to their bones. Every matrix here has shape (4, 4)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 
 import bpy
 import numpy as np
@@ -13,26 +12,38 @@ from ...core.linalg.arrays import Floats, affine, floats, pseudo_inverse
 from .. import temporary
 from ..armatures import data_of
 
+_LOCATOR_DISPLAY_SIZE = 0.125
+
 
 @dataclass(frozen=True, eq=False)
 class BonePlan:
+    """A bone that is to be added to an armature."""
+
     name: str
     parent: str | None
     frame: Floats
+    """The bone's rest matrix in armature space. Its origin is the head, and its Y axis points to the tail."""
     length: float
     deform: bool = True
 
 
-def upright(head: Floats) -> Floats:
-    """The frame of a bone that points up with no roll."""
+def upright_frame(head: Floats) -> Floats:
+    """Return the rest matrix of a bone that points up from `head` and has no roll."""
     return affine(floats([[1, 0, 0], [0, 0, -1], [0, 1, 0]]), head)
 
 
+def moved(*offset: float) -> Floats:
+    """Return the matrix of a translation by x, y and z."""
+    return affine(np.eye(3), floats(offset))
+
+
 def as_matrix(matrix: Floats) -> Matrix:
+    """Return a numpy matrix as one of `mathutils`."""
     return Matrix(matrix.tolist())
 
 
 def select_only(obj: Object) -> None:
+    """Make `obj` the active object and the only selected one."""
     view_layer = bpy.context.view_layer
     assert view_layer
     for other in list(view_layer.objects.selected):
@@ -42,16 +53,19 @@ def select_only(obj: Object) -> None:
 
 
 def new_armature(name: str, bones: Iterable[BonePlan], collection: Collection | None = None) -> Object:
-    """Leaves it selected and active, in Object mode."""
+    """Return a new armature object, which is left selected and active in Object Mode.
+
+    A parent must come before its children in `bones`. Without `collection`, the object goes into the active one.
+    """
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     data = bpy.data.armatures.new(name)
     data.display_type = "STICK"
     armature = bpy.data.objects.new(name, data)
     armature.show_in_front = True
-    home = collection or bpy.context.collection
-    assert home
-    home.objects.link(armature)
+    collection = collection or bpy.context.collection
+    assert collection
+    collection.objects.link(armature)
     temporary.refresh()
     select_only(armature)
     with temporary.in_mode("EDIT"):
@@ -61,6 +75,7 @@ def new_armature(name: str, bones: Iterable[BonePlan], collection: Collection | 
 
 
 def add_edit_bone(armature: Object, plan: BonePlan) -> bpy.types.EditBone:
+    """Add a bone to an armature that is in Edit Mode, and return it."""
     edit_bones = data_of(armature).edit_bones
     bone = edit_bones.new(plan.name)
     bone.head = plan.frame[:3, 3].tolist()
@@ -71,73 +86,97 @@ def add_edit_bone(armature: Object, plan: BonePlan) -> bpy.types.EditBone:
     return bone
 
 
-def hang_from(obj: Object, armature: Object, bone_name: str, space: Floats, posed: bool = False) -> None:
-    """Parent `obj` to a bone without touching its own transform, which from now on counts in `space`.
+def set_bone_parent(obj: Object, armature: Object, bone_name: str, space: Floats, posed: bool = False) -> None:
+    """Parent `obj` to a bone, so that its matrix in armature space is `space @ obj.matrix_basis`.
 
-    `space` is relative to the armature, with the bone at rest or, if `posed`, where it is now.
+    That holds with the bone at rest or, if `posed`, in its current pose. The object's own transform does not change,
+    because the difference goes into its parent inverse.
     """
-    hanger(armature, space, posed)(obj, bone_name)
+    BoneParenter(armature, space, posed).set_parent(obj, bone_name)
 
 
-def hanger(armature: Object, space: Floats, posed: bool = False) -> Callable[[Object, str], None]:
-    """`hang_from` for many objects."""
-    inverse_of = cache(lambda bone_name: as_matrix(pseudo_inverse(bone_hook(armature, bone_name, posed)) @ space))
+class BoneParenter:
+    """Does what `set_bone_parent` does for many objects, and works out each bone's parent inverse only once."""
 
-    def hang(obj: Object, bone_name: str) -> None:
-        obj.parent, obj.parent_type, obj.parent_bone = armature, "BONE", bone_name
-        obj.matrix_parent_inverse = inverse_of(bone_name)
+    def __init__(self, armature: Object, space: Floats, posed: bool = False) -> None:
+        self._armature = armature
+        self._space = space
+        self._posed = posed
+        self._parent_inverses: dict[str, Matrix] = {}
 
-    return hang
+    def set_parent(self, obj: Object, bone_name: str) -> None:
+        """Parent `obj` to the bone of this name."""
+        obj.parent = self._armature
+        obj.parent_type = "BONE"
+        obj.parent_bone = bone_name
+        if bone_name not in self._parent_inverses:
+            parent_matrix = bone_parent_matrix(self._armature, bone_name, self._posed)
+            self._parent_inverses[bone_name] = as_matrix(pseudo_inverse(parent_matrix) @ self._space)
+        obj.matrix_parent_inverse = self._parent_inverses[bone_name]
 
 
-def bone_hook(armature: Object, bone_name: str, posed: bool) -> Floats:
-    """What a bone's children hang from: its tail, unless the bone asks for relative parenting."""
-    bone = armature.pose.bones.get(bone_name) if armature.pose else None
-    if bone is None:
+def bone_parent_matrix(armature: Object, bone_name: str, posed: bool) -> Floats:
+    """Return the matrix in armature space that a bone passes on to its child objects, at rest or as it is posed.
+
+    Blender attaches children to the tail of a bone. With Relative Parenting, they inherit only its change from rest.
+    """
+    pose_bone = armature.pose.bones.get(bone_name) if armature.pose else None
+    if pose_bone is None:
         return np.eye(4)
-    if bone.bone.use_relative_parent:
-        return floats(bone.matrix_channel) if posed else np.eye(4)
-    return np.asarray(floats(bone.matrix if posed else bone.bone.matrix_local) @ moved(0, bone.bone.length, 0))
-
-
-def moved(*offset: float) -> Floats:
-    return affine(np.eye(3), floats(offset))
-
-
-def collections_beside(armature: Object) -> list[Collection]:
-    assert bpy.context.scene
-    editable = [each for each in armature.users_collection if not (each.library or each.override_library)]
-    return editable or [bpy.context.scene.collection]
+    if pose_bone.bone.use_relative_parent:
+        return floats(pose_bone.matrix_channel) if posed else np.eye(4)
+    at_head = floats(pose_bone.matrix if posed else pose_bone.bone.matrix_local)
+    return np.asarray(at_head @ moved(0, pose_bone.bone.length, 0))
 
 
 def link_beside(obj: Object, armature: Object) -> None:
-    for collection in collections_beside(armature):
+    """Link `obj` into the collections that the armature is in."""
+    for collection in _editable_collections(armature):
         collection.objects.link(obj)
+
+
+def _editable_collections(armature: Object) -> list[Collection]:
+    """Return the armature's collections that can take new objects, or else the scene's own collection."""
+    assert bpy.context.scene
+    editable = [
+        collection
+        for collection in armature.users_collection
+        if not (collection.library or collection.override_library)
+    ]
+    return editable or [bpy.context.scene.collection]
 
 
 def new_part(
     name: str, data: bpy.types.Mesh | None, armature: Object, bone: str, matrix: Floats, space: Floats | None = None
 ) -> Object:
-    """`matrix` is the object's own transform, in the armature's space unless another is given."""
+    """Return a new object that is parented to a bone. It is an Empty if `data` is None.
+
+    `matrix` becomes the object's own transform. At rest, the object is at `matrix` in armature space, or at
+    `space @ matrix` if `space` is given.
+    """
     return new_parts(armature, [(name, data, bone, matrix)], space)[0]
 
 
 def new_parts(
     armature: Object, plans: Iterable[tuple[str, bpy.types.Mesh | None, str, Floats]], space: Floats | None = None
 ) -> list[Object]:
-    """Each plan has a name, a mesh, a bone and a matrix, as for `new_part`."""
-    homes, objects = collections_beside(armature), []
-    hang = hanger(armature, np.eye(4) if space is None else space)
+    """Return a new object for each plan, which has the `name`, `data`, `bone` and `matrix` that `new_part` takes."""
+    collections = _editable_collections(armature)
+    parenter = BoneParenter(armature, np.eye(4) if space is None else space)
+    objects = []
     for name, data, bone, matrix in plans:
-        objects.append(obj := bpy.data.objects.new(name, data))
-        for collection in homes:
+        obj = bpy.data.objects.new(name, data)
+        for collection in collections:
             collection.objects.link(obj)
         obj.matrix_basis = as_matrix(matrix)
-        hang(obj, bone)
+        parenter.set_parent(obj, bone)
+        objects.append(obj)
     return objects
 
 
 def new_locator(name: str, armature: Object, bone: str, matrix: Floats, space: Floats | None = None) -> Object:
+    """Return a new Empty that is drawn as small arrows. It is placed on a bone as `new_part` places an object."""
     locator = new_part(name, None, armature, bone, matrix, space)
-    locator.empty_display_type, locator.empty_display_size = "ARROWS", 0.125
+    locator.empty_display_type = "ARROWS"
+    locator.empty_display_size = _LOCATOR_DISPLAY_SIZE
     return locator

@@ -1,4 +1,7 @@
-"""Example files, built by code."""
+"""Builds the example models that the command `example` saves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import bpy
 from mathutils import Euler
@@ -6,30 +9,47 @@ from mathutils import Euler
 from .. import blend_files, settings, temporary
 from . import biped, fox, gear
 
-_BUILDERS = {
-    "bedrock": (fox.build, 0.5, 0.7),
-    "epicfight": (biped.build, 1.0, 3.6),
-    "tiedup": (biped.build_for_tiedup, 1.0, 3.6),
-    "item": (gear.mallet, 0.0, 0.9),
-    "helmet": (gear.helmet, 1.8, 0.7),
+_VIEW_TILT = 1.25
+"""The angle in radians between the direction of the view and straight down."""
+
+
+@dataclass(frozen=True)
+class _Example:
+    """An example, and how the 3D viewport looks at it."""
+
+    add_to_scene: Callable[[], None]
+    view_height: float
+    """The height in blocks of the point that the viewport looks at."""
+    view_heading: float
+    """The angle in radians by which the view is turned about Z."""
+
+
+_EXAMPLES = {
+    "bedrock": _Example(fox.add_fox, view_height=0.5, view_heading=0.7),
+    "epicfight": _Example(biped.add_epic_fight_biped, view_height=1.0, view_heading=3.6),
+    "tiedup": _Example(biped.add_tiedup_biped, view_height=1.0, view_heading=3.6),
+    "item": _Example(gear.add_mallet, view_height=0.0, view_heading=0.9),
+    "helmet": _Example(gear.add_helmet, view_height=1.8, view_heading=0.7),
 }
-"""With the height to look at and the direction to look from."""
 
 
 def build(kind: str) -> None:
-    """Replaces the open file."""
+    """Replace the open file with one that holds only the example of this kind."""
     blend_files.start_empty()
     add(kind)
 
 
 def add(kind: str) -> None:
-    builder, height, heading = _BUILDERS[kind]
+    """Add the example of this kind to the current scene, and point every 3D viewport at it."""
+    example = _EXAMPLES[kind]
     with settings.registered():
-        builder()
+        example.add_to_scene()
     temporary.refresh()
-    spaces = (space for screen in bpy.data.screens for area in screen.areas for space in area.spaces)
-    for space in spaces:
-        if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
-            space.shading.color_type = "TEXTURE"
-            space.region_3d.view_location, space.region_3d.view_distance = (0, 0, height), 3 + 2 * height
-            space.region_3d.view_rotation = Euler((1.25, 0, heading)).to_quaternion()
+    for screen in bpy.data.screens:
+        for area in screen.areas:
+            for space in area.spaces:
+                if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
+                    space.shading.color_type = "TEXTURE"
+                    space.region_3d.view_location = (0, 0, example.view_height)
+                    space.region_3d.view_distance = 3 + 2 * example.view_height
+                    space.region_3d.view_rotation = Euler((_VIEW_TILT, 0, example.view_heading)).to_quaternion()

@@ -1,81 +1,106 @@
-"""The Epic Fight and TiedUp examples, on the biped starter."""
-
-from collections.abc import Sequence
-from math import radians
+"""The examples for Epic Fight and TiedUp, which both animate the Epic Fight Biped of the Add menu."""
 
 import bpy
-from bpy.types import Object
+from bpy.types import Action, Object
 from mathutils import Euler
 
 from .. import settings
 from ..epicfight import biped
-from .rigs import new_action
+from .rigs import Keys, euler_keys, make_cyclic, new_action
 
-_TURN = "rotation_quaternion"
-
-
-def build() -> None:
-    """Marching and waving."""
-    _add_clips(_starter("epicfight"))
+_ROTATION = "rotation_quaternion"
 
 
-def build_for_tiedup() -> None:
-    """A stoop under a backpack for the whole body, and an arm that rings a bell over any idle."""
-    armature = _starter("tiedup")
-    stored = settings.of_model(armature)
-    for name, region, priority in (("backpack", "TORSO", 0), ("bell", "ARMS", 10)):
-        item = stored.tiedup_items.add()
-        item.name, item.regions, item.model, item.pose_priority = (
-            name,
-            region,
-            f"mypack:models/gltf/{name}.glb",
-            priority,
-        )
-
-    stooping = {"Torso": (-10, -13), "Chest": (-8, -12), "Head": (14, 20), "Arm_R": (16, 22), "Arm_L": (16, 22)}
-    stoop = {(bone, _TURN): _turns(0, {0: rest, 20: deep, 40: rest}) for bone, (rest, deep) in stooping.items()}
-    ringing = {
-        ("Arm_R", _TURN): _turns(0, {0: 50, 20: 50}),
-        ("Hand_R", _TURN): _turns(0, {0: 40, 10: 80, 20: 40}),
-    }
-    for name, keys, role, item in (("stoop", stoop, "FULL_BODY", "backpack"), ("ring", ringing, "OVERLAY", "bell")):
-        action = new_action(name, armature, keys)
-        clip = settings.of_action(action)
-        binding = clip.bindings.add()
-        clip.loop, binding.role, binding.item = "LOOP", role, item
-    action.pose_markers.new("ding").frame = 10
-    trigger = clip.triggers.add()
-    trigger.marker, trigger.game_id = "ding", "minecraft:block.note_block.bell"
+def add_epic_fight_biped() -> None:
+    """Add a biped with one clip that marches in a loop, and one that waves once."""
+    armature = _new_biped("epicfight")
+    _add_march(armature)
+    _add_wave(armature)
 
 
-def _starter(target: str) -> Object:
+def add_tiedup_biped() -> None:
+    """Add a biped with two items: a backpack that makes the whole body stoop, and a bell that one arm rings."""
+    armature = _new_biped("tiedup")
+    _add_item(armature, "backpack", regions="TORSO", pose_priority=0)
+    _add_item(armature, "bell", regions="ARMS", pose_priority=10)
+    _add_stoop(armature)
+    _add_ring(armature)
+
+
+def _new_biped(target: str) -> Object:
     armature = biped.starter()
-    settings.of_model(armature).namespace, settings.of_model(armature).target = "mypack", target
+    stored = settings.of_model(armature)
+    stored.namespace = "mypack"
+    stored.target = target
     scene = bpy.context.scene
     assert scene
-    scene.render.fps, scene.frame_start, scene.frame_end, scene.frame_current = 20, 0, 40, 10
+    scene.render.fps = 20
+    scene.frame_start = 0
+    scene.frame_end = 40
+    scene.frame_current = 10
     return armature
 
 
-def _turns(axis: int, degrees_by_frame: dict[int, float]) -> dict[int, Sequence[float]]:
-    return {
-        frame: Euler([radians(degrees) * (axis == each) for each in range(3)]).to_quaternion()[:]
-        for frame, degrees in degrees_by_frame.items()
-    }
+def _quaternion_keys(axis: str, degrees_by_frame: dict[int, float]) -> Keys:
+    """Return the quaternions that rotate a bone about its own axis "X", "Y" or "Z"."""
+    return {frame: Euler(angles).to_quaternion()[:] for frame, angles in euler_keys(axis, degrees_by_frame).items()}
 
 
-def _add_clips(armature: Object) -> None:
-    marching = {}
+def _add_march(armature: Object) -> None:
+    keys = {}
     for side, sign in (("R", 1), ("L", -1)):
-        marching[f"Thigh_{side}", _TURN] = _turns(0, {0: 30 * sign, 10: -30 * sign, 20: 30 * sign})
-        marching[f"Leg_{side}", _TURN] = _turns(0, {0: -20 + 15 * sign, 10: -20 - 15 * sign, 20: -20 + 15 * sign})
-        marching[f"Arm_{side}", _TURN] = _turns(0, {0: -25 * sign, 10: 25 * sign, 20: -25 * sign})
-    march = new_action("march", armature, marching)
-    march.use_frame_range, march.frame_start, march.frame_end, march.use_cyclic = True, 0, 20, True
+        thigh = 30 * sign
+        knee = 15 * sign
+        arm = 25 * sign
+        keys[f"Thigh_{side}", _ROTATION] = _quaternion_keys("X", {0: thigh, 10: -thigh, 20: thigh})
+        keys[f"Leg_{side}", _ROTATION] = _quaternion_keys("X", {0: -20 + knee, 10: -20 - knee, 20: -20 + knee})
+        keys[f"Arm_{side}", _ROTATION] = _quaternion_keys("X", {0: -arm, 10: arm, 20: -arm})
+    make_cyclic(new_action("march", armature, keys), last_frame=20)
 
-    waving = {
-        ("Arm_R", _TURN): _turns(2, {0: 0, 10: -125, 30: -125, 40: 0}),
-        ("Hand_R", _TURN): _turns(2, {0: 0, 10: -10, 15: -50, 20: -10, 25: -50, 30: -10, 40: 0}),
-        ("Head", _TURN): _turns(2, {0: 0, 10: 8, 30: 8, 40: 0}),
+
+def _add_wave(armature: Object) -> None:
+    keys = {
+        ("Arm_R", _ROTATION): _quaternion_keys("Z", {0: 0, 10: -125, 30: -125, 40: 0}),
+        ("Hand_R", _ROTATION): _quaternion_keys("Z", {0: 0, 10: -10, 15: -50, 20: -10, 25: -50, 30: -10, 40: 0}),
+        ("Head", _ROTATION): _quaternion_keys("Z", {0: 0, 10: 8, 30: 8, 40: 0}),
     }
-    settings.of_action(new_action("wave", armature, waving)).loop = "ONCE"
+    action = new_action("wave", armature, keys)
+    settings.of_action(action).loop = "ONCE"
+
+
+def _add_item(armature: Object, name: str, regions: str, pose_priority: int) -> None:
+    item = settings.of_model(armature).tiedup_items.add()
+    item.name = name
+    item.regions = regions
+    item.model = f"mypack:models/gltf/{name}.glb"
+    item.pose_priority = pose_priority
+
+
+def _add_stoop(armature: Object) -> None:
+    degrees = {"Torso": (-10, -13), "Chest": (-8, -12), "Head": (14, 20), "Arm_R": (16, 22), "Arm_L": (16, 22)}
+    keys = {}
+    for bone, (shallow, deep) in degrees.items():
+        keys[bone, _ROTATION] = _quaternion_keys("X", {0: shallow, 20: deep, 40: shallow})
+    _loop_while_worn(new_action("stoop", armature, keys), item="backpack", role="FULL_BODY")
+
+
+def _add_ring(armature: Object) -> None:
+    keys = {
+        ("Arm_R", _ROTATION): _quaternion_keys("X", {0: 50, 20: 50}),
+        ("Hand_R", _ROTATION): _quaternion_keys("X", {0: 40, 10: 80, 20: 40}),
+    }
+    action = new_action("ring", armature, keys)
+    _loop_while_worn(action, item="bell", role="OVERLAY")
+    action.pose_markers.new("ding").frame = 10
+    trigger = settings.of_action(action).triggers.add()
+    trigger.marker = "ding"
+    trigger.game_id = "minecraft:block.note_block.bell"
+
+
+def _loop_while_worn(action: Action, item: str, role: str) -> None:
+    """Set a clip to loop, and bind it to an item."""
+    stored = settings.of_action(action)
+    stored.loop = "LOOP"
+    binding = stored.bindings.add()
+    binding.role = role
+    binding.item = item

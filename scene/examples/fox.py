@@ -1,21 +1,22 @@
 """The Bedrock example: a fox that walks, sits, and chases its tail."""
 
-from collections.abc import Sequence
-from math import radians
-
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from ...core.cubes.painted_boxes import AROUND, Box, Patch
-from ...core.linalg.arrays import PIXELS_PER_BLOCK, affine, floats
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
-from ..build.objects import new_locator
+from ..build.objects import moved, new_locator
 from ..build.starters import add_boxes
-from .rigs import Pivots, new_action, upright_rig
+from .rigs import Pivots, euler_keys, make_cyclic, new_action, upright_rig
 
-_FUR, _CREAM, _DARK, _PINK = 0xE07A2E, 0xF7ECDC, 0x38281F, 0xD99A8A
+_FUR = 0xE07A2E
+_CREAM = 0xF7ECDC
+_DARK = 0x38281F
+_PINK = 0xD99A8A
+_ROTATION = "rotation_euler"
 _LEGS = {"frontLeftLeg": (2, -4), "frontRightLeg": (-2, -4), "backLeftLeg": (2, 4), "backRightLeg": (-2, 4)}
+"""The X and Y of each leg, in pixels."""
 _PIVOTS: Pivots = {
     "root": (None, (0, 0, 0)),
     "body": ("root", (0, 4, 8)),
@@ -24,6 +25,26 @@ _PIVOTS: Pivots = {
     "tailTip": ("tail", (0, 11, 11)),
     **{name: ("body", (x, y, 7)) for name, (x, y) in _LEGS.items()},
 }
+
+
+def add_fox() -> None:
+    """Add the fox to the scene, with its texture, a locator for a lead, and three clips."""
+    armature = upright_rig("fox", _PIVOTS)
+    stored = settings.of_model(armature)
+    # The game has a geometry.fox of its own, which a model called "fox" would replace.
+    stored.name = "red_fox"
+    stored.namespace = "mypack"
+    add_boxes(armature, _boxes(), texture_size=(64, 32))
+    new_locator("lead", armature, "body", moved(*floats([0, -5, 12]) / PIXELS_PER_BLOCK))
+    _add_sit(armature)
+    _add_tail_chase(armature)
+    _add_walk(armature)
+    scene = bpy.context.scene
+    assert scene
+    scene.render.fps = 24
+    scene.frame_start = 0
+    scene.frame_end = 23
+    scene.frame_set(0)
 
 
 def _boxes() -> list[Box]:
@@ -49,28 +70,8 @@ def _boxes() -> list[Box]:
     ]
 
 
-def build() -> None:
-    armature = upright_rig("fox", _PIVOTS)
-    # The game has a geometry.fox of its own, which that name would replace.
-    settings.of_model(armature).name, settings.of_model(armature).namespace = "red_fox", "mypack"
-    add_boxes(armature, _boxes(), (64, 32))
-    new_locator("lead", armature, "body", affine(np.eye(3), floats([0, -5, 12]) / PIXELS_PER_BLOCK))
-    _add_clips(armature)
-    scene = bpy.context.scene
-    assert scene
-    scene.render.fps, scene.frame_start, scene.frame_end = 24, 0, 23
-    scene.frame_set(0)
-
-
-def _turns(axis: int, degrees_by_frame: dict[int, float]) -> dict[int, Sequence[float]]:
-    return {
-        frame: [radians(degrees) * (axis == each) for each in range(3)] for frame, degrees in degrees_by_frame.items()
-    }
-
-
-def _add_clips(armature: Object) -> None:
-    turn = "rotation_euler"
-    sit = {
+def _add_sit(armature: Object) -> None:
+    sitting_degrees = {
         "body": -35,
         "head": 30,
         "tail": 20,
@@ -79,28 +80,39 @@ def _add_clips(armature: Object) -> None:
         "backLeftLeg": -50,
         "backRightLeg": -50,
     }
-    sitting = {(bone, turn): _turns(0, {0: 0, 12: degrees}) for bone, degrees in sit.items()}
-    sitting["body", "location"] = {0: (0, 0, 0), 12: (0, -0.3, 0)}
-    settings.of_action(new_action("sit", armature, sitting)).loop = "HOLD"
+    keys = {(bone, _ROTATION): euler_keys("X", {0: 0, 12: degrees}) for bone, degrees in sitting_degrees.items()}
+    # The bones point up, so a bone's own Y axis is the vertical.
+    keys["body", "location"] = {0: (0, 0, 0), 12: (0, -0.3, 0)}
+    action = new_action("sit", armature, keys)
+    settings.of_action(action).loop = "HOLD"
 
-    chase = new_action(
-        "chase_tail",
-        armature,
-        {
-            ("root", turn): _turns(1, {0: 0, 36: 720}),
-            ("head", turn): _turns(1, {0: 0, 8: 55, 28: 55, 36: 0}),
-            ("tail", turn): _turns(1, {0: 0, 8: -50, 28: -50, 36: 0}),
-        },
-    )
-    chase.pose_markers.new("yip").frame = 8
-    event = settings.of_action(chase).events.add()
-    event.marker, event.effect, event.effect_id = "yip", "yip", "mob.fox.ambient"
-    settings.of_action(chase).condition = "query.is_leashed"
 
-    strides = {name: 30 if x * y > 0 else -30 for name, (x, y) in _LEGS.items()}
-    walking = {(name, turn): _turns(0, {0: swing, 12: -swing, 24: swing}) for name, swing in strides.items()}
-    walking["tail", turn] = _turns(1, {0: 12, 12: -12, 24: 12})
-    walking["tailTip", turn] = _turns(1, {0: 10, 12: -10, 24: 10})
-    walking["body", "location"] = {frame: (0, -0.04 * (frame % 12 == 0), 0) for frame in range(0, 25, 6)}
-    walk = new_action("walk", armature, walking)
-    walk.use_frame_range, walk.frame_start, walk.frame_end, walk.use_cyclic = True, 0, 24, True
+def _add_tail_chase(armature: Object) -> None:
+    """Add a clip with two full turns, a sound event, and a condition for when it plays."""
+    keys = {
+        ("root", _ROTATION): euler_keys("Y", {0: 0, 36: 720}),
+        ("head", _ROTATION): euler_keys("Y", {0: 0, 8: 55, 28: 55, 36: 0}),
+        ("tail", _ROTATION): euler_keys("Y", {0: 0, 8: -50, 28: -50, 36: 0}),
+    }
+    action = new_action("chase_tail", armature, keys)
+    action.pose_markers.new("yip").frame = 8
+    stored = settings.of_action(action)
+    event = stored.events.add()
+    event.marker = "yip"
+    event.effect = "yip"
+    event.effect_id = "mob.fox.ambient"
+    stored.condition = "query.is_leashed"
+
+
+def _add_walk(armature: Object) -> None:
+    keys = {}
+    for leg, (x, y) in _LEGS.items():
+        # Legs that are diagonally opposite swing together.
+        swing = 30 if x * y > 0 else -30
+        keys[leg, _ROTATION] = euler_keys("X", {0: swing, 12: -swing, 24: swing})
+    keys["tail", _ROTATION] = euler_keys("Y", {0: 12, 12: -12, 24: 12})
+    keys["tailTip", _ROTATION] = euler_keys("Y", {0: 10, 12: -10, 24: 10})
+    low = (0, -0.04, 0)
+    high = (0, 0, 0)
+    keys["body", "location"] = {0: low, 6: high, 12: low, 18: high, 24: low}
+    make_cyclic(new_action("walk", armature, keys), last_frame=24)

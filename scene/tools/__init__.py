@@ -1,1 +1,1 @@
-"""The modelling tools. Each takes objects, changes them, and returns what it has to say as findings."""
+"""The modelling tools behind the buttons of the sidebar. They change the scene, and return any warnings as findings."""

@@ -1,4 +1,4 @@
-"""Fix UV, and what it shares with Unwrap."""
+"""Fix UV gives each face whose UVs the game cannot draw the nearest rectangle that it can draw."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,60 +7,99 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cubes import orientation, orientation_fast, uv
-from ...core.cubes.cuboids import Cuboid, Found
+from ...core.cubes.cuboids import Cuboid
 from ...core.linalg.arrays import Floats
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
-from ...core.report.templates import counted
+from ...core.targets import TARGETS, Feature
 from .. import settings
 from ..read import textures
 from ..read.members import members
-from .selection import Workpiece, cuboids_of, left_as_it_was, workpieces
+from .selection import RestMesh, cuboids_of, read_rest_meshes, skipped_faces_finding
 
 
 def fix_uv(objects: Iterable[Object]) -> tuple[int, list[Finding]]:
-    """Returns how many faces changed. Turned faces count as invalid where the model's target is GeckoLib."""
+    """Fix the UVs of the cubes in `objects`, and return the number of faces that changed and the findings.
+
+    Rotated UVs are straightened too, if the model's target has cubes but cannot rotate their UVs.
+    """
     findings: list[Finding] = []
-    by_model: dict[Object | None, list[tuple[Workpiece, Cuboid]]] = defaultdict(list)
-    changed = 0
-    for piece, found in cuboids_of(
-        list({piece.data: piece for piece in workpieces(objects, findings)}.values())
-    ).items():
-        part, armature = piece.part, piece.armature
-        if part.mesh.uvs is None or part.free_form:
-            findings.append(left_as_it_was(piece.obj, "is a poly mesh" if part.free_form else "has no UV map"))
-        else:
-            by_model[armature] += [(piece, cuboid) for cuboid in cuboids_in(piece, found, findings)]
-    for armature, placed in by_model.items():
-        size = texture_size_of(armature, [piece.obj for piece, _ in placed])
-        may_turn = not armature or settings.of_model(armature).target != "geckolib"
-        valid = orientation_fast.upright([cuboid for _, cuboid in placed], [piece.part for piece, _ in placed], size)
-        mended: dict[Workpiece, Floats] = {}
-        for piece, cuboid in (each for row, each in enumerate(placed) if row not in valid):
-            cube, mesh = orientation.orient(cuboid, piece.part, np.eye(3), size, may_turn), piece.part.mesh
-            assert mesh.uvs is not None
-            for side in cube.invalid_sides + ([] if may_turn else cube.turned_sides):
-                corners, texels = cube.sides[side].spread(mesh, cube.nearest_valid_uv(side, may_turn).corners)
-                if piece not in mended:
-                    mended[piece] = mesh.uvs.copy()
-                mended[piece][corners] = uv.to_blender(texels, size)
-                changed += 1
-        for piece, uvs in mended.items():
-            piece.write_uvs(uvs)
-    return changed, findings
+    # Objects that share a mesh share its UVs, so one of them stands for all.
+    by_data = {rest_mesh.data: rest_mesh for rest_mesh in read_rest_meshes(objects, findings)}
+    cubes_by_armature: dict[Object | None, list[tuple[RestMesh, Cuboid]]] = defaultdict(list)
+    for rest_mesh, (cuboids, other_polygons) in cuboids_of(list(by_data.values())).items():
+        if refusal := _refusal(rest_mesh):
+            findings.append(refusal)
+            continue
+        if other_polygons:
+            findings.append(skipped_faces_finding(rest_mesh.obj, len(other_polygons)))
+        cubes_by_armature[rest_mesh.armature] += [(rest_mesh, cuboid) for cuboid in cuboids]
+
+    changed_faces = 0
+    for armature, cubes in cubes_by_armature.items():
+        changed_faces += _fix_cubes(armature, cubes)
+    return changed_faces, findings
 
 
-def texture_size_of(armature: Object | None, loose: Sequence[Object] = ()) -> tuple[int, int]:
-    return textures.texture_size(armature, textures.images_of(model_meshes(armature) if armature else loose), Report())
+def _refusal(rest_mesh: RestMesh) -> Finding | None:
+    """Return the warning that says why this object's UVs cannot be fixed, or None if they can."""
+    if rest_mesh.part.free_form:
+        template = '"{object}" is left as it was, because it is a poly mesh and Fix UV changes only cubes.'
+        remedy = "If it is made of cubes, untick its Poly Mesh setting and run the tool again."
+    elif rest_mesh.part.mesh.uvs is None:
+        template = '"{object}" is left as it was, because it has no UV map to fix.'
+        remedy = "Use Unwrap to give it one."
+    else:
+        return None
+    name = rest_mesh.obj.name
+    return codes.LEFT_AS_IT_WAS(template, args={"object": name}, remedy=remedy, object=name)
+
+
+def _fix_cubes(armature: Object | None, cubes: list[tuple[RestMesh, Cuboid]]) -> int:
+    """Fix the UVs of some cubes of one model, and return the number of faces that changed."""
+    texture_size = texture_size_of(armature, [rest_mesh.obj for rest_mesh, _ in cubes])
+    may_rotate = _allows_rotated_uvs(armature)
+    cuboids = [cuboid for _, cuboid in cubes]
+    parts = [rest_mesh.part for rest_mesh, _ in cubes]
+    already_valid = orientation_fast.upright(cuboids, parts, texture_size)
+
+    new_uvs: dict[RestMesh, Floats] = {}
+    changed_faces = 0
+    for index, (rest_mesh, cuboid) in enumerate(cubes):
+        if index in already_valid:
+            continue
+        mesh = rest_mesh.part.mesh
+        assert mesh.uvs is not None
+        cube = orientation.orient(cuboid, rest_mesh.part, np.eye(3), texture_size, may_rotate)
+        sides_to_fix = cube.invalid_sides
+        if not may_rotate:
+            sides_to_fix = sides_to_fix + cube.turned_sides
+        for side in sides_to_fix:
+            corners, texels = cube.sides[side].spread(mesh, cube.nearest_valid_uv(side, may_rotate).corners)
+            if rest_mesh not in new_uvs:
+                new_uvs[rest_mesh] = mesh.uvs.copy()
+            new_uvs[rest_mesh][corners] = uv.to_blender(texels, texture_size)
+            changed_faces += 1
+    for rest_mesh, uvs in new_uvs.items():
+        rest_mesh.write_uvs(uvs)
+    return changed_faces
+
+
+def _allows_rotated_uvs(armature: Object | None) -> bool:
+    """Return whether the model's target can draw a face whose UVs are rotated by quarter turns."""
+    if armature is None:
+        return True
+    target = TARGETS[settings.of_model(armature).target]
+    # A target without cubes puts no limits on UVs.
+    return target.has(Feature.UV_ROTATION) or not target.has(Feature.CUBES)
 
 
 def model_meshes(armature: Object) -> list[Object]:
+    """Return the mesh objects of a model."""
     return [member.obj for member in members(armature) if member.obj.type == "MESH"]
 
 
-def cuboids_in(piece: Workpiece, found: Found, findings: list[Finding]) -> list[Cuboid]:
-    cuboids, odd = found
-    if odd:
-        message = f'"{piece.obj.name}" has {counted(len(odd), "face")} that belong to no cuboid, and stay as they are.'
-        findings.append(codes.NO_CUBOID_KEPT(message, object=piece.obj.name))
-    return cuboids
+def texture_size_of(armature: Object | None, loose_objects: Sequence[Object] = ()) -> tuple[int, int]:
+    """Return the width and height of the model's texture, or without an armature that of `loose_objects`."""
+    objects = model_meshes(armature) if armature else loose_objects
+    return textures.texture_size(armature, textures.images_of(objects), Report())

@@ -1,6 +1,6 @@
-"""Objects that only preview a model. No export or render sees them."""
+"""Makes and removes the objects that only preview a model. Exports and renders leave them out."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import Object
@@ -10,34 +10,42 @@ from ..armatures import scene_of
 from ..build.objects import link_beside
 
 
-def mark(obj: Object, armature: Object) -> None:
+def mark_as_preview(obj: Object, armature: Object) -> None:
+    """Make `obj` a part of the model's preview, so that it is hidden from render and removed with the preview."""
     settings.of_object(obj).previewed = armature
     obj.hide_render = True
 
 
 def copy_of(original: Object, armature: Object, name: str) -> Object:
-    """With the same data, and without animation or constraints."""
-    copy: Any = original.copy()
+    """Return a copy of `original` for the model's preview.
+
+    The copy shares the original's data. It has no animation or constraints, and cannot be selected.
+    """
+    copy = cast(Object, original.copy())
     link_beside(copy, armature)
     copy.animation_data_clear()
     copy.constraints.clear()
-    copy.name, copy.hide_select = name, True
-    mark(copy, armature)
-    return copy  # type: ignore[no-any-return]
+    copy.name = name
+    copy.hide_select = True
+    mark_as_preview(copy, armature)
+    return copy
 
 
 def remove(armature: Object) -> None:
-    """With whatever was made for the preview alone."""
-    doomed: set[Any] = {obj for obj in scene_of(armature).objects if settings.of_object(obj).previewed == armature}
-    while doomed:
-        used = {block for owner in doomed for block in _used_by(owner)} - doomed
-        bpy.data.batch_remove(list(doomed))
-        doomed = {block for block in used if block and not block.users}
+    """Delete the objects of the model's preview, and the data-blocks that nothing else uses."""
+    to_delete: set[Any] = {obj for obj in scene_of(armature).objects if settings.of_object(obj).previewed == armature}
+    while to_delete:
+        used = {block for owner in to_delete for block in _data_blocks_used_by(owner)} - to_delete
+        bpy.data.batch_remove(list(to_delete))
+        to_delete = {block for block in used if not block.users}
 
 
-def _used_by(block: Any) -> list[Any]:
-    nodes = block.node_tree.nodes if getattr(block, "node_tree", None) else ()
-    images = [getattr(node, "image", None) for node in nodes]
-    action = getattr(getattr(block, "animation_data", None), "action", None)
-    is_ours = action and not settings.of_action(action).export
-    return [getattr(block, "data", None), *getattr(block, "materials", ()), *images, action if is_ours else None]
+def _data_blocks_used_by(owner: Any) -> list[Any]:
+    """Return the data, materials, images and action of a data-block of any type. A clip's action is left out."""
+    blocks = [getattr(owner, "data", None), *getattr(owner, "materials", ())]
+    if node_tree := getattr(owner, "node_tree", None):
+        blocks += [getattr(node, "image", None) for node in node_tree.nodes]
+    animation = getattr(owner, "animation_data", None)
+    if animation and animation.action and not settings.of_action(animation.action).export:
+        blocks.append(animation.action)
+    return [block for block in blocks if block]

@@ -1,5 +1,6 @@
-"""The objects that a tool works on, as they stand at rest."""
+"""Reads the mesh objects that a tool works on, as they stand in the rest pose."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -8,17 +9,19 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Depsgraph, Object
 
 from ...core.cubes.cuboids import Found, find_all_cuboids
 from ...core.linalg import rotations
-from ...core.linalg.arrays import Floats, Ints, floats, is_in_range, transformed
+from ...core.linalg.arrays import Floats, floats, is_in_range, transformed
 from ...core.model.model import Model, Part
 from ...core.report import codes
 from ...core.report.findings import Finding
+from ...core.report.templates import by_count
 from .. import temporary
 from ..armatures import armature_of
-from ..build.objects import bone_hook
+from ..build.meshes import UV_MAP
+from ..build.objects import bone_parent_matrix
 from ..read import meshes, model_fast
 from ..read.actions import own_actions, resting_transform
 from ..read.evaluation_scene import private_stage
@@ -27,138 +30,206 @@ from ..read.model import at_rest, model_space, placement, read_bones
 
 
 @dataclass(frozen=True, eq=False)
-class Workpiece:
+class RestMesh:
+    """A mesh object as it stands while its armature is at rest. Its matrices have shape (4, 4)."""
+
     obj: Object
     armature: Object | None
+    """The armature of the model that the object belongs to, if it belongs to one."""
     model: Model
-    """Only the bones, and none without an armature."""
+    """A model that has the armature's bones and no parts. Without an armature, it has no bones either."""
     part: Part
-    """In model space, which without an armature is the world's."""
+    """The mesh in model space. Without an armature, model space is world space."""
     data: bpy.types.Mesh
-    """What `part` was read from."""
+    """The mesh that `part` was read from: the object's own, or a copy with its modifiers applied."""
     world: Floats
+    """The world matrix of the object."""
     armature_world: Floats
+    """The world matrix of the armature, or the identity if there is none."""
     parent_space: Floats
-    """The world matrix that the object's own transform counts in."""
+    """The world matrix that the object would have if its own transform were the identity."""
     has_instances: bool
+    """Whether the object instances other geometry, which is not in `data`."""
 
     @cached_property
     def model_to_world(self) -> Floats:
+        """The matrix from model space to world space."""
         return np.asarray(self.armature_world @ np.linalg.inv(model_space(self.armature, self.armature_world)))
 
     def write_positions(self, positions: Floats) -> None:
-        local = transformed(np.linalg.inv(self.part.matrix), positions)
-        self.data.vertices.foreach_set("co", local.ravel().tolist())
+        """Move the vertices of `data` to `positions`, which has shape (vertices, 3) and is in model space."""
+        local_positions = transformed(np.linalg.inv(self.part.matrix), positions)
+        self.data.vertices.foreach_set("co", local_positions.ravel().tolist())
         self.data.update()
 
     def write_uvs(self, uvs: Floats) -> None:
-        layer: Any = meshes.render_uv_layer(self.data) or self.data.uv_layers.new(name="UVMap")
-        layer.data.foreach_set("uv", uvs[self.corner_order].astype(np.float32).ravel())
+        """Write the render UV map of `data`, or add one. `uvs` has shape (corners, 2), in the order of `part`."""
+        layer: Any = meshes.render_uv_layer(self.data) or self.data.uv_layers.new(name=UV_MAP)
+        order = meshes.corner_order(self.data, self.part.matrix)
+        layer.data.foreach_set("uv", uvs[order].astype(np.float32).ravel())
         self.data.update()
 
-    @property
-    def corner_order(self) -> Ints:
-        return meshes.corner_order(self.data, self.part.matrix)
 
+def read_rest_meshes(
+    objects: Iterable[Object], findings: list[Finding], cleanup: ExitStack | None = None
+) -> list[RestMesh]:
+    """Return the mesh objects among `objects` in the order of their names, and report those that cannot be changed.
 
-def left_as_it_was(obj: Object, why: str) -> Finding:
-    return codes.LEFT_AS_IT_WAS(f'"{obj.name}" {why}, and is left as it was.', object=obj.name)
-
-
-def workpieces(objects: Iterable[Object], findings: list[Finding], scratch: ExitStack | None = None) -> list[Workpiece]:
-    """Of the objects' own meshes; or, given `scratch` to delete them later, of copies with the modifiers applied."""
-    by_armature: dict[Object | None, list[Object]] = {}
+    Without `cleanup`, each object's own mesh is read, before its modifiers. With it, the modifiers are applied, and
+    the caller may replace the objects' meshes: what was read stays valid until `cleanup` closes.
+    """
+    by_armature: dict[Object | None, list[Object]] = defaultdict(list)
     for obj in sorted(objects, key=lambda obj: obj.name):
         if obj.library or (obj.data and obj.data.library):
-            findings.append(left_as_it_was(obj, "is linked from another file"))
+            findings.append(linked_object_finding(obj))
         elif obj.type == "MESH":
-            by_armature.setdefault(armature_of(obj), []).append(obj)
-    pieces = [piece for armature, group in by_armature.items() for piece in _read(armature, group, scratch)]
-    pieces.sort(key=lambda piece: piece.part.name)
-    broken = dict.fromkeys(piece for piece in pieces if not is_in_range(piece.part.mesh.positions))
-    findings += [left_as_it_was(piece.obj, "has a transform that is not a number") for piece in broken]
-    return [piece for piece in pieces if piece not in broken]
+            by_armature[armature_of(obj)].append(obj)
+
+    rest_meshes: list[RestMesh] = []
+    for armature, own_objects in by_armature.items():
+        if armature:
+            rest_meshes += _read_with_armature(armature, own_objects, cleanup)
+        else:
+            rest_meshes += _read_without_armature(own_objects, cleanup)
+    rest_meshes.sort(key=lambda rest_mesh: rest_mesh.part.name)
+
+    usable = []
+    for rest_mesh in rest_meshes:
+        if is_in_range(rest_mesh.part.mesh.positions):
+            usable.append(rest_mesh)
+            continue
+        name = rest_mesh.obj.name
+        template = (
+            '"{object}" is left as it was, because one of its vertices is a million units or more from the origin, '
+            "or has a position that is not a number."
+        )
+        remedy = "Correct its location, scale or vertices, and run the tool again."
+        findings.append(codes.LEFT_AS_IT_WAS(template, args={"object": name}, remedy=remedy, object=name))
+    return usable
 
 
-def cuboids_of(pieces: Sequence[Workpiece]) -> dict[Workpiece, Found]:
-    return dict(zip(pieces, find_all_cuboids([piece.part.mesh for piece in pieces]), strict=True))
-
-
-def _read(armature: Object | None, objects: list[Object], scratch: ExitStack | None) -> Iterator[Workpiece]:
+def _read_without_armature(objects: list[Object], cleanup: ExitStack | None) -> Iterator[RestMesh]:
+    """Read objects that belong to no model, as they stand on the current frame."""
     scene = bpy.context.scene
     assert scene
-    found = [(member_of(obj, armature) if armature else None) or Member(obj, obj.name) for obj in objects]
-    simple, others = model_fast.split(found, armature) if armature else ([], found)
+    with private_stage(scene, objects) as stage:
+        depsgraph = stage.go_to(scene.frame_current)
+        loose_members = [Member(obj, obj.name) for obj in objects]
+        yield from _read_evaluated(loose_members, None, np.eye(4), Model("", "", ()), depsgraph, cleanup)
+
+
+def _read_with_armature(armature: Object, objects: list[Object], cleanup: ExitStack | None) -> Iterator[RestMesh]:
+    """Read objects of one model. Blender evaluates the rest pose only if an object or the armature needs that."""
+    own_members = [member_of(obj, armature) or Member(obj, obj.name) for obj in objects]
+    plain_members, other_members = model_fast.split(own_members, armature)
+    resting_channels = resting_transform(armature, own_actions(armature))
     with ExitStack() as undo:
-        depsgraph, evaluated_objects = None, [member.obj for member in others]
-        channels = resting_transform(armature, own_actions(armature)) if armature else {}
-        if not armature:
-            depsgraph = undo.enter_context(private_stage(scene, evaluated_objects)).go_to(scene.frame_current)
-        elif others or not model_fast.rests_by_itself(armature, channels):
+        depsgraph = None
+        if other_members or not model_fast.rests_by_itself(armature, resting_channels):
             undo.enter_context(temporary.scene_preserved(armature))
-            depsgraph = undo.enter_context(at_rest(armature, evaluated_objects, channels))
-        armature_world, matrices = placement(armature, depsgraph) if armature else (np.eye(4), {})
-        to_model = model_space(armature, armature_world)
-        model = Model("", "", read_bones(armature, to_model, matrices) if armature else ())
-        if armature and simple:
-            yield from _read_plain(armature, simple, model, armature_world, matrices, scratch)
-        if not depsgraph:
-            return
-        instancers = {each.parent.original for each in depsgraph.object_instances if each.parent}
-        for member in others:
-            obj, evaluated = member.obj, member.obj.evaluated_get(depsgraph)
-            data: Any = obj.data
-            if scratch is not None:
-                data = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph)
-                scratch.callback(bpy.data.meshes.remove, data)
-            world = floats(evaluated.matrix_world)
-            part = meshes.read_part(member, data, to_model @ np.linalg.inv(armature_world) @ world, model)
-            yield Workpiece(
-                obj, armature, model, part, data, world, armature_world, parent_space(evaluated), obj in instancers
-            )
+            other_objects = [member.obj for member in other_members]
+            depsgraph = undo.enter_context(at_rest(armature, other_objects, resting_channels))
+        armature_world, bone_matrices = placement(armature, depsgraph)
+        model = Model("", "", read_bones(armature, model_space(armature, armature_world), bone_matrices))
+        if plain_members:
+            yield from _read_plain(plain_members, armature, armature_world, model, bone_matrices, cleanup)
+        if depsgraph:
+            yield from _read_evaluated(other_members, armature, armature_world, model, depsgraph, cleanup)
+
+
+def _read_evaluated(
+    own_members: list[Member],
+    armature: Object | None,
+    armature_world: Floats,
+    model: Model,
+    depsgraph: Depsgraph,
+    cleanup: ExitStack | None,
+) -> Iterator[RestMesh]:
+    """Read objects where `depsgraph` has put them."""
+    world_to_model = model_space(armature, armature_world) @ np.linalg.inv(armature_world)
+    instancers = {instance.parent.original for instance in depsgraph.object_instances if instance.parent}
+    for member in own_members:
+        obj = member.obj
+        evaluated = obj.evaluated_get(depsgraph)
+        data: Any = obj.data
+        if cleanup is not None:
+            data = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph)
+            cleanup.callback(bpy.data.meshes.remove, data)
+        world = floats(evaluated.matrix_world)
+        part = meshes.read_part(member, data, world_to_model @ world, model)
+        space = parent_space(evaluated)
+        yield RestMesh(obj, armature, model, part, data, world, armature_world, space, has_instances=obj in instancers)
 
 
 def _read_plain(
+    own_members: list[Member],
     armature: Object,
-    simple: list[Member],
+    armature_world: Floats,
     model: Model,
-    world: Floats,
-    rests: dict[str, Floats],
-    scratch: ExitStack | None,
-) -> Iterator[Workpiece]:
-    spaces, own = model_fast.object_matrices(simple, armature, rests)
-    matrices = model_space(armature, world) @ spaces @ own
-    parts = meshes.read_plain_parts(simple, matrices, model)
-    is_mirrored = rotations.determinants(matrices[:, :3, :3]) < 0
-    for member, part, mirrored, space, basis in zip(simple, parts, is_mirrored, world @ spaces, own, strict=True):
+    bone_matrices: dict[str, Floats],
+    cleanup: ExitStack | None,
+) -> Iterator[RestMesh]:
+    """Read objects that are parented directly to bones and that nothing else changes, without evaluating them."""
+    parents, bases = model_fast.object_matrices(own_members, armature, bone_matrices)
+    matrices = model_space(armature, armature_world) @ parents @ bases
+    parts = meshes.read_plain_parts(own_members, matrices, model)
+    mirrored = rotations.determinants(matrices[:, :3, :3]) < 0
+    spaces = armature_world @ parents
+    for member, part, is_mirrored, space, basis in zip(own_members, parts, mirrored, spaces, bases, strict=True):
         data: Any = member.obj.data
-        if scratch is not None:
-            # The object's own mesh is about to be replaced.
-            data.use_fake_user, was_kept = True, data.use_fake_user
-            scratch.callback(_release, data, was_kept)
-        part = meshes.read_part(member, data, part.matrix, model) if mirrored else part
-        yield Workpiece(member.obj, armature, model, part, data, space @ basis, world, space, False)
+        if cleanup is not None:
+            # A fake user keeps the mesh alive when the caller gives the object another one.
+            cleanup.callback(_release_mesh, data, data.use_fake_user)
+            data.use_fake_user = True
+        if is_mirrored:
+            # `read_plain_parts` does not reverse the faces of a mirrored object.
+            part = meshes.read_part(member, data, part.matrix, model)
+        yield RestMesh(
+            member.obj, armature, model, part, data, space @ basis, armature_world, space, has_instances=False
+        )
 
 
-def _release(mesh: bpy.types.Mesh, keep: bool) -> None:
-    mesh.use_fake_user = keep
+def _release_mesh(mesh: bpy.types.Mesh, had_fake_user: bool) -> None:
+    mesh.use_fake_user = had_fake_user
     if not mesh.users:
         bpy.data.meshes.remove(mesh)
 
 
 def parent_space(obj: Object) -> Floats:
-    """Worked out from the parent, since an object that is scaled flat cannot be divided out of its world matrix."""
+    """Return the world matrix that `obj` would have if its own transform were the identity."""
     parent = obj.parent
     if parent is None:
         return np.eye(4)
     if obj.parent_type in ("VERTEX", "VERTEX_3"):
         return np.asarray(floats(obj.matrix_world) @ np.linalg.pinv(floats(obj.matrix_basis)))
-    hook = bone_hook(parent, obj.parent_bone, posed=True) if obj.parent_type == "BONE" else np.eye(4)
-    return np.asarray(floats(parent.matrix_world) @ hook @ floats(obj.matrix_parent_inverse))
+    # Start from the parent, because the transform of an object that is scaled flat cannot be inverted.
+    bone_matrix: Floats = np.eye(4)
+    if obj.parent_type == "BONE":
+        bone_matrix = bone_parent_matrix(parent, obj.parent_bone, posed=True)
+    return np.asarray(floats(parent.matrix_world) @ bone_matrix @ floats(obj.matrix_parent_inverse))
 
 
-def make_single_user(objects: Iterable[Object]) -> None:
-    """So that editing these objects' meshes changes no other object."""
-    for obj in objects:
-        if obj.type == "MESH" and obj.data and obj.data.users - obj.data.use_fake_user > 1 and not obj.library:
-            obj.data = obj.data.copy()
+def cuboids_of(rest_meshes: Sequence[RestMesh]) -> dict[RestMesh, Found]:
+    """Return for each mesh its cuboids, and its polygons that belong to no cuboid."""
+    found = find_all_cuboids([rest_mesh.part.mesh for rest_mesh in rest_meshes])
+    return dict(zip(rest_meshes, found, strict=True))
+
+
+def linked_object_finding(obj: Object) -> Finding:
+    """Return the warning that a tool cannot change `obj`, because it or its mesh is linked."""
+    return codes.LEFT_AS_IT_WAS(
+        '"{object}" is left as it was, because it is linked from another file.',
+        args={"object": obj.name},
+        remedy="Make it local (Object > Relations > Make Local), and run the tool again.",
+        object=obj.name,
+    )
+
+
+def skipped_faces_finding(obj: Object, face_count: int) -> Finding:
+    """Return the warning that a UV tool passed over some faces of `obj`, because they belong to no cuboid."""
+    template = by_count(
+        face_count,
+        '"{object}" has one face that belongs to no cuboid, so the tool passed over it.',
+        '"{object}" has {count} faces that belong to no cuboid, so the tool passed over them.',
+    )
+    return codes.NO_CUBOID_KEPT(template, args={"object": obj.name, "count": face_count}, object=obj.name)

@@ -1,7 +1,7 @@
-"""Separate Cubes: one object for each cuboid, on the bone that moves it."""
+"""Separate Cubes makes one object of each cuboid in a mesh, and parents it to the bone that moves it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import cast
@@ -15,197 +15,315 @@ from ...core.cubes.cuboids import Cuboid, Found, WholeCuboid
 from ...core.cubes.orientation import pivot_of
 from ...core.cubes.rectangles import islands
 from ...core.linalg import rotations
-from ...core.linalg.arrays import Floats, affine, floats, pseudo_inverse, rigid_inverse
+from ...core.linalg.arrays import Floats, Ints, affine, floats, pseudo_inverse, rigid_inverse
 from ...core.model import parenting
 from ...core.report import codes
 from ...core.report.findings import Finding
-from ...core.report.templates import counted
-from ..build.objects import as_matrix, hanger
-from ..read import fcurves
-from .mesh_copies import MeshCopier
-from .parenting import unskin
-from .selection import Workpiece, cuboids_of, left_as_it_was, workpieces
+from ...core.report.templates import by_count
+from ..build.mesh_copies import MeshCopier, SourceFace
+from ..build.objects import BoneParenter, as_matrix
+from ..read import fcurves, meshes
+from .parenting import remove_armature_modifiers
+from .selection import RestMesh, cuboids_of, read_rest_meshes
 
 
 @dataclass(frozen=True, eq=False)
-class _Share:
-    """The polygons that will be one object."""
+class _Piece:
+    """The polygons of a mesh that will become one object."""
 
     polygons: list[int]
     cuboid: Cuboid | None
+    """The cuboid that the polygons form, if they form one."""
     bone: int | None
-    """The bone to hang it from, or None to leave it where the whole was."""
+    """The index of the bone to parent the piece to, or None to keep the parent of the original object."""
 
 
-def separate_cubes(objects: Iterable[Object], only_to_bind: bool = False) -> tuple[list[Object], list[Finding]]:
-    """Returns the pieces. With `only_to_bind`, every piece gets a bone, and a mesh that needs only one stays whole."""
+def separate_cubes(objects: Iterable[Object], only_to_parent: bool = False) -> tuple[list[Object], list[Finding]]:
+    """Separate the meshes in `objects`, and return the resulting objects and the findings.
+
+    With `only_to_parent`, every cuboid is parented to a bone, and a mesh that needs only one bone stays whole.
+    """
     findings: list[Finding] = []
     results: list[Object] = []
-    with ExitStack() as scratch:
-        children = defaultdict(list)
-        followed: set[Object | None] = set()
-        for obj in bpy.data.objects:
-            children[obj.parent].append(obj)
-            followed.update(fcurves.modifier_targets(obj), [obj.parent] * obj.parent_type.startswith("VERTEX"))
-            followed.update(target for each in obj.constraints for target in fcurves.targets_of(each))
-        # Children first: a parent that moves then makes up for it on all their pieces.
-        pieces = sorted(workpieces(objects, findings, scratch), key=lambda piece: -_depth(piece.obj))
-        found = cuboids_of([piece for piece in pieces if not piece.part.free_form])
-        for piece in pieces:
-            obj, parent = piece.obj, piece.obj.parent
-            shares = _shares(piece, found.get(piece), only_to_bind, findings)
-            bones = {share.bone for share in shares}
-            has_cubes = any(share.cuboid for share in shares)
-            if piece.part.bone is None and bones - {None} and obj not in followed:
-                children[parent] += _set_free(piece, children.pop(obj, []))
-            if len(bones) <= 1 and (only_to_bind or not has_cubes):
-                _hanger(piece, piece.parent_space)(obj, next(iter(bones), None))
+    children_of = _children_by_parent()
+    targets = _objects_that_others_follow()
+    with ExitStack() as cleanup:
+        rest_meshes = read_rest_meshes(objects, findings, cleanup)
+        # Children come first. When their parent then gets a new origin, all their pieces are corrected for it.
+        rest_meshes.sort(key=lambda rest_mesh: -_depth(rest_mesh.obj))
+        found = cuboids_of([rest_mesh for rest_mesh in rest_meshes if not rest_mesh.part.free_form])
+        for rest_mesh in rest_meshes:
+            obj = rest_mesh.obj
+            parent = obj.parent
+            pieces = _find_pieces(rest_mesh, found.get(rest_mesh), only_to_parent, findings)
+            bones = {piece.bone for piece in pieces}
+            gets_first_bone = rest_mesh.part.bone is None and any(bone is not None for bone in bones)
+            if gets_first_bone and obj not in targets:
+                children_of[parent] += _move_to_grandparent(obj, children_of.pop(obj, []))
+
+            has_cuboids = any(piece.cuboid for piece in pieces)
+            if len(bones) <= 1 and (only_to_parent or not has_cuboids):
+                _PieceParenter(rest_mesh, rest_mesh.parent_space).set_parent(obj, next(iter(bones), None))
                 results.append(obj)
-            elif why := _cannot_be_rebuilt(piece, followed):
-                findings.append(left_as_it_was(obj, why))
+            elif refusal := _refusal(rest_mesh, targets):
+                findings.append(refusal)
             else:
-                made = _rebuild(piece, shares, [child for child in children[obj] if child.parent == obj])
-                children[parent] += made[1:]
-                results += made
+                children = [child for child in children_of[obj] if child.parent == obj]
+                piece_objects = _split_object(rest_mesh, pieces, children)
+                children_of[parent] += piece_objects[1:]
+                results += piece_objects
     return results, findings
 
 
+def _children_by_parent() -> dict[Object | None, list[Object]]:
+    """Return the children of every object. `Object.children` would search the whole file each time it is read."""
+    children_of = defaultdict(list)
+    for obj in bpy.data.objects:
+        children_of[obj.parent].append(obj)
+    return children_of
+
+
+def _objects_that_others_follow() -> set[Object | None]:
+    """Return every object that is the target of a modifier or of a constraint, or is a vertex parent."""
+    targets: set[Object | None] = set()
+    for obj in bpy.data.objects:
+        targets.update(fcurves.modifier_targets(obj))
+        if obj.parent_type in ("VERTEX", "VERTEX_3"):
+            targets.add(obj.parent)
+        for constraint in obj.constraints:
+            targets.update(fcurves.targets_of(constraint))
+    return targets
+
+
 def _depth(obj: Object) -> int:
-    return 1 + _depth(obj.parent) if obj.parent else 0
+    """Return the number of ancestors that `obj` has."""
+    if obj.parent is None:
+        return 0
+    return 1 + _depth(obj.parent)
 
 
-def _set_free(piece: Workpiece, children: list[Object]) -> list[Object]:
-    """They did not follow a bone before, so they go to the grandparent rather than start to."""
-    obj = piece.obj
-    children = [child for child in children if child.parent == obj]
+def _move_to_grandparent(obj: Object, candidates: list[Object]) -> list[Object]:
+    """Give the children of `obj` among `candidates` the parent of `obj`, without moving them, and return them.
+
+    Otherwise they would start to follow the bone that `obj` is about to be parented to.
+    """
+    children = [child for child in candidates if child.parent == obj]
     for child in children:
         inherited = obj.matrix_parent_inverse @ obj.matrix_basis @ child.matrix_parent_inverse
-        child.parent, child.parent_type, child.parent_bone = obj.parent, obj.parent_type, obj.parent_bone
-        child.matrix_parent_inverse = inherited if obj.parent else Matrix()
-        if obj.parent is None:
+        child.parent = obj.parent
+        child.parent_type = obj.parent_type
+        child.parent_bone = obj.parent_bone
+        if obj.parent:
+            child.matrix_parent_inverse = inherited
+        else:
+            # Blender ignores the parent inverse of an object that has no parent.
+            child.matrix_parent_inverse = Matrix()
             child.matrix_basis = inherited @ child.matrix_basis
     return children
 
 
-def _cannot_be_rebuilt(piece: Workpiece, followed: set[Object | None]) -> str | None:
-    obj = piece.obj
-    if obj in followed:
-        return "is the target of another object's modifier, constraint or vertex parent, which would move"
-    if piece.has_instances or not all(modifier.show_viewport for modifier in obj.modifiers):
-        return "has instances or a switched-off modifier, which separating would lose"
-    if getattr(obj.data, "shape_keys", None):
-        return "has shape keys, which separating would lose"
-    if fcurves.keyed_curves(obj) or fcurves.drivers_of(obj) or obj.constraints:
-        return "has keys, drivers or constraints of its own, which would move the pieces apart"
-    return None
+def _refusal(rest_mesh: RestMesh, targets: set[Object | None]) -> Finding | None:
+    """Return the warning that says what separating this object would spoil, or None if it would spoil nothing."""
+    obj = rest_mesh.obj
+    if obj in targets:
+        template = (
+            '"{object}" is left as it was, because another object follows it through a modifier, a constraint or a '
+            "vertex parent, and separating would move that object."
+        )
+        remedy = "Apply or remove what follows it, and run the tool again."
+    elif rest_mesh.has_instances:
+        template = '"{object}" is left as it was, because it has instances, which separating would lose.'
+        remedy = "Use Object > Apply > Make Instances Real on it, and run the tool again."
+    elif not all(modifier.show_viewport for modifier in obj.modifiers):
+        template = (
+            '"{object}" is left as it was, because it has a modifier that is switched off in the viewport, which '
+            "separating would lose."
+        )
+        remedy = "Switch that modifier on or remove it, and run the tool again."
+    elif getattr(obj.data, "shape_keys", None):
+        template = '"{object}" is left as it was, because it has shape keys, which separating would lose.'
+        remedy = "Remove its shape keys, and run the tool again."
+    elif fcurves.keyed_curves(obj) or fcurves.drivers_of(obj) or obj.constraints:
+        template = (
+            '"{object}" is left as it was, because it has keys, drivers or constraints of its own, which would move '
+            "the pieces out of place."
+        )
+        remedy = "Remove them, or put that motion on a bone, and run the tool again."
+    else:
+        return None
+    return codes.LEFT_AS_IT_WAS(template, args={"object": obj.name}, remedy=remedy, object=obj.name)
 
 
-def _shares(piece: Workpiece, found: Found | None, bind_all: bool, findings: list[Finding]) -> list[_Share]:
-    part, mesh = piece.part, piece.part.mesh
-    everything = list(range(len(mesh.starts) - 1))
-    cuboids, odd = found or ([], everything)
-    needs_bone = piece.model.bones and (bind_all or (part.weights is not None and part.bone is None))
+def _find_pieces(rest_mesh: RestMesh, found: Found | None, parent_all: bool, findings: list[Finding]) -> list[_Piece]:
+    """Return a piece for each cuboid of a mesh, after one piece with all its other polygons if it has any.
 
-    def bone_of(polygons: list[int]) -> int | None:
-        if not needs_bone:
+    `found` is None for a poly mesh, which is only divided by bone. The pieces get bones if the mesh is skinned, or
+    with `parent_all`.
+    """
+    model = rest_mesh.model
+    part = rest_mesh.part
+    mesh = part.mesh
+    all_polygons = list(range(len(mesh.starts) - 1))
+    cuboids, other_polygons = found or ([], all_polygons)
+    is_skinned = part.weights is not None and part.bone is None
+    needs_bones = bool(model.bones) and (parent_all or is_skinned)
+
+    def choose_bone(polygons: list[int]) -> int | None:
+        if not needs_bones:
             return None
-        bone, blends = parenting.bone_for(piece.model, part, mesh.vertices_of(polygons))
-        if blends:
-            findings.append(parenting.blended_weights(piece.model, part, bone))
+        bone, is_blended = parenting.bone_for(model, part, mesh.vertices_of(polygons))
+        if is_blended:
+            findings.append(parenting.blended_weights(model, part, bone))
         return bone
 
-    shares = [_Share(cuboid.polygons, cuboid, bone_of(cuboid.polygons)) for cuboid in cuboids]
-    if part.free_form and needs_bone:
-        by_bone: dict[int | None, list[int]] = defaultdict(list)
-        for island in islands(mesh, {polygon: mesh.corners_of(polygon) for polygon in everything}):
-            by_bone[bone_of(island)] += island
-        return [_Share(sorted(polygons), None, bone) for bone, polygons in by_bone.items()]
-    if odd and not part.free_form:
-        message = f'"{part.name}" keeps the {counted(len(odd), "face")} that belong to no cuboid.'
-        findings.append(codes.NO_CUBOID_KEPT(message, object=part.name))
-    # What is no cuboid keeps its weights, so that it moves as before.
-    return [_Share(odd, None, bone_of(odd) if part.weights is None else None), *shares] if odd else shares
+    if part.free_form and needs_bones:
+        polygons_by_bone: dict[int | None, list[int]] = defaultdict(list)
+        for island in islands(mesh, {polygon: mesh.corners_of(polygon) for polygon in all_polygons}):
+            polygons_by_bone[choose_bone(island)] += island
+        return [_Piece(sorted(polygons), None, bone) for bone, polygons in polygons_by_bone.items()]
+
+    pieces = [_Piece(cuboid.polygons, cuboid, choose_bone(cuboid.polygons)) for cuboid in cuboids]
+    if not other_polygons:
+        return pieces
+    if not part.free_form:
+        template = by_count(
+            len(other_polygons),
+            '"{object}" keeps the one face that belongs to no cuboid.',
+            '"{object}" keeps the {count} faces that belong to no cuboid.',
+        )
+        args = {"object": part.name, "count": len(other_polygons)}
+        findings.append(codes.NO_CUBOID_KEPT(template, args=args, object=part.name))
+    # If the other polygons have weights, they keep those and get no bone, so that they move as before.
+    other_bone = choose_bone(other_polygons) if part.weights is None else None
+    return [_Piece(other_polygons, None, other_bone), *pieces]
 
 
-def _hanger(piece: Workpiece, space: Floats) -> Callable[[Object, int | None], None]:
-    """`space` is the world matrix, at rest, that the object's own transform is to count in."""
-    armature = piece.armature
-    hang_from = armature and hanger(armature, np.linalg.inv(piece.armature_world) @ space)
-    inverse = as_matrix(floats(piece.obj.matrix_parent_inverse) @ pseudo_inverse(piece.parent_space) @ space)
+class _PieceParenter:
+    """Parents the objects that one mesh becomes, so that at rest each is at `space @ obj.matrix_basis` in the world."""
 
-    def hang(obj: Object, bone: int | None) -> None:
-        if bone is not None and armature and hang_from:
-            unskin(obj, armature)
-            hang_from(obj, piece.model.bones[bone].name)
+    def __init__(self, rest_mesh: RestMesh, space: Floats) -> None:
+        self._armature = rest_mesh.armature
+        self._bones = rest_mesh.model.bones
+        self._bone_parenter = None
+        if self._armature:
+            self._bone_parenter = BoneParenter(self._armature, np.linalg.inv(rest_mesh.armature_world) @ space)
+        old_inverse = floats(rest_mesh.obj.matrix_parent_inverse)
+        self._inverse_for_old_parent = as_matrix(old_inverse @ pseudo_inverse(rest_mesh.parent_space) @ space)
+
+    def set_parent(self, obj: Object, bone: int | None) -> None:
+        """Parent `obj` to the bone with this index, or leave it on the parent that it has if `bone` is None."""
+        if bone is not None:
+            assert self._armature and self._bone_parenter
+            remove_armature_modifiers(obj, self._armature)
+            self._bone_parenter.set_parent(obj, self._bones[bone].name)
         elif obj.parent:
-            obj.matrix_parent_inverse = inverse
-
-    return hang
+            obj.matrix_parent_inverse = self._inverse_for_old_parent
 
 
-def _rebuild(piece: Workpiece, shares: list[_Share], children: list[Object]) -> list[Object]:
-    """The first share keeps the object, and with it the name and whatever refers to it."""
-    obj, old_data, copier = piece.obj, piece.obj.data, MeshCopier(piece)
-    groups, homes, hang = [group.name for group in obj.vertex_groups], obj.users_collection, _hanger(piece, np.eye(4))
-    for modifier in list(obj.modifiers):
-        if not isinstance(modifier, ArmatureModifier):
-            obj.modifiers.remove(modifier)
-    obj.delta_location, obj.delta_rotation_euler, obj.delta_scale = (0, 0, 0), (0, 0, 0), (1, 1, 1)
-    obj.delta_rotation_quaternion = (1, 0, 0, 0)
-    objects = [obj, *(cast(Object, obj.copy()) for _ in shares[1:])]
-    for each in objects[1:]:
-        for collection in homes:
-            collection.objects.link(each)
+def _split_object(rest_mesh: RestMesh, pieces: list[_Piece], children: list[Object]) -> list[Object]:
+    """Make an object of each piece, and return the objects.
 
-    worlds = _frames(piece, shares)
-    # All before any gets weights, since each mesh starts as a copy of an earlier one.
-    copies = [
-        copier.copy(_faces(piece, share, copier), to_local, share.cuboid is not None)
-        for share, to_local in zip(shares, rigid_inverse(worlds) @ piece.model_to_world, strict=True)
-    ]
-    for each, share, world, (mesh, sources) in zip(objects, shares, worlds, copies, strict=True):
-        each.data = mesh
-        if share.bone is None and groups:
-            _copy_weights(each, groups, [piece.data.vertices[index] for index in sources])
-        each.matrix_basis = as_matrix(world)
-        hang(each, share.bone)
+    The first piece keeps the original object, and with it the name, the children and whatever refers to it.
+    """
+    original = rest_mesh.obj
+    old_data = original.data
+    group_names = [group.name for group in original.vertex_groups]
+    is_mirrored = bool(np.linalg.det(rest_mesh.model_to_world) < 0)
+    copier = MeshCopier(original.name, rest_mesh.data, rest_mesh.part, reverse_faces=is_mirrored)
+    material_indices = meshes.read_ints(rest_mesh.data.polygons, "material_index")
+    parenter = _PieceParenter(rest_mesh, np.eye(4))
+    _clear_modifiers_and_deltas(original)
+    objects = [original, *_copies_of(original, len(pieces) - 1)]
+
+    worlds = _world_matrices(rest_mesh, pieces)
+    model_to_locals = rigid_inverse(worlds) @ rest_mesh.model_to_world
+    # Every mesh is made before any gets weights, because a mesh can start as a copy of an earlier one.
+    new_meshes = []
+    for piece, model_to_local in zip(pieces, model_to_locals, strict=True):
+        faces = _faces_of(rest_mesh, piece, material_indices)
+        new_meshes.append(copier.copy(faces, model_to_local, is_cube=piece.cuboid is not None))
+    for obj, piece, world, (mesh, source_vertices) in zip(objects, pieces, worlds, new_meshes, strict=True):
+        obj.data = mesh
+        if piece.bone is None and group_names:
+            _copy_weights(obj, group_names, [rest_mesh.data.vertices[index] for index in source_vertices])
+        obj.matrix_basis = as_matrix(world)
+        parenter.set_parent(obj, piece.bone)
+
+    # The original object has a new origin, and its children must not move with that.
     for child in children:
-        correction = np.linalg.inv(worlds[0]) @ piece.world
+        correction = np.linalg.inv(worlds[0]) @ rest_mesh.world
         child.matrix_parent_inverse = as_matrix(correction @ floats(child.matrix_parent_inverse))
     if isinstance(old_data, bpy.types.Mesh) and not old_data.users:
         bpy.data.meshes.remove(old_data)
     return objects
 
 
-def _frames(piece: Workpiece, shares: list[_Share]) -> Floats:
-    """The new objects' world matrices at rest: without scale, and along a cuboid's axes if it is one."""
-    matrix = piece.part.matrix
-    own = rotations.nearest_rotation(matrix[:3, :3])
-    axes = floats([share.cuboid.axes if share.cuboid else own for share in shares])
-    origins = [pivot_of(each.cuboid, piece.part, len(shares) == 1) if each.cuboid else matrix[:3, 3] for each in shares]
-    worlds = piece.model_to_world @ affine(axes @ rotations.straightening(own.T @ axes), floats(origins))
+def _clear_modifiers_and_deltas(obj: Object) -> None:
+    """Remove what the new meshes and matrices already include: delta transforms, and all but Armature modifiers."""
+    for modifier in list(obj.modifiers):
+        if not isinstance(modifier, ArmatureModifier):
+            obj.modifiers.remove(modifier)
+    obj.delta_location = (0, 0, 0)
+    obj.delta_rotation_euler = (0, 0, 0)
+    obj.delta_rotation_quaternion = (1, 0, 0, 0)
+    obj.delta_scale = (1, 1, 1)
+
+
+def _copies_of(obj: Object, count: int) -> list[Object]:
+    """Return `count` copies of `obj`, which are in the same collections as it."""
+    collections = obj.users_collection
+    copies = [cast(Object, obj.copy()) for _ in range(count)]
+    for copy in copies:
+        for collection in collections:
+            collection.objects.link(copy)
+    return copies
+
+
+def _world_matrices(rest_mesh: RestMesh, pieces: list[_Piece]) -> Floats:
+    """Return the world matrix that each piece gets at rest, of shape (pieces, 4, 4).
+
+    None of them has a scale. A cuboid gets its own axes, and any other piece keeps those of the original object.
+    """
+    part = rest_mesh.part
+    object_axes = rotations.nearest_rotation(part.matrix[:3, :3])
+    piece_axes = []
+    origins = []
+    for piece in pieces:
+        if piece.cuboid:
+            piece_axes.append(piece.cuboid.axes)
+            origins.append(pivot_of(piece.cuboid, part, len(pieces) == 1))
+        else:
+            piece_axes.append(object_axes)
+            origins.append(part.matrix[:3, 3])
+    axes = floats(piece_axes)
+    # The axes of a box can be named in 24 ways. Take the way that is closest to the axes of the original object.
+    axes = axes @ rotations.straightening(object_axes.T @ axes)
+    worlds = rest_mesh.model_to_world @ affine(axes, floats(origins))
     return affine(rotations.nearest_rotation(worlds[:, :3, :3]), worlds[:, :3, 3])
 
 
-def _faces(piece: Workpiece, share: _Share, copier: MeshCopier) -> list[tuple[int, Sequence[int]]]:
-    """A side becomes one quad, unless a UV seam or two materials divide it."""
-    mesh = piece.part.mesh
-    if isinstance(share.cuboid, WholeCuboid):
-        return [(polygon, range(4 * polygon, 4 * polygon + 4)) for polygon in share.polygons]
-    if not share.cuboid:
-        return [(polygon, mesh.corners_of(polygon)) for polygon in share.polygons]
-    faces: list[tuple[int, Sequence[int]]] = []
-    for rectangle in sorted((face.rectangle for face in share.cuboid.faces), key=lambda each: each.polygons):
-        if rectangle.uv_is_whole and len(set(copier.materials[list(rectangle.polygons)])) == 1:
-            faces.append((rectangle.polygons[0], rectangle.corners))
+def _faces_of(rest_mesh: RestMesh, piece: _Piece, material_indices: Ints) -> list[SourceFace]:
+    """Return the faces of a piece. A side of a cuboid becomes one quad, unless its UVs or materials divide it."""
+    mesh = rest_mesh.part.mesh
+    if isinstance(piece.cuboid, WholeCuboid):
+        # Such a cuboid is found only in a mesh of quads, and each of its sides is one of them.
+        return [(polygon, range(4 * polygon, 4 * polygon + 4)) for polygon in piece.polygons]
+    if piece.cuboid is None:
+        return [(polygon, mesh.corners_of(polygon)) for polygon in piece.polygons]
+    faces: list[SourceFace] = []
+    sides = sorted((face.rectangle for face in piece.cuboid.faces), key=lambda side: side.polygons)
+    for side in sides:
+        if side.uv_is_whole and len(set(material_indices[list(side.polygons)])) == 1:
+            faces.append((side.polygons[0], side.corners))
         else:
-            faces += [(polygon, mesh.corners_of(polygon)) for polygon in rectangle.polygons]
+            faces += [(polygon, mesh.corners_of(polygon)) for polygon in side.polygons]
     return faces
 
 
-def _copy_weights(obj: Object, names: list[str], sources: list[bpy.types.MeshVertex]) -> None:
-    groups = [obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name) for name in names]
-    for index, vertex in enumerate(sources):
+def _copy_weights(obj: Object, group_names: list[str], source_vertices: list[bpy.types.MeshVertex]) -> None:
+    """Give each vertex of `obj` the weights of its source vertex, whose groups are numbered as in `group_names`."""
+    groups = [obj.vertex_groups.get(name) or obj.vertex_groups.new(name=name) for name in group_names]
+    for index, vertex in enumerate(source_vertices):
         for membership in vertex.groups:
             if membership.group < len(groups):
                 groups[membership.group].add([index], membership.weight, "REPLACE")

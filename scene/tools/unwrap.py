@@ -1,9 +1,13 @@
-"""Unwrap: new UVs, and a new image that the paint has moved to."""
+"""Unwrap lays the selected cubes out on a new image, with one texel for each pixel, and moves their paint along.
 
+This module reads and changes the scene. The layout itself is found in `core/cubes/unwrap.py`.
+"""
+
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 
+import bpy
 import numpy as np
 from bpy.types import Image, Material, Object
 
@@ -17,180 +21,259 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report
 from .. import settings
 from ..armatures import armature_of
-from ..build.materials import new_image, pixel_material, with_image
+from ..build.materials import copy_with_image, new_image, pixel_material
 from ..read import meshes, textures
-from .fix_uv import cuboids_in, model_meshes
-from .selection import Workpiece, cuboids_of, workpieces
+from .fix_uv import model_meshes
+from .selection import RestMesh, cuboids_of, read_rest_meshes, skipped_faces_finding
+
+_FARTHEST_TEXEL = 2**16
+"""The area that a face takes up is clipped to this many texels, so that stray UVs still give usable integers."""
 
 
 def unwrap(objects: Sequence[Object], style: Style) -> tuple[tuple[int, int], list[Finding]]:
-    """Lays these cubes out around the rest of their model, on a new image. Returns the texture's size."""
-    findings: list[Finding] = []
-    size = textures.DEFAULT_SIZE
-    by_model = defaultdict(list)
+    """Lay out the cubes in `objects`, clear of the other faces of their model. Return the texture size and findings.
+
+    Each model gets an image of its own, and the size is that of the last one. Raises `BlockrigError` if a texture
+    would be too large, or if an old image cannot be loaded.
+    """
+    objects_by_armature = defaultdict(list)
     for obj in objects:
-        by_model[armature_of(obj)].append(obj)
-    for armature, chosen in by_model.items():
-        size = _Unwrapping(armature, chosen, findings).run(style) or size
-    return size, findings
+        objects_by_armature[armature_of(obj)].append(obj)
+    findings: list[Finding] = []
+    texture_size = textures.DEFAULT_SIZE
+    for armature, selected in objects_by_armature.items():
+        if new_size := _ModelUnwrapper(armature, selected, findings).run(style):
+            texture_size = new_size
+    return texture_size, findings
 
 
-class _Unwrapping:
-    def __init__(self, armature: Object | None, chosen: list[Object], findings: list[Finding]) -> None:
-        self._armature, self._findings = armature, findings
-        everything = list(dict.fromkeys([*chosen, *(model_meshes(armature) if armature else ())]))
-        self._name = armature.name if armature else chosen[0].name
-        self._size = textures.texture_size(armature, textures.images_of(everything), Report())
-        self._main_image = next(iter(textures.images_of(everything)), None)
+class _ModelUnwrapper:
+    """Unwraps the selected objects of one model, or the selected objects that belong to no model."""
+
+    def __init__(self, armature: Object | None, selected: list[Object], findings: list[Finding]) -> None:
+        self._armature = armature
+        self._name = armature.name if armature else selected[0].name
+        objects = selected
+        if armature:
+            objects = selected + model_meshes(armature)
+        objects = list(dict.fromkeys(objects))
+        images = textures.images_of(objects)
+        self._old_size = textures.texture_size(armature, images, Report())
+        self._main_image = images[0] if images else None
+        self._images: dict[Material | None, Image | None] = {None: None}
         self._pictures: dict[Image, Floats] = {}
-        _part_from_other_models(everything)
-        pieces = workpieces(everything, findings)
-        # Objects that share a mesh share its UVs, so one of them stands for all.
-        self._distinct = list({piece.data: piece for piece in reversed(pieces)}.values())[::-1]
-        self._chosen = {obj.data for obj in chosen}
-        self._image_of = cache(
-            lambda material: node.image if (node := material and textures.image_node_of(material)) else None
-        )
-        self._materials = {piece: _materials_by_polygon(piece) for piece in self._distinct}
-        self._moving: list[tuple[Workpiece, Cuboid]] = []
-        self._kept: dict[Workpiece, list[int]] = {}
+
+        _copy_meshes_used_elsewhere(objects)
+        rest_meshes = _one_for_each_mesh(read_rest_meshes(objects, findings))
+        self._polygon_materials = {rest_mesh: _materials_by_polygon(rest_mesh) for rest_mesh in rest_meshes}
+        self._cubes: list[tuple[RestMesh, Cuboid]] = []
+        """The cuboids to lay out."""
+        self._kept_polygons: dict[RestMesh, list[int]] = {}
+        """The polygons that keep their texels: those that are not laid out, and show the main image or none."""
+        self._sort_faces(rest_meshes, selected, findings)
 
     def run(self, style: Style) -> tuple[int, int] | None:
-        self._sort_faces()
-        if not self._moving:
+        """Write the new UVs, image and materials. Return the new texture size, or None if there is no cube."""
+        if not self._cubes:
             return None
-        canvases = Canvases([each for _, each in self._moving], [piece.part for piece, _ in self._moving], self._size)
-        pictures = list(self._pictures_by_side(canvases))
-        taken = [area for piece, polygons in self._kept.items() for area in self._areas(piece, polygons)]
-        background = self._picture(self._main_image) if self._main_image else None
-        layout = unwrapping.unwrap(canvases, pictures, style, self._size, taken, background)
+        cuboids = [cuboid for _, cuboid in self._cubes]
+        parts = [rest_mesh.part for rest_mesh, _ in self._cubes]
+        canvases = Canvases(cuboids, parts, self._old_size)
+        pictures = self._pictures_by_side(canvases)
+        taken_areas = list(self._kept_areas())
+        background = self._picture_of(self._main_image) if self._main_image else None
+        layout = unwrapping.unwrap(canvases, pictures, style, self._old_size, taken_areas, background)
         if layout is None:
-            message = f'"{self._name}" would need a texture of over {unwrapping.LARGEST_PICTURE} pixels a side.'
-            raise BlockrigError(codes.TEXTURE_TOO_LARGE(message))
+            template = '"{model}" cannot be unwrapped, because it would need a texture of over {limit} pixels a side.'
+            remedy = "Check the model's scale, in which one unit is 16 pixels, or tick Share Identical."
+            args = {"model": self._name, "limit": unwrapping.LARGEST_PICTURE}
+            raise BlockrigError(codes.TEXTURE_TOO_LARGE(template, args=args, remedy=remedy))
+
         self._write_uvs(canvases, layout)
-        self._assign(new_image(self._name, layout.picture))
+        self._show_image(new_image(self._name, layout.picture))
         if self._armature:
             stored = settings.of_model(self._armature)
-            if any(stored.texture_size) or layout.picture.shape[1::-1] != layout.texture_size:
+            height, width = layout.picture.shape[:2]
+            # An image with several pixels to a texel does not tell the texture size, so the setting has to.
+            if any(stored.texture_size) or (width, height) != layout.texture_size:
                 stored.texture_size = layout.texture_size
         return layout.texture_size
 
-    def _sort_faces(self) -> None:
-        """Into the cubes to lay out, and the polygons that keep their place on the model's image."""
-        found = cuboids_of([each for each in self._distinct if each.data in self._chosen and not each.part.free_form])
-        for piece in self._distinct:
-            cuboids = cuboids_in(piece, found[piece], self._findings) if piece in found else []
-            self._moving += [(piece, cuboid) for cuboid in cuboids]
-            moving, materials = {polygon for each in cuboids for polygon in each.polygons}, self._materials[piece]
-            if piece.part.mesh.uvs is not None and len(moving) < len(materials):
-                self._kept[piece] = [
+    def _sort_faces(self, rest_meshes: list[RestMesh], selected: list[Object], findings: list[Finding]) -> None:
+        """Fill `_cubes` and `_kept_polygons`."""
+        selected_data = {obj.data for obj in selected}
+        found = cuboids_of(
+            [rest_mesh for rest_mesh in rest_meshes if rest_mesh.data in selected_data and not rest_mesh.part.free_form]
+        )
+        for rest_mesh in rest_meshes:
+            cuboids, other_polygons = found.get(rest_mesh, ([], []))
+            if other_polygons:
+                findings.append(skipped_faces_finding(rest_mesh.obj, len(other_polygons)))
+            self._cubes += [(rest_mesh, cuboid) for cuboid in cuboids]
+            laid_out = {polygon for cuboid in cuboids for polygon in cuboid.polygons}
+            materials = self._polygon_materials[rest_mesh]
+            if rest_mesh.part.mesh.uvs is not None and len(laid_out) < len(materials):
+                self._kept_polygons[rest_mesh] = [
                     polygon
                     for polygon, material in enumerate(materials)
-                    if polygon not in moving and self._image_of(material) in (None, self._main_image)
+                    if polygon not in laid_out and self._image_of(material) in (None, self._main_image)
                 ]
 
-    def _pictures_by_side(self, canvases: Canvases) -> Iterator[dict[int, Floats]]:
-        rows = zip(self._moving, canvases.polygons.tolist(), canvases.has_side.tolist(), strict=True)
-        for (piece, _), polygons, has_side in rows:
-            materials = self._materials[piece]
-            yield {
-                side: self._picture(image)
-                for side, polygon in enumerate(polygons if piece.part.mesh.uvs is not None else ())
-                if has_side[side] and (image := self._image_of(materials[polygon]))
-            }
+    def _image_of(self, material: Material | None) -> Image | None:
+        """Return the image that gives a material its colour, or None if it has none."""
+        if material and material not in self._images:
+            node = textures.image_node_of(material)
+            self._images[material] = node.image if node else None
+        return self._images[material]
 
-    def _picture(self, image: Image) -> Floats:
+    def _picture_of(self, image: Image) -> Floats:
+        """Return the pixels of an image, of shape (height, width, 4). Each image is read only once."""
         if image not in self._pictures:
             if not all(textures.size_of(image)):
-                message = f'The image "{image.name}" cannot be loaded, so its paint could not move with the faces.'
-                raise BlockrigError(codes.PAINT_UNREADABLE(message))
+                template = 'The image "{image}" cannot be loaded, so Unwrap cannot move its paint to the new texture.'
+                raise BlockrigError(codes.PAINT_UNREADABLE(template, args={"image": image.name}))
             self._pictures[image] = textures.read_picture(image)
         return self._pictures[image]
 
-    def _areas(self, piece: Workpiece, polygons: list[int]) -> Iterator[atlas_packer.Rectangle]:
-        mesh = piece.part.mesh
-        assert mesh.uvs is not None
-        texels = uv.to_texels(mesh.uvs, self._size)
-        for polygon in polygons:
-            own = texels[mesh.corners_of(polygon)]
-            low, high = np.floor(own.min(axis=0) + uv.TEXEL_SLACK), np.ceil(own.max(axis=0) - uv.TEXEL_SLACK)
-            left, top, width, height = np.clip([*low, *(high - low)], -(2**16), 2**16).astype(int).tolist()
-            if width > 0 and height > 0:
-                yield left, top, width, height
+    def _pictures_by_side(self, canvases: Canvases) -> list[dict[int, Floats]]:
+        """Return for each cube the pixels of the image that each side shows. A side without paint has no entry."""
+        pictures = []
+        rows = zip(self._cubes, canvases.polygons.tolist(), canvases.has_side.tolist(), strict=True)
+        for (rest_mesh, _), side_polygons, has_side in rows:
+            by_side: dict[int, Floats] = {}
+            pictures.append(by_side)
+            if rest_mesh.part.mesh.uvs is None:
+                continue
+            materials = self._polygon_materials[rest_mesh]
+            for side, polygon in enumerate(side_polygons):
+                image = self._image_of(materials[polygon]) if has_side[side] else None
+                if image:
+                    by_side[side] = self._picture_of(image)
+        return pictures
+
+    def _kept_areas(self) -> Iterator[atlas_packer.Rectangle]:
+        """Yield the rectangle of whole texels around each polygon that keeps its place on the texture."""
+        for rest_mesh, polygons in self._kept_polygons.items():
+            mesh = rest_mesh.part.mesh
+            assert mesh.uvs is not None
+            texels = uv.to_texels(mesh.uvs, self._old_size)
+            for polygon in polygons:
+                corner_texels = texels[mesh.corners_of(polygon)]
+                low = np.floor(corner_texels.min(axis=0) + uv.TEXEL_SLACK)
+                high = np.ceil(corner_texels.max(axis=0) - uv.TEXEL_SLACK)
+                area = np.clip([*low, *(high - low)], -_FARTHEST_TEXEL, _FARTHEST_TEXEL)
+                left, top, width, height = area.astype(int).tolist()
+                if width > 0 and height > 0:
+                    yield left, top, width, height
 
     def _write_uvs(self, canvases: Canvases, layout: unwrapping.Layout) -> None:
-        uvs = {}
-        for piece in {*self._kept, *(piece for piece, _ in self._moving)}:
-            mesh = piece.part.mesh
-            uvs[piece] = np.zeros((len(mesh.corners), 2)) if mesh.uvs is None else mesh.uvs.copy()
-            # On a larger texture, the same texels have smaller UVs.
-            if kept := [corner for polygon in self._kept.get(piece, ()) for corner in mesh.corners_of(polygon)]:
-                uvs[piece][kept] = uv.to_blender(uv.to_texels(uvs[piece][kept], self._size), layout.texture_size)
-        for row, corners, values in canvases.uvs(layout.rectangles, layout.texture_size):
-            uvs[self._moving[row][0]][corners] = values
-        for piece, values in uvs.items():
-            piece.write_uvs(values)
+        new_uvs = {}
+        for rest_mesh in {*self._kept_polygons, *(rest_mesh for rest_mesh, _ in self._cubes)}:
+            mesh = rest_mesh.part.mesh
+            uvs = np.zeros((len(mesh.corners), 2)) if mesh.uvs is None else mesh.uvs.copy()
+            kept_polygons = self._kept_polygons.get(rest_mesh, ())
+            kept_corners = [corner for polygon in kept_polygons for corner in mesh.corners_of(polygon)]
+            if kept_corners:
+                # If the texture has grown, the same texels have other UVs.
+                texels = uv.to_texels(uvs[kept_corners], self._old_size)
+                uvs[kept_corners] = uv.to_blender(texels, layout.texture_size)
+            new_uvs[rest_mesh] = uvs
+        for index, corners, corner_uvs in canvases.uvs(layout.rectangles, layout.texture_size):
+            rest_mesh, _ = self._cubes[index]
+            new_uvs[rest_mesh][corners] = corner_uvs
+        for rest_mesh, uvs in new_uvs.items():
+            rest_mesh.write_uvs(uvs)
 
-    def _assign(self, image: Image) -> None:
-        """A textured material gets a copy with the new image. The old ones stay in the file, for the user to drop."""
-        for old in self._pictures:
-            old.use_fake_user |= not old.filepath or old.is_dirty or bool(old.packed_file)
-
-        @cache
-        def successor(material: Material | None) -> Material:
-            if material:
-                material.use_fake_user = True
-            if not self._image_of(material):
-                return successor(None) if material else pixel_material(self._name, image)
-            assert material
-            return with_image(material, image)
+    def _show_image(self, image: Image) -> None:
+        """Give new materials that show `image` to the polygons that were laid out or showed the main image."""
+        for old_image in self._pictures:
+            # Blender drops an unused image on saving, so keep one whose paint is in no file of its own.
+            if not old_image.filepath or old_image.is_dirty or old_image.packed_file:
+                old_image.use_fake_user = True
 
         laid_out = defaultdict(set)
-        for piece, cuboid in self._moving:
-            laid_out[piece].update(cuboid.polygons)
-        for piece, materials in self._materials.items():
-            changing = laid_out[piece] | {each for each in self._kept.get(piece, ()) if self._image_of(materials[each])}
-            if changing:
-                _set_materials(
-                    piece, [successor(each) if at in changing else each for at, each in enumerate(materials)]
-                )
+        for rest_mesh, cuboid in self._cubes:
+            laid_out[rest_mesh].update(cuboid.polygons)
+        replacements: dict[Material | None, Material] = {}
+        for rest_mesh, materials in self._polygon_materials.items():
+            kept_polygons = self._kept_polygons.get(rest_mesh, ())
+            changing = laid_out[rest_mesh] | {
+                polygon for polygon in kept_polygons if self._image_of(materials[polygon])
+            }
+            if not changing:
+                continue
+            new_materials = list(materials)
+            for polygon in sorted(changing):
+                old_material = materials[polygon]
+                if old_material not in replacements:
+                    self._add_replacement(old_material, image, replacements)
+                new_materials[polygon] = replacements[old_material]
+            _set_materials(rest_mesh, new_materials)
+
+    def _add_replacement(
+        self, material: Material | None, image: Image, replacements: dict[Material | None, Material]
+    ) -> None:
+        """Put the material that takes the place of `material` into `replacements`.
+
+        A textured material is copied. All others share one new material, which is stored under None.
+        """
+        if material:
+            # The old material stays in the file, for the user to delete.
+            material.use_fake_user = True
+        if material and self._image_of(material):
+            replacements[material] = copy_with_image(material, image)
+            return
+        if None not in replacements:
+            replacements[None] = pixel_material(self._name, image)
+        replacements[material] = replacements[None]
 
 
-def _materials_by_polygon(piece: Workpiece) -> list[Material | None]:
-    materials = [slot.material for slot in piece.obj.material_slots] or [None]
-    if len(materials) == 1:
-        return materials * (len(piece.part.mesh.starts) - 1)
-    indices = meshes.read_ints(piece.data.polygons, "material_index").tolist()
-    return [materials[min(index, len(materials) - 1)] for index in indices]
-
-
-def _set_materials(piece: Workpiece, by_polygon: list[Material | None]) -> None:
-    slots, had_slots = list(dict.fromkeys(by_polygon)), bool(piece.data.materials)
-    if len(slots) > 1:
-        drawn = meshes.read_floats(piece.data.polygons, "area", 1)[:, 0] > 0
-        slots = list(dict.fromkeys(material for material, is_drawn in zip(by_polygon, drawn, strict=True) if is_drawn))
-    # Each change to a mesh's materials has Blender visit every object, so there are as few as can be.
-    if len(piece.data.materials) > len(slots):
-        piece.data.materials.clear()
-    for index, material in enumerate(slots):
-        if index < len(piece.data.materials):
-            piece.data.materials[index] = material
-        else:
-            piece.data.materials.append(material)
-    if had_slots or len(slots) > 1:
-        indices = [slots.index(each) if each in slots else 0 for each in by_polygon]
-        piece.data.polygons.foreach_set("material_index", indices)
-        for slot in piece.obj.material_slots:
-            slot.link = "DATA"
-
-
-def _part_from_other_models(objects: list[Object]) -> None:
-    """A mesh that is also used outside the model is copied, so that the other user keeps its UVs."""
-    by_mesh = defaultdict(list)
+def _copy_meshes_used_elsewhere(objects: list[Object]) -> None:
+    """Give `objects` a copy of each mesh that some other object also uses, so that the other one keeps its UVs."""
+    users_by_mesh = defaultdict(list)
     for obj in objects:
-        by_mesh[obj.data].append(obj)
-    for mesh, users in by_mesh.items():
+        users_by_mesh[obj.data].append(obj)
+    for mesh, users in users_by_mesh.items():
         if mesh and not mesh.library and mesh.users - mesh.use_fake_user > len(users):
             copy = mesh.copy()
             for obj in users:
                 obj.data = copy
+
+
+def _one_for_each_mesh(rest_meshes: list[RestMesh]) -> list[RestMesh]:
+    """Return only the first of the objects that share a mesh, since they share its UVs too."""
+    # Going backwards and forwards again lets the first object win, and puts it in the place of the last.
+    by_data: dict[bpy.types.Mesh, RestMesh] = {rest_mesh.data: rest_mesh for rest_mesh in reversed(rest_meshes)}
+    return list(reversed(by_data.values()))
+
+
+def _materials_by_polygon(rest_mesh: RestMesh) -> list[Material | None]:
+    materials = [slot.material for slot in rest_mesh.obj.material_slots] or [None]
+    if len(materials) == 1:
+        polygon_count = len(rest_mesh.part.mesh.starts) - 1
+        return materials * polygon_count
+    indices = meshes.read_ints(rest_mesh.data.polygons, "material_index").tolist()
+    return [materials[min(index, len(materials) - 1)] for index in indices]
+
+
+def _set_materials(rest_mesh: RestMesh, by_polygon: list[Material | None]) -> None:
+    """Give each polygon its material, with one slot for each material that can be seen."""
+    data = rest_mesh.data
+    had_slots = bool(data.materials)
+    materials = list(dict.fromkeys(by_polygon))
+    if len(materials) > 1:
+        has_area = meshes.read_floats(data.polygons, "area", 1)[:, 0] > 0
+        materials = list(dict.fromkeys(itertools.compress(by_polygon, has_area)))
+    # Each change to a mesh's slots makes Blender visit every object, so the existing slots are reused if possible.
+    if len(data.materials) > len(materials):
+        data.materials.clear()
+    for index, material in enumerate(materials):
+        if index < len(data.materials):
+            data.materials[index] = material
+        else:
+            data.materials.append(material)
+    if had_slots or len(materials) > 1:
+        indices = [materials.index(material) if material in materials else 0 for material in by_polygon]
+        data.polygons.foreach_set("material_index", indices)
+        for slot in rest_mesh.obj.material_slots:
+            slot.link = "DATA"

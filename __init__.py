@@ -12,12 +12,14 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Remove everything that `register` added."""
     from . import registration
 
     registration.unregister()
 
 
 def __getattr__(name: str) -> object:
+    """Import `api` and the classes of a report when a script first asks for them."""
     from importlib import import_module
 
     if name == "api":

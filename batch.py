@@ -14,6 +14,7 @@ _PACKAGE = "blockrig_batch"
 
 
 def main() -> int:
+    """Run the command in `sys.argv`, and return its exit status."""
     # The folder can have any name, so the package is loaded by its path.
     spec = importlib.util.spec_from_file_location(_PACKAGE, Path(__file__).resolve().with_name("__init__.py"))
     assert spec and spec.loader
@@ -21,7 +22,13 @@ def main() -> int:
     spec.loader.exec_module(package)
 
     inside_blender = "bpy" in sys.modules
-    arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [] if inside_blender else sys.argv[1:]
+    if "--" in sys.argv:
+        arguments = sys.argv[sys.argv.index("--") + 1 :]
+    elif inside_blender:
+        # Everything before "--" is for Blender itself.
+        arguments = []
+    else:
+        arguments = sys.argv[1:]
     try:
         return int(importlib.import_module(f"{_PACKAGE}.cli").main(arguments, use_open_file=inside_blender))
     except Exception:

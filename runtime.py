@@ -1,4 +1,7 @@
-"""Starting Blender as a Python module, and keeping its chatter out of our output."""
+"""Starts Blender as a Python module, and keeps what it logs out of the command line's output.
+
+Run as a script, it checks that Blender can be started.
+"""
 
 import atexit
 import contextlib
@@ -12,13 +15,15 @@ from pathlib import Path
 SYSTEM_LIBRARIES = (
     "libgl1 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxkbcommon0 libsm6 libice6 libxxf86vm1 libgomp1"
 )
+"""The Debian packages that Blender's module needs, even without a window."""
 
 
 class BlenderUnavailableError(Exception):
-    pass
+    """Blender cannot be started. The text says why, and what to install."""
 
 
 def load_bpy() -> None:
+    """Start Blender in this process, unless it runs already."""
     try:
         bpy = importlib.import_module("bpy")
     except ImportError as error:
@@ -33,8 +38,9 @@ def load_bpy() -> None:
 
 
 def own_command(*arguments: str) -> list[str]:
-    """What runs this copy of Blockrig in another process, on the same Blender."""
-    script, bpy = str(Path(__file__).resolve().with_name("batch.py")), sys.modules.get("bpy")
+    """Return the command that runs this copy of Blockrig with these arguments in a new process of the same Blender."""
+    script = str(Path(__file__).resolve().with_name("batch.py"))
+    bpy = sys.modules.get("bpy")
     if bpy and bpy.app.binary_path:
         # The Python that comes with Blender cannot import bpy.
         settings = ["--factory-startup"] if bpy.app.factory_startup else []
@@ -45,7 +51,7 @@ def own_command(*arguments: str) -> list[str]:
 
 @contextlib.contextmanager
 def stdout_to_stderr() -> Iterator[None]:
-    """Blender logs to the standard output from C, where it would corrupt `--json`."""
+    """Send all output to standard error. Blender logs to standard output from C, where it would corrupt `--json`."""
     _flush()
     saved = os.dup(1)
     os.dup2(2, 1)
@@ -59,6 +65,7 @@ def stdout_to_stderr() -> Iterator[None]:
 
 
 def _flush() -> None:
+    """Empty the buffers of standard output, both Python's and that of the C library."""
     sys.stdout.flush()
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
 

@@ -1,4 +1,4 @@
-"""Pauses Python's search for cycles, which goes over every object again and again while many are being made."""
+"""Pauses Python's garbage collector, which goes over every object again and again while many are being made."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """For work that makes no large cycles. All else is still freed at once."""
+    """Pause the collector for the length of a `with` block, or of a decorated function.
+
+    Only objects that refer to one another in a cycle wait to be freed, so the work must not make large cycles.
+    """
     was_enabled = gc.isenabled()
     try:
         gc.disable()

@@ -10,38 +10,43 @@ from pathlib import Path
 from ..report import codes
 from ..report.findings import BlockrigError
 
+_ATTEMPTS_ON_WINDOWS = 20
+_SECONDS_BETWEEN_ATTEMPTS = 0.05
+
 
 def write_all(contents: dict[Path, bytes]) -> list[Path]:
-    """Stage every file beside its target, then swap them all in. Any fault puts the old ones back.
+    """Write all the files, or raise and leave every one as it was. Return those that had their content already.
 
-    Returns the files that had their content already, which are not touched. Each undo is noted before its step,
-    since Ctrl-C can come between any two lines.
+    Each file is first written under a temporary name beside its target. Only then are they all renamed. The way to undo
+    a step is registered before the step, because Ctrl-C can come between any two lines.
     """
-    path, unchanged = Path(), []
+    path = Path()
+    unchanged = []
     try:
-        with ExitStack() as undo, ExitStack() as scratch:
-            staged: dict[Path, Path] = {}
-            previous: dict[Path, Path] = {}
+        with ExitStack() as remove_empty_folders, ExitStack() as remove_temporary_files:
+            new_files: dict[Path, Path] = {}
+            old_copies: dict[Path, Path] = {}
             for path, content in contents.items():
-                # Write through a link rather than replace it.
+                # A link is written through, not replaced.
                 target = Path(os.path.realpath(path))
                 old = target.read_bytes() if target.exists() else None
                 if old == content:
                     unchanged.append(path)
                     continue
-                _make_folders(target.parent, undo)
-                staged[target] = _stage(target, content, scratch)
+                _make_folders(target.parent, remove_empty_folders)
+                new_files[target] = _write_temporary(target, content, remove_temporary_files)
                 if old is not None:
-                    previous[target] = _stage(target, old, scratch)
-                    shutil.copystat(target, previous[target])
-            with ExitStack() as swap_back:
-                for path, temporary in staged.items():
-                    swap_back.callback(_swap_back, temporary, path, previous.get(path))
-                    _swap_in(temporary, path)
-                swap_back.pop_all()
+                    old_copies[target] = _write_temporary(target, old, remove_temporary_files)
+                    shutil.copystat(target, old_copies[target])
+            with ExitStack() as restore:
+                for path, temporary in new_files.items():
+                    restore.callback(_restore, temporary, path, old_copies.get(path))
+                    _replace(temporary, path)
+                restore.pop_all()
     except OSError as error:
-        message = f"The file cannot be written ({error.strerror or error}), so nothing was changed."
-        raise BlockrigError(codes.WRITE_FAILED(message, file=str(path))) from error
+        template = "The file cannot be written ({cause}), so nothing was changed."
+        finding = codes.WRITE_FAILED(template, args={"cause": error.strerror or error}, file=str(path))
+        raise BlockrigError(finding) from error
     return unchanged
 
 
@@ -58,28 +63,30 @@ def would_replace_other_kind(path: Path, signatures: tuple[bytes, ...]) -> bool:
     return bool(start) and not start.startswith(signatures)
 
 
-def _swap_in(temporary: Path, target: Path) -> None:
-    # Windows refuses while another process, such as a worker, is reading the target.
-    for _ in range(20 if os.name == "nt" else 0):
-        with suppress(PermissionError):
-            temporary.replace(target)
-            return
-        time.sleep(0.05)
+def _replace(temporary: Path, target: Path) -> None:
+    if os.name == "nt":
+        # Windows refuses while another process, such as a virus scanner, is reading the target.
+        for _ in range(_ATTEMPTS_ON_WINDOWS):
+            with suppress(PermissionError):
+                temporary.replace(target)
+                return
+            time.sleep(_SECONDS_BETWEEN_ATTEMPTS)
     temporary.replace(target)
 
 
-def _swap_back(temporary: Path, target: Path, previous: Path | None) -> None:
+def _restore(temporary: Path, target: Path, old_copy: Path | None) -> None:
+    """Undo the replacement of `target` with `temporary`, if it has happened."""
     if temporary.exists():
         return
-    if previous:
-        _swap_in(previous, target)
+    if old_copy:
+        _replace(old_copy, target)
     else:
         target.unlink()
 
 
-def _make_folders(folder: Path, undo: ExitStack) -> None:
+def _make_folders(folder: Path, clean_up: ExitStack) -> None:
     for missing in reversed([part for part in (folder, *folder.parents) if not part.exists()]):
-        undo.callback(_remove_if_empty, missing)
+        clean_up.callback(_remove_if_empty, missing)
         missing.mkdir()
 
 
@@ -88,9 +95,10 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _stage(target: Path, content: bytes, scratch: ExitStack) -> Path:
+def _write_temporary(target: Path, content: bytes, clean_up: ExitStack) -> Path:
+    """Return a new hidden file beside `target` that holds `content` and has the permissions of `target`."""
     temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    scratch.callback(_discard, temporary)
+    clean_up.callback(_discard, temporary)
     with temporary.open("xb") as file:
         file.write(content)
         file.flush()

@@ -122,7 +122,7 @@ class FileSet:
             self.contents[path] = old.raw
             return
         self.contents[path] = json_write.encode(content)
-        if old and old.loses and path not in self._backed_up:
+        if old and (old.has_comments or old.repeated_keys) and path not in self._backed_up:
             self._back_up(path, old)
 
     def put_shared(self, path: Path, content: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Reads values out of untrusted JSON. A wrong one raises, with its file and path."""
+"""Reads typed values out of JSON that anyone may have written. A wrong value raises, with its file and its path."""
 
 import json
 import math
@@ -9,15 +9,19 @@ from typing import Any
 
 from ..report import codes
 from ..report.findings import BlockrigError, Code, Finding
-from ..report.templates import Args
+from ..report.templates import Args, by_count
 
 _LARGEST_NUMBER = 1e9
 _LONGEST_EXCERPT = 40
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
 
 @dataclass(frozen=True)
 class Node:
-    """A place in a document. A missing member and `null` are both a node whose value is None."""
+    """A value in a JSON document, along with where it is.
+
+    A missing member and `null` are both a node whose value is None. Such a node is false, and has no members or items.
+    """
 
     value: Any
     file: Path
@@ -41,50 +45,75 @@ class Node:
         return BlockrigError(finding)
 
     def wrong(self, expected: str) -> BlockrigError:
-        found = "missing" if self.value is None else _described(self.value)
-        return BlockrigError(self.finding(f"This should be {expected}, and is {found}."))
+        return self.invalid("This must be {expected}, but it is {found}.", args={"expected": expected})
 
     def members(self) -> Iterator[tuple[str, "Node"]]:
+        """Yield the key and the node of each member of an object."""
         return ((key, self[key]) for key in self._members())
 
+    def without(self, keys: Collection[str]) -> dict[str, Any]:
+        """Return a copy of an object's plain members, leaving out those with these keys."""
+        return {key: value for key, value in self._members().items() if key not in keys}
+
+    def strays(self, known: Collection[str]) -> list["Node"]:
+        """Return the members whose keys are not `known`. A value that is no object has none."""
+        if not isinstance(self.value, dict):
+            return []
+        return [self[key] for key in self.value if key not in known]
+
     def items(self) -> list["Node"]:
-        if not isinstance(self.value, list | None):
-            raise self.wrong("a list")
-        return [Node(item, self.file, f"{self.path}[{index}]") for index, item in enumerate(self.value or ())]
+        """Return the items of a list."""
+        return [Node(item, self.file, f"{self.path}[{index}]") for index, item in enumerate(self._items())]
 
     def count(self) -> int:
-        """Of a list's items."""
-        return len(self.value) if isinstance(self.value, list) else len(self.items())
+        """Return how many items a list has, without making a node for each."""
+        return len(self._items())
 
     def item(self, index: int) -> "Node":
+        """Return one item of a list that is known to have it."""
         return Node(self.value[index], self.file, f"{self.path}[{index}]")
 
+    def exactly(self, count: int) -> list["Node"]:
+        """Return the items of a vector, which must have `count` of them."""
+        if not isinstance(self.value, list) or len(self.value) != count:
+            raise self.invalid("This must be a list of {count} numbers, but it is {found}.", args={"count": count})
+        return self.items()
+
     def texts(self) -> Iterator["Node"]:
-        """Every string here and below."""
+        """Yield every string in this value, at any depth, in the order of the file."""
         pending = [self]
         while pending:
             node = pending.pop()
             if isinstance(node.value, str):
                 yield node
-            elif isinstance(node.value, dict | list):
-                pending += (node.items() if isinstance(node.value, list) else [each for _, each in node.members()])[
-                    ::-1
-                ]
+            elif isinstance(node.value, list):
+                pending += reversed(node.items())
+            elif isinstance(node.value, dict):
+                pending += reversed([member for _, member in node.members()])
 
     def text(self, default: str | None = None) -> str:
-        if isinstance(value := default if self.value is None else self.value, str):
-            return value
-        raise self.wrong("text")
+        """Return a string. It may be missing only if there is a `default`."""
+        value = default if self.value is None else self.value
+        if not isinstance(value, str):
+            raise self.invalid("This must be text, but it is {found}.")
+        return value
 
     def number(self, default: float | None = None) -> float:
-        if (number := as_number(default if self.value is None else self.value)) is None:
-            raise self.wrong("a number")
+        """Return a number, which may be written as text. It may be missing only if there is a `default`."""
+        number = as_number(default if self.value is None else self.value)
+        if number is None and type(self.value) in (int, float):
+            raise self.invalid("This must be a number under a billion in size, but it is {found}.")
+        if number is None:
+            raise self.invalid("This must be a number, but it is {found}.")
         return number
 
     def numbers(self, count: int, default: tuple[float, ...] | None = None) -> tuple[float, ...]:
-        if self.value is None and default is not None:
+        """Return a vector of `count` numbers. It may be missing only if there is a `default`."""
+        values = self.value
+        if values is None and default is not None:
             return default
-        if type(values := self.value) is list and len(values) == count:
+        # Geometries have thousands of vectors, so an ordinary one is read without making a node for each number.
+        if type(values) is list and len(values) == count:
             for value in values:
                 if type(value) not in (int, float) or not abs(value) < _LARGEST_NUMBER:
                     break
@@ -92,46 +121,49 @@ class Node:
                 return tuple(map(float, values))
         return tuple(item.number() for item in self.exactly(count))
 
-    def exactly(self, count: int) -> list["Node"]:
-        if not isinstance(self.value, list) or len(self.value) != count:
-            raise self.wrong(f"a list of {count} numbers")
-        return self.items()
-
     def index(self, limit: int | None) -> int:
-        if (number := self.number()) != int(number) or number < 0 or (limit is not None and number >= limit):
-            raise self.wrong(f"an index under {limit}")
+        """Return a whole number from 0 up to, but not including, `limit`."""
+        number = self.number()
+        if number != int(number) or number < 0:
+            raise self.invalid("This must be a whole number that is not negative, but it is {found}.")
+        if limit is not None and number >= limit:
+            raise self.invalid("This must be an index under {limit}, but it is {found}.", args={"limit": limit})
         return int(number)
 
     def flag(self, default: bool = False) -> bool:
-        if self.value is None:
+        """Return true or false, which may also be written as text or as 1 and 0."""
+        spelled = str(self.value).strip().lower()
+        if spelled == "none":
             return default
-        answers = {"none": default, "true": True, "1": True, "false": False, "0": False}
-        if (answer := answers.get(str(self.value).strip().lower())) is None:
-            raise self.wrong("true or false")
-        return answer
-
-    def without(self, keys: Collection[str]) -> dict[str, Any]:
-        return {key: value for key, value in self._members().items() if key not in keys}
-
-    def strays(self, known: Collection[str]) -> list["Node"]:
-        """The other members, if this is an object."""
-        return [self[key] for key in self.value if key not in known] if isinstance(self.value, dict) else []
+        if spelled not in _FLAGS:
+            raise self.invalid("This must be true or false, but it is {found}.")
+        return _FLAGS[spelled]
 
     def _members(self) -> dict[str, Any]:
         if not isinstance(self.value, dict | None):
-            raise self.wrong("an object")
+            raise self.invalid("This must be an object, but it is {found}.")
         return self.value or {}
+
+    def _items(self) -> list[Any]:
+        if not isinstance(self.value, list | None):
+            raise self.invalid("This must be a list, but it is {found}.")
+        return self.value or []
 
 
 def dropped(fields: Iterable[Node]) -> Iterator[Finding]:
-    """One finding for all, since a tool that adds a field adds it to every key."""
-    if found := list(fields):
-        others = f" and {len(found) - 1} more" if found[1:] else ""
-        yield found[0].finding(f"This unknown field{others} cannot be kept for export.", codes.FIELDS_DROPPED)
+    """Yield one warning for all these unknown fields, because a tool that adds a field adds it to every key."""
+    found = list(fields)
+    if found:
+        template = by_count(
+            len(found),
+            "An export will lack this field, which Blockrig does not know and cannot keep.",
+            "An export will lack {count} fields that Blockrig does not know and cannot keep. This is the first.",
+        )
+        yield found[0].finding(template, codes.FIELDS_DROPPED, args={"count": len(found)})
 
 
 def as_number(value: Any) -> float | None:
-    """People also save numbers as text."""
+    """Return a JSON value as a number, even if it is written as text. Return None if it is none, or is too large."""
     try:
         number = math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
@@ -139,18 +171,12 @@ def as_number(value: Any) -> float | None:
     return number if abs(number) < _LARGEST_NUMBER else None
 
 
-def _described(value: Any) -> str:
-    if isinstance(value, list):
-        return f"a list of {len(value)}"
-    return "an object" if isinstance(value, dict) else repr(value)[:40]
-
-
 def _excerpt(value: Any) -> str:
     """Return the start of a value's JSON text, for a message."""
     if value is None:
         return "missing"
     text = ""
-    # Piece by piece, because a wrong value can be most of a large file.
+    # The text is made piece by piece, because a wrong value can be most of a large file.
     for piece in json.JSONEncoder(ensure_ascii=False).iterencode(value):
         text += piece
         if len(text) > _LONGEST_EXCERPT:

@@ -1,4 +1,7 @@
-"""JSON laid out for diffs: one key, face or vector a line."""
+"""Writes JSON that is easy to compare between exports, with one key, face or vector on each line.
+
+Small numbers are written out in full, without an exponent.
+"""
 
 import json
 import re
@@ -8,114 +11,122 @@ from typing import Any
 
 import numpy as np
 
-from ..linalg.arrays import Floats, Ints, floats, rounded
-from .digits import table_text
+from ..linalg.arrays import Floats, Ints, rounded
 
 _LINE_WIDTH = 110
-_CONTAINERS = (dict, list)
-_NUMBERS = frozenset({int, float})
-_LEAVES = _NUMBERS | {list}
-_PLAIN_OBJECT = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
+"""An object stays on one line if the text of its members is shorter than this."""
+_INDENT = "  "
+_NUMBER_TYPES = frozenset({int, float})
+_NUMBER_AND_LIST_TYPES = _NUMBER_TYPES | {list}
+_OBJECT_OF_NUMBERS = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
+"""Python's text of a dictionary that has simple keys, and numbers or lists of numbers as values."""
+_SMALL_NUMBER = re.compile(r"\d(?:\.\d++)?e-\d++")
 
 
-class _Table:
-    """Rows of rounded numbers that are laid out at once, and only once. They must not be changed."""
+class NumericKeys(dict[str, Any]):
+    """The keys of a channel as rounded vectors by their times. It must not be changed, as its text is made only once.
 
-    def __init__(self, table: Floats, decimals: int, row: str) -> None:
-        """`row` has a # for each number."""
-        self._table, self._decimals, self._separators = table, decimals, f"{row},\n".split("#")
-
-    @cached_property
-    def lines(self) -> str | None:
-        text = table_text(self._table, self._decimals, self._separators)
-        return text and self._named(text.removesuffix(",\n"))
-
-    def _named(self, text: str) -> str:
-        return text
-
-
-class NumericKeys(_Table, dict[str, Any]):
-    """Vectors by time."""
+    `vectors` has the shape (keys, components).
+    """
 
     def __init__(self, times: Iterable[str], vectors: Floats, decimals: int) -> None:
-        super().__init__(vectors, decimals, f'"%s": {_vector(vectors.shape[1])}')
-        self.update(zip(times, rounded(vectors, decimals), strict=True))
+        super().__init__(zip(times, rounded(vectors, decimals), strict=True))
 
-    def _named(self, text: str) -> str:
-        return text % tuple(self)
+    @cached_property
+    def lines(self) -> list[str]:
+        """The JSON text of each key."""
+        return _one_line_of_numbers(self)[1:-1].replace("], ", "]\n").split("\n")
 
 
-class NumericRows(_Table, list[Any]):
-    """Objects that each hold one row of every field."""
+class NumericRows(list[Any]):
+    """A list of objects that hold rounded vectors. It must not be changed, as its text is made only once.
+
+    Each array of `fields` has the shape (objects, components), and gives every object one member.
+    """
 
     def __init__(self, fields: dict[str, Floats], decimals: int) -> None:
-        row = ", ".join(f'"{name}": {_vector(vectors.shape[1])}' for name, vectors in fields.items())
-        super().__init__(np.hstack(list(fields.values())), decimals, f"{{{row}}}")
-        self.extend({} for _ in range(len(self._table)))
-        for name, vectors in fields.items():
-            for each, vector in zip(self, rounded(vectors, decimals), strict=True):
-                each[name] = vector
+        columns = [rounded(vectors, decimals) for vectors in fields.values()]
+        super().__init__(dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The JSON text of each object, which stays on one line however long it is."""
+        return _one_line_of_numbers(self)[1:-1].replace("}, ", "}\n").split("\n")
 
 
-class Numbers(list[Any]):
-    """A long list of rounded numbers on one line. It must not be changed."""
-
-    def __init__(self, values: Floats | Ints, decimals: int) -> None:
-        super().__init__(rounded(values, decimals) if decimals else values.tolist())
-        self.line = table_text(floats(values)[:, None], decimals, ("", ", ")) if decimals else repr(self)[1:-1]
-
-
-def _vector(length: int) -> str:
-    return f"[{', '.join('#' * length)}]"
+def Numbers(values: Floats | Ints, decimals: int) -> Any:
+    return rounded(values, decimals) if decimals else values.tolist()
 
 
 def encode(value: Any) -> bytes:
-    return (_laid_out(value, "") + "\n").encode()
+    """Return the bytes of a JSON file. Raise `ValueError` for a number that is not finite."""
+    return (_text_of(value, "") + "\n").encode()
+
+
+def _text_of(value: Any, indent: str) -> str:
+    """Return the JSON text of a value that starts on a line with this `indent`."""
+    kind = type(value)
+    # The first two cases are only shortcuts. Most of a geometry is vectors, and cubes and faces made of vectors.
+    if kind is list and _NUMBER_TYPES.issuperset(map(type, value)):
+        text = repr(value)
+        # These letters occur in an exponent, in "inf" and in "nan".
+        return _one_line_of_numbers(value) if "e" in text or "n" in text else text
+    if kind is dict and _NUMBER_AND_LIST_TYPES.issuperset(map(type, value.values())):
+        text = repr(value)
+        if _OBJECT_OF_NUMBERS.fullmatch(text):
+            return _object_of_numbers(text.replace("'", '"'), len(value), indent)
+    if isinstance(value, str):
+        return _quoted(value)
+    if isinstance(value, dict) and value:
+        return _object_text(value, indent)
+    if isinstance(value, list) and value:
+        return _list_text(value, indent)
+    if isinstance(value, float):
+        return _one_line_of_numbers(value)
+    return json.dumps(value, allow_nan=False)
+
+
+def _object_text(members: dict[str, Any], indent: str) -> str:
+    if isinstance(members, NumericKeys):
+        return _on_own_lines("{", members.lines, "}", indent)
+    items = [f"{_quoted(key)}: {_text_of(child, indent + _INDENT)}" for key, child in members.items()]
+    is_keyed_by_time = next(iter(members))[:1].isdigit()
+    is_short = bool(indent) and not is_keyed_by_time and sum(map(len, items)) < _LINE_WIDTH
+    if is_short and not any("\n" in item or item[-1] == "}" for item in items):
+        return "{" + ", ".join(items) + "}"
+    return _on_own_lines("{", items, "}", indent)
+
+
+def _list_text(children: list[Any], indent: str) -> str:
+    if isinstance(children, NumericRows):
+        return _on_own_lines("[", children.lines, "]", indent)
+    items = [_text_of(child, indent + _INDENT) for child in children]
+    if any(isinstance(child, dict | list) for child in children):
+        return _on_own_lines("[", items, "]", indent)
+    return "[" + ", ".join(items) + "]"
+
+
+def _on_own_lines(opening: str, items: list[str], closing: str, indent: str) -> str:
+    inner = indent + _INDENT
+    return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
+
+
+def _object_of_numbers(one_line: str, member_count: int, indent: str) -> str:
+    """Return what `_object_text` would for an object whose text on one line is known, at a third of the cost."""
+    # The braces and the separators between the members do not count towards the width.
+    if indent and len(one_line) - 2 * member_count < _LINE_WIDTH:
+        return one_line
+    return _on_own_lines("{", one_line[1:-1].replace(', "', '\n"').split("\n"), "}", indent)
+
+
+def _one_line_of_numbers(value: Any) -> str:
+    """Return the JSON text of numbers on one line. They may be in lists, or in objects whose keys are ours."""
+    text = json.dumps(value, allow_nan=False)
+    if "e-" not in text:
+        return text
+    return _SMALL_NUMBER.sub(lambda number: np.format_float_positional(float(number[0])), text)
 
 
 @lru_cache(maxsize=4096)
 def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
-
-
-def _laid_out(value: Any, indent: str) -> str:
-    """Lists of numbers stay whole, and so do short leaf objects."""
-    kind = type(value)
-    if kind is list and value and _NUMBERS.issuperset(map(type, value)) and _is_plain(plain := repr(value)):
-        return plain
-    if kind is dict and _LEAVES.issuperset(map(type, value.values())) and _PLAIN_OBJECT.fullmatch(plain := repr(value)):
-        return _plain_object(plain.replace("'", '"'), len(value), indent)
-    if kind is Numbers and value.line:
-        return f"[{value.line.removesuffix(', ')}]"
-    if kind is str:
-        return _quoted(value)
-    if not (isinstance(value, _CONTAINERS) and value):
-        text = json.dumps(value, allow_nan=False)
-        return np.format_float_positional(value, trim="0") if isinstance(value, float) and "e-" in text else text
-
-    inner, is_object = indent + "  ", isinstance(value, dict)
-    opening, closing = "{}" if is_object else "[]"
-    if isinstance(value, _Table) and (lines := value.lines):
-        return f"{opening}\n{inner}" + lines.replace("\n", f"\n{inner}") + f"\n{indent}{closing}"
-    if isinstance(value, dict):
-        items = [f"{_quoted(key)}: {_laid_out(child, inner)}" for key, child in value.items()]
-        is_short = indent and sum(map(len, items)) < _LINE_WIDTH and not next(iter(value))[:1].isdigit()
-        one_line = is_short and not any("\n" in item or item[-1] == "}" for item in items)
-    else:
-        items = [_laid_out(child, inner) for child in value]
-        one_line = not any(isinstance(child, _CONTAINERS) for child in value)
-    if one_line:
-        return opening + ", ".join(items) + closing
-    return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
-
-
-def _plain_object(text: str, count: int, indent: str) -> str:
-    """As `_laid_out` would, at a third of the cost. Most cubes and faces are such objects of numbers."""
-    if indent and len(text) - 2 * count < _LINE_WIDTH:
-        return text
-    return f"{{\n{indent}  " + text[1:-1].replace(', "', f',\n{indent}  "') + f"\n{indent}}}"
-
-
-def _is_plain(numbers: str) -> bool:
-    """Whether Python's text has no exponent, no infinity and no NaN."""
-    return "e" not in numbers and "n" not in numbers

@@ -1,67 +1,89 @@
-"""Merges what Blockrig would write with what a file holds now, given what Blockrig wrote there last."""
+"""Merges new JSON into a file that may have been edited by hand.
+
+There are three versions of each value: `last` is what Blockrig wrote at the last export, `found` is what the file
+holds now, and `ours` is what Blockrig would write now. Where `found` differs from `last`, it is a hand edit, and stays.
+"""
 
 import json
 from typing import Any
 
 ABSENT: Any = object()
+"""Stands for a value that a version does not have. None cannot do that, because it is JSON's `null`."""
+
+_Items = dict[str, Any]
+"""The items of a list, each by a text that tells it from the others."""
 
 
 class Merge:
-    """A hand edit always wins. The lists hold JSON paths."""
+    """The result of one merge, and the JSON paths of the hand edits that it kept. `path` is that of the values."""
 
     def __init__(self, last: Any, found: Any, ours: Any, path: str = "$") -> None:
         self.overridden: list[str] = []
-        """Where a hand edit stands in place of our unchanged value."""
+        """The paths where a hand edit stands in place of a value that has not changed in Blender."""
         self.conflicts: list[str] = []
-        """Where both have changed."""
+        """The paths where the value was edited by hand and has changed in Blender too."""
         self.result = self._merged(last, found, ours, path)
 
     def _merged(self, last: Any, found: Any, ours: Any, path: str) -> Any:
         if found in (last, ours):
             return ours
         if isinstance(found, dict) and isinstance(ours, dict):
-            return self._members(last if isinstance(last, dict) else {}, found, ours, path)
-        listings = [_by_identity(each) for each in (last, found, ours)]
-        # A list that was replaced as a whole is one edit, to which nothing is added.
-        if None not in listings and (not last or set(listings[0] or ()) & set(listings[1] or ())):
-            return self._items(listings, path)
-        if isinstance(found, dict | list) and ours is ABSENT and isinstance(last, type(found)):
+            paths = {key: f"{path}.{key}" for key in found | ours}
+            return self._merged_members(last if isinstance(last, dict) else {}, found, ours, paths)
+
+        last_items, found_items, our_items = _items_of(last), _items_of(found), _items_of(ours)
+        if last_items is not None and found_items is not None and our_items is not None:
+            # A list that shares no item with the last one is a single edit, to which nothing is added.
+            was_replaced = bool(last_items) and last_items.keys().isdisjoint(found_items)
+            if not was_replaced:
+                return self._merged_items(last_items, found_items, our_items, path)
+
+        if ours is ABSENT and isinstance(found, dict | list) and isinstance(last, type(found)):
+            # This object or list has gone from our version, so only what was added to it by hand stays.
             return self._merged(last, found, type(found)(), path) or ABSENT
-        if ours is not ABSENT or last is not ABSENT:
-            (self.overridden if ours == last else self.conflicts).append(path)
+        if ours is ABSENT and last is ABSENT:
+            return found
+        if ours == last:
+            self.overridden.append(path)
+        else:
+            self.conflicts.append(path)
         return found
 
-    def _members(self, last: Any, found: Any, ours: Any, path: str, places: Any = None) -> dict[str, Any]:
-        merged = {
-            key: self._merged(
-                last.get(key, ABSENT),
-                found.get(key, ABSENT),
-                ours.get(key, ABSENT),
-                f"{path}.{key}" if places is None else places.get(key, path),
-            )
-            for key in found | ours
-        }
-        return {key: value for key, value in merged.items() if value is not ABSENT}
+    def _merged_members(self, last: _Items, found: _Items, ours: _Items, paths: dict[str, str]) -> _Items:
+        merged = {}
+        for key in found | ours:
+            value = self._merged(last.get(key, ABSENT), found.get(key, ABSENT), ours.get(key, ABSENT), paths[key])
+            if value is not ABSENT:
+                merged[key] = value
+        return merged
 
-    def _items(self, listings: list[Any], path: str) -> list[Any]:
-        last, found, ours = listings
-        places = {key: f"{path}[{index}]" for index, key in enumerate(found)}
-        merged = self._members(last, found, ours, path, places)
-        order, position = [key for key in found if key in merged], 0
-        # A new item goes after the one that it follows in our list, since order counts.
-        for key in filter(merged.__contains__, ours):
+    def _merged_items(self, last: _Items, found: _Items, ours: _Items, path: str) -> list[Any]:
+        paths = dict.fromkeys(ours, path) | {key: f"{path}[{index}]" for index, key in enumerate(found)}
+        merged = self._merged_members(last, found, ours, paths)
+        # The order of a list matters to the game, so a new item goes after the one that it follows in our list.
+        order = [key for key in found if key in merged]
+        position = 0
+        for key in ours:
+            if key not in merged:
+                continue
             if key not in found:
                 order.insert(position, key)
             position = order.index(key) + 1
         return [merged[key] for key in order]
 
 
-def _by_identity(items: Any) -> dict[str, Any] | None:
-    """Names, and objects of one key, are the same item whatever that key's value. A vector has no items."""
-    if not isinstance(items, list) or not all(isinstance(item, str | dict) for item in items):
+def _items_of(value: Any) -> _Items | None:
+    """Return the items of a list of names and objects. Return None for anything else, such as a vector."""
+    if not isinstance(value, list) or not all(isinstance(item, str | dict) for item in value):
         return None
-    listing = {
-        item if isinstance(item, str) else next(iter(item)) if len(item) == 1 else json.dumps(item): item
-        for item in items
-    }
-    return listing if len(listing) == len(items) else None
+    items = {_identity_of(item): item for item in value}
+    return items if len(items) == len(value) else None
+
+
+def _identity_of(item: str | dict[str, Any]) -> str:
+    """Return the text that tells an item from others. "walk" and {"walk": "q.is_moving"} are the same item."""
+    if isinstance(item, str):
+        return item
+    if len(item) == 1:
+        return next(iter(item))
+    return json.dumps(item)

@@ -1,8 +1,12 @@
-"""Every kind of finding, with its severity and remedy. The names are stable: scripts match on them."""
+"""Every kind of finding, with its severity and its usual remedy. Scripts match on the names, so those never change.
+
+A finding passes `remedy=` where the usual one does not fit.
+"""
 
 from .findings import Code, Severity
 
 ALL: dict[str, Code] = {}
+"""Every code, by its name."""
 
 
 def _define(severity: Severity, name: str, remedy: str, fixable: bool) -> Code:
@@ -23,156 +27,220 @@ def _info(name: str, remedy: str = "") -> Code:
 
 
 # The rig
-NO_ARMATURE = _error("no-armature", "Add an armature and parent the cubes to its bones.")
-SEVERAL_ARMATURES = _error("several-armatures", "Select a part of one model, or name it with --armature.")
+NO_ARMATURE = _error(
+    "no-armature", "Add a model with Add > Blockrig, or add an armature and parent the cubes to its bones."
+)
+SEVERAL_ARMATURES = _error(
+    "several-armatures", "Select a part of the model that you mean, or name its armature with --armature."
+)
 UNKNOWN_ARMATURE = _error("unknown-armature", "Name an armature object of this scene.")
 NESTED_ARMATURE = _error(
     "nested-armature", "Join the armatures (Ctrl+J), or clear the inner one's parent and export it alone."
 )
 NO_BONES = _error("no-bones", "Add a bone that carries an object or, for Epic Fight, has Deform on.")
 BONE_NAME_CLASH = _error("bone-name-clash", "Rename one of them.")
-NOT_FINITE = _error("non-finite-transform", "Give it a finite location, rotation and scale.")
+NOT_FINITE = _error(
+    "non-finite-transform", "Give it a location, rotation and scale that are ordinary numbers, well under a million."
+)
 FLAT_ARMATURE = _error("flat-armature", "Give the armature object a scale other than zero on every axis.")
-BONES_LEFT_OUT = _info("bones-left-out", "Parent an object to a bone to keep it.")
-NEWER_DATA = _warning("newer-data", "Update Blockrig; settings that this version lacks are not applied.")
+BONES_LEFT_OUT = _info("bones-left-out", "To export such a bone, parent an object to it.")
+NEWER_DATA = _warning("newer-data", "Update Blockrig.")
 FIXED = _info("fixed")
 OPTION_IGNORED = _info("option-ignored", "Leave the option out, or choose a target that uses it.")
 
 # Objects
-NOT_BONE_PARENTED = _error("not-bone-parented", "Parent it to a bone: click Fix, or export with --fix.", fixable=True)
-PARENTED_TO_EMPTY = _error("parented-to-empty", "Parent it to a bone: click Fix, or export with --fix.", fixable=True)
-NOT_CUBOID = _error("not-a-cuboid", "Use Make Cuboid, rebuild it from boxes, or Mark as Poly Mesh (Bedrock only).")
+NOT_BONE_PARENTED = _error("not-bone-parented", "Click Fix to parent it to a bone, or export with --fix.", fixable=True)
+PARENTED_TO_EMPTY = _error(
+    "parented-to-empty", "Click Fix to parent it straight to a bone, or export with --fix.", fixable=True
+)
+NOT_CUBOID = _error(
+    "not-a-cuboid", "In the Tools panel, use Make Cuboid or, for Bedrock, Mark as Poly Mesh. Or rebuild it from boxes."
+)
 BLENDED_WEIGHTS = _warning("blended-weights", "Weight each cube fully to one bone.")
 OBJECT_LEFT_OUT = _warning(
-    "object-left-out", "Parent it to a bone to export it, or hide it from render to leave it out on purpose."
+    "object-left-out", "To export it, parent it to a bone. To leave it out on purpose, disable it in renders."
 )
 OBJECTS_IGNORED = _info("objects-ignored")
 OBJECT_ANIMATED = _warning("object-animated", "Give it a bone of its own, and animate that bone.")
 SHAPE_KEYS = _warning("shape-keys", "Move the cubes with bones instead.")
 MODIFIER_DIFFERS = _warning("modifier-differs", "Switch the modifier on or off for both viewport and render.")
 NO_CUBES = _warning("no-cubes", "Parent meshes to the bones (Ctrl+P > Bone).")
-INWARD_FACES = _info("inward-faces", "Mesh > Normals > Recalculate Outside makes Blender agree.")
-INFLATE_TOO_LARGE = _warning("inflate-too-large", "Lower Inflate to half of the cube's thinnest side.")
+INWARD_FACES = _info("inward-faces", "To see the same in Blender, use Mesh > Normals > Recalculate Outside.")
+INFLATE_TOO_LARGE = _warning("inflate-too-large", "Lower its Inflate to half of the cube's thinnest side, or less.")
 LOCATOR_NAME_CLASH = _error("locator-name-clash", "Rename one of them.")
 POLY_MESH_DEPRECATED = _warning("poly-mesh-deprecated", "Rebuild it from boxes if you can.")
-POLY_MESH_UNSUPPORTED = _error("poly-mesh-unsupported", "Rebuild it from boxes, or hide it from render.")
+POLY_MESH_UNSUPPORTED = _error(
+    "poly-mesh-unsupported", "Rebuild it from boxes, or disable it in renders to leave it out."
+)
 
 # Textures
-INVALID_UV = _warning("invalid-uv", "Use Fix UV, or export with --fix.", fixable=True)
-TURNED_UV = _warning("turned-uv", "Use Fix UV, or export with --fix.", fixable=True)
-NO_UV_MAP = _warning("no-uv-map", "Use Unwrap.")
-SEVERAL_TEXTURES = _warning("several-textures", "Use Unwrap, which gathers the paint into one image.")
-TEXTURE_MAPPING = _warning("texture-mapping", "Use the render UV map directly, with nothing between it and the image.")
-MISSING_TEXTURE = _warning("missing-texture", "Find the image file, or set the model's Texture Size.")
+INVALID_UV = _warning("invalid-uv", "Click Fix UV in the Tools panel, or export with --fix.", fixable=True)
+TURNED_UV = _warning("turned-uv", "Click Fix UV in the Tools panel, or export with --fix.", fixable=True)
+NO_UV_MAP = _warning("no-uv-map", "Click Unwrap in the Tools panel.")
+SEVERAL_TEXTURES = _warning(
+    "several-textures", "Click Unwrap in the Tools panel, which gathers the paint into one image."
+)
+TEXTURE_MAPPING = _warning("texture-mapping", "In the material, unplug the Vector input of the Image Texture node.")
+MISSING_TEXTURE = _warning(
+    "missing-texture", "Use File > External Data > Find Missing Files, or set Texture Size in the Model panel."
+)
 
 # Clips
 NO_CLIPS = _error("no-clips", "Key a bone, or switch a clip on in the Clips panel.")
-NOT_ANIMATED = _info("not-animated", "Key a bone, or add a scene clip for motion that has no action.")
-ACTION_SKIPPED = _info("action-skipped", "Name it with --action to export it all the same.")
+NOT_ANIMATED = _info(
+    "not-animated", "To animate it, key a bone. For motion that is in no action, use Add Scene Clip in the Clips panel."
+)
+ACTION_SKIPPED = _info("action-skipped", "To export it all the same, name it with --action.")
 UNKNOWN_ACTION = _error("unknown-action", "Name an action that keys this armature.")
-CLIP_NAME_CLASH = _error("clip-name-clash", "Rename one of them, or switch one off.")
-CLIP_TOO_LONG = _error("clip-too-long", "Remove stray keys, or give the action a manual frame range.")
-WIDE_ROTATION = _error("wide-rotation", "Add keys so that each turn is under 180°, or set wide rotations to split.")
+CLIP_NAME_CLASH = _error("clip-name-clash", "In the Clips panel, give one of them another Name, or switch it off.")
+CLIP_TOO_LONG = _error("clip-too-long", "Delete the stray keys, or give the action a Manual Frame Range.")
+WIDE_ROTATION = _error("wide-rotation", "Add keys so that each turn is under 180°, or set Wide Rotations to Split.")
 WIDE_ROTATION_SPLIT = _info("wide-rotation-split")
 WIDE_ROTATION_IN_TICK = _error("wide-rotation-in-tick", "Slow the turn down to under 180° in a twentieth of a second.")
-UNKEYED_POSE = _warning("unkeyed-pose", "Key it, clear its pose, or use Apply Pose as Rest Pose.")
+UNKEYED_POSE = _warning("unkeyed-pose", "Key the bone, clear its pose, or use Pose > Apply > Apply Pose as Rest Pose.")
 UNKEYED_SETTING = _warning("unkeyed-setting", "Key it in this clip too.")
-MOTION_OUTSIDE_CLIP = _warning("motion-outside-clip", "Give the action a manual frame range, or add a scene clip.")
-DEAD_KEYS = _warning("dead-keys", "Rename the bone or restore its rotation mode, or delete those keys.")
+MOTION_OUTSIDE_CLIP = _warning(
+    "motion-outside-clip", "Give the action a Manual Frame Range, or use Add Scene Clip in the Clips panel."
+)
+DEAD_KEYS = _warning("dead-keys", "Give the bone back its name or its rotation mode, or delete those keys.")
 DRIVER_FAILED = _error(
-    "driver-failed", "Repair the driver. If it needs Python, allow the file's scripts (--run-scripts)."
+    "driver-failed", "Repair the driver. If it needs Python, allow the file's scripts, or export with --run-scripts."
 )
 POSE_NOT_HELD = _warning(
     "pose-not-held", "Scale the parents evenly and above zero, or set the bone's Inherit Scale to Full."
 )
-OVER_TOLERANCE = _warning("over-tolerance", "Smooth or slow the motion there, or raise the tolerance.")
-LOOP_SEAM = _warning("loop-seam", "Copy the first pose to the last frame, or set the clip to play once.")
-COULD_LOOP = _info("could-loop", "If it is a cycle, tick Cyclic Animation or set the clip's Loop.")
-EVENT_LEFT_OUT = _warning("event-left-out", "Give it an effect and a marker within the clip, or remove it.")
-UNKNOWN_LOCATOR = _warning("unknown-locator", "Pick one of the model's locators, or clear the field.")
+OVER_TOLERANCE = _warning("over-tolerance", "Smooth or slow the motion there, or raise the clip's Tolerance.")
+LOOP_SEAM = _warning("loop-seam", "Copy the first pose to the last frame, or set the clip's Loop to Once.")
+COULD_LOOP = _info(
+    "could-loop", "If it is meant to repeat, set the clip's Loop, or tick the action's Cyclic Animation."
+)
+EVENT_LEFT_OUT = _warning(
+    "event-left-out", "In the clip's Events, give it an Effect and a Marker within the clip, or remove it."
+)
+UNKNOWN_LOCATOR = _warning(
+    "unknown-locator", "In the clip's Events, pick one of the model's locators, or clear the field."
+)
 UNKNOWN_BONE = _warning("unknown-bone", "Pick one of the model's bones, or remove the entry.")
 UNSUPPORTED_SETTING = _warning("unsupported-setting", "Clear the setting, or do without it in this game.")
-GEOMETRY_MISMATCH = _error("geometry-mismatch", "Export the geometry again, then the animation.")
+GEOMETRY_MISMATCH = _error("geometry-mismatch", "Export the geometry again, and then the animation.")
 STALE_CLIPS = _warning("stale-clips", "Export those clips again.")
 
 # Bedrock packs
 BAD_IDENTIFIER = _error("bad-identifier", "Write it as namespace:name, with a-z, 0-9, _, - and . only.")
 WRONG_PACK_KIND = _error("wrong-pack-kind", "Choose a kind of pack that this target has.")
-REPLACES_VANILLA = _warning("replaces-vanilla", "Give the model another name, unless you mean to restyle the game's.")
-NEEDS_BEHAVIOR_PACK = _info("needs-behavior-pack", "Tick Behaviour Pack (--behavior-pack), unless you have your own.")
-TEMPLATE_TEXTURE = _info("template-texture", "Paint on that file, or use Unwrap and paint in Blender.")
-NO_CONDITION = _info("no-condition", "Set Play When on the clip.")
-PLAYS_ONCE = _info("plays-once", "Set the clip to loop, or type its Play When to have it start again each time.")
-SLOT_GUESSED = _info("slot-guessed", "Set the Slot in the Pack panel if that is wrong.")
-ID_CHANGED = _warning("id-changed", "If these are two models, give each its own name.")
-DEFINED_TWICE = _warning("defined-twice", "Delete or rename one of them; the game uses only one.")
-LEFT_OVER = _warning("left-over", "Delete it, unless you still use it.")
-EFFECT_NOT_MAPPED = _warning("effect-not-mapped", "Give the event its Game's Name, such as mob.cat.meow.")
-SLOT_ON_ARMOR = _warning("slot-on-armor", "Bind it to a standard bone instead.")
-UNUSUAL_BINDING = _warning("unusual-binding", "Bind it by item slot or to a standard bone, unless the holder is yours.")
+REPLACES_VANILLA = _warning(
+    "replaces-vanilla", "Give the model another Name in the Model panel, unless you mean to restyle the game's own."
+)
+NEEDS_BEHAVIOR_PACK = _info(
+    "needs-behavior-pack", "Unless you have your own, tick Behaviour Pack in the Pack panel, or pass --behavior-pack."
+)
+TEMPLATE_TEXTURE = _info(
+    "template-texture", "Paint on that file, or click Unwrap in the Tools panel and paint in Blender."
+)
+NO_CONDITION = _info("no-condition", "To have a clip play by itself, set its Play When in the Clips panel.")
+PLAYS_ONCE = _info(
+    "plays-once", "Set the clip to loop. Or give it a Play When, which starts it again each time that it comes true."
+)
+SLOT_GUESSED = _info("slot-guessed", "If that is wrong, set Slot in the Pack panel.")
+ID_CHANGED = _warning("id-changed", "If these are two models, give each its own Name in the Model panel.")
+DEFINED_TWICE = _warning("defined-twice", "Delete or rename one of the two, because the game uses only one.")
+LEFT_OVER = _warning("left-over", "Delete the file, unless you still use it.")
+EFFECT_NOT_MAPPED = _warning(
+    "effect-not-mapped", "In the clip's Events, set Game's Name to the id of a sound or a particle."
+)
+SLOT_ON_ARMOR = _warning("slot-on-armor", "Set its Binding to the name of one of the humanoid's bones.")
+UNUSUAL_BINDING = _warning(
+    "unusual-binding", "Bind it by item slot or to a humanoid's bone, unless it is for a holder of your own."
+)
 FOLLOWS_HOLDER = _warning("follows-holder", "Rename the bone.")
-OUTSIDE_SLOT = _warning("outside-slot", "Choose another slot, or rename or bind the bone.")
-MOVED_ON_HOLDER = _warning("moved-on-holder", "Model it where it is worn, with the humanoid starter's pivots.")
+OUTSIDE_SLOT = _warning(
+    "outside-slot", "Choose another Slot in the Pack panel, or rename the bone, or set its Binding."
+)
+MOVED_ON_HOLDER = _warning(
+    "moved-on-holder", "Model it where it is worn, with the pivots of the humanoid from Add > Blockrig."
+)
 EQUIPMENT_HIDDEN = _warning("equipment-hidden", "Click Add Missing Bones in the Equipment panel.")
-BAD_VARIANT = _error("bad-variant", "Give each variant its own name and a Show When, and point it at the main model.")
-BLOCK_TOO_LARGE = _error("block-too-large", "Shrink or move it; the armature's origin is the block's bottom centre.")
+BAD_VARIANT = _error(
+    "bad-variant", "Give each variant its own Name and a Show When, and set its Variant Of to the main model."
+)
+BLOCK_TOO_LARGE = _error(
+    "block-too-large", "Shrink it or move it. The armature's origin is the centre of the block's bottom."
+)
 DANGLING_REFERENCE = _error("dangling-reference", "Correct the name, or add what it names to the pack.")
 MAY_DANGLE = _warning("may-dangle", "Correct the name, unless the game or another pack has it.")
 UNUSED_TRACK = _warning("unused-track", "Correct the bone's name, or remove it from the clip.")
 PLAYS_DIFFERENTLY = _warning("plays-differently", "Import the file and export it again, or correct it by hand.")
-HAND_EDIT_WINS = _warning("hand-edit-wins", "To take Blender's, delete the file or set that value by hand.")
+HAND_EDIT_WINS = _warning(
+    "hand-edit-wins", "To use Blender's value, delete the file and export again, or change the value in the file."
+)
 HAND_EDIT_KEPT = _info("hand-edit-kept")
 
 # Epic Fight and TiedUp
-SEVERAL_ROOTS = _error("several-roots", "Parent them to one root bone: click Fix, or export with --fix.", fixable=True)
+SEVERAL_ROOTS = _error(
+    "several-roots", "Click Fix to parent them to one root bone, or export with --fix.", fixable=True
+)
 TOO_MANY_JOINTS = _error("too-many-joints", "Switch Deform off on the bones that carry nothing.")
-NOT_THE_BIPED = _warning("not-the-biped", "Name the bones as the biped's 20 joints; case matters.")
+NOT_THE_BIPED = _warning("not-the-biped", "Name the bones as the biped's 20 joints, with the same capital letters.")
 BIPED_REST_DIFFERS = _warning("biped-rest-differs", "Animate on the biped from Add > Blockrig.")
-MOVEMENT_PLAYS_STATIC = _warning("movement-plays-as-static", "Use the Static class, or accept a fixed pace.")
-ACTION_NEVER_LOOPS = _warning("action-never-loops", "Use the Static class, or set the clip to play once.")
-COORD_IGNORED = _warning("coord-ignored", "Only move Coord, in an Action clip; put other motion on the root.")
-BETWEEN_TICKS = _info("between-ticks", "At 20 fps with linear keys on whole frames, Blender shows the same.")
+MOVEMENT_PLAYS_STATIC = _warning(
+    "movement-plays-as-static", "Set the clip's Class to Static, or accept that it plays at a fixed pace."
+)
+ACTION_NEVER_LOOPS = _warning("action-never-loops", "Set the clip's Class to Static, or its Loop to Once.")
+COORD_IGNORED = _warning(
+    "coord-ignored", "Key only the location of Coord, in a clip of the class Action. Put other motion on the root bone."
+)
+BETWEEN_TICKS = _info(
+    "between-ticks", "To see in Blender what the game shows, work at 20 fps with linear keys on whole frames."
+)
 LENGTH_ON_TICK = _info("length-on-tick", "Make the clip a whole number of twentieths of a second long.")
 MESH_JOINTS_CHANGED = _warning("mesh-joints-changed", "Export that mesh again for the new joints.")
-NO_CONSTRUCTOR = _error("no-constructor", "Run check with --fix, unless a mod registers it from Java.", fixable=True)
-BAD_CONSTRUCTOR = _error("bad-constructor", "Correct it, or remove it and run check with --fix.")
+NO_CONSTRUCTOR = _error(
+    "no-constructor", "Run blockrig check with --fix, unless a mod registers the clip from Java.", fixable=True
+)
+BAD_CONSTRUCTOR = _error("bad-constructor", "Correct it, or delete it and run blockrig check with --fix.")
 JOINT_MISCASED = _warning("joint-miscased", "Rename the bone.")
 JOINT_MISPARENTED = _warning("joint-misparented", "Give the bone that parent.")
 UNKNOWN_JOINT = _error("unknown-joint", "Pick one of the armature's joints.")
-BAD_MARKER = _error("bad-marker", "Add or move the marker (Marker > Show Pose Markers in the Action Editor).")
-MATRIX_BENDS_POSE = _error("matrix-bends-pose", "Use the Attributes format, or scale the bone evenly.")
+BAD_MARKER = _error(
+    "bad-marker", "Add or move the marker. To see it, tick Marker > Show Pose Markers in the Action Editor."
+)
+MATRIX_BENDS_POSE = _error("matrix-bends-pose", "Set Format to Attributes, or scale the bone evenly and above zero.")
 UNWEIGHTED_VERTICES = _warning("unweighted-vertices", "Weight them to a deform bone, or parent the mesh to a bone.")
-WEIGHTS_CUT = _warning("weights-cut", "Use Weights > Limit Total with a limit of 3 to see what the game shows.")
+WEIGHTS_CUT = _warning("weights-cut", "To see what the game shows, use Weights > Limit Total with a limit of 3.")
 SKIN_DIFFERS = _warning("skin-differs", "Use one plain Armature modifier with vertex groups, last in the stack.")
-SIDES_DIFFER = _error("sides-differ", "Give them the same side.")
+SIDES_DIFFER = _error("sides-differ", "Give them the same Side.")
 PASSED_THROUGH = _info("passed-through")
-LOGGED_BY_GAME = _info("logged-by-game", "Give the clip an Identifier such as mypack:poses/wave to avoid that.")
-UNKNOWN_MOTION = _error("unknown-motion", "Pick one from the list, or add it under Living Motions.")
+LOGGED_BY_GAME = _info("logged-by-game", "To avoid that, give the clip an Identifier such as mypack:poses/wave.")
+UNKNOWN_MOTION = _error("unknown-motion", "Pick a motion from the list, or add this one under Living Motions.")
 MOTION_NOT_SELECTED = _warning("motion-not-selected", "Pick another motion, unless a mod of yours selects this one.")
 BINDING_CLASH = _error("binding-clash", "Bind them to different motions or items.")
-JOINT_NOT_MOVED = _warning("joint-not-moved", "Key that joint, or take it off the list.")
-JOINT_NOT_LISTED = _warning("joint-not-listed", "List it, or the motion underneath shows there.")
+JOINT_NOT_MOVED = _warning("joint-not-moved", "Key that joint, or take it off the binding's list of joints.")
+JOINT_NOT_LISTED = _warning("joint-not-listed", "Add the joint to the binding's list of joints.")
 TOO_MANY_OVERLAYS = _warning("too-many-overlays", "Join some overlays, unless these items are never worn together.")
 ONE_SHOT_LOOPS = _warning("one-shot-loops", "Set the clip's Loop to Once.")
-GAIT_IS_STATIC = _warning("gait-is-static", "Use the Movement class, so that the feet do not slide.")
+GAIT_IS_STATIC = _warning("gait-is-static", "Set the clip's Class to Movement.")
 ITEM_INCOMPLETE = _warning("item-incomplete", "Add the item under Items in the Pack panel, and fill it in.")
-CLOTH_NOT_PINNED = _error("cloth-not-pinned", "Give a vertex of each piece the weight 1 in the pin group.")
+CLOTH_NOT_PINNED = _error("cloth-not-pinned", "In its Pin Group, give at least one vertex of each piece the weight 1.")
 CLOTH_HAS_NO_TEXTURE = _error("cloth-has-no-texture", "Give it a material with an image, or set its Texture.")
-TOO_MANY_STRANDS = _warning("too-many-strands", "Join strands into one mesh; it can be weighted to several joints.")
-COPIES_DIFFER = _error("copies-differ", "Export with --pack both; a server with other clips disconnects players.")
-BINDING_REPLACED = _warning("binding-replaced", "Bind the clip to another motion or item if you need both.")
-OTHER_HALF = _info("other-half", "Export the other half too, or both at once.")
+TOO_MANY_STRANDS = _warning(
+    "too-many-strands", "Join several strands into one mesh, which can be weighted to several joints."
+)
+COPIES_DIFFER = _error(
+    "copies-differ", "Export with the Pack set to Both. A server whose clips differ from a player's disconnects them."
+)
+BINDING_REPLACED = _warning("binding-replaced", "If you need both clips, bind one of them to another motion or item.")
+OTHER_HALF = _info("other-half", "Export the other kind of pack too, or set Pack to Both.")
 
 # Files
-BAD_NAMESPACE = _error("bad-namespace", "Use only a-z, 0-9, _, - and . in a namespace.")
-UNREADABLE_FILE = _error("unreadable-file", "Repair the file, move it away or name another.")
-INVALID_FILE = _error("invalid-file", "Correct that value, or export the file again.")
+BAD_NAMESPACE = _error("bad-namespace", "Use only a-z, 0-9, _, - and . in the Namespace.")
+UNREADABLE_FILE = _error("unreadable-file", "Repair the file, move it away, or name another.")
+INVALID_FILE = _error("invalid-file", "Correct that value in the file, or export the file again.")
 NOT_CHECKED = _warning("not-checked", "Name a .blend, or a geometry, animation or Epic Fight file.")
 WRITE_FAILED = _error("write-failed", "Choose a folder that you can write to and that has free space.")
 OUTPUT_CLASH = _error("output-clash", "Give the models different names, or export to different folders.")
 NOTHING_TO_EXPORT = _error("nothing-to-export", "Name a .blend file, or a folder that has some.")
-EXPORT_CRASHED = _error("export-crashed", "Open the file in Blender and export it alone, to find the cause.")
-INTERRUPTED = _error("interrupted", "Run the command again; what is done already is not rewritten.")
+EXPORT_CRASHED = _error("export-crashed", "To find the cause, open the file in Blender and export it alone.")
+INTERRUPTED = _error("interrupted", "Run the command again. Files that are up to date are not rewritten.")
 NOT_DRAWN = _warning("not-drawn", "Name what to draw with --clip or --texture.")
 BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup, then delete it.")
 
@@ -180,20 +248,22 @@ BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup,
 SEVERAL_CHOICES = _error("several-choices", "Choose one, with --geometry, --entity or --clip.")
 MISSING_GEOMETRY = _error("missing-geometry", "Name a geometry that is there, or add the pack that has it.")
 NOTHING_TO_IMPORT = _error("nothing-to-import", "Name a geometry, animation or Epic Fight file, or a resource pack.")
-NO_MODEL_FOR_CLIP = _error("no-model-for-clip", "Import its geometry along with it, or first.")
+NO_MODEL_FOR_CLIP = _error("no-model-for-clip", "Import its geometry first, or along with it.")
 BAD_MOLANG = _error("bad-molang", "Correct the expression.")
 ODD_FILE = _warning("odd-file", "Check that the result is what the file's author meant.")
 NOT_IMPORTED = _warning("not-imported", "Import it along with the model or pack that it belongs to.")
 FIELDS_DROPPED = _warning("fields-dropped", "If a tool of yours needs them, add them to the exported file again.")
 KEPT_UNSEEN = _info("kept-unseen")
-MOLANG_REPLACED = _info("molang-replaced", "Preview Molang brings the expression back.")
-MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang.")
-FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another class for the clip.")
+MOLANG_REPLACED = _info("molang-replaced", "To bring the expression back, click Preview Molang in the Clips panel.")
+MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang in the Clips panel.")
+FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another Class for the clip.")
 CONVERTED = _info("converted")
 
 # Tools
 LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")
 OUT_OF_REACH = _error("out-of-reach", "Make it local, and include its collection in the view layer.")
-TEXTURE_TOO_LARGE = _error("texture-too-large", "Check the model's scale: one unit is 16 pixels. Or share texels.")
+TEXTURE_TOO_LARGE = _error(
+    "texture-too-large", "Check the model's scale, as one unit is 16 pixels. Or unwrap with Share Identical."
+)
 PAINT_UNREADABLE = _error("paint-unreadable", "Find the image file, or take the image out of the material.")
-NO_CUBOID_KEPT = _warning("no-cuboid-kept", "Use Make Cuboid on it, or Mark as Poly Mesh.")
+NO_CUBOID_KEPT = _warning("no-cuboid-kept", "In the Tools panel, use Make Cuboid on it, or Mark as Poly Mesh.")

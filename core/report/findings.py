@@ -1,4 +1,4 @@
-"""What an export or a check has to say. The panel, the command line and scripts all read these."""
+"""The report of an export, an import or a check. The sidebar, the command line and scripts all read the same one."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -10,12 +10,16 @@ from .templates import Args, counted
 
 
 class Severity(StrEnum):
+    """How grave a finding is. An error stops the work, and a warning means that the game will differ from Blender."""
+
     ERROR = "error"
     WARNING = "warning"
     INFO = "info"
 
 
 class Place(TypedDict, total=False):
+    """The keyword arguments that say where a finding is. They become the fields of the same names."""
+
     object: str | None
     bone: str | None
     clip: str | None
@@ -26,11 +30,15 @@ class Place(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that the user is told, with where it is and what to do about it."""
+
     severity: Severity
     code: str
+    """The kind of finding, such as "not-bone-parented". Unlike the message, it stays the same between releases."""
     message: str
     remedy: str
     fixable: bool = False
+    """Whether the Fix button and `--fix` can mend it."""
     object: str | None = None
     bone: str | None = None
     clip: str | None = None
@@ -69,11 +77,13 @@ class Code:
 
 @dataclass(frozen=True)
 class Worst:
-    """The largest error of a clip: degrees or pixels, and where it is."""
+    """The largest difference between a written clip and Blender, and where it is."""
 
     error: float
+    """Degrees for an angle, and pixels for a distance."""
     bone: str
     time: float
+    """Seconds from the start of the clip."""
     frame: float
 
 
@@ -82,13 +92,16 @@ class ClipResult:
     """How a written clip, replayed by the game's rules, compares with Blender."""
 
     name: str
+    """The name of the action or the scene clip."""
     identifier: str
     length: float
+    """The length in seconds."""
     keys: int
     bytes: int
     angle: Worst
     distance: Worst
     angle_between_ticks: Worst | None = None
+    """If keys can sit only on ticks, `angle` and `distance` are measured on the ticks, and these two between them."""
     distance_between_ticks: Worst | None = None
 
     def __str__(self) -> str:
@@ -107,35 +120,44 @@ class ClipResult:
 
 @dataclass
 class Report:
+    """The files, the findings and the measured clips of one piece of work."""
+
     files: list[Path] = field(default_factory=list)
+    """All the files of the result, whether they had to be written or were up to date."""
     findings: list[Finding] = field(default_factory=list)
     clips: list[ClipResult] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
-    """What an import could pick from, if it was not told which."""
+    """The geometries or entities that an import or a preview found, if it could not tell which one was meant."""
     unchanged: list[Path] = field(default_factory=list)
     """Those of `files` that were up to date, and so were not touched."""
 
     @property
     def written(self) -> list[Path]:
+        """Those of `files` that were new or had changed."""
         unchanged = set(self.unchanged)
         return [path for path in self.files if path not in unchanged]
 
     @property
     def errors(self) -> list[Finding]:
+        """The findings that are errors."""
         return [finding for finding in self.findings if finding.severity is Severity.ERROR]
 
     @property
     def warnings(self) -> list[Finding]:
+        """The findings that are warnings."""
         return [finding for finding in self.findings if finding.severity is Severity.WARNING]
 
     @property
     def ok(self) -> bool:
+        """Whether there is no error."""
         return not self.errors
 
     def add(self, *findings: Finding) -> None:
+        """Add findings to the report."""
         self.findings.extend(findings)
 
     def merge(self, other: "Report") -> None:
+        """Add everything in another report to this one."""
         if other.files:
             written = {*self.written, *other.written}
             self.files = list(dict.fromkeys([*self.files, *other.files]))
@@ -145,17 +167,20 @@ class Report:
         self.choices += other.choices
 
     def settle(self, strict: bool = False) -> None:
-        """Drop repeats and put the gravest first. With `strict`, warnings become errors."""
-        findings = [
-            replace(found, severity=Severity.ERROR) if strict and found.severity is Severity.WARNING else found
-            for found in dict.fromkeys(self.findings)
-        ]
-        self.findings = sorted(findings, key=lambda found: list(Severity).index(found.severity))
+        """Remove repeated findings, and put the gravest first. With `strict`, warnings become errors."""
+        findings = []
+        for finding in dict.fromkeys(self.findings):
+            if strict and finding.severity is Severity.WARNING:
+                finding = replace(finding, severity=Severity.ERROR)
+            findings.append(finding)
+        self.findings = sorted(findings, key=lambda finding: list(Severity).index(finding.severity))
 
     def summary(self) -> str:
+        """Return a text such as "1 error, 2 warnings"."""
         return f"{counted(len(self.errors), 'error')}, {counted(len(self.warnings), 'warning')}"
 
     def to_json(self) -> dict[str, Any]:
+        """Return the report as `--json` prints it."""
         return {
             "ok": self.ok,
             "files": [str(path) for path in self.files],
@@ -168,15 +193,17 @@ class Report:
 
     @staticmethod
     def from_json(content: dict[str, Any]) -> "Report":
+        """Return the report that `to_json` made this content from."""
+        clips = []
+        for fields in content["clips"]:
+            worst = {name: Worst(**value) for name, value in fields.items() if isinstance(value, dict)}
+            clips.append(ClipResult(**fields | worst))
         return Report(
-            [Path(name) for name in content["files"]],
-            [Finding(**each | {"severity": Severity(each["severity"])}) for each in content["findings"]],
-            [
-                ClipResult(**each | {key: Worst(**worst) for key, worst in each.items() if isinstance(worst, dict)})
-                for each in content["clips"]
-            ],
-            content["choices"],
-            [Path(name) for name in content["unchanged"]],
+            files=[Path(name) for name in content["files"]],
+            findings=[Finding(**fields | {"severity": Severity(fields["severity"])}) for fields in content["findings"]],
+            clips=clips,
+            choices=content["choices"],
+            unchanged=[Path(name) for name in content["unchanged"]],
         )
 
 

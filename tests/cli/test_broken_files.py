@@ -45,7 +45,7 @@ def chain(length):
 BROKEN = {
     "is empty": b"\xef\xbb\xbf \r\n",
     "only comments": b"// later",
-    "line 3, column 6: NaN": b'{\r"a": "NaN",\r"b": NaN}',
+    "line 3, column 6 (NaN": b'{\r"a": "NaN",\r"b": NaN}',
     # These two must not take time by the square of their size.
     "Unterminated string": b'{"a": //\n"' + b'\\"' * 300_000,
     "10000 bones": files.geometry(*[{"name": "a"}] * 10_001),
@@ -124,7 +124,7 @@ def test_a_long_constructor_is_refused_without_backtracking(tmp_path):
 
 
 def test_an_invisible_character_in_molang_is_named():
-    assert fault_of("1\u00a0+ 1") == "U+00A0 at character 2 is not Molang"
+    assert fault_of("1\u00a0+ 1") == "The symbol U+00A0 at character 2 is not Molang."
 
 
 @pytest.mark.parametrize(

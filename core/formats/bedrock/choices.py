@@ -7,3 +7,4 @@ DISPLAY_CONTEXTS = (
     *("gui", "firstperson_righthand", "firstperson_lefthand", "thirdperson_righthand", "thirdperson_lefthand"),
     *("ground", "fixed", "head", "embedded", "shelf"),
 )
+"""The places where the game shows a block as an item."""

@@ -7,7 +7,7 @@ from ...targets import TARGETS, Feature, Target
 
 @dataclass(frozen=True)
 class Dialect:
-    """A target of the Bedrock family, with the paths of its files inside a pack."""
+    """A target of the Bedrock family, with the paths of its files inside a pack as patterns for `str.format`."""
 
     target: Target
     geometry_path: str
@@ -26,9 +26,10 @@ BEDROCK = Dialect(
 )
 BLOCK = replace(
     BEDROCK,
-    target=replace(BEDROCK.target, label="a Bedrock block", features=BEDROCK.target.features & ~Feature.POLY_MESH),
+    target=replace(BEDROCK.target, label="Bedrock (block)", features=BEDROCK.target.features & ~Feature.POLY_MESH),
     geometry_path="models/blocks/{model}.geo.json",
 )
+"""The dialect of a Bedrock block, which cannot have a poly mesh."""
 GECKOLIB_5 = Dialect(
     TARGETS["geckolib"],
     geometry_path="assets/{namespace}/geckolib/models/{model}.geo.json",

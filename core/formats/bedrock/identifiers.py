@@ -8,16 +8,18 @@ _GEOMETRY_IDENTIFIER = re.compile(r"geometry\.[\w.:-]+", re.ASCII)
 
 
 def model_name(name: str) -> str:
+    """Return a model's name as it is used in file names and identifiers, where it must start with a letter."""
     legal = names.legal(name.removeprefix("geometry."), "model")
     return legal if legal[0].isalpha() else f"model_{legal}"
 
 
 def geometry_identifier(name: str, exact: str = "") -> str:
+    """Return the model's `exact` identifier if it is one for a geometry, or else one that is made from its name."""
     return exact if _GEOMETRY_IDENTIFIER.fullmatch(exact) else f"geometry.{model_name(name)}"
 
 
 def clip_identifier(model: str, name: str) -> str:
-    """A name that is a whole identifier already, as vanilla's are, keeps its own model part."""
+    """Return the identifier of a clip, such as "animation.fox.walk". A name of that form keeps its own model part."""
     if name.startswith("animation.") and name.count(".") >= 2:
         return f"animation.{model_name(name.removeprefix('animation.'))}"
     return f"animation.{model}.{names.legal(name.removeprefix('animation.'), 'clip')}"

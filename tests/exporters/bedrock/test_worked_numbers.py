@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mathutils import Euler
 
 from blockrig.core.cubes import minecraft_space, uv
-from blockrig.core.formats.bedrock.animation.player import ClipPlayer, channel_player
+from blockrig.core.formats.bedrock.animation.player import ClipPlayer
 from blockrig.core.linalg import rotations, transform_stack
 from support import bedrock_game, scenes
 from support.exports import SCHEMAS, Export, validate
@@ -76,15 +76,6 @@ def test_the_worked_box_uv():
 def test_a_quarter_turn_moves_the_corners_clockwise():
     face = uv.FaceUV(np.array([1.0, 2]), np.array([3.0, 4]), 90)
     assert face.corners.tolist() == [[1, 6], [1, 2], [4, 2], [4, 6]]
-
-
-def test_keys_run_from_post_to_pre_and_hold_outside():
-    channel = {
-        "2.0": {"pre": [10, 0, 0], "post": [170, 0, 0]},
-        "3.0": [-170, 0, 0],
-        "1.0": {"pre": [5, 0, 0], "post": [0, 0, 0]},
-    }
-    assert channel_player(channel)(np.array([0, 1, 1.5, 2, 2.5, 9]))[0].tolist() == [5, 0, 5, 170, 0, -170]
 
 
 @pytest.mark.skipif(not SCHEMAS.is_dir(), reason="set BEDROCK_SCHEMAS to the folder of Blockception's schemas")

@@ -1,4 +1,7 @@
-"""Binds a held item's or armour's roots to the holder, and moves them so that they land where they were modelled."""
+"""Binds the root bones of a held item or of armour to the holder, and moves them to land where they were modelled.
+
+Points and distances are in pixels, along the axes of a geometry file.
+"""
 
 import re
 from collections.abc import Iterator
@@ -18,184 +21,254 @@ from ....report.findings import Finding
 from ....report.templates import listed
 from . import humanoid
 
-_PLAIN_NAME = re.compile(r"(?!(q|query|v|variable|t|temp|c|context|math)\.)[^\W\d][\w .-]*", re.IGNORECASE)
+_BONE_NAME = re.compile(r"(?!(q|query|v|variable|t|temp|c|context|math)\.)[^\W\d][\w .-]*", re.IGNORECASE)
 _THIS = re.compile(r"(?<![\w.])this\b", re.IGNORECASE)
-_OTHER_PLAYER_BONES = {"hat", "jacket", "cape", "leftsleeve", "rightsleeve", "leftpants", "rightpants"}
+_PLAYER_BONES = {*humanoid.PIVOTS, "hat", "jacket", "cape", "leftsleeve", "rightsleeve", "leftpants", "rightpants"}
 _SLOT_WORDS = {"helmet": "helm", "chestplate": "chest", "leggings": "legging|trouser|pants", "boots": "boot|shoe"}
 _BOOT_HEIGHT = 8
+_WAIST_HEIGHT = 12
+_NECK_HEIGHT = 24
 _WIDEST_LEG = 7.5
-_FARTHEST = 20
-
-
-def as_molang(binding: str) -> str:
-    """A bone's name is no Molang until it is in single quotes."""
-    name = binding.strip('"“”')
-    return f"'{name}'" if _PLAIN_NAME.fullmatch(name) else binding
-
-
-def binding_findings(model: Model, is_armor: bool) -> Iterator[Finding]:
-    for bone in (bone for bone in model.bones if bone.binding):
-        if fault := fault_of(as_molang(bone.binding)):
-            yield codes.BAD_MOLANG(f'The binding of bone "{bone.name}" cannot be used: {fault}.', bone=bone.name)
-        elif is_armor and "item_slot" in bone.binding.lower():
-            message = f'Bone "{bone.name}" of armour binds by item slot, and the game knows none for legs and feet.'
-            yield codes.SLOT_ON_ARMOR(message, bone=bone.name)
+_FARTHEST_FROM_BONE = 20
+_SMALLEST_VISIBLE_MOVE = 0.25
 
 
 @dataclass(frozen=True)
 class Attachment:
-    """What is added to a model, by bone name. Shifts are in the file's units."""
+    """The changes that put a model on its holder. The default changes nothing."""
 
     bindings: dict[str, str] = field(default_factory=dict)
+    """The Molang binding of each root bone that has one, by the bone's name."""
     shifts: dict[str, Floats] = field(default_factory=dict)
+    """The vector by which a bone and its contents are moved, by the bone's name."""
     roots: frozenset[str] = frozenset()
+    """The names of the root bones."""
     slot: str = ""
+    """For armour, the slot that it is worn in. It is empty for a held item."""
 
     def applied(self, bones: list[Json]) -> list[Json]:
-        bound = (
-            bone | {"binding": self.bindings[bone["name"]]} if bone["name"] in self.bindings else bone for bone in bones
-        )
-        return [_shifted(bone, self.shifts[bone["name"]]) if bone["name"] in self.shifts else bone for bone in bound]
+        """Return the bones of a geometry with their bindings, and moved by their shifts."""
+        changed = []
+        for bone in bones:
+            name = bone["name"]
+            if name in self.bindings:
+                bone = bone | {"binding": self.bindings[name]}
+            if name in self.shifts:
+                bone = _shifted(bone, self.shifts[name])
+            changed.append(bone)
+        return changed
 
     def applied_to_clip(self, clip: Json) -> Json:
-        """Keys are offsets and stay. But in a root's position, Molang's `this` starts at the pivot, which has moved."""
-        bones = {
-            name: bone | {"position": _without_shift(bone["position"], self.shifts[name])}
-            for name, bone in clip.get("bones", {}).items()
-            if name in self.roots and name in self.shifts and "this" in str(bone.get("position")).lower()
-        }
-        return clip | {"bones": clip["bones"] | bones} if bones else clip
+        """Return a clip that plays on the moved bones as it did before they were moved.
+
+        Keys are offsets, and need no change. But in a root bone's position, Molang's `this` starts at the pivot.
+        """
+        changed = {}
+        for name, bone in clip.get("bones", {}).items():
+            if name in self.roots and name in self.shifts and "this" in str(bone.get("position")).lower():
+                changed[name] = bone | {"position": _without_shift(bone["position"], self.shifts[name])}
+        if not changed:
+            return clip
+        return clip | {"bones": clip["bones"] | changed}
 
 
-def attach(model: Model, outline: list[Json], kind: str, slot: str = "auto") -> Attachment:
-    """`kind` is "item", whose origin is the grip, or "armor", which is modelled where it is worn."""
-    bones = with_bindings(model, outline)
-    root_of: dict[str, str] = {}
-    for bone in bones:
-        root_of[bone["name"]] = root_of[bone["parent"]] if "parent" in bone else bone["name"]
-    carried = _carried_points(model, bones)
-    slot = "" if kind == "item" else slot if slot != "auto" else _guessed_slot(model.name, bones, carried)
-
-    bindings: dict[str, str] = {}
-    shifts = {}
-    for bone in (bone for bone in bones if "parent" not in bone):
-        name, binding = bone["name"], bone.get("binding", "")
-        if kind == "item":
-            binding = binding or humanoid.BY_SLOT
-        elif not binding and name.lower() not in humanoid.PIVOTS and name in carried:
-            binding = f"'{_nearest(humanoid.ARMOR_BONES[slot], carried[name])}'"
-        bindings[name] = binding
-        if kind == "item" or (target := humanoid.bound_bone(binding)) in humanoid.PIVOTS:
-            shifts[name] = humanoid.BOUND_POINT - (0 if kind == "item" else humanoid.PIVOTS[target])
-    return Attachment(
-        {name: binding for name, binding in bindings.items() if binding},
-        {name: shifts[root] for name, root in root_of.items() if root in shifts and shifts[root].any()},
-        frozenset(bindings),
-        slot,
-    )
-
-
-def as_modelled(model: Model, outline: list[Json], kind: str, slot: str) -> Attachment:
-    return replace(attach(model, outline, kind, slot), bindings={}, shifts={})
+def as_molang(binding: str) -> str:
+    """Return a bone's Binding as Molang. Users also type a bare bone name, which Molang needs in single quotes."""
+    name = binding.strip('"“”')
+    return f"'{name}'" if _BONE_NAME.fullmatch(name) else binding
 
 
 def with_bindings(model: Model, outline: list[Json]) -> list[Json]:
+    """Return the bones of `outline` with the bindings that the user gave them."""
     bindings = {bone.name: {"binding": as_molang(bone.binding)} for bone in model.bones if bone.binding}
     return [bone | bindings.get(bone["name"], {}) for bone in outline]
 
 
-def findings(model: Model, outline: list[Json], attachment: Attachment) -> Iterator[Finding]:
+def attach(model: Model, outline: list[Json], kind: str, slot: str = "auto") -> Attachment:
+    """Return the bindings and shifts that put the model on its holder as it was modelled.
+
+    `kind` is "item", whose origin is the grip, or "armor", which is modelled where it is worn. `outline` has the name,
+    parent and pivot of each bone.
+    """
     bones = with_bindings(model, outline)
-    carried, written = _carried_points(model, bones), attachment.applied(bones)
-    hooks = humanoid.hooks(written, {*humanoid.PIVOTS, *_OTHER_PLAYER_BONES})
-    for bone, as_written in zip(bones, written, strict=True):
-        name, hook = bone["name"], hooks.get(bone["name"])
-        if hook is None or name not in carried:
+    carried = _carried_points(model, bones)
+    if kind == "item":
+        slot = ""
+    elif slot == "auto":
+        slot = _guessed_slot(model.name, bones, carried)
+
+    roots = [bone for bone in bones if "parent" not in bone]
+    bindings, shifts = {}, {}
+    for root in roots:
+        name, binding = root["name"], root.get("binding", "")
+        if kind == "item":
+            binding = binding or humanoid.BY_SLOT
+            shifts[name] = humanoid.BOUND_POINT
+        else:
+            # A bone that is named like one of the holder's follows that one without a binding.
+            if not binding and name.lower() not in humanoid.PIVOTS and name in carried:
+                binding = f"'{_nearest_bone(humanoid.ARMOR_BONES[slot], carried[name])}'"
+            holder_bone = humanoid.bound_bone(binding)
+            if holder_bone in humanoid.PIVOTS:
+                shifts[name] = humanoid.BOUND_POINT - humanoid.PIVOTS[holder_bone]
+        if binding:
+            bindings[name] = binding
+    return Attachment(bindings, _shifts_of_all(bones, shifts), frozenset(root["name"] for root in roots), slot)
+
+
+def as_modelled(model: Model, outline: list[Json], kind: str, slot: str) -> Attachment:
+    """Return an attachment that has the model's slot, but adds no binding and moves nothing."""
+    return replace(attach(model, outline, kind, slot), bindings={}, shifts={})
+
+
+def binding_findings(model: Model, is_armor: bool) -> Iterator[Finding]:
+    """Yield a finding for each Binding that the game cannot use."""
+    for bone in model.bones:
+        if not bone.binding:
             continue
-        if hook.holder is None and "binding" in as_written:
-            message = f'The binding of "{name}" gives no bone of a humanoid, so it sits at the feet of such a holder.'
-            yield codes.UNUSUAL_BINDING(message, bone=name)
-        elif not attachment.slot and "parent" in bone and "binding" not in bone:
-            message = (
-                f'The holder also has a bone named "{name}", so the game hangs this one there, not from its parent.'
+        if fault := fault_of(as_molang(bone.binding)):
+            template = 'The Binding of the bone "{bone}" is not valid Molang. {reason}'
+            yield codes.BAD_MOLANG(template, args={"bone": bone.name, "reason": fault}, bone=bone.name)
+        elif is_armor and "item_slot" in bone.binding.lower():
+            template = (
+                'The armour bone "{bone}" is bound by item slot, but the game has no such bone for legs and feet.'
             )
-            yield codes.FOLLOWS_HOLDER(message, bone=name)
-        elif attachment.slot and hook.holder in humanoid.PIVOTS:
-            yield from _armor_findings(as_written, hook.holder, carried[name], attachment)
+            yield codes.SLOT_ON_ARMOR(template, args={"bone": bone.name}, bone=bone.name)
 
 
-def _armor_findings(bone: Json, target: str, points: Floats, attachment: Attachment) -> Iterator[Finding]:
-    name, wanted = bone["name"], humanoid.ARMOR_BONES[attachment.slot]
-    if target not in map(str.lower, wanted):
-        message = f'"{name}" follows the holder\'s "{target}", and a {attachment.slot} goes on {listed(wanted)}.'
-        yield codes.OUTSIDE_SLOT(message, bone=name)
-    if target.endswith("leg") and np.ptp(points[:, 0]) > _WIDEST_LEG:
-        yield codes.OUTSIDE_SLOT(f'The cubes of "{name}" span both legs, and all follow "{target}".', bone=name)
-    pivot = floats(bone["pivot"]) - attachment.shifts.get(name, 0)
-    if "binding" not in bone and lengths(offset := humanoid.PIVOTS[target] - pivot) > 0.25:
-        message = f'The game puts the pivot of "{name}" on the holder\'s, which moves it by {rounded(offset, 2)} px.'
-        yield codes.MOVED_ON_HOLDER(message, bone=name)
-    elif (distance := lengths(points - humanoid.PIVOTS[target]).min()) > _FARTHEST:
-        message = f'The cubes of "{name}" are {distance:.0f} px from the holder\'s "{target}", which they follow.'
-        yield codes.MOVED_ON_HOLDER(message, bone=name)
+def findings(model: Model, outline: list[Json], attachment: Attachment) -> Iterator[Finding]:
+    """Yield a warning for each bone with cubes that the game will not put where it was modelled."""
+    bones = with_bindings(model, outline)
+    carried = _carried_points(model, bones)
+    written_bones = attachment.applied(bones)
+    hooks = humanoid.hooks(written_bones, _PLAYER_BONES)
+    for bone, written in zip(bones, written_bones, strict=True):
+        name = bone["name"]
+        if name not in hooks or name not in carried:
+            continue
+        holder_bone = hooks[name].holder
+        if holder_bone is None and "binding" in written:
+            template = 'The Binding of "{bone}" names no bone of a humanoid, so on one, it will sit at the feet.'
+            yield codes.UNUSUAL_BINDING(template, args={"bone": name}, bone=name)
+        elif not attachment.slot and "parent" in bone and "binding" not in bone:
+            template = 'The holder also has a bone named "{bone}", so this one will hang there and not from its parent.'
+            yield codes.FOLLOWS_HOLDER(template, args={"bone": name}, bone=name)
+        elif attachment.slot and holder_bone in humanoid.PIVOTS:
+            yield from _armor_findings(written, holder_bone, carried[name], attachment)
+
+
+def _armor_findings(bone: Json, holder_bone: str, points: Floats, attachment: Attachment) -> Iterator[Finding]:
+    name = bone["name"]
+    slot_bones = humanoid.ARMOR_BONES[attachment.slot]
+    if holder_bone not in map(str.lower, slot_bones):
+        yield codes.OUTSIDE_SLOT(
+            'The bone "{bone}" follows the wearer\'s "{holder}", but armour in the slot "{slot}" goes on {expected}.',
+            args={"bone": name, "holder": holder_bone, "slot": attachment.slot, "expected": listed(slot_bones)},
+            bone=name,
+        )
+    if holder_bone.endswith("leg") and np.ptp(points[:, 0]) > _WIDEST_LEG:
+        yield codes.OUTSIDE_SLOT(
+            'The cubes of "{bone}" span both legs, but all of them will swing with "{holder}".',
+            args={"bone": name, "holder": holder_bone},
+            remedy='Parent the cubes of each leg to a bone of its own, named "rightLeg" or "leftLeg".',
+            bone=name,
+        )
+
+    holder_pivot = humanoid.PIVOTS[holder_bone]
+    move = holder_pivot - (floats(bone["pivot"]) - attachment.shifts.get(name, 0))
+    distance = lengths(points - holder_pivot).min()
+    if "binding" not in bone and lengths(move) > _SMALLEST_VISIBLE_MOVE:
+        template = 'The game puts the pivot of "{bone}" on that of the wearer, which moves its cubes by {move} px.'
+        yield codes.MOVED_ON_HOLDER(template, args={"bone": name, "move": rounded(move, 2)}, bone=name)
+    elif distance > _FARTHEST_FROM_BONE:
+        template = 'The cubes of "{bone}" will float {distance} px from the wearer\'s "{holder}", which they follow.'
+        args = {"bone": name, "distance": f"{distance:.0f}", "holder": holder_bone}
+        yield codes.MOVED_ON_HOLDER(template, args=args, bone=name)
+
+
+def _shifts_of_all(bones: list[Json], root_shifts: dict[str, Floats]) -> dict[str, Floats]:
+    """Return the shift of every bone that is moved, which is that of its root bone."""
+    shifts: dict[str, Floats] = {}
+    for bone in bones:
+        shift = shifts.get(bone["parent"]) if "parent" in bone else root_shifts.get(bone["name"])
+        if shift is not None and shift.any():
+            shifts[bone["name"]] = shift
+    return shifts
 
 
 def _carried_points(model: Model, bones: list[Json]) -> dict[str, Floats]:
-    """By each bone that hangs from the holder, the vertices that move with it."""
-    hooked, top_of = humanoid.hooks(bones, {*humanoid.PIVOTS, *_OTHER_PLAYER_BONES}), dict[str, str]()
+    """Return the vertices that move with each bone which hangs from the holder, with shape (vertices, 3)."""
+    hooks = humanoid.hooks(bones, _PLAYER_BONES)
+    hanging_ancestor: dict[str, str] = {}
     for bone in bones:
-        top_of[bone["name"]] = bone["name"] if bone["name"] in hooked else top_of[bone["parent"]]
-    clouds: dict[str, list[Floats]] = {}
+        name = bone["name"]
+        hanging_ancestor[name] = name if name in hooks else hanging_ancestor[bone["parent"]]
+    meshes: dict[str, list[Floats]] = {}
     for part in model.parts:
         if part.bone is not None:
-            clouds.setdefault(top_of[model.bones[part.bone].name], []).append(part.mesh.positions)
-    return {name: minecraft_space.to_file(np.concatenate(each)) for name, each in clouds.items()}
+            meshes.setdefault(hanging_ancestor[model.bones[part.bone].name], []).append(part.mesh.positions)
+    return {name: minecraft_space.to_file(np.concatenate(positions)) for name, positions in meshes.items()}
 
 
-def _guessed_slot(name: str, bones: list[Json], carried: dict[str, Floats]) -> str:
-    if by_name := next((slot for slot, words in _SLOT_WORDS.items() if re.search(words, name.lower())), None):
-        return by_name
-    named = {
+def _guessed_slot(model_name: str, bones: list[Json], carried: dict[str, Floats]) -> str:
+    """Return the slot that the armour's name suggests, or else the names of its bones, or else its height."""
+    for slot, words in _SLOT_WORDS.items():
+        if re.search(words, model_name.lower()):
+            return slot
+
+    followed = {
         humanoid.bound_bone(bone.get("binding", "")) or bone["name"].lower()
         for bone in bones
         if bone["name"] in carried
     }
-    heights = np.concatenate([[0.0] * (not carried), *(points[:, 1] for points in carried.values())])
-    by_height = "boots" if heights.max() <= _BOOT_HEIGHT else "leggings"
-    if named & {"rightleg", "leftleg", "belt"}:
-        return "leggings" if "belt" in named else by_height
-    if named & {"body", "rightarm", "leftarm"}:
+    heights = np.concatenate([points[:, 1] for points in carried.values()]) if carried else np.zeros(1)
+    leg_slot = "boots" if heights.max() <= _BOOT_HEIGHT else "leggings"
+    if "belt" in followed:
+        return "leggings"
+    if followed & {"rightleg", "leftleg"}:
+        return leg_slot
+    if followed & {"body", "rightarm", "leftarm"}:
         return "chestplate"
-    return "helmet" if "head" in named or heights.mean() > 24 else "chestplate" if heights.mean() > 12 else by_height
+    if "head" in followed or heights.mean() > _NECK_HEIGHT:
+        return "helmet"
+    return "chestplate" if heights.mean() > _WAIST_HEIGHT else leg_slot
 
 
-def _nearest(names: tuple[str, ...], points: Floats) -> str:
-    """From left to right, which is how the bones of one slot differ."""
+def _nearest_bone(names: tuple[str, ...], points: Floats) -> str:
+    """Return the humanoid's bone that is nearest to the points from left to right, as the bones of one slot differ."""
     return min(names, key=lambda name: abs(float(humanoid.PIVOTS[name.lower()][0] - points[:, 0].mean())))
 
 
 def _shifted(bone: Json, shift: Floats) -> Json:
-    def moved(owner: Json, *keys: str) -> Json:
-        return owner | {key: rounded(floats(owner[key]) + shift, DECIMALS) for key in keys if key in owner}
+    """Return a bone with its pivot and all its contents moved."""
 
-    bone = moved(bone, "pivot")
+    def moved(points: Any) -> Any:
+        return rounded(floats(points) + shift, DECIMALS)
+
+    def with_moved(owner: Json, *keys: str) -> Json:
+        return owner | {key: moved(owner[key]) for key in keys if key in owner}
+
+    bone = with_moved(bone, "pivot")
     if "cubes" in bone:
-        bone["cubes"] = [moved(cube, "origin", "pivot") for cube in bone["cubes"]]
+        bone["cubes"] = [with_moved(cube, "origin", "pivot") for cube in bone["cubes"]]
     if "poly_mesh" in bone:
-        bone["poly_mesh"] = moved(bone["poly_mesh"], "positions")
+        bone["poly_mesh"] = with_moved(bone["poly_mesh"], "positions")
     if "locators" in bone:
         bone["locators"] = {
-            name: moved(each, "offset") if isinstance(each, dict) else rounded(floats(each) + shift, DECIMALS)
-            for name, each in bone["locators"].items()
+            name: with_moved(locator, "offset") if isinstance(locator, dict) else moved(locator)
+            for name, locator in bone["locators"].items()
         }
     return bone
 
 
 def _without_shift(channel: Any, shift: Floats) -> Any:
+    """Return a position channel, or a part of one, with the shift taken off every `this` in its Molang."""
     if isinstance(channel, dict):
-        return {key: each if key == "lerp_mode" else _without_shift(each, shift) for key, each in channel.items()}
-    parts = channel if isinstance(channel, list) else [channel]
+        return {key: value if key == "lerp_mode" else _without_shift(value, shift) for key, value in channel.items()}
+    components = channel if isinstance(channel, list) else [channel]
+    if len(components) == 1:
+        components = components * 3
     return [
-        _THIS.sub(f"(this - {amount:g})", part) if amount and isinstance(part, str) else part
-        for part, amount in zip(parts * (3 // len(parts)), shift.tolist(), strict=True)
+        _THIS.sub(f"(this - {amount:g})", component) if amount and isinstance(component, str) else component
+        for component, amount in zip(components, shift.tolist(), strict=True)
     ]

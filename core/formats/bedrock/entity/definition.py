@@ -1,4 +1,4 @@
-"""A client entity or an attachable, with its render controllers."""
+"""Builds the definition of a client entity or an attachable, and its render controllers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ..pack.vanilla_names import is_supplied
 from .play_conditions import Wiring
 
 ROOTS = {"entity": "minecraft:client_entity", "attachables": "minecraft:attachable"}
-"""By folder."""
+"""The key at the top of a definition, by the folder of the pack that holds such files."""
 TRACK_LOCATORS = "controller.render.entity.track_locators"
 _VANILLA_CONTROLLERS = {
     "entity": "controller.render.default",
@@ -23,139 +23,209 @@ _GLINTS = {
     "item": ("entity_alphatest_glint", "textures/misc/enchanted_item_glint"),
     "armor": ("armor_enchanted", "textures/misc/enchanted_actor_glint"),
 }
-_FOLLOW_BLENDER = (
+"""The material and the texture with which the game draws an enchanted item or armour."""
+_FIELDS_FROM_BLENDER = (
     *("identifier", "animations", "sound_effects", "particle_effects"),
     *("enable_attachables", "hide_armor", "held_item_ignores_lighting"),
 )
+"""The fields of an imported definition that an export replaces."""
 _SKIN_LAYERS = {"helmet": "helmet", "chestplate": "chest", "leggings": "leg", "boots": "boot"}
+"""The outer layer of a player's skin that lies under each piece of armour."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """One geometry of an entity. The first is the default."""
+    """One geometry of an entity, with what it is drawn with."""
 
     name: str
     geometry: str
+    """The identifier of the geometry."""
     texture: str
+    """The path of the texture, without an extension."""
     material: str
     bone_materials: dict[str, str]
+    """The material of each bone that does not have the model's."""
     condition: str = ""
+    """For a variant, the Molang under which it is shown."""
 
 
 def root_of(kind: str) -> str:
+    """Return the key at the top of the definition for a pack of this kind."""
     return ROOTS["entity" if kind == "entity" else "attachables"]
 
 
 def default_first(table: Node) -> dict[str, str]:
-    return dict(sorted(((key, node.text()) for key, node in table.members()), key=lambda item: item[0] != "default"))
+    """Return a definition's table of short names, such as its textures, with the entry "default" first."""
+    entries = {short_name: node.text() for short_name, node in table.members()}
+    if "default" in entries:
+        return {"default": entries["default"]} | entries
+    return entries
 
 
 def default_material(kind: str) -> str:
+    """Return the game's material for a pack of this kind, if the user chooses none."""
     return "armor" if kind == "armor" else "entity_alphatest"
 
 
 def materials_of(model: Model, stated: str, kind: str) -> tuple[str, dict[str, str]]:
-    """The model's, and those of the bones that differ. A Blender material can be named as one of the game's."""
-    named: dict[str, set[str]] = {}
-    for part in model.parts:
-        own = named.setdefault(model.bones[part.bone or 0].name, set())
-        own.update(name.partition(".")[0] if name.startswith("entity_") else "" for name in part.materials or [""])
-    by_name = {bone: next(iter(each)) for bone, each in named.items() if len(each) == 1}
-    base = stated or (by_name[next(iter(named))] if len(set().union(*named.values())) == 1 else "")
-    base = base or default_material(kind)
-    of_bones = {bone.name: bone.material or ("" if stated else by_name.get(bone.name, "")) for bone in model.bones}
-    return base, {bone: material for bone, material in of_bones.items() if material not in ("", base)}
+    """Return the game's material for the model, and for each bone that has another.
+
+    `stated` is the model's Material setting. Without one, a Blender material that is named like one of the game's, such
+    as "entity_alphablend", chooses it for a bone whose meshes all use it.
+    """
+    used_by_bone: dict[str, set[str]] = {}
+    if not stated:
+        for part in model.parts:
+            used = used_by_bone.setdefault(model.bones[part.bone or 0].name, set())
+            used.update(map(_game_material_named, part.materials or [""]))
+    model_material = stated or _only_one(set().union(*used_by_bone.values())) or default_material(kind)
+
+    bone_materials = {}
+    for bone in model.bones:
+        material = bone.material or _only_one(used_by_bone.get(bone.name, set()))
+        if material and material != model_material:
+            bone_materials[bone.name] = material
+    return model_material, bone_materials
 
 
 def shown_when(conditions: Sequence[str]) -> list[str]:
-    """For the default geometry and each variant, so that exactly one shows. An earlier variant wins."""
-    stated = list(conditions)
-    return [all_of(negated(stated)), *(all_of([each, *negated(stated[:at])]) for at, each in enumerate(stated))]
+    """Return Molang for the default geometry and for each variant, so that exactly one of them shows.
 
-
-class Client:
-    def __init__(self, kind: str, shapes: Sequence[Shape]) -> None:
-        self._kind, self._shapes = kind, shapes
-        self._keys = ["default", *(names.legal(shape.name, "variant", dots=False) for shape in shapes[1:])]
-        used = [each for shape in shapes for each in (shape.material, *shape.bone_materials.values())]
-        self._materials = {material: names.legal(material, "other", dots=False) for material in used}
-        self._materials[shapes[0].material] = "default"
-        self._is_plain = len(shapes) == len(self._materials) == 1
-
-    def definition(self, identifier: str, wiring: Wiring, more: Json, slot: str, imported: Node) -> Json:
-        """`imported` is the definition that the model came with, if any."""
-        description: Json = {
-            "identifier": identifier,
-            "materials": {key: material for material, key in self._materials.items()},
-            "textures": {key: shape.texture for key, shape in zip(self._keys, self._shapes, strict=True)},
-            "geometry": {key: shape.geometry for key, shape in zip(self._keys, self._shapes, strict=True)},
-        }
-        if glint := _GLINTS.get(self._kind):
-            description["materials"]["enchanted"], description["textures"]["enchanted"] = glint
-        scripts = {
-            # As the game's armour does, this hides the skin's outer layer underneath.
-            "parent_setup": slot and f"variable.{_SKIN_LAYERS[slot]}_layer_visible = 0.0;",
-            "animate": wiring.animate,
-        }
-        optional = {
-            "animations": wiring.animations,
-            "scripts": {key: value for key, value in scripts.items() if value},
-            **wiring.effects,
-        }
-        description |= {key: value for key, value in optional.items() if value}
-        description |= {"render_controllers": self._controller_list(), **more}
-        root = root_of(self._kind)
-        if imported[root]:
-            return imported.without(()) | {
-                root: {"description": self._updated(imported[root]["description"], description)}
-            }
-        # Editors' schemas for 1.10.0 allow an attachable no table of sounds.
-        version = "1.20.30" if self._kind != "entity" and "sound_effects" in description else "1.10.0"
-        return {"format_version": version, root: {"description": description}}
-
-    def _updated(self, old: Node, ours: Json) -> Json:
-        """It keeps its other geometries, its scripts and, unless Blender has variants or materials, how it is drawn."""
-        own = self._shapes[0].geometry.lower()
-        key = next((key for key, name in old["geometry"].members() if name.text().lower() == own), "default")
-        updated = ours | old.without(_FOLLOW_BLENDER)
-        updated |= (
-            {"scripts": ours.get("scripts", {}) | old["scripts"].without(["animate"])} if "scripts" in ours else {}
-        )
-        if self._is_plain:
-            texture = key if old["textures"][key] else next(iter(default_first(old["textures"])), "default")
-            updated["geometry"] = old["geometry"].without(()) | {key: ours["geometry"]["default"]}
-            updated["textures"] = old["textures"].without(()) | {texture: ours["textures"]["default"]}
-            return updated
-        tables = {name: old[name].without(()) | ours[name] for name in ("materials", "textures", "geometry")}
-        return updated | tables | {"render_controllers": ours["render_controllers"]}
-
-    def render_controllers(self) -> Json:
-        """Empty if one of the game's will do."""
-        shapes = zip(self._keys, self._shapes, strict=True)
-        return {} if self._is_plain else {_controller_of(shape): self._controller(key, shape) for key, shape in shapes}
-
-    def _controller_list(self) -> list[str | Json]:
-        if len(self._shapes) == 1:
-            return [_VANILLA_CONTROLLERS[self._kind] if self._is_plain else _controller_of(self._shapes[0])]
-        conditions = shown_when([shape.condition for shape in self._shapes[1:]])
-        switched = ({_controller_of(shape): when or "1"} for shape, when in zip(self._shapes, conditions, strict=True))
-        return [TRACK_LOCATORS, *switched]
-
-    def _controller(self, key: str, shape: Shape) -> Json:
-        base = f"Material.{self._materials[shape.material]}"
-        has_glint = self._kind in _GLINTS
-        materials = [{"*": f"variable.is_enchanted ? Material.enchanted : {base}" if has_glint else base}]
-        materials += [{bone: f"Material.{self._materials[each]}"} for bone, each in shape.bone_materials.items()]
-        textures = [f"Texture.{key}", *["Texture.enchanted"] * has_glint]
-        return {"geometry": f"Geometry.{key}", "materials": materials, "textures": textures}
-
-
-def _controller_of(shape: Shape) -> str:
-    name = f"controller.render.{shape.name}"
-    return f"{name}.own" if is_supplied(name) else name
+    `conditions` has each variant's own condition. If several hold, the first one wins.
+    """
+    of_default = all_of(negated(list(conditions)))
+    of_variants = [all_of([own, *negated(list(conditions[:index]))]) for index, own in enumerate(conditions)]
+    return [of_default, *of_variants]
 
 
 def locator_tracker() -> Json:
-    """Draws nothing. Without it, equipment stays where the first geometry had it."""
-    drawn = {"geometry": "geometry.default", "materials": [{"*": "Material.default"}], "textures": ["Texture.default"]}
-    return {TRACK_LOCATORS: drawn | {"part_visibility": [{"*": False}]}}
+    """Return a render controller that draws nothing. Without it, equipment stays where the first geometry had it."""
+    controller = {
+        "geometry": "geometry.default",
+        "materials": [{"*": "Material.default"}],
+        "textures": ["Texture.default"],
+        "part_visibility": [{"*": False}],
+    }
+    return {TRACK_LOCATORS: controller}
+
+
+class Client:
+    """What a resource pack says about one entity, item or piece of armour. The first of the `shapes` is the default."""
+
+    def __init__(self, kind: str, shapes: Sequence[Shape]) -> None:
+        self._kind = kind
+        self._shapes = shapes
+        self._short_names = ["default", *(names.legal(shape.name, "variant", dots=False) for shape in shapes[1:])]
+        self._short_materials: dict[str, str] = {}
+        for shape in shapes:
+            for material in (shape.material, *shape.bone_materials.values()):
+                self._short_materials[material] = names.legal(material, "other", dots=False)
+        self._short_materials[shapes[0].material] = "default"
+        self._needs_own_controllers = len(shapes) > 1 or len(self._short_materials) > 1
+
+    def definition(self, identifier: str, wiring: Wiring, more: Json, slot: str, imported: Node) -> Json:
+        """Return the content of the definition's file.
+
+        `more` has further fields for its description, and `slot` is that of armour. `imported` is the definition that
+        the model was imported with, if any, which is updated and not replaced.
+        """
+        description = {"identifier": identifier} | self._tables() | _animation_fields(wiring, slot)
+        description |= {"render_controllers": self._controller_list()} | more
+        root = root_of(self._kind)
+        if imported[root]:
+            updated = self._updated(imported[root]["description"], description)
+            return imported.without(()) | {root: {"description": updated}}
+        # The schemas that editors use allow an attachable of version 1.10.0 no table of sounds.
+        version = "1.20.30" if self._kind != "entity" and "sound_effects" in description else "1.10.0"
+        return {"format_version": version, root: {"description": description}}
+
+    def render_controllers(self) -> Json:
+        """Return the render controllers to write, by their identifiers. There are none if one of the game's will do."""
+        if not self._needs_own_controllers:
+            return {}
+        return {
+            _controller_of(shape): self._controller(short_name, shape)
+            for short_name, shape in zip(self._short_names, self._shapes, strict=True)
+        }
+
+    def _tables(self) -> Json:
+        """Return the fields of the description that give the materials, textures and geometries their short names."""
+        shapes = dict(zip(self._short_names, self._shapes, strict=True))
+        materials = {short_name: material for material, short_name in self._short_materials.items()}
+        textures = {short_name: shape.texture for short_name, shape in shapes.items()}
+        if self._kind in _GLINTS:
+            materials["enchanted"], textures["enchanted"] = _GLINTS[self._kind]
+        geometries = {short_name: shape.geometry for short_name, shape in shapes.items()}
+        return {"materials": materials, "textures": textures, "geometry": geometries}
+
+    def _updated(self, old: Node, ours: Json) -> Json:
+        """Return an imported description with our fields in it.
+
+        It keeps its other geometries and its scripts. Unless the model has variants or several materials, it also keeps
+        its render controllers.
+        """
+        updated = ours | old.without(_FIELDS_FROM_BLENDER)
+        if "scripts" in ours:
+            updated["scripts"] = ours["scripts"] | old["scripts"].without(["animate"])
+        if self._needs_own_controllers:
+            for table in ("materials", "textures", "geometry"):
+                updated[table] = old[table].without(()) | ours[table]
+            updated["render_controllers"] = ours["render_controllers"]
+            return updated
+
+        own = self._shapes[0].geometry.lower()
+        geometry_key = next((key for key, name in old["geometry"].members() if name.text().lower() == own), "default")
+        texture_key = geometry_key
+        if not old["textures"][geometry_key]:
+            texture_key = next(iter(default_first(old["textures"])), "default")
+        updated["geometry"] = old["geometry"].without(()) | {geometry_key: ours["geometry"]["default"]}
+        updated["textures"] = old["textures"].without(()) | {texture_key: ours["textures"]["default"]}
+        return updated
+
+    def _controller_list(self) -> list[str | Json]:
+        if not self._needs_own_controllers:
+            return [_VANILLA_CONTROLLERS[self._kind]]
+        if len(self._shapes) == 1:
+            return [_controller_of(self._shapes[0])]
+        controllers: list[str | Json] = [TRACK_LOCATORS]
+        conditions = shown_when([shape.condition for shape in self._shapes[1:]])
+        for shape, condition in zip(self._shapes, conditions, strict=True):
+            controllers.append({_controller_of(shape): condition or "1"})
+        return controllers
+
+    def _controller(self, short_name: str, shape: Shape) -> Json:
+        material = f"Material.{self._short_materials[shape.material]}"
+        textures = [f"Texture.{short_name}"]
+        if self._kind in _GLINTS:
+            material = f"variable.is_enchanted ? Material.enchanted : {material}"
+            textures.append("Texture.enchanted")
+        materials = [{"*": material}]
+        materials += [{bone: f"Material.{self._short_materials[own]}"} for bone, own in shape.bone_materials.items()]
+        return {"geometry": f"Geometry.{short_name}", "materials": materials, "textures": textures}
+
+
+def _animation_fields(wiring: Wiring, slot: str) -> Json:
+    """Return those of the description's fields for clips, scripts and effects that are not empty."""
+    scripts: Json = {}
+    if slot:
+        # As the game's own armour does, this hides the outer layer of the skin underneath.
+        scripts["parent_setup"] = f"variable.{_SKIN_LAYERS[slot]}_layer_visible = 0.0;"
+    if wiring.animate:
+        scripts["animate"] = wiring.animate
+    fields = {"animations": wiring.animations, "scripts": scripts, **wiring.effects}
+    return {key: value for key, value in fields.items() if value}
+
+
+def _controller_of(shape: Shape) -> str:
+    """Return the identifier of a shape's render controller, which must not replace one of the game's."""
+    identifier = f"controller.render.{shape.name}"
+    return f"{identifier}.own" if is_supplied(identifier) else identifier
+
+
+def _game_material_named(blender_material: str) -> str:
+    """Return the game's material that a Blender material is named after, without a suffix such as ".001", or ""."""
+    return blender_material.partition(".")[0] if blender_material.startswith("entity_") else ""
+
+
+def _only_one(materials: set[str]) -> str:
+    return next(iter(materials)) if len(materials) == 1 else ""

@@ -1,4 +1,7 @@
-"""The humanoid that holds and wears things, and where the game hangs an attachable on it. In a file's terms."""
+"""The humanoid that holds and wears things, and where the game hangs an attachable on it.
+
+All points are in pixels, along the axes of a geometry file.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,20 +16,23 @@ from ....molang.parser import MolangError, parse
 Vector = tuple[float, float, float]
 
 BOUND_POINT = floats([0, 24, 0])
-"""The point of an attachable that a bound root puts on the holder's pivot."""
+"""The point of an attachable that the game puts on the holder's pivot, when the attachable's root bone is bound."""
 BY_SLOT = "q.item_slot_to_bone_name(c.item_slot)"
+"""The binding that puts an item into whichever hand holds it."""
 HANDS = {"main_hand": "rightItem", "off_hand": "leftItem"}
+"""The bone that holds an item, by the item's slot."""
 ARMOR_BONES = {
     "helmet": ("head",),
     "chestplate": ("body", "rightArm", "leftArm"),
     "leggings": ("belt", "rightLeg", "leftLeg"),
     "boots": ("rightLeg", "leftLeg"),
 }
+"""The bones that each piece of armour covers."""
 SKIN_SIZE = (64, 64)
 
 
 def pivots(slim: bool = False) -> dict[str, tuple[str | None, Vector]]:
-    """Each bone's parent and pivot."""
+    """Return the parent and the pivot of each of the humanoid's bones, by its name. Parents come first."""
     shoulder = 21.5 if slim else 22
     bones: dict[str, tuple[str | None, Vector]] = {
         "waist": (None, (0, 12, 0)),
@@ -42,37 +48,45 @@ def pivots(slim: bool = False) -> dict[str, tuple[str | None, Vector]]:
 
 
 def limbs(slim: bool = False) -> dict[str, tuple[Vector, Vector, tuple[int, int]]]:
-    """Each bone's cube: its origin, its size, and where its skin starts."""
-    arm, wrist = (3, 11.5) if slim else (4, 12)
+    """Return the origin, the size and the corner of the box UV of each of the humanoid's cubes, by its bone."""
+    arm_width = 3 if slim else 4
+    wrist_height = 11.5 if slim else 12
     return {
         "head": ((-4, 24, -4), (8, 8, 8), (0, 0)),
         "body": ((-4, 12, -2), (8, 12, 4), (16, 16)),
-        "rightArm": ((-4 - arm, wrist, -2), (arm, 12, 4), (40, 16)),
-        "leftArm": ((4, wrist, -2), (arm, 12, 4), (32, 48)),
+        "rightArm": ((-4 - arm_width, wrist_height, -2), (arm_width, 12, 4), (40, 16)),
+        "leftArm": ((4, wrist_height, -2), (arm_width, 12, 4), (32, 48)),
         "rightLeg": ((-3.9, 0, -2), (4, 12, 4), (0, 16)),
         "leftLeg": ((-0.1, 0, -2), (4, 12, 4), (16, 48)),
     }
 
 
 PIVOTS = {name.lower(): floats(pivot) for name, (_, pivot) in pivots().items()}
+"""The pivot of each bone of the humanoid with wide arms, by the bone's name in lower case."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hook:
-    """A bone hangs from `holder` in place of its parent, moved by `offset`. None is the holder's origin."""
+    """The place on the holder that a bone of an attachable hangs from, in place of its parent."""
 
     holder: str | None
-    """In lower case."""
+    """The name of the holder's bone in lower case, or None for the holder's origin."""
     offset: Floats
+    """What the game adds to the position of the hanging bone."""
 
 
 def hooks(bones: Sequence[Json], holder_bones: Collection[str], hand: str = "main_hand") -> dict[str, Hook]:
-    """For the bones that do not follow their parent: by binding, else by name, else a root on the holder's origin."""
+    """Return where each bone of an attachable hangs on the holder, by its name, unless it follows its parent.
+
+    A bone hangs from the holder's bone that its binding names, or else from the one that has its own name. Any other
+    root bone hangs from the holder's origin. `holder_bones` has the names of the holder's bones in lower case.
+    """
     pivot_of = {bone["name"]: floats(bone["pivot"]) for bone in bones}
     found = {}
     for bone in bones:
         name, parent = bone["name"], bone.get("parent")
-        if (bound := bound_bone(bone.get("binding", ""), hand)) in holder_bones:
+        bound = bound_bone(bone.get("binding", ""), hand)
+        if bound in holder_bones:
             found[name] = Hook(bound, np.zeros(3) if parent else -BOUND_POINT)
         elif name.lower() in holder_bones:
             found[name] = Hook(name.lower(), pivot_of.get(parent, np.zeros(3)) - pivot_of[name])
@@ -82,9 +96,11 @@ def hooks(bones: Sequence[Json], holder_bones: Collection[str], hand: str = "mai
 
 
 def bound_bone(binding: str, hand: str = "main_hand") -> str:
-    """What a binding gives for an item in that hand, in lower case. Empty if it gives no name."""
+    """Return the lower-case name that a binding's Molang gives for an item in this hand, or "" if it gives none."""
+    if not binding:
+        return ""
     scope = Scope({"context.item_slot": hand, "query.item_slot_to_bone_name": HANDS[hand]})
     try:
-        return scope.text(parse(binding)).lower() if binding else ""
+        return scope.text(parse(binding)).lower()
     except MolangError:
         return ""

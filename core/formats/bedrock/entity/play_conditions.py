@@ -1,8 +1,9 @@
-"""When each clip of an entity or attachable plays, and what its effects stand for."""
+"""Decides when each clip of an entity or an attachable plays, and links its effects to the game's."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .... import names
 from ....files.json_node import Node
@@ -16,167 +17,224 @@ from ..animation.events import EVENT_FIELDS
 from ..animation.settings import BedrockClip, EventKind
 from ..check import conditional_names
 
-_MOVING = "query.modified_move_speed > 0.01"
-_GUESSES = {
-    "idle": "",
-    "walk": _MOVING,
-    "move": _MOVING,
-    "run": "query.is_sprinting",
-    "sprint": "query.is_sprinting",
-    "sneak": "query.is_sneaking",
-    "swim": "query.is_in_water",
-    "fly": "!query.is_on_ground",
-    "sit": "query.is_sitting",
-    "sleep": "query.is_sleeping",
-}
-_VIEWS = {"FIRST": "context.is_first_person", "THIRD": "!context.is_first_person"}
+_STATES = (
+    (("idle",), ""),
+    (("walk", "move"), "query.modified_move_speed > 0.01"),
+    (("run", "sprint"), "query.is_sprinting"),
+    (("sneak",), "query.is_sneaking"),
+    (("swim",), "query.is_in_water"),
+    (("fly",), "!query.is_on_ground"),
+    (("sit",), "query.is_sitting"),
+    (("sleep",), "query.is_sleeping"),
+)
+"""The states that a clip's name can suggest: the words for each, and its condition. A later state beats an earlier."""
+_IDLE = 0
+_VIEW_CONDITIONS = {"FIRST": "context.is_first_person", "THIRD": "!context.is_first_person"}
+
+
+class _UnlinkedEffect(NamedTuple):
+    """An event whose effect stands for no sound or particle of the game."""
+
+    kind: EventKind
+    effect: str
+    clip: str
 
 
 @dataclass
 class Wiring:
+    """The parts of a definition that list its clips and effects, and say when the clips play."""
+
     animations: dict[str, str] = field(default_factory=dict)
+    """The identifier of each clip and animation controller, by its short name."""
     animate: list[str | Json] = field(default_factory=list)
+    """The script "animate". Each entry is a short name that always plays, or an object of one with its condition."""
     controllers: Json = field(default_factory=dict)
+    """The animation controllers to write, by their identifiers."""
     effects: dict[str, dict[str, str]] = field(default_factory=dict)
-    """By the description's field, then by short name."""
-    unmapped: list[tuple[str, str, str]] = field(default_factory=list)
-    """The field, short name and clip of each effect that stands for nothing."""
+    """The fields "sound_effects" and "particle_effects", each with the game's ids by their short names."""
     is_imported: bool = False
+    _unlinked: list[_UnlinkedEffect] = field(default_factory=list)
 
     @classmethod
     def of(cls, description: Node) -> "Wiring":
-        """That of an imported entity. Its clips stay as they were wired, unless they get a Play When."""
-        animations = {short: name.text() for short, name in description["animations"].members()}
-        effects = {key: description[key].without(()) for key in ("sound_effects", "particle_effects")}
+        """Return the wiring of an imported description, or an empty one if the node is missing."""
         return cls(
-            animations,
-            [each.value for each in description["scripts"]["animate"].items()],
-            {},
-            effects,
+            animations={short_name: name.text() for short_name, name in description["animations"].members()},
+            animate=[entry.value for entry in description["scripts"]["animate"].items()],
+            effects={key: description[key].without(()) for key in ("sound_effects", "particle_effects")},
             is_imported=bool(description),
         )
 
     def add(
         self, model: str, clips: dict[str, BedrockClip], shown_when: str, is_attachable: bool, report: Report
     ) -> None:
-        """`clips` are one geometry's, by identifier, and play only while `shown_when` holds."""
+        """Add the clips of one geometry, given by their identifiers. They play only while `shown_when` holds.
+
+        A clip that an imported definition lists already keeps its wiring, unless it has a Play When.
+        """
         for clip in clips.values():
             self._add_effects(clip)
-        known = {identifier: short for short, identifier in self.animations.items()}
-        clips = {name: clip for name, clip in clips.items() if name not in known or clip.format_settings.condition}
-        conditions = _conditions(list(clips.values()), is_attachable, not self.is_imported, report)
-        for (identifier, clip), condition in zip(clips.items(), conditions, strict=True):
-            short = known.get(identifier) or self._free_name(names.legal(_own_name(clip), "clip", dots=False), model)
-            self.animations[short] = identifier
-            restarter = f"{short}_controller"
-            self.animate = [
-                each
-                for each in self.animate
-                if not {short, restarter} & {*(each if isinstance(each, dict) else [each])}
-            ]
-            if condition is None:
-                continue
-            view = _VIEWS.get(view_of(clip), "") if is_attachable else ""
-            whole = all_of([shown_when, view, condition])
-            if clip.format_settings.condition not in ("", "1") and clip.loop is not Loop.LOOP:
-                controller = f"controller.animation.{model}.{short}"
-                self.controllers[controller] = _restarting(short, whole)
-                self.animations[restarter] = controller
-                self.animate.append(restarter)
-            else:
-                self.animate.append({short: whole} if whole else short)
+        listed_as = {identifier: short_name for short_name, identifier in self.animations.items()}
+        to_wire = {
+            identifier: clip
+            for identifier, clip in clips.items()
+            if identifier not in listed_as or clip.format_settings.condition
+        }
+        conditions = _conditions(list(to_wire.values()), is_attachable, must_play_one=not self.is_imported)
+        report.add(*_condition_findings(list(to_wire.values()), conditions))
+
+        for identifier, clip in to_wire.items():
+            short_name = listed_as.get(identifier) or self._free_short_name(clip, model)
+            self.animations[short_name] = identifier
+            self._stop_playing(short_name)
+            condition = conditions[clip.source]
+            if condition is not None:
+                view_condition = _VIEW_CONDITIONS.get(view_of(clip), "") if is_attachable else ""
+                self._play(short_name, clip, model, all_of([shown_when, view_condition, condition]))
 
     def findings(self, description: Node) -> Iterator[Finding]:
-        """On the definition as it will be, hand edits included."""
-        for key, effect, clip in self.unmapped:
-            if not description[key][effect]:
-                message = f'The effect "{effect}" of "{clip}" stands for no {key.partition("_")[0]} of the game\'s.'
-                yield codes.EFFECT_NOT_MAPPED(message, clip=clip)
-        known = {short.lower() for short, _ in description["animations"].members()}
-        for name, place, _ in conditional_names(description["scripts"]["animate"]):
-            if name.lower() not in known:
-                yield place.finding(f'This plays "{name}", which is no longer a clip.', codes.MAY_DANGLE)
+        """Yield warnings about the description as it will be written, with its hand edits."""
+        for kind, effect, clip in self._unlinked:
+            if description[EVENT_FIELDS[kind]][effect]:
+                continue
+            if kind is EventKind.SOUND:
+                template = (
+                    'The sound event "{effect}" of "{clip}" is not linked to a Minecraft sound, so nothing will play.'
+                )
+                remedy = "In the clip's Events, set Game's Name to a sound id, such as mob.cat.meow."
+            else:
+                template = (
+                    'The particle event "{effect}" of "{clip}" is not linked to a particle, so nothing will show.'
+                )
+                remedy = "In the clip's Events, set Game's Name to a particle id, such as minecraft:heart_particle."
+            yield codes.EFFECT_NOT_MAPPED(template, args={"effect": effect, "clip": clip}, remedy=remedy, clip=clip)
 
-    def _free_name(self, name: str, model: str) -> str:
-        while name in self.animations:
-            name = f"{names.legal(model, 'model', dots=False)}_{name}"
-        return name
+        known = {short_name.lower() for short_name, _ in description["animations"].members()}
+        for name, entry, _ in conditional_names(description["scripts"]["animate"]):
+            if name.lower() not in known:
+                template = 'This entry plays "{name}", but the entity no longer has a clip of that name.'
+                remedy = "Correct or delete the entry in the file, or export a clip of that name."
+                yield entry.finding(template, codes.MAY_DANGLE, args={"name": name}, remedy=remedy)
+
+    def _free_short_name(self, clip: BedrockClip, model: str) -> str:
+        short_name = names.legal(_own_name(clip), "clip", dots=False)
+        while short_name in self.animations:
+            short_name = f"{names.legal(model, 'model', dots=False)}_{short_name}"
+        return short_name
+
+    def _stop_playing(self, short_name: str) -> None:
+        """Remove the entries of "animate" that play a clip, or the controller that restarts it."""
+        own = {short_name, f"{short_name}_controller"}
+        self.animate = [
+            entry for entry in self.animate if own.isdisjoint(entry if isinstance(entry, dict) else [entry])
+        ]
+
+    def _play(self, short_name: str, clip: BedrockClip, model: str, condition: str) -> None:
+        if clip.format_settings.condition not in ("", "1") and clip.loop is not Loop.LOOP:
+            # A condition in "animate" only fades a clip in and out, so the clip would play once and never again.
+            controller = f"controller.animation.{model}.{short_name}"
+            self.controllers[controller] = _restarting_controller(short_name, condition)
+            self.animations[f"{short_name}_controller"] = controller
+            self.animate.append(f"{short_name}_controller")
+        elif condition:
+            self.animate.append({short_name: condition})
+        else:
+            self.animate.append(short_name)
 
     def _add_effects(self, clip: BedrockClip) -> None:
         for event in clip.format_settings.events:
             if event.kind is EventKind.TIMELINE or not event.effect:
                 continue
-            key, is_whole_name = EVENT_FIELDS[event.kind], re.search("[.:]", event.effect)
-            if target := event.effect_id or (event.effect if is_whole_name else ""):
-                self.effects.setdefault(key, {})[event.effect] = target
+            # An effect that is named like an id of the game, such as "mob.cat.meow", stands for itself.
+            if event.effect_id or re.search("[.:]", event.effect):
+                self.effects.setdefault(EVENT_FIELDS[event.kind], {})[event.effect] = event.effect_id or event.effect
             else:
-                self.unmapped.append((key, event.effect, clip.source))
+                self._unlinked.append(_UnlinkedEffect(event.kind, event.effect, clip.source))
 
 
 def view_of(clip: BedrockClip) -> str:
+    """Return "FIRST", "THIRD" or "BOTH": the view in which an attachable's clip plays, as set or as its name says."""
     if clip.format_settings.view != "AUTO":
         return clip.format_settings.view
     words = set(_words(clip.name))
-    first, third = {"first", "firstperson", "1st", "fp"}, {"third", "thirdperson", "3rd", "tp"}
-    return "FIRST" if words & first else "THIRD" if words & third else "BOTH"
+    if words & {"first", "firstperson", "1st", "fp"}:
+        return "FIRST"
+    if words & {"third", "thirdperson", "3rd", "tp"}:
+        return "THIRD"
+    return "BOTH"
 
 
 def _words(name: str) -> list[str]:
+    """Return the lower-case words of a name such as "walk_fast" or "WalkFast"."""
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def _own_name(clip: BedrockClip) -> str:
+    """Return the clip's name without the "animation.model." that an imported one starts with."""
     return clip.name.split(".", 2)[-1] if clip.name.startswith("animation.") else clip.name
 
 
-def _state_of(clip: BedrockClip) -> str | None:
-    """The condition that its name suggests."""
-    return next((_GUESSES[word] for word in _words(_own_name(clip)) if word in _GUESSES), None)
+def _state_of(clip: BedrockClip) -> int | None:
+    """Return the index in `_STATES` of the state that the clip's name suggests, if any."""
+    for word in _words(_own_name(clip)):
+        for index, (words, _) in enumerate(_STATES):
+            if word in words:
+                return index
+    return None
 
 
-def _conditions(
-    clips: Sequence[BedrockClip], is_attachable: bool, may_fall_back: bool, report: Report
-) -> list[str | None]:
-    """None for a clip that is only listed.
+def _conditions(clips: Sequence[BedrockClip], is_attachable: bool, must_play_one: bool) -> dict[str, str | None]:
+    """Return the Molang condition of each clip, by its action. "" means always, and None means that nothing plays it.
 
-    The game adds clips up, and Blender shows each alone. So a state goes to one clip, and gives way to later states.
+    The game adds up the clips that play, but Blender shows each one alone. So in each view, a state has only one clip,
+    and that clip stops while the clip of a later state plays.
     """
-    order = list(dict.fromkeys(_GUESSES.values()))
-    owners: dict[tuple[str, int], BedrockClip] = {}
+    clip_of_state: dict[tuple[str, int], BedrockClip] = {}
+    # A clip with a Play When comes first, and so wins its state.
     for clip in sorted(clips, key=lambda clip: not clip.format_settings.condition):
-        view, state = view_of(clip) if is_attachable else "BOTH", _state_of(clip)
-        if state is not None or (view != "BOTH" and not clip.format_settings.condition):
-            owners.setdefault((view, order.index(state or "")), clip)
-    found = {clip.source: clip.format_settings.condition or None for clip in clips}
-    for (view, rank), clip in owners.items():
-        rivals = [
-            owners[key].format_settings.condition or order[key[1]]
-            for key in sorted(owners)
-            if key[0] == view and key[1] > rank
+        view = view_of(clip) if is_attachable else "BOTH"
+        state = _state_of(clip)
+        if state is None and view != "BOTH" and not clip.format_settings.condition:
+            # A clip that is only named after a view is the pose in which the item is held there.
+            state = _IDLE
+        if state is not None:
+            clip_of_state.setdefault((view, state), clip)
+
+    conditions = {clip.source: clip.format_settings.condition or None for clip in clips}
+    for (view, state), clip in clip_of_state.items():
+        if clip.format_settings.condition:
+            continue
+        later_conditions = [
+            clip_of_state[view, later].format_settings.condition or _STATES[later][1]
+            for later in range(state + 1, len(_STATES))
+            if (view, later) in clip_of_state
         ]
-        found[clip.source] = clip.format_settings.condition or all_of([order[rank], *negated(rivals)])
-    if clips and may_fall_back and all(condition is None for condition in found.values()):
-        found[next((clip for clip in clips if clip.loop is Loop.LOOP), clips[0]).source] = ""
-    report.add(*_findings(clips, found))
-    return list(found.values())
+        conditions[clip.source] = all_of([_STATES[state][1], *negated(later_conditions)])
+
+    if clips and must_play_one and all(condition is None for condition in conditions.values()):
+        looping = [clip for clip in clips if clip.loop is Loop.LOOP]
+        conditions[(looping or clips)[0].source] = ""
+    return conditions
 
 
-def _findings(clips: Sequence[BedrockClip], conditions: dict[str, str | None]) -> Iterator[Finding]:
+def _condition_findings(clips: Sequence[BedrockClip], conditions: dict[str, str | None]) -> Iterator[Finding]:
     for clip in clips:
-        if clip.format_settings.condition and (fault := condition_fault(clip.format_settings.condition)):
-            yield codes.BAD_MOLANG(f'Play When of "{clip.source}" cannot be used: {fault}.', clip=clip.source)
-        elif conditions[clip.source] is not None and not clip.format_settings.condition and clip.loop is Loop.ONCE:
-            yield codes.PLAYS_ONCE(f'"{clip.source}" does not loop, so it plays only the first time.', clip=clip.source)
-    if silent := [name for name, condition in conditions.items() if condition is None]:
-        yield codes.NO_CONDITION(
-            f"Only /playanimation or a controller of yours plays {listed(silent)}.", clip=silent[0]
-        )
+        play_when = clip.format_settings.condition
+        if play_when and (fault := condition_fault(play_when)):
+            template = 'Play When of "{clip}" is not a Molang condition. {reason}'
+            yield codes.BAD_MOLANG(template, args={"clip": clip.source, "reason": fault}, clip=clip.source)
+        elif not play_when and conditions[clip.source] is not None and clip.loop is Loop.ONCE:
+            template = 'The clip "{clip}" does not loop, so the game will play it only the first time.'
+            yield codes.PLAYS_ONCE(template, args={"clip": clip.source}, clip=clip.source)
+    if never_played := [name for name, condition in conditions.items() if condition is None]:
+        template = "These clips will play only through /playanimation or a controller of your own: {clips}."
+        yield codes.NO_CONDITION(template, args={"clips": listed(never_played)}, clip=never_played[0])
 
 
-def _restarting(short: str, condition: str) -> Json:
-    """A condition in `animate` only fades a clip, which would then play once and never again."""
+def _restarting_controller(short_name: str, condition: str) -> Json:
+    """Return an animation controller that starts a clip anew each time that the condition comes true."""
     states = {
         "default": {"transitions": [{"playing": condition}]},
-        "playing": {"animations": [short], "transitions": [{"default": f"!({condition})"}]},
+        "playing": {"animations": [short_name], "transitions": [{"default": f"!({condition})"}]},
     }
     return {"initial_state": "default", "states": states}

@@ -1,7 +1,8 @@
-"""The manifests of a resource pack and its behaviour pack, and the archive of both."""
+"""Writes the manifests of a resource pack and of its behaviour pack, and the archive that holds both."""
 
 import uuid
 from pathlib import Path
+from typing import Any
 
 from ....files import file_tree, json_read
 from ....files.json_node import Node, as_number
@@ -9,71 +10,91 @@ from ....files.json_read import Json
 from ....files.pack_writer import RECORD, PackWriter, digest
 
 MANIFEST = "manifest.json"
-_UUIDS = uuid.UUID("6f1d3c52-8a4e-4b7f-9d15-2c0b7e5a9f34")
+_UUID_NAMESPACE = uuid.UUID("6f1d3c52-8a4e-4b7f-9d15-2c0b7e5a9f34")
+"""The UUIDs of a pack are made from this and the model's id, so that the same export always gives the same bytes."""
 _FIRST_VERSION = [1, 0, 0]
+_MOST_VERSION_DIGITS = 9
 
 
 def ensure(resources: PackWriter, behavior: PackWriter | None, identifier: str, title: str) -> None:
-    """A manifest that is there stays as it is, apart from the behaviour pack's link to the resource pack."""
-    header = _ensured(resources, "resources", identifier, title)["header"]
-    if behavior:
-        manifest = _ensured(behavior, "data", identifier, f"{title} (behaviour)")
-        others = [
-            each.value
-            for each in manifest["dependencies"].items()
-            if each["uuid"].text("").lower() != header["uuid"].text().lower()
-        ]
-        link = {"uuid": header["uuid"].text(), "version": header["version"].value or _FIRST_VERSION}
-        if link not in (manifest["dependencies"].value or ()):
-            behavior.replace(MANIFEST, manifest.value | {"dependencies": [link, *others]})
+    """Give each pack a manifest. One that exists stays, apart from the behaviour pack's link to the resource pack."""
+    header = _ensure_manifest(resources, "resources", identifier, title)["header"]
+    if behavior is None:
+        return
+    manifest = _ensure_manifest(behavior, "data", identifier, f"{title} (behaviour)")
+    link = {"uuid": header["uuid"].text(), "version": header["version"].value or _FIRST_VERSION}
+    dependencies = manifest["dependencies"].items()
+    others = [entry.value for entry in dependencies if entry["uuid"].text("").lower() != header["uuid"].text().lower()]
+    if link not in [entry.value for entry in dependencies]:
+        behavior.replace(MANIFEST, manifest.value | {"dependencies": [link, *others]})
 
 
 def archive(resources: PackWriter, behavior: PackWriter | None, identifier: str, title: str) -> tuple[Path, bytes]:
-    """The game refuses to import a version that it has, so one that differs from the last archive counts up."""
+    """Return the path and the bytes of the .mcpack, or of the .mcaddon if there is a behaviour pack.
+
+    The game refuses to import a version of a pack that it has already. So if the contents differ from those of the last
+    archive, the version in each manifest is raised first.
+    """
     assert resources.root
-    path = resources.root.with_name(resources.root.name + (".mcaddon" if behavior else ".mcpack"))
+    suffix = ".mcaddon" if behavior else ".mcpack"
     content = _zipped(resources, behavior)
-    if resources.existing(RECORD).get(path.suffix, digest(content)) != digest(content):
+    if resources.existing(RECORD).get(suffix, digest(content)) != digest(content):
         for folder in filter(None, (resources, behavior)):
-            folder.replace(MANIFEST, _counted_up(folder.existing(MANIFEST)))
+            manifest = folder.existing(MANIFEST)
+            header = manifest["header"] | {"version": _next_version(manifest["header"].get("version"))}
+            folder.replace(MANIFEST, manifest | {"header": header})
         ensure(resources, behavior, identifier, title)
         content = _zipped(resources, behavior)
-    resources.replace(RECORD, resources.existing(RECORD) | {path.suffix: digest(content)})
-    return path, content
+    resources.replace(RECORD, resources.existing(RECORD) | {suffix: digest(content)})
+    return resources.root.with_name(resources.root.name + suffix), content
 
 
-def _ensured(folder: PackWriter, kind: str, identifier: str, title: str) -> Node:
-    def own_uuid(part: str) -> str:
-        return str(uuid.uuid5(_UUIDS, f"{identifier} {kind} {part}"))
-
-    header = {"name": title, "description": "Made with Blockrig", "uuid": own_uuid("header")}
-    manifest = Node(
-        folder.existing(MANIFEST)
-        or {
-            "format_version": 2,
-            "header": header | {"version": _FIRST_VERSION, "min_engine_version": [1, 21, 0]},
-            "modules": [{"type": kind, "uuid": own_uuid("module"), "version": _FIRST_VERSION}],
-        },
-        (folder.root or Path()) / MANIFEST,
-    )
-    kinds = {module["type"].text("").lower() for module in manifest["modules"].items()}
-    if ("resources" in kinds) != (kind == "resources"):
-        raise json_read.unreadable(manifest.file, "This is the manifest of another kind of pack.", "$.modules")
-    folder.replace(MANIFEST, manifest.value)
+def _ensure_manifest(folder: PackWriter, module_type: str, identifier: str, title: str) -> Node:
+    """Return the folder's manifest, which is made if there is none. `module_type` is "resources" or "data"."""
+    content = folder.existing(MANIFEST) or _new_manifest(module_type, identifier, title)
+    manifest = Node(content, (folder.root or Path()) / MANIFEST)
+    is_resource_pack = "resources" in {module["type"].text("").lower() for module in manifest["modules"].items()}
+    if is_resource_pack != (module_type == "resources"):
+        if is_resource_pack:
+            template = "This folder holds a resource pack, so the behaviour pack cannot be written into it."
+        else:
+            template = "This folder holds another kind of pack, so the resource pack cannot be written into it."
+        raise json_read.unreadable(manifest.file, template, "$.modules", remedy="Export into another folder.")
+    folder.replace(MANIFEST, content)
     return manifest
 
 
-def _counted_up(manifest: Json) -> Json:
-    version = manifest["header"].get("version")
-    if isinstance(version, list) and len(version) == 3 and (last := as_number(version[2])) is not None:
-        version = [*version[:2], int(last) + 1]
-    elif isinstance(version, str) and (patch := version.rpartition(".")[2]).isdecimal() and len(patch) < 10:
-        version = f"{version.removesuffix(patch)}{int(patch) + 1}"
-    return manifest | {"header": manifest["header"] | {"version": version}}
+def _new_manifest(module_type: str, identifier: str, title: str) -> Json:
+    def uuid_of(part: str) -> str:
+        return str(uuid.uuid5(_UUID_NAMESPACE, f"{identifier} {module_type} {part}"))
+
+    header = {
+        "name": title,
+        "description": "Made with Blockrig",
+        "uuid": uuid_of("header"),
+        "version": _FIRST_VERSION,
+        "min_engine_version": [1, 21, 0],
+    }
+    module = {"type": module_type, "uuid": uuid_of("module"), "version": _FIRST_VERSION}
+    return {"format_version": 2, "header": header, "modules": [module]}
+
+
+def _next_version(version: Any) -> Any:
+    """Return a version such as [1, 0, 0] or "1.0.0" with its last number raised. Any other form stays as it is."""
+    if isinstance(version, list) and len(version) == 3:
+        last = as_number(version[2])
+        if last is not None:
+            return [*version[:2], int(last) + 1]
+    if isinstance(version, str):
+        digits = version.rpartition(".")[2]
+        if digits.isdecimal() and len(digits) <= _MOST_VERSION_DIGITS:
+            return f"{version.removesuffix(digits)}{int(digits) + 1}"
+    return version
 
 
 def _zipped(resources: PackWriter, behavior: PackWriter | None) -> bytes:
-    if not behavior:
+    if behavior is None:
         return file_tree.zipped(resources.shipped())
-    packs = (("resource_pack", resources), ("behavior_pack", behavior))
-    return file_tree.zipped({f"{top}/{name}": data for top, folder in packs for name, data in folder.shipped().items()})
+    contents = {f"resource_pack/{name}": content for name, content in resources.shipped().items()}
+    contents |= {f"behavior_pack/{name}": content for name, content in behavior.shipped().items()}
+    return file_tree.zipped(contents)

@@ -1,4 +1,4 @@
-"""Resource packs as folders or archives, stacked so that a later one covers an earlier one."""
+"""Reads resource packs from folders or archives, stacked so that a later pack covers an earlier one."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +9,6 @@ from ....files import file_tree, json_read
 from ....files.file_tree import PackFile, Tree
 from ....files.json_node import Node
 from ....files.json_read import Json
-from ....molang.channels import bad_molang
 from ....molang.parser import MolangError
 from ....molang.preview import Preview
 from ....report import codes
@@ -21,79 +20,105 @@ FOLDERS = (
     *("entity", "attachables", "models", "animations", "textures", "materials"),
     *("animation_controllers", "render_controllers"),
 )
-_MOD_FOLDERS = {"geo": "models"}
-"""GeckoLib's, as Bedrock names them."""
-_PICTURES = (".tga", ".png", ".jpg")
+"""The folders of a resource pack that Blockrig reads."""
+_GECKOLIB_FOLDERS = {"geo": "models"}
+"""Bedrock's name for each folder that GeckoLib names otherwise."""
+_IMAGE_SUFFIXES = (".tga", ".png", ".jpg")
+"""The suffixes of a texture, in the order in which they are tried."""
+_MOST_VERSION_DIGITS = 8
 
 
 def pack_around(file: Path) -> Path | None:
-    """The pack that a file belongs to, going by the folder that it is in."""
-    folders = file.absolute().parents
-    # "entity" is also a folder inside the others.
-    for tops in (("models", "animations", *_MOD_FOLDERS), tuple(ROOTS)):
-        if root := next((folder.parent for folder in folders[:4] if folder.name.lower() in tops), None):
-            return root.parent if root.name == "geckolib" else root
+    """Return the folder of the pack that a file is in, going by the names of the four folders above it."""
+    folders = file.absolute().parents[:4]
+    # "entity" comes last, because it is also a folder inside "models".
+    for top_folders in (("models", "animations", *_GECKOLIB_FOLDERS), tuple(ROOTS)):
+        for folder in folders:
+            if folder.name.lower() in top_folders:
+                return folder.parent.parent if folder.parent.name == "geckolib" else folder.parent
     return None
 
 
 def layer_of(path: Path) -> Tree:
-    """An archive often has its packs inside folders, and a mod has them under assets."""
-    files = file_tree.files_of(path, (*FOLDERS, *_MOD_FOLDERS, "assets", "geckolib"))
-    depth = min((name.count("/") for name in files if name.rpartition("/")[2] == "manifest.json"), default=0)
+    """Return the files of a folder or an archive by their names in a resource pack, such as "models/fox.geo.json".
+
+    Any folders before one of the `FOLDERS` are dropped from a name. An archive often has its packs inside folders, and
+    a mod has its files under `assets/<namespace>`.
+    """
+    files = file_tree.files_of(path, (*FOLDERS, *_GECKOLIB_FOLDERS, "assets", "geckolib"))
+    # A folder of an archive that lies above its manifest is no part of the pack, even if it is named "models".
+    pack_depth = 0
+    if not path.is_dir():
+        pack_depth = min((name.count("/") for name in files if name.rpartition("/")[2] == "manifest.json"), default=0)
+
     layer = {}
     for name, file in files.items():
         parts = name.split("/")
-        folders = [_MOD_FOLDERS.get(part.lower(), part.lower()) for part in parts[:-1]]
-        if tops := [at for at, folder in enumerate(folders) if folder in FOLDERS and (at >= depth or path.is_dir())]:
-            layer["/".join([folders[tops[0]], *parts[tops[0] + 1 :]])] = file
+        for depth in range(pack_depth, len(parts) - 1):
+            folder = _GECKOLIB_FOLDERS.get(parts[depth].lower(), parts[depth].lower())
+            if folder in FOLDERS:
+                layer["/".join([folder, *parts[depth + 1 :]])] = file
+                break
     return layer
 
 
 def script_of(scripts: Node, report: Report) -> str:
-    """The lines of one block can be spread over several strings."""
+    """Return an entity's "initialize" and "pre_animation" as one script. If that fails, warn and return nothing."""
+    # One block of Molang can be spread over several strings, so they are joined before they are parsed.
     script = " ".join(line.text() for key in ("initialize", "pre_animation") for line in scripts[key].items())
     try:
         Preview(script=script).scope_at(0)
     except MolangError as error:
-        (finding,) = bad_molang(scripts, error).report.errors
-        report.add(scripts.finding(f"{finding.message} The preview does without it.", codes.ODD_FILE))
+        template = "These scripts cannot be run, so the preview lacks the variables that they set. {reason}"
+        remedy = "Correct the Molang in the file, or set the variables as inputs of the preview."
+        report.add(scripts.finding(template, codes.ODD_FILE, args={"reason": error}, remedy=remedy))
         return ""
     return script
 
 
 class PackStack:
+    """Several packs as the game sees them together. `layers` has their files, with the top pack last.
+
+    A file that cannot be read is passed over with a warning to `report`, as the game goes on without it too.
+    """
+
     def __init__(self, layers: Sequence[Tree], report: Report) -> None:
         self._report = report
         self._passed_over: list[Finding] = []
-        self._oddities = Report()
+        self._warnings = Report()
+        """The warnings from reading files. They are reported only for the files that are used."""
+        self._layer_of_file = {file.path: index for index, layer in enumerate(layers) for file in layer.values()}
         self._files: Tree = {}
-        self._layers = {file.path: index for index, layer in enumerate(layers) for file in layer.values()}
         for layer in layers:
             for name, file in layer.items():
-                # The later file goes last, so that it also wins by identifier.
+                # The later file moves to the end, so that its definitions also win by their identifiers.
                 self._files.pop(name.lower(), None)
                 self._files[name.lower()] = file
 
     def documents(self, folder: str, suffix: str = ".json") -> Iterator[Node]:
-        """A file that cannot be read is reported and passed over, as the game does."""
+        """Yield the JSON of each readable file below `folder` whose name ends in `suffix`."""
         for name, file in self._files.items():
             if name.startswith(f"{folder}/") and name.endswith(suffix):
                 try:
-                    yield file.document(self._oddities)
+                    yield file.document(self._warnings)
                 except BlockrigError as error:
                     self._pass_over(error)
 
     def texture(self, name: str) -> PackFile | None:
-        return next(filter(None, (self._files.get(name.lower() + end) for end in (*_PICTURES, ""))), None)
+        """Return the image at a path such as "textures/entity/fox", which may lack its suffix."""
+        for suffix in (*_IMAGE_SUFFIXES, ""):
+            if file := self._files.get(name.lower() + suffix):
+                return file
+        return None
 
     def texture_named(self, stem: str) -> PackFile | None:
-        """In any folder of textures."""
-        endings = tuple(f"/{stem.lower()}{end}" for end in _PICTURES)
+        """Return an image with this name before its suffix, from any folder."""
+        endings = tuple(f"/{stem.lower()}{suffix}" for suffix in _IMAGE_SUFFIXES)
         return next((file for name, file in self._files.items() if name.endswith(endings)), None)
 
     @cached_property
     def geometries(self) -> dict[str, Entry]:
-        """By lower-case identifier."""
+        """The geometries, by their identifiers in lower case."""
         found = {}
         for document in self.documents("models"):
             try:
@@ -104,61 +129,65 @@ class PackStack:
 
     @cached_property
     def clips(self) -> dict[str, Node]:
+        """The animations, by their identifiers in lower case."""
         return self.definitions("animations")
 
     def definitions(self, kind: str) -> dict[str, Node]:
-        """Animations or controllers by lower-case identifier. `kind` is both their folder and their key."""
+        """Return animations or controllers by their lower-case identifiers. `kind` is their folder and their key."""
         found = {}
         for document in self.documents(kind):
             try:
-                found.update({name.lower(): each for name, each in document[kind].members()})
+                found.update({name.lower(): definition for name, definition in document[kind].members()})
             except BlockrigError as error:
                 self._pass_over(error)
         return found
 
     @cached_property
     def entities(self) -> dict[str, Node]:
-        """The description of each entity and attachable. Of two in one pack, that for the newer game wins."""
-        found: dict[str, tuple[list[int], Node]] = {}
+        """The description of each client entity and attachable, by its identifier.
+
+        If two have one identifier, the one in the higher pack wins, and then the one for the newer game.
+        """
+        found: dict[str, Node] = {}
         for folder, root in ROOTS.items():
             for document in self.documents(folder):
                 try:
                     description = document[root]["description"]
-                    name, parts = (
-                        description["identifier"].text(),
-                        str(description["min_engine_version"].value).split("."),
-                    )
+                    name = description["identifier"].text()
                 except BlockrigError as error:
                     self._pass_over(error)
                     continue
-                if folder == "attachables" and name in found and "attachable" not in found[name][1].path:
+                # An item can share its identifier with an entity, as the trident does.
+                if folder == "attachables" and name in found and root not in found[name].path:
                     name += " (attachable)"
-                version = [
-                    self._layers[document.file],
-                    *(int(part) for part in parts if part.isdecimal() and len(part) < 9),
-                ]
-                if version >= found.get(name, ([], None))[0]:
-                    found[name] = version, description
-        return {name: found[name][1] for name in sorted(found)}
+                if name not in found or self._precedence(description) >= self._precedence(found[name]):
+                    found[name] = description
+        return {name: found[name] for name in sorted(found)}
 
     def definition_of(self, description: Node) -> Json:
-        """The whole file that an entity's description is from."""
-        file = next(each for each in self._files.values() if each.path == description.file)
+        """Return the whole content of the file that an entity's description is from."""
+        file = next(file for file in self._files.values() if file.path == description.file)
         return file.document().without(())
 
     def oddities_of(self, *used: Node) -> list[Finding]:
-        """What reading their files brought up. Those of the pack's other files would be noise."""
+        """Return the warnings from reading the files of these nodes. Those about other files would be noise."""
         paths = {str(node.file) for node in used}
-        return [finding for finding in self._oddities.findings if finding.file in paths]
+        return [finding for finding in self._warnings.findings if finding.file in paths]
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
-        """An error is told along with the files that were passed over, since one of them may be its cause."""
+        """Add the files that were passed over to any error in the `with` block, since one of them may be its cause."""
         try:
             yield
         except BlockrigError as error:
             error.report.add(*self._passed_over)
             raise
+
+    def _precedence(self, description: Node) -> list[int]:
+        """Return the number of the description's pack, followed by the numbers of its "min_engine_version"."""
+        parts = str(description["min_engine_version"].value).split(".")
+        version = [int(part) for part in parts if part.isdecimal() and len(part) <= _MOST_VERSION_DIGITS]
+        return [self._layer_of_file[description.file], *version]
 
     def _pass_over(self, error: BlockrigError) -> None:
         for finding in json_read.passed_over(error):

@@ -1,19 +1,23 @@
-"""What the game itself supplies, so that a pack can use it without holding it."""
+"""The names of what the game itself supplies, which a pack can use without holding it."""
 
 from functools import cache
 from pathlib import Path
 
 UNLISTED_TEXTURES = tuple(f"textures/{name}/" for name in ("blocks", "items", "particle", "environment", "ui", "trims"))
-"""The game's folders whose contents are not on the list."""
+"""The game's folders of textures whose contents are not in the list."""
 
 
 def is_supplied(name: str) -> bool:
-    """`name` is a geometry, animation or controller, or a texture's path without its extension."""
+    """Return whether the game has a geometry, animation or controller of this name, or a texture at this path."""
     return name.lower() in _names()
 
 
 @cache
 def _names() -> frozenset[str]:
-    lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-    rows = (line.split() for line in lines if not line.startswith("#"))
-    return frozenset(prefix + ending for prefix, *endings in rows for ending in endings)
+    """Return the names in `vanilla_names.txt`. Each of its lines has a prefix, and then the endings that follow it."""
+    names: set[str] = set()
+    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            prefix, *endings = line.split()
+            names.update(prefix + ending for ending in endings)
+    return frozenset(names)

@@ -1,1 +1,1 @@
-"""Bedrock animation files."""
+"""Reads, writes and plays the clips of Bedrock and GeckoLib animation files."""

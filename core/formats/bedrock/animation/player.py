@@ -1,80 +1,190 @@
-"""Plays a written clip on a written geometry, by the game's rules."""
+"""The game's rules for posing a Bedrock model with a clip. Export, import and preview all pose through this module.
 
+There are two steps. `evaluate` gives the values of a clip's channels, and `local_poses` turns such values into
+transforms. The game combines the clips that play at once between these steps.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ....cubes import minecraft_space
 from ....files.json_read import Json
-from ....files.json_write import NumericKeys
 from ....linalg import transform_stack
-from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, flat_floats, floats, spans
+from ....linalg.arrays import PIXELS_PER_BLOCK, Flags, Floats, floats
 from ....linalg.transform_stack import NO_PARENT
-from ....motion.encoding import Player
+from ....molang.channels import Channel, bad_molang
+from ....molang.evaluator import Scope
+from ....molang.parser import MolangError, Tree
+from ....molang.preview import Preview
+from ..entity.humanoid import BOUND_POINT
+from .curves import ClipCurves, LinearKeys, curves_of_written
+
+ScopeAt = Callable[[float, Tree | None], Scope]
+"""Takes a time in seconds and a clip's clock, and returns the queries and variables that Molang sees then."""
+
+_LARGEST_VALUE = 1e5
+_BLENDER_AXES = [0, 2, 1]
+"""The file's axes in the order of Blender's."""
 
 
-def channel_player(channel: Any) -> Player:
-    """By component: a constant, or linear keys that run from one's `post` to the next one's `pre`."""
-    if not isinstance(channel, dict):
-        return lambda _times: floats(channel).reshape(-1, 1)
-    key_times, keys = np.fromiter(map(float, channel), dtype=np.float64), list(channel.values())
-    key_times = key_times[order := np.argsort(key_times, kind="stable")]
-    if isinstance(channel, NumericKeys):
-        components = flat_floats(keys).reshape(-1, 3)[order].T.copy()
-        return lambda times: floats([np.interp(times, key_times, each) for each in components])
-    pre, post = (
-        floats([key[side] if isinstance(key, dict) else key for key in keys])[order] for side in ("pre", "post")
-    )
+@dataclass(frozen=True, eq=False)
+class BoneTable:
+    """The rest pose of a geometry's bones. Each array has shape (bones, 3), in the file's axes and units."""
 
-    def values_at(times: Floats) -> Floats:
-        before, after, fraction = spans(times, key_times)
-        values = post[before] + (pre[after] - post[before]) * fraction[:, None]
-        return np.where((times < key_times[0])[:, None], pre[0], values).T
+    names: list[str]
+    parents: list[int]
+    """The index of each bone's parent, or `NO_PARENT`. Parents come before their children."""
+    rest_angles: Floats
+    """The rest rotations in degrees."""
+    offsets: Floats
+    """Each pivot in pixels, measured from the parent's pivot, or from the origin for a root."""
+    this_positions: Floats
+    """The value of Molang's `this` in each bone's position channel."""
 
-    return values_at
+    @classmethod
+    def from_json(cls, bones: Sequence[Json]) -> "BoneTable":
+        """Return the table for bones with a "name" and a "pivot", and optionally a "parent" and a "rotation"."""
+        names = [bone["name"] for bone in bones]
+        index_of = {name: index for index, name in enumerate(names)}
+        parents = [index_of.get(bone.get("parent"), NO_PARENT) for bone in bones]
+        rest_angles = floats([bone.get("rotation", (0, 0, 0)) for bone in bones]).reshape(-1, 3)
+        pivots = floats([bone["pivot"] for bone in bones]).reshape(-1, 3)
+        is_root = np.equal(parents, NO_PARENT)[:, None]
+        offsets = np.where(is_root, pivots, pivots - pivots[parents])
+        # The game counts the `this` of a root from the point (0, 24, 0).
+        this_positions = np.where(is_root, pivots - BOUND_POINT, offsets)
+        return cls(names, parents, rest_angles, offsets, this_positions)
+
+    def index_of(self, name: str) -> int | None:
+        """Return the index of the first bone with this name in any case, or None if there is none."""
+        return self._indices.get(name.lower())
+
+    def this_value(self, bone: int, channel: str) -> Floats:
+        """Return the value of Molang's `this` in a channel of a bone that no other clip has moved, with shape (3,)."""
+        if channel == "position":
+            return floats(self.this_positions[bone])
+        if channel == "rotation":
+            return floats(self.rest_angles[bone])
+        return np.ones(3)
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        indices: dict[str, int] = {}
+        for index, name in enumerate(self.names):
+            indices.setdefault(name.lower(), index)
+        return indices
+
+
+@dataclass(frozen=True, eq=False)
+class ChannelValues:
+    """What a clip does to each bone. The channels have shape (3, bones, times), in the file's axes and units."""
+
+    position: Floats
+    """The pixels that are added to the rest position, along the parent's axes."""
+    rotation: Floats
+    """The degrees that are added to the rest angles."""
+    scale: Floats
+    relative_to_entity: Flags
+    """For each bone, whether it ignores the rotations of its ancestors."""
+
+    @classmethod
+    def at_rest(cls, bones: int, times: int) -> "ChannelValues":
+        """Return the values that leave this many bones in their rest pose at this many times."""
+        shape = (3, bones, times)
+        return cls(np.zeros(shape), np.zeros(shape), np.ones(shape), np.zeros(bones, dtype=bool))
+
+    def clamped(self) -> "ChannelValues":
+        """Return the values limited to ±100,000, since a file's Molang can give numbers too large to key or draw."""
+        return replace(
+            self,
+            position=np.clip(self.position, -_LARGEST_VALUE, _LARGEST_VALUE),
+            rotation=np.clip(self.rotation, -_LARGEST_VALUE, _LARGEST_VALUE),
+            scale=np.clip(self.scale, -_LARGEST_VALUE, _LARGEST_VALUE),
+        )
+
+
+def evaluate(clip: ClipCurves, bones: BoneTable, times: Floats, scope_at: ScopeAt) -> ChannelValues:
+    """Return each bone's position, rotation and scale at `times`, which are in seconds from the start of the clip.
+
+    Tracks for bones that the table lacks are skipped, as in the game. `scope_at` is called with the clip's clock, once
+    for each time, and only if a channel has Molang. Molang that cannot be run raises `BlockrigError`.
+    """
+    values = ChannelValues.at_rest(len(bones.names), len(times))
+    for name in clip.relative_to_entity:
+        bone = bones.index_of(name)
+        if bone is not None:
+            values.relative_to_entity[bone] = True
+
+    arrays = {"position": values.position, "rotation": values.rotation, "scale": values.scale}
+    remaining: list[tuple[Channel, Floats, Floats]] = []
+    for name, curves in clip.bones.items():
+        bone = bones.index_of(name)
+        if bone is None:
+            continue
+        for channel, curve in curves.items():
+            if isinstance(curve, LinearKeys):
+                arrays[channel][:, bone] = curve.values_at(times)
+            else:
+                remaining.append((curve, bones.this_value(bone, channel), arrays[channel][:, bone]))
+    if not remaining:
+        return values
+
+    # All channels share the scope of one time, since Molang in one of them can set a variable for the next.
+    has_molang = any(curve.expressions for curve, _, _ in remaining)
+    for column, time in enumerate(times.tolist()):
+        try:
+            scope = scope_at(time, clip.clock) if has_molang else Scope({})
+        except MolangError as error:
+            raise bad_molang(clip.node, error) from error
+        for curve, this, output in remaining:
+            output[:, column] = curve.value_at(time, scope, this)
+    return values
+
+
+def local_poses(bones: BoneTable, values: ChannelValues, dtype: Any = np.float64) -> Floats:
+    """Return each bone's transform relative to its parent, with rest rotations and `relative_to` applied.
+
+    The result is a transform stack of shape (3, 4, bones, times), in Blender's axes and in blocks. A bone's own space
+    has its origin at the pivot. With `dtype` float32 it is faster, and exact enough to measure errors.
+    """
+    # The game adds the angles, and only their sum becomes a rotation.
+    angles = bones.rest_angles.T[..., None] + values.rotation
+    if dtype == np.float32:
+        # An angle of many turns would lose its fraction in 32 bits, so the whole turns go first.
+        angles = (angles - 360 * np.rint(angles / 360)).astype(np.float32)
+    linear = minecraft_space.matrix_planes(angles)
+    if values.relative_to_entity.any():
+        _undo_ancestor_rotations(linear, bones.parents, values.relative_to_entity)
+    if (values.scale != 1).any():
+        linear *= values.scale[_BLENDER_AXES]
+    position = bones.offsets.T[..., None] + values.position
+    return transform_stack.composed(position[_BLENDER_AXES] / PIXELS_PER_BLOCK, linear, dtype)
+
+
+def _undo_ancestor_rotations(rotations: Floats, parents: list[int], relative_to_entity: Flags) -> None:
+    """Change `rotations`, of shape (3, 3, bones, times), so that the flagged bones have theirs in model space."""
+    in_model = rotations.copy()
+    for bone, parent in enumerate(parents):
+        if parent == NO_PARENT:
+            continue
+        if relative_to_entity[bone]:
+            rotations[:, :, bone] = np.einsum("kit,kjt->ijt", in_model[:, :, parent], rotations[:, :, bone])
+        else:
+            in_model[:, :, bone] = np.einsum("ikt,kjt->ijt", in_model[:, :, parent], rotations[:, :, bone])
 
 
 class ClipPlayer:
-    def __init__(self, bones: list[Json], clip: Json) -> None:
-        """Parents are listed first."""
-        index_of = {bone["name"].lower(): index for index, bone in enumerate(bones)}
-        tracks = {
-            index_of[key]: each for name, each in clip.get("bones", {}).items() if (key := name.lower()) in index_of
-        }
-        self._parents = [index_of[bone["parent"].lower()] if "parent" in bone else NO_PARENT for bone in bones]
-        self._upright = {index for index, track in tracks.items() if "relative_to" in track}
-        pivots = floats([*(bone["pivot"] for bone in bones), (0, 0, 0)])
-        self._at_rest = {
-            "rotation": floats([bone.get("rotation", (0, 0, 0)) for bone in bones]),
-            "position": pivots[:-1] - pivots[self._parents],
-            "scale": np.ones((len(bones), 3)),
-        }
-        self._players = {
-            key: {index: channel_player(track[key]) for index, track in tracks.items() if key in track}
-            for key in self._at_rest
-        }
+    """Replays a fitted clip from the numbers that were written, so that the fitter can measure their error."""
+
+    def __init__(self, bones: Sequence[Json], written: Json) -> None:
+        self._bones = BoneTable.from_json(bones)
+        self._curves = curves_of_written(written)
 
     def poses(self, times: Floats) -> Floats:
-        """Each bone's pivot and axes in Blender's model space, as planes."""
-        angles = self._channel("rotation", times)
-        # Without its whole turns, an angle needs only 32 bits.
-        turns = minecraft_space.matrix_planes((angles - 360 * np.rint(angles / 360)).astype(np.float32))
-        if self._upright:
-            in_model = turns.copy()
-            for index, parent in enumerate(self._parents):
-                if parent != NO_PARENT and index in self._upright:
-                    turns[:, :, index] = np.einsum("kit,kjt->ijt", in_model[:, :, parent], turns[:, :, index])
-                elif parent != NO_PARENT:
-                    in_model[:, :, index] = np.einsum("ikt,kjt->ijt", in_model[:, :, parent], turns[:, :, index])
-
-        if self._players["scale"]:
-            turns *= self._channel("scale", times)[[0, 2, 1]]
-        position = self._channel("position", times)[[0, 2, 1]] / PIXELS_PER_BLOCK
-        return transform_stack.chain(transform_stack.composed(position, turns), self._parents)
-
-    def _channel(self, key: str, times: Floats) -> Floats:
-        """By component, bone and time."""
-        values = np.repeat(self._at_rest[key].T[..., None], len(times), axis=-1)
-        for index, player in self._players[key].items():
-            values[:, index] = player(times) if key == "scale" else values[:, index] + player(times)
-        return values
+        """Return the bones' transforms in model space, as a float32 transform stack of shape (3, 4, bones, times)."""
+        values = evaluate(self._curves, self._bones, times, Preview().scope_at)
+        return transform_stack.chain(local_poses(self._bones, values, np.float32), self._bones.parents)

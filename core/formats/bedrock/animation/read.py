@@ -1,4 +1,4 @@
-"""Reads the clips of a Bedrock or GeckoLib animation file."""
+"""Reads the clips of a Bedrock or GeckoLib animation file. All numbers stay in the file's axes and units."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,103 +8,166 @@ from ....files.json_node import Node, as_number
 from ....files.json_read import Json
 from ....model.clip import Loop
 from ....molang.channels import Channel, read_channel, read_molang
+from ....molang.parser import Tree
 from ....report.findings import BlockrigError
 from ..merge import CLIP_FIELDS, GEOMETRIES, MOLANG_FIELDS
+from .curves import ClipCurves, curve_of
 from .events import EVENT_FIELDS
 from .settings import Event, EventKind
 from .write import CHANNELS
 
+_LOOP_NAMES = {"hold_on_last_frame": Loop.HOLD, "loop": Loop.LOOP, "play_once": Loop.ONCE}
+
 
 @dataclass(frozen=True)
 class BoneTrack:
+    """What a clip in a file does to one bone."""
+
     node: Node
     channels: dict[str, Channel]
+    """Those of "rotation", "position" and "scale" that the track has."""
     relative_to_entity: bool
+    """Whether the bone ignores the rotations of its ancestors."""
 
 
 @dataclass(frozen=True)
 class FileClip:
+    """One clip of an animation file."""
+
     identifier: str
     node: Node
     loop: Loop
     stated_length: float | None
+    """The `animation_length` in seconds, or None if that is missing or zero."""
     bones: dict[str, BoneTrack]
+    """The tracks by bone name. No two of the names differ only in case."""
     events: tuple[tuple[float, Event], ...]
+    """Each event with its time in seconds."""
     override_previous_animation: bool
     molang: dict[str, str]
+    """The text of those of `anim_time_update`, `blend_weight`, `start_delay` and `loop_delay` that the clip has."""
     foreign: Json
+    """The clip's fields that Blockrig does not model."""
     of_file: Json = field(default_factory=dict)
-    """Likewise, from the top level of its file."""
+    """The fields at the top of the clip's file that Blockrig does not model."""
 
     @cached_property
     def channels(self) -> list[Channel]:
+        """The channels of all bones."""
         return [channel for track in self.bones.values() for channel in track.channels.values()]
 
     @cached_property
     def length(self) -> float:
-        """0 for a clip that has no end."""
-        times = [channel.times[-1] for channel in self.channels] + [time for time, _ in self.events]
-        return self.stated_length or max([0.0, *times])
+        """The stated length in seconds, or else the time of the last key or event. It is 0 if the clip has no end."""
+        if self.stated_length:
+            return self.stated_length
+        key_times = [channel.times[-1] for channel in self.channels]
+        event_times = [time for time, _ in self.events]
+        return max([0.0, *key_times, *event_times])
+
+    @cached_property
+    def curves(self) -> ClipCurves:
+        """The clip in the form that the player evaluates."""
+        bones = {}
+        for bone, track in self.bones.items():
+            bones[bone] = {name: curve_of(channel) for name, channel in track.channels.items()}
+        relative_to_entity = [bone for bone, track in self.bones.items() if track.relative_to_entity]
+        return ClipCurves(self.node, bones, relative_to_entity, self._clock())
+
+    def _clock(self) -> Tree | None:
+        """Return the `anim_time_update` of a clip that has no end, unless it is a plain number.
+
+        A clip with a length is shown once from its start to its end, whatever drives its clock in the game.
+        """
+        node = self.node["anim_time_update"]
+        if self.length or not node:
+            return None
+        clock = read_molang(node)
+        return clock if isinstance(clock, Tree) else None
 
 
 def read_clips(document: Node) -> list[FileClip]:
-    of_file = document.without(("format_version", "animations", GEOMETRIES))
-    return [
-        replace(read_clip(identifier, clip), of_file=of_file) for identifier, clip in document["animations"].members()
-    ]
+    """Return every clip of an animation file. A malformed clip raises `BlockrigError`."""
+    file_fields = document.without(("format_version", "animations", GEOMETRIES))
+    clips = [read_clip(identifier, node) for identifier, node in document["animations"].members()]
+    return [replace(clip, of_file=file_fields) for clip in clips]
 
 
 def read_clip(identifier: str, clip: Node) -> FileClip:
-    molang = {key: clip[key] for key in MOLANG_FIELDS if clip[key]}
-    for node in molang.values():
-        read_molang(node)
-    if (length := clip["animation_length"].number(0)) < 0:
-        raise clip["animation_length"].wrong("zero or more")
+    """Return the clip at this node. A malformed value or Molang that does not parse raises `BlockrigError`."""
+    molang = {}
+    for key in MOLANG_FIELDS:
+        if clip[key]:
+            # Only the text is kept, but it must parse.
+            read_molang(clip[key])
+            molang[key] = str(clip[key].value)
+    length = clip["animation_length"].number(0)
+    if length < 0:
+        raise clip["animation_length"].invalid("The length of a clip must be zero or more, but it is {found}.")
     return FileClip(
         identifier=identifier,
         node=clip,
         loop=_read_loop(clip["loop"]),
         stated_length=length or None,
         bones=_read_tracks(clip["bones"]),
-        events=tuple(event for kind, key in EVENT_FIELDS.items() for event in _read_events(kind, clip[key])),
+        events=tuple(_read_events(clip)),
         override_previous_animation=clip["override_previous_animation"].flag(),
-        molang={key: str(node.value) for key, node in molang.items()},
+        molang=molang,
         foreign=clip.without(CLIP_FIELDS),
     )
 
 
 def _read_loop(node: Node) -> Loop:
-    if (name := str(node.value).lower()) in ("hold_on_last_frame", "loop", "play_once"):
-        return {"hold_on_last_frame": Loop.HOLD, "loop": Loop.LOOP, "play_once": Loop.ONCE}[name]
+    name = str(node.value).lower()
+    if name in _LOOP_NAMES:
+        return _LOOP_NAMES[name]
     return Loop.LOOP if node.flag() else Loop.ONCE
 
 
 def _read_tracks(bones: Node) -> dict[str, BoneTrack]:
-    """Names that differ only in case are one bone to the game."""
-    merged: dict[str, tuple[str, Node]] = {}
-    for name, track in bones.members():
-        first, earlier = merged.get(name.lower(), (name, track))
-        merged[name.lower()] = first, replace(track, value=earlier.without(()) | track.without(()))
-    return {name: _read_track(track) for name, track in merged.values()}
+    """Return the tracks by bone name. Names that differ only in case are one bone to the game, and are merged."""
+    first_spellings: dict[str, str] = {}
+    tracks: dict[str, Node] = {}
+    for spelling, track in bones.members():
+        name = first_spellings.setdefault(spelling.lower(), spelling)
+        fields = track.without(())
+        if name in tracks:
+            fields = tracks[name].value | fields
+        tracks[name] = replace(track, value=fields)
+    return {name: _read_track(track) for name, track in tracks.items()}
 
 
 def _read_track(track: Node) -> BoneTrack:
-    channels = {name: read_channel(track[name]) for name in CHANNELS if track[name] and track[name].value != {}}
-    return BoneTrack(track, channels, track["relative_to"]["rotation"].text("").lower() == "entity")
+    channels = {name: read_channel(track[name]) for name in CHANNELS if track[name].value not in (None, {})}
+    relative_to = track["relative_to"]["rotation"].text("")
+    return BoneTrack(track, channels, relative_to.lower() == "entity")
 
 
-def _read_events(kind: EventKind, timed: Node) -> Iterator[tuple[float, Event]]:
-    for stamp, entries in timed.members():
-        if (time := as_number(stamp)) is None:
-            raise BlockrigError(entries.finding(f'"{stamp}" is not a time in seconds.'))
-        for entry in entries.items() if isinstance(entries.value, list) else [entries]:
-            if kind is EventKind.TIMELINE:
-                yield time, Event(kind, "", (), script=entry.text())
-            else:
-                effect, locator = entry["effect"].text(""), entry["locator"].text("")
-                script, follows = entry["pre_effect_script"].text(""), entry["bind_to_actor"].flag(True)
-                own = ("pre_effect_script", "bind_to_actor") if kind is EventKind.PARTICLE else ()
-                yield (
-                    time,
-                    Event(kind, "", (), effect, locator, script, follows, entry.without(("effect", "locator", *own))),
-                )
+def _read_events(clip: Node) -> Iterator[tuple[float, Event]]:
+    for kind, key in EVENT_FIELDS.items():
+        for stamp, node in clip[key].members():
+            time = as_number(stamp)
+            if time is None:
+                template = 'The time of an event must be a number of seconds, but it is "{stamp}".'
+                raise BlockrigError(node.finding(template, args={"stamp": stamp}))
+            entries = node.items() if isinstance(node.value, list) else [node]
+            for entry in entries:
+                yield time, _read_event(kind, entry)
+
+
+def _read_event(kind: EventKind, entry: Node) -> Event:
+    if kind is EventKind.TIMELINE:
+        return Event(kind, marker="", frames=(), script=entry.text())
+    modelled = ["effect", "locator"]
+    if kind is EventKind.PARTICLE:
+        modelled += ["pre_effect_script", "bind_to_actor"]
+    return Event(
+        kind,
+        marker="",
+        frames=(),
+        effect=entry["effect"].text(""),
+        locator=entry["locator"].text(""),
+        script=entry["pre_effect_script"].text(""),
+        bind_to_actor=entry["bind_to_actor"].flag(True),
+        foreign=entry.without(modelled),
+    )

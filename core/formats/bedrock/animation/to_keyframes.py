@@ -1,216 +1,294 @@
-"""Turns a file's clip into keys for Blender's bones: its own keys where Blender can hold them, else fitted ones."""
+"""Turns a clip from a file into keyframes for Blender's pose bones.
+
+A channel keeps the file's own keys if Blender interpolates them as the game does. Any other channel is played, and new
+keys are fitted to its motion.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from ....cubes import minecraft_space
-from ....files.json_read import Json
-from ....linalg import easing, rotations
+from ....linalg import easing, transform_stack
 from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, floats, transposed
-from ....linalg.transform_stack import NO_PARENT
 from ....model.clip import Clip
 from ....model.model import Model
-from ....molang.channels import PROPERTIES, Channel, bad_molang, read_molang
+from ....molang.channels import PROPERTIES, Channel, Key
 from ....molang.evaluator import Scope
-from ....molang.parser import MolangError, Tree
 from ....molang.preview import Preview
 from ....motion.blender_keys import STEP_FRAMES, BoneKeys, Keyframes, fit_keyframes
 from ....motion.skeleton import Skeleton, skeleton_of
 from ....report.findings import Report
-from ..entity.humanoid import BOUND_POINT
 from ..geometry.write import bone_outline
+from .player import BoneTable, evaluate, local_poses
 from .read import BoneTrack, FileClip
-from .write import CHANNELS
 
-_SWAP = minecraft_space.swapped(np.eye(3))
-_SMALLEST_VISIBLE = 0.1
+_SWAP_Y_AND_Z = minecraft_space.swapped(np.eye(3))
+_SMALLEST_SCALE = 0.1
+"""While rotations and positions are fitted, no scale is taken to be nearer to zero than this."""
+_FRAME_NOISE = 1e-4
+"""How far a frame, which has 32 bits, may fall short of the key that it stands for."""
+_TIME_ROUNDING = 5.1e-5
+"""How many seconds a key can have moved when its time was rounded to four decimals."""
+_ALIGNED = 1 - 1e-7
+"""The cosine above which two axes count as parallel."""
 
 
 @dataclass(frozen=True)
 class GameRig:
-    """An armature as the game will see it."""
+    """An armature with the bones, axes and rest rotations that its exported geometry would have."""
 
     model: Model
     skeleton: Skeleton
     modes: Sequence[str]
+    """The rotation mode of each joint's pose bone: an Euler order, or "QUATERNION"."""
 
     @cached_property
-    def outline(self) -> list[Json]:
-        return bone_outline(self.model, self.skeleton)
+    def bones(self) -> BoneTable:
+        """The joints as the player takes them, in the order of the skeleton."""
+        return BoneTable.from_json(bone_outline(self.model, self.skeleton))
 
     @cached_property
     def bone_axes(self) -> Floats:
-        """Each bone's own axes in its joint's frame."""
-        return np.asarray(
-            transposed(self.skeleton.frames[:, :3, :3]) @ floats([each.bone_axes for each in self.skeleton.joints])
-        )
+        """The axes of each Blender bone, as columns in the frame of its joint, with shape (joints, 3, 3)."""
+        in_model = floats([joint.bone_axes for joint in self.skeleton.joints])
+        return np.asarray(transposed(self.skeleton.frames[:, :3, :3]) @ in_model)
 
     def joint_named(self, name: str) -> int | None:
-        return self._joints.get(name.lower())
-
-    @cached_property
-    def _joints(self) -> dict[str, int]:
-        return {name.lower(): index for index, name in reversed(list(enumerate(self.skeleton.names)))}
-
-    def at_rest(self, joint: int, channel: str) -> Floats:
-        """What Molang's `this` starts as."""
-        bone, parent = self.outline[joint], self.skeleton.parents[joint]
-        if channel == "position":
-            return floats(bone["pivot"]) - (BOUND_POINT if parent == NO_PARENT else self.outline[parent]["pivot"])
-        return floats(bone.get("rotation", (0, 0, 0))) if channel == "rotation" else np.ones(3)
+        """Return the index of the joint that a track with this name moves, or None if there is none."""
+        return self.bones.index_of(name)
 
 
 def rotation_order(bone_axes: Floats) -> str:
-    """The Euler order in which a bone with these axes turns just as the file's angles do."""
-    return "".join("XYZ"[int(np.abs(bone_axes[axis]).argmax())] for axis in (0, 2, 1))
+    """Return the Euler order, such as "XZY", in which a bone with these axes rotates as a file's angles do."""
+    # A file's angles rotate about Blender's X, then Z, then Y.
+    nearest_axes = [int(np.abs(bone_axes[axis]).argmax()) for axis in (0, 2, 1)]
+    return "".join("XYZ"[axis] for axis in nearest_axes)
 
 
 class Baker:
+    """Makes the keyframes for `length` seconds of one clip on one armature. `preview` gives the inputs of Molang."""
+
     def __init__(
         self, source: FileClip, rig: GameRig, preview: Preview, fps: float, length: float, first_frame: float = 0
     ) -> None:
-        self._source, self._rig, self._preview = source, rig, preview
-        self._tracks: dict[int, BoneTrack] = {
-            joint: track for name, track in source.bones.items() if (joint := rig.joint_named(name)) is not None
-        }
-        times = {time for channel in source.channels for time in channel.times}
-        jumps = {key.time for channel in source.channels for key in channel.keys if key.pre != key.post}
+        self._source = source
+        self._rig = rig
+        self._preview = preview
+        self._tracks: dict[int, BoneTrack] = {}
+        for name, track in source.bones.items():
+            joint = rig.joint_named(name)
+            if joint is not None:
+                self._tracks[joint] = track
+
+        keys = [key for channel in source.channels for key in channel.keys]
+        key_times = {key.time for key in keys}
+        step_times = {key.time for key in keys if key.pre != key.post}
         self._clip = Clip(
             source.identifier,
             source.identifier,
             first_frame,
             first_frame + length * fps,
             fps,
-            key_frames=tuple(first_frame + time * fps for time in times),
-            step_frames=tuple(first_frame + time * fps for time in jumps),
+            key_frames=tuple(first_frame + time * fps for time in key_times),
+            step_frames=tuple(first_frame + time * fps for time in step_times),
             format_settings=None,
         )
-        # With keys or a length, the action's frames stand for the clip's own clock, whatever drives it.
-        clock = source.node["anim_time_update"] if not source.length else None
-        self._clock = tree if clock and isinstance(tree := read_molang(clock), Tree) else None
 
     def keys(self, report: Report) -> dict[str, BoneKeys]:
-        """By bone name."""
+        """Return the keyframes of each bone that the clip names, by the bone's name in Blender."""
         names = self._rig.skeleton.names
         keys: dict[str, BoneKeys] = {names[joint]: {} for joint in self._tracks}
-        remaining = []
+        motions_to_fit: list[tuple[int, str]] = []
+        scales_to_fit: list[tuple[int, str]] = []
         for joint, track in self._tracks.items():
-            for name in dict.fromkeys([*track.channels, *["rotation"] * track.relative_to_entity]):
-                if own_keys := self._as_they_are(joint, name):
-                    keys[names[joint]][PROPERTIES[name][0]] = own_keys
+            for channel in _channels_to_key(track):
+                own_keys = self._own_keys(joint, channel)
+                if own_keys:
+                    keys[names[joint]][PROPERTIES[channel][0]] = own_keys
+                elif channel == "scale":
+                    scales_to_fit.append((joint, channel))
                 else:
-                    remaining.append((joint, name))
-        bones = skeleton_of(self._rig.model, [joint.bones[0] for joint in self._rig.skeleton.joints])
-        # A bone without size has no rotation to fit, yet another input may give it one; so scale is fitted apart.
-        for is_scale in {name == "scale" for _, name in remaining}:
-            bases = partial(self._bases, smallest_scale=0.0 if is_scale else _SMALLEST_VISIBLE)
-            fitted = fit_keyframes(self._clip, bones, self._rig.modes, bases, report)
-            for joint, name in remaining:
-                if (name == "scale") == is_scale:
-                    keys[names[joint]] |= {key: each for key, each in fitted[joint].items() if key in PROPERTIES[name]}
+                    motions_to_fit.append((joint, channel))
+
+        # A bone with a scale of zero has no rotation to fit. Other inputs to the Molang may make it visible, though,
+        # so the rotations and positions are fitted with scales that stay away from zero.
+        for channels, smallest_scale in ((motions_to_fit, _SMALLEST_SCALE), (scales_to_fit, 0.0)):
+            if not channels:
+                continue
+            fitted = self._fit_all_joints(smallest_scale, report)
+            for joint, channel in channels:
+                for path, keyframes in fitted[joint].items():
+                    if path in PROPERTIES[channel]:
+                        keys[names[joint]][path] = keyframes
         return keys
 
-    def _values(self, frames: Floats) -> dict[str, Floats]:
-        """Each channel in the file's terms, by frame and joint."""
-        values = {name: np.full((len(frames), len(self._rig.modes), 3), float(name == "scale")) for name in CHANNELS}
-        channels = [
-            (values[name][:, joint], channel, self._rig.at_rest(joint, name))
-            for joint, track in self._tracks.items()
-            for name, channel in track.channels.items()
-        ]
-        has_molang = any(channel.expressions for _, channel, _ in channels)
-        for row, frame in enumerate(frames.tolist()):
-            # A frame has 32 bits, and may fall just short of the key that it stands for.
-            time = self._clip.time_of(frame + 1e-4 * (frame > self._clip.first_frame))
-            try:
-                scope = self._preview.scope_at(time, self._clock) if has_molang else Scope({})
-            except MolangError as error:
-                raise bad_molang(self._source.node, error) from error
-            for column, channel, this in channels:
-                column[row] = channel.value_at(time, scope, this)
-        return {name: np.clip(each, -1e5, 1e5) for name, each in values.items()}
+    def _fit_all_joints(self, smallest_scale: float, report: Report) -> list[BoneKeys]:
+        rig = self._rig
+        in_bone_axes = skeleton_of(rig.model, rig.skeleton.bones)
+        matrices_at = partial(self._basis_matrices, smallest_scale=smallest_scale)
+        return fit_keyframes(self._clip, in_bone_axes, rig.modes, matrices_at, report)
 
-    def _bases(self, frames: Floats, smallest_scale: float) -> tuple[Floats, Floats]:
-        rig, values = self._rig, self._values(frames)
-        rest_angles = floats([rig.at_rest(joint, "rotation") for joint in range(len(rig.modes))])
-        turns = rotations.to_matrix(minecraft_space.to_quaternions(rest_angles + values["rotation"]))
-        in_model = turns.copy()
-        for joint, parent in enumerate(rig.skeleton.parents):
-            if parent != NO_PARENT:
-                if joint in self._tracks and self._tracks[joint].relative_to_entity:
-                    turns[:, joint] = transposed(in_model[:, parent]) @ turns[:, joint]
-                in_model[:, joint] = in_model[:, parent] @ turns[:, joint]
-        scales = minecraft_space.swapped(
-            np.copysign(np.maximum(np.abs(values["scale"]), smallest_scale), values["scale"])
-        )
+    def _basis_matrices(self, frames: Floats, smallest_scale: float) -> tuple[Floats, Floats]:
+        """Return each pose bone's `matrix_basis`, of shape (frames, joints, 4, 4), and the signs of its scale."""
+        rig, clip = self._rig, self._clip
+        frames = floats(frames)
+        frames[frames > clip.first_frame] += _FRAME_NOISE
+        times = (frames - clip.first_frame) / clip.fps
+        values = evaluate(self._source.curves, rig.bones, times, self._preview.scope_at).clamped()
+        scale = np.copysign(np.maximum(np.abs(values.scale), smallest_scale), values.scale)
+        poses = transform_stack.as_matrices(local_poses(rig.bones, replace(values, scale=scale)))
+
+        # A pose bone's transform leaves out the rest pose, and is along the bone's own axes.
         to_bone = transposed(rig.skeleton.rest[:, :3, :3] @ rig.bone_axes)
-        linear = to_bone @ (turns * scales[..., None, :]) @ rig.bone_axes
-        offsets = np.einsum("jik,tjk->tji", to_bone, minecraft_space.to_blender(values["position"]))
-        return affine(linear, offsets), np.einsum("jki,tjk->tji", rig.bone_axes**2, np.where(scales < 0, -1.0, 1.0))
+        linear = to_bone @ poses[..., :3, :3] @ rig.bone_axes
+        moves = poses[..., :3, 3] - minecraft_space.to_blender(rig.bones.offsets)
+        locations = np.einsum("jik,tjk->tji", to_bone, moves)
+        signs = np.where(minecraft_space.swapped(scale.T) < 0, -1.0, 1.0)
+        return affine(linear, locations), np.einsum("jki,tjk->tji", rig.bone_axes**2, signs)
 
-    def _as_they_are(self, joint: int, name: str) -> Keyframes | None:
+    def _own_keys(self, joint: int, name: str) -> Keyframes | None:
+        """Return the file's keys of one channel as Blender's, or None if Blender would play them differently."""
         track = self._tracks[joint]
         channel = track.channels.get(name)
-        if not channel or channel.expressions or (name == "rotation" and track.relative_to_entity):
+        if not channel or channel.expressions:
+            return None
+        if name == "rotation" and track.relative_to_entity:
             return None
         if any(key.easing and key.easing.shape not in easing.PLAIN for key in channel.keys[1:]):
             return None
-        matrix = self._linear_map(
-            joint, name, floats([vector for key in channel.keys for vector in (key.pre, key.post)])
-        )
-        return None if matrix is None else _own_keys(channel, self._clip).mapped(matrix)
 
-    def _linear_map(self, joint: int, name: str, values: Floats) -> Floats | None:
-        """What takes the file's values to the bone's, if that is linear."""
-        axes, mode = self._rig.bone_axes[joint], self._rig.modes[joint]
+        values = floats([vector for key in channel.keys for vector in (key.pre, key.post)])
         if name == "position":
-            return np.asarray((self._rig.skeleton.rest[joint, :3, :3] @ axes).T @ _SWAP / PIXELS_PER_BLOCK)
-        is_aligned = np.abs(axes).max(axis=0).min() > 1 - 1e-7
-        if name == "scale":
-            return (
-                np.asarray(np.rint(axes.T**2) @ _SWAP if is_aligned else np.eye(3))
-                if is_aligned or not np.ptp(values, axis=1).any()
-                else None
-            )
-        turned, rested = np.flatnonzero(values.any(axis=0)), np.flatnonzero(self._rig.at_rest(joint, "rotation"))
-        # The game adds angles where Blender multiplies rotations. They agree if the animated ones all act first.
-        acts_first = max(turned, default=0) <= min(rested, default=2)
-        if is_aligned and acts_first and len(mode) == 3 and (len(turned) < 2 or mode == rotation_order(axes)):
-            return np.asarray(np.rint(axes.T) @ minecraft_space.TO_BLENDER_EULER)
+            matrix: Floats | None = _position_map(self._rig, joint)
+        elif name == "scale":
+            matrix = _scale_map(self._rig, joint, values)
+        else:
+            matrix = _rotation_map(self._rig, joint, values)
+        if matrix is None:
+            return None
+        return _as_keyframes(channel, self._clip).mapped(matrix)
+
+
+def _channels_to_key(track: BoneTrack) -> list[str]:
+    """Return the track's channels. A bone that is relative to the entity needs rotation keys to undo its parents'."""
+    channels = list(track.channels)
+    if track.relative_to_entity and "rotation" not in channels:
+        channels.append("rotation")
+    return channels
+
+
+def _position_map(rig: GameRig, joint: int) -> Floats:
+    """Return the 3x3 matrix that takes a file's position to the pose bone's location."""
+    axes_in_parent = rig.skeleton.rest[joint, :3, :3] @ rig.bone_axes[joint]
+    return np.asarray(axes_in_parent.T @ _SWAP_Y_AND_Z / PIXELS_PER_BLOCK)
+
+
+def _scale_map(rig: GameRig, joint: int, scales: Floats) -> Floats | None:
+    """Return the 3x3 matrix that takes these scales of a file to the pose bone's, or None if there is none."""
+    axes = rig.bone_axes[joint]
+    if _is_aligned(axes):
+        return np.asarray(np.rint(axes.T**2) @ _SWAP_Y_AND_Z)
+    is_uniform = not np.ptp(scales, axis=1).any()
+    return np.eye(3) if is_uniform else None
+
+
+def _rotation_map(rig: GameRig, joint: int, angles: Floats) -> Floats | None:
+    """Return the 3x3 matrix that takes these angles of a file to the pose bone's Euler, or None if there is none."""
+    axes, mode = rig.bone_axes[joint], rig.modes[joint]
+    if mode == "QUATERNION" or not _is_aligned(axes):
         return None
+    animated_axes = np.flatnonzero(angles.any(axis=0))
+    rest_axes = np.flatnonzero(rig.bones.rest_angles[joint])
+    # The game adds angles where Blender multiplies rotations. The two agree if the animated angles all act first.
+    if max(animated_axes, default=0) > min(rest_axes, default=2):
+        return None
+    if len(animated_axes) > 1 and mode != rotation_order(axes):
+        return None
+    return np.asarray(np.rint(axes.T) @ minecraft_space.TO_BLENDER_EULER)
 
 
-def _own_keys(channel: Channel, clip: Clip[object]) -> Keyframes:
-    """The file's keys as Blender's. A Catmull-Rom stretch is exactly a Bézier curve."""
-    rows: list[tuple[float, Floats, str, Floats, Floats]] = []
-    easings = {}
-    arriving_slope = np.zeros(3)
-    for index, key in enumerate(channel.keys):
-        frame, post = clip.first_frame + key.time * clip.fps, floats(key.post)
-        earlier = channel.keys[index - 1] if index else None
-        if key.pre != key.post and not (earlier and earlier.smooth):
-            if earlier and earlier.post == key.pre:
-                rows[-1] = (*rows[-1][:2], "CONSTANT", *rows[-1][3:])
-            elif earlier or key.time > 0:
-                before = max(frame - STEP_FRAMES, (frame + rows[-1][0]) / 2 if rows else -np.inf)
-                is_straight = earlier and not key.easing
-                arrival = channel.value_at(clip.time_of(before), Scope({}), post) if is_straight else floats(key.pre)
-                rows.append((before, arrival, "CONSTANT", arrival, arrival))
-        elif abs(frame - round(frame)) < 5.1e-5 * clip.fps and (not rows or round(frame) > rows[-1][0] + STEP_FRAMES):
-            # The file's four decimals were a whole frame once.
-            frame = round(frame)
+def _is_aligned(axes: Floats) -> bool:
+    """Return whether each axis of a bone is parallel to an axis of its joint."""
+    return bool(np.abs(axes).max(axis=0).min() > _ALIGNED)
 
-        interpolation, left, leaving_slope = "LINEAR", post - arriving_slope / 3, np.zeros(3)
-        following = channel.keys[index + 1] if index + 1 < len(channel.keys) else None
-        if following and key.smooth:
+
+@dataclass(slots=True)
+class _Keyframe:
+    """One of Blender's keyframes, with its value and the values of its handles still in the file's units."""
+
+    frame: float
+    value: Floats
+    left_handle: Floats
+    right_handle: Floats
+    interpolation: str = "LINEAR"
+    easing: str = ""
+
+
+def _as_keyframes(channel: Channel, clip: Clip[object]) -> Keyframes:
+    """Return the keys of a channel without Molang as Blender's keyframes, still in the file's axes and units."""
+    keyframes: list[_Keyframe] = []
+    arriving_slope: Floats = np.zeros(3)
+    earlier_keys = [None, *channel.keys[:-1]]
+    later_keys = [*channel.keys[1:], None]
+    for index, (earlier, key, later) in enumerate(zip(earlier_keys, channel.keys, later_keys, strict=True)):
+        frame = clip.first_frame + key.time * clip.fps
+        # A spline arrives at a key's `post`, so there is no step after one.
+        is_step = key.pre != key.post and not (earlier and earlier.smooth)
+        if not is_step:
+            frame = _snapped(frame, keyframes, clip.fps)
+        elif earlier and earlier.post == key.pre:
+            keyframes[-1].interpolation = "CONSTANT"
+        elif earlier or key.time > 0:
+            keyframes.append(_before_step(channel, key, keyframes, clip))
+
+        value = floats(key.post)
+        keyframe = _Keyframe(frame, value, left_handle=value - arriving_slope / 3, right_handle=value)
+        if later and key.smooth:
+            # A Catmull-Rom segment is exactly the Bézier curve whose handles go a third of the way along these slopes.
             p0, p1, p2, p3 = floats(channel.spline_points(index))
-            interpolation, leaving_slope, arriving_slope = "BEZIER", (p2 - p0) / 2, (p3 - p1) / 2
-        elif following and following.easing:
-            interpolation, easings[len(rows)] = following.easing.shape.upper(), f"EASE_{following.easing.mode.upper()}"
-        rows.append((frame, post, interpolation, left, post + leaving_slope / 3))
-    frames, values, interpolations, lefts, rights = zip(*rows, strict=True)
-    handles = np.stack([lefts, rights], axis=1) if "BEZIER" in interpolations else None
-    return Keyframes(floats(frames), floats(values), list(interpolations), easings, handles)
+            leaving_slope = (p2 - p0) / 2
+            arriving_slope = (p3 - p1) / 2
+            keyframe.interpolation = "BEZIER"
+            keyframe.right_handle = value + leaving_slope / 3
+        elif later and later.easing:
+            keyframe.interpolation = later.easing.shape.upper()
+            keyframe.easing = f"EASE_{later.easing.mode.upper()}"
+        keyframes.append(keyframe)
+    return _stacked(keyframes)
+
+
+def _snapped(frame: float, keyframes: list[_Keyframe], fps: float) -> float:
+    """Return the whole frame that a file's rounded time stands for, unless that is too near the last of `keyframes`."""
+    whole = round(frame)
+    if abs(frame - whole) >= _TIME_ROUNDING * fps:
+        return frame
+    if keyframes and whole <= keyframes[-1].frame + STEP_FRAMES:
+        return frame
+    return whole
+
+
+def _before_step(channel: Channel, key: Key, keyframes: list[_Keyframe], clip: Clip[object]) -> _Keyframe:
+    """Return a keyframe just before the step at `key`, since one keyframe cannot have both `pre` and `post`."""
+    step_frame = clip.first_frame + key.time * clip.fps
+    frame = step_frame - STEP_FRAMES
+    value = floats(key.pre)
+    if keyframes:
+        frame = max(frame, (step_frame + keyframes[-1].frame) / 2)
+        if not key.easing:
+            # The keyframe stays on the straight line that leads to the step.
+            value = channel.value_at(clip.time_of(frame), Scope({}), np.zeros(3))
+    return _Keyframe(frame, value, left_handle=value, right_handle=value, interpolation="CONSTANT")
+
+
+def _stacked(keyframes: list[_Keyframe]) -> Keyframes:
+    frames = floats([keyframe.frame for keyframe in keyframes])
+    values = floats([keyframe.value for keyframe in keyframes])
+    interpolations = [keyframe.interpolation for keyframe in keyframes]
+    easings = {index: keyframe.easing for index, keyframe in enumerate(keyframes) if keyframe.easing}
+    handles = None
+    if "BEZIER" in interpolations:
+        handles = floats([(keyframe.left_handle, keyframe.right_handle) for keyframe in keyframes])
+    return Keyframes(frames, values, interpolations, easings, handles)

@@ -1,106 +1,130 @@
-"""Anyone's geometry as triangles, posed by anyone's clip."""
+"""Turns a geometry from a file into textured triangles, at rest or in the pose of a clip."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ....cubes import minecraft_space, uv
-from ....linalg.arrays import Floats, Ints, affine, floats, transformed
-from ....molang.channels import bad_molang
-from ....molang.evaluator import Scope
-from ....molang.parser import MolangError
+from ....linalg import transform_stack
+from ....linalg.arrays import Floats, affine, floats, transformed
+from ....linalg.transform_stack import NO_PARENT
 from ....molang.preview import Preview
+from ..animation.player import BoneTable, ChannelValues, evaluate, local_poses
 from ..animation.read import FileClip
 from ..entity import humanoid
-from .read import FileBone, FileGeometry
+from .read import FileBone, FileCube, FileGeometry, FilePolyMesh
 
-_ENDLESS_LENGTH = 2.0
+_ENDLESS_SECONDS = 2.0
 
 
 def shown_length(clip: FileClip) -> float:
-    return clip.length or _ENDLESS_LENGTH * any(channel.expressions for channel in clip.channels)
+    """Return how many seconds of a clip to show: its length, or two seconds of Molang that has no end."""
+    if clip.length:
+        return clip.length
+    has_molang = any(channel.expressions for channel in clip.channels)
+    return _ENDLESS_SECONDS if has_molang else 0.0
+
+
+class _Triangle(NamedTuple):
+    corners: Floats
+    """Shape (3, 3), in Blender's axes and in blocks, before any bone's rotation."""
+    uvs: Floats
+    material: str
 
 
 class Figure:
+    """The triangles of a geometry's cubes and poly meshes, which can be posed with any clip.
+
+    With `hooks`, the geometry is an attachable, and those bones hang from a humanoid that stands in its rest pose.
+    """
+
     def __init__(self, geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook] | None = None) -> None:
-        """With `hooks`, it hangs on a humanoid at rest."""
-        self._geometry, self._hooks = geometry, hooks or {}
-        rows = [
-            (index, *row)
-            for index, bone in enumerate(geometry.bones)
-            if not bone.never_render
-            for row in self._rows(bone)
-        ]
-        self._bones: Ints = np.array([row[0] for row in rows], dtype=np.int64)
-        self._corners = floats([row[1] for row in rows]).reshape(-1, 3, 3)
-        self.uvs = floats([row[2] for row in rows]).reshape(-1, 3, 2)
-        self.materials = np.array([row[3] for row in rows], dtype=str)
-        """Each triangle's `material_instance`."""
+        self._bones = _bone_table(geometry, hooks or {})
+        pivots = floats([bone.pivot for bone in geometry.bones]).reshape(-1, 3)
+        self._to_bone_space = affine(np.eye(3), -minecraft_space.to_blender(pivots))
+
+        triangles: list[_Triangle] = []
+        bone_indices: list[int] = []
+        for index, bone in enumerate(geometry.bones):
+            for triangle in _bone_triangles(bone, geometry.texture_size):
+                triangles.append(triangle)
+                bone_indices.append(index)
+        self._bone_of_triangle = np.array(bone_indices, dtype=np.int64)
+        self._corners = floats([triangle.corners for triangle in triangles]).reshape(-1, 3, 3)
+        self.uvs = floats([triangle.uvs for triangle in triangles]).reshape(-1, 3, 2)
+        """The UVs of the corners, with shape (triangles, 3, 2). They run from 0 to 1 from the top left."""
+        self.materials = np.array([triangle.material for triangle in triangles], dtype=str)
+        """Each triangle's `material_instance`, or else the name of its cube's side. It is empty on a poly mesh."""
 
     def triangles(self, clip: FileClip | None = None, time: float = 0.0, preview: Preview | None = None) -> Floats:
-        matrices = self._matrices(clip, time, preview or Preview())[self._bones]
+        """Return the corners at `time` seconds into `clip`, or at rest without one. `preview` has Molang's inputs.
+
+        The shape is (triangles, 3, 3), in Blender's axes and in blocks.
+        """
+        if clip:
+            preview = preview or Preview()
+            values = evaluate(clip.curves, self._bones, floats([time]), preview.scope_at).clamped()
+        else:
+            values = ChannelValues.at_rest(len(self._bones.names), times=1)
+        poses = transform_stack.as_matrices(local_poses(self._bones, values))[0]
+        for bone, parent in enumerate(self._bones.parents):
+            if parent != NO_PARENT:
+                poses[bone] = poses[parent] @ poses[bone]
+        matrices = (poses @ self._to_bone_space)[self._bone_of_triangle]
         return np.asarray(np.einsum("nij,nkj->nki", matrices[:, :3, :3], self._corners) + matrices[:, None, :3, 3])
 
-    @cached_property
-    def _pivots(self) -> dict[str | None, Floats]:
-        return {None: np.zeros(3)} | {bone.name: bone.pivot for bone in self._geometry.bones}
 
-    def _matrices(self, clip: FileClip | None, time: float, preview: Preview) -> Floats:
-        tracks = {name.lower(): track for name, track in clip.bones.items()} if clip else {}
-        try:
-            scope = preview.scope_at(time) if clip else Scope({})
-        except MolangError as error:
-            assert clip
-            raise bad_molang(clip.node, error) from error
-        frames: dict[str | None, Floats] = {None: np.eye(4)}
-        turns: dict[str | None, Floats] = {None: np.eye(3)}
-        matrices = []
-        for bone in self._geometry.bones:
-            track, offset = tracks.get(bone.name.lower()), bone.pivot - self._pivots[bone.parent]
-            this = {
-                "position": offset if bone.parent else offset - humanoid.BOUND_POINT,
-                "rotation": bone.rotation,
-                "scale": np.ones(3),
-            }
-            values = {"position": np.zeros(3), "rotation": np.zeros(3), "scale": np.ones(3)} | {
-                name: np.clip(channel.value_at(time, scope, this[name]), -1e5, 1e5)
-                for name, channel in (track.channels.items() if track else ())
-            }
-            above, turned = frames[bone.parent], turns[bone.parent]
-            if hook := self._hooks.get(bone.name):
-                place = humanoid.PIVOTS.get(hook.holder or "", np.zeros(3)) + hook.offset
-                above, turned = affine(np.eye(3), minecraft_space.to_blender(place)), np.eye(3)
-            turn = minecraft_space.to_matrix(bone.rotation + values["rotation"])
-            turn = turned.T @ turn if track and track.relative_to_entity else turn
-            local = affine(
-                turn * minecraft_space.swapped(values["scale"]), minecraft_space.to_blender(offset + values["position"])
-            )
-            frames[bone.name], turns[bone.name] = above @ local, turned @ turn
-            matrices.append(above @ local @ affine(np.eye(3), -minecraft_space.to_blender(bone.pivot)))
-        return floats(matrices).reshape(-1, 4, 4)
+def _bone_table(geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook]) -> BoneTable:
+    """Return the geometry's bones for the player. As the holder stands still, a bone that hangs from it is a root."""
+    outline = [
+        {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "rotation": bone.rotation}
+        for bone in geometry.bones
+    ]
+    table = BoneTable.from_json(outline)
+    parents = list(table.parents)
+    offsets = table.offsets.copy()
+    for index, name in enumerate(table.names):
+        if hook := hooks.get(name):
+            parents[index] = NO_PARENT
+            offsets[index] += humanoid.PIVOTS.get(hook.holder or "", np.zeros(3)) + hook.offset
+    return replace(table, parents=parents, offsets=offsets)
 
-    def _rows(self, bone: FileBone) -> list[tuple[Floats, Floats, str]]:
-        rows: list[tuple[Floats, Floats, str]] = []
-        bind_pose = minecraft_space.turned_about(bone.pivot, bone.bind_pose_rotation)
-        for cube in bone.cubes:
-            matrix = (
-                bind_pose @ minecraft_space.turned_about(cube.pivot, cube.rotation)
-                if cube.rotation.any()
-                else bind_pose
-            )
-            for side, face in cube.faces.items():
-                corners = cube.origin - cube.inflate + floats(uv.FACE_CORNERS[side]) * (cube.size + 2 * cube.inflate)
-                corners, texels = transformed(matrix, minecraft_space.to_blender(corners)), face.corners
-                material = str(cube.foreign.get("uv", {}).get(side, {}).get("material_instance", side))
-                rows += [
-                    (corners[each], texels[each] / self._geometry.texture_size, material) for each in uv.FACE_TRIANGLES
-                ]
-        if mesh := bone.poly_mesh:
-            start, positions = 0, transformed(bind_pose, minecraft_space.to_blender(mesh.positions))
-            for polygon in mesh.polygons:
-                for fan in ([0, corner, corner + 1] for corner in range(1, len(polygon) - 1)):
-                    uvs = mesh.uvs[start + np.array(fan)] * (1, -1) + (0, 1)
-                    rows.append((positions[np.array(polygon)[fan]], uvs, ""))
-                start += len(polygon)
-        return rows
+
+def _bone_triangles(bone: FileBone, texture_size: tuple[int, int]) -> Iterator[_Triangle]:
+    if bone.never_render:
+        return
+    bind_pose = minecraft_space.turned_about(bone.pivot, bone.bind_pose_rotation)
+    for cube in bone.cubes:
+        yield from _cube_triangles(cube, bind_pose, texture_size)
+    if bone.poly_mesh:
+        yield from _poly_mesh_triangles(bone.poly_mesh, bind_pose)
+
+
+def _cube_triangles(cube: FileCube, bind_pose: Floats, texture_size: tuple[int, int]) -> Iterator[_Triangle]:
+    matrix = bind_pose
+    if cube.rotation.any():
+        matrix = bind_pose @ minecraft_space.turned_about(cube.pivot, cube.rotation)
+    origin = cube.origin - cube.inflate
+    size = cube.size + 2 * cube.inflate
+    for side, face in cube.faces.items():
+        corners = transformed(matrix, minecraft_space.to_blender(origin + floats(uv.FACE_CORNERS[side]) * size))
+        uvs = face.corners / texture_size
+        face_fields = cube.foreign.get("uv", {}).get(side, {})
+        material = str(face_fields.get("material_instance", side))
+        for indices in uv.FACE_TRIANGLES:
+            yield _Triangle(corners[indices], uvs[indices], material)
+
+
+def _poly_mesh_triangles(mesh: FilePolyMesh, bind_pose: Floats) -> Iterator[_Triangle]:
+    """Yield each polygon as a fan of triangles around its first corner."""
+    positions = transformed(bind_pose, minecraft_space.to_blender(mesh.positions))
+    # A poly mesh counts v from the bottom.
+    uvs = mesh.uvs * (1, -1) + (0, 1)
+    first_corner = 0
+    for polygon in mesh.polygons:
+        for corner in range(1, len(polygon) - 1):
+            fan = np.array([0, corner, corner + 1])
+            yield _Triangle(positions[np.array(polygon)[fan]], uvs[first_corner + fan], "")
+        first_corner += len(polygon)

@@ -1,4 +1,4 @@
-"""The part of Bedrock's files that GeckoLib reads."""
+"""GeckoLib reads only a part of Bedrock's formats. This module keeps exports to that part, and checks files for it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,64 +11,118 @@ from ...report.templates import listed
 from .animation.write import CHANNELS
 from .merge import GEOMETRIES, MOLANG_FIELDS
 
-_VERSIONS = ("1.12.0", "1.14.0", "1.21.0")
+_GEOMETRY_VERSIONS = ("1.12.0", "1.14.0", "1.21.0")
+_IGNORED_BONE_FIELDS = ("poly_mesh", "texture_meshes", "binding")
+_IGNORED_CLIP_FIELDS = (*MOLANG_FIELDS, "override_previous_animation")
 
 
 def readable_geometry(geometry: Json, report: Report) -> Json:
-    """Without what came with an imported Bedrock model."""
+    """Return the geometry without the fields from an imported Bedrock model that GeckoLib lacks, and report those."""
     if "item_display_transforms" in geometry:
-        report.add(codes.UNSUPPORTED_SETTING("GeckoLib has no item_display_transforms, so they are left out."))
-    if meshed := [bone["name"] for bone in geometry["bones"] if "texture_meshes" in bone]:
-        message = f"GeckoLib draws no texture meshes, so those of {listed(meshed)} are left out."
-        report.add(codes.UNSUPPORTED_SETTING(message, bone=meshed[0]))
-    bones = [{key: each for key, each in bone.items() if key != "texture_meshes"} for bone in geometry["bones"]]
-    return {key: each for key, each in geometry.items() if key != "item_display_transforms"} | {"bones": bones}
+        finding = codes.UNSUPPORTED_SETTING(
+            'The "item_display_transforms" that were imported with the model are left out, because GeckoLib has none.',
+            remedy="Do without them in GeckoLib. An export for Bedrock keeps them.",
+        )
+        report.add(finding)
+    with_meshes = [bone["name"] for bone in geometry["bones"] if "texture_meshes" in bone]
+    if with_meshes:
+        finding = codes.UNSUPPORTED_SETTING(
+            "GeckoLib draws no texture meshes, so those of {bones} are left out and will be missing in the game.",
+            args={"bones": listed(with_meshes)},
+            remedy="Build those shapes from cubes if you need them.",
+            bone=with_meshes[0],
+        )
+        report.add(finding)
+    bones = [_without(bone, "texture_meshes") for bone in geometry["bones"]]
+    return _without(geometry, "item_display_transforms") | {"bones": bones}
+
+
+def _without(fields: Json, unwanted: str) -> Json:
+    return {key: value for key, value in fields.items() if key != unwanted}
 
 
 def readable_channel(channel: Any) -> Any:
-    """Keys in the order of their times, each with three components."""
+    """Return a channel with its keys sorted by time, each with three components. One without keys stays as it is."""
     if not isinstance(channel, dict) or any(as_number(stamp) is None for stamp in channel):
         return channel
-    return {stamp: _three(channel[stamp]) for stamp in sorted(channel, key=float)}
+    return {stamp: _with_three_components(channel[stamp]) for stamp in sorted(channel, key=float)}
 
 
-def _three(value: Any) -> Any:
-    if isinstance(value, dict):
-        return value | {key: _three(value[key]) for key in ("pre", "post", "vector") if key in value}
-    parts = value if isinstance(value, list) else [value]
-    return parts * 3 if len(parts) == 1 else parts
+def _with_three_components(key: Any) -> Any:
+    """Return a key in which each single value, which Bedrock applies to all axes, is written three times."""
+    if isinstance(key, dict):
+        return key | {name: _with_three_components(key[name]) for name in ("pre", "post", "vector") if name in key}
+    components = key if isinstance(key, list) else [key]
+    if len(components) == 1:
+        return components * 3
+    return components
 
 
 def check_geometries(document: Node) -> Iterator[Finding]:
-    if (version := document["format_version"]).value not in _VERSIONS:
-        yield version.finding(f"GeckoLib knows only the versions {listed(_VERSIONS)}.")
-    for bone in (bone for geometry in document[GEOMETRIES].items() for bone in geometry["bones"].items()):
-        for key in ("poly_mesh", "texture_meshes", "binding"):
-            if bone[key]:
-                yield bone[key].finding("GeckoLib ignores this.", codes.UNSUPPORTED_SETTING)
-        for cube in bone["cubes"].items():
-            if bone["mirror"].flag() and not cube["mirror"]:
-                yield cube.finding("In GeckoLib, a cube does not take its bone's mirror.", codes.PLAYS_DIFFERENTLY)
-            for _, face in cube["uv"].members() if isinstance(cube["uv"].value, dict) else ():
-                if face["uv_rotation"]:
-                    message = "Older versions of GeckoLib crash on this."
-                    yield face["uv_rotation"].finding(message, codes.UNSUPPORTED_SETTING)
+    """Yield a finding for everything in a geometry file that GeckoLib refuses, ignores or draws differently."""
+    version = document["format_version"]
+    if version.value not in _GEOMETRY_VERSIONS:
+        template = "GeckoLib knows only these versions of the geometry format: {versions}."
+        yield version.finding(template, args={"versions": listed(_GEOMETRY_VERSIONS)})
+    for geometry in document[GEOMETRIES].items():
+        for bone in geometry["bones"].items():
+            yield from _check_bone(bone)
+
+
+def _check_bone(bone: Node) -> Iterator[Finding]:
+    yield from _check_ignored_fields(bone, _IGNORED_BONE_FIELDS)
+    for cube in bone["cubes"].items():
+        if bone["mirror"].flag() and not cube["mirror"]:
+            yield cube.finding(
+                'In GeckoLib a cube does not take the "mirror" of its bone, so this one will not be mirrored.',
+                codes.PLAYS_DIFFERENTLY,
+                remedy='Set "mirror" on the cube itself, or import the file and export it again.',
+            )
+        if not isinstance(cube["uv"].value, dict):
+            continue
+        for _, face in cube["uv"].members():
+            if face["uv_rotation"]:
+                yield face["uv_rotation"].finding(
+                    'Older versions of GeckoLib crash on a face with a "uv_rotation".',
+                    codes.UNSUPPORTED_SETTING,
+                    remedy="Remove the field, and rotate that part of the texture instead.",
+                )
 
 
 def check_animations(document: Node) -> Iterator[Finding]:
+    """Yield a finding for everything in an animation file that GeckoLib refuses or ignores."""
     for _, clip in document["animations"].members():
-        for key in (*MOLANG_FIELDS, "override_previous_animation"):
-            if clip[key]:
-                yield clip[key].finding("GeckoLib ignores this.", codes.UNSUPPORTED_SETTING)
-        for _, bone in clip["bones"].members():
-            for channel in (bone[key] for key in CHANNELS if isinstance(bone[key].value, dict)):
-                yield from _check_keys(channel)
+        yield from _check_ignored_fields(clip, _IGNORED_CLIP_FIELDS)
+        for _, track in clip["bones"].members():
+            for name in CHANNELS:
+                if isinstance(track[name].value, dict):
+                    yield from _check_keys(track[name])
+
+
+def _check_ignored_fields(owner: Node, fields: tuple[str, ...]) -> Iterator[Finding]:
+    for field in fields:
+        if owner[field]:
+            template = 'GeckoLib ignores "{field}", so it has no effect in the game.'
+            remedy = "Remove the field, unless the file is also used in Bedrock."
+            yield owner[field].finding(template, codes.UNSUPPORTED_SETTING, args={"field": field}, remedy=remedy)
 
 
 def _check_keys(channel: Node) -> Iterator[Finding]:
-    keys = [(time, key) for stamp, key in channel.members() if (time := as_number(stamp)) is not None]
-    if [time for time, _ in keys] != sorted(time for time, _ in keys):
-        yield channel.finding("GeckoLib reads keys in the file's order, and these times do not rise.")
-    for _, key in keys:
-        if _three(key.value) != key.value:
-            yield key.finding("In GeckoLib, a key needs three components.")
+    times = []
+    keys = []
+    for stamp, key in channel.members():
+        time = as_number(stamp)
+        if time is not None:
+            times.append(time)
+            keys.append(key)
+    if times != sorted(times):
+        yield channel.finding(
+            "These keys are not in the order of their times, but GeckoLib reads them in the order of the file.",
+            remedy="Sort the keys by time, or import the file and export it again.",
+        )
+    for key in keys:
+        if _with_three_components(key.value) != key.value:
+            yield key.finding(
+                "This key has one value for all axes, but GeckoLib needs a list of three.",
+                remedy="Write the value three times, or import the file and export it again.",
+            )

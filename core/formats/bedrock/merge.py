@@ -1,4 +1,8 @@
-"""Puts a geometry or clips into a file, keeping whatever else the file holds."""
+"""Puts a geometry or clips into the JSON of an existing file, and compares a model with what such a file has.
+
+Everything in the file that Blockrig does not model stays. The file may have been edited by hand, so no value in it is
+trusted to have the right type.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,49 +18,130 @@ from .animation.write import CHANNELS
 from .geometry import bounds
 
 GEOMETRIES = "minecraft:geometry"
+"""The field of a geometry file that lists its geometries, from version 1.12 on."""
 MOLANG_FIELDS = ("anim_time_update", "blend_weight", "start_delay", "loop_delay")
+"""The playback fields of a clip that hold Molang."""
 BONE_FIELDS = frozenset(
     {"name", "parent", "pivot", "rotation", "binding", "mirror", "inflate", "cubes", "locators", "poly_mesh"}
 )
+"""The fields of a geometry's bone that Blockrig models. An export replaces or removes these, and keeps all others."""
 CLIP_FIELDS = frozenset(
-    {
-        *("loop", "animation_length", "override_previous_animation", "bones"),
-        *MOLANG_FIELDS,
-        *EVENT_FIELDS.values(),
-    }
+    {"loop", "animation_length", "override_previous_animation", "bones", *MOLANG_FIELDS, *EVENT_FIELDS.values()}
 )
+"""The fields of a clip that Blockrig models."""
+
+_TRACK_FIELDS = frozenset({*CHANNELS, "relative_to"})
+_MAIN_FIELDS = frozenset({GEOMETRIES, "animations", "animation", "header"})
+"""Each of these marks one kind of file: a geometry, Bedrock clips, an Epic Fight clip or a manifest."""
+_LARGEST_DIFFERENCE = 0.01
+"""The pixels or degrees by which two pivots or rest rotations may differ and still count as the same."""
+_LONGEST_VERSION_PART = 9
+_EXPORT_ELSEWHERE = "Move that file away, or export to another place."
 
 
 def with_geometry(old: Json, geometry: Json, path: Path) -> Json:
+    """Return the file `old` with `geometry` in place of the one with the same identifier, or after the others.
+
+    It raises `BlockrigError` if the file at `path` cannot take a geometry.
+    """
     if any(key.startswith("geometry.") for key in old):
-        raise unreadable(path, "The file holds geometry in the format of 1.8 or 1.10, which cannot be merged.")
-    entries = list(_container(old, GEOMETRIES, [], path))
-    if previous := find_geometry(old, geometry["description"]["identifier"]):
-        entries[entries.index(previous)] = _replacing(previous, geometry)
+        template = "This file has geometry in the format of version 1.8 or 1.10, which Blockrig cannot add to."
+        raise unreadable(path, template, remedy=_EXPORT_ELSEWHERE)
+    _require_kind(old, GEOMETRIES, path)
+    old_geometries = old.get(GEOMETRIES, [])
+    if not isinstance(old_geometries, list):
+        raise unreadable(path, "This must be a list, or else no geometry can be added to it.", f"$.{GEOMETRIES}")
+
+    geometries = list(old_geometries)
+    previous = find_geometry(old, geometry["description"]["identifier"])
+    if previous:
+        geometries[geometries.index(previous)] = _merged_geometry(geometry, previous)
     else:
-        entries.append(geometry)
-    versions = [version_needed(entry) for entry in entries]
-    if len(entries) > 1 or entries[0].keys() != geometry.keys():
-        # What we did not write may need the version that it came with.
+        geometries.append(geometry)
+    versions = [version_needed(item) for item in geometries]
+    if len(geometries) > 1 or geometries[0].keys() != geometry.keys():
+        # What Blockrig did not write may need the version that it came with.
         versions.append(version_of(old))
-    ours = {"format_version": ".".join(map(str, max(versions))), GEOMETRIES: entries}
+    ours = {"format_version": ".".join(map(str, max(versions))), GEOMETRIES: geometries}
     return with_foreign_fields(ours, old, frozenset())
 
 
 def with_clips(old: Json, clips: dict[str, Json], path: Path) -> Json:
-    animations = dict(_container(old, "animations", {}, path))
+    """Return the file `old` with `clips` in place of those with the same identifiers, or after the others.
+
+    It raises `BlockrigError` if the file at `path` cannot take clips.
+    """
+    _require_kind(old, "animations", path)
+    old_clips = old.get("animations", {})
+    if not isinstance(old_clips, dict):
+        raise unreadable(path, "This must be an object, or else no clip can be added to it.", "$.animations")
+
+    animations = dict(old_clips)
     for identifier, clip in clips.items():
-        previous = animations.get(identifier)
-        animations[identifier] = with_foreign_fields(_with_foreign_tracks(clip, previous), previous, CLIP_FIELDS)
+        animations[identifier] = _merged_clip(clip, animations.get(identifier))
     ours = {"format_version": old.get("format_version", "1.8.0"), "animations": animations}
     return with_foreign_fields(ours, old, frozenset())
 
 
+def _require_kind(old: Json, key: str, path: Path) -> None:
+    """Raise `BlockrigError` if the file lacks the field `key` and is clearly another kind of file."""
+    if key not in old and old.keys() & _MAIN_FIELDS:
+        template = 'This is another kind of file, with no "{field}" that the export could be added to.'
+        raise unreadable(path, template, args={"field": key}, remedy=_EXPORT_ELSEWHERE)
+
+
+def _merged_geometry(geometry: Json, previous: Json) -> Json:
+    """Return `geometry` with the unknown fields of `previous`, and with visible bounds that enclose those of both."""
+    description = with_foreign_fields(geometry["description"], previous["description"], frozenset())
+    description |= bounds.widest(description, previous["description"])
+    old_bones = _bones_by_name(previous)
+    bones = [with_foreign_fields(bone, old_bones.get(bone["name"].lower()), BONE_FIELDS) for bone in geometry["bones"]]
+    return with_foreign_fields(geometry | {"description": description, "bones": bones}, previous, frozenset())
+
+
+def _merged_clip(clip: Json, previous: Any) -> Json:
+    """Return `clip` with the unknown fields of `previous`, and of its tracks for the bones that `clip` moves too."""
+    old_tracks = _tracks_by_name(previous)
+    if old_tracks and "bones" in clip:
+        tracks = {}
+        for name, track in clip["bones"].items():
+            tracks[name] = with_foreign_fields(track, old_tracks.get(name.lower()), _TRACK_FIELDS)
+        clip = clip | {"bones": tracks}
+    return with_foreign_fields(clip, previous, CLIP_FIELDS)
+
+
+def version_needed(geometry: Any) -> tuple[int, ...]:
+    """Return the lowest `format_version` that has all the fields which this geometry uses."""
+    bones = _objects(geometry.get("bones")) if isinstance(geometry, dict) else []
+    if any(_has_uv_rotation(bone) for bone in bones) or (bones and "item_display_transforms" in geometry):
+        return (1, 21, 0)
+    if any("binding" in bone for bone in bones):
+        return (1, 16, 0)
+    return (1, 12, 0)
+
+
+def _has_uv_rotation(bone: Json) -> bool:
+    for cube in _objects(bone.get("cubes")):
+        faces = cube.get("uv")
+        if isinstance(faces, dict) and any("uv_rotation" in face for face in _objects(list(faces.values()))):
+            return True
+    return False
+
+
+def version_of(document: Json) -> tuple[int, ...]:
+    """Return a file's `format_version` as numbers. A missing or malformed one gives (), which sorts before all."""
+    parts = str(document.get("format_version")).split(".")
+    if all(part.isdecimal() and len(part) <= _LONGEST_VERSION_PART for part in parts):
+        return tuple(map(int, parts))
+    return ()
+
+
 def find_geometry(document: Json, identifier: str) -> Json | None:
-    for entry in _objects(document.get(GEOMETRIES)):
-        description = entry.get("description")
+    """Return the file's first geometry with this identifier in any case, or None if it has none."""
+    for geometry in _objects(document.get(GEOMETRIES)):
+        description = geometry.get("description")
         if isinstance(description, dict) and str(description.get("identifier")).lower() == identifier.lower():
-            return entry
+            return geometry
     return None
 
 
@@ -86,78 +171,50 @@ def disagreements(outline: list[Json], geometry: Json, animated: set[str], file:
 
 
 def bones_turned_anew(outline: list[Json], geometry: Json) -> set[str]:
-    """In lower case, the bones whose axes are no longer those that `geometry` gave them."""
+    """Return the lower-case names of the bones that have another rest rotation in `geometry`, and of all below them."""
     theirs = _bones_by_name(geometry)
-    turned: set[str] = set()
+    changed: set[str] = set()
     for bone in outline:
         name = bone["name"].lower()
-        if bone.get("parent", "").lower() in turned or _differs(bone, theirs.get(name, bone), "rotation"):
-            turned.add(name)
-    return turned
+        is_rotated = name in theirs and _differs(bone, theirs[name], "rotation")
+        if is_rotated or bone.get("parent", "").lower() in changed:
+            changed.add(name)
+    return changed
 
 
 def clips_moving(document: Json, bones: set[str]) -> Iterator[str]:
-    """`bones` are in lower case."""
+    """Yield the identifier of each clip in the file that has a track for one of `bones`, which are in lower case."""
     animations = document.get("animations")
-    for identifier, clip in animations.items() if isinstance(animations, dict) else ():
-        tracks = clip.get("bones") if isinstance(clip, dict) else None
-        if isinstance(tracks, dict) and any(name.lower() in bones for name in tracks):
+    if not isinstance(animations, dict):
+        return
+    for identifier, clip in animations.items():
+        if _tracks_by_name(clip).keys() & bones:
             yield identifier
 
 
-def _container(old: Json, key: str, empty: Any, path: Path) -> Any:
-    if key not in old and old.keys() & {GEOMETRIES, "animations", "animation", "header"}:
-        raise unreadable(path, f'The file is of another kind: it has no "{key}" to add to.')
-    if not isinstance(container := old.get(key, empty), type(empty)):
-        raise unreadable(path, f"This should be {'a list' if empty == [] else 'an object'}.", f"$.{key}")
-    return container
-
-
-def _objects(value: Any) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _bones_by_name(geometry: Json) -> dict[str, Json]:
-    return {str(bone.get("name")).lower(): bone for bone in _objects(geometry.get("bones"))}
-
-
 def _differs(ours: Json, theirs: Json, key: str) -> bool:
+    """Return whether two bones differ in the vector `key`. A missing vector is zero, and a malformed one differs."""
     try:
         difference = np.array(theirs.get(key, (0, 0, 0)), dtype=np.float64) - ours.get(key, (0, 0, 0))
     except (TypeError, ValueError, OverflowError):
         return True
-    return bool(np.abs(difference).max() > 0.01)
+    return bool(np.abs(difference).max() > _LARGEST_DIFFERENCE)
 
 
-def _replacing(previous: Json, geometry: Json) -> Json:
-    description = with_foreign_fields(geometry["description"], previous["description"], frozenset())
-    description |= bounds.widest(description, previous["description"])
-    old_bones = _bones_by_name(previous)
-    bones = [with_foreign_fields(bone, old_bones.get(bone["name"].lower()), BONE_FIELDS) for bone in geometry["bones"]]
-    return with_foreign_fields(geometry | {"description": description, "bones": bones}, previous, frozenset())
+def _objects(value: Any) -> list[Json]:
+    """Return the objects in a JSON list, and nothing for any other value."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
-def _with_foreign_tracks(clip: Json, previous: Any) -> Json:
-    old_bones = previous.get("bones") if isinstance(previous, dict) else None
-    if not isinstance(old_bones, dict) or "bones" not in clip:
-        return clip
-    modelled = frozenset({*CHANNELS, "relative_to"})
-    old_bones = {name.lower(): bone for name, bone in old_bones.items()}
-    bones = {
-        name: with_foreign_fields(bone, old_bones.get(name.lower()), modelled) for name, bone in clip["bones"].items()
-    }
-    return clip | {"bones": bones}
+def _bones_by_name(geometry: Json) -> dict[str, Json]:
+    """Return a geometry's bones by their names in lower case."""
+    return {str(bone.get("name")).lower(): bone for bone in _objects(geometry.get("bones"))}
 
 
-def version_needed(geometry: Any) -> tuple[int, ...]:
-    bones = _objects(geometry.get("bones")) if isinstance(geometry, dict) else []
-    layouts = [cube.get("uv") for bone in bones for cube in _objects(bone.get("cubes"))]
-    faces = [face for layout in layouts if isinstance(layout, dict) for face in _objects(list(layout.values()))]
-    if any("uv_rotation" in face for face in faces) or (bones and "item_display_transforms" in geometry):
-        return (1, 21, 0)
-    return (1, 16, 0) if any("binding" in bone for bone in bones) else (1, 12, 0)
-
-
-def version_of(document: Json) -> tuple[int, ...]:
-    parts = str(document.get("format_version")).split(".")
-    return tuple(map(int, parts)) if all(part.isdecimal() and len(part) < 10 for part in parts) else ()
+def _tracks_by_name(clip: Any) -> Json:
+    """Return a clip's tracks by the names of their bones in lower case."""
+    if not isinstance(clip, dict) or not isinstance(clip.get("bones"), dict):
+        return {}
+    return {name.lower(): track for name, track in clip["bones"].items()}

@@ -1,4 +1,4 @@
-"""What the user says about a Bedrock or GeckoLib clip, apart from its motion."""
+"""The settings and events that the user gives a Bedrock or GeckoLib clip, apart from its motion."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -8,6 +8,8 @@ from ....model.clip import Clip
 
 
 class EventKind(StrEnum):
+    """What an event does: it plays a sound, starts a particle effect, or runs a script from the clip's timeline."""
+
     SOUND = "SOUND"
     PARTICLE = "PARTICLE"
     TIMELINE = "TIMELINE"
@@ -15,32 +17,45 @@ class EventKind(StrEnum):
 
 @dataclass(frozen=True)
 class Event:
+    """A sound, particle effect or script that fires at every marker of one name."""
+
     kind: EventKind
     marker: str
+    """The name of the markers. It is empty for an event that was read from a file."""
     frames: tuple[float, ...]
-    """Where the markers of that name stand."""
+    """The frames at which the event fires."""
     effect: str = ""
+    """The short name by which the client entity lists the sound or particle effect."""
     locator: str = ""
     script: str = ""
+    """The Molang or command of a timeline event, or the Molang that runs before a particle effect."""
     bind_to_actor: bool = True
+    """Whether the particles move with the entity."""
     foreign: dict[str, Any] = field(default_factory=dict)
+    """The imported fields that Blockrig does not model. They are written back as they are."""
     effect_id: str = ""
-    """What the short name `effect` stands for in a pack."""
+    """The game's id that the short name `effect` stands for in a pack, such as "mob.cat.meow"."""
 
 
 @dataclass(frozen=True)
 class BedrockClipSettings:
+    """The settings of a clip that only Bedrock and GeckoLib have."""
+
     override_previous_animation: bool = False
+    """Whether the bones that the clip names go back to rest before it applies."""
     molang: dict[str, str] = field(default_factory=dict)
-    """`anim_time_update`, `blend_weight`, `start_delay` and `loop_delay`, where they are set."""
+    """The text of those of `anim_time_update`, `blend_weight`, `start_delay` and `loop_delay` that are set."""
     relative_to_entity: tuple[str, ...] = ()
+    """The names of the bones that ignore the rotations of their ancestors in the game."""
     events: tuple[Event, ...] = ()
     expressions: dict[tuple[str, str], Any] = field(default_factory=dict)
-    """By bone and channel, what is written instead of keys."""
+    """The JSON with Molang that is written in place of keys, by bone name and channel name."""
     is_endless: bool = False
-    """The frame range is only a preview's, and no length is written."""
+    """Whether the frame range only serves to preview Molang. Such a clip gets a length only if it also has keys."""
     condition: str = ""
+    """The Play When setting: the Molang under which a pack plays the clip. If it is empty, the clip's name decides."""
     view: str = "AUTO"
+    """The view in which a held item plays the clip: "FIRST", "THIRD", "BOTH", or "AUTO" to go by the clip's name."""
 
 
 BedrockClip = Clip[BedrockClipSettings]

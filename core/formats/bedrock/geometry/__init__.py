@@ -1,1 +1,1 @@
-"""Bedrock geometry files."""
+"""Reads, writes and measures the models in Bedrock and GeckoLib geometry files."""

@@ -1,4 +1,4 @@
-"""What a block's geometry must keep to."""
+"""The rules that the game has for the model of a block: its size, and one render method for all its textures."""
 
 from collections.abc import Iterator
 
@@ -8,29 +8,47 @@ from ....linalg.arrays import Floats, floats
 from ....report import codes
 from ....report.findings import Finding
 
-_LARGEST = 30
-_BASE_BLOCK = floats([(-8, 0, -8), (8, 16, 8)])
+_LIMIT = 30
+"""The pixels that a block's model may measure along an axis, and also reach from its origin."""
+_BLOCK_LOW = floats([-8, 0, -8])
+_BLOCK_HIGH = floats([8, 16, 8])
 _NOISE = 1e-3
-_AXES = ("from left to right", "from bottom to top", "from front to back")
+_BLENDER_AXES = "XZY"
+"""Blender's name for each of the file's axes."""
 
 
 def size_findings(points: Floats, armature: str) -> Iterator[Finding]:
-    """`points` are the vertices, in the file's coordinates."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    overlaps = np.minimum(high, _BASE_BLOCK[1]) - np.maximum(low, _BASE_BLOCK[0])
-    for axis, start, end, overlap in zip(_AXES, low, high, overlaps, strict=True):
-        if end - start > _LARGEST + _NOISE:
-            fault = f"measures {end - start:.4g} px {axis}, and the game allows {_LARGEST}"
-        elif max(-start, end) > _LARGEST + _NOISE:
-            fault = f"reaches {max(-start, end):.4g} px from its origin {axis}, and the game allows {_LARGEST}"
-        # A flat model, such as a carpet, has no pixel to overlap with.
-        elif overlap < min(1, end - start) - _NOISE:
-            fault = f"must share 1 px with the block's own space {axis}"
+    """Yield an error for each axis on which a block breaks a limit. `points` are (vertices, 3), as in the file."""
+    low = points.min(axis=0)
+    high = points.max(axis=0)
+    overlaps = np.minimum(high, _BLOCK_HIGH) - np.maximum(low, _BLOCK_LOW)
+    for axis, start, end, overlap in zip(_BLENDER_AXES, low, high, overlaps, strict=True):
+        size = end - start
+        reach = max(-start, end)
+        # A flat model, such as a carpet, has no whole pixel to share with the block.
+        least_overlap = min(1, size)
+        if size > _LIMIT + _NOISE:
+            template = 'The block "{armature}" measures {size} px along the {axis} axis, but the game allows {limit}.'
+        elif reach > _LIMIT + _NOISE:
+            template = (
+                'The block "{armature}" reaches {reach} px from its origin along the {axis} axis, '
+                "but the game allows {limit}."
+            )
+        elif overlap < least_overlap - _NOISE:
+            template = (
+                'The block "{armature}" lies outside the 16 px cube in which it is placed. '
+                "The game needs the two to share 1 px along the {axis} axis."
+            )
         else:
             continue
-        yield codes.BLOCK_TOO_LARGE(f'The block "{armature}" {fault}.', object=armature)
+        args = {"armature": armature, "axis": axis, "size": f"{size:.4g}", "reach": f"{reach:.4g}", "limit": _LIMIT}
+        yield codes.BLOCK_TOO_LARGE(template, args=args, object=armature)
 
 
 def render_method(alphas: Floats) -> str:
-    """For the alpha of every texel. All materials of one block have to use the same method."""
-    return "blend" if ((alphas > 0) & (alphas < 1)).any() else "alpha_test" if (alphas < 1).any() else "opaque"
+    """Return the `render_method` for a block whose pixels have these alphas. All its materials must use the same."""
+    if ((alphas > 0) & (alphas < 1)).any():
+        return "blend"
+    if (alphas < 1).any():
+        return "alpha_test"
+    return "opaque"

@@ -1,6 +1,5 @@
-"""Which bones a Bedrock model has, and the axes in which each one is animated."""
+"""Chooses the bones that a Bedrock model has, and the axes along which each one is animated."""
 
-import itertools
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -9,16 +8,21 @@ from ....cubes import minecraft_space
 from ....linalg import rotations
 from ....linalg.arrays import Floats, floats
 from ....linalg.transform_stack import NO_PARENT
-from ....model.model import Model
+from ....model.model import Bone, Model
 from ....motion.samples import Samples
 from ....motion.skeleton import Skeleton, skeleton_of
 
-_UNEVEN = 1e-3
-_UPRIGHT = np.eye(3)
+_LARGEST_SHEAR = 1e-3
+_ALIGNED = 1 - _LARGEST_SHEAR**2
+"""The cosine from which two axes count as parallel."""
+_MODEL_AXES = np.eye(3)
 
 
 def kept_bones(model: Model) -> list[int]:
-    """All but those with no parent, no child and no object, such as IK targets."""
+    """Return the indices of the bones to export.
+
+    A bone with no parent, no child and no object, such as an IK target, is left out unless it has Always Export on.
+    """
     parents = {bone.parent for bone in model.bones}
     return [
         index
@@ -28,34 +32,65 @@ def kept_bones(model: Model) -> list[int]:
 
 
 def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -> Skeleton:
-    """Bones take their parent's axes, and so no rest rotation, unless an uneven scale needs their own.
+    """Return the exported bones, each with the axes along which the game rotates and scales it.
 
-    `all_clips` is called only if some bone is tilted, as no other can need it.
+    A bone takes its parent's axes, turned by its Rest Rotation setting, so most bones are written with no rotation. It
+    takes its own axes if it has Keep Rest Rotation on, or if a clip scales it unevenly along axes that are tilted.
+
+    `all_clips` returns the poses of every clip that may scale a bone. It is called only if some bone is tilted.
     """
     kept = kept_bones(model)
-    stretches: dict[int, Floats] | None = None
+    scales: dict[int, Floats] | None = None
+    may_be_scaled = True
     frames: dict[int, Floats] = {}
     for index in kept:
         bone = model.bones[index]
-        axes = _UPRIGHT if bone.parent == NO_PARENT else frames[bone.parent][:3, :3]
-        axes = axes @ minecraft_space.to_matrix(floats(bone.rest_angles)) if any(bone.rest_angles) else axes
+        own_axes = bone.frame[:3, :3]
+        axes = _inherited_axes(bone, frames)
         if bone.keep_rotation:
-            axes = bone.frame[:3, :3]
-        elif stretches != {} and np.abs(tilt := axes.T @ bone.frame[:3, :3]).max(axis=0).min() < 1 - _UNEVEN**2:
-            if stretches is None:
-                stretches = _stretches(model, kept, all_clips())
-            scaling = np.einsum("ik,nk,jk->nij", tilt, stretches.get(index, np.ones((1, 3))), tilt)
-            if np.abs(scaling * (1 - np.eye(3))).max() > _UNEVEN:
+            axes = own_axes
+        elif may_be_scaled and _is_tilted(axes.T @ own_axes):
+            if scales is None:
+                scales = _scales_by_bone(model, kept, all_clips())
+                may_be_scaled = bool(scales)
+            tilt = axes.T @ own_axes
+            if may_be_scaled and _would_shear(tilt, scales[index]):
+                # The bone's own axes can be named in 24 ways. This one needs the smallest rest rotation.
                 axes = axes @ rotations.by_smallest_turn(tilt)[0]
         frames[index] = bone.frame.copy()
         frames[index][:3, :3] = axes
     return skeleton_of(model, kept, frames)
 
 
-def _stretches(model: Model, kept: list[int], clips: Iterable[Samples]) -> dict[int, Floats]:
-    """Every scale that each bone takes along its own axes. Empty if no clip can scale one."""
-    if (first := next(clips := iter(clips), None)) is None:
+def _inherited_axes(bone: Bone, frames: dict[int, Floats]) -> Floats:
+    """Return the axes of the bone's parent, turned by the bone's Rest Rotation setting."""
+    axes = _MODEL_AXES if bone.parent == NO_PARENT else frames[bone.parent][:3, :3]
+    if any(bone.rest_angles):
+        return axes @ minecraft_space.to_matrix(floats(bone.rest_angles))
+    return axes
+
+
+def _is_tilted(rotation: Floats) -> bool:
+    """Return whether a 3x3 rotation is anything but a number of quarter turns about the axes."""
+    return bool(np.abs(rotation).max(axis=0).min() < _ALIGNED)
+
+
+def _would_shear(tilt: Floats, scales: Floats) -> bool:
+    """Return whether any of `scales`, of shape (samples, 3) along the axes `tilt`, is a shear along untilted axes."""
+    matrices = np.einsum("ik,nk,jk->nij", tilt, scales, tilt)
+    off_diagonal = matrices * (1 - np.eye(3))
+    return bool(np.abs(off_diagonal).max() > _LARGEST_SHEAR)
+
+
+def _scales_by_bone(model: Model, kept: list[int], clips: Iterable[Samples]) -> dict[int, Floats]:
+    """Return each bone's scales along its own axes, with shape (samples, 3). It is empty if there are no clips."""
+    skeleton = None
+    scales_by_clip = []
+    for samples in clips:
+        if skeleton is None:
+            skeleton = skeleton_of(model, kept)
+        scales_by_clip.append(skeleton.local_poses(samples).scale)
+    if not scales_by_clip:
         return {}
-    skeleton = skeleton_of(model, kept)
-    scales = np.concatenate([skeleton.local_poses(clip).scale for clip in itertools.chain([first], clips)])
+    scales = np.concatenate(scales_by_clip)
     return {bone: scales[:, joint] for joint, bone in enumerate(kept)}

@@ -1,4 +1,4 @@
-"""Which texels a geometry shows, and a template texture that paints them."""
+"""Finds the pixels of a texture that a geometry's cubes show, and paints a template texture on them."""
 
 import numpy as np
 
@@ -7,30 +7,40 @@ from ....cubes.uv import SIDE_NUMBERS
 from ....linalg.arrays import Flags, Floats, Ints, floats
 from .read import FileGeometry
 
+_SLACK = 0.01
+"""How many pixels a face may reach into its neighbour through rounding, without counting as showing it."""
+
 
 def template_for(geometry: FileGeometry) -> Floats:
-    """Each side of each cube in its colour, wherever its UVs put it."""
+    """Return a texture with a colour for each side of each cube, as RGBA of shape (height, width, 4) from the top."""
     width, height = geometry.texture_size
     picture = np.zeros((height, width, 4), dtype=np.float32)
     if any(bone.poly_mesh for bone in geometry.bones):
+        # A poly mesh can show any pixel, so none may stay transparent.
         lay_templates(picture, np.array([SIDE_NUMBERS["up"]]), floats([[0, 0, width, height]]))
-    lay_templates(picture, *_patches(geometry, width, height))
+    sides, rectangles = _face_rectangles(geometry, width, height)
+    lay_templates(picture, sides, rectangles)
     return picture
 
 
 def covered(geometry: FileGeometry, width: int, height: int) -> Flags:
-    """The pixels of a texture of that size that some cube shows."""
+    """Return whether some cube shows each pixel of an image of this size, with shape (height, width) from the top."""
     shown = np.zeros((height, width), dtype=bool)
-    for left, top, across, down in _patches(geometry, width, height)[1].astype(int).tolist():
-        shown[top : top + down, left : left + across] = True
+    _, rectangles = _face_rectangles(geometry, width, height)
+    for left, top, columns, rows in rectangles.astype(int).tolist():
+        shown[top : top + rows, left : left + columns] = True
     return shown
 
 
-def _patches(geometry: FileGeometry, width: int, height: int) -> tuple[Ints, Floats]:
-    """Each face's side, and the whole pixels that it touches."""
-    faces = [each for bone in geometry.bones for cube in bone.cubes for each in cube.faces.items()]
-    starts, sizes = floats([(face.start, face.size) for _, face in faces]).reshape(-1, 2, 2).swapaxes(0, 1)
+def _face_rectangles(geometry: FileGeometry, width: int, height: int) -> tuple[Ints, Floats]:
+    """Return the number of each face's side, and the left, top, width and height of the pixels that it touches."""
+    cubes = [cube for bone in geometry.bones for cube in bone.cubes]
+    sides = np.array([SIDE_NUMBERS[side] for cube in cubes for side in cube.faces], dtype=np.int64)
+    faces = [face for cube in cubes for face in cube.faces.values()]
+    starts = floats([face.start for face in faces]).reshape(-1, 2)
+    sizes = floats([face.size for face in faces]).reshape(-1, 2)
+    # A flipped face has a negative size, and the image may have another resolution than the UVs assume.
     low, high = np.sort([starts, starts + sizes], axis=0) * (width, height) / geometry.texture_size
-    low, high = np.clip([np.floor(low + 0.01), np.ceil(high - 0.01)], 0, (width, height))
-    sides = np.array([SIDE_NUMBERS[side] for side, _ in faces], dtype=np.int64)
+    low = np.clip(np.floor(low + _SLACK), 0, (width, height))
+    high = np.clip(np.ceil(high - _SLACK), 0, (width, height))
     return sides, np.hstack([low, np.maximum(high - low, 0)])

@@ -1,4 +1,8 @@
-"""Writes a model as one Bedrock geometry."""
+"""Writes a model as one Bedrock or GeckoLib geometry.
+
+A file gives every point in model space with the rest rotations of all bones undone. For each bone, a 4x4 matrix named
+`unrotated` takes points from Blender's model space to there, still in Blender's axes and in blocks.
+"""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -14,36 +18,43 @@ from ....files.json_read import Json
 from ....linalg import rotations
 from ....linalg.arrays import Floats, affine, floats, rigid_inverse, rounded, transformed
 from ....linalg.transform_stack import NO_PARENT
-from ....model.model import Locator, Model
+from ....model.model import Locator, Model, Part
 from ....motion.skeleton import Skeleton
 from ....report import codes
-from ....report.findings import Report
+from ....report.findings import Finding, Report
 from ....report.templates import listed
 from ....targets import Feature
 from ..dialects import Dialect
 from ..entity.attachable import as_molang
 
+_LOCATOR_ANGLE_DECIMALS = 3
+_NORMAL_DECIMALS = 4
+_POLY_MESH_UV_DECIMALS = 6
+
 
 def bone_outline(model: Model, skeleton: Skeleton) -> list[Json]:
-    """Name, parent, pivot and rest rotation: all that an animation depends on."""
-    # Animations add to these very numbers, so an imported spelling stays.
-    imported, rests = (
-        floats([model.bones[joint.bones[0]].rest_angles for joint in skeleton.joints]),
-        skeleton.rest[:, :3, :3],
-    )
-    is_imported = np.isclose(minecraft_space.to_matrix(imported), rests, atol=1e-7).all(axis=(1, 2))
-    turns = rounded(np.where(is_imported[:, None], imported, minecraft_space.to_angles(rests)), DECIMALS)
+    """Return each bone's name, parent, pivot and rest rotation as they are written. Clips depend on nothing else."""
+    rest_rotations = skeleton.rest[:, :3, :3]
+    # Several sets of angles give the same rotation, but clips add to these very numbers. So imported angles stay.
+    imported = floats([model.bones[index].rest_angles for index in skeleton.bones])
+    still_fits = np.isclose(minecraft_space.to_matrix(imported), rest_rotations, atol=1e-7).all(axis=(1, 2))
+    rest_angles = rounded(np.where(still_fits[:, None], imported, minecraft_space.to_angles(rest_rotations)), DECIMALS)
+    pivots = rounded(minecraft_space.to_file(_unrotated_pivots(skeleton)), DECIMALS)
+
     bones = []
-    for joint, pivot, angles in zip(
-        skeleton.joints, rounded(minecraft_space.to_file(_pivots(skeleton)), DECIMALS), turns, strict=True
-    ):
-        parent = {} if joint.parent == NO_PARENT else {"parent": skeleton.names[joint.parent]}
-        bones.append({"name": joint.name, **parent, "pivot": pivot} | ({"rotation": angles} if any(angles) else {}))
+    for joint, pivot, angles in zip(skeleton.joints, pivots, rest_angles, strict=True):
+        bone: Json = {"name": joint.name}
+        if joint.parent != NO_PARENT:
+            bone["parent"] = skeleton.names[joint.parent]
+        bone["pivot"] = pivot
+        if any(angles):
+            bone["rotation"] = angles
+        bones.append(bone)
     return bones
 
 
-def _pivots(skeleton: Skeleton) -> Floats:
-    """The file's points have every rest rotation undone."""
+def _unrotated_pivots(skeleton: Skeleton) -> Floats:
+    """Return where the joints would be with every rest rotation undone, with shape (joints, 3) in blocks."""
     pivots = skeleton.rest[:, :3, 3].copy()
     for index, parent in enumerate(skeleton.parents):
         if parent != NO_PARENT:
@@ -52,144 +63,218 @@ def _pivots(skeleton: Skeleton) -> Floats:
 
 
 def material_instances(model: Model) -> dict[str, str]:
-    """By Blender's material. A block with only one needs none."""
-    used = sorted({name for part in model.parts for name in part.materials if name})
+    """Return the name of a block's material instance for each Blender material. One material alone needs none."""
+    materials = sorted({material for part in model.parts for material in part.materials if material})
+    if len(materials) < 2:
+        return {}
     instances: dict[str, str] = {}
-    for name in used if len(used) > 1 else ():
-        instance = names.legal(name, "material", dots=False)
-        # The name of a side would stand for that side of every cube.
+    for material in materials:
+        instance = names.legal(material, "material", dots=False)
+        # To the game, an instance that is named after a side stands for that side of every cube.
         while instance in uv.FACE_CORNERS or instance in instances.values():
             instance += "_"
-        instances[name] = instance
+        instances[material] = instance
     return instances
 
 
 class GeometryWriter:
+    """Writes the geometry of one model, and reports what the target cannot draw as it is modelled.
+
+    With `fix`, a face with unusable UVs gets the nearest valid rectangle, and otherwise it is left out. With
+    `is_block`, each face names the material instance of its Blender material.
+    """
+
     def __init__(self, model: Model, dialect: Dialect, fix: bool, report: Report, is_block: bool = False) -> None:
+        self._model = model
+        self._target = dialect.target
+        self._can_rotate_uvs = dialect.target.has(Feature.UV_ROTATION)
+        self._fix = fix
+        self._report = report
         self._instances = material_instances(model) if is_block else {}
-        self._model, self._dialect, self._fix, self._report = model, dialect, fix, report
 
     def geometry(self, identifier: str, skeleton: Skeleton, shapes: Shapes) -> Json:
+        """Return one item for a file's "minecraft:geometry". It has visible bounds only if those were imported."""
+        width, height = self._model.texture_size
+        foreign = self._model.foreign
+        description = {"identifier": identifier, "texture_width": width, "texture_height": height}
+        geometry = {"description": description | foreign.get("description", {}), "bones": self._bones(skeleton, shapes)}
+        return geometry | {key: value for key, value in foreign.items() if key not in ("description", "file")}
+
+    def _bones(self, skeleton: Skeleton, shapes: Shapes) -> list[Json]:
         bones = bone_outline(self._model, skeleton)
-        matrices = affine(np.eye(3), _pivots(skeleton)) @ rigid_inverse(skeleton.frames)
-        whole, locators = self._whole_cubes(skeleton, matrices, shapes), defaultdict(list)
+        matrices = affine(np.eye(3), _unrotated_pivots(skeleton)) @ rigid_inverse(skeleton.frames)
+        plain_cubes = self._plain_cubes(skeleton, matrices, shapes)
+        locators = defaultdict(list)
         for locator in self._model.locators:
             locators[locator.bone].append(locator)
-        for bone, joint, unrotated in zip(bones, skeleton.joints, matrices, strict=True):
-            index = joint.bones[0]
-            contents = {
-                "binding": self._binding(index),
-                "cubes": [
-                    whole.get(each) or self._cube(each, joint.frame, unrotated)
-                    for each in shapes.cuboids.get(index, ())
-                ],
-                "locators": {locator.name: _locator(locator, unrotated) for locator in locators[index]},
-                "poly_mesh": _poly_mesh(shapes.poly_faces.get(index, []), unrotated),
-            }
-            bone |= {key: value for key, value in contents.items() if value} | self._model.bones[index].foreign
-        width, height = self._model.texture_size
-        description = {"identifier": identifier, "texture_width": width, "texture_height": height}
-        foreign = self._model.foreign
-        description |= foreign.get("description", {})
-        return {"description": description, "bones": bones} | {
-            key: foreign[key] for key in foreign if key not in ("description", "file")
-        }
 
-    def _whole_cubes(self, skeleton: Skeleton, unrotated: Floats, shapes: Shapes) -> dict[PlacedCuboid, Json | None]:
-        chosen = [
-            (each, each.cuboid, joint)
-            for joint, own in enumerate(skeleton.joints)
-            for each in shapes.cuboids.get(own.bones[0], ())
-            if isinstance(each.cuboid, WholeCuboid) and each.part.mesh.uvs is not None
-            if not (self._instances or each.part.foreign or any(each.part.negative_size))
-        ]
-        if not chosen:
-            return {}
-        placed, cuboids, joints = map(list, zip(*chosen, strict=True))
-        parts, size = [each.part for each in placed], self._model.texture_size
-        return dict(
-            zip(
-                placed,
-                orientation_fast.written(cuboids, parts, skeleton.frames[joints], unrotated[joints], size),
-                strict=True,
+        for bone, index, frame, unrotated in zip(bones, skeleton.bones, skeleton.frames, matrices, strict=True):
+            if binding := self._binding(index):
+                bone["binding"] = binding
+            if cuboids := shapes.cuboids.get(index):
+                bone["cubes"] = [plain_cubes.get(placed) or self._cube(placed, frame, unrotated) for placed in cuboids]
+            if locators[index]:
+                bone["locators"] = {locator.name: _locator_json(locator, unrotated) for locator in locators[index]}
+            if pieces := shapes.poly_faces.get(index):
+                bone["poly_mesh"] = _poly_mesh_json(pieces, unrotated)
+            bone.update(self._model.bones[index].foreign)
+        return bones
+
+    def _binding(self, bone_index: int) -> str:
+        """Return the bone's binding as Molang, or an empty string if it has none or the target has no bindings."""
+        bone = self._model.bones[bone_index]
+        if bone.binding and not self._target.has(Feature.BONE_BINDINGS):
+            finding = codes.UNSUPPORTED_SETTING(
+                'The Binding of the bone "{bone}" is left out, because {target} has no bindings.',
+                args={"bone": bone.name, "target": self._target.label},
+                remedy="Clear the bone's Binding, unless you also export this model for Bedrock.",
+                bone=bone.name,
             )
-        )
-
-    def _binding(self, index: int) -> str:
-        bone = self._model.bones[index]
-        if bone.binding and not self._dialect.target.has(Feature.BONE_BINDINGS):
-            message = f'{self._dialect.target.label} has no bindings, so that of bone "{bone.name}" is left out.'
-            self._report.add(codes.UNSUPPORTED_SETTING(message, bone=bone.name))
+            self._report.add(finding)
             return ""
         return as_molang(bone.binding)
 
-    def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
-        part, may_turn = placed.part, self._dialect.target.has(Feature.UV_ROTATION)
-        cube = orientation.orient(placed.cuboid, part, frame[:3, :3], self._model.texture_size, may_turn)
-        if part.mesh.uvs is None:
-            message = f'"{part.name}" has no UV map, and shows the top left of the texture.'
-            self._report.add(codes.NO_UV_MAP(message, object=part.name))
-        if cube.inflate != part.inflate:
-            message = f'"{part.name}" is thinner than twice its Inflate of {part.inflate:g} px, which is left out.'
-            self._report.add(codes.INFLATE_TOO_LARGE(message, object=part.name))
-        if not any(part.negative_size) and any(face.is_inward for face in placed.cuboid.faces):
-            message = f'Faces of "{part.name}" point inwards; in the game they point outwards.'
-            self._report.add(codes.INWARD_FACES(message, object=part.name))
-        pivot = orientation.pivot_of(placed.cuboid, part, placed.is_alone)
-        of_faces = part.foreign.get("uv", {})
+    def _plain_cubes(self, skeleton: Skeleton, unrotated: Floats, shapes: Shapes) -> dict[PlacedCuboid, Json | None]:
+        """Return the cubes that the fast path writes all at once. One that is missing or None is left to `_cube`."""
         if self._instances:
-            used = {name: part.material_of(side.face.rectangle.polygons[0]) for name, side in cube.sides.items()}
-            of_faces = {
-                side: of_faces.get(side, {}) | ({"material_instance": self._instances[name]} if name else {})
-                for side, name in used.items()
-            }
-        if of_faces:
+            return {}
+        candidates = []
+        cuboids = []
+        joints = []
+        for joint, bone_index in enumerate(skeleton.bones):
+            for placed in shapes.cuboids.get(bone_index, ()):
+                part = placed.part
+                if part.mesh.uvs is None or part.foreign or any(part.negative_size):
+                    continue
+                if isinstance(placed.cuboid, WholeCuboid):
+                    candidates.append(placed)
+                    cuboids.append(placed.cuboid)
+                    joints.append(joint)
+        if not candidates:
+            return {}
+        parts = [placed.part for placed in candidates]
+        texture_size = self._model.texture_size
+        written = orientation_fast.written(cuboids, parts, skeleton.frames[joints], unrotated[joints], texture_size)
+        return dict(zip(candidates, written, strict=True))
+
+    def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
+        """Return any cuboid as a cube, and report its faults. `frame` is the 4x4 matrix of its joint at rest."""
+        part = placed.part
+        cube = orientation.orient(placed.cuboid, part, frame[:3, :3], self._model.texture_size, self._can_rotate_uvs)
+        self._report.add(*_cube_findings(placed, cube))
+        face_fields = self._extra_face_fields(cube, part)
+        if face_fields:
+            # A box UV has no faces that could hold these fields.
             cube = replace(cube, box_uv=None)
-        written = orientation.cube_json(cube, pivot, unrotated, self._faces(cube, part.name))
-        for side, fields in of_faces.items():
-            written["uv"].get(side, {}).update(fields)
+        pivot = orientation.pivot_of(placed.cuboid, part, placed.is_alone)
+        written = orientation.cube_json(cube, pivot, unrotated, self._face_uvs(cube, part.name))
+        for side, fields in face_fields.items():
+            if side in written["uv"]:
+                written["uv"][side].update(fields)
         return written | {key: value for key, value in part.foreign.items() if key != "uv"}
 
-    def _faces(self, cube: orientation.Cube, object_name: str) -> dict[str, uv.FaceUV]:
-        may_turn = self._dialect.target.has(Feature.UV_ROTATION)
-        faults = [
-            (codes.INVALID_UV, cube.invalid_sides, "not an upright rectangle"),
-            (
-                codes.TURNED_UV,
-                [] if may_turn else cube.turned_sides,
-                f"turned, which {self._dialect.target.label} cannot draw",
-            ),
-        ]
-        left_out = []
-        for code, sides, fault in faults:
-            if not sides:
-                continue
-            polygons = ", ".join(str(cube.sides[name].face.rectangle.polygons[0]) for name in sides)
-            message = f'On "{object_name}", the UVs of {listed(sides)} (face {polygons}) are {fault}'
-            if self._fix:
-                self._report.add(codes.FIXED(f"{message}; the nearest valid rectangle is used.", object=object_name))
-            else:
-                self._report.add(code(f"{message}, so that is left out.", object=object_name))
-                left_out += sides
-        return {name: cube.nearest_valid_uv(name, may_turn) for name in cube.sides if name not in left_out}
+    def _extra_face_fields(self, cube: orientation.Cube, part: Part) -> dict[str, Json]:
+        """Return the fields that each side has beside its UVs: the imported ones, and its material instance."""
+        imported: dict[str, Json] = part.foreign.get("uv", {})
+        if not self._instances:
+            return imported
+        fields = {}
+        for name, side in cube.sides.items():
+            fields[name] = dict(imported.get(name, {}))
+            if material := part.material_of(side.face.rectangle.polygons[0]):
+                fields[name]["material_instance"] = self._instances[material]
+        return fields
+
+    def _face_uvs(self, cube: orientation.Cube, object_name: str) -> dict[str, uv.FaceUV]:
+        """Return the UVs of the sides to write, and report those that the target cannot draw as they are."""
+        invalid = cube.invalid_sides
+        rotated = [] if self._can_rotate_uvs else cube.turned_sides
+        if invalid:
+            self._report.add(self._invalid_uv_finding(cube, invalid, object_name))
+        if rotated:
+            self._report.add(self._rotated_uv_finding(cube, rotated, object_name))
+        left_out = [] if self._fix else invalid + rotated
+        return {name: cube.nearest_valid_uv(name, self._can_rotate_uvs) for name in cube.sides if name not in left_out}
+
+    def _invalid_uv_finding(self, cube: orientation.Cube, sides: list[str], object_name: str) -> Finding:
+        args = {"object": object_name, "sides": listed(sides), "faces": _face_numbers(cube, sides)}
+        if self._fix:
+            template = (
+                'On "{object}", the UVs of {sides} (face {faces}) are not an upright rectangle, so the nearest valid '
+                "rectangle is written."
+            )
+            return codes.FIXED(template, args=args, object=object_name)
+        template = (
+            'On "{object}", the UVs of {sides} (face {faces}) are not an upright rectangle. '
+            "Such a face is left out, so the game will show a hole there."
+        )
+        return codes.INVALID_UV(template, args=args, object=object_name)
+
+    def _rotated_uv_finding(self, cube: orientation.Cube, sides: list[str], object_name: str) -> Finding:
+        args = {
+            "object": object_name,
+            "sides": listed(sides),
+            "faces": _face_numbers(cube, sides),
+            "target": self._target.label,
+        }
+        if self._fix:
+            template = (
+                'On "{object}", the UVs of {sides} (face {faces}) are rotated, which {target} cannot draw. '
+                "The same part of the texture is used without the rotation."
+            )
+            return codes.FIXED(template, args=args, object=object_name)
+        template = (
+            'On "{object}", the UVs of {sides} (face {faces}) are rotated, which {target} cannot draw. '
+            "Such a face is left out, so the game will show a hole there."
+        )
+        return codes.TURNED_UV(template, args=args, object=object_name)
 
 
-def _locator(locator: Locator, unrotated: Floats) -> Json | list[float]:
+def _face_numbers(cube: orientation.Cube, sides: list[str]) -> str:
+    """Return the index of a face of the mesh on each of these sides, as a list for a message."""
+    return ", ".join(str(cube.sides[name].face.rectangle.polygons[0]) for name in sides)
+
+
+def _cube_findings(placed: PlacedCuboid, cube: orientation.Cube) -> list[Finding]:
+    """Return a finding for each way in which the cube differs from its object, apart from faulty UVs."""
+    part = placed.part
+    findings = []
+    if part.mesh.uvs is None:
+        template = '"{object}" has no UV map, so the game will show the top left of the texture on it.'
+        findings.append(codes.NO_UV_MAP(template, args={"object": part.name}, object=part.name))
+    if cube.inflate != part.inflate:
+        template = '"{object}" is thinner than twice its Inflate of {inflate} px, so it is written without Inflate.'
+        args = {"object": part.name, "inflate": f"{part.inflate:g}"}
+        findings.append(codes.INFLATE_TOO_LARGE(template, args=args, object=part.name))
+    if not any(part.negative_size) and any(face.is_inward for face in placed.cuboid.faces):
+        template = 'Some faces of "{object}" point inwards in Blender, but in the game they will point outwards.'
+        findings.append(codes.INWARD_FACES(template, args={"object": part.name}, object=part.name))
+    return findings
+
+
+def _locator_json(locator: Locator, unrotated: Floats) -> Json | list[float]:
+    """Return the locator as only its offset if that says all, and otherwise as an object."""
     matrix = unrotated @ locator.matrix
     offset: list[float] = rounded(minecraft_space.to_file(matrix[:3, 3]), DECIMALS)
-    rotation = rounded(minecraft_space.to_angles(rotations.nearest_rotation(matrix[:3, :3])), 3)
-    more = locator.foreign | ({"ignore_inherited_scale": True} if locator.ignore_inherited_scale else {})
-    return {"offset": offset, "rotation": rotation, **more} if more or any(rotation) else offset
+    angles = rounded(minecraft_space.to_angles(rotations.nearest_rotation(matrix[:3, :3])), _LOCATOR_ANGLE_DECIMALS)
+    other_fields = dict(locator.foreign)
+    if locator.ignore_inherited_scale:
+        other_fields["ignore_inherited_scale"] = True
+    if other_fields or any(angles):
+        return {"offset": offset, "rotation": angles, **other_fields}
+    return offset
 
 
-def _poly_mesh(pieces: list[PolyFaces], unrotated: Floats) -> Json:
-    if not pieces:
-        return {}
-    positions, normals, uvs = [], [], []
+def _poly_mesh_json(pieces: list[PolyFaces], unrotated: Floats) -> Json:
+    """Return the triangles and quads of several objects as the one poly mesh that a bone can have."""
+    positions = []
+    normals = []
+    uvs = []
     for piece in pieces:
-        mesh, free_form = piece.part.mesh, piece.part.free_form
+        mesh = piece.part.mesh
+        free_form = piece.part.free_form
         assert free_form
-        # A triangle is a quad with its last corner repeated.
+        # A triangle is written as a quad with its last corner repeated.
         corners = [corner for face in piece.faces for corner in (*face, face[-1])[:4]]
         positions.append(minecraft_space.to_file(transformed(unrotated, mesh.positions[mesh.corners[corners]])))
         normals.append(minecraft_space.swapped(free_form.normals[corners] @ unrotated[:3, :3].T))
@@ -197,8 +282,15 @@ def _poly_mesh(pieces: list[PolyFaces], unrotated: Floats) -> Json:
 
     poly_mesh: Json = {"normalized_uvs": True}
     indices = []
-    for key, values, decimals in (("positions", positions, DECIMALS), ("normals", normals, 4), ("uvs", uvs, 6)):
-        distinct, index = np.unique(np.concatenate(values).round(decimals) + 0.0, axis=0, return_inverse=True)
-        poly_mesh[key] = rounded(distinct, decimals)
-        indices.append(index.ravel())
-    return poly_mesh | {"polys": np.stack(indices, axis=-1).reshape(-1, 4, 3).tolist()}
+    for key, values, decimals in (
+        ("positions", positions, DECIMALS),
+        ("normals", normals, _NORMAL_DECIMALS),
+        ("uvs", uvs, _POLY_MESH_UV_DECIMALS),
+    ):
+        # Adding zero turns -0.0 into 0.0.
+        rows = np.concatenate(values).round(decimals) + 0.0
+        distinct_rows, row_of_corner = np.unique(rows, axis=0, return_inverse=True)
+        poly_mesh[key] = rounded(distinct_rows, decimals)
+        indices.append(row_of_corner.ravel())
+    poly_mesh["polys"] = np.stack(indices, axis=-1).reshape(-1, 4, 3).tolist()
+    return poly_mesh

@@ -1,4 +1,4 @@
-"""Adds Blockrig to Blender, pairing each step with the one that takes it back."""
+"""Adds Blockrig to Blender. Each step is paired with the step that takes it back, so that disabling leaves nothing."""
 
 import atexit
 from collections.abc import Callable, Sequence
@@ -13,18 +13,22 @@ from .scene import settings
 from .scene.settings import versions
 from .ui import menus
 
-_undo: list[ExitStack] = []
+_undo: ExitStack | None = None
+"""The steps that take the registration back, or None while Blockrig is not registered."""
 
 
 def register() -> None:
-    if _undo:
+    """Add the settings, operators, panels, menu entries, handlers and the command. If one fails, add none of them."""
+    global _undo
+    if _undo is not None:
         return
     with ExitStack() as undo:
         undo.enter_context(settings.registered())
-        for each in (*operators.classes(), *ui.classes()):
-            bpy.utils.register_class(each)
-            undo.callback(bpy.utils.unregister_class, each)
+        for cls in (*operators.classes(), *ui.classes()):
+            bpy.utils.register_class(cls)
+            undo.callback(bpy.utils.unregister_class, cls)
         undo.enter_context(results.registered())
+
         _append(undo, bpy.types.TOPBAR_MT_file_export, menus.draw_export_entries)
         _append(undo, bpy.types.TOPBAR_MT_file_import, menus.draw_import_entries)
         _append(undo, bpy.types.VIEW3D_MT_add, menus.draw_add_entry)
@@ -32,25 +36,33 @@ def register() -> None:
         _append(undo, bpy.app.handlers.load_post, versions.upgrade)
         _append(undo, bpy.app.handlers.save_post, export.export_on_save)
         _append(undo, bpy.app.handlers.load_post, results.forget)
-        undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("blockrig", _command_line))
+
+        command = bpy.utils.register_cli_command("blockrig", _run_command_line)
+        undo.callback(bpy.utils.unregister_cli_command, command)
         if not bpy.app.binary_path:
             # As a Python module, Blender 4 crashes at exit if a class is still registered.
             atexit.register(unregister)
             undo.callback(atexit.unregister, unregister)
-        _undo.append(undo.pop_all())
+        _undo = undo.pop_all()
 
 
 def unregister() -> None:
-    if _undo:
-        _undo.pop().close()
+    """Take back everything that `register` did, in reverse order. Do nothing if Blockrig is not registered."""
+    global _undo
+    if _undo is None:
+        return
+    undo = _undo
+    _undo = None
+    undo.close()
 
 
-def _append(undo: ExitStack, owner: Any, function: Callable[..., None]) -> None:
-    owner.append(function)
-    undo.callback(owner.remove, function)
+def _append(undo: ExitStack, menu_or_handlers: Any, function: Callable[..., None]) -> None:
+    menu_or_handlers.append(function)
+    undo.callback(menu_or_handlers.remove, function)
 
 
-def _command_line(arguments: Sequence[str]) -> int:
+def _run_command_line(arguments: Sequence[str]) -> int:
+    """Run `blender -c blockrig ...`, and return its exit status."""
     from . import cli
 
     return cli.main(arguments, use_open_file=bool(bpy.data.filepath))

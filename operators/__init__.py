@@ -1,19 +1,17 @@
-"""Operators gather options, call the layer below and report.
+"""The operators. Each one gathers its options, calls the layer below, and reports the result.
 
-Enabling the add-on loads these modules, so each function imports the heavy ones that it needs.
+The operators of one family of formats are in the folder of that name; see `families.py`.
+Enabling the add-on loads all of these modules, so a function that needs a heavy module imports it itself.
 """
 
 
 def classes() -> tuple[type, ...]:
-    from . import adding, bedrock, check, clips, epicfight, export, importing, tools
+    """Return every operator and file handler to register, the shared ones first."""
+    from . import adding, check, clips, export, families, importing, previews, tools
 
-    return (
-        *export.CLASSES,
-        *importing.CLASSES,
-        *check.CLASSES,
-        *clips.CLASSES,
-        *tools.CLASSES,
-        *adding.CLASSES,
-        *bedrock.CLASSES,
-        *epicfight.CLASSES,
-    )
+    found: list[type] = []
+    for module in (export, importing, check, clips, tools, adding, previews):
+        found += module.CLASSES
+    for family in families.all_operators():
+        found += family.classes
+    return tuple(found)

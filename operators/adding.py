@@ -1,4 +1,4 @@
-"""Operators that add a model, or add to a bone of one."""
+"""The operators that add a starter model, or that put objects on a bone."""
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -7,42 +7,57 @@ from bpy.types import Context, Object, Operator
 
 from ..core.report.templates import counted
 from ..scene import armatures
-from .base import Done, ModelOperator, Outcome, Tool, model_of, require, selected_objects
+from .base import (
+    ModelOperator,
+    OperatorResult,
+    Tool,
+    ToolResult,
+    iter_selected_objects,
+    require,
+    selected_objects,
+    shown_armature,
+)
+from .families import Starter, all_operators
 
 
 class _BoneTool(Tool, ModelOperator):
+    """A tool that puts objects on one bone of the model."""
+
     shown: ClassVar[tuple[str, ...]] = ()
+    """The names of the properties that Adjust Last Operation shows below the bone."""
 
     if TYPE_CHECKING:
         bone: str
     else:
-        bone: StringProperty(name="Bone", description="Empty uses the active bone", options={"SKIP_SAVE"})
+        bone: StringProperty(name="Bone", description="If empty, the active bone is used", options={"SKIP_SAVE"})
 
-    def add_to(self, context: Context, armature: Object, bone: str) -> Done:
+    def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
+        """Do the tool's work on a bone that exists, and return a summary and the findings."""
         raise NotImplementedError
 
-    def execute(self, context: Context) -> Outcome:
-        armature = model_of(context)
-        bones: Any = (
-            armatures.data_of(armature).edit_bones if armature.mode == "EDIT" else armatures.data_of(armature).bones
-        )
-        self.bone = self.bone or self.default_bone(context, armature)
-        if self.bone not in bones:
-            self.report(
-                {"ERROR"}, f'"{armature.name}" has no bone "{self.bone}".' if self.bone else "Select a bone first."
-            )
-            return {"CANCELLED"}
-        self._was_editing = armature.mode == "EDIT"
-        return super().execute(context)
-
     def default_bone(self, context: Context, armature: Object) -> str:
+        """Return the name of the bone to use if none is given, or "" if no bone is active."""
         return armatures.active_bone_name(armature, context.active_object)
 
-    def run(self, context: Context) -> Done:
-        return self.add_to(context, model_of(context), self.bone)
+    def execute(self, context: Context) -> OperatorResult:
+        armature = shown_armature(context)
+        self._was_editing = armature.mode == "EDIT"
+        data = armatures.data_of(armature)
+        bones: Any = data.edit_bones if self._was_editing else data.bones
+        self.bone = self.bone or self.default_bone(context, armature)
+        if not self.bone:
+            self.report({"ERROR"}, "Select a bone first.")
+            return {"CANCELLED"}
+        if self.bone not in bones:
+            self.report({"ERROR"}, f'"{armature.name}" has no bone "{self.bone}".')
+            return {"CANCELLED"}
+        return super().execute(context)
 
-    def hand_over(self, context: Context, obj: Object) -> None:
-        """In Object mode the new object is ready to move; in the other modes the work goes on where it was."""
+    def run(self, context: Context) -> ToolResult:
+        return self.put_on_bone(context, shown_armature(context), self.bone)
+
+    def select_in_object_mode(self, context: Context, obj: Object) -> None:
+        """Select a new object, so that it is ready to move. In other modes the selection stays as it is."""
         from ..scene import temporary
         from ..scene.build.objects import select_only
 
@@ -73,16 +88,17 @@ class BLOCKRIG_OT_add_cube(_BoneTool):
             name="Pixels", subtype="XYZ", default=(4, 4, 4), min=0, max=4096, step=100, precision=2
         )
 
-    def add_to(self, context: Context, armature: Object, bone: str) -> Done:
+    def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ..core.linalg.arrays import floats
         from ..scene.tools import adding
 
-        self.hand_over(context, adding.add_cube(armature, bone, floats(self.size)))
+        cube = adding.add_cube(armature, bone, floats(self.size))
+        self.select_in_object_mode(context, cube)
         return f'Added a cube on "{bone}"', []
 
 
 class BLOCKRIG_OT_add_locator(_BoneTool):
-    """Add a locator, where effects and leads attach, on the active bone at the 3D cursor"""
+    """Add a locator on the active bone, at the 3D cursor. Effects and leads attach to locators"""
 
     bl_idname = "blockrig.add_locator"
     bl_label = "Add Locator"
@@ -93,11 +109,11 @@ class BLOCKRIG_OT_add_locator(_BoneTool):
     else:
         name: StringProperty(name="Name", default="locator", options={"SKIP_SAVE"})
 
-    def add_to(self, context: Context, armature: Object, bone: str) -> Done:
+    def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ..scene.tools import adding
 
         locator = adding.add_locator(armature, bone, self.name.strip() or "locator", posed=not self._was_editing)
-        self.hand_over(context, locator)
+        self.select_in_object_mode(context, locator)
         return f'Added "{locator.name}" on "{bone}"', []
 
 
@@ -109,19 +125,48 @@ class BLOCKRIG_OT_parent_to_bone(_BoneTool):
 
     @classmethod
     def poll(cls, context: Context | None) -> bool:
-        selection = context.view_layer.objects.selected if context and context.view_layer else ()
-        has_objects = any(obj and obj.type != "ARMATURE" for obj in selection)
+        has_objects = any(obj.type != "ARMATURE" for obj in iter_selected_objects(context))
         return require(cls, has_objects, "Select the objects, and then the armature") and super().poll(context)
 
     def default_bone(self, context: Context, armature: Object) -> str:
+        # The active object may be one of those to move, so the bone that it hangs from is no guide.
         return armatures.active_bone_name(armature, None)
 
-    def add_to(self, context: Context, armature: Object, bone: str) -> Done:
+    def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ..scene.tools import parenting
 
         objects = [obj for obj in selected_objects(context) if obj.type != "ARMATURE"]
         findings = parenting.parent_to_bone(objects, armature, bone)
         return f'Parented {counted(len(objects), "object")} to "{bone}"', findings
+
+
+def _build_empty_model() -> Object:
+    from ..scene.build.starters import empty_model
+
+    return empty_model()
+
+
+def _all_starters() -> dict[str, Starter]:
+    """Return the empty model and then the starters of each family, by their ids."""
+    starters = [
+        Starter(
+            id="EMPTY",
+            label="Empty Model",
+            description="An armature with one bone",
+            icon="ARMATURE_DATA",
+            build=_build_empty_model,
+        )
+    ]
+    for family in all_operators():
+        starters += family.starters
+    return {starter.id: starter for starter in starters}
+
+
+_STARTERS = _all_starters()
+_STARTER_ITEMS = [
+    (starter.id, starter.label, starter.description, starter.icon, number)
+    for number, starter in enumerate(_STARTERS.values())
+]
 
 
 class BLOCKRIG_OT_add_model(Operator):
@@ -134,25 +179,13 @@ class BLOCKRIG_OT_add_model(Operator):
     if TYPE_CHECKING:
         kind: str
     else:
-        kind: EnumProperty(
-            name="Kind",
-            items=(
-                ("EMPTY", "Empty Model", "An armature with one bone", "ARMATURE_DATA", 0),
-                ("WIDE", "Humanoid", "The bones that equipment needs, and the player's skin layout", "USER", 1),
-                ("SLIM", "Slim Humanoid", "The same, with arms three pixels wide", "USER", 2),
-                ("BIPED", "Epic Fight Biped", "Its 20 joints with IK controls, also for TiedUp", "POSE_HLT", 3),
-            ),
-        )
+        kind: EnumProperty(name="Kind", items=_STARTER_ITEMS)
 
-    def execute(self, context: Context) -> Outcome:
+    def execute(self, context: Context) -> OperatorResult:
         from ..scene import temporary
-        from ..scene.bedrock import starters
-        from ..scene.build.starters import empty_model
-        from ..scene.epicfight import biped
 
-        build = {"EMPTY": empty_model, "BIPED": biped.starter}.get(self.kind)
-        armature = build() if build else starters.humanoid(slim=self.kind == "SLIM")
         assert context.scene
+        armature = _STARTERS[self.kind].build()
         armature.location = context.scene.cursor.location
         temporary.refresh()
         return {"FINISHED"}

@@ -1,4 +1,4 @@
-"""What the operators share: saying why they are disabled, and how they report."""
+"""The base classes of the operators, and how an operator shows its findings and its progress."""
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -12,41 +12,60 @@ from ..core import gc_pause
 from ..core.report.findings import BlockrigError, Finding, Severity
 from ..scene import armatures
 
-Outcome = set[Any]
-Done = tuple[str, list[Finding]]
-"""What a tool says that it did, and found."""
+OperatorResult = set[Any]
+"""What `execute` and `invoke` return, such as {"FINISHED"}."""
+ToolResult = tuple[str, list[Finding]]
+"""A tool's summary for the status bar, and its findings."""
 
-ICONS: dict[str, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.INFO: "INFO"}
-_MOST_SHOWN = 8
-_POPUP_WIDTH = 100
+SEVERITY_ICONS: dict[str, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.INFO: "INFO"}
+_MOST_FINDINGS_IN_POPUP = 8
+_POPUP_CHARACTERS_PER_LINE = 100
 
 
 def require(operator: type[Operator], condition: object, otherwise: str) -> bool:
-    """For `poll`."""
+    """Return whether `condition` holds, for a `poll`. If it does not, the disabled button's tooltip is `otherwise`."""
     if not condition:
         operator.poll_message_set(otherwise)
     return bool(condition)
 
 
+def selected_objects(context: Context) -> list[Object]:
+    """Return the selected objects. Unlike `context.selected_objects`, this also works without a window."""
+    return list(iter_selected_objects(context))
+
+
+def iter_selected_objects(context: Context | None) -> Iterator[Object]:
+    """Yield the selected objects, so that a `poll` can stop at the first one that suits it."""
+    if context and context.view_layer:
+        yield from filter(None, context.view_layer.objects.selected)
+
+
+def shown_armature(context: Context) -> Object:
+    """Return the armature that the sidebar shows. The caller's `poll` must have made sure that there is one."""
+    armature = armatures.shown(context)
+    assert armature
+    return armature
+
+
 class ModelOperator(Operator):
-    """Works on the model that the sidebar shows."""
+    """An operator that works on the model that the sidebar shows."""
 
     @classmethod
     def poll(cls, context: Context | None) -> bool:
-        return require(cls, context and armatures.shown(context), "Select an armature or a part of one")
-
-
-def selected_objects(context: Context) -> list[Object]:
-    return [obj for obj in context.view_layer.objects.selected if obj] if context.view_layer else []
+        has_model = context is not None and armatures.shown(context) is not None
+        return require(cls, has_model, "Select an armature or a part of one")
 
 
 class Tool(Operator):
+    """A modelling tool. It runs outside Edit mode, and is one step for Undo."""
+
     bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Context) -> Done:
+    def run(self, context: Context) -> ToolResult:
+        """Change the scene, and return a summary and the findings. Raise `BlockrigError` to cancel."""
         raise NotImplementedError
 
-    def execute(self, context: Context) -> Outcome:
+    def execute(self, context: Context) -> OperatorResult:
         from ..scene import temporary
 
         try:
@@ -54,50 +73,75 @@ class Tool(Operator):
                 summary, findings = self.run(context)
                 temporary.refresh()
         except BlockrigError as error:
-            summary, findings = "", error.report.findings
-        return tell(self, list(dict.fromkeys(findings)), summary)
+            summary = ""
+            findings = error.report.findings
+        return report_findings(self, without_repeats(findings), summary)
 
 
-def model_of(context: Context) -> Object:
-    armature = armatures.shown(context)
-    assert armature
-    return armature
+def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+    """Return the findings in their order, with each one only once."""
+    return list(dict.fromkeys(findings))
 
 
-def tell(operator: Operator | None, findings: Sequence[Finding], summary: str) -> Outcome:
-    """Errors cancel. Warnings also open a popup, as the status bar would show only the last one."""
+def report_findings(operator: Operator | None, findings: Sequence[Finding], summary: str = "") -> OperatorResult:
+    """Show the findings to the user. Return CANCELLED if an operator has an error, and FINISHED otherwise.
+
+    `operator` is None in a handler, where only a popup can show anything.
+    """
     errors = [finding for finding in findings if finding.severity is Severity.ERROR]
     warnings = [finding for finding in findings if finding.severity is Severity.WARNING]
     if operator and errors:
-        operator.report({"ERROR"}, "\n".join(text for _, text in _lines(errors)))
+        # Blender opens a popup for an error by itself.
+        operator.report({"ERROR"}, "\n".join(text for _icon, text in _popup_lines(errors)))
         return {"CANCELLED"}
     if operator:
         for finding in findings:
-            operator.report({"WARNING" if finding in warnings else "INFO"}, f"{finding.message} {finding.remedy}")
+            level: Any = "WARNING" if finding.severity is Severity.WARNING else "INFO"
+            operator.report({level}, f"{finding.message} {finding.remedy}")
         operator.report({"INFO"}, summary)
-    if (errors or warnings) and not bpy.app.background and bpy.context.window and bpy.context.window_manager:
-
-        def draw(menu: Any, _context: Context) -> None:
-            for icon, text in _lines(errors or warnings):
-                menu.layout.label(text=text, icon=icon)
-
-        bpy.context.window_manager.popup_menu(draw, title=summary)
+    # The status bar shows only the last report, so warnings would go unseen without a popup.
+    if errors or warnings:
+        _open_popup(errors or warnings, summary)
     return {"FINISHED"}
 
 
-def _lines(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
-    # A script gets everything; a window gets what fits.
-    shown = findings if bpy.app.background else findings[:_MOST_SHOWN]
-    for finding in shown:
-        text = f"{finding.file + ': ' if finding.file else ''}{finding.message} {finding.remedy}"
-        for index, line in enumerate([text] if bpy.app.background else textwrap.wrap(text, _POPUP_WIDTH)):
-            yield "BLANK1" if index else ICONS[finding.severity], line
-    if len(shown) < len(findings):
-        yield "BLANK1", f"{len(findings) - len(shown)} more are in the sidebar, under Blockrig > Check."
+def _open_popup(findings: Sequence[Finding], title: str) -> None:
+    if bpy.app.background or not bpy.context.window or not bpy.context.window_manager:
+        return
+
+    def draw(menu: Any, _context: Context) -> None:
+        for icon, text in _popup_lines(findings):
+            menu.layout.label(text=text, icon=icon)
+
+    bpy.context.window_manager.popup_menu(draw, title=title)
+
+
+def _popup_lines(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
+    """Yield the icon and the text of each line. A window gets what fits, and a script gets every finding unwrapped."""
+    if bpy.app.background:
+        for finding in findings:
+            yield SEVERITY_ICONS[finding.severity], _full_text(finding)
+        return
+    for finding in findings[:_MOST_FINDINGS_IN_POPUP]:
+        icon = SEVERITY_ICONS[finding.severity]
+        for line in textwrap.wrap(_full_text(finding), _POPUP_CHARACTERS_PER_LINE):
+            yield icon, line
+            icon = "BLANK1"
+    left_out = len(findings) - _MOST_FINDINGS_IN_POPUP
+    if left_out > 0:
+        yield "BLANK1", f"{left_out} more are in the sidebar, under Blockrig > Check."
+
+
+def _full_text(finding: Finding) -> str:
+    text = f"{finding.message} {finding.remedy}"
+    if finding.file:
+        return f"{finding.file}: {text}"
+    return text
 
 
 @contextmanager
 def progress_cursor(context: Context) -> Iterator[Callable[[float], object]]:
+    """Show progress at the mouse pointer. Yield the function that sets it, from 0 to 1."""
     manager = context.window_manager
     assert manager
     manager.progress_begin(0, 1)

@@ -1,4 +1,4 @@
-"""Check, and what can be done with its findings."""
+"""The buttons of the Check panel: Check, Fix, Fix All, and the click on a finding."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -8,17 +8,7 @@ from bpy.types import Context, Object, Operator
 from ..core.report.findings import BlockrigError, Finding, Report
 from ..scene import settings
 from . import results
-from .base import ModelOperator, Outcome, model_of, progress_cursor, tell
-
-
-def check_and_keep(context: Context, armature: Object) -> Report:
-    from .. import api
-
-    target = settings.of_model(armature).target
-    with progress_cursor(context) as progress:
-        report = api.check(armature, target, progress=progress)
-    results.keep(context, armature, target, report)
-    return report
+from .base import ModelOperator, OperatorResult, progress_cursor, report_findings, shown_armature, without_repeats
 
 
 class BLOCKRIG_OT_check(ModelOperator):
@@ -27,12 +17,15 @@ class BLOCKRIG_OT_check(ModelOperator):
     bl_idname = "blockrig.check"
     bl_label = "Check"
 
-    def execute(self, context: Context) -> Outcome:
-        self.report({"INFO"}, check_and_keep(context, model_of(context)).summary())
+    def execute(self, context: Context) -> OperatorResult:
+        report = _check_and_remember(context, shown_armature(context))
+        self.report({"INFO"}, report.summary())
         return {"FINISHED"}
 
 
 class _FindingOperator(ModelOperator):
+    """An operator that works on one finding of the latest report."""
+
     bl_options = {"UNDO", "INTERNAL"}
 
     if TYPE_CHECKING:
@@ -42,36 +35,28 @@ class _FindingOperator(ModelOperator):
 
 
 class BLOCKRIG_OT_show_finding(_FindingOperator):
+    """Select the object or bone that this finding is about, and go to its clip and frame"""
+
     bl_idname = "blockrig.show_finding"
     bl_label = "Show the Culprit"
 
     @classmethod
     def description(cls, _context: Context | None, properties: Any) -> str:
         finding = results.finding_at(properties.index)
-        return f"{finding.message} {finding.remedy}".rstrip(". ") if finding else ""
+        if finding is None:
+            return ""
+        # Blender ends a tooltip with a full stop of its own.
+        return f"{finding.message} {finding.remedy}".rstrip(". ")
 
-    def execute(self, context: Context) -> Outcome:
+    def execute(self, context: Context) -> OperatorResult:
         from ..scene import focus
 
-        if not (finding := results.finding_at(self.index)):
+        finding = results.finding_at(self.index)
+        if finding is None:
             return {"CANCELLED"}
-        results.rows(context).active = self.index
-        focus.show(model_of(context), finding)
+        results.window_lists(context).active = self.index
+        focus.show(shown_armature(context), finding)
         return {"FINISHED"}
-
-
-def _fix_and_check_again(operator: Operator, context: Context, findings: list[Finding]) -> Outcome:
-    from ..scene import temporary
-    from ..scene.tools import fix_all
-
-    armature = model_of(context)
-    with temporary.out_of_edit_mode():
-        try:
-            notes = fix_all.fix(armature, findings)
-        except BlockrigError as error:
-            notes = error.report.findings
-        report = check_and_keep(context, armature)
-    return tell(operator, list(dict.fromkeys(notes)), f"Fixed. What remains: {report.summary()}")
 
 
 class BLOCKRIG_OT_fix(_FindingOperator):
@@ -80,31 +65,57 @@ class BLOCKRIG_OT_fix(_FindingOperator):
     bl_idname = "blockrig.fix"
     bl_label = "Fix"
 
-    def execute(self, context: Context) -> Outcome:
-        if not (finding := results.finding_at(self.index)):
+    def execute(self, context: Context) -> OperatorResult:
+        clicked = results.finding_at(self.index)
+        if clicked is None:
             return {"CANCELLED"}
-        # The list can be older than the scene, and a fix must not be applied twice.
-        now = _fixable_findings(model_of(context))
-        return _fix_and_check_again(
-            self, context, [each for each in now if (each.code, each.object) == (finding.code, finding.object)]
-        )
+        # The list can be older than the scene. Checking again keeps a fix from being applied twice.
+        fixable = _fixable_findings(shown_armature(context))
+        matching = [finding for finding in fixable if finding.code == clicked.code and finding.object == clicked.object]
+        return _fix_and_check_again(self, context, matching)
 
 
 class BLOCKRIG_OT_fix_all(ModelOperator):
-    """Parent meshes to bones, separating them where needed; mend UVs; and add a root for Epic Fight"""
+    """Parent meshes to bones, separating them where needed, mend UVs, and add a root bone if the target needs one"""
 
     bl_idname = "blockrig.fix_all"
     bl_label = "Fix All"
     bl_options = {"UNDO"}
 
-    def execute(self, context: Context) -> Outcome:
-        return _fix_and_check_again(self, context, _fixable_findings(model_of(context)))
+    def execute(self, context: Context) -> OperatorResult:
+        return _fix_and_check_again(self, context, _fixable_findings(shown_armature(context)))
+
+
+def _check_and_remember(context: Context, armature: Object) -> Report:
+    """Check the model for its stored target. Return the report, which the Check panel then shows."""
+    from .. import api
+
+    with progress_cursor(context) as progress:
+        report = api.check(armature, settings.of_model(armature).target, progress=progress)
+    results.remember(context, armature, report)
+    return report
 
 
 def _fixable_findings(armature: Object) -> list[Finding]:
+    """Check the model without its clips, which have no fixes, and return the findings that can be fixed."""
     from .. import api
 
-    return [finding for finding in api.check(armature, None, animation=False).findings if finding.fixable]
+    report = api.check(armature, None, animation=False)
+    return [finding for finding in report.findings if finding.fixable]
+
+
+def _fix_and_check_again(operator: Operator, context: Context, findings: list[Finding]) -> OperatorResult:
+    from ..scene import temporary
+    from ..scene.tools import fix_all
+
+    armature = shown_armature(context)
+    with temporary.out_of_edit_mode():
+        try:
+            findings_of_fixes = fix_all.fix(armature, findings)
+        except BlockrigError as error:
+            findings_of_fixes = error.report.findings
+        report = _check_and_remember(context, armature)
+    return report_findings(operator, without_repeats(findings_of_fixes), f"Fixed. What remains: {report.summary()}")
 
 
 CLASSES = (BLOCKRIG_OT_check, BLOCKRIG_OT_show_finding, BLOCKRIG_OT_fix, BLOCKRIG_OT_fix_all)

@@ -1,4 +1,4 @@
-"""File > Import, and drag and drop."""
+"""File > Import, and dropping files on Blender's window."""
 
 import json
 from pathlib import Path
@@ -10,31 +10,18 @@ from bpy.types import Context, Event, FileHandler, Operator, OperatorFileListEle
 
 from ..core.report.findings import BlockrigError
 from ..core.report.templates import counted
+from ..core.sources import SOURCES
 from . import results
-from .base import Outcome, tell
+from .base import OperatorResult, report_findings
 
-_TRANSIENT: set[Any] = {"HIDDEN", "SKIP_SAVE"}
-
-
-def _import(operator: Operator, context: Context, paths: list[str], geometry: str, entity: str) -> Outcome:
-    from .. import api
-
-    try:
-        report = api.import_files(paths, geometry or None, entity=entity or None)
-    except BlockrigError as error:
-        report = error.report
-    if report.choices and not bpy.app.background:
-        choices = results.rows(context).choices
-        choices.clear()
-        for name in report.choices:
-            choices.add().name = name
-        bpy.ops.blockrig.import_choice("INVOKE_DEFAULT", paths=json.dumps(paths))  # type: ignore[attr-defined]
-        return {"CANCELLED"}
-    return tell(operator, report.findings, f"Imported {counted(len(paths), 'file')}")
+_SUFFIXES = list(dict.fromkeys(suffix for source in SOURCES for suffix in source.suffixes))
+DROP_SUFFIXES = [suffix for suffix in _SUFFIXES if suffix != ".zip"]
+"""The endings of the files that can be dropped on the window. Blender installs a dropped .zip as an extension."""
+_HIDDEN_AND_UNSAVED: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
 
 class BLOCKRIG_OT_import_files(Operator):
-    """Import Bedrock, GeckoLib, Epic Fight or TiedUp files, or an entity from a resource pack's archive or folder"""
+    """Import Minecraft models and animations, or an entity from a resource pack's archive or folder"""
 
     bl_idname = "blockrig.import_files"
     bl_label = "Import"
@@ -48,30 +35,40 @@ class BLOCKRIG_OT_import_files(Operator):
         entity: str
         base_pack: str
     else:
-        filepath: StringProperty(subtype="FILE_PATH", options=_TRANSIENT)
-        directory: StringProperty(subtype="DIR_PATH", options=_TRANSIENT)
-        files: CollectionProperty(type=OperatorFileListElement, options=_TRANSIENT)
-        filter_glob: StringProperty(default="*.json;*.mcpack;*.zip", options={"HIDDEN"})
+        filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN_AND_UNSAVED)
+        directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN_AND_UNSAVED)
+        files: CollectionProperty(type=OperatorFileListElement, options=_HIDDEN_AND_UNSAVED)
+        filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in _SUFFIXES), options={"HIDDEN"})
         geometry: StringProperty(name="Geometry", description="Leave empty to pick from a list", options={"SKIP_SAVE"})
         entity: StringProperty(name="Entity", description="Leave empty to pick from a list", options={"SKIP_SAVE"})
-        base_pack: StringProperty(name="Base Pack", description="The path of a pack to stack under the chosen ones")
+        base_pack: StringProperty(
+            name="Base Pack", description="The path of a pack that supplies the files which the chosen packs lack"
+        )
 
-    def invoke(self, context: Context, _event: Event) -> Outcome:
-        if self.filepath or self.files:
+    def invoke(self, context: Context, _event: Event) -> OperatorResult:
+        was_dropped = bool(self.filepath or self.files)
+        if was_dropped:
             return self.execute(context)
         assert context.window_manager
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: Context) -> Outcome:
-        # With no file chosen, the folder itself is the pack.
+    def execute(self, context: Context) -> OperatorResult:
+        paths = self._chosen_paths()
+        if self.base_pack:
+            paths.insert(0, self.base_pack)
+        return _import(self, context, paths, geometry=self.geometry, entity=self.entity)
+
+    def _chosen_paths(self) -> list[str]:
+        """Return the paths of the chosen files. If no file is chosen, the open folder is taken for a pack."""
         paths = [str(Path(self.directory, file.name)) for file in self.files if file.name]
-        paths = paths or [path for path in (self.filepath or self.directory,) if path]
-        return _import(self, context, [self.base_pack] * bool(self.base_pack) + paths, self.geometry, self.entity)
+        if not paths and (self.filepath or self.directory):
+            paths.append(self.filepath or self.directory)
+        return paths
 
 
 class BLOCKRIG_OT_import_choice(Operator):
-    """Pick what to import"""
+    """Pick the entity or geometry to import"""
 
     bl_idname = "blockrig.import_choice"
     bl_label = "Pick What to Import"
@@ -79,27 +76,51 @@ class BLOCKRIG_OT_import_choice(Operator):
 
     if TYPE_CHECKING:
         paths: str
+        """The paths to import from, as a JSON list."""
         choice: str
     else:
-        paths: StringProperty(options=_TRANSIENT)
+        paths: StringProperty(options=_HIDDEN_AND_UNSAVED)
         choice: StringProperty(name="Choice", options={"SKIP_SAVE"})
 
-    def invoke(self, context: Context, _event: Event) -> Outcome:
+    def invoke(self, context: Context, _event: Event) -> OperatorResult:
         assert context.window_manager
         context.window_manager.invoke_props_dialog(self, width=400, confirm_text="Import")
         return {"RUNNING_MODAL"}
 
     def draw(self, context: Context) -> None:
         assert self.layout
-        self.layout.label(text=f"Click to search {len(results.rows(context).choices)} choices:")
-        self.layout.prop_search(self, "choice", results.rows(context), "choices", text="", icon="VIEWZOOM")
+        lists = results.window_lists(context)
+        self.layout.label(text=f"Click to search {len(lists.choices)} choices:")
+        self.layout.prop_search(self, "choice", lists, "choices", text="", icon="VIEWZOOM")
 
-    def execute(self, context: Context) -> Outcome:
+    def execute(self, context: Context) -> OperatorResult:
         from ..core.files.file_tree import is_tree
 
         paths = json.loads(self.paths)
-        is_entity = not self.choice.startswith("geometry.") and any(is_tree(Path(path)) for path in paths)
-        return _import(self, context, paths, self.choice * (not is_entity), self.choice * is_entity)
+        # Only a pack has entities, and it offers its geometries as well.
+        if not self.choice.startswith("geometry.") and any(is_tree(Path(path)) for path in paths):
+            return _import(self, context, paths, entity=self.choice)
+        return _import(self, context, paths, geometry=self.choice)
+
+
+def _import(
+    operator: Operator, context: Context, paths: list[str], *, geometry: str = "", entity: str = ""
+) -> OperatorResult:
+    """Import the paths. If they hold several models and none is named, open the dialog that asks for one."""
+    from .. import api
+
+    try:
+        report = api.import_files(paths, geometry or None, entity=entity or None)
+    except BlockrigError as error:
+        report = error.report
+    if report.choices and not bpy.app.background:
+        choices = results.window_lists(context).choices
+        choices.clear()
+        for name in report.choices:
+            choices.add().name = name
+        bpy.ops.blockrig.import_choice("INVOKE_DEFAULT", paths=json.dumps(paths))  # type: ignore[attr-defined]
+        return {"CANCELLED"}
+    return report_findings(operator, report.findings, f"Imported {counted(len(paths), 'file')}")
 
 
 class BLOCKRIG_OT_convert_mcblend(Operator):
@@ -109,21 +130,23 @@ class BLOCKRIG_OT_convert_mcblend(Operator):
     bl_label = "Convert Mcblend Project"
     bl_options = {"UNDO"}
 
-    def execute(self, _context: Context) -> Outcome:
+    def execute(self, _context: Context) -> OperatorResult:
         from .. import api
 
         try:
             report = api.convert_mcblend()
         except BlockrigError as error:
             report = error.report
-        return tell(self, report.findings, "Converted the Mcblend project")
+        return report_findings(self, report.findings, "Converted the Mcblend project")
 
 
 class BLOCKRIG_FH_import(FileHandler):
+    """Imports the files that are dropped on the 3D Viewport or the Outliner."""
+
     bl_idname = "BLOCKRIG_FH_import"
     bl_label = "Minecraft Model, Animation or Pack"
     bl_import_operator = BLOCKRIG_OT_import_files.bl_idname
-    bl_file_extensions = ".json;.mcpack"
+    bl_file_extensions = ";".join(DROP_SUFFIXES)
 
     @classmethod
     def poll_drop(cls, context: Context | None) -> bool:

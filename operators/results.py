@@ -1,4 +1,4 @@
-"""The latest report, kept for the sidebar to draw."""
+"""Keeps the report of the latest check or export, for the sidebar to draw. It is not saved with the file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,24 +15,32 @@ from ..core.report.findings import Finding, Report
 
 @dataclass(frozen=True)
 class Result:
+    """A report, with what the Check panel would otherwise work out from all its findings at every redraw."""
+
+    armature_uid: int
+    """The `session_uid` of the armature that the report is about."""
     report: Report
-    target: str
     summary: str
     can_fix: bool
 
 
-_by_armature: dict[int, Result] = {}
+_latest: Result | None = None
 
 
 class BlockrigRow(PropertyGroup):
-    """Blender's lists draw only its own collections, so one of these stands for each finding."""
+    """One row of a list. Blender's list and search widgets can show only collections of property groups."""
 
 
 class BlockrigRows(PropertyGroup):
+    """The lists that the window manager holds for Blockrig's widgets."""
+
     if TYPE_CHECKING:
         rows: Any
+        """One empty row for each finding of the latest report."""
         active: int
+        """The index of the highlighted finding."""
         choices: Any
+        """One named row for each entity or geometry that an import can pick."""
     else:
         rows: CollectionProperty(type=BlockrigRow)
         active: IntProperty(name="Finding")
@@ -41,6 +49,7 @@ class BlockrigRows(PropertyGroup):
 
 @contextmanager
 def registered() -> Iterator[None]:
+    """Give the window manager its lists while the context lasts."""
     bpy.utils.register_class(BlockrigRow)
     bpy.utils.register_class(BlockrigRows)
     WindowManager.blockrig = PointerProperty(type=BlockrigRows)  # type: ignore[attr-defined]
@@ -53,33 +62,43 @@ def registered() -> Iterator[None]:
         forget()
 
 
-def rows(context: Context) -> BlockrigRows:
+def window_lists(context: Context) -> BlockrigRows:
+    """Return the lists that the window manager holds."""
     return context.window_manager.blockrig  # type: ignore[union-attr, no-any-return]
 
 
-def keep(context: Context, armature: Object, target: str, report: Report) -> None:
-    forget()
+def remember(context: Context, armature: Object, report: Report) -> None:
+    """Keep `report` in place of the previous one, and redraw the sidebar."""
+    global _latest
     can_fix = any(finding.fixable for finding in report.findings)
-    _by_armature[armature.session_uid] = Result(report, target, report.summary(), can_fix)
-    listing = rows(context)
-    listing.rows.clear()
+    _latest = Result(armature.session_uid, report, report.summary(), can_fix)
+
+    lists = window_lists(context)
+    lists.rows.clear()
     for _ in report.findings:
-        listing.rows.add()
-    listing.active = 0
-    for area in context.screen.areas if context.screen else ():
-        area.tag_redraw()
+        lists.rows.add()
+    lists.active = 0
+    if context.screen:
+        for area in context.screen.areas:
+            area.tag_redraw()
 
 
 def latest(armature: Object | None = None) -> Result | None:
-    """Of that armature, or of whichever was last checked or exported."""
-    return _by_armature.get(armature.session_uid) if armature else next(iter(_by_armature.values()), None)
+    """Return the latest result. Return None if there is none, or if it is about another armature than the given one."""
+    if _latest and armature and _latest.armature_uid != armature.session_uid:
+        return None
+    return _latest
 
 
 def finding_at(index: int) -> Finding | None:
-    findings = result.report.findings if (result := latest()) else []
-    return findings[index] if 0 <= index < len(findings) else None
+    """Return one finding of the latest report, or None if there is none at this index."""
+    if _latest and 0 <= index < len(_latest.report.findings):
+        return _latest.report.findings[index]
+    return None
 
 
 @persistent  # type: ignore[untyped-decorator]
 def forget(*_arguments: object) -> None:
-    _by_armature.clear()
+    """Drop the latest result. Blender calls this after it has loaded a file."""
+    global _latest
+    _latest = None

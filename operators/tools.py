@@ -1,4 +1,4 @@
-"""The tools that change the selected meshes."""
+"""The buttons of the Tools panel that change the selected meshes."""
 
 from typing import TYPE_CHECKING
 
@@ -7,28 +7,38 @@ from bpy.types import Context, Object
 
 from ..core.report.templates import counted
 from ..scene import armatures, settings
-from .base import Done, Tool, require, selected_objects
+from .base import Tool, ToolResult, iter_selected_objects, require, selected_objects
+
+_UV_LAYOUTS = (
+    ("BOX", "Box", "The game's unfolded box, for each cube that is closed and at least a pixel thick"),
+    ("PER_FACE", "Per Face", "A rectangle for each face, packed more tightly"),
+)
 
 
 class _MeshTool(Tool):
-    """Works on the selected meshes. A selected armature alone stands for all of its meshes."""
+    """A tool that works on the selected meshes. If only an armature is selected, it works on all of its meshes."""
 
     @classmethod
     def poll(cls, context: Context | None) -> bool:
-        selection = context.view_layer.objects.selected if context and context.view_layer else ()
-        found = any(obj and obj.type in ("MESH", "ARMATURE") for obj in selection)
-        return require(cls, found, "Select cubes, or an armature for all of its cubes")
+        has_selection = any(obj.type in ("MESH", "ARMATURE") for obj in iter_selected_objects(context))
+        return require(cls, has_selection, "Select cubes, or an armature for all of its cubes")
 
-    def run(self, context: Context) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
+        """Change the meshes, of which there is at least one, and return a summary and the findings."""
+        raise NotImplementedError
+
+    def run(self, context: Context) -> ToolResult:
         from ..scene.tools import fix_uv
 
         selected = selected_objects(context)
         meshes = [obj for obj in selected if obj.type == "MESH"]
-        meshes = meshes or [obj for rig in selected if rig.type == "ARMATURE" for obj in fix_uv.model_meshes(rig)]
-        return self.change(meshes) if meshes else ("The model has no cubes", [])
-
-    def change(self, meshes: list[Object]) -> Done:
-        raise NotImplementedError
+        if not meshes:
+            for obj in selected:
+                if obj.type == "ARMATURE":
+                    meshes += fix_uv.model_meshes(obj)
+        if not meshes:
+            return "The model has no cubes", []
+        return self.change(meshes)
 
 
 class BLOCKRIG_OT_separate_cubes(_MeshTool):
@@ -37,11 +47,12 @@ class BLOCKRIG_OT_separate_cubes(_MeshTool):
     bl_idname = "blockrig.separate_cubes"
     bl_label = "Separate Cubes"
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         from ..scene import temporary
         from ..scene.tools import separate_cubes
 
         pieces, findings = separate_cubes.separate_cubes(meshes)
+        # If the meshes were reached through their armature, the selection stays on the armature.
         if all(obj.select_get() for obj in meshes):
             temporary.refresh()
             for obj in pieces:
@@ -55,7 +66,7 @@ class BLOCKRIG_OT_fix_uv(_MeshTool):
     bl_idname = "blockrig.fix_uv"
     bl_label = "Fix UV"
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         from ..scene.tools import fix_uv
 
         count, findings = fix_uv.fix_uv(meshes)
@@ -63,7 +74,7 @@ class BLOCKRIG_OT_fix_uv(_MeshTool):
 
 
 class BLOCKRIG_OT_unwrap(_MeshTool):
-    """Lay the cubes out on a new image, one texel to a pixel. Paint moves along; bare faces get a template"""
+    """Lay the cubes out on a new image. Painted faces keep their paint, and the others get a template"""
 
     bl_idname = "blockrig.unwrap"
     bl_label = "Unwrap"
@@ -74,22 +85,27 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
         share_mirrored: bool
         power_of_two: bool
     else:
-        mode: EnumProperty(
-            name="Layout",
-            items=(
-                ("BOX", "Box", "The game's unfolded box, for each cube that is closed and at least a pixel thick"),
-                ("PER_FACE", "Per Face", "A rectangle for each face, packed more tightly"),
-            ),
+        mode: EnumProperty(name="Layout", items=_UV_LAYOUTS)
+        share_identical: BoolProperty(
+            name="Share Identical", description="Cubes with the same size and paint use the same part of the texture"
         )
-        share_identical: BoolProperty(name="Share Identical", description="Cubes of one size and paint share texels")
-        share_mirrored: BoolProperty(name="Share Mirrored", description="A cube at +X mirrors its twin at -X")
-        power_of_two: BoolProperty(name="Power of Two", description="A texture that has to grow only ever doubles")
+        share_mirrored: BoolProperty(
+            name="Share Mirrored", description="A cube at +X uses the texture of its twin at -X, mirrored"
+        )
+        power_of_two: BoolProperty(
+            name="Power of Two", description="If the texture has to grow, double its width or height"
+        )
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         from ..core.cubes.unwrap import Style
         from ..scene.tools import unwrap
 
-        style = Style(self.mode == "PER_FACE", self.share_identical, self.share_mirrored, self.power_of_two)
+        style = Style(
+            per_face=self.mode == "PER_FACE",
+            share_identical=self.share_identical,
+            share_mirrored=self.share_mirrored,
+            power_of_two=self.power_of_two,
+        )
         (width, height), findings = unwrap.unwrap(meshes, style)
         return f"Unwrapped onto {width} by {height} texels", findings
 
@@ -105,16 +121,20 @@ class BLOCKRIG_OT_inflate(_MeshTool):
         relative: bool
     else:
         amount: FloatProperty(name="Pixels", default=0.25, min=-100, max=100, step=25)
-        relative: BoolProperty(name="Add to Current", description="Otherwise, set it to this amount", default=True)
+        relative: BoolProperty(
+            name="Add to Current",
+            description="Add the amount to the cube's Inflate. If off, it replaces it",
+            default=True,
+        )
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         from ..scene.tools import reshaping
 
         return "Inflated", reshaping.inflate(meshes, self.amount, self.relative)
 
 
 class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
-    """Round each cube's size to whole pixels, and move the cubes that stand straight onto the grid"""
+    """Round each cube's size to whole pixels, and move the cubes that are not rotated onto the grid"""
 
     bl_idname = "blockrig.snap_to_pixels"
     bl_label = "Snap to Pixels"
@@ -122,25 +142,27 @@ class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
     if TYPE_CHECKING:
         step: float
     else:
-        step: FloatProperty(name="Step", description="In pixels", default=1, min=0.01, max=16, step=25)
+        step: FloatProperty(
+            name="Step", description="The size of the grid, in pixels", default=1, min=0.01, max=16, step=25
+        )
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         from ..scene.tools import reshaping
 
         return "Snapped", reshaping.snap_to_pixels(meshes, self.step)
 
 
 class BLOCKRIG_OT_make_cuboid(_MeshTool):
-    """Replace each piece that is no cuboid by the box that fits it best"""
+    """Replace each piece that is not a cuboid with the box that fits it best"""
 
     bl_idname = "blockrig.make_cuboid"
     bl_label = "Make Cuboid"
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         from ..scene.tools import fix_uv, reshaping
 
-        size = fix_uv.texture_size_of(armatures.armature_of(meshes[0]), meshes)
-        return "Made cuboids", reshaping.make_cuboid(meshes, size)
+        texture_size = fix_uv.texture_size_of(armatures.armature_of(meshes[0]), meshes)
+        return "Made cuboids", reshaping.make_cuboid(meshes, texture_size)
 
 
 class BLOCKRIG_OT_mark_poly_mesh(_MeshTool):
@@ -154,10 +176,11 @@ class BLOCKRIG_OT_mark_poly_mesh(_MeshTool):
     else:
         mark: BoolProperty(name="Poly Mesh", default=True, options={"SKIP_SAVE"})
 
-    def change(self, meshes: list[Object]) -> Done:
+    def change(self, meshes: list[Object]) -> ToolResult:
         for obj in meshes:
             settings.of_object(obj).poly_mesh = self.mark
-        return f"{'Marked' if self.mark else 'Unmarked'} {counted(len(meshes), 'object')}", []
+        verb = "Marked" if self.mark else "Unmarked"
+        return f"{verb} {counted(len(meshes), 'object')}", []
 
 
 CLASSES = (

@@ -1,24 +1,15 @@
-"""Menus, panels and lists. They only draw.
+"""The menus, panels and lists. They only draw, and never read meshes or evaluate the scene.
 
-Enabling the add-on loads these modules, so each function imports the heavy ones that it needs.
+The panels and sections of one family of formats are in the folder of that name; see `families.py`.
+Enabling the add-on loads all of these modules, so a function that needs a heavy module imports it itself.
 """
 
 
 def classes() -> tuple[type, ...]:
-    """In the order of the sidebar, from top to bottom."""
-    from . import check, clips, export, menus, model, tools
-    from .bedrock import pack
-    from .epicfight import clip
-    from .epicfight.pack import CLASSES
+    """Return every menu, list and panel to register. The sidebar shows the panels in this order."""
+    from . import check, clips, export, families, menus, model, tools
 
-    return (
-        *menus.CLASSES,
-        *model.CLASSES,
-        *tools.CLASSES,
-        *clips.CLASSES,
-        *pack.CLASSES,
-        *clip.CLASSES,
-        *CLASSES,
-        *check.CLASSES,
-        *export.CLASSES,
-    )
+    found: list[type] = [*menus.CLASSES, *model.CLASSES, *tools.CLASSES, *clips.CLASSES]
+    for family in families.all_uis().values():
+        found += family.classes
+    return (*found, *check.CLASSES, *export.CLASSES)

@@ -1,40 +1,56 @@
-"""The Check panel: the findings of the latest check or export."""
+"""The Check panel, which lists the findings of the latest check or export."""
 
 from typing import Any
 
 from bpy.types import Context, Object, UILayout, UIList
 
+from ..core.report.findings import Finding
 from ..operators import results
-from ..operators.base import ICONS
-from .base import ModelPanel, paragraph
+from ..operators.base import SEVERITY_ICONS
+from .base import ModelPanel
+from .widgets import button, paragraph
+
+_MOST_ROWS = 5
+_SHARE_BEFORE_FIX_BUTTON = 0.83
 
 
 class BLOCKRIG_UL_findings(UIList):
+    """The list of findings. A click on a row shows what the finding is about, and a Fix button mends it."""
+
     def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, _row: Any, _icon: Any, _owner: Any, _name: Any, index: int
     ) -> None:
-        if not (finding := results.finding_at(index)):
+        finding = results.finding_at(index)
+        if finding is None:
             return
-        culprit = finding.bone or finding.object or finding.clip
-        text = f"{culprit + ': ' if culprit else ''}{finding.code.replace('-', ' ')}"
-        row = layout.split(factor=0.83, align=True) if finding.fixable else layout
+        row = layout.split(factor=_SHARE_BEFORE_FIX_BUTTON, align=True) if finding.fixable else layout
         label = row.row()
         label.alignment = "LEFT"
-        label.operator("blockrig.show_finding", text=text, icon=ICONS[finding.severity], emboss=False).index = index
+        icon = SEVERITY_ICONS[finding.severity]
+        button(label, "blockrig.show_finding", {"index": index}, text=_title(finding), icon=icon, emboss=False)
         if finding.fixable:
-            row.operator("blockrig.fix").index = index
+            button(row, "blockrig.fix", {"index": index})
 
     def draw_filter(self, _context: Any, _layout: Any) -> None:
-        """The rows have no names to filter by."""
+        """Draw no filter, because the rows have no names to filter by."""
+
+
+def _title(finding: Finding) -> str:
+    """Return the text of a finding's row, such as "tail: invalid uv"."""
+    code = finding.code.replace("-", " ")
+    subject = finding.bone or finding.object or finding.clip
+    return f"{subject}: {code}" if subject else code
 
 
 class BLOCKRIG_PT_check(ModelPanel):
+    """The Check button, the list of findings, and the whole text of the highlighted one."""
+
     bl_label = "Check"
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
-        result, listing = results.latest(armature), results.rows(context)
         buttons = layout.row(align=True)
         buttons.operator("blockrig.check", icon="CHECKMARK")
+        result = results.latest(armature)
         if result is None:
             return
         if result.can_fix:
@@ -42,10 +58,12 @@ class BLOCKRIG_PT_check(ModelPanel):
         if not result.report.findings:
             layout.label(text="Nothing to report", icon="CHECKBOX_HLT")
             return
+
         layout.label(text=result.summary)
-        rows = min(len(listing.rows), 5)
-        layout.template_list("BLOCKRIG_UL_findings", "", listing, "rows", listing, "active", rows=rows)
-        if finding := results.finding_at(listing.active):
+        lists = results.window_lists(context)
+        row_count = min(len(lists.rows), _MOST_ROWS)
+        layout.template_list("BLOCKRIG_UL_findings", "", lists, "rows", lists, "active", rows=row_count)
+        if finding := results.finding_at(lists.active):
             box = layout.box()
             paragraph(box, context, finding.message)
             if finding.remedy:

@@ -1,4 +1,6 @@
-"""The Export panel: one button, and what it wrote."""
+"""The Export panel."""
+
+from pathlib import Path
 
 from bpy.types import Context, Object, UILayout
 
@@ -6,12 +8,16 @@ from ..core.report.findings import ClipResult
 from ..core.report.templates import counted
 from ..operators import results
 from ..scene import settings
-from .base import ModelPanel, checkboxes
+from .base import ModelPanel, target_of
+from .widgets import checkboxes
 
 _MOST_LISTED = 6
+"""How many files, and how many clips, the panel lists."""
 
 
 class BLOCKRIG_PT_export(ModelPanel):
+    """The folder and the Export button, then the files of the latest export and the accuracy of its clips."""
+
     bl_label = "Export"
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
@@ -19,38 +25,43 @@ class BLOCKRIG_PT_export(ModelPanel):
         layout.prop(stored, "folder", text="", placeholder="Pack folder")
         layout.prop(stored, "wide_rotations", text="180° Turns")
         checkboxes(layout, stored, "export_on_save")
-        button = layout.row()
-        button.scale_y = 1.5
-        button.operator(
-            "blockrig.export",
-            text=f"Export to {UILayout.enum_item_name(stored, 'target', stored.target)}",
-            icon="EXPORT",
-        )
+        row = layout.row()
+        row.scale_y = 1.5
+        row.operator("blockrig.export", text=f"Export to {target_of(armature).label}", icon="EXPORT")
 
-        if not (result := results.latest(armature)):
+        result = results.latest(armature)
+        if result is None:
             return
-        report = result.report
-        if report.files:
-            column = layout.box().column(align=True)
-            column.label(text=f"Wrote {counted(len(report.files), 'file')}", icon="CHECKMARK")
-            for path in report.files[:_MOST_LISTED]:
-                column.label(text=path.name, icon="FILE")
-        if report.clips:
-            _draw_errors(layout.box(), report.clips)
+        if result.report.files:
+            _draw_files(layout.box(), result.report.files)
+        if result.report.clips:
+            _draw_accuracy(layout.box(), result.report.clips)
 
 
-def _draw_errors(layout: UILayout, clips: list[ClipResult]) -> None:
-    worst = sorted(clips, key=lambda clip: -clip.angle.error)[:_MOST_LISTED]
-    rows = [(clip.name, f"{clip.angle.error:.2f}°", f"{clip.distance.error:.2f}", str(clip.keys)) for clip in worst]
+def _draw_files(layout: UILayout, files: list[Path]) -> None:
     column = layout.column(align=True)
-    for name, *figures in (("Worst error", "Angle", "Pixels", "Keys"), *rows):
-        split = column.split(factor=0.4)
-        split.label(text=name)
-        row = split.row(align=True)
-        for figure in figures:
-            row.label(text=figure)
-    if len(clips) > len(worst):
-        column.label(text=f"and {len(clips) - len(worst)} closer clips")
+    column.label(text=f"Wrote {counted(len(files), 'file')}", icon="CHECKMARK")
+    for path in files[:_MOST_LISTED]:
+        column.label(text=path.name, icon="FILE")
+
+
+def _draw_accuracy(layout: UILayout, clips: list[ClipResult]) -> None:
+    """Draw a table of the clips whose angles differ most from Blender's."""
+    worst_clips = sorted(clips, key=lambda clip: -clip.angle.error)[:_MOST_LISTED]
+    column = layout.column(align=True)
+    _draw_table_row(column, "Worst error", "Angle", "Pixels", "Keys")
+    for clip in worst_clips:
+        _draw_table_row(column, clip.name, f"{clip.angle.error:.2f}°", f"{clip.distance.error:.2f}", str(clip.keys))
+    if len(clips) > len(worst_clips):
+        column.label(text=f"and {counted(len(clips) - len(worst_clips), 'more accurate clip')}")
+
+
+def _draw_table_row(layout: UILayout, name: str, *cells: str) -> None:
+    split = layout.split(factor=0.4)
+    split.label(text=name)
+    row = split.row(align=True)
+    for cell in cells:
+        row.label(text=cell)
 
 
 CLASSES = (BLOCKRIG_PT_export,)

@@ -1,29 +1,44 @@
-"""Entries in Blender's own menus."""
+"""Blockrig's entries in File > Export, File > Import and the Add menu."""
 
 from bpy.types import Context, Menu
 
-from .base import button
+from ..operators.importing import DROP_SUFFIXES
+from .families import all_uis
+from .widgets import button
+
+_LOCATOR_LABELS = {
+    "locator": "For Effects",
+    "lead": "lead: Where a Lead Is Tied",
+    "lead_hold": "lead_hold: Where It Holds One",
+}
+"""The entries of the Add Locator menu, by the name that the new locator gets."""
 
 
 def draw_export_entries(menu: Menu, _context: Context) -> None:
+    """Draw the export dialogs of every family into File > Export."""
     assert menu.layout
-    menu.layout.operator("blockrig.export_bedrock_geometry", text="Bedrock Geometry (.geo.json)")
-    menu.layout.operator("blockrig.export_bedrock_animation", text="Bedrock Animation (.animation.json)")
-    menu.layout.operator("blockrig.export_epicfight", text="Epic Fight / TiedUp Animation (.json)")
+    for family in all_uis().values():
+        for entry in family.export_entries:
+            menu.layout.operator(entry.operator, text=entry.text)
 
 
 def draw_import_entries(menu: Menu, _context: Context) -> None:
+    """Draw the import dialog and the Mcblend conversion into File > Import."""
     assert menu.layout
-    menu.layout.operator("blockrig.import_files", text="Minecraft Model, Animation or Pack (.json, .mcpack)")
+    suffixes = ", ".join(DROP_SUFFIXES)
+    menu.layout.operator("blockrig.import_files", text=f"Minecraft Model, Animation or Pack ({suffixes})")
     menu.layout.operator("blockrig.convert_mcblend", text="Mcblend Project in This File")
 
 
 def draw_add_entry(menu: Menu, _context: Context) -> None:
+    """Draw the Blockrig submenu into the 3D Viewport's Add menu."""
     assert menu.layout
     menu.layout.menu("BLOCKRIG_MT_add", icon="MESH_CUBE")
 
 
 class BLOCKRIG_MT_add(Menu):
+    """Add a model to start from, or a cube or locator on the active bone"""
+
     bl_label = "Blockrig"
 
     def draw(self, _context: Context | None) -> None:
@@ -35,16 +50,14 @@ class BLOCKRIG_MT_add(Menu):
 
 
 class BLOCKRIG_MT_add_locator(Menu):
+    """Add a point on the active bone where effects or leads attach"""
+
     bl_label = "Add Locator"
 
     def draw(self, _context: Context | None) -> None:
         assert self.layout
-        for name, text in (
-            ("locator", "For Effects"),
-            ("lead", "lead: Where a Lead Is Tied"),
-            ("lead_hold", "lead_hold: Where It Holds One"),
-        ):
-            button(self.layout, "blockrig.add_locator", {"name": name}, text=text)
+        for name, label in _LOCATOR_LABELS.items():
+            button(self.layout, "blockrig.add_locator", {"name": name}, text=label)
 
 
 CLASSES = (BLOCKRIG_MT_add, BLOCKRIG_MT_add_locator)

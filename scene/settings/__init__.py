@@ -17,20 +17,20 @@ from ...core.files import json_read
 from ...core.files.json_read import Json
 from . import epicfight, versions
 from .clip import CLIP_CLASSES, BlockrigClip, BlockrigEvent, BlockrigExpression
-from .common import BlockrigBoneName, choices
-from .model import JAVA_PACKS, TARGETS, WIDE_ROTATIONS, BlockrigDisplay, BlockrigInput, BlockrigModel
+from .common import BlockrigBoneName, choices, target_items
+from .model import JAVA_PACKS, WIDE_ROTATIONS, BlockrigDisplay, BlockrigInput, BlockrigModel
 from .parts import BlockrigBone, BlockrigObject
 
 __all__ = [
     "CLIP_CLASSES",
     "JAVA_PACKS",
-    "TARGETS",
     "WIDE_ROTATIONS",
     "BlockrigClip",
     "BlockrigDisplay",
     "BlockrigExpression",
     "BlockrigModel",
     "choices",
+    "target_items",
 ]
 
 _CLASSES = (

@@ -1,9 +1,12 @@
 """What the groups of settings share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from bpy.props import StringProperty
 from bpy.types import PropertyGroup
+
+from ...core.targets import Target
 
 
 def foreign_fields() -> Any:
@@ -13,6 +16,11 @@ def foreign_fields() -> Any:
 def choices(*names: str) -> list[tuple[str, str, str, int]]:
     """Enum items for the game's own words. They are stored by position, so new ones go last."""
     return [(name, name.replace("_", " ").title(), "", number) for number, name in enumerate(names)]
+
+
+def target_items(targets: Iterable[Target]) -> list[tuple[str, str, str, int]]:
+    """Return the items of a Target menu that offers these targets."""
+    return [(target.id, target.label, target.description, target.number) for target in targets]
 
 
 class BlockrigBoneName(PropertyGroup):

@@ -16,17 +16,12 @@ from bpy.types import Action, Object, PropertyGroup
 
 from ...core.constants import LARGEST_TEXTURE
 from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
+from ...core.targets import TARGETS
 from .. import compat
 from . import epicfight
 from .clip import BlockrigClip
-from .common import choices, foreign_fields
+from .common import choices, foreign_fields, target_items
 
-TARGETS = (
-    ("bedrock", "Bedrock", "Minecraft Bedrock Edition", 0),
-    ("geckolib", "GeckoLib", "The GeckoLib mod library for Java Edition", 1),
-    ("epicfight", "Epic Fight", "The Epic Fight mod", 2),
-    ("tiedup", "TiedUp", "The TiedUp mod's dialect of Epic Fight's format", 3),
-)
 WIDE_ROTATIONS = (
     ("split", "Split", "Add keys and keep the whole turn", 0),
     ("error", "Error", "Refuse to export, and name the bone and the frames", 1),
@@ -92,7 +87,7 @@ class BlockrigModel(PropertyGroup):
     scene_clips: CollectionProperty(type=BlockrigClip)
     active_action: IntProperty(name="Clip", description="Select to see its settings")
     active_scene_clip: IntProperty(name="Scene Clip", description="Select to see its settings")
-    target: EnumProperty(name="Target", items=TARGETS)
+    target: EnumProperty(name="Target", items=target_items(TARGETS.values()))
     folder: StringProperty(
         name="Folder",
         description="The pack's folder. Start with // for a path beside this file",

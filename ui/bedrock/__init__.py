@@ -1,1 +1,15 @@
-"""The panels and sections for Bedrock and GeckoLib."""
+"""The panels, sections and menu entries for Bedrock and GeckoLib."""
+
+from ..families import FamilyUI, MenuEntry
+from . import bone, clip, pack
+
+UI = FamilyUI(
+    classes=(*bone.CLASSES, *clip.CLASSES, *pack.CLASSES),
+    export_entries=(
+        MenuEntry("blockrig.export_bedrock_geometry", "Bedrock Geometry (.geo.json)"),
+        MenuEntry("blockrig.export_bedrock_animation", "Bedrock Animation (.animation.json)"),
+    ),
+    draw_clip=clip.draw_clip,
+    draw_without_clips=clip.draw_without_clips,
+    draw_bone=bone.draw_bone,
+)

@@ -1,1 +1,10 @@
-"""The panels and sections for Epic Fight and TiedUp."""
+"""The panels, sections and menu entries for Epic Fight and TiedUp."""
+
+from ..families import FamilyUI, MenuEntry
+from . import clip, menus, model, pack
+
+UI = FamilyUI(
+    classes=(*menus.CLASSES, *model.CLASSES, *pack.CLASSES),
+    export_entries=(MenuEntry("blockrig.export_epicfight", "Epic Fight / TiedUp Animation (.json)"),),
+    draw_clip=clip.draw_clip,
+)

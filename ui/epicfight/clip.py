@@ -1,173 +1,174 @@
-"""A clip's settings for Epic Fight or TiedUp. Each is offered only what it accepts."""
+"""A clip's settings for Epic Fight and TiedUp, in the Clips panel.
+
+A setting that the target cannot use is hidden. It still shows while it holds something, so that it can be cleared.
+"""
 
 from typing import Any
 
-from bpy.types import Context, Menu, Object, UILayout
+from bpy.types import Context, UILayout
 
-from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS, SIMPLE_KEYS
-from ...core.formats.epicfight.dialects import DIALECTS, TIEDUP, Dialect
+from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS
 from ...core.formats.epicfight.settings import PHASE_MARKS, ClipClass
-from ...operators.epicfight import OWNER
-from ...scene import armatures, settings
-from ..base import button, checkboxes, paragraph, section
-from .lists import add_button, entries, owned_by, props, remove_button
+from ...core.targets import Feature
+from ...operators.clips import SelectedClip
+from ...scene import settings
+from ..base import target_of
+from ..widgets import button, checkboxes, clip_section, fields, marker_fields, paragraph
+from .lists import add_button, entry_boxes, owner_row, remove_button
 
-_ACTION_SETTINGS = {
+_EVENT_FIELDS = {
     "play_sound": ("game_id", "volume", "pitch", "category"),
     "spawn_particle": ("game_id", "count", "speed", "offset", "at"),
     "apply_effect": ("game_id", "duration_ticks", "amplifier", "ambient", "show_particles", "show_icon"),
     "damage_entity": ("amount", "source"),
 }
+"""The properties that an event shows, by its action."""
+_LABEL_COLUMN_SHARE = 0.4
+"""The share of the width that Blender gives to the column of labels."""
 
 
-class _OwnedMenu(Menu):
-    def draw(self, context: Context | None) -> None:
-        armature = armatures.shown(context) if context else None
-        if self.layout and armature and (owner := getattr(context, OWNER, None)):
-            model = settings.of_model(armature)
-            self.draw_entries(self.layout, owner, model, DIALECTS[model.target])
+def draw_clip(layout: UILayout, context: Context, clip: SelectedClip) -> None:
+    """Draw the clip's class and the sections that its target uses."""
+    stored = clip.stored
+    target = target_of(clip.armature)
+    clip_class = ClipClass(stored.clip_class)
+    _draw_class_menu(layout, stored)
+    # An imported constructor has its transition in its text.
+    layout.prop(stored, "imported_command" if clip_class is ClipClass.IMPORTED else "transition")
+    if target.has(Feature.ATTACKS) and clip_class is ClipClass.ACTION:
+        layout.prop(stored, "input_lock", text="Lock (auto)" if stored.input_lock < 0 else "Input Lock")
+    checkboxes(layout, stored, "single_pose", "overlay")
 
-    def draw_entries(self, layout: UILayout, owner: Any, model: settings.BlockrigModel, dialect: Dialect) -> None:
-        raise NotImplementedError
-
-
-class BLOCKRIG_MT_clip_classes(_OwnedMenu):
-    bl_label = "Class"
-
-    def draw_entries(self, layout: UILayout, owner: Any, model: settings.BlockrigModel, dialect: Dialect) -> None:
-        for kind in dialect.classes:
-            if kind is not ClipClass.IMPORTED or owner.imported_command:
-                layout.prop_enum(owner, "clip_class", str(kind))
-
-
-class BLOCKRIG_MT_properties(_OwnedMenu):
-    bl_label = "Add Property"
-
-    def draw_entries(self, layout: UILayout, owner: Any, model: settings.BlockrigModel, dialect: Dialect) -> None:
-        from ...core.formats.epicfight.animation import properties
-
-        for key in properties.accepted_keys(dialect, ClipClass(owner.clip_class)):
-            if key in SIMPLE_KEYS:
-                button(layout, "blockrig.add_property", {"key": key}, text=key)
+    if target.has(Feature.ITEM_BINDINGS) or stored.bindings:
+        _draw_bindings_section(layout, context, clip)
+    if (target.has(Feature.ATTACKS) and clip_class.is_attack) or stored.phases:
+        _draw_phases_section(layout, clip)
+    _draw_properties_section(layout, clip)
+    if target.has(Feature.CLIP_ACTIONS) or stored.triggers:
+        _draw_events_section(layout, clip)
+    _draw_layer_section(layout, clip)
+    if target.has(Feature.FIRST_PERSON):
+        _draw_first_person_section(layout, clip)
 
 
-class BLOCKRIG_MT_motions(_OwnedMenu):
-    bl_label = "Living Motions"
-
-    def draw_entries(self, layout: UILayout, owner: Any, model: settings.BlockrigModel, dialect: Dialect) -> None:
-        from ...core.formats.epicfight.pack import tiedup_items
-
-        for motion in (*tiedup_items.SELECTED_MOTIONS, *(each.name for each in model.living_motions)):
-            button(layout, "blockrig.set_motion", {"motion": motion}, text=motion)
-
-
-class ClipSettings:
-    def __init__(self, context: Context, armature: Object, clip: Any, markers: Any, of_scene: bool) -> None:
-        self._context, self._armature, self._clip, self._markers = context, armature, clip, markers
-        self._of_scene, self._model = of_scene, settings.of_model(armature)
-
-    def draw(self, layout: UILayout) -> None:
-        clip, kind, is_tiedup = self._clip, ClipClass(self._clip.clip_class), self._model.target == TIEDUP.namespace
-        split = layout.split(factor=0.4)
-        label = split.row()
-        label.alignment = "RIGHT"
-        label.label(text="Class")
-        owned_by(split, clip).menu("BLOCKRIG_MT_clip_classes", text=UILayout.enum_item_name(clip, "clip_class", kind))
-        layout.prop(clip, "imported_command" if kind is ClipClass.IMPORTED else "transition")
-        if not is_tiedup and kind is ClipClass.ACTION:
-            layout.prop(clip, "input_lock", text="Lock (auto)" if clip.input_lock < 0 else "Input Lock")
-        checkboxes(layout, clip, "single_pose", "overlay")
-        # A list that the target lacks is still shown while it has entries, so that they can be removed.
-        sections = (
-            (f"Bindings ({len(clip.bindings)})", self._bindings, is_tiedup or clip.bindings),
-            (f"Phases ({len(clip.phases)})", self._phases, (kind.is_attack and not is_tiedup) or clip.phases),
-            ("Properties", self._properties, True),
-            (f"Events ({len(clip.triggers)})", self._triggers, is_tiedup or clip.triggers),
-            ("Layer", self._layer, True),
-            ("First Person", self._first_person, not is_tiedup),
-        )
-        for title, draw, applies in sections:
-            if applies and (body := section(layout, title, f"{draw.__name__}_{self._of_scene}")):
-                draw(body)
-
-    def _marker(self, layout: UILayout, owner: Any, *names: str) -> None:
-        for name in names:
-            layout.prop_search(
-                owner, name, self._markers.id_data, "timeline_markers" if self._of_scene else "pose_markers"
-            )
-
-    def _joint(self, layout: UILayout, owner: Any) -> None:
-        layout.prop_search(owner, "joint", self._armature.data, "bones")
-
-    def _bindings(self, layout: UILayout) -> None:
-        from ...core.formats.epicfight.pack import tiedup_items
-
-        for binding, box in entries(layout, self._clip, "bindings", "role"):
-            box.prop_search(binding, "item", self._model, "tiedup_items", results_are_suggestions=True)
-            if binding.role in tiedup_items.ONE_SHOTS:
-                continue
-            row = owned_by(box, binding)
-            row.prop(binding, "motion")
-            row.menu("BLOCKRIG_MT_motions", text="", icon="DOWNARROW_HLT")
-            if binding.role == "OVERLAY":
-                paragraph(box, self._context, ", ".join(binding.joints.keys()) or "On the joints that it moves.")
-                owned_by(box, binding).operator("blockrig.use_selected_bones")
-            button(box, "blockrig.preview_overlays", {"motion": binding.motion, "base": ""}, icon="PLAY")
-        add_button(layout, self._clip, "bindings", "Bind to a Motion")
-
-    def _phases(self, layout: UILayout) -> None:
-        for phase, box in entries(layout, self._clip, "phases", "hand"):
-            self._marker(box, phase, *PHASE_MARKS)
-            self._joint(box, phase)
-            props(box, phase, "box_size", *(("box_center", "box_count") if any(phase.box_size) else ("collider",)))
-        button(layout, "blockrig.add_phase", {"of_scene": self._of_scene}, icon="ADD")
-
-    def _properties(self, layout: UILayout) -> None:
-
-        clip, is_tiedup = self._clip, self._model.target == TIEDUP.namespace
-        for index, value in enumerate(clip.property_values):
-            row = owned_by(layout, clip)
-            row.use_property_split = False
-            row.prop(value, "number" if value.key in NUMBERS_OF_ATTACKS else "flag", text=value.key)
-            remove_button(row, "property_values", index)
-        owned_by(layout, clip).menu("BLOCKRIG_MT_properties", icon="ADD")
-        for nudge, box in entries(layout, clip, "nudges", "kind"):
-            self._joint(box, nudge)
-            box.prop(nudge, "amount")
-        if is_tiedup:
-            add_button(layout, clip, "nudges", "Nudge a Joint")
-        if is_tiedup or clip.play_speed != 1 or clip.loop_start or clip.loop_end:
-            layout.prop(clip, "play_speed")
-            self._marker(layout, clip, "loop_start", "loop_end")
-        if is_tiedup or clip.properties_json:
-            layout.prop(clip, "properties_json", placeholder="JSON")
-
-    def _triggers(self, layout: UILayout) -> None:
-        for trigger, box in entries(layout, self._clip, "triggers", "action"):
-            box.prop(trigger, "when")
-            self._marker(
-                box, trigger, *{"MARKER": ["marker"], "WINDOW": ["marker", "end_marker"]}.get(trigger.when, [])
-            )
-            props(box, trigger, *_ACTION_SETTINGS[trigger.action], "side")
-        button(layout, "blockrig.add_trigger", {"of_scene": self._of_scene}, icon="ADD")
-
-    def _layer(self, layout: UILayout) -> None:
-        layer = self._clip.layer
-        props(layout, layer, "layer", "priority")
-        for use, box in entries(layout, layer, "masks", "motion"):
-            box.prop_search(use, "mask", self._model, "joint_masks", results_are_suggestions=True)
-        add_button(layout, layer, "masks", "Limit to a Mask")
-        for trail, box in entries(layout, layer, "trails", "hand"):
-            self._marker(box, trail, "marker", "end_marker")
-            self._joint(box, trail)
-            own = ("color", "begin_pos", "end_pos", "lifetime", "interpolations") * trail.own_look
-            props(box, trail, "own_look", *own, "fade_time", "texture_path", "particle_type")
-        add_button(layout, layer, "trails", "Add Trail")
-
-    def _first_person(self, layout: UILayout) -> None:
-        view = self._clip.first_person
-        ranges = ("pitch_range", "yaw_range") * view.limit_view
-        props(layout, view, "action", "camera", "root", "visible_parts", "sync_frame", "limit_view", *ranges)
+def _draw_class_menu(layout: UILayout, stored: settings.BlockrigClip) -> None:
+    """Draw Class as a menu that looks like the property, because the property would offer every target's classes."""
+    split = layout.split(factor=_LABEL_COLUMN_SHARE)
+    label = split.row()
+    label.alignment = "RIGHT"
+    label.label(text="Class")
+    text = UILayout.enum_item_name(stored, "clip_class", stored.clip_class)
+    owner_row(split, stored).menu("BLOCKRIG_MT_clip_classes", text=text)
 
 
-CLASSES = (BLOCKRIG_MT_clip_classes, BLOCKRIG_MT_properties, BLOCKRIG_MT_motions)
+def _draw_bindings_section(layout: UILayout, context: Context, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, f"Bindings ({len(clip.stored.bindings)})", "bindings")
+    if body is None:
+        return
+    for binding, box in entry_boxes(body, clip.stored, "bindings", heading="role"):
+        _draw_binding(box, context, settings.of_model(clip.armature), binding)
+    add_button(body, clip.stored, "bindings", "Bind to a Motion")
+
+
+def _draw_binding(layout: UILayout, context: Context, model: settings.BlockrigModel, binding: Any) -> None:
+    from ...core.formats.epicfight.pack import tiedup_items
+
+    layout.prop_search(binding, "item", model, "tiedup_items", results_are_suggestions=True)
+    if binding.role in tiedup_items.ONE_SHOTS:
+        return
+    row = owner_row(layout, binding)
+    row.prop(binding, "motion")
+    row.menu("BLOCKRIG_MT_motions", text="", icon="DOWNARROW_HLT")
+    if binding.role == "OVERLAY":
+        paragraph(layout, context, ", ".join(binding.joints.keys()) or "It overlays the joints that the clip moves.")
+        owner_row(layout, binding).operator("blockrig.use_selected_bones")
+    button(layout, "blockrig.preview_overlays", {"motion": binding.motion, "base": ""}, icon="PLAY")
+
+
+def _draw_phases_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, f"Phases ({len(clip.stored.phases)})", "phases")
+    if body is None:
+        return
+    for phase, box in entry_boxes(body, clip.stored, "phases", heading="hand"):
+        marker_fields(box, clip, phase, *PHASE_MARKS)
+        _draw_joint_field(box, clip, phase)
+        box.prop(phase, "box_size")
+        if any(phase.box_size):
+            fields(box, phase, "box_center", "box_count")
+        else:
+            box.prop(phase, "collider")
+    button(body, "blockrig.add_phase", {"of_scene": clip.of_scene}, icon="ADD")
+
+
+def _draw_properties_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, "Properties", "properties")
+    if body is None:
+        return
+    stored = clip.stored
+    for index, value in enumerate(stored.property_values):
+        row = owner_row(body, stored)
+        row.use_property_split = False
+        row.prop(value, "number" if value.key in NUMBERS_OF_ATTACKS else "flag", text=value.key)
+        remove_button(row, "property_values", index)
+    owner_row(body, stored).menu("BLOCKRIG_MT_properties", icon="ADD")
+
+    has_clip_actions = target_of(clip.armature).has(Feature.CLIP_ACTIONS)
+    for nudge, box in entry_boxes(body, stored, "nudges", heading="kind"):
+        _draw_joint_field(box, clip, nudge)
+        box.prop(nudge, "amount")
+    if has_clip_actions:
+        add_button(body, stored, "nudges", "Nudge a Joint")
+    if has_clip_actions or stored.play_speed != 1 or stored.loop_start or stored.loop_end:
+        body.prop(stored, "play_speed")
+        marker_fields(body, clip, stored, "loop_start", "loop_end")
+    if has_clip_actions or stored.properties_json:
+        body.prop(stored, "properties_json", placeholder="JSON")
+
+
+def _draw_events_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, f"Events ({len(clip.stored.triggers)})", "triggers")
+    if body is None:
+        return
+    for trigger, box in entry_boxes(body, clip.stored, "triggers", heading="action"):
+        box.prop(trigger, "when")
+        if trigger.when == "MARKER":
+            marker_fields(box, clip, trigger, "marker")
+        elif trigger.when == "WINDOW":
+            marker_fields(box, clip, trigger, "marker", "end_marker")
+        fields(box, trigger, *_EVENT_FIELDS[trigger.action], "side")
+    button(body, "blockrig.add_trigger", {"of_scene": clip.of_scene}, icon="ADD")
+
+
+def _draw_layer_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, "Layer", "layer")
+    if body is None:
+        return
+    layer = clip.stored.layer
+    model = settings.of_model(clip.armature)
+    fields(body, layer, "layer", "priority")
+    for mask_use, box in entry_boxes(body, layer, "masks", heading="motion"):
+        box.prop_search(mask_use, "mask", model, "joint_masks", results_are_suggestions=True)
+    add_button(body, layer, "masks", "Limit to a Mask")
+
+    for trail, box in entry_boxes(body, layer, "trails", heading="hand"):
+        marker_fields(box, clip, trail, "marker", "end_marker")
+        _draw_joint_field(box, clip, trail)
+        box.prop(trail, "own_look")
+        if trail.own_look:
+            fields(box, trail, "color", "begin_pos", "end_pos", "lifetime", "interpolations")
+        fields(box, trail, "fade_time", "texture_path", "particle_type")
+    add_button(body, layer, "trails", "Add Trail")
+
+
+def _draw_first_person_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, "First Person", "first_person")
+    if body is None:
+        return
+    first_person = clip.stored.first_person
+    fields(body, first_person, "action", "camera", "root", "visible_parts", "sync_frame", "limit_view")
+    if first_person.limit_view:
+        fields(body, first_person, "pitch_range", "yaw_range")
+
+
+def _draw_joint_field(layout: UILayout, clip: SelectedClip, owner: Any) -> None:
+    layout.prop_search(owner, "joint", clip.armature.data, "bones")

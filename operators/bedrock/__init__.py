@@ -1,0 +1,35 @@
+"""The operators and starter models for Bedrock and GeckoLib."""
+
+from functools import partial
+
+from bpy.types import Object
+
+from ..families import FamilyOperators, Starter
+from . import clips, export, pack
+
+
+def _build_humanoid(slim: bool) -> Object:
+    from ...scene.bedrock import starters
+
+    return starters.humanoid(slim=slim)
+
+
+OPERATORS = FamilyOperators(
+    classes=(*export.CLASSES, *clips.CLASSES, *pack.CLASSES),
+    starters=(
+        Starter(
+            id="WIDE",
+            label="Humanoid",
+            description="A model with the bones that equipment needs, and with the player's skin layout",
+            icon="USER",
+            build=partial(_build_humanoid, slim=False),
+        ),
+        Starter(
+            id="SLIM",
+            label="Slim Humanoid",
+            description="The humanoid with arms that are three pixels wide",
+            icon="USER",
+            build=partial(_build_humanoid, slim=True),
+        ),
+    ),
+)

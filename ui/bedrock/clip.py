@@ -1,0 +1,158 @@
+"""A clip's settings for Bedrock and GeckoLib, in the Clips panel: when it plays, its events and its Molang."""
+
+from typing import Any
+
+from bpy.types import Context, Menu, UILayout
+
+from ...core.targets import Feature
+from ...operators.bedrock.clips import EVENT_MEMBER
+from ...operators.clips import SelectedClip
+from ...scene import armatures, settings
+from ..base import target_of
+from ..widgets import button, checkboxes, clip_section, fields, marker_fields, section
+
+
+def draw_without_clips(layout: UILayout) -> None:
+    """Offer a Molang clip, which needs no keys to begin with."""
+    layout.operator("blockrig.add_molang_clip", icon="ADD")
+
+
+def draw_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
+    """Draw those of the clip's settings that its target and its kind of pack use."""
+    stored = clip.stored
+    target = target_of(clip.armature)
+    if target.has(Feature.ENTITY_PACK):
+        # A variant's clips go into the pack of its main model.
+        pack = settings.of_model(armatures.main_of(clip.armature)).pack
+        if pack not in ("none", "block"):
+            layout.prop(stored, "condition", placeholder="Molang, or by name")
+        if pack in ("item", "armor"):
+            layout.prop(stored, "view")
+    checkboxes(layout, stored, "single_pose")
+
+    if target.has(Feature.PLAYBACK_FIELDS):
+        _draw_playback_section(layout, clip)
+    _draw_events_section(layout, clip)
+    if not clip.of_scene:
+        _draw_molang_section(layout, clip)
+
+
+def _draw_playback_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, "Playback", "playback")
+    if body is None:
+        return
+    checkboxes(body, clip.stored, "override_previous_animation")
+    for name in ("anim_time_update", "blend_weight", "start_delay", "loop_delay"):
+        body.prop(clip.stored, name, placeholder="Molang")
+    body.label(text="Turn relative to the entity:")
+    for index, bone in enumerate(clip.stored.relative_to_entity):
+        row = body.row(align=True)
+        row.prop_search(bone, "name", clip.armature.data, "bones", text="")
+        _draw_remove_button(row, clip, "relative_to_entity", index)
+    button(body, "blockrig.add_relative_bone", {"of_scene": clip.of_scene}, icon="ADD")
+
+
+def _draw_events_section(layout: UILayout, clip: SelectedClip) -> None:
+    body = clip_section(layout, clip, f"Events ({len(clip.stored.events)})", "events")
+    if body is None:
+        return
+    for index, event in enumerate(clip.stored.events):
+        column = body.box().column()
+        row = column.row()
+        row.prop(event, "kind", text="")
+        _draw_remove_button(row, clip, "events", index)
+        _draw_event(column, clip, event)
+    button(body, "blockrig.add_event", {"of_scene": clip.of_scene}, icon="ADD")
+
+
+def _draw_event(layout: UILayout, clip: SelectedClip, event: Any) -> None:
+    from ...core.formats.bedrock.animation.settings import EventKind
+
+    marker_fields(layout, clip, event, "marker")
+    # Only an import puts an event between two frames.
+    if event.offset:
+        layout.prop(event, "offset")
+    if event.kind != EventKind.TIMELINE:
+        fields(layout, event, "effect", "effect_id")
+        row = layout.row(align=True)
+        row.prop(event, "locator")
+        row.context_pointer_set(EVENT_MEMBER, event)
+        row.menu("BLOCKRIG_MT_locators", text="", icon="EMPTY_ARROWS")
+    if event.kind != EventKind.SOUND:
+        layout.prop(event, "script")
+    if event.kind == EventKind.PARTICLE:
+        checkboxes(layout, event, "bind_to_actor")
+
+
+def _draw_molang_section(layout: UILayout, clip: SelectedClip) -> None:
+    expressions = clip.stored.expressions
+    body = section(layout, f"Molang ({len(expressions)})", "molang")
+    if body is None:
+        return
+    for index, expression in enumerate(expressions):
+        column = body.box().column(align=True)
+        column.use_property_split = False
+        row = column.row(align=True)
+        row.prop_search(expression, "bone", clip.armature.data, "bones", text="")
+        row.prop(expression, "channel", text="")
+        _draw_remove_button(row, clip, "expressions", index)
+        _draw_axes(column, expression)
+    row = body.row(align=True)
+    row.operator("blockrig.add_expression")
+    row.operator("blockrig.add_molang_clip", text="New Clip")
+    if expressions:
+        body.operator("blockrig.preview_molang", icon="FILE_REFRESH")
+        checkboxes(body, clip.stored, "endless")
+        _draw_inputs_section(body, settings.of_model(clip.armature))
+
+
+def _draw_axes(layout: UILayout, expression: Any) -> None:
+    # An imported channel that has keys does not fit into three fields. It is exported as it came while they are empty.
+    is_kept_as_imported = bool(expression.imported) and not (expression.x or expression.y or expression.z)
+    for axis in "xyz":
+        placeholder = axis.upper()
+        if is_kept_as_imported:
+            placeholder += ": as imported"
+        layout.prop(expression, axis, text="", placeholder=placeholder)
+
+
+def _draw_inputs_section(layout: UILayout, model: settings.BlockrigModel) -> None:
+    from ...core.molang.preview import DEFAULTS
+
+    body = section(layout, "Preview Inputs", "inputs")
+    if body is None:
+        return
+    body.prop(model, "molang_script")
+    for molang_input in model.molang_inputs:
+        split = body.split(factor=0.7)
+        split.use_property_split = False
+        split.label(text=_short_name(molang_input.name))
+        split.prop(molang_input, "value", text="", placeholder=DEFAULTS.get(molang_input.name, "0"))
+
+
+def _short_name(name: str) -> str:
+    """Return Molang's short form of a name, such as "q.life_time" for "query.life_time"."""
+    return name[0] + name[name.find(".") :]
+
+
+def _draw_remove_button(layout: UILayout, clip: SelectedClip, list_name: str, index: int) -> None:
+    item = {"owner": list_name, "index": index, "of_scene": clip.of_scene}
+    button(layout, "blockrig.remove_clip_item", item, text="", icon="X", emboss=False)
+
+
+class BLOCKRIG_MT_locators(Menu):
+    """Choose the locator where the effect starts"""
+
+    bl_label = "Locators"
+
+    def draw(self, context: Context | None) -> None:
+        from ...scene.read.members import locator_names
+
+        assert self.layout and context
+        button(self.layout, "blockrig.pick_locator", {"name": ""}, text="None", icon="X")
+        if armature := armatures.shown(context):
+            for name in locator_names(armature):
+                button(self.layout, "blockrig.pick_locator", {"name": name}, text=name, icon="EMPTY_ARROWS")
+
+
+CLASSES = (BLOCKRIG_MT_locators,)

@@ -1,0 +1,82 @@
+"""Small pieces of layout that several panels and menus draw."""
+
+import textwrap
+from typing import Any
+
+from bpy.types import Context, UILayout
+
+from ..operators.clips import SelectedClip
+
+# These widths are in pixels, at an interface scale of 1.
+_CHARACTER_WIDTH = 6.0
+_MARGINS_WIDTH = 62
+_DEFAULT_SIDEBAR_WIDTH = 280
+_FEWEST_CHARACTERS_PER_LINE = 12
+
+
+def with_label_column(layout: UILayout) -> UILayout:
+    """Return `layout`, set up to draw labels in a column to the left of their fields, with no keyframe buttons."""
+    layout.use_property_split = True
+    layout.use_property_decorate = False
+    return layout
+
+
+def fields(layout: UILayout, owner: Any, *names: str) -> None:
+    """Draw these properties of `owner`, one below the other."""
+    for name in names:
+        layout.prop(owner, name)
+
+
+def checkboxes(layout: UILayout, owner: Any, *names: str) -> None:
+    """Draw these boolean properties across the whole width, because beside the label column they would be cut off."""
+    column = layout.column(align=True)
+    column.use_property_split = False
+    fields(column, owner, *names)
+
+
+def marker_fields(layout: UILayout, clip: SelectedClip, owner: Any, *names: str) -> None:
+    """Draw these text properties of `owner` as fields that offer the names of the clip's markers."""
+    collection = "timeline_markers" if clip.of_scene else "pose_markers"
+    for name in names:
+        layout.prop_search(owner, name, clip.markers.id_data, collection)
+
+
+def button(layout: UILayout, operator: str, properties: dict[str, Any], **appearance: Any) -> None:
+    """Draw a button that runs `operator` with these properties. `appearance` goes to `UILayout.operator`."""
+    operator_properties = layout.operator(operator, **appearance)
+    for name, value in properties.items():
+        setattr(operator_properties, name, value)
+
+
+def paragraph(layout: UILayout, context: Context, text: str) -> None:
+    """Draw text that is wrapped to the width of the sidebar, which Blender's labels do not do by themselves."""
+    characters_per_line = int((_region_width(context) - _MARGINS_WIDTH) / _CHARACTER_WIDTH)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in textwrap.wrap(text, max(characters_per_line, _FEWEST_CHARACTERS_PER_LINE)):
+        column.label(text=line)
+
+
+def _region_width(context: Context) -> float:
+    """Return the width of the region that is being drawn, in pixels at an interface scale of 1."""
+    if context.region is None:
+        return _DEFAULT_SIDEBAR_WIDTH
+    # Without a window, the scale is 0.
+    if context.preferences and context.preferences.system.ui_scale:
+        return context.region.width / context.preferences.system.ui_scale
+    return context.region.width
+
+
+def section(layout: UILayout, label: str, name: str) -> UILayout | None:
+    """Draw the header of a section that starts closed. Return the layout of its body, or None while it is closed.
+
+    Blender remembers under `name` whether the section is open.
+    """
+    header, body = layout.panel(f"blockrig_{name}", default_closed=True)
+    header.label(text=label)
+    return body
+
+
+def clip_section(layout: UILayout, clip: SelectedClip, label: str, name: str) -> UILayout | None:
+    """Draw a `section` of a clip's settings. That of an action and that of a scene clip open separately."""
+    return section(layout, label, f"{name}_{clip.of_scene}")

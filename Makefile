@@ -14,7 +14,7 @@ BLOCKRIG := $(BIN)/python batch.py
 BUILDER = $$($(BIN)/python -c 'import importlib.util as u, pathlib as p; \
 	print(next(p.Path(u.find_spec("bpy").origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py")))')
 
-.PHONY: demo examples test test-all test-gui bench lint build docs clean
+.PHONY: demo examples test test-core test-all test-gui bench lint build docs clean
 
 demo: $(READY)
 	$(BLOCKRIG) example bedrock --out demo/fox.blend
@@ -26,6 +26,10 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+# The tests of core/ must pass where bpy is not installed.
+test-core: .venv-core/.ready
+	.venv-core/bin/pytest tests/core $(ARGS)
 
 test-all:
 	for version in $(BLENDERS); do $(MAKE) test examples BPY=$$version || exit 1; done
@@ -58,6 +62,7 @@ lint: $(READY)
 	mkdir -p .build && ln -sfn .. .build/blockrig
 	MYPYPATH=.build $(BIN)/mypy --strict -p blockrig
 	$(BIN)/python tools/check_imports.py
+	$(BIN)/python tools/check_findings.py
 
 build: $(READY)
 	rm -rf dist && mkdir dist
@@ -75,4 +80,9 @@ $(READY): tools/requirements.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "bpy$(if $(BPY),==$(BPY).*,>=4.2,<5.4)" -r tools/requirements.txt
 	@$(BIN)/python runtime.py
+	touch $@
+
+.venv-core/.ready: tools/requirements.txt
+	$(PYTHON) -m venv .venv-core
+	.venv-core/bin/python -m pip install --quiet --constraint tools/requirements.txt hypothesis numpy pytest
 	touch $@

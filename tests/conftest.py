@@ -5,7 +5,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import loading
+from support import loading, schemas
 
 WITHOUT_BLENDER = loading.ROOT / "tests/core"
 
@@ -44,6 +44,15 @@ def empty_scene(request):
         from support import scenes
 
         scenes.reset()
+
+
+@pytest.fixture(autouse=True)
+def schema_check():
+    """Without the schemas, a test that exports a Bedrock file counts both as passed and as a skipped check."""
+    schemas.skipped_checks.clear()
+    yield
+    if schemas.skipped_checks:
+        pytest.skip(schemas.ABSENT)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,9 +8,10 @@ import pytest
 
 from blockrig import cli
 from blockrig.core.report import codes
-from support.exports import read_json, validate
+from support.exports import read_json
 from support.loading import ROOT
 from support.motions import MOTIONS
+from support.schemas import validate
 
 PAGES = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("bedrock-packs.md", "epic-fight.md"))
 WALKS = dict(re.findall(r"^#+ Walk-through: (.+?)\n(.*?)(?=^#+ [A-Z])", PAGES, re.MULTILINE | re.DOTALL))

@@ -72,7 +72,7 @@ def test_nothing_changes_when_something_raises_halfway():
         raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("blockrig.core.motion.sampling._straying", interrupt)
+        patch.setattr("blockrig.core.motion.samples.Samples.joined", interrupt)
         api.check(armature)
     assert scenes.state() == before
 

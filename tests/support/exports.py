@@ -2,36 +2,20 @@
 
 import json
 import math
-import os
 import random
 import tempfile
 from pathlib import Path
 
 import bpy
-import jsonschema
 import numpy as np
 import pytest
 
 from blockrig import api
 
 from . import bedrock_game, epic_game, scenes
+from .schemas import validate
 
-SCHEMAS = Path(os.environ.get("BEDROCK_SCHEMAS", "no-schemas"))
-"""Blockception's JSON schemas. If they are there, every Bedrock file that a test exports must pass them."""
-_SCHEMA_NAMES = {
-    "animations": "actor_animation",
-    "minecraft:geometry": "model_entity",
-    "minecraft:client_entity": "entity",
-    "minecraft:attachable": "attachables",
-}
 TARGETS = ("bedrock", "geckolib", "epicfight", "tiedup")
-
-
-def validate(document):
-    for key, name in _SCHEMA_NAMES.items():
-        if key in document and SCHEMAS.is_dir():
-            schema = json.loads((SCHEMAS / f"{name}.json").read_text(encoding="utf-8"))
-            jsonschema.Draft7Validator(schema).validate(document)
 
 
 def read_json(path):

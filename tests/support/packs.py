@@ -7,7 +7,8 @@ import numpy as np
 
 from blockrig import api
 
-from .exports import Reported, read_json, validate
+from .exports import Reported, read_json
+from .schemas import validate
 
 
 class Pack(Reported):

@@ -369,7 +369,7 @@ def block(size=(16, 16, 16), at=(0, 0, 8)):
     [
         ((30, 30, 30), (0, 0, 15), None),
         ((16, 16, 0), (0, 0, 0), None),
-        ((31, 4, 4), (0, 0, 8), "measures 31 px from left to right"),
+        ((31, 4, 4), (0, 0, 8), "measures 31 px along the X axis"),
         ((4, 4, 20), (0, 0, 21), "reaches 31 px"),
         ((4, 4, 4), (0, 9.5, 8), "share 1 px"),
     ],

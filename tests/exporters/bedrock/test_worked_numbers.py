@@ -11,8 +11,8 @@ from mathutils import Euler
 from blockrig.core.cubes import minecraft_space, uv
 from blockrig.core.formats.bedrock.animation.player import ClipPlayer
 from blockrig.core.linalg import rotations, transform_stack
-from support import bedrock_game, scenes
-from support.exports import SCHEMAS, Export, validate
+from support import bedrock_game, scenes, schemas
+from support.exports import Export
 
 PIVOT, POINT = [-5, 22, 0], [-6, 12, 1]
 ANIMATED = {"rotation": [0, 45, 0], "position": [1, 2, 3], "scale": [1, 2, 1]}
@@ -78,7 +78,7 @@ def test_a_quarter_turn_moves_the_corners_clockwise():
     assert face.corners.tolist() == [[1, 6], [1, 2], [4, 2], [4, 6]]
 
 
-@pytest.mark.skipif(not SCHEMAS.is_dir(), reason="set BEDROCK_SCHEMAS to the folder of Blockception's schemas")
+@pytest.mark.skipif(not schemas.FOLDER.is_dir(), reason=schemas.ABSENT)
 def test_the_schemas_that_exports_must_pass_can_reject():
     with pytest.raises(Exception, match="non-empty"):
-        validate({"format_version": "1.8.0", "animations": {"animation.a.b": {"bones": {}}}})
+        schemas.validate({"format_version": "1.8.0", "animations": {"animation.a.b": {"bones": {}}}})

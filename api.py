@@ -15,11 +15,12 @@ from bpy.types import Action, Object
 
 from .core.files.atomic_write import would_replace_other_kind, write_all
 from .core.files.file_set import Destination, PreparedFiles, claim_key
-from .core.formats.bedrock import preview as bedrock_subjects
-from .core.formats.check import check_path, is_blend
-from .core.formats.epicfight import preview as epic_subjects
+from .core.formats.check import check_path
+from .core.formats.identify import is_blend
+from .core.formats.preview import preview_path
+from .core.formats.source import PreviewRequest
 from .core.options import Options, require_choice
-from .core.render import contact_sheet, png
+from .core.render import png
 from .core.report import codes
 from .core.report.findings import BlockrigError, ClipResult, Finding, Report, Severity
 from .core.targets import TARGETS, Feature, targets_with
@@ -127,9 +128,7 @@ def preview(
 
     report = Report()
     texture_path = _absolute(texture) if texture else None
-    request = contact_sheet.PreviewRequest(source, clip, entity, geometry, texture_path, loaded_picture, report)
-    find = epic_subjects.subject_of if epic_subjects.suits(request) else bedrock_subjects.subject_of
-    picture = contact_sheet.draw(find(request), request)
+    picture = preview_path(source, PreviewRequest(clip, entity, geometry, texture_path, loaded_picture), report)
     report.unchanged += write_all({picture_path: png.encode_png(picture)})
     report.files.append(picture_path)
     return report
@@ -155,7 +154,9 @@ def import_files(
 
 def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:
     """Key the Molang channels of one action, or of all, anew from their text and the model's inputs."""
-    return importing.preview_molang(armature, None if action is None else _name_of(action))
+    from .importers.bedrock import molang_preview
+
+    return molang_preview.preview_molang(armature, None if action is None else _name_of(action))
 
 
 def preview_overlays(armature: _Armature = None, motion: str = "IDLE", base: str | None = None) -> Report:

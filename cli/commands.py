@@ -72,7 +72,8 @@ def serve_as_worker() -> int:
 
 def check(request: argparse.Namespace) -> Report:
     """Check .blend files, JSON files and packs. Blender is started only for a .blend."""
-    from ..core.formats.check import check_path, is_blend
+    from ..core.formats.check import check_path
+    from ..core.formats.identify import is_blend
 
     total = Report()
     for path in request.paths or [None]:
@@ -88,7 +89,7 @@ def import_files(request: argparse.Namespace) -> Report:
     """Import files into a new scene or into a copy of a .blend, and save the result."""
     runtime.load_bpy()
     from .. import api
-    from ..core.formats.check import is_blend
+    from ..core.formats.identify import is_blend
     from ..importers.mcblend.convert import has_project
     from ..scene import blend_files
 

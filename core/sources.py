@@ -15,9 +15,11 @@ class SourceRow:
     """The name of the family's folder in `core/formats/` and in `importers/`."""
     suffixes: tuple[str, ...]
     """The endings of the family's files and archives, which the import dialog lists."""
+    archive_suffixes: tuple[str, ...] = ()
+    """Those of the `suffixes` that name an archive. Checking a folder does not open the archives in it."""
 
 
 SOURCES = (
-    SourceRow(family="bedrock", suffixes=(".json", ".mcpack", ".zip")),
+    SourceRow(family="bedrock", suffixes=(".json", ".mcpack", ".zip"), archive_suffixes=(".mcpack", ".zip")),
     SourceRow(family="epicfight", suffixes=(".json",)),
 )

@@ -1,1 +1,1 @@
-"""One module per source: from a file to core types to the scene."""
+"""Brings files into the scene. `pipeline` has the steps of every import, and each family of formats has a folder."""

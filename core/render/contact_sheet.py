@@ -1,83 +1,84 @@
-"""What a preview draws, whichever game's files it comes from."""
+"""Lays out a preview: a model from two sides, or a contact sheet of its clips. It knows no file format."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from .. import names
-from ..files import file_tree
-from ..files.json_node import Node
 from ..linalg.arrays import Floats
 from ..report import codes
 from ..report.findings import BlockrigError, Report
 from . import rasterizer
 
-LoadPicture = Callable[[file_tree.PackFile], Floats | None]
-
 EVERY_CLIP = "all"
-_PICTURE_SIZE, _CELL_SIZE = 512, 224
-_COLUMNS, _MOST_ROWS = 6, 24
-
-
-@dataclass(frozen=True)
-class PreviewRequest:
-    path: Path
-    clip: str | None
-    entity: str | None
-    geometry: str | None
-    texture: Path | None
-    load_picture: LoadPicture
-    report: Report
-
-    @cached_property
-    def document(self) -> Node:
-        """Empty for a pack."""
-        path = self.path.absolute()
-        return Node(None, path) if file_tree.is_tree(path) else file_tree.on_disk(path).document(self.report)
+"""The value of `--clip` that asks for all clips."""
+_STILL_SIZE = 512
+"""The width and height of each view of a still pose, in pixels."""
+_CELL_SIZE = 224
+"""The width and height of each view on a contact sheet, in pixels."""
+_COLUMNS = 6
+_MOST_CLIPS = 24
 
 
 @dataclass(frozen=True)
 class PreviewModel:
+    """A model that can be posed by its clips and drawn."""
+
     name: str
     heading: float
-    """From where its front and its side are seen."""
+    """The direction from which the model's front and one side are seen, in degrees about Z. 0 looks from -Y."""
     clips: Collection[str]
     posed: Callable[[str | None, float], Sequence[rasterizer.TexturedTriangles]]
-    """By clip and time."""
+    """Gives the triangles for a clip's name and a time in seconds. The name None stands for the rest pose."""
     length_of: Callable[[str], float]
+    """Gives a clip's length in seconds, which is 0 for a still pose."""
     shows_clips: bool = False
-    """Whether the file that was named holds clips rather than a model."""
+    """Whether to draw all clips if none is asked for, as suits an animation file."""
 
 
-def draw(subject: PreviewModel, request: PreviewRequest) -> Floats:
-    wanted = request.clip or (EVERY_CLIP if subject.shows_clips else None)
-    chosen = (
-        list(subject.clips)
-        if wanted == EVERY_CLIP
-        else [names.pick("clip", wanted, subject.clips, request.path)]
-        if wanted
-        else []
-    )
-    if wanted is None or (len(chosen) == 1 and not subject.length_of(chosen[0])):
-        surfaces = subject.posed(next(iter(chosen), None), 0)
-        sides = ((0, subject.name), (180, "from behind"))
-        return rasterizer.sheet(
-            [[rasterizer.View(surfaces, subject.heading + turn, label) for turn, label in sides]], _PICTURE_SIZE
-        )
+def draw(model: PreviewModel, clip: str | None, path: Path, report: Report) -> Floats:
+    """Return the picture as RGBA of shape (height, width, 4).
+
+    `clip` is a clip's name, `EVERY_CLIP` or None. `path` is the file or pack that the findings name.
+    """
+    if not (clip or model.shows_clips):
+        return _draw_still(model, None)
+    if clip and clip != EVERY_CLIP:
+        chosen = [names.pick("clip", clip, model.clips, path)]
+    else:
+        chosen = list(model.clips)
+
     if not chosen:
-        raise BlockrigError(codes.NO_CLIPS(f'"{subject.name}" has no clip to draw.', file=str(request.path)))
-    if len(chosen) > _MOST_ROWS:
-        request.report.add(codes.NOT_DRAWN(f"Only the first {_MOST_ROWS} of {len(chosen)} clips are drawn."))
+        template = '"{model}" has no clip to draw.'
+        remedy = "Leave out --clip, or name a pack or a file that has clips."
+        raise BlockrigError(codes.NO_CLIPS(template, args={"model": model.name}, remedy=remedy, file=str(path)))
+    if len(chosen) == 1 and not model.length_of(chosen[0]):
+        return _draw_still(model, chosen[0])
+    if len(chosen) > _MOST_CLIPS:
+        template = "Only the first {most} of the {count} clips are drawn."
+        remedy = "Name one of the others with --clip."
+        report.add(codes.NOT_DRAWN(template, args={"most": _MOST_CLIPS, "count": len(chosen)}, remedy=remedy))
+    return _draw_clips(model, chosen[:_MOST_CLIPS])
+
+
+def _draw_still(model: PreviewModel, clip: str | None) -> Floats:
+    surfaces = model.posed(clip, 0)
+    front = rasterizer.View(surfaces, model.heading, model.name)
+    back = rasterizer.View(surfaces, model.heading + 180, "from behind")
+    return rasterizer.sheet([[front, back]], _STILL_SIZE)
+
+
+def _draw_clips(model: PreviewModel, clips: list[str]) -> Floats:
+    """Return a sheet with one row of evenly spaced times for each clip. A single clip gets two rows."""
+    views_per_clip = 2 * _COLUMNS if len(clips) == 1 else _COLUMNS
     rows = []
-    for clip in chosen[:_MOST_ROWS]:
-        times = np.unique(np.linspace(0, subject.length_of(clip), _COLUMNS * (2 if len(chosen) == 1 else 1)))
-        labels = [f"{time:.2f} s" if time else names.last_part(clip) for time in times]
-        views = [
-            rasterizer.View(subject.posed(clip, float(time)), subject.heading, label)
-            for time, label in zip(times, labels, strict=True)
-        ]
+    for clip in clips:
+        views = []
+        # A clip without a length has only one time.
+        for time in np.unique(np.linspace(0, model.length_of(clip), views_per_clip)).tolist():
+            label = f"{time:.2f} s" if time else names.last_part(clip)
+            views.append(rasterizer.View(model.posed(clip, time), model.heading, label))
         rows += [views[start : start + _COLUMNS] for start in range(0, len(views), _COLUMNS)]
     return rasterizer.sheet(rows, _CELL_SIZE)

@@ -1,1 +1,76 @@
-"""Imports Bedrock and GeckoLib files."""
+"""The importer for Bedrock and GeckoLib."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bpy.types import Object
+
+from ...core.formats.bedrock.animation.read import FileClip
+from ...core.formats.bedrock.source import is_for_mod
+from ...core.formats.source import Match
+from ...core.report import codes
+from ...core.report.findings import BlockrigError, Report
+from ...scene import settings
+from ..import_scene import ImportScene
+from ..pipeline import ImportChoice, Importer
+from . import animation, entities, geometry
+from .read import ClipFile, Contents, read_contents
+
+
+class BedrockImporter:
+    """Builds rigs from geometries and entities, and actions from animation files."""
+
+    def read(self, matches: Sequence[Match], choice: ImportChoice, report: Report) -> Contents:
+        """Return the chosen entity or geometries, and every clip of the files."""
+        return read_contents(matches, choice, report)
+
+    def build_models(self, contents: Contents, scene: ImportScene) -> None:
+        """Build one rig for the entity and one for each geometry."""
+        for path in contents.pack_paths:
+            scene.mark_used(path)
+        if contents.entity:
+            with contents.packs.explaining():
+                contents.entity_armature = entities.build(contents.entity, contents.packs, scene.report)
+            scene.add_model(contents.entity_armature, None)
+        for model in contents.geometries:
+            armature = geometry.build(model.geometry, scene.report)
+            _store_target(armature, model.target)
+            scene.add_model(armature, model.path)
+
+    def build_clips(self, contents: Contents, scene: ImportScene) -> None:
+        """Build the entity's clips on its own rig, and the clips of each file on the model that suits them."""
+        builders: dict[Object, animation.ClipBuilder] = {}
+
+        def build(clips: list[FileClip], armature: Object, file: Path) -> None:
+            for clip in clips:
+                if armature not in builders:
+                    builders[armature] = animation.ClipBuilder(scene.rig_of(armature))
+                scene.add_clip(armature, builders[armature].build(clip), file)
+
+        if contents.entity and contents.entity_armature:
+            with contents.packs.explaining():
+                build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
+        for clip_file in contents.clip_files:
+            armature = _model_for(clip_file, scene)
+            if scene.is_new(armature):
+                _store_target(armature, clip_file.target)
+            build(clip_file.clips, armature, clip_file.document.file)
+
+
+IMPORTER: Importer[Contents] = BedrockImporter()
+
+
+def _model_for(clip_file: ClipFile, scene: ImportScene) -> Object:
+    moved_bones = {name for clip in clip_file.clips for name in clip.bones}
+    first_clip = clip_file.clips[0].identifier
+    armature = scene.model_for(clip_file.document.file, moved_bones, clip_name=first_clip, ignore_case=True)
+    if armature is None:
+        template = "This file has only clips, and the scene has no model to play them on."
+        raise BlockrigError(clip_file.document.finding(template, codes.NO_MODEL_FOR_CLIP))
+    return armature
+
+
+def _store_target(armature: Object, target: str | None) -> None:
+    """Set a new model's target if a file is a mod's. One such file decides, as the game may be unable to read it."""
+    if target and is_for_mod(target):
+        settings.of_model(armature).target = target

@@ -1,145 +1,198 @@
-"""Bedrock and GeckoLib clips as actions, and the preview of their Molang."""
-
-from pathlib import Path
+"""Builds actions from Bedrock and GeckoLib clips."""
 
 from ...core.files.json_node import Node, dropped
 from ...core.files.json_read import Json
-from ...core.formats.bedrock.animation.read import FileClip, read_clip
+from ...core.formats.bedrock.animation.read import FileClip
 from ...core.formats.bedrock.animation.to_keyframes import Baker, GameRig
 from ...core.formats.bedrock.animation.write import CHANNELS
+from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
 from ...core.formats.bedrock.identifiers import clip_identifier
 from ...core.linalg.transform_stack import NO_PARENT
 from ...core.model.clip import LONGEST_CLIP, Loop
-from ...core.motion.blender_keys import BoneKeys
 from ...core.report import codes
 from ...core.report.findings import BlockrigError
-from ...core.report.templates import listed
-from ...scene import molang, settings
-from ...scene.build.keyframes import new_clip_action, set_range
+from ...core.report.templates import by_count, listed
+from ...scene import molang, settings, temporary
+from ...scene.build.keyframes import new_clip_action
+from ...scene.read import clips, poses
 from ...scene.read.actions import RigAction
 from ..target_rig import TargetRig
 
+_TIME_ROUNDING = 5.1e-5
+"""Files give times to four decimals, so a length within this many seconds of a frame is meant to be on it."""
+_TIME_STEP = 1e-4
+"""The smallest difference between two such times, in seconds."""
+_LONGEST_MARKER_STEM = 40
 
-def import_clip(source: FileClip, receiver: TargetRig) -> RigAction:
-    armature, rig, fps = receiver.armature, receiver.bedrock, receiver.fps
-    is_endless = not source.length and any(channel.expressions for channel in source.channels)
-    length = molang.PREVIEW_SECONDS if is_endless else source.length
-    if length * fps > LONGEST_CLIP:
-        raise BlockrigError(source.node.finding(f"It is over {LONGEST_CLIP} frames long.", codes.CLIP_TOO_LONG))
-    keys = Baker(source, rig, molang.preview_of(armature), fps, length).keys(receiver.report)
 
-    last_frame = round(length * fps) if abs(length - round(length * fps) / fps) < 5.1e-5 else length * fps
-    action = new_clip_action(source.identifier, armature, 0, last_frame)
-    receiver.write(action, keys)
-    action.action.use_cyclic = source.loop is Loop.LOOP
+class ClipBuilder:
+    """Builds the actions of one armature."""
+
+    def __init__(self, rig: TargetRig) -> None:
+        self._rig = rig
+        self._game_rig = game_rig_of(rig)
+
+    def build(self, clip: FileClip) -> RigAction:
+        """Return a new action with the clip's keys. Its other fields are stored in the action's settings."""
+        armature = self._rig.armature
+        fps = self._rig.fps
+        is_endless = not clip.length and any(channel.expressions for channel in clip.channels)
+        length = molang.PREVIEW_SECONDS if is_endless else clip.length
+        if length * fps > LONGEST_CLIP:
+            template = "This clip is over {most} frames long, which is too long to import."
+            remedy = 'Lower its "animation_length", or remove its last keys from the file.'
+            args = {"most": LONGEST_CLIP}
+            raise BlockrigError(clip.node.finding(template, codes.CLIP_TOO_LONG, args=args, remedy=remedy))
+        keys = Baker(clip, self._game_rig, molang.preview_of(armature), fps, length).keys(self._rig.report)
+
+        action = new_clip_action(clip.identifier, armature, 0, _last_frame(length, fps))
+        self._rig.write(action, keys)
+        _store_playback(clip, is_endless, action)
+        self._store_tracks(clip, action)
+        self._report_unseen_keys(clip, action)
+        _store_events(clip, fps, action)
+        offer_molang_inputs(clip, self._rig)
+        return action
+
+    def _store_tracks(self, clip: FileClip, action: RigAction) -> None:
+        """Store what keys cannot hold: Molang, `relative_to`, unknown fields, and the tracks of missing bones."""
+        stored = settings.of_action(action.action)
+        foreign_tracks: Json = {}
+        lost_fields: list[Node] = []
+        tied_joints = _joints_tied_to_molang(clip, self._game_rig)
+        for name, track in clip.bones.items():
+            joint = self._game_rig.joint_named(name)
+            if joint is None:
+                foreign_tracks[name] = track.node.value
+                continue
+            bone = self._game_rig.skeleton.names[joint]
+            if unknown_fields := track.node.without({*CHANNELS, "relative_to"}):
+                foreign_tracks[bone] = unknown_fields
+            if track.relative_to_entity:
+                stored.relative_to_entity.add().name = bone
+
+            kept_as_text = {key: channel.node.value for key, channel in track.channels.items() if channel.expressions}
+            if joint in tied_joints:
+                kept_as_text["rotation"] = track.node["rotation"].value or [0, 0, 0]
+            for channel_name, value in kept_as_text.items():
+                expression = stored.expressions.add()
+                expression.bone = bone
+                expression.channel = channel_name
+                molang.store(expression, value)
+                molang.mark_previewed(action, expression)
+
+            lost_fields += track.node["relative_to"].strays(("rotation",))
+            for channel_name, channel in track.channels.items():
+                if channel_name not in kept_as_text:
+                    lost_fields += channel.strays()
+
+        clip_fields = dict(clip.foreign)
+        if foreign_tracks:
+            clip_fields["bones"] = foreign_tracks
+        foreign = {"bedrock": clip_fields, "file": clip.of_file}
+        stored.foreign = settings.as_stored({key: fields for key, fields in foreign.items() if fields})
+        self._rig.report.add(*dropped(lost_fields))
+
+    def _report_unseen_keys(self, clip: FileClip, action: RigAction) -> None:
+        report = self._rig.report
+        if any(channel.times[-1] > clip.length + _TIME_STEP for channel in clip.channels):
+            template = 'The clip "{clip}" has keys after its end. They never play, and an export leaves them out.'
+            report.add(codes.KEPT_UNSEEN(template, args={"clip": clip.identifier}, clip=action.action.name))
+        if missing := [name for name in clip.bones if self._game_rig.joint_named(name) is None]:
+            template = by_count(
+                len(missing),
+                'The clip "{clip}" moves the bone {bones}, which the model lacks. Its keys are kept for export.',
+                'The clip "{clip}" moves the bones {bones}, which the model lacks. Their keys are kept for export.',
+            )
+            args = {"clip": clip.identifier, "bones": listed(missing)}
+            report.add(codes.KEPT_UNSEEN(template, args=args, clip=action.action.name))
+
+
+def game_rig_of(rig: TargetRig) -> GameRig:
+    """Return the bones that an export of this armature would write, which are those that a clip can move."""
+    armature = rig.armature
+    model = rig.rest.model
+    if not kept_bones(model):
+        template = 'No bone of "{armature}" carries an object, so a clip would have nothing to move.'
+        raise BlockrigError(codes.NO_BONES(template, args={"armature": armature.name}, object=armature.name))
+    entries = [*map(clips.action_entry, rig.actions), *clips.scene_entries(armature)]
+    with temporary.scene_preserved(armature):
+        skeleton = bedrock_skeleton(model, lambda: poses.scaling_poses(armature, rig.rest, entries))
+    return GameRig(model, skeleton, rig.modes(skeleton))
+
+
+def offer_molang_inputs(clip: FileClip, rig: TargetRig) -> None:
+    """List the queries and variables that the clip uses among the model's preview inputs."""
+    used_names: set[str] = set()
+    for channel in clip.channels:
+        for expression in channel.expressions:
+            used_names |= expression.names()
+    molang.offer_inputs(rig.armature, used_names)
+
+
+def _last_frame(length: float, fps: float) -> float:
+    """Return the frame on which a clip of `length` seconds ends."""
+    nearest_frame = round(length * fps)
+    if abs(length - nearest_frame / fps) < _TIME_ROUNDING:
+        return nearest_frame
+    return length * fps
+
+
+def _store_playback(clip: FileClip, is_endless: bool, action: RigAction) -> None:
+    action.action.use_cyclic = clip.loop is Loop.LOOP
     stored = settings.of_action(action.action)
-    stored.loop, stored.endless = source.loop, is_endless
-    stored.override_previous_animation = source.override_previous_animation
-    for field, text in source.molang.items():
+    stored.loop = clip.loop
+    stored.endless = is_endless
+    stored.override_previous_animation = clip.override_previous_animation
+    for field, text in clip.molang.items():
         setattr(stored, field, text)
-    if clip_identifier("", action.action.name) != source.identifier:
-        stored.identifier = source.identifier
-    _store_tracks(source, receiver, action)
-    _store_events(source, fps, action)
-    _offer_inputs(source, receiver)
-    return action
+    if clip_identifier("", action.action.name) != clip.identifier:
+        stored.identifier = clip.identifier
 
 
-def _store_tracks(source: FileClip, receiver: TargetRig, action: RigAction) -> None:
-    stored, rig = settings.of_action(action.action), receiver.bedrock
-    foreign: Json = {}
-    strays: list[Node] = []
-    entangled = _entangled_with_molang(source, rig)
-    for name, track in source.bones.items():
-        if (joint := rig.joint_named(name)) is None:
-            foreign[name] = track.node.value
+def _joints_tied_to_molang(clip: FileClip, game_rig: GameRig) -> set[int]:
+    """Return the joints whose rotation must be kept as text, even if it has no Molang of its own.
+
+    The keys of a bone that rotates relative to the entity undo the rotations of its ancestors. If one of those
+    rotations is Molang, then Preview Molang needs all of them to work out the keys again.
+    """
+    rotations = {}
+    relative_joints = []
+    for name, track in clip.bones.items():
+        joint = game_rig.joint_named(name)
+        if joint is None:
             continue
-        bone = rig.skeleton.names[joint]
-        if fields := track.node.without({*CHANNELS, "relative_to"}):
-            foreign[bone] = fields
+        if "rotation" in track.channels:
+            rotations[joint] = track.channels["rotation"]
         if track.relative_to_entity:
-            stored.relative_to_entity.add().name = bone
-        texts = {key: channel.node.value for key, channel in track.channels.items() if channel.expressions}
-        if joint in entangled:
-            texts["rotation"] = track.node["rotation"].value or [0, 0, 0]
-        strays += track.node["relative_to"].strays(("rotation",))
-        strays += (field for key, channel in track.channels.items() if key not in texts for field in channel.strays())
-        for channel_name, value in texts.items():
-            expression = stored.expressions.add()
-            expression.bone, expression.channel = bone, channel_name
-            molang.store(expression, value)
-            molang.mark_previewed(action, expression)
-    kept = {"bedrock": source.foreign | ({"bones": foreign} if foreign else {}), "file": source.of_file}
-    stored.foreign = settings.as_stored({key: fields for key, fields in kept.items() if fields})
-    receiver.report.add(*dropped(strays))
-    if any(channel.times[-1] > source.length + 1e-4 for channel in source.channels):
-        message = f'"{source.identifier}" has keys after its end, which never play and are not exported again.'
-        receiver.report.add(codes.KEPT_UNSEEN(message, clip=action.action.name))
-    if missing := [name for name in source.bones if rig.joint_named(name) is None]:
-        message = f'"{source.identifier}" also moves {listed(missing)}, which the model lacks; that is kept for export.'
-        receiver.report.add(codes.KEPT_UNSEEN(message, clip=action.action.name))
+            relative_joints.append(joint)
+
+    tied: set[int] = set()
+    for joint in relative_joints:
+        chain = [joint]
+        while (parent := game_rig.skeleton.parents[chain[-1]]) != NO_PARENT:
+            chain.append(parent)
+        rotated = [link for link in chain if link in rotations]
+        if any(rotations[link].expressions for link in rotated):
+            tied.update([joint, *rotated])
+    return tied
 
 
-def _entangled_with_molang(source: FileClip, rig: GameRig) -> set[int]:
-    """A bone relative to the entity undoes its parents' turns, so one Molang turn ties them all into the preview."""
-    tracks = {joint: track for name, track in source.bones.items() if (joint := rig.joint_named(name)) is not None}
-    turns = {joint: track.channels["rotation"] for joint, track in tracks.items() if "rotation" in track.channels}
-    entangled: set[int] = set()
-    for joint in (joint for joint, track in tracks.items() if track.relative_to_entity):
-        line = [joint]
-        while (parent := rig.skeleton.parents[line[-1]]) != NO_PARENT:
-            line.append(parent)
-        if any(turns[each].expressions for each in line if each in turns):
-            entangled |= {joint, *(turns.keys() & line)}
-    return entangled
-
-
-def _store_events(source: FileClip, fps: float, action: RigAction) -> None:
-    markers: dict[int, str] = {}
-    for time, event in source.events:
-        if (frame := min(max(round(time * fps), -LONGEST_CLIP), LONGEST_CLIP)) not in markers:
-            markers[frame] = f"{(event.effect or 'script')[:40]}_{frame}"
-            action.action.pose_markers.new(markers[frame]).frame = frame
+def _store_events(clip: FileClip, fps: float, action: RigAction) -> None:
+    """Store each event with a pose marker on the nearest frame. The events of one frame share their marker."""
+    marker_names: dict[int, str] = {}
+    for time, event in clip.events:
+        frame = min(max(round(time * fps), -LONGEST_CLIP), LONGEST_CLIP)
+        if frame not in marker_names:
+            stem = (event.effect or "script")[:_LONGEST_MARKER_STEM]
+            marker_names[frame] = f"{stem}_{frame}"
+            action.action.pose_markers.new(marker_names[frame]).frame = frame
         stored = settings.of_action(action.action).events.add()
-        stored.kind, stored.marker, stored.offset = event.kind, markers[frame], time * fps - frame
-        stored.effect, stored.locator, stored.script = event.effect, event.locator, event.script
-        stored.bind_to_actor, stored.foreign = event.bind_to_actor, settings.as_stored(event.foreign)
-
-
-def _offer_inputs(source: FileClip, receiver: TargetRig) -> None:
-    trees = [tree for channel in source.channels for tree in channel.expressions]
-    molang.offer_inputs(receiver.armature, set().union(*(tree.names() for tree in trees)))
-
-
-def preview(actions: list[RigAction], receiver: TargetRig) -> None:
-    """All are worked out before one is keyed, since old keys cannot be put back after an error."""
-    baked = [_baked(action, receiver) for action in actions]
-    for action, (source, keys) in zip(actions, baked, strict=True) if receiver.report.ok else ():
-        # A constant has one key, so the action's keys alone would no longer say how long it is.
-        set_range(action.action, *action.frame_range)
-        receiver.write(action, keys)
-        for expression in settings.of_action(action.action).expressions:
-            molang.mark_previewed(action, expression)
-        _offer_inputs(source, receiver)
-
-
-def _baked(action: RigAction, receiver: TargetRig) -> tuple[FileClip, dict[str, BoneKeys]]:
-    armature, stored = receiver.armature, settings.of_action(action.action)
-    (first, last), name = action.frame_range, action.action.name
-    bones: Json = {}
-    for expression in stored.expressions:
-        if not (bone := molang.bone_of(armature, action, expression)):
-            raise BlockrigError(codes.BAD_MOLANG(f'"{name}" has Molang for "{expression.bone}", which is no bone.'))
-        expression.bone = bone
-        bones.setdefault(bone, {})[expression.channel] = molang.value_of(expression)
-        if bone in stored.relative_to_entity:
-            bones[bone]["relative_to"] = {"rotation": "entity"}
-    length = min(last - first, LONGEST_CLIP) / receiver.fps
-    fields = {
-        "bones": bones,
-        "animation_length": length * (not stored.endless),
-        "anim_time_update": stored.anim_time_update or None,
-    }
-    source = read_clip(name, Node(fields, Path(name)))
-    baker = Baker(source, receiver.bedrock, molang.preview_of(armature), receiver.fps, length, first)
-    return source, baker.keys(receiver.report)
+        stored.kind = event.kind
+        stored.marker = marker_names[frame]
+        stored.offset = time * fps - frame
+        stored.effect = event.effect
+        stored.locator = event.locator
+        stored.script = event.script
+        stored.bind_to_actor = event.bind_to_actor
+        stored.foreign = settings.as_stored(event.foreign)

@@ -1,4 +1,6 @@
-"""A client entity or an attachable from a resource pack, with its textures and clips."""
+"""Imports a client entity or an attachable from a resource pack, with its textures and its clips."""
+
+from dataclasses import dataclass
 
 from bpy.types import Material, Object
 
@@ -6,68 +8,127 @@ from ...core.files.json_node import Node
 from ...core.formats.bedrock.animation.read import FileClip, read_clip
 from ...core.formats.bedrock.entity.definition import ROOTS, default_first
 from ...core.formats.bedrock.entity.materials import look_of
-from ...core.formats.bedrock.geometry.read import read_geometry
+from ...core.formats.bedrock.geometry.read import Entry, FileGeometry, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, script_of
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
-from ...core.report.templates import listed
+from ...core.report.templates import by_count, listed
 from ...scene import settings
 from ...scene.build import materials
 from ...scene.read import textures
-from . import geometry as bedrock_geometry
+from . import geometry
+
+_STORED_FLAGS = ("enable_attachables", "hide_armor", "held_item_ignores_lighting")
+"""The fields of a description that are stored as settings of the same name."""
+_ADD_BASE_PACK = "If another pack has what is missing, enter it as Base Pack, or name it first on the command line."
 
 
-def build(description: Node, packs: PackStack, geometry: str | None, report: Report) -> tuple[Object, list[FileClip]]:
-    """`geometry` is a short name or an identifier; the entity's default if None."""
-    geometries = default_first(description["geometry"])
-    wanted = geometries.get(geometry, geometry) if geometry else next(iter(geometries.values()), "")
-    if (entry := packs.geometries.get(wanted.lower())) is None:
-        message = f'The geometry "{wanted}" is in none of these packs.' if wanted else "The entity names no geometry."
-        raise BlockrigError(description["geometry"].finding(message, codes.MISSING_GEOMETRY))
-    if others := sorted(set(geometries.values()) - {wanted}):
-        report.add(codes.KEPT_UNSEEN(f"The entity also has {listed(others)}, which --geometry would import instead."))
+@dataclass(frozen=True)
+class Entity:
+    """An entity or an attachable, with the geometry and the clips that it names."""
+
+    description: Node
+    variant: str | None
+    """The geometry that the user asked for. If the entity has a texture of this short name, that one is shown."""
+    geometry: FileGeometry
+    clips: list[FileClip]
+
+
+def read_entity(description: Node, packs: PackStack, variant: str | None, report: Report) -> Entity:
+    """Return the entity with the geometry `variant`, which is a short name or an identifier. None is the default."""
+    entry = _choose_geometry(description, packs, variant, report)
     model = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), report)
-
-    # Controllers only choose among clips, so there is nothing of them to show.
-    names = dict.fromkeys(
-        name for name in default_first(description["animations"]).values() if not name.startswith("controller.")
-    )
-    if missing := [name for name in names if name.lower() not in packs.clips]:
-        report.add(
-            description["animations"].finding(f"{listed(missing)} are in none of these packs.", codes.NOT_IMPORTED)
-        )
-    clips = [read_clip(name, packs.clips[name.lower()]) for name in names if name not in missing]
+    clips = _read_clips(description, packs, report)
     report.add(*packs.oddities_of(description, entry.node, *(clip.node for clip in clips)))
+    return Entity(description, variant, model, clips)
 
-    armature = bedrock_geometry.build(model, report, _material(description, packs, geometry, report))
+
+def build(entity: Entity, packs: PackStack, report: Report) -> Object:
+    """Build the entity's rig with its material and its settings, and return the armature."""
+    description = entity.description
+    armature = geometry.build(entity.geometry, report, _build_material(entity, packs, report))
     stored = settings.of_model(armature)
     stored.molang_script = script_of(description["scripts"], report)
-    stored.game_id, stored.imported_entity = (
-        description["identifier"].text(),
-        settings.as_stored(packs.definition_of(description)),
-    )
-    for name in ("enable_attachables", "hide_armor", "held_item_ignores_lighting"):
+    stored.game_id = description["identifier"].text()
+    stored.imported_entity = settings.as_stored(packs.definition_of(description))
+    for name in _STORED_FLAGS:
         setattr(stored, name, description[name].flag(getattr(stored, name)))
-    stored.as_modelled |= ROOTS["attachables"] in description.path
-    return armature, clips
+    if ROOTS["attachables"] in description.path:
+        stored.as_modelled = True
+    return armature
 
 
-def _material(description: Node, packs: PackStack, variant: str | None, report: Report) -> Material | None:
-    """Every texture is loaded, so that another can be picked in the material."""
-    paths = default_first(description["textures"])
-    images, missing = [], []
-    for path in dict.fromkeys([*([paths[variant]] if variant in paths else ()), *paths.values()]):
-        image = materials.packed_image(file) if (file := packs.texture(path)) else None
+def _choose_geometry(description: Node, packs: PackStack, variant: str | None, report: Report) -> Entry:
+    table = description["geometry"]
+    identifiers = default_first(table)
+    wanted = identifiers.get(variant, variant) if variant else next(iter(identifiers.values()), "")
+    entry = packs.geometries.get(wanted.lower())
+    if entry is None and not wanted:
+        template = "The entity names no geometry, so there is no model to import."
+        raise BlockrigError(table.finding(template, codes.MISSING_GEOMETRY, remedy="Choose another entity."))
+    if entry is None:
+        template = 'The geometry "{name}" is in none of the chosen packs.'
+        raise BlockrigError(table.finding(template, codes.MISSING_GEOMETRY, args={"name": wanted}))
+
+    if others := sorted(set(identifiers.values()) - {wanted}):
+        template = by_count(
+            len(others),
+            "The entity also has the geometry {names}, which was not imported.",
+            "The entity also has the geometries {names}, which were not imported.",
+        )
+        remedy = "To import another geometry, name it under Geometry in the import dialog, or with --geometry."
+        report.add(codes.KEPT_UNSEEN(template, args={"names": listed(others)}, remedy=remedy))
+    return entry
+
+
+def _read_clips(description: Node, packs: PackStack, report: Report) -> list[FileClip]:
+    table = description["animations"]
+    clips = []
+    missing = []
+    for name in dict.fromkeys(default_first(table).values()):
+        # A controller only chooses among clips, so there is nothing of it to show.
+        if name.startswith("controller."):
+            continue
+        if name.lower() in packs.clips:
+            clips.append(read_clip(name, packs.clips[name.lower()]))
+        else:
+            missing.append(name)
+    if missing:
+        template = by_count(
+            len(missing),
+            "The clip {names} is in none of the chosen packs, so it was not imported.",
+            "The clips {names} are in none of the chosen packs, so they were not imported.",
+        )
+        report.add(table.finding(template, codes.NOT_IMPORTED, args={"names": listed(missing)}, remedy=_ADD_BASE_PACK))
+    return clips
+
+
+def _build_material(entity: Entity, packs: PackStack, report: Report) -> Material | None:
+    """Return a material with the first texture that can be read. The others are loaded too, for the user to pick."""
+    table = entity.description["textures"]
+    paths_by_name = default_first(table)
+    paths = list(paths_by_name.values())
+    if entity.variant in paths_by_name:
+        paths.insert(0, paths_by_name[entity.variant])
+
+    images = []
+    missing = []
+    for path in dict.fromkeys(paths):
+        file = packs.texture(path)
+        image = materials.packed_image(file) if file else None
         if image and all(textures.size_of(image)):
             images.append(image)
-        elif "enchanted" not in path:
+        elif "enchanted" not in path:  # The game supplies the glint of enchanted items.
             missing.append(path)
     if missing:
-        message = f"The textures {listed(missing)} are missing or cannot be read."
-        report.add(description["textures"].finding(message, codes.NOT_IMPORTED))
-    name = next(iter(default_first(description["materials"]).values()), "entity_alphatest")
-    return (
-        materials.game_material(name, images[0], look_of(name, packs.documents("materials", ".material")))
-        if images
-        else None
-    )
+        template = by_count(
+            len(missing),
+            "The texture {names} is missing or cannot be read, so it was not imported.",
+            "The textures {names} are missing or cannot be read, so they were not imported.",
+        )
+        report.add(table.finding(template, codes.NOT_IMPORTED, args={"names": listed(missing)}, remedy=_ADD_BASE_PACK))
+
+    name = next(iter(default_first(entity.description["materials"]).values()), "entity_alphatest")
+    if not images:
+        return None
+    return materials.game_material(name, images[0], look_of(name, packs.documents("materials", ".material")))

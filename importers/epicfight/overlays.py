@@ -1,4 +1,4 @@
-"""Shows written tracks on a copy of a rig."""
+"""Preview with Overlays: plays exported tracks on a copy of a rig, which stands beside the rig itself."""
 
 from typing import Any
 
@@ -13,42 +13,69 @@ from ...scene.read import clips, fcurves
 from ...scene.read.actions import RigAction
 from ...scene.read.members import members
 from ...scene.tools import previews
-from .build import as_keys
+from .clips import as_keys
+
+_DISTANCE_BESIDE = 1.5
+"""How far along X the copy stands from the rig, in Blender units."""
 
 
 def show(armature: Object, tracks: list[tuple[Json, bool]]) -> None:
-    """Each track comes with whether it loops. The copy has no constraints, as the game has none."""
+    """Replace the rig's preview with a copy that plays `tracks`.
+
+    Each is a track of a clip file in the attributes format, paired with whether it loops.
+    """
     previews.remove(armature)
+    copy = _copy_armature(armature)
+    _copy_parts(armature, copy)
+    action = _build_action(copy, tracks, clips.frame_rate(armature))
+    compat.assign_action(copy.animation_data_create(), action.action, action.slot)
+    select_only(armature)
+
+
+def _copy_armature(armature: Object) -> Any:
+    """Return a copy in its rest pose. It has no constraints, because the game has none."""
     copy: Any = previews.copy_of(armature, armature, "Overlay Preview")
-    copy.location.x += 1.5
+    copy.location.x += _DISTANCE_BESIDE
     for bone in copy.pose.bones:
         bone.rotation_mode = "QUATERNION"
         bone.matrix_basis.identity()
         for constraint in list(bone.constraints):
             bone.constraints.remove(constraint)
-    parts = {
-        member.obj: previews.copy_of(member.obj, armature, f"{member.obj.name} in Preview")
-        for member in members(armature)
-    }
-    for part in parts.values():
-        inverse = part.matrix_parent_inverse.copy()
-        kind, bone_name = part.parent_type, part.parent_bone
-        part.parent = parts.get(part.parent, copy)  # type: ignore[arg-type]
-        part.parent_type, part.parent_bone, part.matrix_parent_inverse = kind, bone_name, inverse
-        for modifier in (each for each in part.modifiers if each.type == "ARMATURE"):
-            modifier.object = copy  # type: ignore[attr-defined]
+    return copy
 
-    action = RigAction(*compat.new_action(copy.name, copy))
-    action.action.use_fake_user = settings.of_action(action.action).export = False
-    frames = {track["name"]: floats(track["time"]) * clips.frame_rate(armature) for track, _ in tracks}
-    rows = {
-        track["name"]: floats([key["loc"] + key["rot"] + key["sca"] for key in track["transform"]])
-        for track, _ in tracks
-    }
-    write_keys(action, {name: as_keys(frames[name], rows[name], keeps_length=True) for name in rows})
-    looping = {track["name"] for track, loops in tracks if loops}
+
+def _copy_parts(armature: Object, armature_copy: Object) -> None:
+    """Copy the objects of the model, and have them follow the copy of its armature."""
+    copies = {}
+    for member in members(armature):
+        copies[member.obj] = previews.copy_of(member.obj, armature, f"{member.obj.name} in Preview")
+    for part in copies.values():
+        # Setting the parent resets these three.
+        parent_type = part.parent_type
+        parent_bone = part.parent_bone
+        parent_inverse = part.matrix_parent_inverse.copy()
+        part.parent = copies.get(part.parent, armature_copy)  # type: ignore[arg-type]
+        part.parent_type = parent_type
+        part.parent_bone = parent_bone
+        part.matrix_parent_inverse = parent_inverse
+        for modifier in part.modifiers:
+            if modifier.type == "ARMATURE":
+                modifier.object = armature_copy  # type: ignore[attr-defined]
+
+
+def _build_action(armature_copy: Object, tracks: list[tuple[Json, bool]], fps: float) -> RigAction:
+    action = RigAction(*compat.new_action(armature_copy.name, armature_copy))
+    action.action.use_fake_user = False
+    settings.of_action(action.action).export = False
+    keys_by_bone = {}
+    for track, _ in tracks:
+        transforms = floats([key["loc"] + key["rot"] + key["sca"] for key in track["transform"]])
+        keys_by_bone[track["name"]] = as_keys(floats(track["time"]) * fps, transforms, keep_last=True)
+    write_keys(action, keys_by_bone)
+
+    looping_bones = {track["name"] for track, loops in tracks if loops}
     for curve in action.curves:
-        if fcurves.target_of(curve)[0] in looping:
+        bone = fcurves.target_of(curve)[0]
+        if bone in looping_bones:
             curve.modifiers.new("CYCLES")
-    compat.assign_action(copy.animation_data_create(), action.action, action.slot)
-    select_only(armature)
+    return action

@@ -1,7 +1,6 @@
 """Finds what to draw in a Bedrock or GeckoLib pack or file."""
 
 import glob
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,10 +12,11 @@ from ...files import file_tree, json_read
 from ...files.json_node import Node
 from ...linalg.arrays import Flags, Floats, floats
 from ...molang.preview import Preview
-from ...render.contact_sheet import PreviewModel, PreviewRequest
+from ...render.contact_sheet import PreviewModel
 from ...render.rasterizer import TexturedTriangles
 from ...report import codes
 from ...report.findings import BlockrigError, Report
+from ..source import Input, PreviewRequest
 from .animation.read import read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
@@ -27,120 +27,208 @@ from .merge import GEOMETRIES
 from .pack.read import PackStack, layer_of, pack_around, script_of
 
 _HEADING = 50
-_GREY = floats([[[0.55, 0.56, 0.6, 1]]])
+"""The view in degrees, from the model's front left. An attachable is seen from the right, where its hand is."""
+_HOLDER_TEXTURE = floats([[[0.55, 0.56, 0.6, 1]]])
 
 
-def subject_of(request: PreviewRequest) -> PreviewModel:
-    path, document = request.path, request.document
-    packs = PackStack([_surroundings(path)], Report()) if document else PackStack([layer_of(path)], request.report)
+def find_model(source: Input, request: PreviewRequest, report: Report) -> PreviewModel:
+    """Return the model that the request picks from a pack or a file. What a file lacks is looked for around it."""
+    document = source.document
+    if source.is_tree:
+        packs = PackStack([layer_of(source.path)], report)
+    else:
+        # The other files were not asked for, so their faults are not reported.
+        packs = PackStack([_files_around(source.path)], Report())
     own_clips = dict(document["animations"].members())
-    for each in entries_of(document):
-        require_within_limits([each])
+    for entry in entries_of(document):
+        require_within_limits([entry])
     with packs.explaining():
-        entry, description = _chosen(request, document, packs, own_clips)
-        geometry = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), request.report)
+        description = _choose_entity(source, request, packs)
+        entry = _choose_geometry(source, request.geometry, description, packs)
+        description = description or _entity_that_names(packs, "geometry", {entry.identifier.lower()}, source.path)
+        geometry = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), report)
 
-    listed = [name.text() for _, name in description["animations"].members()]
-    short = entry.identifier.removeprefix("geometry.").lower()
-    clips = own_clips or {name: packs.clips[name.lower()] for name in listed if name.lower() in packs.clips}
-    clips = clips or {
-        name: clip for name, clip in packs.clips.items() if short in (*name.split("."), *clip.file.name.split("."))
-    }
-    read = cache(lambda name: read_clip(name, clips[name]))
+    entity_clips = _clips_of_entity(description, packs)
+    clips = own_clips or entity_clips or _clips_named_after(entry.identifier, packs)
+    clip_named = cache(lambda name: read_clip(name, clips[name]))
 
     is_attachable = ROOTS["attachables"] in description.path
-    outline = [
-        {"name": each.name, "parent": each.parent, "pivot": each.pivot, "binding": each.binding}
-        for each in geometry.bones
-    ]
-    figure = Figure(geometry, humanoid.hooks(outline, humanoid.PIVOTS) if is_attachable else None)
-    skins = list(_skins(request, packs, description, geometry, figure))
-    stand = [_holder()] * is_attachable
-    preview = Preview(script=script_of(description["scripts"], request.report))
+    figure = _attached_figure(geometry) if is_attachable else Figure(geometry)
+    texture = _main_texture(source.path, request, packs, description, geometry, report)
+    if request.texture or default_first(description["textures"]):
+        instance_textures = {}
+    else:
+        instance_textures = _instance_textures(request, packs, geometry, figure)
+    textures = _textures_by_triangles(figure, texture, instance_textures)
+    _report_texture_meshes(geometry, report)
+    holder = [_holder()] if is_attachable else []
+    molang = Preview(script=script_of(description["scripts"], report))
 
     def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
-        triangles = figure.triangles(read(clip) if clip else None, time, preview)
-        return [*(TexturedTriangles(triangles[shown], figure.uvs[shown], picture) for shown, picture in skins), *stand]
+        triangles = figure.triangles(clip_named(clip) if clip else None, time, molang)
+        return [TexturedTriangles(triangles[mask], figure.uvs[mask], picture) for mask, picture in textures] + holder
 
-    heading = -_HEADING if is_attachable else _HEADING
-    return PreviewModel(entry.identifier, heading, clips, posed, lambda name: shown_length(read(name)), bool(own_clips))
-
-
-def _surroundings(file: Path) -> file_tree.Tree:
-    """The pack that a file is in, else the files beside it."""
-    if root := pack_around(file):
-        return layer_of(root)
-    beside = sorted(file.absolute().parent.glob(f"{glob.escape(file.name.partition('.')[0])}.*"))
-    return {
-        f"{top}/{each.name}": file_tree.on_disk(each) for each in beside for top in ("models", "animations", "textures")
-    }
+    return PreviewModel(
+        name=entry.identifier,
+        heading=-_HEADING if is_attachable else _HEADING,
+        clips=clips,
+        posed=posed,
+        length_of=lambda clip: shown_length(clip_named(clip)),
+        shows_clips=bool(own_clips),
+    )
 
 
-def _chosen(
-    request: PreviewRequest, document: Node, packs: PackStack, own_clips: dict[str, Node]
-) -> tuple[Entry, Node]:
-    """The geometry, and the description of the entity that uses it, which may be empty."""
-    path, wanted = request.path, request.geometry
-    description = next((document[root]["description"] for root in ROOTS.values() if document[root]), None)
-    own = {entry.identifier: entry for entry in entries_of(document)}
-    if request.entity or not (document or wanted or not packs.entities):
-        description = packs.entities[names.pick("entity", request.entity, packs.entities, path)]
-    elif own_clips and not (own or wanted):
-        description = next(_users(packs, "animations", set(map(str.lower, own_clips))), None)
-    if description:
-        table = default_first(description["geometry"])
-        wanted = table.get(wanted, wanted) if wanted else next(iter(table.values()), None)
-    entries = own or {entry.identifier: entry for entry in packs.geometries.values()}
-    if document and not wanted:
-        stem = path.name.partition(".")[0]
-        entries = {
-            name: each for name, each in entries.items() if each.node.file.name.partition(".")[0] == stem
-        } or entries
-    if description and wanted and wanted.lower() not in packs.geometries:
-        raise BlockrigError(description["geometry"].finding(f'"{wanted}" is not in this pack.', codes.MISSING_GEOMETRY))
-    entry = entries[names.pick("geometry", wanted, entries, path)]
-    return entry, description or next(_users(packs, "geometry", {entry.identifier.lower()}), Node(None, path))
+def _base_name(file: Path) -> str:
+    """Return a file's name up to the first dot, such as "fox" for "fox.geo.json"."""
+    return file.name.partition(".")[0]
 
 
-def _users(packs: PackStack, table: str, wanted: set[str]) -> Iterator[Node]:
+def _files_around(file: Path) -> file_tree.Tree:
+    """Return the pack that a file is in. Outside a pack, return the files of its base name, arranged as a pack."""
+    if pack_folder := pack_around(file):
+        return layer_of(pack_folder)
+    files = {}
+    for sibling in sorted(file.absolute().parent.glob(f"{glob.escape(_base_name(file))}.*")):
+        # What the file holds is not known yet, so it goes into every folder.
+        for folder in ("models", "animations", "textures"):
+            files[f"{folder}/{sibling.name}"] = file_tree.on_disk(sibling)
+    return files
+
+
+def _choose_entity(source: Input, request: PreviewRequest, packs: PackStack) -> Node:
+    """Return the description of the entity that decides the geometry, or an empty node if none does."""
+    document = source.document
+    if request.entity or (source.is_tree and not request.geometry and packs.entities):
+        return packs.entities[names.pick("entity", request.entity, packs.entities, source.path)]
+    clip_names = {name.lower() for name, _ in document["animations"].members()}
+    if clip_names and not request.geometry and not list(entries_of(document)):
+        return _entity_that_names(packs, "animations", clip_names, source.path)
+    for root in ROOTS.values():
+        if document[root]:
+            return document[root]["description"]
+    return Node(None, source.path)
+
+
+def _entity_that_names(packs: PackStack, table: str, lower_case_names: set[str], path: Path) -> Node:
+    """Return the description of the first entity whose `table` has one of the names, or an empty node at `path`."""
     for description in packs.entities.values():
         with suppress(BlockrigError):
-            if any(name.text().lower() in wanted for _, name in description[table].members()):
-                yield description
+            if any(name.text().lower() in lower_case_names for _, name in description[table].members()):
+                return description
+    return Node(None, path)
 
 
-def _skins(
-    request: PreviewRequest, packs: PackStack, description: Node, geometry: FileGeometry, figure: Figure
-) -> Iterator[tuple[Flags, Floats]]:
-    """Which triangles each picture is for. A block's material instance has its own beside the model's."""
-    short, paths = geometry.identifier.removeprefix("geometry."), default_first(description["textures"])
-    variant = next((key for key, name in description["geometry"].members() if name.value == geometry.identifier), "")
+def _choose_geometry(source: Input, wanted: str | None, description: Node, packs: PackStack) -> Entry:
+    """Return the geometry to draw. `wanted` may also be one of the entity's short names for a geometry."""
+    if description:
+        identifiers = default_first(description["geometry"])
+        wanted = identifiers.get(wanted, wanted) if wanted else next(iter(identifiers.values()), None)
+        if wanted and wanted.lower() not in packs.geometries:
+            template = 'The geometry "{name}" is not in this pack, so it cannot be drawn.'
+            raise BlockrigError(
+                description["geometry"].finding(template, codes.MISSING_GEOMETRY, args={"name": wanted})
+            )
+
+    entries = {entry.identifier: entry for entry in entries_of(source.document)}
+    if not entries:
+        entries = {entry.identifier: entry for entry in packs.geometries.values()}
+    if not (source.is_tree or wanted):
+        base_name = _base_name(source.path)
+        namesakes = {name: entry for name, entry in entries.items() if _base_name(entry.node.file) == base_name}
+        entries = namesakes or entries
+    return entries[names.pick("geometry", wanted, entries, source.path)]
+
+
+def _clips_of_entity(description: Node, packs: PackStack) -> dict[str, Node]:
+    clip_names = [name.text() for _, name in description["animations"].members()]
+    return {name: packs.clips[name.lower()] for name in clip_names if name.lower() in packs.clips}
+
+
+def _clips_named_after(geometry_identifier: str, packs: PackStack) -> dict[str, Node]:
+    """Return the clips that have the geometry's name between dots, in their identifier or in their file's name."""
+    model_name = geometry_identifier.removeprefix("geometry.").lower()
+    clips = {}
+    for name, clip in packs.clips.items():
+        if model_name in name.split(".") or model_name in clip.file.name.split("."):
+            clips[name] = clip
+    return clips
+
+
+def _attached_figure(geometry: FileGeometry) -> Figure:
+    """Return the figure of an attachable, whose bones hang on a humanoid at rest."""
+    bones = [
+        {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "binding": bone.binding}
+        for bone in geometry.bones
+    ]
+    return Figure(geometry, humanoid.hooks(bones, humanoid.PIVOTS))
+
+
+def _main_texture(
+    path: Path, request: PreviewRequest, packs: PackStack, description: Node, geometry: FileGeometry, report: Report
+) -> Floats:
+    """Return the user's texture, or else the entity's, or else one that is named after the model or its file."""
+    texture_paths = default_first(description["textures"])
+    short_names = [key for key, name in description["geometry"].members() if name.value == geometry.identifier]
     file: file_tree.PackFile | None
     if request.texture:
         file = file_tree.on_disk(request.texture)
-    elif paths:
-        file = packs.texture(paths.get(variant) or next(iter(paths.values())))
+    elif texture_paths:
+        # The variants of an entity give their geometry and their texture the same short name.
+        variant = short_names[0] if short_names else ""
+        file = packs.texture(texture_paths.get(variant) or next(iter(texture_paths.values())))
     else:
-        file = packs.texture_named(short) or packs.texture_named(request.path.name.partition(".")[0])
-    if (picture := request.load_picture(file) if file else None) is None:
-        message = f'No readable texture was found for "{geometry.identifier}", so it is drawn with a template.'
-        request.report.add(codes.NOT_DRAWN(message, file=str(request.texture or request.path)))
-        picture = template_for(geometry)
+        model_name = geometry.identifier.removeprefix("geometry.")
+        file = packs.texture_named(model_name) or packs.texture_named(_base_name(path))
+
+    picture = request.load_picture(file) if file else None
+    if picture is not None:
+        return picture
+    template = 'No readable texture was found for "{geometry}", so it is drawn with a template texture.'
+    args = {"geometry": geometry.identifier}
+    remedy = "Name an image with --texture."
+    report.add(codes.NOT_DRAWN(template, args=args, remedy=remedy, file=str(request.texture or path)))
+    return template_for(geometry)
+
+
+def _instance_textures(
+    request: PreviewRequest, packs: PackStack, geometry: FileGeometry, figure: Figure
+) -> dict[str, Floats]:
+    """Return the pictures of a block's material instances, from the files that are named <model>_<instance>."""
+    model_name = geometry.identifier.removeprefix("geometry.")
+    pictures = {}
+    for instance in np.unique(figure.materials):
+        file = packs.texture_named(f"{model_name}_{instance}")
+        picture = request.load_picture(file) if file else None
+        if picture is not None:
+            pictures[instance] = picture
+    return pictures
+
+
+def _textures_by_triangles(
+    figure: Figure, main_texture: Floats, instance_textures: dict[str, Floats]
+) -> list[tuple[Flags, Floats]]:
+    """Return each picture after a mask, of shape (triangles,), of the triangles that it covers."""
+    textures = []
     remaining = np.ones(len(figure.materials), dtype=bool)
-    for instance in np.unique(figure.materials) if not (paths or request.texture) else ():
-        if (own := packs.texture_named(f"{short}_{instance}")) and (
-            own_picture := request.load_picture(own)
-        ) is not None:
-            remaining &= figure.materials != instance
-            yield figure.materials == instance, own_picture
-    yield remaining, picture
-    if meshed := [bone.name for bone in geometry.bones if bone.texture_meshes]:
-        request.report.add(codes.NOT_DRAWN(f'The texture meshes of "{meshed[0]}" are not drawn.', bone=meshed[0]))
+    for instance, picture in instance_textures.items():
+        mask = figure.materials == instance
+        textures.append((mask, picture))
+        remaining &= ~mask
+    return [*textures, (remaining, main_texture)]
+
+
+def _report_texture_meshes(geometry: FileGeometry, report: Report) -> None:
+    bone = next((bone.name for bone in geometry.bones if bone.texture_meshes), None)
+    if bone is not None:
+        template = 'The bone "{bone}" has texture meshes, which a preview does not draw.'
+        remedy = "Look at the model in the game to see them."
+        report.add(codes.NOT_DRAWN(template, args={"bone": bone}, remedy=remedy, bone=bone))
 
 
 def _holder() -> TexturedTriangles:
+    """Return the grey humanoid that holds or wears an attachable."""
     cubes = [{"origin": list(origin), "size": list(size)} for origin, size, _ in humanoid.limbs().values()]
     geometry = {"description": {"identifier": "geometry.holder"}, "bones": [{"name": "holder", "cubes": cubes}]}
     (entry,) = entries_of(Node({GEOMETRIES: [geometry]}, json_read.NOWHERE))
     figure = Figure(read_geometry(entry, lambda _: None, Report()))
-    return TexturedTriangles(figure.triangles(), figure.uvs, _GREY)
+    return TexturedTriangles(figure.triangles(), figure.uvs, _HOLDER_TEXTURE)

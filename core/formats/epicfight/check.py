@@ -31,10 +31,9 @@ def is_clip(document: Node) -> bool:
     return isinstance(document["animation"].value, list)
 
 
-def is_checked(document: Node) -> bool:
-    place = place_of(document.file)
-    is_placed = place and place.kind not in ("mesh", "other")
-    return bool(is_placed or is_clip(document) or document["armature"] or document["vertices"])
+def dialect_of_class(class_name: str) -> Dialect:
+    """Return the dialect that the full name of a constructor's Java class belongs to."""
+    return TIEDUP if TIEDUP.namespace in class_name else EPIC_FIGHT
 
 
 def check_file(document: Node, pack: JavaPack, dialect: Dialect | None) -> Iterator[Finding]:
@@ -95,7 +94,7 @@ def _command_of(clip: Node) -> parse_constructor.Value | None:
 
 def _dialect_of(command: parse_constructor.Value | None, pack: JavaPack, place: Place | None) -> Dialect:
     if command:
-        return TIEDUP if TIEDUP.namespace in command.type else EPIC_FIGHT
+        return dialect_of_class(command.type)
     return pack.likely_dialect(place.identifier) if place else EPIC_FIGHT
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from ...cubes import painted_boxes
 from ...files import file_tree
 from ...files.json_node import Node
 from ...linalg import transform_stack
-from ...linalg.arrays import Floats, Ints, floats, transformed
+from ...linalg.arrays import PIXELS_PER_BLOCK, Floats, Ints, floats, transformed
 from ...linalg.transform_stack import NO_PARENT
 from ...motion.skeleton import Joint, Skeleton
-from ...render.contact_sheet import PreviewModel, PreviewRequest
+from ...render.contact_sheet import EVERY_CLIP, PreviewModel
 from ...render.rasterizer import TexturedTriangles
 from ...report.findings import Report
+from ..source import Input, PreviewRequest
 from . import read
 from .animation.player import key_planes
 from .check import is_clip
@@ -25,145 +26,193 @@ from .model.biped import BIPED, COORD, BipedJoint
 from .pack.read import JavaPack
 
 _HEADING = 130
-_PLAIN = floats([[[0.72, 0.74, 0.78, 1]]])
+"""The view in degrees, from the front right of a model that faces +Y."""
+_PLAIN_TEXTURE = floats([[[0.72, 0.74, 0.78, 1]]])
+_CORNERS_PER_BOX = 36
+_JOINT_BOX_CENTRE = floats([0, 0.06, 0])
+"""Where the box that marks a joint lies, in blocks along the joint's own axes."""
 
 
-def suits(request: PreviewRequest) -> bool:
-    if file_tree.is_tree(request.path):
-        return any(
-            "/animmodels/" in f"/{name}" for name in file_tree.files_of(request.path, ("assets", "data", "animmodels"))
-        )
-    document = request.document
-    return bool(is_clip(document) or document["armature"] or document["vertices"])
+@dataclass(frozen=True, eq=False)
+class _Skin:
+    """Triangles at rest, and the joints that move their corners. The three arrays have shape (influences,)."""
+
+    surface: TexturedTriangles
+    corners: Ints
+    """The corner that each influence moves, counting three to a triangle."""
+    joints: Ints
+    weights: Floats
 
 
-def subject_of(request: PreviewRequest) -> PreviewModel:
-    path, document = request.path, request.document
-    pack = JavaPack.around(path) if document else JavaPack(file_tree.files_of(path))
-    clips = (
-        {path.stem: document}
-        if is_clip(document)
-        else {each: clip for each in pack.identifiers("clip") if (clip := pack.document("clip", each))}
-    )
-    armatures = {name: _armature_of(clip) for name, clip in clips.items()}
-    model, name = _model(request, document, pack, armatures)
-    clips = {
-        each: clip
-        for each, clip in clips.items()
-        if is_clip(document) or (pack.joints_of(armatures[each]) or list(BIPED)) == _order(model)
-    }
+class _Player:
+    """Poses a skin by the clips of a pack. Each clip is read when it is first needed."""
 
-    request.report.add(*pack.passed_over)
-    skeleton = _skeleton(model, request.report)
-    surface, owners, joints, weights = _skin(request, pack, model, skeleton)
-    from_rest, corners = np.linalg.inv(skeleton.frames), surface.triangles.reshape(-1, 3)
+    def __init__(self, skeleton: Skeleton, skin: _Skin, clips: dict[str, Node], report: Report) -> None:
+        self._skeleton = skeleton
+        self._skin = skin
+        self._clips = clips
+        self._report = report
+        self._inverse_rest = np.linalg.inv(skeleton.frames)
+        self._tracks_by_clip: dict[str, dict[str, tuple[Floats, Floats]]] = {}
 
-    @cache
-    def tracks_of(clip: str) -> dict[str, tuple[Floats, Floats]]:
-        found = {
-            each: track
-            for each, track in read.read_tracks(clips[clip], request.report).items()
-            if each in (*skeleton.names, COORD)
+    def posed(self, clip: str | None, time: float) -> list[TexturedTriangles]:
+        """Return the skinned triangles at `time` seconds into a clip, or at rest if `clip` is None."""
+        skeleton = self._skeleton
+        local_poses = transform_stack.identities(len(skeleton.joints), 1)
+        if clip:
+            for name, (times, transforms) in self._tracks_of(clip).items():
+                local_poses[:, :, [skeleton.names.index(name)]] = key_planes(times, transforms, floats([time]))
+        joint_matrices = transform_stack.as_matrices(skeleton.posed(local_poses))[0] @ self._inverse_rest
+
+        skin = self._skin
+        rest_corners = skin.surface.triangles.reshape(-1, 3)
+        matrices = joint_matrices[skin.joints]
+        moved = np.einsum("nij,nj->ni", matrices[:, :3, :3], rest_corners[skin.corners]) + matrices[:, :3, 3]
+        corners = np.zeros_like(rest_corners)
+        np.add.at(corners, skin.corners, skin.weights[:, None] * moved)
+        return [TexturedTriangles(corners.reshape(-1, 3, 3), skin.surface.uvs, skin.surface.texture)]
+
+    def length_of(self, clip: str) -> float:
+        """Return the time of a clip's last key, in seconds."""
+        return max((float(times[-1]) for times, _ in self._tracks_of(clip).values()), default=0.0)
+
+    def _tracks_of(self, clip: str) -> dict[str, tuple[Floats, Floats]]:
+        """Return each joint's times, of shape (keys,), and its transforms relative to rest, of shape (keys, 10)."""
+        if clip in self._tracks_by_clip:
+            return self._tracks_by_clip[clip]
+        document = self._clips[clip]
+        joint_names = self._skeleton.names
+        # Coord is no joint, but it decides which axes the root's matrices are in.
+        tracks = read.read_tracks(document, self._report)
+        tracks = {name: track for name, track in tracks.items() if name in joint_names or name == COORD}
+        keys = {}
+        for name, track in tracks.items():
+            if name in joint_names:
+                keys[name] = track.times, read.relative_to_rest(document, name, tracks, self._skeleton, self._report)
+        self._tracks_by_clip[clip] = keys
+        return keys
+
+
+def find_model(source: Input, request: PreviewRequest, report: Report) -> PreviewModel:
+    """Return the model that the request picks from a pack or a file. What a file lacks is looked for in its pack."""
+    is_clip_file = is_clip(source.document)
+    pack = JavaPack(source.tree) if source.is_tree else JavaPack.around(source.path)
+    clips = {source.path.stem: source.document} if is_clip_file else _readable_clips(pack)
+    armature_ids = {name: _armature_id_of(clip) for name, clip in clips.items()}
+    name, model = _choose_model(source, request, pack, armature_ids)
+    if not is_clip_file:
+        clips = {
+            clip_name: clip
+            for clip_name, clip in clips.items()
+            if (pack.joints_of(armature_ids[clip_name]) or list(BIPED)) == _joint_order(model)
         }
-        return {
-            each: (track.times, read.relative_to_rest(clips[clip], each, found, skeleton, request.report))
-            for each, track in found.items()
-            if each in skeleton.names
-        }
+    report.add(*pack.passed_over)
 
-    def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
-        own = transform_stack.identities(len(skeleton.joints), 1)
-        for each, (times, rows) in tracks_of(clip).items() if clip else ():
-            own[:, :, [skeleton.names.index(each)]] = key_planes(times, rows, floats([time]))
-        moves = (transform_stack.as_matrices(skeleton.posed(own))[0] @ from_rest)[joints]
-        skinned = np.zeros_like(corners)
-        np.add.at(
-            skinned,
-            owners,
-            weights[:, None] * (np.einsum("nij,nj->ni", moves[:, :3, :3], corners[owners]) + moves[:, :3, 3]),
-        )
-        return [TexturedTriangles(skinned.reshape(-1, 3, 3), surface.uvs, surface.texture)]
-
-    def length_of(clip: str) -> float:
-        return max((float(times[-1]) for times, _ in tracks_of(clip).values()), default=0.0)
-
-    return PreviewModel(name, _HEADING, clips, posed, length_of, is_clip(document) or not (document or model))
+    skeleton = _skeleton_of(model, report)
+    skin = _skin_of_mesh(model, skeleton, request, pack) if model["vertices"] else _skin_of_boxes(skeleton)
+    player = _Player(skeleton, skin, clips, report)
+    has_only_clips = is_clip_file or (source.is_tree and not model)
+    return PreviewModel(name, _HEADING, clips, player.posed, player.length_of, shows_clips=has_only_clips)
 
 
-def _armature_of(clip: Node) -> str:
+def _readable_clips(pack: JavaPack) -> dict[str, Node]:
+    clips = {identifier: pack.document("clip", identifier) for identifier in pack.identifiers("clip")}
+    return {identifier: clip for identifier, clip in clips.items() if clip}
+
+
+def _armature_id_of(clip: Node) -> str:
+    """Return the armature that the clip's constructor names, or "". This works on a broken constructor too."""
     command = clip["constructor"]["invocation_command"].text("")
-    return next((part.partition("#")[0] for part in command.split(",") if ".Armature" in part), "")
+    return next((argument.partition("#")[0] for argument in command.split(",") if ".Armature" in argument), "")
 
 
-def _model(request: PreviewRequest, document: Node, pack: JavaPack, armatures: dict[str, str]) -> tuple[Node, str]:
-    """The file with the mesh or the armature, which is empty for the biped; and its name."""
-    if document["vertices"] or document["armature"]:
-        return document, request.path.stem
-    meshes = [each for each in pack.identifiers("mesh") if pack.document("mesh", each)["armature"]]
+def _choose_model(
+    source: Input, request: PreviewRequest, pack: JavaPack, armature_ids: dict[str, str]
+) -> tuple[str, Node]:
+    """Return the name of the model to draw, and its file. The file is an empty node for the game's own biped.
+
+    `armature_ids` has the id of each clip's armature, by the clip's name.
+    """
+    if source.document["vertices"] or source.document["armature"]:
+        return source.path.stem, source.document
+    rigged_meshes = [mesh for mesh in pack.identifiers("mesh") if pack.document("mesh", mesh)["armature"]]
     if request.geometry or request.entity:
-        name = names.pick("mesh", request.geometry or request.entity, pack.identifiers("mesh"), request.path)
-    elif document or request.clip not in (None, "all"):
-        name = armatures[names.pick("clip", None if document else request.clip, armatures, request.path)]
-        # A biped clip is shown on the pack's own biped mesh, if it has just one.
-        bipeds = [each for each in meshes if pack.joints_of(each) == list(BIPED)]
-        name = bipeds[0] if name not in meshes and len(bipeds) == 1 else name
+        name = names.pick("mesh", request.geometry or request.entity, pack.identifiers("mesh"), source.path)
+    elif not source.is_tree or request.clip not in (None, EVERY_CLIP):
+        wanted_clip = request.clip if source.is_tree else None
+        name = armature_ids[names.pick("clip", wanted_clip, armature_ids, source.path)]
+        # A clip for the biped is shown on the pack's own biped mesh, if it has just one.
+        biped_meshes = [mesh for mesh in rigged_meshes if pack.joints_of(mesh) == list(BIPED)]
+        if name not in rigged_meshes and len(biped_meshes) == 1:
+            name = biped_meshes[0]
+    elif rigged_meshes:
+        name = names.pick("mesh", None, rigged_meshes, source.path)
     else:
-        name = names.pick("mesh", None, meshes, request.path) if meshes else "biped"
-    return pack.document("mesh", name), name
+        name = "biped"
+    return name, pack.document("mesh", name)
 
 
-def _order(model: Node) -> list[str]:
+def _joint_order(model: Node) -> list[str]:
+    """Return the joints in the order in which the model's mesh counts them."""
     return read.joint_order(model["armature"]) or list(BIPED)
 
 
-def _skeleton(model: Node, report: Report) -> Skeleton:
-    listed: Sequence[read.FileJoint | BipedJoint] = list(BIPED.values())
-    listed = read.read_joints(model["armature"], report) if model["armature"] else listed
-    index_of: dict[str | None, int] = {joint.name: index for index, joint in enumerate(listed)}
-    return Skeleton(
-        tuple(
-            Joint(each.name, index_of.get(each.parent, NO_PARENT), each.frame, (), np.eye(3), np.zeros((1, 3)))
-            for each in listed
-        )
-    )
-
-
-def _skin(
-    request: PreviewRequest, pack: JavaPack, model: Node, skeleton: Skeleton
-) -> tuple[TexturedTriangles, Ints, Ints, Floats]:
-    """The surface at rest, then for each influence its corner, joint and weight."""
-    if not model["vertices"]:
-        is_biped = set(skeleton.names) >= set(BIPED)
-        cubes = list(body.boxes()) if is_biped else [_stick(joint) for joint in skeleton.joints]
-        triangles, uvs = painted_boxes.triangles_of(cubes, body.TEXTURE_SIZE)
-        joints = np.repeat([skeleton.names.index(each.bone) for each in cubes], 36)
-        picture = painted_boxes.painted(cubes, body.TEXTURE_SIZE) if is_biped else _PLAIN
-        return TexturedTriangles(triangles, uvs, picture), np.arange(len(joints)), joints, np.ones(len(joints))
-    order = _order(model)
-    mesh = read.read_mesh(model["vertices"], len(order))
-    influences = defaultdict(list)
-    for vertex, joint, weight in mesh.weights:
-        influences[vertex].append((skeleton.names.index(order[joint]) if order[joint] in skeleton.names else 0, weight))
-    rows = [
-        (corner, *each)
-        for corner, vertex in enumerate(mesh.triangles.ravel().tolist())
-        for each in influences[vertex] or [(0, 1.0)]
+def _skeleton_of(model: Node, report: Report) -> Skeleton:
+    """Return the model's own armature, or the biped if it has none."""
+    file_joints: Sequence[read.FileJoint | BipedJoint]
+    file_joints = read.read_joints(model["armature"], report) if model["armature"] else list(BIPED.values())
+    indices: dict[str | None, int] = {joint.name: index for index, joint in enumerate(file_joints)}
+    joints = [
+        Joint(joint.name, indices.get(joint.parent, NO_PARENT), joint.frame, (), np.eye(3), np.zeros((1, 3)))
+        for joint in file_joints
     ]
-    owners, joints, weights = floats(rows).reshape(-1, 3).T
-    file = (
-        file_tree.on_disk(request.texture)
-        if request.texture
-        else pack.file("other", model["render_properties"]["texture_path"].text(""))
-    )
-    found = request.load_picture(file) if file else None
-    surface = TexturedTriangles(
-        mesh.positions[mesh.triangles],
-        (mesh.uvs * (1, -1) + (0, 1)).reshape(-1, 3, 2),
-        _PLAIN if found is None else found,
-    )
-    return surface, owners.astype(int), joints.astype(int), weights
+    return Skeleton(tuple(joints))
 
 
-def _stick(joint: Joint) -> painted_boxes.Box:
-    x, y, z = (transformed(joint.frame, floats([0, 0.06, 0])) * 16).tolist()
+def _skin_of_boxes(skeleton: Skeleton) -> _Skin:
+    """Return a stand-in for a missing mesh: the biped's body, or else a small box on each joint."""
+    if set(skeleton.names) >= set(BIPED):
+        boxes = list(body.boxes())
+        texture = painted_boxes.painted(boxes, body.TEXTURE_SIZE)
+    else:
+        boxes = [_box_on(joint) for joint in skeleton.joints]
+        texture = _PLAIN_TEXTURE
+    triangles, uvs = painted_boxes.triangles_of(boxes, body.TEXTURE_SIZE)
+    joints = np.repeat([skeleton.names.index(box.bone) for box in boxes], _CORNERS_PER_BOX)
+    return _Skin(TexturedTriangles(triangles, uvs, texture), np.arange(len(joints)), joints, np.ones(len(joints)))
+
+
+def _box_on(joint: Joint) -> painted_boxes.Box:
+    x, y, z = (transformed(joint.frame, _JOINT_BOX_CENTRE) * PIXELS_PER_BLOCK).tolist()
     return painted_boxes.Box(joint.name, joint.name, (x, y, z), (2, 2, 2), (0, 0), 0)
+
+
+def _skin_of_mesh(model: Node, skeleton: Skeleton, request: PreviewRequest, pack: JavaPack) -> _Skin:
+    """Return the model's mesh. A vertex without weights, or with an unknown joint, follows the first joint."""
+    joint_order = _joint_order(model)
+    mesh = read.read_mesh(model["vertices"], len(joint_order))
+    skeleton_joints = [skeleton.names.index(name) if name in skeleton.names else 0 for name in joint_order]
+    influences_by_vertex = defaultdict(list)
+    for vertex, joint, weight in mesh.weights:
+        influences_by_vertex[vertex].append((skeleton_joints[joint], weight))
+    influences = []
+    for corner, vertex in enumerate(mesh.triangles.ravel().tolist()):
+        for joint, weight in influences_by_vertex[vertex] or [(0, 1.0)]:
+            influences.append((corner, joint, weight))
+    corners, joints, weights = floats(influences).reshape(-1, 3).T
+
+    # The mesh has v upwards, and the rasterizer has it downwards.
+    uvs = (mesh.uvs * (1, -1) + (0, 1)).reshape(-1, 3, 2)
+    surface = TexturedTriangles(mesh.positions[mesh.triangles], uvs, _texture_of(model, request, pack))
+    return _Skin(surface, corners.astype(int), joints.astype(int), weights)
+
+
+def _texture_of(model: Node, request: PreviewRequest, pack: JavaPack) -> Floats:
+    """Return the user's texture, or else the one that the mesh names, or else a plain colour."""
+    file: file_tree.PackFile | None
+    if request.texture:
+        file = file_tree.on_disk(request.texture)
+    else:
+        file = pack.file("other", model["render_properties"]["texture_path"].text(""))
+    picture = request.load_picture(file) if file else None
+    return _PLAIN_TEXTURE if picture is None else picture

@@ -1,0 +1,125 @@
+"""The source for Epic Fight and TiedUp: tells their files from all others, and the two from each other."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ...files import file_tree
+from ...files.file_set import FileSet
+from ...files.json_node import Node
+from ...render.contact_sheet import PreviewModel
+from ...report import codes
+from ...report.findings import BlockrigError, Finding, Report
+from ..preview import nothing_to_draw
+from ..source import Certainty, CheckRequest, Input, Match, PreviewRequest, Source
+from . import check, preview
+from .animation.add_constructor import with_constructor
+from .check import dialect_of_class, is_clip
+from .dialects import DIALECTS, EPIC_FIGHT, TIEDUP
+from .pack.read import JavaPack, Place, place_of
+
+_FAMILY = EPIC_FIGHT.target.family
+_TIEDUP_KINDS = ("item", "motion")
+_OWN_KINDS = ("clip", "layer", "first person", "mask", *_TIEDUP_KINDS)
+"""The kinds of place that hold only this family's files. Meshes share their folder with Minecraft's own models."""
+
+
+class EpicFightSource(Source):
+    """Identifies, checks and previews clips, armatures, meshes and the other files of a pack."""
+
+    def identify(self, candidate: Input) -> Match | None:
+        """Return a match for a file by its keys or its folder, and for a folder or an archive by the names in it."""
+        if candidate.is_tree:
+            return _identify_pack(candidate)
+        document = candidate.document
+        place = place_of(candidate.path)
+        if _has_model_or_clip(document) or (place and place.kind in _OWN_KINDS):
+            return Match(candidate, _FAMILY, _target_of(document, place))
+        return None
+
+    def check(self, match: Match, request: CheckRequest) -> Iterator[Finding]:
+        """Yield the findings of one file, and those for the ids in it that its pack lacks."""
+        return check.check_file(match.input.document, request.shared(_whole_pack), DIALECTS.get(request.to or ""))
+
+    def check_pack(self, request: CheckRequest) -> Iterator[Finding]:
+        """Yield the findings of a folder or an archive as a whole."""
+        if request.root.is_tree:
+            yield from check.check_pack(request.shared(_whole_pack))
+
+    def fix(self, findings: Sequence[Finding], request: CheckRequest, files: FileSet, report: Report) -> None:
+        """Give a constructor to each clip that has none. A file inside an archive is left alone."""
+        dialect = DIALECTS.get(request.to or "")
+        for finding in findings:
+            path = Path(finding.file or "")
+            if finding.code != codes.NO_CONSTRUCTOR.name or not path.is_file():
+                continue
+            clip = Node(files.existing(path), path)
+            if is_clip(clip):
+                files.put(path, with_constructor(clip, request.shared(_whole_pack), dialect, request.options, report))
+
+    def preview(self, match: Match, request: PreviewRequest, report: Report) -> PreviewModel:
+        """Return the chosen mesh, or else the biped, with the clips that play on it."""
+        if not (match.input.is_tree or _has_model_or_clip(match.input.document)):
+            raise nothing_to_draw(match.input.path)
+        return preview.find_model(match.input, request, report)
+
+
+SOURCE: Source = EpicFightSource()
+
+
+def _has_model_or_clip(document: Node) -> bool:
+    return bool(is_clip(document) or document["armature"] or document["vertices"])
+
+
+def _target_of(document: Node, place: Place | None) -> str | None:
+    """Return the id of the target that a file was made for, or None if it suits both."""
+    with suppress(BlockrigError):
+        if command := document["constructor"]["invocation_command"].text(""):
+            return dialect_of_class(command.rpartition("#")[2]).target.id
+    if place is None:
+        return None
+    if place.kind in _TIEDUP_KINDS:
+        return TIEDUP.target.id
+    if place.kind == "first person":
+        return EPIC_FIGHT.target.id
+    if place.kind == "mesh":
+        # The path is <top>/<namespace>/<folder>/..., and each dialect has its own folder for meshes.
+        folder = document.file.absolute().relative_to(place.root).parts[2]
+        return next(dialect.target.id for dialect in DIALECTS.values() if dialect.mesh_folder == folder)
+    return None
+
+
+def _identify_pack(candidate: Input) -> Match | None:
+    files = candidate.files_in(("assets", "data", "animmodels"))
+    pack = JavaPack(files)
+    has_tiedup_files = any(pack.identifiers(kind) for kind in _TIEDUP_KINDS)
+    if has_tiedup_files or _first_clip_names_tiedup(pack):
+        return Match(candidate, _FAMILY, TIEDUP.target.id, Certainty.CERTAIN)
+    if any("/animmodels/" in f"/{name}" for name in files):
+        return Match(candidate, _FAMILY, EPIC_FIGHT.target.id, Certainty.CERTAIN)
+    place = _place_of_folder(candidate.path)
+    if place and place.kind in _OWN_KINDS:
+        return Match(candidate, _FAMILY)
+    return None
+
+
+def _first_clip_names_tiedup(pack: JavaPack) -> bool:
+    """Return whether the pack's first clip names a class of TiedUp. Searching its bytes saves parsing it twice."""
+    first_clip = pack.file("clip", next(iter(pack.identifiers("clip")), ""))
+    try:
+        return first_clip is not None and TIEDUP.class_package.encode() in first_clip.read()
+    except BlockrigError:
+        return False
+
+
+def _place_of_folder(folder: Path) -> Place | None:
+    """Return the place that a JSON file would have in this folder."""
+    return place_of(folder / "any.json")
+
+
+def _whole_pack(root: Input) -> JavaPack:
+    """Return the pack that `root` is a part of, or else the files in `root` as a pack."""
+    place = _place_of_folder(root.path) if root.path.is_dir() else place_of(root.path)
+    if place:
+        return JavaPack(file_tree.files_of(place.root, ("assets", "data")))
+    return JavaPack(root.tree)

@@ -1,0 +1,143 @@
+"""Reads what is to be imported from Bedrock and GeckoLib files and packs. Nothing here changes the scene."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from bpy.types import Object
+
+from ...core import names
+from ...core.files.file_tree import on_disk
+from ...core.files.json_node import Node
+from ...core.formats.bedrock.animation.read import FileClip, read_clips
+from ...core.formats.bedrock.geometry.read import Entry, FileGeometry, entries_of, read_geometry
+from ...core.formats.bedrock.pack.read import PackStack, layer_of, pack_around
+from ...core.formats.bedrock.source import target_by_folder
+from ...core.formats.source import Match
+from ...core.report import codes
+from ...core.report.findings import BlockrigError, Report
+from ..pipeline import ImportChoice
+from .entities import Entity, read_entity
+
+_EVERY_GEOMETRY = "all"
+
+
+@dataclass(frozen=True)
+class ChosenGeometry:
+    """A geometry that is to be built."""
+
+    geometry: FileGeometry
+    path: Path
+    """The file or pack that the user named, and that has this geometry."""
+    target: str | None
+    """The id of the target that its file was made for, if that is known."""
+
+
+@dataclass(frozen=True)
+class ClipFile:
+    """A file that has at least one clip."""
+
+    document: Node
+    clips: list[FileClip]
+    target: str | None
+
+
+@dataclass
+class Contents:
+    """Everything that one import takes from Bedrock and GeckoLib files."""
+
+    pack_paths: list[Path]
+    packs: PackStack
+    entity: Entity | None = None
+    geometries: list[ChosenGeometry] = field(default_factory=list)
+    clip_files: list[ClipFile] = field(default_factory=list)
+    entity_armature: Object | None = None
+    """The rig of `entity`, once the models are built."""
+
+
+def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report) -> Contents:
+    """Return the models and clips of the files, and the entity or the geometries that `choice` picks from the packs."""
+    files = [match for match in matches if not match.input.is_tree]
+    pack_paths = [match.input.path for match in matches if match.input.is_tree]
+    contents = Contents(pack_paths, PackStack([layer_of(path) for path in pack_paths], report))
+    for match in files:
+        if clips := read_clips(match.input.document):
+            contents.clip_files.append(ClipFile(match.input.document, clips, match.target))
+
+    documents = [match.input.document for match in files]
+    reader = _GeometryReader(documents, contents.packs, choice, report)
+    # If a file has a geometry, the packs are there only for it to inherit from.
+    has_geometry_file = any(next(entries_of(document), None) for document in documents)
+    if pack_paths and (choice.entity or not has_geometry_file):
+        with contents.packs.explaining():
+            _read_from_packs(contents, reader, choice, report)
+    for match in files:
+        if entries := list(entries_of(match.input.document)):
+            for _, geometry in reader.read_chosen(entries, match.input.path):
+                contents.geometries.append(ChosenGeometry(geometry, match.input.path, match.target))
+    return contents
+
+
+def _read_from_packs(contents: Contents, reader: "_GeometryReader", choice: ImportChoice, report: Report) -> None:
+    """Put the chosen entity into `contents`, or else the chosen geometries of the packs."""
+    packs = contents.packs
+    top_pack = contents.pack_paths[-1]
+    if choice.entity or (packs.entities and not choice.geometry):
+        description = packs.entities[names.pick("entity", choice.entity, packs.entities, top_pack)]
+        contents.entity = read_entity(description, packs, choice.geometry, report)
+    elif packs.geometries:
+        for entry, geometry in reader.read_chosen(list(packs.geometries.values()), top_pack):
+            contents.geometries.append(ChosenGeometry(geometry, top_pack, target_by_folder(entry.node.file)))
+    else:
+        template = "This pack has no entity and no geometry, so there is nothing to import."
+        report.add(codes.NOTHING_TO_IMPORT(template, file=str(top_pack)))
+
+
+class _GeometryReader:
+    """Reads the geometries that the user chose, and finds those that they inherit from."""
+
+    def __init__(self, documents: list[Node], packs: PackStack, choice: ImportChoice, report: Report) -> None:
+        self._documents = documents
+        self._packs = packs
+        self._choice = choice
+        self._report = report
+        self._geometries_of_pack = cache(lambda folder: PackStack([layer_of(folder)], Report()).geometries)
+
+    def read_chosen(self, entries: list[Entry], path: Path) -> Iterator[tuple[Entry, FileGeometry]]:
+        """Yield each chosen entry of the file or pack at `path`, with its geometry."""
+        by_name = {entry.identifier: entry for entry in entries}
+        if len(by_name) < len(entries):
+            template = "Two geometries in this file have the same identifier, so only the later one can be imported."
+            remedy = "To import the earlier one, give it another identifier in the file."
+            self._report.add(codes.ODD_FILE(template, remedy=remedy, file=str(path)))
+        # Among several files, the choice is meant for the one that has several geometries.
+        needs_no_choice = len(by_name) == 1 and self._choice.has_several_files
+        if self._choice.geometry == _EVERY_GEOMETRY or needs_no_choice:
+            chosen = list(by_name.values())
+        else:
+            chosen = [by_name[names.pick("geometry", self._choice.geometry, by_name, path)]]
+        self._report.add(*self._packs.oddities_of(*(entry.node for entry in chosen)))
+        for entry in chosen:
+            yield entry, read_geometry(entry, lambda name: self._find_ancestor(name.lower(), path), self._report)
+
+    def _find_ancestor(self, name: str, path: Path) -> Entry | None:
+        """Look in the files and packs of this import, then in the pack around `path`, then in the files beside it."""
+        for document in self._documents:
+            if entry := _entry_named(name, document):
+                return entry
+        if name in self._packs.geometries:
+            return self._packs.geometries[name]
+        pack_folder = pack_around(path)
+        if pack_folder and (entry := self._geometries_of_pack(pack_folder).get(name)):
+            return entry
+        for sibling in sorted(path.parent.glob("*.[jJ][sS][oO][nN]")):
+            with suppress(BlockrigError):
+                if entry := _entry_named(name, on_disk(sibling).document()):
+                    return entry
+        return None
+
+
+def _entry_named(lower_case_name: str, document: Node) -> Entry | None:
+    return next((entry for entry in entries_of(document) if entry.identifier.lower() == lower_case_name), None)

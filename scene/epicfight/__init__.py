@@ -1,1 +1,1 @@
-"""The Epic Fight and TiedUp settings of a scene, and the biped starter."""
+"""Reads the stored Epic Fight and TiedUp settings, and builds the biped starter."""

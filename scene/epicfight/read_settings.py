@@ -1,4 +1,7 @@
-"""Reads the Epic Fight and TiedUp settings into core types."""
+"""Reads the stored Epic Fight and TiedUp settings, and a mesh's skinning settings, into core types and JSON.
+
+A parameter named `stored` is one of the property groups in `scene/settings/`.
+"""
 
 import re
 from collections import defaultdict
@@ -27,186 +30,298 @@ from ...core.formats.epicfight.settings import (
 from ...core.linalg.arrays import floats, rounded
 from ...core.report import codes
 from ...core.report.findings import Finding
+from ...core.report.templates import listed
 from .. import settings
 from ..armatures import data_of
 from ..read.clips import ClipEntry, markers_of
 
-_ACTION_FIELDS = {
-    "play_sound": ("sound", "volume", "pitch", "category"),
-    "spawn_particle": ("particle", "at", "count", "speed"),
-    "apply_effect": ("effect", "amplifier", "ambient", "show_particles", "show_icon"),
-    "damage_entity": ("", "source"),
-}
-"""The field that takes the id, then those that are written unless they have their default."""
-_AFTER_SKINNING = {"ARMATURE", "TRIANGULATE", "EDGE_SPLIT", "WEIGHTED_NORMAL", "UV_WARP", "CLOTH", "COLLISION", "MASK"}
+_DECIMALS = 4
+_PIN_GROUP_NAMES = ("pin", "pins", "pinned")
+"""A vertex group with one of these names, in any case, makes its mesh cloth."""
+_HARMLESS_MODIFIERS = {"TRIANGULATE", "EDGE_SPLIT", "WEIGHTED_NORMAL", "UV_WARP", "CLOTH", "COLLISION", "MASK"}
+"""The types of modifier that may come after the Armature modifier without a warning."""
 
 
 def clip_settings(armature: Object, entry: ClipEntry) -> EpicFightClipSettings:
-    stored, name, markers = entry.settings, entry.name, markers_of(armature, entry)
+    """Return the settings and the markers of a clip, or the defaults if it has no stored settings."""
+    stored = entry.settings
     if stored is None:
         return EpicFightClipSettings()
-    frames = defaultdict(list)
-    for marker in markers:
-        frames[marker.name].append(float(marker.frame))
     return EpicFightClipSettings(
-        ClipClass(stored.clip_class),
-        stored.transition,
-        stored.input_lock if stored.input_lock >= 0 else None,
-        stored.overlay,
-        stored.imported_command,
-        settings.stored_json(stored.properties_json, f"The properties of {name}"),
-        values=_values(stored),
+        clip_class=ClipClass(stored.clip_class),
+        transition=stored.transition,
+        input_lock=stored.input_lock if stored.input_lock >= 0 else None,
+        overlay=stored.overlay,
+        imported_command=stored.imported_command,
+        properties=settings.stored_json(stored.properties_json, f"The properties of {entry.name}"),
+        values=_panel_properties(stored),
         loop_section=(stored.loop_start, stored.loop_end),
-        triggers=tuple(
-            Trigger(each.when, (each.marker, each.end_marker), each.side, _action(each)) for each in stored.triggers
-        ),
+        triggers=tuple(map(_trigger, stored.triggers)),
         phases=tuple(map(_phase, stored.phases)),
         layer=_layer(stored.layer),
-        bindings=tuple(
-            Binding(each.role, each.motion.strip(), each.item.strip(), tuple(joint.name for joint in each.joints))
-            for each in stored.bindings
-        ),
+        bindings=tuple(map(_binding, stored.bindings)),
         first_person=_first_person(stored.first_person),
-        markers={marker: tuple(sorted(each)) for marker, each in frames.items()},
+        markers=_marker_frames(armature, entry),
         has_bedrock_events=bool(stored.events),
     )
 
 
 def masks(armature: Object) -> list[tuple[str, Json]]:
-    def written(mask: Any) -> Json:
-        modifiers = {joint.name: KEEP_CHILDREN for joint in mask.joints if joint.keep_child_locrot}
-        return {"joints": [joint.name for joint in mask.joints]} | ({"bind_modifiers": modifiers} if modifiers else {})
-
-    return [(mask.name, written(mask)) for mask in settings.of_model(armature).joint_masks]
+    """Return the name of each of the model's joint masks, with the content of its file."""
+    return [(stored.name, _mask_json(stored)) for stored in settings.of_model(armature).joint_masks]
 
 
 def items(armature: Object) -> list[Item]:
-    def header(item: Any) -> Json:
-        fields = {name: getattr(item, name).strip() for name in ("type", "display_name", "model")}
-        return {name: each for name, each in (fields | {"regions": _words(item.regions.upper())}).items() if each}
-
-    stored = settings.of_model(armature).tiedup_items
-    return [Item(item.name.strip(), header(item), item.pose_priority) for item in stored]
+    """Return the TiedUp items that the model lists."""
+    return [_item(stored) for stored in settings.of_model(armature).tiedup_items]
 
 
 def motions(armature: Object) -> dict[str, Json]:
-    stored = settings.of_model(armature).living_motions
-    return {each.name: {"description": each.description or each.name} | _changed(each, "category") for each in stored}
+    """Return the content of the file of each of the model's own living motions, by the motion's name."""
+    contents = {}
+    for stored in settings.of_model(armature).living_motions:
+        contents[stored.name] = {"description": stored.description or stored.name} | _changed_fields(stored, "category")
+    return contents
 
 
 def look(stored: Any) -> Json:
-    return _changed(stored, "transparent", "texture_path", "color")
+    """Return the `render_properties` of a model or a mesh, without those that have their default."""
+    return _changed_fields(stored, "transparent", "texture_path", "color")
 
 
 def cloth(obj: Object) -> Cloth | None:
-    stored = settings.of_object(obj).cloth
-    groups: Any = obj.vertex_groups
-    simulated = (getattr(each, "settings", None) for each in obj.modifiers if each.type == "CLOTH")
-    candidates = [
-        stored.pin_group,
-        *(each.vertex_group_mass for each in simulated if each),
-        *(group.name for group in groups if group.name.lower() in ("pin", "pins", "pinned")),
-    ]
-    if not (group := next(filter(None, candidates), None)):
+    """Return the cloth settings of a mesh, or None if it has no pin group and so is not cloth."""
+    pin_group = _pin_group(obj)
+    if not pin_group:
         return None
-    numbers = rounded([stored.gravity, stored.softness], 4)
-    fields = _changed(stored, "particle_mass", "self_collision")
-    return Cloth(group, stored.item.strip(), stored.joint, stored.collider, numbers[0], numbers[1], fields)
+    stored = settings.of_object(obj).cloth
+    return Cloth(
+        pin_group=pin_group,
+        item=stored.item.strip(),
+        joint=stored.joint,
+        collider=stored.collider,
+        gravity=_json_value(stored.gravity),
+        softness=_json_value(stored.softness),
+        fields=_changed_fields(stored, "particle_mass", "self_collision"),
+    )
 
 
 def skinning_findings(obj: Object, armature: Object) -> Iterator[Finding]:
-    """The game only blends matrices by weight."""
-    modifiers: list[Any] = [each for each in obj.modifiers if each.show_viewport]
-    skinning = [each for each in modifiers if each.type == "ARMATURE" and each.object == armature]
-    faults = ["an Armature modifier that is switched off"] * (not skinning and obj.parent_type != "ARMATURE")
-    for each in skinning[:1]:
-        faults += ["Preserve Volume"] * each.use_deform_preserve_volume
-        faults += ["envelopes"] * (each.use_bone_envelopes or not each.use_vertex_groups)
-        faults += ["a vertex group on its Armature modifier"] * bool(each.vertex_group)
-        later = modifiers[modifiers.index(each) + 1 :]
-        faults += [f'"{other.name}" after the armature' for other in later if other.type not in _AFTER_SKINNING]
-    faults += ["two Armature modifiers"] * (len(skinning) > 1)
+    """Yield a warning if Blender bends the mesh in a way that the game cannot, which only blends joints by weight."""
+    modifiers: list[Any] = [modifier for modifier in obj.modifiers if modifier.show_viewport]
+    skinning = [modifier for modifier in modifiers if modifier.type == "ARMATURE" and modifier.object == armature]
+    if not skinning and obj.parent_type != "ARMATURE":
+        template = 'The Armature modifier of "{object}" is off in the viewport, but the game will bend the mesh.'
+        remedy = "Switch the modifier on for the viewport, to see what the game will show."
+        yield codes.SKIN_DIFFERS(template, args={"object": obj.name}, remedy=remedy, object=obj.name)
+        return
+
+    causes = _unsupported_modifier_settings(modifiers, skinning) + _bendy_bones(obj, armature)
+    if causes:
+        yield codes.SKIN_DIFFERS(
+            '"{object}" will bend differently in the game, because of these settings of its Armature modifier, later '
+            "modifiers or bendy bones: {causes}.",
+            args={"object": obj.name, "causes": listed(causes)},
+            remedy="Use one Armature modifier with its default settings, last in the stack, and bones of one segment.",
+            object=obj.name,
+        )
+
+
+def _unsupported_modifier_settings(modifiers: list[Any], skinning: list[Any]) -> list[str]:
+    """Return the labels of the first Armature modifier's settings, and the later modifiers, that the game lacks."""
+    if not skinning:
+        return []
+    first = skinning[0]
+    causes = []
+    if first.use_deform_preserve_volume:
+        causes.append("Preserve Volume")
+    if first.use_bone_envelopes:
+        causes.append("Bind To Bone Envelopes")
+    if not first.use_vertex_groups:
+        causes.append("Bind To Vertex Groups")
+    if first.vertex_group:
+        causes.append("Vertex Group")
+    for later in modifiers[modifiers.index(first) + 1 :]:
+        is_other_armature = later.type == "ARMATURE" and later not in skinning
+        if later.type not in _HARMLESS_MODIFIERS and not is_other_armature:
+            causes.append(later.name)
+    return causes
+
+
+def _bendy_bones(obj: Object, armature: Object) -> list[str]:
+    """Return the names of the deform bones that have several segments and a vertex group in the mesh."""
     bones: list[Any] = [data_of(armature).bones.get(group.name) for group in obj.vertex_groups]
-    faults += [
-        f'the bendy bone "{bone.name}"' for bone in bones if bone and bone.use_deform and bone.bbone_segments > 1
-    ]
-    if faults:
-        message = f'"{obj.name}" has {" and ".join(faults)}, so the game bends it differently from Blender.'
-        yield codes.SKIN_DIFFERS(message, object=obj.name)
+    return [bone.name for bone in bones if bone and bone.use_deform and bone.bbone_segments > 1]
+
+
+def _pin_group(obj: Any) -> str:
+    """Return the mesh's Pin Group, or that of a Cloth modifier, or a group that is named like one, or ""."""
+    chosen: str = settings.of_object(obj).cloth.pin_group
+    if chosen:
+        return chosen
+    for modifier in obj.modifiers:
+        if modifier.type == "CLOTH" and modifier.settings and modifier.settings.vertex_group_mass:
+            return str(modifier.settings.vertex_group_mass)
+    for group in obj.vertex_groups:
+        if group.name.lower() in _PIN_GROUP_NAMES:
+            return str(group.name)
+    return ""
 
 
 def _words(text: str) -> list[str]:
+    """Return the entries of a typed list, which spaces, commas or semicolons separate."""
     return re.findall(r"[^\s,;]+", text)
 
 
-def _plain(value: Any) -> Any:
-    return value.strip() if isinstance(value, str) else value if isinstance(value, bool) else rounded(floats(value), 4)
+def _json_value(value: Any) -> Any:
+    """Return the value of a setting as it is written: text is stripped, and numbers and vectors are rounded."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return value
+    return rounded(floats(value), _DECIMALS)
 
 
-def _changed(group: Any, *fields: str) -> Json:
-    def default(name: str) -> Any:
-        described = group.bl_rna.properties[name]
-        return described.default_array if getattr(described, "is_array", False) else described.default
+def _changed_fields(stored: Any, *setting_names: str) -> Json:
+    """Return those of the named settings that differ from their defaults. A setting has the name of its field."""
+    fields = {}
+    for name in setting_names:
+        definition = stored.bl_rna.properties[name]
+        default = definition.default_array if getattr(definition, "is_array", False) else definition.default
+        value = _json_value(getattr(stored, name))
+        if value != _json_value(default):
+            fields[name] = value
+    return fields
 
-    return {name: value for name in fields if (value := _plain(getattr(group, name))) != _plain(default(name))}
+
+def _marker_frames(armature: Object, entry: ClipEntry) -> dict[str, tuple[float, ...]]:
+    frames_by_name = defaultdict(list)
+    for marker in markers_of(armature, entry):
+        frames_by_name[marker.name].append(float(marker.frame))
+    return {name: tuple(sorted(frames)) for name, frames in frames_by_name.items()}
 
 
-def _values(stored: settings.BlockrigClip) -> Json:
-    values = {
-        each.key: rounded(each.number, 4 * (each.key != "extra_colliders"))
-        if each.key in NUMBERS_OF_ATTACKS
-        else each.flag
-        for each in stored.property_values
+def _mask_json(stored: Any) -> Json:
+    content: Json = {"joints": [joint.name for joint in stored.joints]}
+    modifiers = {joint.name: KEEP_CHILDREN for joint in stored.joints if joint.keep_child_locrot}
+    if modifiers:
+        content["bind_modifiers"] = modifiers
+    return content
+
+
+def _item(stored: Any) -> Item:
+    fields = {
+        "type": stored.type.strip(),
+        "display_name": stored.display_name.strip(),
+        "model": stored.model.strip(),
+        "regions": _words(stored.regions.upper()),
     }
-    nudges = [
-        {"type": f"tiedup:joint_{each.kind}_offset", "joint": each.joint}
-        | dict(zip(("pitch", "yaw", "roll") if each.kind == "rotation" else "xyz", _plain(each.amount), strict=True))
-        for each in stored.nudges
-    ]
-    if nudges:
-        values["pose_modifier"] = nudges[0] if len(nudges) == 1 else {"type": "tiedup:chain", "modifiers": nudges}
+    header = {key: value for key, value in fields.items() if value}
+    return Item(stored.name.strip(), header, stored.pose_priority)
+
+
+def _panel_properties(stored: settings.BlockrigClip) -> Json:
+    """Return the properties that the controls of a clip's panel set, apart from those that need a marker."""
+    properties = {}
+    for entry in stored.property_values:
+        if entry.key == "extra_colliders":
+            properties[entry.key] = rounded(entry.number, 0)
+        elif entry.key in NUMBERS_OF_ATTACKS:
+            properties[entry.key] = _json_value(entry.number)
+        else:
+            properties[entry.key] = entry.flag
+
+    nudges = [_nudge_json(nudge) for nudge in stored.nudges]
+    if len(nudges) == 1:
+        properties["pose_modifier"] = nudges[0]
+    elif nudges:
+        properties["pose_modifier"] = {"type": "tiedup:chain", "modifiers": nudges}
     if stored.play_speed != 1:
-        values["play_speed_modifier"] = {"type": "tiedup:constant_factor", "factor": _plain(stored.play_speed)}
-    return values
+        properties["play_speed_modifier"] = {"type": "tiedup:constant_factor", "factor": _json_value(stored.play_speed)}
+    return properties
 
 
-def _action(trigger: Any) -> Json:
-    id_field, *optional = _ACTION_FIELDS[trigger.action]
-    action: Json = {"type": f"tiedup:{trigger.action}"}
-    if id_field:
-        action[id_field] = names.qualified(trigger.game_id.strip(), "minecraft")
-    if required := {"apply_effect": "duration_ticks", "damage_entity": "amount"}.get(trigger.action):
-        action[required] = _plain(getattr(trigger, required))
-    offsets = zip("xyz", _plain(trigger.offset), strict=True) if trigger.action == "spawn_particle" else ()
-    return action | _changed(trigger, *optional) | {f"offset_{axis}": each for axis, each in offsets if each}
+def _nudge_json(stored: Any) -> Json:
+    axes = ("pitch", "yaw", "roll") if stored.kind == "rotation" else ("x", "y", "z")
+    amounts = dict(zip(axes, _json_value(stored.amount), strict=True))
+    return {"type": f"tiedup:joint_{stored.kind}_offset", "joint": stored.joint} | amounts
+
+
+def _trigger(stored: Any) -> Trigger:
+    return Trigger(stored.when, (stored.marker, stored.end_marker), stored.side, _action_json(stored))
+
+
+def _action_json(stored: Any) -> Json:
+    """Return what an event does, with the fields that its action requires and the optional ones that are changed."""
+    action: Json = {"type": f"tiedup:{stored.action}"}
+    game_id = names.qualified(stored.game_id.strip(), "minecraft")
+    match stored.action:
+        case "play_sound":
+            action["sound"] = game_id
+            action |= _changed_fields(stored, "volume", "pitch", "category")
+        case "spawn_particle":
+            action["particle"] = game_id
+            action |= _changed_fields(stored, "at", "count", "speed")
+            for axis, offset in zip("xyz", _json_value(stored.offset), strict=True):
+                if offset:
+                    action[f"offset_{axis}"] = offset
+        case "apply_effect":
+            action["effect"] = game_id
+            action["duration_ticks"] = stored.duration_ticks
+            action |= _changed_fields(stored, "amplifier", "ambient", "show_particles", "show_icon")
+        case "damage_entity":
+            action["amount"] = _json_value(stored.amount)
+            action |= _changed_fields(stored, "source")
+    return action
 
 
 def _phase(stored: Any) -> Phase:
-    box = (*stored.box_size, *stored.box_center) if any(stored.box_size) else ()
-    markers = tuple(getattr(stored, mark) for mark in PHASE_MARKS)
-    return Phase(markers, stored.hand, stored.joint, stored.collider.strip(), box, stored.box_count)
+    return Phase(
+        markers=tuple(getattr(stored, mark) for mark in PHASE_MARKS),
+        hand=stored.hand,
+        joint=stored.joint,
+        collider=stored.collider.strip(),
+        box=(*stored.box_size, *stored.box_center) if any(stored.box_size) else (),
+        box_count=stored.box_count,
+    )
+
+
+def _binding(stored: Any) -> Binding:
+    joints = tuple(joint.name for joint in stored.joints)
+    return Binding(stored.role, stored.motion.strip(), stored.item.strip(), joints)
 
 
 def _layer(stored: Any) -> Layer:
-    def trail(each: Any) -> Trail:
-        fields = {"joint": each.joint} | _changed(each, "fade_time", "texture_path", "particle_type")
-        if each.own_look:
-            fields |= {
-                name: _plain(getattr(each, name)) for name in ("begin_pos", "end_pos", "lifetime", "interpolations")
-            }
-            fields["color"] = rounded(floats(each.color) * 255, 0)
-        else:
-            fields["item_skin_hand"] = each.hand.lower()
-        return Trail((each.marker, each.end_marker), fields)
+    return Layer(
+        fields=_changed_fields(stored, "layer", "priority"),
+        masks=tuple((entry.motion.strip() or "ALL", entry.mask.strip()) for entry in stored.masks),
+        trails=tuple(map(_trail, stored.trails)),
+    )
 
-    masks = tuple((each.motion.strip() or "ALL", each.mask.strip()) for each in stored.masks)
-    return Layer(_changed(stored, "layer", "priority"), masks, tuple(map(trail, stored.trails)))
+
+def _trail(stored: Any) -> Trail:
+    fields = {"joint": stored.joint} | _changed_fields(stored, "fade_time", "texture_path", "particle_type")
+    if stored.own_look:
+        for name in ("begin_pos", "end_pos", "lifetime", "interpolations"):
+            fields[name] = _json_value(getattr(stored, name))
+        fields["color"] = rounded(floats(stored.color) * 255, 0)
+    else:
+        fields["item_skin_hand"] = stored.hand.lower()
+    return Trail((stored.marker, stored.end_marker), fields)
 
 
 def _first_person(stored: Any) -> FirstPerson:
-    fields = _changed(stored, "root", "sync_frame")
-    if parts := _words(stored.visible_parts):
-        fields["visibilities"] = {"others": False} | dict.fromkeys(parts, True)
+    fields = _changed_fields(stored, "root", "sync_frame")
+    visible_parts = _words(stored.visible_parts)
+    if visible_parts:
+        fields["visibilities"] = {"others": False} | dict.fromkeys(visible_parts, True)
     if stored.limit_view:
-        fields["limited_view_degrees"] = {"xRot": _plain(stored.pitch_range), "yRot": _plain(stored.yaw_range)}
-    return FirstPerson(stored.action.name if stored.action else "", stored.camera.name if stored.camera else "", fields)
+        fields["limited_view_degrees"] = {
+            "xRot": _json_value(stored.pitch_range),
+            "yRot": _json_value(stored.yaw_range),
+        }
+    return FirstPerson(
+        action=stored.action.name if stored.action else "",
+        camera=stored.camera.name if stored.camera else "",
+        fields=fields,
+    )

@@ -1,4 +1,4 @@
-"""The first-person camera, as a skeleton of one joint."""
+"""Treats the first-person camera as a skeleton of one joint, so that its motion can be fitted like a clip."""
 
 import numpy as np
 
@@ -9,13 +9,21 @@ from ....motion.samples import Samples
 from ....motion.skeleton import Joint, Skeleton
 from ..model.biped import GAME_AXES
 
-_EYES = affine(GAME_AXES[:3, :3], floats([0, 0, 1.62]))
-"""A Blender camera here, looking along +Y, is the player's own view."""
-CAMERA = Skeleton((Joint("camera", NO_PARENT, _EYES, (0,), _EYES[:3, :3], _EYES[None, :3, 3]),))
+_EYE_HEIGHT = 1.62
+"""The height of a player's eyes, in blocks."""
+_PLAYER_VIEW = affine(GAME_AXES[:3, :3], floats([0, 0, _EYE_HEIGHT]))
+"""The matrix of a Blender camera that adds nothing to the player's view. It looks along +Y."""
+
+# The rest pose of the joint is the player's view, so its keys are what the camera adds to that view.
+CAMERA = Skeleton((Joint("camera", NO_PARENT, _PLAYER_VIEW, (0,), _PLAYER_VIEW[:3, :3], _PLAYER_VIEW[None, :3, 3]),))
 
 
 def samples_of(matrices: Floats) -> Samples:
-    """From the camera's matrices in model space. Its scale does not change what it sees."""
+    """Return samples for `CAMERA` from the camera's matrices in model space, of shape (samples, 4, 4).
+
+    The scale is dropped, because it does not change what a camera sees.
+    """
     poses = affine(rotations.nearest_rotation(matrices[:, :3, :3]), matrices[:, :3, 3])
-    moves = transform_stack.of(poses[:, None] @ np.linalg.inv(_EYES))
-    return Samples(moves, moves, np.ones((3, 1, len(poses))))
+    deformations = transform_stack.of(poses[:, None] @ np.linalg.inv(_PLAYER_VIEW))
+    scale_signs = np.ones((3, 1, len(poses)))
+    return Samples(deformations, deformations, scale_signs)

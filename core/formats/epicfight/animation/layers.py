@@ -1,4 +1,4 @@
-"""A clip's layer sub-file, and the joint masks that it names."""
+"""Writes and checks a clip's layer file, and checks the joint masks that such a file names."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -12,63 +12,104 @@ from ....report.findings import Finding, Report
 from ....report.templates import listed
 from ..choices import LAYERS, PRIORITIES
 from ..dialects import Dialect
-from ..settings import EpicFightClip
-from .markers import span_of
+from ..settings import EpicFightClip, Trail
+from .markers import Section, span_of
 
-BUILT_IN_MASKS = (
-    *("none", "arms", "left_arms", "right_arms", "left_arms_body", "right_arms_body"),
-    *("upper_joints", "root_upper_joints", "wings"),
-)
 KEEP_CHILDREN = "keep_child_locrot"
+"""The mask modifier that lets the children of a joint keep the pose of the layer below."""
+_BUILT_IN_MASKS = (
+    "none",
+    "arms",
+    "left_arms",
+    "right_arms",
+    "left_arms_body",
+    "right_arms_body",
+    "upper_joints",
+    "root_upper_joints",
+    "wings",
+)
 
 
 def layer_json(
     clip: EpicFightClip, masks: dict[str, str], joints: Collection[str], dialect: Dialect, report: Report
 ) -> Json:
-    """`masks` has the id of each of the model's own, by name."""
+    """Return the content of the clip's layer file, which is empty if it needs none.
+
+    `masks` has the ids of the model's own joint masks, by their names.
+    """
     layer = clip.format_settings.layer
-    trails = [
-        dict(zip(("start_time", "end_time"), span_of(clip, trail.markers, "a trail"), strict=True)) | trail.fields
-        for trail in layer.trails
-    ]
-    listed_masks = [{"livingmotion": motion, "type": masks.get(name, name)} for motion, name in layer.masks]
-    written = layer.fields | {key: each for key, each in (("masks", listed_masks), ("trail_effects", trails)) if each}
-    found = layer_findings(Node(written, Path(clip.source), "layer"), masks.values(), joints, dialect)
-    report.add(*(replace(finding, clip=clip.source) for finding in found))
-    return written
+    content = dict(layer.fields)
+    if layer.masks:
+        content["masks"] = [{"livingmotion": motion, "type": masks.get(name, name)} for motion, name in layer.masks]
+    if layer.trails:
+        content["trail_effects"] = [_trail_json(clip, trail) for trail in layer.trails]
+    for finding in layer_findings(Node(content, Path(clip.source), "layer"), masks.values(), joints, dialect):
+        report.add(replace(finding, clip=clip.source))
+    return content
+
+
+def _trail_json(clip: EpicFightClip, trail: Trail) -> Json:
+    start, end = span_of(clip, trail.markers, Section.LAYER)
+    return {"start_time": start, "end_time": end} | trail.fields
 
 
 def layer_findings(layer: Node, masks: Collection[str], joints: Collection[str], dialect: Dialect) -> Iterator[Finding]:
-    for part in ("base", "composite") if layer["multilayer"] else ():
-        if not layer["multilayer"][part]:
-            yield layer["multilayer"].finding(f'It needs a "{part}".')
-        yield from layer_findings(layer["multilayer"][part], masks, joints, dialect)
-    for key, allowed in (("layer", LAYERS), ("priority", PRIORITIES)):
-        if layer[key].text(allowed[0]) not in allowed:
-            yield layer[key].finding(f"This is one of {listed(allowed)}, in capitals.")
+    """Yield what is wrong with the content of a layer file. `masks` has the ids of the pack's joint masks."""
+    multilayer = layer["multilayer"]
+    if multilayer:
+        for key in ("base", "composite"):
+            if not multilayer[key]:
+                template = 'A multilayer must have a "base" and a "composite", but "{key}" is missing.'
+                yield multilayer.finding(template, args={"key": key})
+            yield from layer_findings(multilayer[key], masks, joints, dialect)
+
+    for key, choices in (("layer", LAYERS), ("priority", PRIORITIES)):
+        value = layer[key].text(choices[0])
+        if value not in choices:
+            template = 'This must be one of {choices}, in capitals, but it is "{value}".'
+            yield layer[key].finding(template, args={"choices": listed(choices), "value": value})
     for entry in layer["masks"].items():
-        entry["livingmotion"].text()
-        mask = names.qualified(entry["type"].text(), dialect.namespace)
-        if mask not in masks and mask.removeprefix(f"{dialect.namespace}:") not in BUILT_IN_MASKS:
-            yield entry["type"].finding(
-                f'There is no mask "{mask}" here, and an unknown one drives every joint.', codes.MAY_DANGLE
-            )
+        yield from _mask_entry_findings(entry, masks, dialect)
     for trail in layer["trail_effects"].items():
         if bool(trail["start_time"]) != bool(trail["end_time"]):
-            yield trail.finding("A trail has both a start_time and an end_time, or neither.")
-        yield from joint_findings([trail["joint"]] * bool(trail["joint"]), joints)
+            yield trail.finding('A trail must have both "start_time" and "end_time", or neither.')
+        if trail["joint"]:
+            yield from joint_findings([trail["joint"]], joints)
+
+
+def _mask_entry_findings(entry: Node, masks: Collection[str], dialect: Dialect) -> Iterator[Finding]:
+    # Any name of a motion will do, but reading it raises if there is none.
+    entry["livingmotion"].text()
+    mask = names.qualified(entry["type"].text(), dialect.namespace)
+    if mask not in masks and mask.removeprefix(f"{dialect.namespace}:") not in _BUILT_IN_MASKS:
+        template = 'The joint mask "{mask}" is neither in this pack nor built in, so the clip may drive every joint.'
+        yield entry["type"].finding(template, codes.MAY_DANGLE, args={"mask": mask})
 
 
 def mask_findings(mask: Node, joints: Collection[str]) -> Iterator[Finding]:
-    if not (covered := mask["joints"].items()):
-        yield mask["joints"].finding("The mask has no joint.")
-    yield from joint_findings(covered, joints)
+    """Yield what is wrong with the content of a joint mask's file."""
+    listed_joints = mask["joints"].items()
+    if not listed_joints:
+        template = "The joint mask lists no joint, so a clip that uses it would move nothing."
+        remedy = "Under Joint Masks in the Pack panel, click Use Selected Bones, or list joints in the file."
+        yield mask["joints"].finding(template, remedy=remedy)
+    yield from joint_findings(listed_joints, joints)
+
+    listed_names = [node.value for node in listed_joints]
     for joint, modifier in mask["bind_modifiers"].members():
-        if modifier.text() != KEEP_CHILDREN or joint not in [each.value for each in covered]:
-            yield modifier.finding(f'Only "{KEEP_CHILDREN}" is known, and only for a joint of the mask.')
+        if modifier.text() != KEEP_CHILDREN:
+            template = 'The only modifier is "{known}", but this is "{modifier}".'
+            yield modifier.finding(template, args={"known": KEEP_CHILDREN, "modifier": modifier.text()})
+        elif joint not in listed_names:
+            template = 'This modifier is for "{joint}", but the mask does not list that joint.'
+            yield modifier.finding(template, args={"joint": joint})
 
 
 def joint_findings(named: list[Node], joints: Collection[str]) -> Iterator[Finding]:
+    """Yield an error for each node that names none of `joints`. If the joints are unknown, pass none."""
+    if not joints:
+        return
     for node in named:
-        if joints and node.text() not in joints:
-            yield node.finding(f'There is no joint "{node.text()}"; case matters.', codes.UNKNOWN_JOINT)
+        if node.text() not in joints:
+            template = 'The armature has no joint "{joint}". Upper and lower case must match.'
+            yield node.finding(template, codes.UNKNOWN_JOINT, args={"joint": node.text()})

@@ -1,45 +1,68 @@
-"""The MATRIX form of a clip, which every version of Epic Fight reads."""
+"""Converts a written clip into the MATRIX format, which every version of Epic Fight reads."""
 
 import numpy as np
 
 from ....files.json_read import Json
 from ....linalg import rotations
-from ....linalg.arrays import floats, rounded
+from ....linalg.arrays import Floats, floats, rounded
 from ....motion.skeleton import Skeleton
 from ....report import codes
 from ....report.findings import BlockrigError
 from ....report.templates import frame_text
-from ..model.armature import joint_parents
+from ..model.armature import root_joints
 from ..model.biped import COORD, GAME_AXES
 from ..settings import EpicFightClip
-from .write import AT_REST
+from .write import REST_KEY
 
-_UNEVEN = 2e-4
-"""The game's rotation is then off by well under a tenth of the tolerance."""
+_MOST_SCALE_SPREAD = 2e-4
+"""How much the axes of a scale may differ, relative to the largest. The game's rotation is then off by well under a
+tenth of the usual tolerance."""
+_SMALLEST_SCALE = 1e-3
+_DECIMALS = 7
 
 
 def as_matrices(written: Json, clip: EpicFightClip, skeleton: Skeleton) -> Json:
-    """The game turns the first track into its own axes, so that must be Coord or else the root."""
-    root = next(name for name, parent in joint_parents(skeleton).items() if parent is None)
-    tracks = {track["name"]: track for track in written["animation"]}
-    length = max(track["time"][-1] for track in tracks.values())
-    tracks.setdefault(root, {"name": root, "time": [0.0, length], "transform": [AT_REST] * 2})
-    rests = dict(zip(skeleton.names, skeleton.rest, strict=True)) | {COORD: GAME_AXES}
-    rests[root] = skeleton.frames[skeleton.names.index(root)]
-    if COORD in tracks:
-        rests[root] = np.linalg.inv(GAME_AXES) @ rests[root]
+    """Return the ATTRIBUTES clip `written` with a matrix, relative to the parent joint, for each key.
 
-    converted = []
-    for name in sorted(tracks, key=lambda name: (name != COORD, name != root)):
-        track = tracks[name]
-        location, rotation, scale = (floats([key[field] for key in track["transform"]]) for field in AT_REST)
-        if (bent := (np.ptp(scale, axis=1) > _UNEVEN * scale.max(axis=1)) | (scale.min(axis=1) < 1e-3)).any():
-            frame = clip.frame_at(track["time"][bent.argmax()])
-            message = (
-                f'In "{clip.source}" at frame {frame_text(frame)}, the scale of "{name}" is uneven, negative or zero, '
-                "and from a matrix the game would bend that pose."
-            )
-            raise BlockrigError(codes.MATRIX_BENDS_POSE(message, bone=name, clip=clip.source, frame=frame))
-        matrices = rests[name] @ rotations.compose(location, rotation, scale)
-        converted.append(track | {"transform": rounded(matrices.reshape(-1, 16), 7)})
-    return written | {"format": "MATRIX", "animation": converted}
+    Raise `BlockrigError` if a key has a scale that the game cannot get back out of a matrix.
+    """
+    root = root_joints(skeleton)[0]
+    tracks = {track["name"]: track for track in written["animation"]}
+    if root not in tracks:
+        length = max(track["time"][-1] for track in tracks.values())
+        tracks[root] = {"name": root, "time": [0.0, length], "transform": [REST_KEY, REST_KEY]}
+
+    # The game converts the first track into its own axes, so that must be Coord, or else the root.
+    # A root that follows Coord is not converted, and has to be written in the game's axes.
+    rest_matrices = dict(zip(skeleton.names, skeleton.rest, strict=True))
+    rest_matrices[root] = skeleton.frames[skeleton.names.index(root)]
+    leading = [root]
+    if COORD in tracks:
+        rest_matrices[COORD] = GAME_AXES
+        rest_matrices[root] = np.linalg.inv(GAME_AXES) @ rest_matrices[root]
+        leading = [COORD, root]
+
+    order = leading + [name for name in tracks if name not in leading]
+    animation = [_matrix_track(tracks[name], rest_matrices[name], clip) for name in order]
+    return written | {"format": "MATRIX", "animation": animation}
+
+
+def _matrix_track(track: Json, rest: Floats, clip: EpicFightClip) -> Json:
+    keys = track["transform"]
+    location = floats([key["loc"] for key in keys])
+    rotation = floats([key["rot"] for key in keys])
+    scale = floats([key["sca"] for key in keys])
+
+    is_uneven = np.ptp(scale, axis=1) > _MOST_SCALE_SPREAD * scale.max(axis=1)
+    is_distorted = is_uneven | (scale.min(axis=1) < _SMALLEST_SCALE)
+    if is_distorted.any():
+        frame = clip.frame_at(track["time"][is_distorted.argmax()])
+        template = (
+            'In the clip "{clip}", the scale of "{bone}" is uneven, negative or zero at frame {frame}. '
+            "In the Matrix format, the game would distort that pose."
+        )
+        args = {"clip": clip.source, "bone": track["name"], "frame": frame_text(frame)}
+        finding = codes.MATRIX_BENDS_POSE(template, args=args, bone=track["name"], clip=clip.source, frame=frame)
+        raise BlockrigError(finding)
+    matrices = rest @ rotations.compose(location, rotation, scale)
+    return track | {"transform": rounded(matrices.reshape(-1, 16), _DECIMALS)}

@@ -1,4 +1,8 @@
-"""Plays a written ATTRIBUTES clip by the game's rules."""
+"""Plays a clip in the ATTRIBUTES format by the game's rules.
+
+A key is a row of ten numbers relative to the joint's rest pose: the location, the quaternion (w, x, y, z) and the
+scale. The game interpolates all ten linearly, and then normalises the quaternion. Times are in seconds.
+"""
 
 import numpy as np
 
@@ -8,33 +12,43 @@ from ....linalg.arrays import Floats, flat_floats, floats
 from ....motion.encoding import Player
 from ....motion.skeleton import Skeleton
 
-_AT_REST = np.array([0, 0, 0, 1, 0, 0, 0, 1, 1, 1], dtype=np.float32)
+_REST_ROW = np.array([0, 0, 0, 1, 0, 0, 0, 1, 1, 1], dtype=np.float32)
 
 
 def key_planes(key_times: Floats, rows: Floats, times: Floats) -> Floats:
-    """Of one joint. `rows` are location, quaternion and scale."""
-    return _planes(_track_player(key_times, rows)(times)[:, None])
+    """Return one joint's transforms relative to its rest pose, as a stack of shape (3, 4, 1, times).
+
+    `rows` has the joint's keys, of shape (keys, 10).
+    """
+    values = _track_player(key_times, rows)(times)
+    return _as_transforms(values[:, None])
 
 
 def clip_player(skeleton: Skeleton, clip: Json) -> Player:
-    """Gives planes in model space. A joint without a track stays at rest."""
-    tracks, players = {track["name"]: track for track in clip["animation"]}, {}
-    for joint, name in enumerate(skeleton.names):
-        if track := tracks.get(name):
-            rows = flat_floats(key["loc"] + key["rot"] + key["sca"] for key in track["transform"]).reshape(-1, 10)
-            players[joint] = _track_player(floats(track["time"]), rows)
+    """Return a function from times to the joints' poses in model space, as a stack of shape (3, 4, joints, times).
 
-    def poses(times: Floats) -> Floats:
-        values = np.tile(_AT_REST[:, None, None], (1, len(skeleton.names), len(times)))
+    A joint that has no track stays at rest.
+    """
+    tracks = {track["name"]: track for track in clip["animation"]}
+    players = {}
+    for joint, name in enumerate(skeleton.names):
+        if name in tracks:
+            keys = tracks[name]["transform"]
+            rows = flat_floats(key["loc"] + key["rot"] + key["sca"] for key in keys).reshape(-1, len(_REST_ROW))
+            players[joint] = _track_player(floats(tracks[name]["time"]), rows)
+
+    def poses_at(times: Floats) -> Floats:
+        values = np.tile(_REST_ROW[:, None, None], (1, len(skeleton.names), len(times)))
         for joint, player in players.items():
             values[:, joint] = player(times)
-        return skeleton.posed(_planes(values))
+        return skeleton.posed(_as_transforms(values))
 
-    return poses
+    return poses_at
 
 
 def _track_player(key_times: Floats, rows: Floats) -> Player:
-    """Everything is linear, and a rotation takes the shorter arc."""
+    """Return a function from times to one joint's interpolated values, of shape (10, times)."""
+    # With continuous signs, a linear blend takes the shorter way round, as the game does.
     components = np.hstack([rows[:, :3], rotations.continuous(rows[:, 3:7]), rows[:, 7:]]).T.copy()
     changing = np.flatnonzero((components != components[:, :1]).any(axis=1))
 
@@ -47,8 +61,8 @@ def _track_player(key_times: Floats, rows: Floats) -> Player:
     return values_at
 
 
-def _planes(values: Floats) -> Floats:
-    """From values by component, joint and time."""
-    turns = values[3:7]
-    linear = rotations.matrix_planes(turns / np.sqrt((turns * turns).sum(axis=0)))
-    return transform_stack.composed(values[:3], linear * values[7:], values.dtype)
+def _as_transforms(values: Floats) -> Floats:
+    """Return a stack of shape (3, 4, joints, times) for values of shape (10, joints, times)."""
+    quaternions = values[3:7]
+    rotation = rotations.matrix_planes(quaternions / np.sqrt((quaternions * quaternions).sum(axis=0)))
+    return transform_stack.composed(values[:3], rotation * values[7:], values.dtype)

@@ -1,6 +1,6 @@
-"""Writes a clip as an Epic Fight or TiedUp file."""
+"""Writes fitted keys as an Epic Fight or TiedUp clip in the ATTRIBUTES format."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -18,97 +18,142 @@ from ..model.biped import COORD
 from ..settings import EpicFightClip
 from .player import clip_player
 
-AT_REST = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
+REST_KEY = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
+"""The key that holds a joint in its rest pose."""
+_KEY_DECIMALS = 5
+_TIME_DECIMALS = 6
+
+# The columns of an array that has one row for each key of a track.
+_TIME = 0
+_LOCATION = slice(1, 4)
+_QUATERNION = slice(4, 8)
+_SCALE = slice(8, 11)
 
 
 class ClipEncoding:
+    """The `Encoding` through which the fitter writes and replays one Epic Fight or TiedUp clip.
+
+    `command` is the clip's `invocation_command`. `known` names the joints that the armature has in the game.
+    """
+
     shares_times = True
 
     def __init__(
         self, clip: EpicFightClip, skeleton: Skeleton, dialect: Dialect, command: str, known: set[str]
     ) -> None:
-        """`known` names the joints that the game's armature has."""
         self.tick = dialect.tick
-        self._clip, self._skeleton, self._command, self._known = clip, skeleton, command, known
-        self._from_rest = rotations.product(
-            rotations.inverse(rotations.from_matrix(skeleton.rest[:, None, :3, :3])), np.eye(4)
-        )
-        self._decimals = 5 + extra_decimals(clip.tolerance)
+        self._clip = clip
+        self._skeleton = skeleton
+        self._command = command
+        self._known = known
+        self._decimals = _KEY_DECIMALS + extra_decimals(clip.tolerance)
+        # A product with a fixed quaternion is linear, so `quaternions @ matrix` takes the rest rotation out of all of
+        # a joint's keys at once. The matrices have the shape (joints, 4, 4).
+        inverse_rest = rotations.inverse(rotations.from_matrix(skeleton.rest[:, None, :3, :3]))
+        self._remove_rest_rotation = rotations.product(inverse_rest, np.eye(4))
 
     def rotation_values(self, quaternions: Floats) -> Floats:
+        """Return the quaternions as they are, because the game interpolates their components."""
         return quaternions
 
     def as_quaternions(self, values: Floats) -> Floats:
+        """Return interpolated components as unit quaternions."""
         return normalized(values)
 
     def write(self, tracks: list[JointTracks]) -> Json:
-        written = [self._track(joint, each) for joint, each in enumerate(tracks)]
-        kept = {track["name"] for track in written if self._matters(track)}
-        # The game takes the length from the joints that it knows, so one of them must have a track.
-        known = [name for name in self._skeleton.names if name in self._known]
-        if kept.isdisjoint(known):
-            kept.update(known[:1])
-        kept = kept or {self._skeleton.names[0]}
-        of_tracks = self._clip.foreign.get("tracks", {})
+        """Return the content of the clip's file, with the tracks that it needs and its imported fields."""
+        all_tracks = [self._track_json(joint, joint_tracks) for joint, joint_tracks in enumerate(tracks)]
+        needed = self._needed_joints(all_tracks)
+        foreign = self._clip.foreign
+        track_fields = foreign.get("tracks", {})
+        animation = [track | track_fields.get(track["name"], {}) for track in all_tracks if track["name"] in needed]
         return {
-            "constructor": {"invocation_command": self._command} | self._clip.foreign.get("constructor", {}),
+            "constructor": {"invocation_command": self._command} | foreign.get("constructor", {}),
             "format": "ATTRIBUTES",
-            "animation": [track | of_tracks.get(track["name"], {}) for track in written if track["name"] in kept],
-            **self._clip.foreign.get("epicfight", {}),
+            "animation": animation,
+            **foreign.get("epicfight", {}),
         }
 
     def player(self, written: Json) -> Player:
+        """Return a function that plays the written clip as the game would."""
         return clip_player(self._skeleton, written)
 
     def count_keys(self, written: Json) -> int:
+        """Return the number of keys in all tracks together."""
         return sum(len(track["time"]) for track in written["animation"])
 
-    def _matters(self, track: Json) -> bool:
-        return track["name"] == COORD or _is_driven(self._clip, track)
+    def _needed_joints(self, tracks: list[Json]) -> set[str]:
+        """Return the names of the tracks to write. There is always at least one."""
+        needed = {track["name"] for track in tracks if track["name"] == COORD or _is_driven(self._clip, track)}
+        # The game takes the clip's length from the joints that it knows, so one of those must have a track.
+        known = [name for name in self._skeleton.names if name in self._known]
+        if known and needed.isdisjoint(known):
+            needed.add(known[0])
+        return needed or {self._skeleton.names[0]}
 
-    def _track(self, joint: int, tracks: JointTracks) -> Json:
+    def _track_json(self, joint: int, tracks: JointTracks) -> Json:
+        """Return one joint's track, with its keys made relative to its rest pose."""
         rest = self._skeleton.rest[joint]
-        relative = normalized(tracks.rotation.values) @ self._from_rest[joint]
+        quaternions = rotations.continuous(normalized(tracks.rotation.values) @ self._remove_rest_rotation[joint])
         location = (tracks.position.values - rest[:3, 3]) @ rest[:3, :3]
-        keys = np.column_stack([tracks.position.times, location, rotations.continuous(relative), tracks.scale.values])
+        keys = np.column_stack([tracks.position.times, location, quaternions, tracks.scale.values])
         if len(keys) == 1:
-            # A length of zero would make the game's loop divide by it.
+            # The game divides by the length of a clip that loops, so a single pose lasts for one tick.
             keys = np.repeat(keys, 2, axis=0)
-            keys[1, 0] = TICK
-        # A step of half a turn has no shorter way round, so it gets a key in the middle.
-        if len(halves := np.flatnonzero(dots(keys[:-1, 4:8], keys[1:, 4:8]) <= np.cos(HALF_TURN / 2))):
-            keys = np.insert(keys, halves + 1, (keys[halves] + keys[halves + 1]) / 2, axis=0)
-            keys[:, 4:8] = normalized(keys[:, 4:8])
+            keys[1, _TIME] = TICK
+        keys = _split_half_turns(keys)
+        fields = {"loc": keys[:, _LOCATION], "rot": keys[:, _QUATERNION], "sca": keys[:, _SCALE]}
         return {
             "name": self._skeleton.names[joint],
-            "time": np.round(keys[:, 0], 6).tolist(),
-            "transform": NumericRows({"loc": keys[:, 1:4], "rot": keys[:, 4:8], "sca": keys[:, 8:]}, self._decimals),
+            "time": np.round(keys[:, _TIME], _TIME_DECIMALS).tolist(),
+            "transform": NumericRows(fields, self._decimals),
         }
 
 
-def _is_at_rest(track: Json, fields: tuple[str, ...] = tuple(AT_REST)) -> bool:
-    return all(key[field] == AT_REST[field] for key in track["transform"] for field in fields)
+def _split_half_turns(keys: Floats) -> Floats:
+    """Return the keys with another in the middle of each half turn, which the game could play either way round."""
+    starts = np.flatnonzero(dots(keys[:-1, _QUATERNION], keys[1:, _QUATERNION]) <= np.cos(HALF_TURN / 2))
+    if len(starts):
+        keys = np.insert(keys, starts + 1, (keys[starts] + keys[starts + 1]) / 2, axis=0)
+        keys[:, _QUATERNION] = normalized(keys[:, _QUATERNION])
+    return keys
+
+
+def _is_at_rest(track: Json, fields: Collection[str]) -> bool:
+    for key in track["transform"]:
+        for field in fields:
+            if key[field] != REST_KEY[field]:
+                return False
+    return True
 
 
 def _is_driven(clip: EpicFightClip, track: Json) -> bool:
-    """A keyed joint may be held at rest on purpose: in an overlay that says so, or that lists it."""
-    is_held = clip.format_settings.overlay or any(
-        track["name"] in each.joints for each in clip.format_settings.bindings
-    )
-    return (is_held and track["name"] in clip.keyed_bones) or not _is_at_rest(track)
+    """Return whether the clip moves the track's joint, or holds it at rest on purpose.
+
+    A keyed joint is held on purpose if the clip has Overlay ticked, or if one of its bindings lists the joint.
+    """
+    settings = clip.format_settings
+    is_listed = any(track["name"] in binding.joints for binding in settings.bindings)
+    if track["name"] in clip.keyed_bones and (settings.overlay or is_listed):
+        return True
+    return not _is_at_rest(track, REST_KEY)
 
 
 def moved_joints(clip: EpicFightClip, written: Json) -> tuple[str, ...]:
+    """Return the joints that the written clip moves or holds at rest on purpose. Coord is not a joint."""
     return tuple(track["name"] for track in written["animation"] if track["name"] != COORD and _is_driven(clip, track))
 
 
 def coord_findings(clip: EpicFightClip, written: Json) -> Iterator[Finding]:
+    """Yield a finding for each kind of motion in the written Coord track that the game ignores."""
     for track in written["animation"]:
         if track["name"] != COORD:
             continue
         if not _is_at_rest(track, ("rot", "sca")):
-            message = f'"{clip.source}" turns or scales Coord, and the game reads only its movement.'
-            yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)
+            template = 'The clip "{clip}" rotates or scales the bone Coord, but the game reads only its location.'
+            remedy = "Put the rotation and the scale on the root bone."
+            yield codes.COORD_IGNORED(template, args={"clip": clip.source}, remedy=remedy, bone=COORD, clip=clip.source)
         if not _is_at_rest(track, ("loc",)) and not clip.format_settings.clip_class.is_action:
-            message = f'"{clip.source}" moves Coord, which the game reads only in an action or an attack.'
-            yield codes.COORD_IGNORED(message, bone=COORD, clip=clip.source)
+            template = 'The clip "{clip}" moves the bone Coord, but a clip of its Class does not move the entity.'
+            remedy = "Set the clip's Class to Action, or move the root bone in place of Coord."
+            yield codes.COORD_IGNORED(template, args={"clip": clip.source}, remedy=remedy, bone=COORD, clip=clip.source)

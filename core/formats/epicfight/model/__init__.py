@@ -1,1 +1,1 @@
-"""Epic Fight armatures, meshes and cloth."""
+"""Writes Epic Fight armatures, skinned meshes and cloth, and describes the built-in biped."""

@@ -1,4 +1,4 @@
-"""Which bones become joints, whether they are the biped's, and the armature file if not."""
+"""Chooses the bones that become joints, compares them with the built-in biped, and writes them as an armature."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,18 +19,23 @@ from ..dialects import Dialect
 from .biped import BIPED, COORD, GAME_AXES
 
 MOST_JOINTS = 1000
-_DEEPEST_CHAIN = 150
+"""The game's limit on the joints of one armature."""
+_LONGEST_CHAIN = 150
+"""Blockrig's limit on the joints from the root to a tip. Each one nests the file's JSON two levels deeper."""
+_REST_ANGLE_TOLERANCE = np.radians(0.25)
+_REST_DISTANCE_TOLERANCE = 0.1 / PIXELS_PER_BLOCK
+_DECIMALS = 6
 
 
 def kept_bones(model: Model) -> list[int]:
-    """All but the controls: those with Deform off that carry no object."""
+    """Return the indices of the bones that are exported: Coord, and those that deform or carry an object."""
     return [
         index for index, bone in enumerate(model.bones) if bone.deform or index in model.carriers or bone.name == COORD
     ]
 
 
 def joint_parents(skeleton: Skeleton) -> dict[str, str | None]:
-    """The hierarchy as the game sees it, which is without Coord."""
+    """Return the name of each joint's parent, or None for a root. Coord is left out, as it is in the game."""
     parents: dict[str, str | None] = {}
     for joint in skeleton.joints:
         parent = None if joint.parent == NO_PARENT else skeleton.names[joint.parent]
@@ -39,94 +44,172 @@ def joint_parents(skeleton: Skeleton) -> dict[str, str | None]:
     return parents
 
 
+def root_joints(skeleton: Skeleton) -> list[str]:
+    """Return the names of the joints that have no parent apart from Coord."""
+    return [name for name, parent in joint_parents(skeleton).items() if parent is None]
+
+
 def epic_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
+    """Return the model's exported bones as a skeleton, and report what the game could not load.
+
+    With `fix`, several roots get a new joint as their common parent.
+    """
+    frames = {}
     coord = model.bone_index.get(COORD)
-    # The game reads Coord's movement along its own axes, however the bone points.
-    frames = {} if coord is None else {coord: affine(GAME_AXES[:3, :3], model.bones[coord].head)}
+    if coord is not None:
+        # The game reads Coord's movement along the game's axes, however the bone points.
+        frames[coord] = affine(GAME_AXES[:3, :3], model.bones[coord].head)
     kept = kept_bones(model)
     skeleton = skeleton_of(model, kept, frames)
-    roots = [name for name, parent in joint_parents(skeleton).items() if parent is None]
-    if len(roots) > 1 and fix:
-        skeleton = _with_single_root(model, kept, frames, roots, report)
-    elif len(roots) > 1:
-        message = f'"{model.armature}" has several root bones, {listed(roots)}, and the game reads only the first.'
-        report.add(codes.SEVERAL_ROOTS(message, object=model.armature, bone=roots[1]))
-    elif not roots:
-        report.add(codes.NO_BONES(f'"{model.armature}" has only control bones.', object=model.armature))
 
-    depths: list[int] = []
-    for parent in skeleton.parents:
-        depths.append(1 if parent == NO_PARENT else depths[parent] + 1)
-    if len(depths) > MOST_JOINTS or max(depths, default=0) > _DEEPEST_CHAIN:
-        message = (
-            f'"{model.armature}" has {len(depths)} joints, {max(depths)} in one chain; '
-            f"the limits are {MOST_JOINTS} and {_DEEPEST_CHAIN}."
-        )
-        report.add(codes.TOO_MANY_JOINTS(message, object=model.armature))
+    roots = root_joints(skeleton)
+    if not roots:
+        template = 'No bone of "{armature}" can be exported as a joint, because none deforms or carries an object.'
+        report.add(codes.NO_BONES(template, args={"armature": model.armature}, object=model.armature))
+    elif len(roots) > 1 and fix:
+        skeleton = _with_single_root(model, kept, frames)
+        template = 'The root bones {roots} are exported below a new root joint, "{root}".'
+        args = {"roots": listed(roots), "root": skeleton.names[0]}
+        report.add(codes.FIXED(template, args=args, object=model.armature))
+    elif len(roots) > 1:
+        template = '"{armature}" has the root bones {roots}, but the game would load only the first.'
+        args = {"armature": model.armature, "roots": listed(roots)}
+        report.add(codes.SEVERAL_ROOTS(template, args=args, object=model.armature, bone=roots[1]))
+    report.add(*_size_findings(skeleton, model.armature))
     return skeleton
 
 
-def _with_single_root(
-    model: Model, kept: list[int], frames: dict[int, Floats], roots: list[str], report: Report
-) -> Skeleton:
-    """The armature object stands in as the root."""
-    name = new_root_name([bone.name for bone in model.bones])
-    report.add(codes.FIXED(f'{listed(roots)} are exported under a new root joint, "{name}".', object=model.armature))
+def _with_single_root(model: Model, kept: list[int], frames: dict[int, Floats]) -> Skeleton:
+    """Return the skeleton of the `kept` bones, with the armature object as a joint above them all."""
     root, *others = skeleton_of(model, [ARMATURE_OBJECT, *kept], frames).joints
+    name = new_root_name([bone.name for bone in model.bones])
     return Skeleton((replace(root, name=name, frame=GAME_AXES), *others))
 
 
+def _size_findings(skeleton: Skeleton, armature: str) -> Iterator[Finding]:
+    depths: list[int] = []
+    for parent in skeleton.parents:
+        depths.append(1 if parent == NO_PARENT else depths[parent] + 1)
+    if len(depths) > MOST_JOINTS:
+        template = '"{armature}" has {count} joints, but the game loads at most {limit}.'
+        args = {"armature": armature, "count": len(depths), "limit": MOST_JOINTS}
+        yield codes.TOO_MANY_JOINTS(template, args=args, object=armature)
+    elif max(depths, default=0) > _LONGEST_CHAIN:
+        template = '"{armature}" has a chain of {count} joints, but Blockrig exports at most {limit} in one chain.'
+        args = {"armature": armature, "count": max(depths), "limit": _LONGEST_CHAIN}
+        yield codes.TOO_MANY_JOINTS(template, args=args, object=armature)
+
+
 def is_biped(skeleton: Skeleton) -> bool:
+    """Return whether the joints have exactly the names of the built-in biped's."""
     return joint_parents(skeleton).keys() == BIPED.keys()
 
 
 def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterator[Finding]:
+    """Yield how the skeleton differs from the built-in biped, unless it is clearly meant to be another creature."""
     parents = joint_parents(skeleton)
     unknown = [name for name in parents if name not in BIPED]
     missing = [name for name in BIPED if name not in parents]
-    faults = [
-        f"{label} {listed(names)}"
-        for label, names in (("has the unknown joints", unknown), ("lacks", missing))
-        if names
-    ]
-    if faults and not dialect.target.has(Feature.OWN_ARMATURE):
-        message = (
-            f'{dialect.target.label} plays only its biped\'s joints, and "{model.armature}" {", and ".join(faults)}.'
-        )
-        yield codes.NOT_THE_BIPED(message, object=model.armature)
-    elif faults and len(missing) < len(BIPED) / 2:
-        message = f'"{model.armature}" {", and ".join(faults)}, so it gets its own armature instead of the biped.'
-        yield codes.NOT_THE_BIPED(message, object=model.armature)
-    if faults and dialect.target.has(Feature.OWN_ARMATURE) and len(missing) >= len(BIPED) / 2:
-        return
+    has_other_joints = bool(unknown or missing)
+    gets_own_armature = has_other_joints and dialect.target.has(Feature.OWN_ARMATURE)
+    if gets_own_armature:
+        if len(missing) >= len(BIPED) / 2:
+            return
+        yield _own_armature_finding(model.armature, unknown, missing)
+    elif has_other_joints:
+        yield _biped_only_finding(model.armature, unknown, missing, dialect)
+
+    missing_by_lower_case = {name.lower(): name for name in missing}
     for name in unknown:
-        if meant := next((each for each in missing if each.lower() == name.lower()), None):
-            yield codes.JOINT_MISCASED(f'The game calls "{name}" "{meant}", and case matters.', bone=name)
+        if name.lower() in missing_by_lower_case:
+            template = 'The game does not take the bone "{bone}" for the biped\'s "{joint}", because case matters.'
+            args = {"bone": name, "joint": missing_by_lower_case[name.lower()]}
+            yield codes.JOINT_MISCASED(template, args=args, bone=name)
+
     shared = [joint for joint in skeleton.joints if joint.name in BIPED]
-    for name in (joint.name for joint in shared):
-        if (usual := BIPED[name].parent) != parents[name] and usual not in missing:
-            actual, usual = (f'"{each}"' if each else "nothing" for each in (parents[name], usual))
-            message = f'"{name}" hangs from {actual}, and in the game\'s biped from {usual}.'
-            yield codes.JOINT_MISPARENTED(message, object=model.armature, bone=name)
-    differing = [joint.name for joint in shared if _rests_elsewhere(joint.frame, BIPED[joint.name].frame)]
-    if differing and not (faults and dialect.target.has(Feature.OWN_ARMATURE)):
-        message = f"{listed(differing)} do not rest as in the game's biped, which will play them differently."
-        yield codes.BIPED_REST_DIFFERS(message, object=model.armature, bone=differing[0])
+    for joint in shared:
+        biped_parent = BIPED[joint.name].parent
+        if parents[joint.name] != biped_parent and biped_parent not in missing:
+            yield _wrong_parent_finding(model.armature, joint.name, parents[joint.name], biped_parent)
+
+    moved = [joint.name for joint in shared if _rest_differs(joint.frame, BIPED[joint.name].frame)]
+    if moved and not gets_own_armature:
+        template = "These bones do not rest as in the game's biped, so clips will look different in the game: {bones}."
+        yield codes.BIPED_REST_DIFFERS(template, args={"bones": listed(moved)}, object=model.armature, bone=moved[0])
 
 
-def _rests_elsewhere(frame: Floats, standard: Floats) -> bool:
-    apart = lengths((frame - standard).T)
-    return bool(apart[:3].max() > np.radians(0.25) or apart[3] > 0.1 / PIXELS_PER_BLOCK)
+def _own_armature_finding(armature: str, unknown: list[str], missing: list[str]) -> Finding:
+    """Return the warning for a rig that is nearly the biped, and is exported with an armature of its own."""
+    if unknown and missing:
+        template = (
+            '"{armature}" is exported with its own armature, because it differs from the biped. '
+            "It lacks {missing}, and the biped lacks {unknown}."
+        )
+    elif unknown:
+        template = '"{armature}" is exported with its own armature, because the biped lacks {unknown}.'
+    else:
+        template = '"{armature}" is exported with its own armature, because it lacks the biped\'s {missing}.'
+    args = {"armature": armature, "unknown": listed(unknown), "missing": listed(missing)}
+    return codes.NOT_THE_BIPED(template, args=args, object=armature)
+
+
+def _biped_only_finding(armature: str, unknown: list[str], missing: list[str], dialect: Dialect) -> Finding:
+    """Return the warning for a rig that is not the biped, although the mod has no other armature."""
+    if unknown and missing:
+        template = (
+            '{target} plays clips only on its biped, and will move only the joints that "{armature}" shares with it. '
+            "It lacks {missing}, and the biped lacks {unknown}."
+        )
+    elif unknown:
+        template = '{target} plays clips only on its biped, so it will ignore these bones of "{armature}": {unknown}.'
+    else:
+        template = '{target} plays clips only on its biped, but "{armature}" lacks the biped\'s {missing}.'
+    args = {
+        "target": dialect.target.label,
+        "armature": armature,
+        "unknown": listed(unknown),
+        "missing": listed(missing),
+    }
+    return codes.NOT_THE_BIPED(template, args=args, object=armature)
+
+
+def _wrong_parent_finding(armature: str, bone: str, parent: str | None, biped_parent: str | None) -> Finding:
+    remedy = None
+    if parent is None:
+        template = 'The bone "{bone}" has no parent, but in the game\'s biped its parent is "{biped_parent}".'
+    elif biped_parent is None:
+        template = 'The bone "{bone}" has the parent "{parent}", but in the game\'s biped it is the root.'
+        remedy = "Clear the bone's parent, or parent it to Coord."
+    else:
+        template = 'The bone "{bone}" has the parent "{parent}", but in the game\'s biped that is "{biped_parent}".'
+    args = {"bone": bone, "parent": parent, "biped_parent": biped_parent}
+    return codes.JOINT_MISPARENTED(template, args=args, remedy=remedy, object=armature, bone=bone)
+
+
+def _rest_differs(frame: Floats, biped_frame: Floats) -> bool:
+    """Return whether two rest matrices, of shape (4, 4), differ by more than the tolerances."""
+    # The first three columns are unit axes, so the distance between two of them is about their angle in radians.
+    distances = lengths((frame - biped_frame).T)
+    return bool(distances[:3].max() > _REST_ANGLE_TOLERANCE or distances[3] > _REST_DISTANCE_TOLERANCE)
 
 
 def armature_json(skeleton: Skeleton, old_order: object = None) -> Json:
-    """A mesh in the same file refers to joints by position, so an order that still fits is kept."""
+    """Return the `armature` of a file: the list of joints, and their hierarchy with the rest matrices.
+
+    A mesh refers to joints by their place in that list, so `old_order` is kept if it lists exactly these joints.
+    """
     parents = joint_parents(skeleton)
     frames = dict(zip(skeleton.names, skeleton.frames, strict=True))
-    nodes: dict[str | None, Json] = {None: {"children": []}}
+    roots: list[Json] = []
+    nodes: dict[str, Json] = {}
     for name, parent in parents.items():
-        rest = frames[name] if parent is None else np.linalg.inv(frames[parent]) @ frames[name]
-        nodes[name] = {"name": name, "transform": rounded(rest.ravel(), 6), "children": []}
-        nodes[parent]["children"].append(nodes[name])
+        if parent is None:
+            rest = frames[name]
+            siblings = roots
+        else:
+            rest = np.linalg.inv(frames[parent]) @ frames[name]
+            siblings = nodes[parent]["children"]
+        nodes[name] = {"name": name, "transform": rounded(rest.ravel(), _DECIMALS), "children": []}
+        siblings.append(nodes[name])
     still_fits = isinstance(old_order, list) and sorted(map(str, old_order)) == sorted(parents)
-    return {"joints": old_order if still_fits else list(parents), "hierarchy": nodes[None]["children"]}
+    return {"joints": old_order if still_fits else list(parents), "hierarchy": roots}

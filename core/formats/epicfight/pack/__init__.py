@@ -1,1 +1,1 @@
-"""Epic Fight and TiedUp packs."""
+"""Finds the files of an Epic Fight or TiedUp pack, and edits TiedUp's item files."""

@@ -1,17 +1,16 @@
-"""The files of an Epic Fight or TiedUp pack, by what they are and by their id."""
+"""Finds the files of an Epic Fight or TiedUp pack by their kind and their id."""
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from ....files import file_tree, json_read
 from ....files.json_node import Node
 from ....report.findings import BlockrigError, Finding
-from ..dialects import EPIC_FIGHT, TIEDUP, Dialect
+from ..dialects import DIALECTS, EPIC_FIGHT, TIEDUP, Dialect
 from ..model.biped import BIPED
 
-_KINDS = {
+_PATH_PATTERNS = {
     "layer": r"animmodels/animations/((?:.+/)?)data/([^/]+)",
     "first person": r"animmodels/animations/((?:.+/)?)pov/([^/]+)",
     "clip": r"animmodels/animations/(.+)",
@@ -20,64 +19,96 @@ _KINDS = {
     "item": r"tiedup_items/(.+)",
     "motion": r"tiedup/living_motions/(.+)",
 }
-_FOLDER = re.compile(r"(.*/)?(assets|data)/([^/]+)/((?:animmodels|models|tiedup_items|tiedup|textures)/.+)")
+"""The path of each kind of JSON file inside a namespace's folder. The first pattern that matches counts, and its groups
+together are the path in the file's id."""
+_PATH_IN_PACK = re.compile(r"(.*/)?(assets|data)/([^/]+)/((?:animmodels|models|tiedup_items|tiedup|textures)/.+)")
+"""Splits a path into the pack's folder, "assets" or "data", the namespace and the rest."""
 
 
 @dataclass(frozen=True)
 class Place:
+    """What a file's path says about its role in a pack."""
+
     kind: str
+    """One of "clip", "layer", "first person", "mask", "mesh", "item", "motion" and "other". A file that holds only an
+    armature is a "mesh" too, and a texture is "other"."""
     identifier: str
-    """For a sub-file, its clip's."""
+    """The id by which other files name it. A layer or first-person file has the id of its clip."""
     top: str
+    """The folder at the top of the pack that the file is in, which is "assets" or "data"."""
     root: Path
+    """The pack's folder."""
 
 
 def place_of(path: Path) -> Place | None:
-    if not (match := _FOLDER.fullmatch(path.absolute().as_posix())):
+    """Return a file's role in its pack, or None if the path is not one that such a pack uses."""
+    in_pack = _PATH_IN_PACK.fullmatch(path.absolute().as_posix())
+    if not in_pack:
         return None
-    root, top, namespace, rest = match.groups()
-    for kind, pattern in _KINDS.items():
-        if found := re.fullmatch(rf"{pattern}\.json", rest):
-            return Place(kind, f"{namespace}:{''.join(found.groups())}", top, Path(root))
+    root, top, namespace, rest = in_pack.groups()
+    for kind, pattern in _PATH_PATTERNS.items():
+        if match := re.fullmatch(rf"{pattern}\.json", rest):
+            return Place(kind, f"{namespace}:{''.join(match.groups())}", top, Path(root))
     return Place("other", f"{namespace}:{rest}", top, Path(root))
 
 
 class JavaPack:
+    """An index of the files of a pack. A file is parsed when it is first asked for. `Place` lists the kinds."""
+
     def __init__(self, tree: file_tree.Tree) -> None:
         self.files: dict[tuple[str, str], dict[str, file_tree.PackFile]] = {}
-        """By kind and id, then by assets or data."""
+        """The copies of each file by its kind and id, and then by "assets" or "data"."""
         for file in tree.values():
             if place := place_of(file.path):
                 self.files.setdefault((place.kind, place.identifier), {})[place.top] = file
         self.namespaces = {identifier.partition(":")[0] for _, identifier in self.files}
         self.passed_over: list[Finding] = []
-        self.document = cache(self._document)
+        """A warning for each file that `document` could not read."""
+        self._documents: dict[tuple[str, str], Node] = {}
 
     @classmethod
     def around(cls, path: Path) -> "JavaPack":
+        """Return the pack that the file at `path` lies in, or an empty pack if it lies in none."""
         place = place_of(path)
-        return cls(file_tree.files_of(place.root, ("assets", "data")) if place else {})
+        if place is None:
+            return cls({})
+        return cls(file_tree.files_of(place.root, ("assets", "data")))
 
     def identifiers(self, kind: str) -> list[str]:
-        return [identifier for each, identifier in self.files if each == kind]
+        """Return the ids of all files of one kind."""
+        return [identifier for file_kind, identifier in self.files if file_kind == kind]
 
     def file(self, kind: str, identifier: str) -> file_tree.PackFile | None:
-        return next(iter(self.files.get((kind, identifier), {}).values()), None)
+        """Return the first copy of a file, or None if the pack has none."""
+        copies = self.files.get((kind, identifier), {})
+        return next(iter(copies.values()), None)
+
+    def document(self, kind: str, identifier: str) -> Node:
+        """Return the parsed content of a file. The node is empty if the file is missing or unreadable."""
+        if (kind, identifier) not in self._documents:
+            self._documents[kind, identifier] = self._parse(kind, identifier)
+        return self._documents[kind, identifier]
 
     def joints_of(self, armature: str) -> list[str]:
-        """Empty if they are not known."""
-        if armature in (EPIC_FIGHT.biped, TIEDUP.biped):
+        """Return the joints of the armature with this id, or none if it is neither a biped nor in the pack."""
+        if any(armature == dialect.biped for dialect in DIALECTS.values()):
             return list(BIPED)
-        return [each.value for each in self.document("mesh", armature)["armature"]["joints"].texts()]
+        return [node.value for node in self.document("mesh", armature)["armature"]["joints"].texts()]
 
     def likely_dialect(self, clip_id: str) -> Dialect:
-        return TIEDUP if self.identifiers("item") or "/" not in clip_id else EPIC_FIGHT
+        """Guess the dialect of a clip that has no constructor.
 
-    def _document(self, kind: str, identifier: str) -> Node:
-        """Empty if it is missing or unreadable."""
-        try:
-            if file := self.file(kind, identifier):
+        Only TiedUp has item files, and Epic Fight's clips usually lie in a sub-folder.
+        """
+        if self.identifiers("item") or "/" not in clip_id:
+            return TIEDUP
+        return EPIC_FIGHT
+
+    def _parse(self, kind: str, identifier: str) -> Node:
+        file = self.file(kind, identifier)
+        if file:
+            try:
                 return file.document()
-        except BlockrigError as error:
-            self.passed_over += json_read.passed_over(error)
+            except BlockrigError as error:
+                self.passed_over += json_read.passed_over(error)
         return Node(None, json_read.NOWHERE)

@@ -1,4 +1,8 @@
-"""TiedUp's item files: which clip plays for which motion, and the item's cloth."""
+"""Checks and edits TiedUp's item files, which say which clips an item plays and which cloth it has.
+
+An item has one slot for each living motion, such as IDLE, and one for each one-shot event, such as on_equip. A slot
+holds at most one clip. A piece of cloth in an item file is called a strand.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -7,147 +11,257 @@ from typing import Any
 
 from .... import names
 from ....files.json_node import Node
-from ....files.json_read import Json
+from ....files.json_read import NOWHERE, Json
 from ....model.clip import Loop
 from ....report import codes
 from ....report.findings import Code, Finding, Severity
 from ....report.templates import listed
 from ..settings import Binding, ClipClass, EpicFightClip
 
-GAITS = ("WALK", "RUN", "SNEAK", "SWIM")
+_GAITS = ("WALK", "RUN", "SNEAK", "SWIM")
 SELECTED_MOTIONS = (
-    *("IDLE", *GAITS, "JUMP", "FALL"),
-    *("POSE_DOG", "POSE_FURNITURE_SEAT", "POSE_KNEEL_BOUND", "STRUGGLE", "POSE_SLEEP_BOUND"),
+    "IDLE",
+    *_GAITS,
+    "JUMP",
+    "FALL",
+    "POSE_DOG",
+    "POSE_FURNITURE_SEAT",
+    "POSE_KNEEL_BOUND",
+    "STRUGGLE",
+    "POSE_SLEEP_BOUND",
 )
-_RARE_MOTIONS = ("SIT", "KNEEL", "SLEEP", "FLOAT", "LANDING_RECOVERY")
-MOTIONS = (*SELECTED_MOTIONS, *_RARE_MOTIONS, "POSE_UNCONSCIOUS")
+"""The living motions that TiedUp plays on a player."""
+_NPC_MOTIONS = ("SIT", "KNEEL", "SLEEP", "FLOAT", "LANDING_RECOVERY")
+"""The living motions that TiedUp plays on NPCs at most."""
+MOTIONS = (*SELECTED_MOTIONS, *_NPC_MOTIONS, "POSE_UNCONSCIOUS")
+"""Every living motion that is built into TiedUp."""
 ONE_SHOTS = ("on_equip", "on_unequip")
 MOST_OVERLAYS = 4
-_OWN_FIELDS = ("animation", "mode", "joints")
+"""How many overlays the game plays at once."""
+_BINDING_FIELDS = ("animation", "mode", "joints")
+"""The fields of a binding that Blockrig writes."""
 
 
 @dataclass(frozen=True)
 class Bound:
-    """A binding of a written clip, with its item and motion as the game names them."""
+    """An exported clip together with one of its bindings."""
 
     binding: Binding
+    """The binding, with its item and its motion spelled as in the game."""
     clip: EpicFightClip
     identifier: str
+    """The clip's id."""
     moved: tuple[str, ...]
+    """The joints that the clip moves or holds at rest on purpose."""
 
     @property
     def joints(self) -> list[str]:
+        """Return the joints that the clip drives as an overlay."""
         return list(self.binding.joints or self.moved)
 
     @property
     def slot(self) -> str:
+        """Return the living motion or the one-shot event that plays the clip."""
         return self.binding.role if self.binding.role in ONE_SHOTS else self.binding.motion
 
     @property
-    def value(self) -> Any:
+    def value(self) -> str | Json:
+        """Return what the item file holds in the slot: the clip's id, or an object for an overlay."""
         if self.binding.role != "OVERLAY":
             return self.identifier
         return {"animation": self.identifier, "mode": "OVERLAY", "joints": self.joints}
 
 
-def motion_fault(motion: str, custom: Collection[str]) -> tuple[Code, str] | None:
+def motion_findings(node: Node, motion: str) -> Iterator[Finding]:
+    """Yield a finding at `node`, a binding in an item file, unless TiedUp plays its motion on a player."""
     if motion in SELECTED_MOTIONS:
-        return None
-    if motion in _RARE_MOTIONS:
-        return codes.MOTION_NOT_SELECTED, f"TiedUp selects {motion} for NPCs at most, so a player never shows it."
-    if motion in MOTIONS or motion in custom or names.is_game_id(motion):
-        return codes.MOTION_NOT_SELECTED, f"Nothing in TiedUp itself selects {motion}."
-    return codes.UNKNOWN_MOTION, f'There is no living motion "{motion}".'
+        return
+    if motion in _NPC_MOTIONS:
+        template = "TiedUp plays {motion} on NPCs at most, so a player will never show this clip."
+        yield node.finding(template, codes.MOTION_NOT_SELECTED, args={"motion": motion})
+    elif _is_motion(motion):
+        template = "TiedUp itself never plays {motion}, so this clip will not show."
+        yield node.finding(template, codes.MOTION_NOT_SELECTED, args={"motion": motion})
+    else:
+        template = 'There is no living motion "{motion}", so this clip will never play.'
+        remedy = "Name a built-in motion in capitals, such as IDLE, or a custom one by its whole id."
+        yield node.finding(template, codes.UNKNOWN_MOTION, args={"motion": motion}, remedy=remedy)
+
+
+def motion_fault(motion: str, custom: Collection[str]) -> tuple[Code, str] | None:
+    """Return the code and the message of the `motion_findings`, or None if there are none. `custom` is unused."""
+    for finding in motion_findings(Node(None, NOWHERE), motion):
+        return codes.ALL[finding.code], finding.message
+    return None
+
+
+def _is_motion(motion: str) -> bool:
+    """Return whether this is a built-in living motion, or an id that a pack could define as one."""
+    return motion in MOTIONS or names.is_game_id(motion)
 
 
 def findings(bound: Sequence[Bound], joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
-    by_slot, overlays = defaultdict(list), defaultdict(list)
-    for each in bound:
-        by_slot[each.binding.item, each.slot].append(each)
-        yield from (replace(found, clip=each.clip.source) for found in _findings_of(each, joints, custom))
-        if each.binding.role == "OVERLAY":
-            overlays[each.slot].append(each.clip.source)
-    for (item, slot), rivals in by_slot.items():
-        if len(rivals) > 1:
-            message = (
-                f'{listed(each.clip.source for each in rivals)} are all bound to {slot} of "{item}", which has one.'
-            )
-            yield codes.BINDING_CLASH(message, clip=rivals[1].clip.source)
-    for motion, clips in overlays.items():
+    """Yield what is wrong with the bindings of an export, one by one and together.
+
+    `joints` has the biped's joints, and `custom` has the ids of the model's own living motions.
+    """
+    clips_by_slot = defaultdict(list)
+    overlays_by_motion = defaultdict(list)
+    for entry in bound:
+        for finding in _binding_findings(entry, joints, custom):
+            yield replace(finding, clip=entry.clip.source)
+        clips_by_slot[entry.binding.item, entry.slot].append(entry.clip.source)
+        if entry.binding.role == "OVERLAY":
+            overlays_by_motion[entry.slot].append(entry.clip.source)
+
+    for (item, slot), clips in clips_by_slot.items():
+        if len(clips) > 1:
+            template = 'The clips {clips} are all bound to {slot} of the item "{item}", which can play only one.'
+            args = {"clips": listed(clips), "slot": slot, "item": item}
+            yield codes.BINDING_CLASH(template, args=args, clip=clips[1])
+    for motion, clips in overlays_by_motion.items():
         if len(clips) > MOST_OVERLAYS:
-            message = f"{listed(clips)} all overlay {motion}, and worn together only {MOST_OVERLAYS} play."
-            yield codes.TOO_MANY_OVERLAYS(message, clip=clips[-1])
+            yield codes.TOO_MANY_OVERLAYS(
+                "The clips {clips} all overlay {motion}. If their items are worn together, only {limit} will play.",
+                args={"clips": listed(clips), "motion": motion, "limit": MOST_OVERLAYS},
+                clip=clips[-1],
+            )
 
 
-def _findings_of(bound: Bound, joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
-    binding, clip, name = bound.binding, bound.clip, bound.clip.source
+def _binding_findings(bound: Bound, joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
+    binding = bound.binding
+    clip = bound.clip
     if binding.role in ONE_SHOTS:
         if clip.loop is Loop.LOOP:
-            yield codes.ONE_SHOT_LOOPS(f'"{name}" plays {binding.role}, and is set to loop.')
+            template = 'The clip "{clip}" is set to loop, but it is bound to {event}, which is meant to play once.'
+            yield codes.ONE_SHOT_LOOPS(template, args={"clip": clip.source, "event": binding.role})
         return
-    if fault := motion_fault(binding.motion, custom):
-        yield fault[0](f'"{name}" will not play. {fault[1]}')
-    if binding.motion in GAITS and clip.format_settings.clip_class is ClipClass.STATIC:
-        finding = codes.GAIT_IS_STATIC(f'"{name}" is bound to {binding.motion}, and keeps its pace at any speed.')
-        moves_legs = binding.role == "FULL_BODY" or any(each.startswith(("Thigh", "Leg")) for each in bound.joints)
+
+    if binding.motion not in SELECTED_MOTIONS:
+        yield _unplayed_motion(bound, custom)
+    if binding.motion in _GAITS and clip.format_settings.clip_class is ClipClass.STATIC:
+        template = 'The Static clip "{clip}" is bound to {motion}, so it will keep one pace at any speed of the player.'
+        finding = codes.GAIT_IS_STATIC(template, args={"clip": clip.source, "motion": binding.motion})
+        moves_legs = binding.role == "FULL_BODY" or any(joint.startswith(("Thigh", "Leg")) for joint in bound.joints)
         yield finding if moves_legs else replace(finding, severity=Severity.INFO)
-    if binding.role != "OVERLAY":
-        return
-    if unknown := [joint for joint in binding.joints if joint not in joints]:
-        yield codes.UNKNOWN_JOINT(f'The overlay "{name}" lists {listed(unknown)}, which the biped lacks.')
-    if still := [joint for joint in binding.joints if joint not in (*bound.moved, *unknown)]:
-        yield codes.JOINT_NOT_MOVED(f'The overlay "{name}" lists {listed(still)}, and never moves that.', bone=still[0])
-    if unlisted := [joint for joint in bound.moved if joint not in bound.joints]:
-        message = f'The overlay "{name}" moves {listed(unlisted)}, and does not list that.'
-        yield codes.JOINT_NOT_LISTED(message, bone=unlisted[0])
+    if binding.role == "OVERLAY":
+        yield from _overlay_findings(bound, joints)
+
+
+def _unplayed_motion(bound: Bound, custom: Collection[str]) -> Finding:
+    """Return the finding for a binding to a motion that TiedUp does not play on a player."""
+    motion = bound.binding.motion
+    args = {"clip": bound.clip.source, "motion": motion}
+    if motion in _NPC_MOTIONS:
+        template = 'The clip "{clip}" is bound to {motion}, which TiedUp plays on NPCs at most, and never on a player.'
+        return codes.MOTION_NOT_SELECTED(template, args=args)
+    if motion in custom or _is_motion(motion):
+        template = 'The clip "{clip}" is bound to {motion}, which TiedUp itself never plays.'
+        return codes.MOTION_NOT_SELECTED(template, args=args)
+    template = 'The clip "{clip}" is bound to "{motion}", but there is no such living motion.'
+    return codes.UNKNOWN_MOTION(template, args=args)
+
+
+def _overlay_findings(bound: Bound, joints: Collection[str]) -> Iterator[Finding]:
+    """Yield a finding for each way in which the joints that an overlay lists differ from those that it moves."""
+    clip_name = bound.clip.source
+    unknown = [joint for joint in bound.binding.joints if joint not in joints]
+    if unknown:
+        template = 'The overlay "{clip}" lists these bones, which are not joints of the biped: {joints}.'
+        remedy = "Select only joints of the biped, and click Use Selected Bones under the clip's Bindings."
+        yield codes.UNKNOWN_JOINT(template, args={"clip": clip_name, "joints": listed(unknown)}, remedy=remedy)
+
+    unmoved = [joint for joint in bound.binding.joints if joint in joints and joint not in bound.moved]
+    if unmoved:
+        template = 'The overlay "{clip}" lists these joints, but never moves them: {joints}.'
+        yield codes.JOINT_NOT_MOVED(template, args={"clip": clip_name, "joints": listed(unmoved)}, bone=unmoved[0])
+
+    unlisted = [joint for joint in bound.moved if joint not in bound.joints]
+    if unlisted:
+        yield codes.JOINT_NOT_LISTED(
+            'The overlay "{clip}" moves these joints without listing them, so that motion will not show: {joints}.',
+            args={"clip": clip_name, "joints": listed(unlisted)},
+            remedy="Select every joint that it should drive, and click Use Selected Bones under the clip's Bindings.",
+            bone=unlisted[0],
+        )
     if not bound.joints:
-        yield codes.JOINT_NOT_MOVED(f'The overlay "{name}" moves no joint.')
+        template = 'The overlay "{clip}" moves no joint, so it will show nothing.'
+        yield codes.JOINT_NOT_MOVED(template, args={"clip": clip_name}, remedy="Key a joint, or remove the binding.")
 
 
 def clip_named_by(value: Any) -> Any:
+    """Return the id of the clip in a slot's value, which is either that id or an object that holds it."""
     return value.get("animation") if isinstance(value, dict) else value
 
 
 def bound_clips(item: Node) -> Json:
-    """By motion or one-shot."""
-    one_shots = {key: item["animations"][key].value for key in ONE_SHOTS if item["animations"][key]}
-    return one_shots | {
-        motion: clip_named_by(each.value) for motion, each in item["animations"]["living_motions"].members()
-    }
+    """Return the id of the clip in each slot of an item file, by slot."""
+    animations = item["animations"]
+    clips = {event: animations[event].value for event in ONE_SHOTS if animations[event]}
+    for motion, binding in animations["living_motions"].members():
+        clips[motion] = clip_named_by(binding.value)
+    return clips
 
 
 def with_bindings(item: Node, ours: Json, gone: Json) -> Json:
-    """`ours` and `gone` are by motion or one-shot. A binding that is gone is removed if it still names its clip."""
+    """Return an item file's content with the bindings `ours` and without the bindings `gone`. Both are by slot.
+
+    A slot of `gone` stays if someone has put another clip into it.
+    """
     animations = item["animations"].without(())
     motions = item["animations"]["living_motions"].without(())
     for slot, value in gone.items():
-        table = animations if slot in ONE_SHOTS else motions
-        if clip_named_by(table.get(slot)) == clip_named_by(value):
-            del table[slot]
+        slots = animations if slot in ONE_SHOTS else motions
+        if clip_named_by(slots.get(slot)) == clip_named_by(value):
+            del slots[slot]
     for slot, value in ours.items():
-        table = animations if slot in ONE_SHOTS else motions
-        old = table.get(slot)
-        # Such as a pose_priority, whose place the guide does not give.
-        others = {key: each for key, each in old.items() if key not in _OWN_FIELDS} if isinstance(old, dict) else {}
-        as_object = value if isinstance(value, dict) else {"animation": value, "mode": "FULL_BODY"}
-        table[slot] = as_object | others if others else value
-    animations |= {"living_motions": motions} if motions or "living_motions" in animations else {}
-    return item.without(()) | ({"animations": animations} if animations or item["animations"] else {})
+        slots = animations if slot in ONE_SHOTS else motions
+        slots[slot] = _with_added_fields(value, slots.get(slot))
+
+    if motions or "living_motions" in animations:
+        animations["living_motions"] = motions
+    content = item.without(())
+    if animations or item["animations"]:
+        content["animations"] = animations
+    return content
+
+
+def _with_added_fields(value: str | Json, old: object) -> str | Json:
+    """Return a slot's new value with the fields that were added to its old one by hand, such as a pose_priority."""
+    if not isinstance(old, dict):
+        return value
+    added = {key: field for key, field in old.items() if key not in _BINDING_FIELDS}
+    if not added:
+        return value
+    if isinstance(value, dict):
+        return value | added
+    return {"animation": value, "mode": "FULL_BODY"} | added
 
 
 def strands_of(item: Node) -> list[Node]:
-    return [item["cloth"]] if isinstance(item["cloth"].value, dict) else item["cloth"].items()
+    """Return the strands of an item file, whose `cloth` is either one strand or a list of them."""
+    if isinstance(item["cloth"].value, dict):
+        return [item["cloth"]]
+    return item["cloth"].items()
 
 
 def with_cloth(item: Node, ours: Sequence[Json], earlier: Sequence[Json]) -> Json:
-    """Strands are told apart by their mesh. What was written `earlier` is taken back."""
-    strands = {each["mesh"].text(each.path): each.without(()) for each in strands_of(item)}
-    last = {str(strand.get("mesh")): strand for strand in earlier}
+    """Return an item file's content with the strands `ours` in place of those that an `earlier` export wrote.
+
+    A strand is known by its mesh. Strands and fields that were added by hand stay.
+    """
+    # A strand without a mesh is kept under its JSON path, which no other strand has.
+    strands = {node["mesh"].text(node.path): node.without(()) for node in strands_of(item)}
+    outdated = {str(strand.get("mesh")): strand for strand in earlier}
     for strand in ours:
-        own = last.pop(strand["mesh"], {})
-        strands[strand["mesh"]] = strand | {
-            key: each for key, each in strands.get(strand["mesh"], {}).items() if key not in own | strand
-        }
-    kept = [strand for mesh, strand in strands.items() if mesh not in last]
-    is_single = len(kept) == 1 and not isinstance(item["cloth"].value, list)
-    return item.without(()) | {"cloth": kept[0] if is_single else kept} if kept else item.without(["cloth"])
+        mesh = strand["mesh"]
+        our_fields = outdated.pop(mesh, {}) | strand
+        added = {key: value for key, value in strands.get(mesh, {}).items() if key not in our_fields}
+        strands[mesh] = strand | added
+
+    kept = [strand for mesh, strand in strands.items() if mesh not in outdated]
+    if not kept:
+        return item.without(["cloth"])
+    if len(kept) == 1 and not isinstance(item["cloth"].value, list):
+        return item.without(()) | {"cloth": kept[0]}
+    return item.without(()) | {"cloth": kept}

@@ -110,7 +110,7 @@ class BLOCKRIG_OT_toggle_display(_PackOperator):
     if TYPE_CHECKING:
         where: str
     else:
-        where: EnumProperty(name="Where", items=settings.choices(*DISPLAY_CONTEXTS))
+        where: EnumProperty(name="Where", items=settings.enum_items(*DISPLAY_CONTEXTS))
 
     def change(self, armature: Object) -> str:
         displays = settings.of_model(armature).displays

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...core.report.findings import Report
 from ...core.targets import TARGETS
-from ...scene.settings import CLIP_CLASSES, JAVA_PACKS
+from ...scene.settings.epicfight import CLIP_CLASSES, JAVA_PACKS
 from ..export_dialog import FILE_BROWSER_PROPERTY, FolderExportDialog, target_property
 
 _TARGETS = [target for target in TARGETS.values() if target.family == "epicfight"]

@@ -78,7 +78,7 @@ class BLOCKRIG_OT_add_property(_OwnerOperator):
     if TYPE_CHECKING:
         key: str
     else:
-        key: EnumProperty(name="Property", items=settings.choices(*SIMPLE_KEYS))
+        key: EnumProperty(name="Property", items=settings.enum_items(*SIMPLE_KEYS))
 
     def change(self, armature: Object, owner: Any) -> None:
         if not any(value.key == self.key for value in owner.property_values):

@@ -1,4 +1,4 @@
-"""What the groups of settings share."""
+"""The properties and enum items that several groups of settings use."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,20 +8,24 @@ from bpy.types import PropertyGroup
 
 from ...core.targets import Target
 
+EnumItem = tuple[str, str, str, int]
+"""An item of an `EnumProperty`: its identifier, its label, its tooltip, and the number that a .blend stores."""
+
 
 def foreign_fields() -> Any:
-    return StringProperty(description="Imported fields that Blockrig does not model, as JSON", options={"HIDDEN"})
+    """Return the hidden property that keeps the imported fields which have no setting, so that an export has them."""
+    return StringProperty(description="Imported fields that Blockrig has no setting for, as JSON", options={"HIDDEN"})
 
 
-def choices(*names: str) -> list[tuple[str, str, str, int]]:
-    """Enum items for the game's own words. They are stored by position, so new ones go last."""
+def enum_items(*names: str) -> list[EnumItem]:
+    """Return enum items for words of the game. They are numbered by their position, so a new one must go last."""
     return [(name, name.replace("_", " ").title(), "", number) for number, name in enumerate(names)]
 
 
-def target_items(targets: Iterable[Target]) -> list[tuple[str, str, str, int]]:
+def target_items(targets: Iterable[Target]) -> list[EnumItem]:
     """Return the items of a Target menu that offers these targets."""
     return [(target.id, target.label, target.description, target.number) for target in targets]
 
 
 class BlockrigBoneName(PropertyGroup):
-    """An item of a list of bones. `name` is the bone's."""
+    """An entry of a list of bones. Its `name` is the name of the bone."""

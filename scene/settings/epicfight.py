@@ -1,4 +1,4 @@
-"""The lists and groups of settings that only Epic Fight and TiedUp have."""
+"""The settings that only Epic Fight and TiedUp use."""
 
 from typing import Any
 
@@ -15,17 +15,40 @@ from bpy.props import (
 from bpy.types import Action, Object, PropertyGroup
 
 from ...core.formats.epicfight.choices import COLLIDERS, EVENT_ACTIONS, EVENT_SIDES, LAYERS, PRIORITIES, SIMPLE_KEYS
-from .common import BlockrigBoneName, choices
+from .common import BlockrigBoneName, enum_items
 
-_WHEN = (
+JAVA_PACKS = (
+    ("none", "Files Only", "Write under assets, with no pack.mcmeta", 0),
+    ("resources", "Resource Pack", "The files that clients read", 1),
+    ("data", "Data Pack", "The files that servers read", 2),
+    ("both", "Both", "One pack that serves as either", 3),
+)
+_CLIP_FORMATS = (
+    ("attributes", "Attributes", "Location, rotation and scale. Needs Epic Fight 20.10.1 or later", 0),
+    ("matrix", "Matrix", "For older versions. Cannot hold uneven scale", 1),
+)
+CLIP_CLASSES = (
+    ("STATIC", "Static", "A pose or a loop at a fixed pace", 0),
+    ("MOVEMENT", "Movement", "A gait that follows the entity's speed (TiedUp)", 1),
+    ("ACTION", "Action", "A clip that plays once and can move the entity", 2),
+    ("IMPORTED", "As Imported", "Any other class, with the constructor from the imported file", 3),
+    ("HIT", "Hit", "A flinch", 4),
+    ("LONG_HIT", "Long Hit", "A stagger that can move the entity", 5),
+    ("KNOCKDOWN", "Knockdown", "A fall from a hit", 6),
+    ("ATTACK", "Attack", "A strike, with phases", 7),
+    ("BASIC_ATTACK", "Combo Attack", "A strike of a weapon's combo", 8),
+    ("DASH_ATTACK", "Dash Attack", "A strike from a sprint", 9),
+    ("AIR_SLASH", "Air Slash", "A strike from a jump", 10),
+)
+_EVENT_TIMINGS = (
     ("MARKER", "At a Marker", "Once, at every marker of this name", 0),
-    ("WINDOW", "Between Markers", "On every tick of that stretch", 1),
+    ("WINDOW", "Between Markers", "On every tick between the two markers", 1),
     ("BEGIN", "On Begin", "", 2),
     ("END", "On End", "", 3),
 )
-_ROLES = (
-    ("FULL_BODY", "Full Body", "Replace the motion", 0),
-    ("OVERLAY", "Overlay", "Drive some joints, and leave the others to the motion", 1),
+_BINDING_ROLES = (
+    ("FULL_BODY", "Full Body", "Replace the living motion", 0),
+    ("OVERLAY", "Overlay", "Drive some joints, and leave the others to the living motion", 1),
     ("on_equip", "On Equip", "Play once when the item is put on", 2),
     ("on_unequip", "On Unequip", "Play once when the item is taken off", 3),
 )
@@ -43,103 +66,137 @@ _SOUND_CATEGORIES = (
 )
 
 
-def marker(name: str, description: str = "") -> Any:
-    return StringProperty(name=name, description=f"A marker's name. {description}".rstrip(". "))
+def _marker_name(label: str, description: str = "") -> Any:
+    """Return a property that gives a time by naming one of the clip's markers."""
+    tooltip = "The name of a marker"
+    if description:
+        tooltip += f". {description}"
+    return StringProperty(name=label, description=tooltip)
 
 
-def _item() -> Any:
-    return StringProperty(name="Item", description="Empty uses the model's first item")
+def _item_name() -> Any:
+    return StringProperty(name="Item", description="If empty, the model's first item is used")
 
 
 def _hand() -> Any:
-    return EnumProperty(name="Hand", items=choices("MAIN_HAND", "OFF_HAND"))
+    return EnumProperty(name="Hand", items=enum_items("MAIN_HAND", "OFF_HAND"))
 
 
 class BlockrigPhase(PropertyGroup):
-    start: marker("Start", "Empty is where the phase before ends")
-    antic: marker("Anticipation", "Empty is where the hit starts")
-    pre_delay: marker("Hit Starts")
-    contact: marker("Hit Ends")
-    recovery: marker("Recovery", "From here the next action can start. Empty is the phase's end")
-    end: marker("End", "Empty is where the next phase or the clip's end comes")
+    """One hit of an attack: six times, and the collider that strikes."""
+
+    start: _marker_name("Start", "If empty, this phase starts where the one before it ends")
+    antic: _marker_name("Anticipation", "If empty, the marker of Hit Starts is used")
+    pre_delay: _marker_name("Hit Starts")
+    contact: _marker_name("Hit Ends")
+    recovery: _marker_name("Recovery", "From here the next action can start. If empty, the phase's end is used")
+    end: _marker_name("End", "If empty, this phase lasts until the next one, or until the clip ends")
     hand: _hand()
-    joint: StringProperty(name="Joint", description="What carries the collider. Empty uses the hand's Tool joint")
-    collider: StringProperty(name="Collider", description="A preset such as epicfight:sword. Empty uses the weapon's")
-    box_size: FloatVectorProperty(name="Box Size", description="In place of a preset, in the game's axes", min=0)
+    joint: StringProperty(
+        name="Joint", description="The joint that carries the collider. If empty, the hand's Tool joint is used"
+    )
+    collider: StringProperty(
+        name="Collider", description="A preset such as epicfight:sword. If empty, the weapon's collider is used"
+    )
+    box_size: FloatVectorProperty(
+        name="Box Size", description="The size of a box that replaces the preset collider, in the game's axes", min=0
+    )
     box_center: FloatVectorProperty(name="Box Centre")
-    box_count: IntProperty(name="Boxes", description="How many follow the swing within a tick", default=1, min=1)
+    box_count: IntProperty(name="Boxes", description="How many boxes follow the swing within a tick", default=1, min=1)
 
 
 class BlockrigValue(PropertyGroup):
-    """A property that is a flag or a number."""
+    """One entry of a clip's Properties. Its `key` decides whether `flag` or `number` holds the value."""
 
-    key: EnumProperty(name="Property", items=choices(*SIMPLE_KEYS))
+    key: EnumProperty(name="Property", items=enum_items(*SIMPLE_KEYS))
     flag: BoolProperty(name="On", default=True)
     number: FloatProperty(name="Value", default=1)
 
 
 class BlockrigNudge(PropertyGroup):
-    kind: EnumProperty(name="Kind", items=choices("rotation", "translation"))
+    """A constant rotation or translation that TiedUp adds to one joint while the clip plays."""
+
+    kind: EnumProperty(name="Kind", items=enum_items("rotation", "translation"))
     joint: StringProperty(name="Joint")
     amount: FloatVectorProperty(name="Amount", description="Pitch, yaw and roll in degrees, or x, y and z in blocks")
 
 
 class BlockrigTrigger(PropertyGroup):
-    when: EnumProperty(name="When", items=_WHEN)
-    marker: marker("Marker")
-    end_marker: marker("Until", "Empty is the clip's end")
-    side: EnumProperty(name="Side", items=choices(*EVENT_SIDES))
-    action: EnumProperty(name="Action", items=choices(*EVENT_ACTIONS))
-    game_id: StringProperty(name="Id", description="Of the sound, particle or effect, such as minecraft:smoke")
+    """An event of a TiedUp clip. Its `action` decides which of the later settings apply."""
+
+    when: EnumProperty(name="When", items=_EVENT_TIMINGS)
+    marker: _marker_name("Marker")
+    end_marker: _marker_name("Until", "If empty, the clip's end is used")
+    side: EnumProperty(name="Side", items=enum_items(*EVENT_SIDES))
+    action: EnumProperty(name="Action", items=enum_items(*EVENT_ACTIONS))
+    game_id: StringProperty(name="Id", description="The id of the sound, particle or effect, such as minecraft:smoke")
     volume: FloatProperty(name="Volume", default=1, min=0)
     pitch: FloatProperty(name="Pitch", default=1, min=0)
-    category: EnumProperty(name="Category", items=choices(*_SOUND_CATEGORIES))
-    at: StringProperty(name="At", description="Written as it is; TiedUp's guide does not say what it takes")
+    category: EnumProperty(name="Category", items=enum_items(*_SOUND_CATEGORIES))
+    at: StringProperty(name="At", description="This is written as it is. TiedUp's guide does not say what it takes")
     count: IntProperty(name="Count", default=1, min=0)
     speed: FloatProperty(name="Speed")
-    offset: FloatVectorProperty(name="Offset", description="Blocks, in the game's axes", subtype="XYZ")
+    offset: FloatVectorProperty(name="Offset", description="In blocks, along the game's axes", subtype="XYZ")
     duration_ticks: IntProperty(name="Ticks", default=20, min=0)
     amplifier: IntProperty(name="Amplifier", min=0)
     ambient: BoolProperty(name="Ambient")
     show_particles: BoolProperty(name="Show Particles", default=True)
     show_icon: BoolProperty(name="Show Icon", default=True)
     amount: FloatProperty(name="Damage", default=1, min=0)
-    source: StringProperty(name="Source", description="Empty is GENERIC")
+    source: StringProperty(name="Source", description="The kind of damage. If empty, it is GENERIC")
 
 
 class BlockrigMaskUse(PropertyGroup):
+    """Limits a clip's layer to the joints of a mask during a living motion."""
+
     motion: StringProperty(name="During", description="A living motion, or ALL", default="ALL")
-    mask: StringProperty(name="Mask", description="One of the model's, or a built-in one such as arms")
+    mask: StringProperty(name="Mask", description="One of the model's Joint Masks, or a built-in mask such as arms")
 
 
 class BlockrigTrail(PropertyGroup):
-    marker: marker("From", "Empty is the clip's start")
-    end_marker: marker("Until", "Empty is the clip's end")
+    """A ribbon that a joint draws behind it between two markers, such as that of a swung weapon."""
+
+    marker: _marker_name("From", "If empty, the clip's start is used")
+    end_marker: _marker_name("Until", "If empty, the clip's end is used")
     joint: StringProperty(name="Joint", default="Tool_R")
     hand: _hand()
-    own_look: BoolProperty(name="Own Look", description="Otherwise the item in that hand decides")
+    own_look: BoolProperty(
+        name="Own Look", description="Set the trail's colour and size here. If off, the item in the chosen hand decides"
+    )
     color: FloatVectorProperty(name="Colour", subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
-    begin_pos: FloatVectorProperty(name="Inner End", description="Blocks from the joint")
-    end_pos: FloatVectorProperty(name="Outer End", description="Blocks from the joint", default=(0, 0, -1))
-    lifetime: IntProperty(name="Lifetime", description="Ticks", default=4, min=1)
+    begin_pos: FloatVectorProperty(name="Inner End", description="The offset from the joint, in blocks")
+    end_pos: FloatVectorProperty(
+        name="Outer End", description="The offset from the joint, in blocks", default=(0, 0, -1)
+    )
+    lifetime: IntProperty(name="Lifetime", description="In ticks", default=4, min=1)
     interpolations: IntProperty(name="Smoothness", default=4, min=1)
-    fade_time: FloatProperty(name="Fade Time", description="Seconds; 0 leaves it to the game", min=0)
+    fade_time: FloatProperty(name="Fade Time", description="In seconds. At 0, the game decides", min=0)
     texture_path: StringProperty(name="Texture")
     particle_type: StringProperty(name="Particle")
 
 
 class BlockrigBinding(PropertyGroup):
-    role: EnumProperty(name="As", items=_ROLES)
+    """Says when a TiedUp item plays the clip. An overlay drives `joints`, or if that is empty the joints it moves."""
+
+    role: EnumProperty(name="As", items=_BINDING_ROLES)
     motion: StringProperty(name="Motion", description="A living motion, such as IDLE, or one of yours", default="IDLE")
-    item: _item()
+    item: _item_name()
     joints: CollectionProperty(type=BlockrigBoneName)
 
 
 class BlockrigFirstPerson(PropertyGroup):
-    action: PointerProperty(name="Clip", description="What the player sees instead", type=Action)
-    camera: PointerProperty(name="Camera", description="Its motion is added to the player's view", type=Object)
-    root: EnumProperty(name="Fixed To", items=choices("default", "camera", "world"))
-    visible_parts: StringProperty(name="Visible", description="Parts, such as rightArm, leftArm. Empty shows the arms")
+    """What the player sees in the first-person view while the clip plays."""
+
+    action: PointerProperty(
+        name="Clip", description="The action that the player sees in place of this clip", type=Action
+    )
+    camera: PointerProperty(
+        name="Camera", description="An object whose motion is added to the player's view", type=Object
+    )
+    root: EnumProperty(name="Fixed To", items=enum_items("default", "camera", "world"))
+    visible_parts: StringProperty(
+        name="Visible", description="The parts to show, such as rightArm, leftArm. If empty, the arms show"
+    )
     limit_view: BoolProperty(name="Limit View")
     pitch_range: FloatVectorProperty(name="Pitch", size=2, default=(-90, 90))
     yaw_range: FloatVectorProperty(name="Yaw", size=2, default=(-90, 90))
@@ -147,54 +204,153 @@ class BlockrigFirstPerson(PropertyGroup):
 
 
 class BlockrigLayer(PropertyGroup):
-    layer: EnumProperty(name="Layer", items=choices("default", *LAYERS))
-    priority: EnumProperty(name="Priority", items=choices("default", *PRIORITIES))
+    """How a clip combines with the others that play, and its trails. These go into the clip's layer file."""
+
+    layer: EnumProperty(name="Layer", items=enum_items("default", *LAYERS))
+    priority: EnumProperty(name="Priority", items=enum_items("default", *PRIORITIES))
     masks: CollectionProperty(type=BlockrigMaskUse)
     trails: CollectionProperty(type=BlockrigTrail)
 
 
 class BlockrigMaskJoint(PropertyGroup):
-    keep_child_locrot: BoolProperty(name="Keep Children", description="Its children keep the lower layer's pose")
+    """One joint of a mask. Its `name` is the name of the bone."""
+
+    keep_child_locrot: BoolProperty(
+        name="Keep Children", description="The joint's children keep the pose of the layer below"
+    )
 
 
 class BlockrigMask(PropertyGroup):
+    """A named set of joints that a clip's layer can be limited to."""
+
     joints: CollectionProperty(type=BlockrigMaskJoint)
 
 
 class BlockrigItem(PropertyGroup):
-    """The type, name, model and regions are for an item file that Blockrig creates."""
+    """A TiedUp item. Its type, display name, model and regions are written only into a new item file."""
 
     type: StringProperty(name="Type", default="tiedup:bondage_item")
     display_name: StringProperty(name="Shown As")
-    model: StringProperty(name="Model", description="The id of its .glb, such as mypack:models/gltf/bell.glb")
-    regions: StringProperty(name="Regions", description="Such as TORSO, ARMS")
-    pose_priority: IntProperty(name="Pose Priority", description="For the preview: the higher takes a contested joint")
+    model: StringProperty(name="Model", description="The id of the item's .glb, such as mypack:models/gltf/bell.glb")
+    regions: StringProperty(name="Regions", description="The regions of the body, such as TORSO, ARMS")
+    pose_priority: IntProperty(
+        name="Pose Priority",
+        description="In the preview, a joint that several items overlay follows the item with the highest priority",
+    )
 
 
 class BlockrigMotion(PropertyGroup):
-    description: StringProperty(name="Description", description="For the game's log. Empty uses the name")
+    """A living motion that the pack adds to those of TiedUp."""
+
+    description: StringProperty(
+        name="Description", description="The text for the game's log. If empty, the name is used"
+    )
     category: StringProperty(name="Category")
 
 
 class BlockrigLook(PropertyGroup):
+    """The render properties of a mesh, or of the whole model."""
+
     texture_path: StringProperty(name="Texture", description="An id, such as mypack:textures/entity/a.png")
     transparent: BoolProperty(name="Transparent")
     color: FloatVectorProperty(name="Tint", subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
 
 
 class BlockrigCloth(PropertyGroup):
-    pin_group: StringProperty(name="Pin Group", description='Makes this cloth. Empty uses a group named "pin"')
-    item: _item()
-    joint: StringProperty(name="Joint", description="Its frame of reference. Empty uses the one that holds the pins")
-    collider: EnumProperty(name="Collider", items=choices(*COLLIDERS))
-    softness: FloatProperty(name="Softness", description="How easily it folds. 0 is stiff", default=1, min=0)
+    """How the game simulates a mesh as cloth. A mesh is cloth only if it has a pin group."""
+
+    pin_group: StringProperty(
+        name="Pin Group",
+        description='The vertex group that pins this mesh, which makes it cloth. If empty, a group named "pin" is used',
+    )
+    item: _item_name()
+    joint: StringProperty(
+        name="Joint", description="The cloth's frame of reference. If empty, the joint that holds the pins is used"
+    )
+    collider: EnumProperty(name="Collider", items=enum_items(*COLLIDERS))
+    softness: FloatProperty(
+        name="Softness", description="How easily the cloth folds. At 0, it is stiff", default=1, min=0
+    )
     particle_mass: FloatProperty(name="Mass", default=0.16, min=0.001)
-    self_collision: FloatProperty(name="Margin", description="Blocks between particles", default=0.05, min=0)
-    gravity: FloatProperty(name="Gravity", description="TiedUp reads it and ignores it. 0 writes none")
+    self_collision: FloatProperty(
+        name="Margin",
+        description="The distance that the particles keep from each other, in blocks",
+        default=0.05,
+        min=0,
+    )
+    gravity: FloatProperty(
+        name="Gravity", description="TiedUp reads this value but ignores it. At 0, it is not written"
+    )
+
+
+class ClipProperties:
+    """This family's part of `BlockrigClip`."""
+
+    clip_class: EnumProperty(name="Class", items=CLIP_CLASSES)
+    transition: FloatProperty(
+        name="Transition", description="The seconds that the clip takes to blend in", default=0.15, min=0, max=60
+    )
+    input_lock: FloatProperty(
+        name="Input Lock",
+        description="The seconds for which an Action clip locks the player's input. If negative, its length is used",
+        default=-1,
+        min=-1,
+        max=3600,
+    )
+    overlay: BoolProperty(name="Overlay", description="Write every keyed joint, even one that stays at rest")
+    imported_command: StringProperty(
+        name="Constructor", description="The imported constructor. An export puts the clip's id into it"
+    )
+
+    # The Properties section
+    property_values: CollectionProperty(type=BlockrigValue)
+    nudges: CollectionProperty(type=BlockrigNudge)
+    play_speed: FloatProperty(name="Speed", description="The factor by which the clip plays faster", default=1, min=0)
+    loop_start: _marker_name("Repeat From", "The clip repeats between this marker and that of Repeat Until")
+    loop_end: _marker_name("Repeat Until")
+    properties_json: StringProperty(name="Others", description="Further properties, as a JSON object")
+
+    # The other sections. The panel calls the triggers Events.
+    triggers: CollectionProperty(type=BlockrigTrigger)
+    phases: CollectionProperty(type=BlockrigPhase)
+    bindings: CollectionProperty(type=BlockrigBinding)
+    layer: PointerProperty(type=BlockrigLayer)
+    first_person: PointerProperty(type=BlockrigFirstPerson)
+
+
+class ModelProperties:
+    """This family's part of `BlockrigModel`."""
+
+    java_pack: EnumProperty(name="Pack", items=JAVA_PACKS)
+    clip_format: EnumProperty(name="Format", items=_CLIP_FORMATS)
+    look: PointerProperty(type=BlockrigLook)
+    joint_masks: CollectionProperty(type=BlockrigMask)
+    tiedup_items: CollectionProperty(type=BlockrigItem)
+    living_motions: CollectionProperty(type=BlockrigMotion)
+
+
+class ObjectProperties:
+    """This family's part of `BlockrigObject`."""
+
+    preview_only: BoolProperty(name="Preview Only", description="Leave this object out of the exported mesh")
+    look: PointerProperty(type=BlockrigLook)
+    cloth: PointerProperty(type=BlockrigCloth)
 
 
 CLASSES = (
-    *(BlockrigPhase, BlockrigValue, BlockrigNudge, BlockrigTrigger, BlockrigMaskUse, BlockrigTrail, BlockrigBinding),
-    *(BlockrigFirstPerson, BlockrigLayer, BlockrigMaskJoint, BlockrigMask, BlockrigItem, BlockrigMotion),
-    *(BlockrigLook, BlockrigCloth),
+    BlockrigPhase,
+    BlockrigValue,
+    BlockrigNudge,
+    BlockrigTrigger,
+    BlockrigMaskUse,
+    BlockrigTrail,
+    BlockrigBinding,
+    BlockrigFirstPerson,
+    BlockrigLayer,
+    BlockrigMaskJoint,
+    BlockrigMask,
+    BlockrigItem,
+    BlockrigMotion,
+    BlockrigLook,
+    BlockrigCloth,
 )

@@ -1,4 +1,4 @@
-"""Copies settings out, and puts them back."""
+"""Copies settings into plain values and puts them back, so that a failed import can leave them as they were."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -10,28 +10,24 @@ from .versions import has_settings, owners
 
 
 def values_of(group: Any) -> dict[str, Any]:
-    """Those that are stored, as lists and dictionaries."""
-    return {
-        name: _plain(getattr(group, name))
-        for name in group.bl_rna.properties.keys()[1:]
-        if group.is_property_set(name, ghost=False)
-    }
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, PropertyGroup):
-        return values_of(value)
-    return [_plain(each) for each in value] if hasattr(value, "__len__") and not isinstance(value, str) else value
+    """Return the settings of a property group that have been set. Groups become dictionaries, and arrays lists."""
+    values = {}
+    for name, _description in _properties_of(group):
+        if group.is_property_set(name, ghost=False):
+            values[name] = _plain_value(getattr(group, name))
+    return values
 
 
 def restore(group: Any, values: dict[str, Any]) -> None:
-    for name, described in group.bl_rna.properties.items()[1:]:
+    """Give a property group the `values` that `values_of` returned, and unset all its other settings."""
+    for name, description in _properties_of(group):
         if name not in values:
             group.property_unset(name)
-        elif described.type == "COLLECTION":
-            getattr(group, name).clear()
-            for item in values[name]:
-                restore(getattr(group, name).add(), item)
+        elif description.type == "COLLECTION":
+            collection = getattr(group, name)
+            collection.clear()
+            for item_values in values[name]:
+                restore(collection.add(), item_values)
         elif isinstance(values[name], dict):
             restore(getattr(group, name), values[name])
         else:
@@ -39,20 +35,39 @@ def restore(group: Any, values: dict[str, Any]) -> None:
 
 
 def remember_all(undo: ExitStack) -> None:
-    """The settings of every armature, bone, action and object that exists now."""
+    """Make `undo` restore the present settings of every armature, bone, action and object."""
     blocks = list(owners())
-    before = {key: values_of(owner.blockrig) for key, owner in _keyed(blocks) if has_settings(owner)}
+    before = {key: values_of(owner.blockrig) for key, owner in _with_settings_by_key(blocks)}
 
     def put_back() -> None:
-        for key, owner in _keyed(blocks):
-            if has_settings(owner) and values_of(owner.blockrig) != before.get(key, {}):
-                restore(owner.blockrig, before.get(key, {}))
+        for key, owner in _with_settings_by_key(blocks):
+            old_values = before.get(key, {})
+            if values_of(owner.blockrig) != old_values:
+                restore(owner.blockrig, old_values)
 
     undo.callback(put_back)
 
 
-def _keyed(blocks: list[Any]) -> Iterator[tuple[tuple[int, str], Any]]:
-    # Bones go by name, since Edit mode makes them anew.
+def _properties_of(group: Any) -> list[tuple[str, Any]]:
+    """Return the name and Blender's description of each setting of a group."""
+    # The first property of any group is `rna_type`, which is not a setting.
+    return list(group.bl_rna.properties.items()[1:])
+
+
+def _plain_value(value: Any) -> Any:
+    if isinstance(value, PropertyGroup):
+        return values_of(value)
+    if hasattr(value, "__len__") and not isinstance(value, str):
+        return [_plain_value(item) for item in value]
+    return value
+
+
+def _with_settings_by_key(blocks: list[Any]) -> Iterator[tuple[tuple[int, str], Any]]:
+    """Yield each of these data-blocks and their bones that has settings, after a key by which to find it again."""
     for block in blocks:
-        yield (block.session_uid, ""), block
-        yield from (((block.session_uid, bone.name), bone) for bone in getattr(block, "bones", ()))
+        if has_settings(block):
+            yield (block.session_uid, ""), block
+        # A bone is known by its name, because Edit mode replaces the bones with new ones.
+        for bone in getattr(block, "bones", ()):
+            if has_settings(bone):
+                yield (block.session_uid, bone.name), bone

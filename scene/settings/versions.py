@@ -1,6 +1,7 @@
-"""Stamps settings with their data version, and brings older ones up to date.
+"""Stamps stored settings with their data version, and brings those of an older version up to date.
 
-The settings of bones and scene clips count as their armature's.
+The data version is independent of Blockrig's release number. Armatures, actions and objects each carry their own, so
+it travels with them when they are appended. The settings of bones and scene clips have the version of their armature.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,43 +12,57 @@ from bpy.app.handlers import persistent
 from bpy.types import ID
 
 MIGRATIONS: list[Callable[[ID], None]] = []
-"""The first takes an armature's data, an action or an object from version 1 to 2, the next from 2 to 3."""
+"""The functions that update an armature, an action or an object: the first from version 1 to 2, the next to 3."""
 
 
 def current() -> int:
+    """Return the data version that this release of Blockrig writes."""
     return 1 + len(MIGRATIONS)
 
 
 def owners() -> Iterator[Any]:
-    for blocks in (bpy.data.armatures, bpy.data.actions, bpy.data.objects):
-        yield from blocks
+    """Yield every data-block of the open file that can have settings: the armatures, actions and objects."""
+    yield from bpy.data.armatures
+    yield from bpy.data.actions
+    yield from bpy.data.objects
 
 
 def has_settings(owner: Any) -> bool:
+    """Return whether a data-block or a bone has stored settings. Unlike reading `owner.blockrig`, this adds none."""
     return bool(owner.is_property_set("blockrig", ghost=False))
 
 
 def is_newer(owner: Any) -> bool:
+    """Return whether a data-block's settings were saved by a later data version than this release knows."""
     return has_settings(owner) and owner.blockrig.data_version > current()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def stamp(*_arguments: object) -> None:
-    """Before saving. Settings without a stamp were made by this version."""
-    for owner in _with_settings():
+    """Before saving, give the current version to all settings that have none, since this release made them."""
+    for owner in _owners_with_settings():
         if not owner.blockrig.is_property_set("data_version"):
             owner.blockrig.data_version = current()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def upgrade(*_arguments: object) -> None:
-    """After loading, and before each export or import, since data can be appended or linked at any time."""
-    for owner in _with_settings() if MIGRATIONS else ():
+    """Run the migrations on all settings of an older version.
+
+    This runs after loading a file, and before each export or import, since data can be appended or linked at any time.
+    """
+    if not MIGRATIONS:
+        return
+    for owner in _owners_with_settings():
         stored = owner.blockrig
         while stored.is_property_set("data_version") and stored.data_version < current():
-            MIGRATIONS[max(stored.data_version, 1) - 1](owner)
-            stored.data_version = max(stored.data_version, 1) + 1
+            version = max(stored.data_version, 1)
+            MIGRATIONS[version - 1](owner)
+            stored.data_version = version + 1
 
 
-def _with_settings() -> Iterator[Any]:
-    return (each for each in owners() if any(map(has_settings, (each, *getattr(each, "bones", ())))))
+def _owners_with_settings() -> Iterator[Any]:
+    """Yield the data-blocks that have settings, either themselves or on a bone."""
+    for owner in owners():
+        if has_settings(owner) or any(has_settings(bone) for bone in getattr(owner, "bones", ())):
+            yield owner

@@ -1,0 +1,185 @@
+"""The settings that only Bedrock and GeckoLib use."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
+from .common import BlockrigBoneName, enum_items, foreign_fields
+
+_PACK_KINDS = (
+    ("none", "Model and Clips Only", "Write none of the other files of a pack", 0),
+    ("entity", "Entity", "A mob or another entity", 1),
+    ("item", "Held Item", "An item in the hand. The armature's origin is the grip", 2),
+    ("armor", "Armour", "Something worn. Model it where it sits on a humanoid", 3),
+    ("block", "Block", "A block. The armature's origin is its bottom centre", 4),
+)
+_EVENT_KINDS = (
+    ("SOUND", "Sound", "Play a sound effect", "SPEAKER", 0),
+    ("PARTICLE", "Particle", "Start a particle effect", "PARTICLES", 1),
+    ("TIMELINE", "Timeline", "Run Molang or a command", "SCRIPT", 2),
+)
+_CHANNELS = (
+    ("rotation", "Rotation", "In degrees", 0),
+    ("position", "Position", "In pixels", 1),
+    ("scale", "Scale", "", 2),
+)
+_VIEWS = (
+    ("AUTO", "By Name", "First or third person if the clip's name says so, and otherwise both", 0),
+    ("BOTH", "Both", "", 1),
+    ("FIRST", "First Person", "", 2),
+    ("THIRD", "Third Person", "", 3),
+)
+
+
+class BlockrigEvent(PropertyGroup):
+    """A sound, a particle effect or a script that a clip starts at a marker."""
+
+    kind: EnumProperty(name="Kind", items=_EVENT_KINDS)
+    marker: StringProperty(name="Marker", description="The event fires at every marker of this name")
+    effect: StringProperty(name="Effect", description="The effect's short name in the client entity")
+    effect_id: StringProperty(
+        name="Game's Name",
+        description="The id of the sound or particle that a pack links the effect to, such as mob.cat.meow",
+    )
+    locator: StringProperty(name="Locator", description="The locator where the effect starts")
+    script: StringProperty(name="Script", description="Molang statements, such as v.size = 2;")
+    bind_to_actor: BoolProperty(name="Follow Entity", description="The particles move with the entity", default=True)
+    offset: FloatProperty(
+        name="Offset", description="How many frames after the marker the event fires. A marker sits on a whole frame"
+    )
+    foreign: foreign_fields()
+
+
+class BlockrigExpression(PropertyGroup):
+    """The Molang that drives one channel of one bone.
+
+    The channel's keys only preview it, and the Molang is exported. Once the user edits the keys, they are exported.
+    """
+
+    bone: StringProperty(name="Bone")
+    channel: EnumProperty(name="Channel", items=_CHANNELS)
+    x: StringProperty(name="X", description="Molang or a number, in the game's axes and units")
+    y: StringProperty(name="Y", description="Molang or a number, in the game's axes and units")
+    z: StringProperty(name="Z", description="Molang or a number, in the game's axes and units")
+    imported: StringProperty(description="The channel's JSON in the imported file", options={"HIDDEN"})
+    previewed: StringProperty(description="The JSON that the preview's keys were made from", options={"HIDDEN"})
+    fingerprint: StringProperty(description="A hash of the preview's keys, which shows an edit", options={"HIDDEN"})
+
+
+class BlockrigInput(PropertyGroup):
+    """The value that a Molang preview gives to a query or a variable. `name` is the query's or variable's full name."""
+
+    value: StringProperty(name="Value", description="A number or Molang for the preview. If empty, the default is used")
+
+
+def _display_vector(name: str, low: float, high: float, default: float = 0) -> Any:
+    return FloatVectorProperty(name=name, min=low, max=high, default=(default, default, default), subtype="XYZ")
+
+
+class BlockrigDisplay(PropertyGroup):
+    """The transform with which a block is shown as an item in one place, in the game's axes and units."""
+
+    context: EnumProperty(name="Where", items=enum_items(*DISPLAY_CONTEXTS))
+    translation: _display_vector("Translation", -80, 80)
+    rotation: _display_vector("Rotation", -360, 360)
+    scale: _display_vector("Scale", 0, 4, default=1)
+    rotation_pivot: _display_vector("Rotation Pivot", -80, 80)
+    scale_pivot: _display_vector("Scale Pivot", -80, 80)
+    fit_to_frame: BoolProperty(name="Fit to Frame", description="Let the game size the item to its slot", default=True)
+
+
+class ClipProperties:
+    """This family's part of `BlockrigClip`."""
+
+    condition: StringProperty(
+        name="Play When",
+        description=(
+            "The Molang condition under which a pack plays this clip, such as q.is_sitting, or 1 for always. "
+            "If empty, the clip's name decides"
+        ),
+    )
+    view: EnumProperty(name="View", description="The view in which a held item plays this clip", items=_VIEWS)
+
+    # The Playback section
+    override_previous_animation: BoolProperty(
+        name="Override Previous", description="Reset the keyed bones to rest before this clip applies"
+    )
+    anim_time_update: StringProperty(name="Time Update", description="Molang that gives the clip's time in seconds")
+    blend_weight: StringProperty(name="Blend Weight", description="Molang for how strongly the clip applies")
+    start_delay: StringProperty(name="Start Delay", description="Molang for the seconds before the clip first plays")
+    loop_delay: StringProperty(name="Loop Delay", description="Molang for the seconds between repeats")
+    relative_to_entity: CollectionProperty(type=BlockrigBoneName)
+
+    # The Events and Molang sections
+    events: CollectionProperty(type=BlockrigEvent)
+    expressions: CollectionProperty(type=BlockrigExpression)
+    endless: BoolProperty(name="Endless", description="Export the clip without a length. Its frames are only a preview")
+
+
+class ModelProperties:
+    """This family's part of `BlockrigModel`."""
+
+    # The Preview Inputs section of the Clips panel
+    molang_inputs: CollectionProperty(type=BlockrigInput)
+    molang_script: StringProperty(name="Script", description="Molang that sets variables before each preview frame")
+
+    # The Pack panel
+    pack: EnumProperty(name="Pack", description="What the model becomes in the game", items=_PACK_KINDS)
+    game_id: StringProperty(
+        name="Id",
+        description="The id of the entity, item or block. An id such as minecraft:pig restyles the game's own",
+    )
+    imported_entity: StringProperty(description="The imported client entity or attachable, as JSON", options={"HIDDEN"})
+    material: StringProperty(name="Material", description="The game's material, such as entity_alphablend")
+    behavior_pack: BoolProperty(
+        name="Behaviour Pack",
+        description="Also write a behaviour pack beside the folder, so that the model can be summoned or given",
+    )
+    as_modelled: BoolProperty(
+        name="Attach as Modelled", description="Add no bindings and move nothing, as for an imported attachable"
+    )
+    armor_slot: EnumProperty(name="Slot", items=enum_items("auto", "helmet", "chestplate", "leggings", "boots"))
+    variant_of: PointerProperty(
+        name="Variant Of",
+        description="The armature of the entity that shows this model in place of its own while Show When is true",
+        type=Object,
+    )
+    variant_condition: StringProperty(
+        name="Show When", description="The Molang condition under which this variant shows, such as q.is_baby"
+    )
+    displays: CollectionProperty(type=BlockrigDisplay)
+    geckolib_5: BoolProperty(
+        name="GeckoLib 5 Folders", description="Write into geckolib/models and geckolib/animations"
+    )
+
+    # The Equipment panel
+    uses_equipment: BoolProperty(name="Holds or Wears Things", description="Warn about equipment that will not show")
+    enable_attachables: BoolProperty(
+        name="Enable Attachables", description="Draw armour, and items that have a model of their own", default=True
+    )
+    hide_armor: BoolProperty(name="Hide Armour", description="Draw no attachable in the armour slots")
+    held_item_ignores_lighting: BoolProperty(
+        name="Held Item Ignores Lighting", description="Draw ordinary items in the entity's hands at full brightness"
+    )
+
+
+class BoneProperties:
+    """This family's part of `BlockrigBone`."""
+
+    binding: StringProperty(
+        name="Binding", description="The bone of the holder that this bone follows, as a name or as Molang"
+    )
+    material: StringProperty(name="Material", description="The game's material that a pack gives to this bone's cubes")
+
+
+CLASSES = (BlockrigEvent, BlockrigExpression, BlockrigInput, BlockrigDisplay)

@@ -1,7 +1,9 @@
-"""The limit of one armature: which one is meant."""
+"""Finds the armature that an object belongs to, or that the user means. A model is always exactly one armature.
+
+Enabling the add-on loads this module, so it must not import numpy or any module that does.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast
 
@@ -15,20 +17,27 @@ from . import settings
 
 
 def data_of(armature: Object) -> Armature:
+    """Return `armature.data`, typed as an armature."""
     return cast(Armature, armature.data)
 
 
 def pose_bones(armature: Object) -> list[PoseBone]:
+    """Return the armature's pose bones. The list is empty until Blender has built the pose."""
     return list(armature.pose.bones) if armature.pose else []
 
 
 def scene_of(armature: Object) -> Scene:
+    """Return the current scene, unless the armature is only in other scenes. Then return the first of those."""
     current = bpy.context.scene
     assert current
-    return current if current in armature.users_scene else next(iter(armature.users_scene), current)
+    scenes = armature.users_scene
+    if not scenes or current in scenes:
+        return current
+    return scenes[0]
 
 
 def ancestors(obj: Object) -> Iterator[Object]:
+    """Yield the object's parent, then the parent of that, and so on."""
     parent = obj.parent
     while parent:
         yield parent
@@ -36,104 +45,164 @@ def ancestors(obj: Object) -> Iterator[Object]:
 
 
 def deforming_armatures(obj: Object) -> list[Object]:
-    rigs = [each.object for each in obj.modifiers if isinstance(each, ArmatureModifier) and each.object]
-    return [*rigs, obj.parent] if obj.parent and obj.parent_type == "ARMATURE" else rigs
+    """Return the armatures that deform `obj`, through an Armature modifier or as a parent of the type Armature."""
+    found = [
+        modifier.object for modifier in obj.modifiers if isinstance(modifier, ArmatureModifier) and modifier.object
+    ]
+    if obj.parent and obj.parent_type == "ARMATURE":
+        found.append(obj.parent)
+    return found
 
 
 def armature_of(obj: Object | None) -> Object | None:
-    """The armature that an object is, or is a part of."""
+    """Return the armature of the model that `obj` belongs to, or None if it belongs to none.
+
+    That is the object itself, the nearest armature among its parents, or an armature that deforms it. An object that
+    was added for a preview belongs to the model that it previews.
+    """
     if obj is None:
         return None
-    candidates = (obj, *ancestors(obj), *deforming_armatures(obj))
     previewed: Object | None = settings.of_object(obj).previewed
-    return previewed or next((each for each in candidates if each.type == "ARMATURE"), None)
+    if previewed:
+        return previewed
+    for candidate in (obj, *ancestors(obj), *deforming_armatures(obj)):
+        if candidate.type == "ARMATURE":
+            return candidate
+    return None
 
 
 def models_in(scene: Scene) -> list[Object]:
-    """By name, without the holders of previews."""
+    """Return the scene's armatures sorted by name, without those that were added for a preview."""
     found = (obj for obj in scene.objects if obj.type == "ARMATURE" and not settings.of_object(obj).previewed)
     return sorted(found, key=lambda obj: obj.name)
 
 
 def main_of(armature: Object) -> Object:
-    """The model that this one is a variant of, else itself."""
+    """Return the model that `armature` is a variant of, or `armature` itself if it is no variant."""
     main = armature_of(settings.of_model(armature).variant_of)
-    return main if main and main.users_scene else armature
+    # The setting keeps an object alive after the user has deleted it from every scene.
+    if main and main.users_scene:
+        return main
+    return armature
 
 
 def variants_of(armature: Object) -> list[Object]:
+    """Return the armatures of the same scene that are variants of this one, sorted by name."""
     return [obj for obj in models_in(scene_of(armature)) if obj != armature and main_of(obj) == armature]
 
 
-def nested_armature(inner: Object, outer: Object) -> Finding:
-    message = f'The armature "{inner.name}" is inside the model "{outer.name}", and a model has one armature.'
-    return codes.NESTED_ARMATURE(message, object=inner.name)
-
-
 def choose(wanted: Object | str | None) -> Object:
-    """The armature that is named, that `wanted` is a part of, or that is the scene's only one."""
+    """Return the armature of `wanted`, which is an object or its name. For None, return the scene's only model.
+
+    Raise `BlockrigError` if there is no such armature, or if the scene has several to choose from.
+    """
     assert bpy.context.scene
-    present = models_in(bpy.context.scene)
-    names = listed(obj.name for obj in present)
-    if wanted is not None:
-        if armature := armature_of(bpy.data.objects.get(wanted) if isinstance(wanted, str) else wanted):
-            return armature
-        name = wanted if isinstance(wanted, str) else wanted.name
-        message = f'"{name}" is no armature, nor a part of one; the scene has {names or "none"}.'
-        raise BlockrigError(codes.UNKNOWN_ARMATURE(message))
-    if not present:
+    models = models_in(bpy.context.scene)
+    if wanted is None:
+        return _only_model(models)
+    if isinstance(wanted, str):
+        name = wanted
+        armature = armature_of(bpy.data.objects.get(wanted))
+    else:
+        name = wanted.name
+        armature = armature_of(wanted)
+    if armature is None:
+        raise BlockrigError(_unknown_armature(name, models))
+    return armature
+
+
+def _unknown_armature(name: str, models: list[Object]) -> Finding:
+    if not models:
+        template = '"{name}" is neither an armature nor a part of one, and the scene has no armature.'
+        remedy = "Add an armature, and parent the model's objects to its bones."
+        return codes.UNKNOWN_ARMATURE(template, args={"name": name}, remedy=remedy)
+    template = '"{name}" is neither an armature nor a part of one. The armatures of the scene are: {armatures}.'
+    return codes.UNKNOWN_ARMATURE(template, args={"name": name, "armatures": listed(obj.name for obj in models)})
+
+
+def _only_model(models: list[Object]) -> Object:
+    """Return the one armature among `models` that is neither inside another model nor a variant of one."""
+    if not models:
         raise BlockrigError(codes.NO_ARMATURE("The scene has no armature, and a model needs exactly one."))
-    outermost = [obj for obj in present if not armature_of(obj.parent)]
-    outermost = [obj for obj in outermost if main_of(obj) == obj] or outermost
-    if len(outermost) > 1:
-        raise BlockrigError(codes.SEVERAL_ARMATURES(f"The scene has the armatures {names}, and none is chosen."))
-    # An armature inside this one is reported when the model is read.
-    return (outermost or present)[0]
+    # An armature inside the chosen one is reported later, when the model is read.
+    outermost = [obj for obj in models if not armature_of(obj.parent)]
+    main_models = [obj for obj in outermost if main_of(obj) == obj]
+    candidates = main_models or outermost
+    if len(candidates) > 1:
+        template = "The scene has the armatures {armatures}, and it is not clear which one you mean."
+        raise BlockrigError(codes.SEVERAL_ARMATURES(template, args={"armatures": listed(obj.name for obj in models)}))
+    return candidates[0] if candidates else models[0]
 
 
 def selected(context: bpy.types.Context) -> Object:
-    """The model of the active object or of the selection, else the scene's only one."""
+    """Return the model of the active object, or else of the selection, or else the scene's only model.
+
+    The active object does not count if only other models are selected. Raise `BlockrigError` as `choose` does.
+    """
     objects = context.view_layer.objects if context.view_layer else None
-    chosen = {armature_of(obj) for obj in (objects.selected if objects else ())} - {None}
-    if (armature := armature_of(objects.active if objects else None)) and (armature in chosen or not chosen):
+    if not objects:
+        return choose(None)
+    selected_models = {armature_of(obj) for obj in objects.selected} - {None}
+    active_model = armature_of(objects.active)
+    if active_model and (active_model in selected_models or not selected_models):
+        return active_model
+    if len(selected_models) == 1:
+        return choose(selected_models.pop())
+    return choose(None)
+
+
+def in_collection(collection: bpy.types.Collection) -> Object:
+    """Return the model that the collection's objects belong to. Raise `BlockrigError` unless there is exactly one."""
+    found = {armature_of(obj) for obj in collection.all_objects}
+    models = sorted(filter(None, found), key=lambda armature: armature.name)
+    if not models:
+        template = 'The collection "{collection}" has no armature and no part of one, so it has no model to export.'
+        remedy = "Move the model's armature into the collection."
+        raise BlockrigError(codes.NO_ARMATURE(template, args={"collection": collection.name}, remedy=remedy))
+    if len(models) > 1:
+        template = 'The collection "{collection}" has the armatures {armatures}, but it can export only one model.'
+        args = {"collection": collection.name, "armatures": listed(armature.name for armature in models)}
+        raise BlockrigError(codes.SEVERAL_ARMATURES(template, args=args, remedy="Give each model its own collection."))
+    return models[0]
+
+
+def shown(context: bpy.types.Context) -> Object | None:
+    """Return the model that the panels show: that of the active object, or else the scene's only one, or else None.
+
+    This is fast enough to call on every redraw, because the search through the scene's objects is cached.
+    """
+    armature = armature_of(context.active_object)
+    if armature:
         return armature
-    return choose(chosen.pop() if len(chosen) == 1 else None)
+    scene = context.scene
+    if scene is None:
+        return None
+    names = _model_names(scene.session_uid, len(scene.objects), len(bpy.data.armatures))
+    models = [scene.objects.get(name) for name in names]
+    if not all(obj and obj.type == "ARMATURE" for obj in models):
+        # An armature was renamed or replaced, which the counts do not show.
+        _model_names.cache_clear()
+        return shown(context)
+    return models[0] if len(models) == 1 else None
+
+
+@lru_cache(maxsize=1)
+def _model_names(scene_uid: int, _object_count: int, _armature_count: int) -> list[str]:
+    """Return the names of a scene's models. The counts are only a part of the cache's key."""
+    scene = next(scene for scene in bpy.data.scenes if scene.session_uid == scene_uid)
+    return [obj.name for obj in models_in(scene)]
 
 
 def active_bone_name(armature: Object, active: Object | None) -> str:
-    """The bone that the `active` object hangs from, else the armature's active bone, else its only root."""
+    """Return the name of the bone that the user is working on, or "" if that is not clear.
+
+    That is the parent bone of the `active` object, or else the armature's active bone, or else its only root bone.
+    """
     data = data_of(armature)
     if active and active.parent == armature and active.parent_type == "BONE" and active.parent_bone in data.bones:
         return active.parent_bone
     bones: Any = data.edit_bones if armature.mode == "EDIT" else data.bones
-    roots = [bones.active] if bones.active else [bone for bone in bones if not bone.parent]
+    if bones.active:
+        return str(bones.active.name)
+    roots = [bone for bone in bones if not bone.parent]
     return str(roots[0].name) if len(roots) == 1 else ""
-
-
-def in_collection(collection: bpy.types.Collection) -> Object:
-    found = sorted({rig for obj in collection.all_objects if (rig := armature_of(obj))}, key=lambda rig: rig.name)
-    if not found:
-        raise BlockrigError(codes.NO_ARMATURE(f'The collection "{collection.name}" has no armature.'))
-    if len(found) > 1:
-        message = f'The collection "{collection.name}" has the armatures {listed(rig.name for rig in found)}.'
-        raise BlockrigError(replace(codes.SEVERAL_ARMATURES(message), remedy="Give each its own collection."))
-    return found[0]
-
-
-def shown(context: bpy.types.Context) -> Object | None:
-    """The model that the panels show. Fast enough to call while drawing, as it never walks a large scene twice."""
-    if (armature := armature_of(context.active_object)) or context.scene is None:
-        return armature
-    scene = context.scene
-    names = _armature_names(scene.session_uid, len(scene.objects), len(bpy.data.armatures))
-    found = [scene.objects.get(name) for name in names]
-    if not all(obj and obj.type == "ARMATURE" for obj in found):
-        _armature_names.cache_clear()
-        return shown(context)
-    return found[0] if len(found) == 1 else None
-
-
-@lru_cache(maxsize=1)
-def _armature_names(scene_uid: int, *_counts: int) -> list[str]:
-    scene = next(each for each in bpy.data.scenes if each.session_uid == scene_uid)
-    return [obj.name for obj in models_in(scene)]

@@ -1,4 +1,10 @@
-"""Everything that differs between Blender 4.2 and 5.3."""
+"""Hides the differences between the versions of Blender from 4.2 to 5.3.
+
+The largest is in actions. From Blender 4.4, an action has slots, and each slot has the F-curves for one data-block.
+Before that, an action has one list of F-curves, which this module treats as a single slot with the value None.
+
+Enabling the add-on loads this module, so it must not import numpy or any module that does.
+"""
 
 from typing import Any
 
@@ -10,41 +16,62 @@ Slot = Any
 
 HAS_SLOTS = "slots" in Action.bl_rna.properties
 PLAYS_MUTED_GROUPS = HAS_SLOTS
+"""Whether Blender evaluates an F-curve although its channel group is muted."""
 
 
 def object_slots(action: Action) -> list[Slot]:
-    """The parts of an action that could animate an object."""
-    if not HAS_SLOTS:
-        legacy: Any = action
-        return [None] if legacy.id_root in ("OBJECT", "ID_UNKNOWN", "") or not legacy.fcurves else []
-    return [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    """Return the slots of an action that could animate an object, as opposed to a material, say."""
+    if HAS_SLOTS:
+        return [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    legacy: Any = action
+    if legacy.id_root in ("OBJECT", "ID_UNKNOWN", "") or not legacy.fcurves:
+        return [None]
+    return []
 
 
 def slot_of(user: AnimData | NlaStrip) -> Slot:
+    """Return the slot that a data-block or an NLA strip plays of its action."""
     return user.action_slot if HAS_SLOTS else None
 
 
 def slot_is_for(slot: Slot, obj: Object) -> bool:
-    """Named after the object, or like the slot that the object last played, since a slot outlives a rename."""
-    last = obj.animation_data.last_slot_identifier if slot is not None and obj.animation_data else None
-    return slot is not None and bool(slot.name_display == obj.name or slot.identifier == last)
+    """Return whether the slot has the name of the object, or of the slot that the object played last."""
+    if slot is None:
+        return False
+    if slot.name_display == obj.name:
+        return True
+    # Renaming an object does not rename its slots.
+    animation = obj.animation_data
+    return bool(animation and slot.identifier == animation.last_slot_identifier)
 
 
 def curves_of(action: Action | None, slot: Slot) -> list[FCurve]:
+    """Return the F-curves of one slot of an action, including those that are muted."""
     if action is None:
         return []
-    layered: Any = action
+    untyped: Any = action
     if not HAS_SLOTS:
-        return list(layered.fcurves)
-    bags = [strip.channelbag(slot) for layer in layered.layers for strip in layer.strips] if slot else []
-    return [curve for bag in bags if bag for curve in bag.fcurves]
+        return list(untyped.fcurves)
+    if not slot:
+        return []
+    curves: list[FCurve] = []
+    for layer in untyped.layers:
+        for strip in layer.strips:
+            channelbag = strip.channelbag(slot)
+            if channelbag:
+                curves.extend(channelbag.fcurves)
+    return curves
 
 
 def all_curves_of(action: Action) -> list[FCurve]:
-    return [curve for slot in (action.slots if HAS_SLOTS else [None]) for curve in curves_of(action, slot)]
+    """Return the F-curves of all the slots of an action."""
+    if not HAS_SLOTS:
+        return curves_of(action, None)
+    return [curve for slot in action.slots for curve in curves_of(action, slot)]
 
 
 def new_action(name: str, owner: Object) -> tuple[Action, Slot]:
+    """Create an empty action with a fake user, and return it with its slot for `owner`. It is not assigned."""
     action: Any = bpy.data.actions.new(name)
     action.use_fake_user = True
     if not HAS_SLOTS:
@@ -55,34 +82,45 @@ def new_action(name: str, owner: Object) -> tuple[Action, Slot]:
 
 
 def curve_holder(action: Action, slot: Slot) -> Any:
-    """What has the `fcurves` and the `groups`."""
-    layered: Any = action
-    return layered.layers[0].strips[0].channelbag(slot, ensure=True) if HAS_SLOTS else action
-
-
-def stored_by_other_add_on(owner: Any, key: str) -> Any:
-    """Blender 5 keeps registered properties apart, and leaves a stale copy in the old place."""
-    system = owner.bl_system_properties_get() if hasattr(owner, "bl_system_properties_get") else None
-    return system[key] if system is not None and key in system else owner.get(key)
+    """Return what has the slot's `fcurves` and `groups`: its channelbag, or before Blender 4.4 the action itself."""
+    if not HAS_SLOTS:
+        return action
+    untyped: Any = action
+    return untyped.layers[0].strips[0].channelbag(slot, ensure=True)
 
 
 def assign_action(animation: AnimData, action: Action | None, slot: Slot) -> None:
+    """Make `action` the active action, and `slot` the active slot."""
     animation.action = action
     # Blender may leave the slot empty, and then nothing moves.
     if HAS_SLOTS and action:
         animation.action_slot = slot
 
 
-def slot_memory(animation: AnimData) -> list[tuple[Any, str]]:
-    """What assigning an action changes besides the action and its slot."""
-    return [(animation, "last_slot_identifier")] if HAS_SLOTS else []
+def properties_changed_by_assigning() -> tuple[str, ...]:
+    """Return the names of the properties of `AnimData` that `assign_action` changes as a side effect."""
+    return ("last_slot_identifier",) if HAS_SLOTS else ()
+
+
+def stored_by_other_add_on(owner: Any, key: str) -> Any:
+    """Return the raw value of a property that another add-on stored on `owner`, or None if there is none."""
+    # Blender 5 keeps registered properties apart from custom ones, and leaves a stale copy among the custom ones.
+    if hasattr(owner, "bl_system_properties_get"):
+        registered = owner.bl_system_properties_get()
+        if registered is not None and key in registered:
+            return registered[key]
+    return owner.get(key)
 
 
 def node_tree_of(material: Material) -> NodeTree | None:
-    return material.node_tree if bpy.app.version >= (5, 0) or material.use_nodes else None
+    """Return the material's node tree, or None if it does not use nodes. From Blender 5, every material does."""
+    if bpy.app.version < (5, 0) and not material.use_nodes:
+        return None
+    return material.node_tree
 
 
 def ensure_node_tree(material: Material) -> NodeTree:
+    """Make the material use nodes, and return its node tree."""
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     assert material.node_tree
@@ -90,19 +128,22 @@ def ensure_node_tree(material: Material) -> NodeTree:
 
 
 def select_bone(armature: Object, name: str, selected: bool) -> None:
-    rig: Any = armature
-    _selectable(rig.pose.bones[name]).select = selected
+    """Select or deselect a bone for Pose mode."""
+    untyped: Any = armature
+    _selection_owner(untyped.pose.bones[name]).select = selected
 
 
 def selected_bones(armature: Object) -> list[str]:
-    rig: Any = armature
-    return [bone.name for bone in rig.pose.bones if _selectable(bone).select and bone.bone.use_deform]
+    """Return the names of the bones that are selected for Pose mode and have Deform on."""
+    untyped: Any = armature
+    return [bone.name for bone in untyped.pose.bones if _selection_owner(bone).select and bone.bone.use_deform]
 
 
-def _selectable(pose_bone: Any) -> Any:
+def _selection_owner(pose_bone: Any) -> Any:
+    """Return what has the bone's `select` property, which Blender 5 moved from the bone to the pose bone."""
     return pose_bone if bpy.app.version >= (5, 0) else pose_bone.bone
 
 
 def relative_path_options() -> set[Any]:
-    """Without this flag, newer Blenders show a path that starts with // in red."""
+    """Return the options of a path property that may start with //. Without them, Blender 4.5 shows it in red."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()

@@ -1,4 +1,9 @@
-"""Molang that is stored on an action: its text, and whether its preview keys are still untouched."""
+"""The Molang that is stored on an action, and the keys that preview it.
+
+Blender cannot run Molang. An action therefore stores an expression for one channel (position, rotation or scale) of
+one bone, and has ordinary keys that show what the expression does. The expression also stores a fingerprint of those
+keys. While the keys match it, an export writes the Molang. Once the user edits them, it writes the keys.
+"""
 
 import hashlib
 import json
@@ -14,7 +19,7 @@ from ..core.molang.channels import PROPERTIES, read_channel
 from ..core.molang.parser import full_name
 from ..core.molang.preview import Preview, settable
 from ..core.report import codes
-from ..core.report.findings import BlockrigError, Report
+from ..core.report.findings import BlockrigError, Finding, Report
 from . import compat, focus, settings
 from .armatures import data_of
 from .build.keyframes import new_clip_action
@@ -24,106 +29,180 @@ from .read.clips import frame_rate
 from .settings import BlockrigExpression
 
 PREVIEW_SECONDS = 2
+"""The length of the preview of a clip that has no length of its own."""
+_FINGERPRINT_DIGITS = 16
+_TYPED_NUMBER_DECIMALS = 9
 
 
 def new_clip(armature: Object) -> Action:
+    """Create an empty, endless clip for Molang, make it the armature's active action, and return it."""
     clip = new_clip_action("molang", armature, 0, round(PREVIEW_SECONDS * frame_rate(armature)))
     stored = settings.of_action(clip.action)
-    stored.loop, stored.endless = "LOOP", True
+    stored.loop = "LOOP"
+    stored.endless = True
     focus.play(armature, clip)
     return clip.action
 
 
 def curves_of(action: RigAction, bone: str, channel: str) -> list[FCurve]:
-    wanted = [(bone, name) for name in (*PROPERTIES[channel], *["rotation_axis_angle"] * (channel == "rotation"))]
+    """Return the action's F-curves for a bone's "position", "rotation" or "scale", including muted ones."""
+    properties = fcurves.ROTATION_PROPERTIES if channel == "rotation" else PROPERTIES[channel]
+    wanted = [(bone, name) for name in properties]
     return [curve for curve in compat.curves_of(action.action, action.slot) if fcurves.target_of(curve) in wanted]
 
 
-def fingerprint(previews: list[FCurve]) -> str:
+def _fingerprint(action: RigAction, bone: str, channel: str) -> str:
+    """Return a hash of a channel's keys, or "" if it has no curves. It does not depend on the bone's name.
+
+    .blend files store this hash, so the way that it is computed must never change.
+    """
+    curves = curves_of(action, bone, channel)
+    if not curves:
+        return ""
     digest = hashlib.sha256()
-    for curve in sorted(previews, key=lambda curve: (fcurves.target_of(curve)[1], curve.array_index)):
+    for curve in sorted(curves, key=lambda curve: (fcurves.target_of(curve)[1], curve.array_index)):
         digest.update(repr((curve.array_index, curve.mute, len(curve.modifiers))).encode())
         digest.update(meshes.read_floats(curve.keyframe_points, "co", 2).tobytes())
         digest.update(meshes.read_ints(curve.keyframe_points, "interpolation").tobytes())
-    return digest.hexdigest()[:16] if previews else ""
-
-
-def _components(value: Any) -> list[str]:
-    """Of a channel without keys; else three blanks."""
-    value = value.get("vector") if isinstance(value, dict) else value
-    parts = value if isinstance(value, list) else [value]
-    return (
-        [str(part) for part in (parts * 3)[:3]]
-        if all(isinstance(part, str | int | float) for part in parts)
-        else [""] * 3
-    )
+    return digest.hexdigest()[:_FINGERPRINT_DIGITS]
 
 
 def store(expression: BlockrigExpression, value: Any) -> None:
+    """Store the JSON of an imported channel in `expression`, and fill in its X, Y and Z fields."""
     expression.imported = json.dumps(value)
-    expression.x, expression.y, expression.z = _components(value)
+    expression.x, expression.y, expression.z = _field_texts(value)
+
+
+def _field_texts(value: Any) -> list[str]:
+    """Return the texts of the X, Y and Z fields for a channel's JSON. They are empty if the channel has keyframes."""
+    if isinstance(value, dict):
+        value = value.get("vector")
+    components = value if isinstance(value, list) else [value]
+    if not all(isinstance(component, str | int | float) for component in components):
+        return ["", "", ""]
+    # A single value stands for all three axes.
+    return [str(component) for component in (components * 3)[:3]]
 
 
 def value_of(expression: BlockrigExpression) -> Any:
-    """The channel as a file would have it."""
-    typed = [expression.x, expression.y, expression.z]
-    if expression.imported and typed == _components(imported := json.loads(expression.imported)):
-        return imported
-    texts = [text.strip() or str(int(expression.channel == "scale")) for text in typed]
-    return [text if (number := as_number(text)) is None else rounded(number, 9) for text in texts]
+    """Return the channel as JSON for an animation file. It is the imported JSON until the user edits a field."""
+    texts = [expression.x, expression.y, expression.z]
+    if expression.imported:
+        imported = json.loads(expression.imported)
+        if texts == _field_texts(imported):
+            return imported
+
+    rest_value = "1" if expression.channel == "scale" else "0"
+    components = []
+    for typed in texts:
+        text = typed.strip() or rest_value
+        number = as_number(text)
+        components.append(text if number is None else rounded(number, _TYPED_NUMBER_DECIMALS))
+    return components
 
 
 def mark_previewed(action: RigAction, expression: BlockrigExpression) -> None:
+    """Record that the channel's current keys are the preview of the expression's current text."""
     expression.previewed = json.dumps(value_of(expression))
-    expression.fingerprint = fingerprint(curves_of(action, expression.bone, expression.channel))
+    expression.fingerprint = _fingerprint(action, expression.bone, expression.channel)
 
 
 def bone_of(armature: Object, action: RigAction, expression: BlockrigExpression) -> str | None:
-    """Blender renames a bone in its curves but not in our settings, so a renamed one is known by its keys."""
+    """Return the current name of the expression's bone, or None if the armature has no such bone.
+
+    Renaming a bone updates its F-curves but not Blockrig's settings, so a renamed bone is found by its preview keys.
+    """
     names = list(data_of(armature).bones.keys())
     if expression.bone in names:
         return str(expression.bone)
-    stated = {each.bone for each in settings.of_action(action.action).expressions if each.channel == expression.channel}
-    alike = (
-        name for name in names if fingerprint(curves_of(action, name, expression.channel)) == expression.fingerprint
-    )
-    return next((name for name in alike if expression.fingerprint and name not in stated), None)
+    if not expression.fingerprint:
+        return None
+    expressions = settings.of_action(action.action).expressions
+    taken = {other.bone for other in expressions if other.channel == expression.channel}
+    for name in names:
+        if name not in taken and _fingerprint(action, name, expression.channel) == expression.fingerprint:
+            return name
+    return None
 
 
 def untouched(
     armature: Object, action: RigAction, spell: Callable[[Any], Any] | None, report: Report
 ) -> dict[tuple[str, str], Any]:
-    """By bone and channel, the Molang to write instead of keys."""
-    kept, clip = {}, action.action.name
+    """Return the Molang to write in place of keys, by bone and channel, and report any that becomes keys.
+
+    `spell` returns a channel's JSON as the target reads it, or None if the target cannot read it. Without `spell`,
+    all Molang becomes keys.
+    """
+    clip = action.action.name
+    to_write = {}
     for expression in settings.of_action(action.action).expressions:
-        if (bone := bone_of(armature, action, expression)) is None:
-            message = f'"{clip}" has Molang for "{expression.bone}", which is no bone of the model.'
-            report.add(codes.UNKNOWN_BONE(message, clip=clip))
+        channel = expression.channel
+        bone = bone_of(armature, action, expression)
+        if bone is None:
+            report.add(_unknown_bone(clip, expression.bone))
             continue
-        value, what = value_of(expression), f'In "{clip}", the {expression.channel} of "{bone}"'
+        value = value_of(expression)
         try:
-            read_channel(Node(value, Path(clip), f"{bone}.{expression.channel}"))
+            read_channel(Node(value, Path(clip), f"{bone}.{channel}"))
         except BlockrigError as error:
             report.merge(error.report)
             continue
-        is_edited = fingerprint(curves_of(action, bone, expression.channel)) != expression.fingerprint
         if json.dumps(value) != expression.previewed:
-            report.add(codes.MOLANG_NOT_PREVIEWED(f"{what} does not show its Molang yet.", bone=bone, clip=clip))
-        if spell and not is_edited and (spelled := spell(value)) is not None:
-            kept[bone, expression.channel] = spelled
+            report.add(_not_previewed(clip, bone, channel))
+        if _fingerprint(action, bone, channel) != expression.fingerprint:
+            report.add(_keys_were_edited(clip, bone, channel))
+            continue
+        spelled = spell(value) if spell else None
+        if spelled is None:
+            report.add(_target_cannot_read(clip, bone, channel))
         else:
-            why = "its keys were edited" if is_edited else "this target cannot read it"
-            report.add(codes.MOLANG_REPLACED(f"{what} is keys instead of Molang, as {why}.", bone=bone, clip=clip))
-    return kept
+            to_write[bone, channel] = spelled
+    return to_write
+
+
+def _unknown_bone(clip: str, bone: str) -> Finding:
+    template = 'The clip "{clip}" has Molang for "{bone}", which is not a bone of the model, so it is left out.'
+    remedy = "In the clip's Molang section, pick one of the model's bones or remove the channel."
+    return codes.UNKNOWN_BONE(template, args={"clip": clip, "bone": bone}, remedy=remedy, clip=clip)
+
+
+def _not_previewed(clip: str, bone: str, channel: str) -> Finding:
+    template = (
+        'In the clip "{clip}", the Molang for the {channel} of "{bone}" has not been previewed since it was changed. '
+        "The keys in Blender do not show what it does."
+    )
+    args = {"clip": clip, "bone": bone, "channel": channel}
+    return codes.MOLANG_NOT_PREVIEWED(template, args=args, bone=bone, clip=clip)
+
+
+def _keys_were_edited(clip: str, bone: str, channel: str) -> Finding:
+    template = (
+        'In the clip "{clip}", the keys for the {channel} of "{bone}" were edited, so they are exported in place of '
+        "the Molang."
+    )
+    args = {"clip": clip, "bone": bone, "channel": channel}
+    remedy = "To export the Molang again, click Preview Molang. That replaces the edited keys."
+    return codes.MOLANG_REPLACED(template, args=args, remedy=remedy, bone=bone, clip=clip)
+
+
+def _target_cannot_read(clip: str, bone: str, channel: str) -> Finding:
+    template = (
+        'In the clip "{clip}", this target cannot read the Molang for the {channel} of "{bone}", so the keys of its '
+        "preview are exported in its place."
+    )
+    args = {"clip": clip, "bone": bone, "channel": channel}
+    return codes.MOLANG_REPLACED(template, args=args, remedy="", bone=bone, clip=clip)
 
 
 def preview_of(armature: Object) -> Preview:
+    """Return the model's Preview Inputs and Script, which give queries and variables their values in a preview."""
     stored = settings.of_model(armature)
-    inputs = {full_name(each.name): each.value for each in stored.molang_inputs if each.value.strip()}
+    inputs = {full_name(item.name): item.value for item in stored.molang_inputs if item.value.strip()}
     return Preview(inputs, stored.molang_script)
 
 
 def offer_inputs(armature: Object, names: set[str]) -> None:
+    """Add an empty field to the model's Preview Inputs for each of these Molang names that the user can set."""
     inputs = settings.of_model(armature).molang_inputs
     for name in settable(names):
         if name not in inputs:

@@ -1,9 +1,8 @@
-"""Which actions belong to an armature."""
+"""Finds the actions that belong to an armature, and the rest values of the properties that they key."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
 from typing import Any
 
 import bpy
@@ -19,6 +18,8 @@ from . import fcurves
 
 @dataclass(frozen=True)
 class RigAction:
+    """An action, with the slot of it that animates one armature."""
+
     action: Action
     slot: compat.Slot
     why_skipped: Finding | None = None
@@ -26,54 +27,88 @@ class RigAction:
 
     @cached_property
     def curves(self) -> list[FCurve]:
+        """The slot's F-curves, without those that are muted or empty."""
         return fcurves.playing(compat.curves_of(self.action, self.slot))
 
     @cached_property
     def paths(self) -> frozenset[str]:
+        """The data paths of `curves`."""
         return frozenset(curve.data_path for curve in self.curves)
 
     @property
     def frame_range(self) -> tuple[float, float]:
+        """The action's manual frame range, or else the frames of the first and the last key in any of its slots."""
         action = self.action
         if action.use_frame_range:
             return action.frame_start, max(action.frame_start, action.frame_end)
-        keyed = [
-            curve for curve in compat.all_curves_of(action) if len(curve.keyframe_points) or len(curve.sampled_points)
-        ]
-        ranges = [curve.range() for curve in keyed]
-        return min((each[0] for each in ranges), default=1.0), max((each[1] for each in ranges), default=1.0)
+        curves = compat.all_curves_of(action)
+        ranges = [curve.range() for curve in curves if len(curve.keyframe_points) or len(curve.sampled_points)]
+        if not ranges:
+            return 1.0, 1.0
+        return min(frames[0] for frames in ranges), max(frames[1] for frames in ranges)
 
 
 def actions_of(armature: Object) -> list[RigAction]:
-    """By name: the actions that the armature uses, and those that key its bones."""
-    own = dict(reversed(fcurves.used_actions(armature)))
-    others = {
-        used: _used_by_another(used[0], obj)
-        for obj in bpy.data.objects
-        if obj.animation_data and obj != armature
-        for used in fcurves.used_actions(obj)
-    }
-    found: list[RigAction] = []
+    """Return every action that could animate the armature, sorted by name.
+
+    An action is the armature's own if the armature uses it, or if no other object uses it and it keys one of the bones
+    or has a slot named after the armature. Every other action in the list has a `why_skipped`.
+    """
+    used_slots: dict[Action, compat.Slot] = {}
+    for action, slot in fcurves.used_actions(armature):
+        used_slots.setdefault(action, slot)
+    used_by_others = _used_by_others(armature)
+
+    found = []
     for action in sorted(bpy.data.actions, key=lambda action: action.name):
-        candidates = [RigAction(action, slot, others.get((action, slot))) for slot in compat.object_slots(action)]
-        used = [
-            RigAction(action, each.slot) if each.why_skipped else each
-            for each in candidates
-            if action in own and each.slot == own[action]
-        ]
-        named = [each for each in candidates if compat.slot_is_for(each.slot, armature)]
-        fitting = sorted(
-            (each for each in candidates if _keys_a_bone(each, armature)), key=lambda each: bool(each.why_skipped)
-        )
-        unowned = [
-            RigAction(action, each.slot, _unused_object_action(action))
-            for each in candidates
-            if not (used or named or fitting or each.why_skipped) and not each.paths.isdisjoint(fcurves.REST_VALUES)
-        ]
-        found += islice(
-            (each for each in (*used, *named, *fitting, *unowned) if each.curves or action.use_frame_range), 1
-        )
+        slots = [RigAction(action, slot, used_by_others.get((action, slot))) for slot in compat.object_slots(action)]
+        for candidate in _best_slots_first(slots, armature, used_slots):
+            if candidate.curves or action.use_frame_range:
+                found.append(candidate)
+                break
     return found
+
+
+def _used_by_others(armature: Object) -> dict[tuple[Action, compat.Slot], Finding]:
+    """Return, for each action and slot that another object uses, the finding that says so."""
+    findings = {}
+    for obj in bpy.data.objects:
+        if obj.animation_data and obj != armature:
+            for action, slot in fcurves.used_actions(obj):
+                findings[action, slot] = _used_by_another(action, obj)
+    return findings
+
+
+def _best_slots_first(
+    slots: list[RigAction], armature: Object, used_slots: dict[Action, compat.Slot]
+) -> list[RigAction]:
+    """Return those of one action's `slots` that could be meant for the armature, the most likely first."""
+    used = []
+    for candidate in slots:
+        if candidate.action in used_slots and candidate.slot == used_slots[candidate.action]:
+            # What the armature uses is its own, even if another object uses it too.
+            used.append(RigAction(candidate.action, candidate.slot) if candidate.why_skipped else candidate)
+    named = [candidate for candidate in slots if compat.slot_is_for(candidate.slot, armature)]
+    keying_a_bone = [candidate for candidate in slots if _keys_a_bone(candidate, armature)]
+    keying_a_bone.sort(key=lambda candidate: candidate.why_skipped is not None)
+    if used or named or keying_a_bone:
+        return [*used, *named, *keying_a_bone]
+
+    # An unused action that moves a whole object could be for any object, so the user has to ask for it.
+    return [
+        RigAction(candidate.action, candidate.slot, _unused_object_action(candidate.action))
+        for candidate in slots
+        if not candidate.why_skipped and not candidate.paths.isdisjoint(fcurves.REST_VALUES)
+    ]
+
+
+def _keys_a_bone(action: RigAction, armature: Object) -> bool:
+    bones = data_of(armature).bones
+    for curve in action.curves:
+        bone, _ = fcurves.target_of(curve)
+        if bone and bone in bones:
+            return True
+    return False
 
 
 def _used_by_another(action: Action, user: Object) -> Finding:
@@ -87,57 +122,74 @@ def _unused_object_action(action: Action) -> Finding:
 
 
 def own_actions(armature: Object) -> list[RigAction]:
-    return [each for each in actions_of(armature) if not each.why_skipped]
+    """Return those of `actions_of` that are the armature's own."""
+    return [action for action in actions_of(armature) if not action.why_skipped]
 
 
 def listed_actions(armature: Object) -> frozenset[int]:
-    """The `session_uid` of each action that is the armature's own. Remembered, so that panels can ask."""
+    """Return the `session_uid` of each of the armature's own actions.
+
+    This is fast enough to call on every redraw. The result is cached until the number of bones, the number of curves
+    in the active action, or the number of users of any action changes.
+    """
     active = armature.animation_data.action if armature.animation_data else None
-    keyed = len(compat.all_curves_of(active)) if active else 0
-    uses = tuple((action.session_uid, action.users) for action in bpy.data.actions)
-    return _listed_actions(armature.session_uid, (len(data_of(armature).bones), keyed, uses))
+    curve_count = len(compat.all_curves_of(active)) if active else 0
+    user_counts = tuple((action.session_uid, action.users) for action in bpy.data.actions)
+    return _cached_own_action_uids(armature.session_uid, (len(data_of(armature).bones), curve_count, user_counts))
 
 
 @lru_cache(maxsize=4)
-def _listed_actions(armature_uid: int, _signs_of_change: object) -> frozenset[int]:
+def _cached_own_action_uids(armature_uid: int, _cache_key: object) -> frozenset[int]:
     armature = next(obj for obj in bpy.data.objects if obj.session_uid == armature_uid)
-    return frozenset(each.action.session_uid for each in own_actions(armature))
-
-
-def _keys_a_bone(rig_action: RigAction, armature: Object) -> bool:
-    bones = data_of(armature).bones
-    return any((bone := fcurves.target_of(curve)[0]) and bone in bones for curve in rig_action.curves)
+    return frozenset(own.action.session_uid for own in own_actions(armature))
 
 
 def resting_transform(armature: Object, actions: list[RigAction]) -> dict[str, tuple[float, ...]]:
-    """The object's keyed channels at rest, so that the current frame has no say in the geometry.
+    """Return a rest value for each transform property of the armature object that the actions key, by its name.
 
-    That is where its actions start; if they disagree, the nearest to Blender's default. A clip can grow from
-    nothing, so for scale their ends count too.
+    The current value would make the geometry depend on the current frame. The rest value is the one with which the
+    actions start. If they disagree, it is the one nearest to Blender's default.
     """
     transform = {}
     for name, default in fcurves.REST_VALUES.items():
         candidates = []
         for action in actions:
-            if name in action.paths and (
-                keyed := {curve.array_index: curve for curve in action.curves if curve.data_path == name}
-            ):
-                now = list(enumerate(getattr(armature, name)))
-                for frame in action.frame_range[: 2 if name == "scale" else 1]:
-                    candidates.append(tuple(keyed[axis].evaluate(frame) if axis in keyed else at for axis, at in now))
-        if candidates := [value for value in candidates if name != "scale" or all(value)]:
+            if name in action.paths:
+                candidates += _possible_rest_values(armature, action, name)
+        if candidates:
             transform[name] = min(candidates, key=lambda value: float(abs(floats(value) - default).sum()))
     return transform
 
 
+def _possible_rest_values(armature: Object, action: RigAction, name: str) -> list[tuple[float, ...]]:
+    """Return the values that `action` gives the armature object's property `name` and that could be its rest value."""
+    curves = [curve for curve in action.curves if curve.data_path == name]
+
+    def value_at(frame: float) -> tuple[float, ...]:
+        keyed = {curve.array_index: curve.evaluate(frame) for curve in curves}
+        return tuple(keyed.get(axis, current) for axis, current in enumerate(getattr(armature, name)))
+
+    first_frame, last_frame = action.frame_range
+    if name != "scale":
+        return [value_at(first_frame)]
+    # A model can grow from nothing, so the scale at the end counts too, and a scale of zero never does.
+    return [scale for scale in (value_at(first_frame), value_at(last_frame)) if 0 not in scale]
+
+
 def keyed_settings(armature: Object, actions: list[RigAction]) -> dict[str, Any]:
-    """The default of everything else that the actions key, such as an influence or an IK switch, by path."""
+    """Return the default value of each setting that the actions key, by data path.
+
+    A setting is any property but a transform or the object's visibility, such as an influence or an IK switch.
+    """
+    paths = {path for action in actions for path in action.paths}
     defaults = {}
-    for path in {path for action in actions for path in action.paths if _is_setting(path)}:
+    for path in filter(_is_setting, paths):
+        # A curve can outlive its property, and not every custom property has a default.
         with suppress(ValueError, KeyError, TypeError):
             defaults[path] = fcurves.default_of(armature, path)
     return defaults
 
 
 def _is_setting(path: str) -> bool:
-    return fcurves.target_at(path)[1] not in fcurves.REST_VALUES and not path.startswith("hide_")
+    _, name = fcurves.target_at(path)
+    return name not in fcurves.REST_VALUES and not path.startswith("hide_")

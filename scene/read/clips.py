@@ -1,4 +1,7 @@
-"""Turns actions and scene ranges, with their settings, into clips."""
+"""Reads an action or a range of the scene as a `Clip`: its frames, its settings and where its keys are.
+
+`dependencies` is always the result of `fcurves.dependencies`, which starts with the armature itself.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -19,20 +22,28 @@ from ..settings import BlockrigClip
 from . import fcurves
 from .actions import RigAction
 
-_PlacedCurve = tuple[FCurve, Callable[[Floats], Floats]]
-"""A curve, and what takes its frames to the scene's."""
+_TimedCurve = tuple[FCurve, Callable[[Floats], Floats]]
+"""An F-curve, and the function that converts its frames to the scene's. They differ for a curve in an NLA strip."""
+_FLOAT32_DECIMALS = 6
+"""Rounding one of Blender's 32-bit settings to this many decimals gives the number that the user typed."""
 
 
 @dataclass(frozen=True)
 class ClipEntry:
-    """An action, or else whatever the scene plays. One without settings has the defaults."""
+    """Something that can be exported as a clip: an action, or a range of frames in which the scene plays as it is."""
 
     name: str
+    """The name of the action or of the scene clip."""
     settings: BlockrigClip | None
+    """The stored settings, or None to use the defaults."""
     action: RigAction | None = None
+    """The action, or None for a scene clip."""
     spans_nla: bool = False
+    """Whether a scene clip covers the armature's NLA strips, and not the scene's frame range."""
     muted: tuple[FCurve, ...] = ()
+    """The curves to mute while the clip is sampled, so that their channels stay at rest."""
     is_switched_on: bool = True
+    """Whether the clip is exported when the user names no clips."""
 
     @property
     def why_skipped(self) -> Finding | None:
@@ -41,105 +52,149 @@ class ClipEntry:
 
 
 def action_entry(action: RigAction) -> ClipEntry:
+    """Return the entry for an action, with the settings that are stored on it."""
     stored = settings.of_action(action.action)
     return ClipEntry(action.action.name, stored, action, is_switched_on=stored.export)
 
 
 def scene_entries(armature: Object) -> list[ClipEntry]:
-    stored = settings.of_model(armature).scene_clips
+    """Return an entry for each of the model's Scene and NLA Clips."""
     return [
-        ClipEntry(each.name or "scene", each, spans_nla=each.frame_range == "NLA", is_switched_on=each.export)
-        for each in stored
+        ClipEntry(stored.name or "scene", stored, spans_nla=stored.frame_range == "NLA", is_switched_on=stored.export)
+        for stored in settings.of_model(armature).scene_clips
     ]
 
 
-def companions(source: ClipEntry, inputs: Sequence[ID]) -> list[tuple[Object, compat.Slot]]:
-    """The other objects that have a slot of their own in the clip's action, such as an IK target."""
-    if source.action is None:
-        return []
-    slots = [slot for slot in compat.object_slots(source.action.action) if slot != source.action.slot]
-    objects = [block for block in inputs[1:] if isinstance(block, Object)]
-    return [(obj, slot) for obj in objects for slot in slots if compat.slot_is_for(slot, obj)]
+def slots_of_other_objects(action: RigAction, dependencies: Sequence[ID]) -> list[tuple[Object, compat.Slot]]:
+    """Return each other object of `dependencies` that has a slot in the action, such as an IK target, with its slot."""
+    slots = [slot for slot in compat.object_slots(action.action) if slot != action.slot]
+    found = []
+    for block in dependencies[1:]:
+        if isinstance(block, Object):
+            found += [(block, slot) for slot in slots if compat.slot_is_for(slot, block)]
+    return found
 
 
-def read_clip(armature: Object, source: ClipEntry, inputs: Sequence[ID], tolerance: float | None) -> Clip[None]:
-    """`inputs` are the armature's dependencies, itself first."""
-    stored = source.settings
-    first, last = _frame_range(armature, source)
+def markers_of(armature: Object, entry: ClipEntry) -> Any:
+    """Return the markers that place a clip's events: the action's pose markers, or the scene's for a scene clip."""
+    if entry.action:
+        return entry.action.action.pose_markers
+    return scene_of(armature).timeline_markers
+
+
+def frame_rate(armature: Object) -> float:
+    """Return how many frames of an action play in one second of the armature's scene, with its Time Stretching."""
+    render = scene_of(armature).render
+    return render.fps / round(render.fps_base, _FLOAT32_DECIMALS) * render.frame_map_old / render.frame_map_new
+
+
+def read_clip(armature: Object, entry: ClipEntry, dependencies: Sequence[ID], tolerance: float | None) -> Clip[None]:
+    """Return the clip for an entry, without the settings of any format.
+
+    `tolerance` is that of the export, in degrees. It applies unless the clip has a Tolerance other than the default.
+    """
+    stored = entry.settings
+    first_frame, last_frame = _frame_range(armature, entry)
     if stored and stored.single_pose:
-        last = first
-    own = [(curve, np.asarray) for curve in source.action.curves] if source.action else list(_placed_curves(armature))
-    others = [each for block in inputs[1:] for each in _placed_curves(block)]
-    if source.action:
-        slots = [slot for _, slot in companions(source, inputs)]
-        others += [(curve, np.asarray) for slot in slots for curve in compat.curves_of(source.action.action, slot)]
-    chosen_loop = stored.loop if stored else "AUTO"
-    guessed_loop = Loop.LOOP if first == last or _is_cyclic(source) else Loop.ONCE
-    own_tolerance = round(stored.tolerance, 6) if stored and stored.tolerance != DEFAULT_TOLERANCE else None
+        last_frame = first_frame
+
+    loop_is_guessed = True
+    if stored and stored.loop != "AUTO":
+        loop = Loop(stored.loop)
+        loop_is_guessed = False
+    elif first_frame == last_frame or _is_cyclic(entry):
+        loop = Loop.LOOP
+    else:
+        loop = Loop.ONCE
+
+    if stored and stored.tolerance != DEFAULT_TOLERANCE:
+        tolerance = round(stored.tolerance, _FLOAT32_DECIMALS) or tolerance
+
+    own_curves = _at_scene_time(entry.action.curves) if entry.action else list(_playing_curves(armature))
+    all_curves = own_curves + _dependency_curves(entry, dependencies)
+    keyed_bones = {fcurves.target_of(curve)[0] for curve, _ in own_curves}
+    name_in_game = stored.name.strip() if stored else ""
     return Clip(
-        source=source.name,
-        name=(stored.name.strip() if stored else "") or source.name,
-        first_frame=float(first),
-        last_frame=float(last),
+        source=entry.name,
+        name=name_in_game or entry.name,
+        first_frame=float(first_frame),
+        last_frame=float(last_frame),
         fps=frame_rate(armature),
-        loop=guessed_loop if chosen_loop == "AUTO" else Loop(chosen_loop),
-        loop_is_guessed=chosen_loop == "AUTO",
-        tolerance=own_tolerance or tolerance or DEFAULT_TOLERANCE,
-        keyed_bones=frozenset(bone for curve, _ in own if (bone := fcurves.target_of(curve)[0])),
-        key_frames=_frames(own + others, fcurves.key_frames),
-        step_frames=_frames(own + others, fcurves.step_frames),
-        rotation_keys=_rotation_keys(own),
+        loop=loop,
+        loop_is_guessed=loop_is_guessed,
+        tolerance=tolerance or DEFAULT_TOLERANCE,
+        keyed_bones=frozenset(bone for bone in keyed_bones if bone),
+        key_frames=_scene_frames(all_curves, fcurves.key_frames),
+        step_frames=_scene_frames(all_curves, fcurves.step_frames),
+        rotation_keys=_rotation_keys(own_curves),
         identifier=stored.identifier.strip() if stored else "",
-        foreign=settings.stored_json(stored.foreign, source.name) if stored else {},
+        foreign=settings.stored_json(stored.foreign, entry.name) if stored else {},
         format_settings=None,
     )
 
 
-def frame_rate(armature: Object) -> float:
-    """Time Stretching slows an action down along with everything else."""
-    render = scene_of(armature).render
-    return render.fps / round(render.fps_base, 6) * render.frame_map_old / render.frame_map_new
-
-
-def _frame_range(armature: Object, source: ClipEntry) -> tuple[float, float]:
-    if source.action:
-        return source.action.frame_range
-    if source.spans_nla and (strips := fcurves.strips_of(armature.animation_data, unmuted=True)):
-        return min(strip.frame_start for strip in strips), max(strip.frame_end for strip in strips)
+def _frame_range(armature: Object, entry: ClipEntry) -> tuple[float, float]:
+    if entry.action:
+        return entry.action.frame_range
+    if entry.spans_nla:
+        strips = fcurves.strips_of(armature.animation_data, unmuted=True)
+        if strips:
+            return min(strip.frame_start for strip in strips), max(strip.frame_end for strip in strips)
     scene = scene_of(armature)
-    stretch = scene.render.frame_map_old / scene.render.frame_map_new
-    return scene.frame_start * stretch, scene.frame_end * stretch
+    time_stretching = scene.render.frame_map_old / scene.render.frame_map_new
+    return scene.frame_start * time_stretching, scene.frame_end * time_stretching
 
 
-def _is_cyclic(source: ClipEntry) -> bool:
-    if source.action is None:
+def _is_cyclic(entry: ClipEntry) -> bool:
+    """Return whether the entry's action has Cyclic Animation ticked, or a Cycles modifier on one of its curves."""
+    if entry.action is None:
         return False
-    modifiers = [modifier for curve in source.action.curves for modifier in curve.modifiers if not modifier.mute]
-    return source.action.action.use_cyclic or any(modifier.type == "CYCLES" for modifier in modifiers)
+    if entry.action.action.use_cyclic:
+        return True
+    modifiers = [modifier for curve in entry.action.curves for modifier in curve.modifiers]
+    return any(modifier.type == "CYCLES" and not modifier.mute for modifier in modifiers)
 
 
-def _placed_curves(block: ID) -> Iterator[_PlacedCurve]:
-    """The curves that animate `block` as the scene stands."""
-    if animation := fcurves.animation_of(block):
-        for curve in fcurves.playing(compat.curves_of(animation.action, compat.slot_of(animation))):
-            yield curve, np.asarray
-        for strip in fcurves.strips_of(animation, unmuted=True):
-            for curve in fcurves.playing(compat.curves_of(strip.action, compat.slot_of(strip))):
-                yield curve, partial(fcurves.scene_frames, strip)
+def _dependency_curves(entry: ClipEntry, dependencies: Sequence[ID]) -> list[_TimedCurve]:
+    """Return the curves that animate the armature's dependencies, such as its IK targets, while the clip plays."""
+    curves: list[_TimedCurve] = []
+    for block in dependencies[1:]:
+        curves += _playing_curves(block)
+    if entry.action:
+        for _, slot in slots_of_other_objects(entry.action, dependencies):
+            curves += _at_scene_time(compat.curves_of(entry.action.action, slot))
+    return curves
 
 
-def _frames(placed: Sequence[_PlacedCurve], frames_of: Callable[[FCurve], Floats]) -> tuple[float, ...]:
-    return tuple(np.unique(np.concatenate([[], *(place(frames_of(curve)) for curve, place in placed)])).tolist())
+def _playing_curves(block: ID) -> Iterator[_TimedCurve]:
+    """Yield the curves of the active action and of the NLA strips of `block`, without those that are muted."""
+    animation = fcurves.animation_of(block)
+    if not animation:
+        return
+    yield from _at_scene_time(fcurves.playing(compat.curves_of(animation.action, compat.slot_of(animation))))
+    for strip in fcurves.strips_of(animation, unmuted=True):
+        for curve in fcurves.playing(compat.curves_of(strip.action, compat.slot_of(strip))):
+            yield curve, partial(fcurves.scene_frames, strip)
 
 
-def _rotation_keys(placed: Sequence[_PlacedCurve]) -> dict[str | None, tuple[float, ...]]:
+def _at_scene_time(curves: Sequence[FCurve]) -> list[_TimedCurve]:
+    """Return these curves, whose frames are the scene's already, with a conversion that changes nothing."""
+    return [(curve, np.asarray) for curve in curves]
+
+
+def _scene_frames(curves: Sequence[_TimedCurve], frames_of: Callable[[FCurve], Floats]) -> tuple[float, ...]:
+    """Return the frames that `frames_of` finds in any of the curves, as sorted scene frames without repeats."""
+    if not curves:
+        return ()
+    frames = np.concatenate([to_scene(frames_of(curve)) for curve, to_scene in curves])
+    return tuple(np.unique(frames).tolist())
+
+
+def _rotation_keys(curves: Sequence[_TimedCurve]) -> dict[str | None, tuple[float, ...]]:
+    """Return the frames of the rotation keys by bone, with those of the armature object under None."""
     by_bone = defaultdict(list)
-    for curve, place in placed:
+    for curve, to_scene in curves:
         bone, name = fcurves.target_of(curve)
         if name in fcurves.ROTATION_PROPERTIES:
-            by_bone[bone].append((curve, place))
-    return {bone: _frames(each, fcurves.key_frames) for bone, each in by_bone.items()}
-
-
-def markers_of(armature: Object, source: ClipEntry) -> Any:
-    return source.action.action.pose_markers if source.action else scene_of(armature).timeline_markers
+            by_bone[bone].append((curve, to_scene))
+    return {bone: _scene_frames(bone_curves, fcurves.key_frames) for bone, bone_curves in by_bone.items()}

@@ -1,4 +1,4 @@
-"""A scene in which objects are evaluated at any frame."""
+"""Provides a scene in which Blender evaluates objects at any frame: a temporary one, or else the user's own."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,16 +10,19 @@ from bpy.types import ID, Depsgraph, Object, Scene
 from .. import temporary
 from . import fcurves
 
-_SIMULATIONS = {"CLOTH", "SOFT_BODY"}
+_SIMULATION_MODIFIERS = {"CLOTH", "SOFT_BODY"}
 
 
 class Stage:
+    """A scene whose frame may be changed freely, because it is temporary or will be restored."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
 
     def go_to(self, frame: float) -> Depsgraph:
-        whole = math.floor(frame)
-        self._scene.frame_set(whole, subframe=frame - whole)
+        """Evaluate the scene at `frame`, which may have a fraction, and return its dependency graph."""
+        whole_frame = math.floor(frame)
+        self._scene.frame_set(whole_frame, subframe=frame - whole_frame)
         depsgraph = self._scene.view_layers[0].depsgraph
         assert depsgraph
         return depsgraph
@@ -27,12 +30,18 @@ class Stage:
 
 @contextmanager
 def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
-    """A scene with only these objects. It is far faster than the user's, and leaves that on its frame."""
+    """Yield a temporary scene that has only these objects, and the frame rate and frame range of `scene`.
+
+    Blender also evaluates whatever the objects depend on. This is far faster than evaluating the user's whole scene,
+    which stays on its frame.
+    """
     with ExitStack() as undo:
         private = bpy.data.scenes.new("Blockrig")
         undo.callback(bpy.data.scenes.remove, private)
-        private.render.fps, private.render.fps_base = scene.render.fps, scene.render.fps_base
-        private.frame_start, private.frame_end = scene.frame_start, scene.frame_end
+        private.render.fps = scene.render.fps
+        private.render.fps_base = scene.render.fps_base
+        private.frame_start = scene.frame_start
+        private.frame_end = scene.frame_end
         for obj in objects:
             _unhide(undo, obj)
             private.collection.objects.link(obj)
@@ -41,12 +50,13 @@ def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
 
 
 @contextmanager
-def users_stage(scene: Scene, armature: Object) -> Iterator[Stage]:
-    """The user's own scene, for motion that depends on it."""
+def users_scene(scene: Scene, armature: Object) -> Iterator[Stage]:
+    """Yield the user's own scene, with the armature visible and no Time Stretching. Afterwards, restore its frame."""
     with ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         temporary.override(undo, scene.render, "frame_map_new", scene.render.frame_map_old)
         _unhide(undo, armature)
+        # The armature's collection may be hidden or excluded, but the scene's own collection never is.
         if not armature.visible_get(view_layer=scene.view_layers[0]) and armature.name not in scene.collection.objects:
             scene.collection.objects.link(armature)
             undo.callback(scene.collection.objects.unlink, armature)
@@ -54,7 +64,7 @@ def users_stage(scene: Scene, armature: Object) -> Iterator[Stage]:
 
 
 def _unhide(undo: ExitStack, obj: Object) -> None:
-    """Blender does not evaluate a hidden object, and keys or drivers could hide it again."""
+    """Enable the object in viewports on every frame, since Blender does not evaluate a disabled object."""
     for curve in (*fcurves.keyed_curves(obj), *fcurves.drivers_of(obj)):
         if curve.data_path == "hide_viewport":
             temporary.override(undo, curve, "mute", True)
@@ -62,35 +72,58 @@ def _unhide(undo: ExitStack, obj: Object) -> None:
 
 
 def _show_instances_as_rendered(undo: ExitStack, objects: Sequence[Object]) -> None:
-    """What a collection instance holds counts as the rest of a model does: by whether it is rendered."""
+    """Give the collections that these objects instance their render visibility in viewports too.
+
+    Blender evaluates what viewports show, but a model consists of what is rendered.
+    """
     pending = [obj.instance_collection for obj in objects if obj.instance_type == "COLLECTION"]
     seen = set()
     while pending:
-        if (collection := pending.pop()) and collection not in seen:
-            seen.add(collection)
-            # Hiding deselects.
-            for selected in [obj for obj in collection.all_objects if collection.hide_render and obj.select_get()]:
-                undo.callback(selected.select_set, True)
-            temporary.override(undo, collection, "hide_viewport", collection.hide_render)
-            for obj in list(collection.objects):
-                _unhide(undo, obj)
-                pending += [obj.instance_collection] * (obj.instance_type == "COLLECTION")
-            pending += collection.children
+        collection = pending.pop()
+        if not collection or collection in seen:
+            continue
+        seen.add(collection)
+        if collection.hide_render:
+            # Hiding a collection deselects its objects.
+            for obj in collection.all_objects:
+                if obj.select_get():
+                    undo.callback(obj.select_set, True)
+        temporary.override(undo, collection, "hide_viewport", collection.hide_render)
+        for obj in list(collection.objects):
+            _unhide(undo, obj)
+            if obj.instance_type == "COLLECTION":
+                pending.append(obj.instance_collection)
+        pending += collection.children
 
 
-def is_simulated(inputs: Sequence[ID]) -> bool:
-    objects = [block for block in inputs if isinstance(block, Object)]
-    return any(obj.rigid_body or any(each.type in _SIMULATIONS for each in obj.modifiers) for obj in objects)
+def is_simulated(dependencies: Sequence[ID]) -> bool:
+    """Return whether any of these data-blocks is a rigid body, cloth or a soft body."""
+    for block in dependencies:
+        if not isinstance(block, Object):
+            continue
+        if block.rigid_body or any(modifier.type in _SIMULATION_MODIFIERS for modifier in block.modifiers):
+            return True
+    return False
 
 
-def needs_users_scene(inputs: Sequence[ID]) -> bool:
-    """Whether a simulation, a handler or a driver could tell a private scene from the user's."""
-    drivers = [curve.driver for block in inputs for curve in fcurves.drivers_of(block) if curve.driver]
-    return bool(
-        is_simulated(inputs)
-        or bpy.app.handlers.frame_change_pre
-        or bpy.app.handlers.frame_change_post
-        or any(isinstance(block, Scene) for block in inputs)
-        or any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers)
-        or any(variable.type == "CONTEXT_PROP" for driver in drivers for variable in driver.variables)
-    )
+def has_frame_handlers() -> bool:
+    """Return whether a script runs on every change of frame. Such a script can move anything."""
+    return bool(bpy.app.handlers.frame_change_pre or bpy.app.handlers.frame_change_post)
+
+
+def needs_users_scene(dependencies: Sequence[ID]) -> bool:
+    """Return whether these data-blocks could move differently in a temporary scene than in the user's."""
+    if is_simulated(dependencies) or has_frame_handlers():
+        return True
+    return any(isinstance(block, Scene) or _has_driver_that_can_read_the_scene(block) for block in dependencies)
+
+
+def _has_driver_that_can_read_the_scene(block: ID) -> bool:
+    for curve in fcurves.drivers_of(block):
+        driver = curve.driver
+        if not driver:
+            continue
+        runs_python = driver.type == "SCRIPTED" and not driver.is_simple_expression
+        if runs_python or any(variable.type == "CONTEXT_PROP" for variable in driver.variables):
+            return True
+    return False

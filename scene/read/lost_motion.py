@@ -1,131 +1,230 @@
-"""Finds what moves or is posed in Blender and will not reach the game."""
+"""Finds motion and poses that Blender shows, but that an export cannot carry to the game."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, FCurve, Object, PoseBone
+from bpy.types import ID, FCurve, Object
 
 from ...core.linalg.arrays import floats, is_in_range
 from ...core.report import codes
 from ...core.report.findings import Finding
-from ...core.report.templates import frame_text, listed
+from ...core.report.templates import by_count, frame_text, listed
 from .. import compat
 from ..armatures import ancestors, pose_bones
 from . import fcurves
 from .actions import RigAction
 from .members import member_of
 
-_OFF_REST = 1e-4
+_NEGLIGIBLE = 1e-4
+"""The largest difference between two values of a property that is not worth a warning, in the property's own unit."""
 
 
 def moving_objects(armature: Object, objects: Iterable[Object]) -> Iterator[Finding]:
-    """Also of the parents between these objects and the armature, exported or not."""
-    chains = ([obj, *takewhile(lambda parent: parent != armature, ancestors(obj))] for obj in objects)
-    for obj in dict.fromkeys(link for chain in chains for link in chain):
-        if how := _own_motion(obj, armature):
-            yield codes.OBJECT_ANIMATED(f'"{obj.name}" {how}, and the games move only bones.', object=obj.name)
+    """Yield a warning for each animation, shape key and modifier of these objects that the game will not show.
+
+    The parents between the objects and the armature are checked too, whether or not they are exported.
+    """
+    for obj in _with_parents(objects, armature):
+        yield from _own_motion(obj, armature)
         shape_keys = getattr(obj.data, "shape_keys", None)
+        # The first shape key is the basis, which changes nothing.
         if shape_keys and len(shape_keys.key_blocks) > 1:
-            message = f'"{obj.name}" has shape keys, which the games cannot play; it stays as on the start frame.'
-            yield codes.SHAPE_KEYS(message, object=obj.name)
+            template = (
+                '"{object}" has shape keys, which the game cannot play. It keeps the shape that it has on the start '
+                "frame."
+            )
+            yield codes.SHAPE_KEYS(template, args={"object": obj.name}, object=obj.name)
         for modifier in obj.modifiers:
             if modifier.show_viewport != modifier.show_render and modifier.type != "ARMATURE":
-                message = f'"{obj.name}" is exported as in the viewport, where "{modifier.name}" differs from render.'
-                yield codes.MODIFIER_DIFFERS(message, object=obj.name)
+                template = (
+                    'The modifier "{modifier}" of "{object}" is on for only one of the viewport and the render. The '
+                    "object is exported as the viewport shows it."
+                )
+                args = {"modifier": modifier.name, "object": obj.name}
+                yield codes.MODIFIER_DIFFERS(template, args=args, object=obj.name)
 
 
-def _own_motion(obj: Object, armature: Object) -> str | None:
-    def bone_of(each: Object) -> str | None:
-        return member.bone if each != armature and (member := member_of(each, armature)) else None
+def _with_parents(objects: Iterable[Object], armature: Object) -> list[Object]:
+    """Return the objects and their parents below the armature, each once."""
+    found = []
+    for obj in objects:
+        found.append(obj)
+        for parent in ancestors(obj):
+            if parent == armature:
+                break
+            found.append(parent)
+    return list(dict.fromkeys(found))
 
+
+def _own_motion(obj: Object, armature: Object) -> Iterator[Finding]:
+    """Yield one warning if something other than its bone can move or deform the object."""
+    remedy = None
     if fcurves.playing(fcurves.keyed_curves(obj)) or fcurves.drivers_of(obj):
-        return "has keys or drivers of its own"
-    if any(constraint.enabled and fcurves.targets_of(constraint) for constraint in obj.constraints):
-        return "follows a constraint of its own"
-    if bone_of(obj) and any(bone_of(target) != bone_of(obj) for target in fcurves.modifier_targets(obj)):
-        return "has a modifier that depends on an object which is not on its bone"
-    return None
-
-
-def unkeyed_settings(action: RigAction, actions: list[RigAction], at_rest: dict[str, Any]) -> Iterator[Finding]:
-    """In Blender, an influence or a switch stays as the last action left it. Here it has its default."""
-    if not at_rest:
+        template = '"{object}" has keys or drivers of its own. The game animates only bones, so they will not play.'
+    elif any(constraint.enabled and fcurves.targets_of(constraint) for constraint in obj.constraints):
+        template = '"{object}" has a constraint. The game animates only bones, so it will not follow the target.'
+        remedy = "Give it a bone of its own, and put the constraint on that bone."
+    elif _has_modifier_target_off_its_bone(obj, armature):
+        template = (
+            'A modifier of "{object}" uses an object that is not on the same bone. The game animates only bones, so '
+            '"{object}" will keep its rest shape when the two move apart.'
+        )
+        remedy = "Apply the modifier, or parent both objects to the same bone."
+    else:
         return
-    own, name = {curve.data_path for curve in action.curves}, action.action.name
-    for curve in (curve for other in actions for curve in other.curves if curve.data_path not in own):
-        default = at_rest.get(curve.data_path)
-        if default is None or isinstance(default, str) or fcurves.target_of(curve)[1] in fcurves.REST_VALUES:
-            continue
-        default = default[curve.array_index] if isinstance(default, tuple) else default
-        if any(abs(curve.evaluate(frame) - default) > _OFF_REST for frame in fcurves.key_frames(curve)):
-            own.add(curve.data_path)
-            message = f'Other actions key {curve.data_path}; "{name}" does not, and is exported with {default:g}.'
-            yield codes.UNKEYED_SETTING(message, bone=fcurves.target_of(curve)[0], clip=name)
+    yield codes.OBJECT_ANIMATED(template, args={"object": obj.name}, remedy=remedy, object=obj.name)
 
 
-def motion_outside(action: RigAction, inputs: Sequence[ID]) -> Iterator[Finding]:
-    """A target that has actions of its own can move long after the rig's last key."""
-    (first, last), name = action.frame_range, action.action.name
-    shown = fcurves.animation_of(inputs[0])
-    # The target plays along with every clip, but was keyed for the one that the user sees with it.
-    if action.action.use_frame_range or not (first == last or (shown and shown.action == action.action)):
+def _has_modifier_target_off_its_bone(obj: Object, armature: Object) -> bool:
+    bone = _parent_bone(obj, armature)
+    if not bone:
+        return False
+    return any(_parent_bone(target, armature) != bone for target in fcurves.modifier_targets(obj))
+
+
+def _parent_bone(obj: Object, armature: Object) -> str | None:
+    if obj == armature:
+        return None
+    member = member_of(obj, armature)
+    return member.bone if member else None
+
+
+def unkeyed_settings(action: RigAction, actions: list[RigAction], rest_values: dict[str, Any]) -> Iterator[Finding]:
+    """Yield a warning for each setting, such as an influence, that other `actions` change and `action` does not key.
+
+    In Blender, the setting stays as the last action left it. In the export, it has its value from `rest_values`.
+    """
+    if not rest_values:
         return
-    for block in inputs[1:]:
+    clip = action.action.name
+    reported = set()
+    for other in actions:
+        for curve in other.curves:
+            path = curve.data_path
+            if path in action.paths or path in reported:
+                continue
+            default = rest_values.get(path)
+            if default is None or isinstance(default, str):
+                continue
+            bone, name = fcurves.target_of(curve)
+            if name in fcurves.REST_VALUES:
+                continue
+            if isinstance(default, tuple):
+                default = default[curve.array_index]
+            if any(abs(curve.evaluate(frame) - default) > _NEGLIGIBLE for frame in fcurves.key_frames(curve)):
+                reported.add(path)
+                template = (
+                    'Other actions key {path}, but "{clip}" does not. It is exported with the default value '
+                    "{default}, whatever value Blender shows."
+                )
+                args = {"path": path, "clip": clip, "default": f"{default:g}"}
+                yield codes.UNKEYED_SETTING(template, args=args, bone=bone, clip=clip)
+
+
+def motion_outside(action: RigAction, dependencies: Sequence[ID]) -> Iterator[Finding]:
+    """Yield a warning for each dependency, such as an IK target, whose own action moves it outside the clip's frames.
+
+    `dependencies` is the result of `fcurves.dependencies`, which starts with the armature itself.
+    """
+    if action.action.use_frame_range:
+        return
+    first, last = action.frame_range
+    armature_animation = fcurves.animation_of(dependencies[0])
+    is_active = armature_animation is not None and armature_animation.action == action.action
+    # A target's action plays along with every clip, but it was probably keyed for the armature's active action.
+    if not is_active and first != last:
+        return
+
+    clip = action.action.name
+    for block in dependencies[1:]:
         animation = fcurves.animation_of(block)
         if not animation or animation.action in (None, action.action):
             continue
-        keyed = fcurves.playing(compat.curves_of(animation.action, compat.slot_of(animation)))
-        if any(_moves_outside(curve, first, last) for curve in keyed):
-            span = "is one frame long" if first == last else f"has the frames {frame_text(first)} to {frame_text(last)}"
-            message = f'"{name}" {span}, while "{block.name}", which moves its bones, goes on moving.'
-            yield codes.MOTION_OUTSIDE_CLIP(message, object=block.name, clip=name)
+        curves = fcurves.playing(compat.curves_of(animation.action, compat.slot_of(animation)))
+        if not any(_moves_outside(curve, first, last) for curve in curves):
+            continue
+        if first == last:
+            template = (
+                'The clip "{clip}" is only one frame long, but "{object}" moves its bones on other frames too. That '
+                "motion is not exported."
+            )
+        else:
+            template = (
+                'The clip "{clip}" covers the frames {first} to {last}, but "{object}" moves its bones on other '
+                "frames too. That motion is not exported."
+            )
+        args = {"clip": clip, "first": frame_text(first), "last": frame_text(last), "object": block.name}
+        yield codes.MOTION_OUTSIDE_CLIP(template, args=args, object=block.name, clip=clip)
 
 
 def _moves_outside(curve: FCurve, first: float, last: float) -> bool:
-    return any(
-        abs(curve.evaluate(frame) - curve.evaluate(min(max(frame, first), last))) > _OFF_REST
-        for frame in fcurves.key_frames(curve).tolist()
-        if not first <= frame <= last
-    )
+    """Return whether a key outside these frames has another value than the curve has at the nearer end of them."""
+    for frame in fcurves.key_frames(curve).tolist():
+        if first <= frame <= last:
+            continue
+        nearer_end = first if frame < first else last
+        if abs(curve.evaluate(frame) - curve.evaluate(nearer_end)) > _NEGLIGIBLE:
+            return True
+    return False
 
 
 def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Finding]:
-    """A pose that some action keys is merely left over from it, so only the others count."""
-    animated = [*fcurves.drivers_of(armature), *(curve for action in actions for curve in action.curves)]
-    keyed = {(*fcurves.target_of(curve), curve.array_index) for curve in animated}
+    """Yield a finding for each bone location, rotation or scale that is posed, but that no action or driver animates.
+
+    An axis that any of the `actions` keys does not count, since its value is merely left over from that action.
+    """
+    curves = fcurves.drivers_of(armature)
+    for action in actions:
+        curves += action.curves
+    animated = {(*fcurves.target_of(curve), curve.array_index) for curve in curves}
     for bone in pose_bones(armature):
-        for name in _channels_in_use(bone):
-            if (value := getattr(bone, name)[:]) == fcurves.REST_VALUES[name] or all(
-                (bone.name, name, axis) in keyed for axis in range(len(value))
-            ):
+        for name in fcurves.transform_properties(bone):
+            value = getattr(bone, name)[:]
+            rest_value = fcurves.REST_VALUES[name]
+            if value == rest_value:
                 continue
-            offsets = floats(value) - fcurves.REST_VALUES[name]
-            unkeyed = offsets[[(bone.name, name, axis) not in keyed for axis in range(len(offsets))]]
-            label = name.partition("_")[0]
-            if not is_in_range(unkeyed):
-                yield codes.NOT_FINITE(
-                    f'The {label} of bone "{bone.name}" is infinite or not a number.', bone=bone.name
+            unkeyed_axes = [axis for axis in range(len(value)) if (bone.name, name, axis) not in animated]
+            if not unkeyed_axes:
+                continue
+            offsets = (floats(value) - rest_value)[unkeyed_axes]
+            args = {"bone": bone.name, "channel": name.partition("_")[0]}
+            if not is_in_range(offsets):
+                template = (
+                    'The {channel} of the bone "{bone}" has a value that is a million or more, or is not a number.'
                 )
-            elif (np.abs(unkeyed) > _OFF_REST).any():
-                message = f'Bone "{bone.name}" is posed, but no action keys that {label}, so it is exported at rest.'
-                yield codes.UNKEYED_POSE(message, bone=bone.name)
-
-
-def _channels_in_use(bone: PoseBone) -> tuple[str, ...]:
-    turning = (fcurves.rotation_property(bone.rotation_mode), "scale")
-    return turning if bone.bone.use_connect else ("location", *turning)
+                remedy = "In Pose mode, select the bone and use Pose > Clear Transform > All."
+                yield codes.NOT_FINITE(template, args=args, remedy=remedy, bone=bone.name)
+            elif (np.abs(offsets) > _NEGLIGIBLE).any():
+                template = (
+                    'The {channel} of the bone "{bone}" is posed, but no action keys it. The game will show it at rest.'
+                )
+                yield codes.UNKEYED_POSE(template, args=args, bone=bone.name)
 
 
 def dead_keys(armature: Object, action: RigAction) -> Iterator[Finding]:
-    name = action.action.name
+    """Yield warnings for keys that move nothing: those of a missing bone, and those of another rotation mode."""
+    clip = action.action.name
     bones = {bone.name: bone for bone in pose_bones(armature)}
-    keyed = {target for curve in action.curves if (target := fcurves.target_of(curve))[0]}
-    if missing := sorted({bone for bone, _ in keyed if bone and bone not in bones}):
-        yield codes.DEAD_KEYS(f'"{name}" keys {listed(missing)}, which the armature lacks.', clip=name)
-    for bone in bones.values():
-        in_use = fcurves.rotation_property(bone.rotation_mode)
-        if (bone.name, in_use) not in keyed and any((bone.name, each) in keyed for each in fcurves.ROTATION_PROPERTIES):
-            message = f'"{name}" keys a rotation mode that bone "{bone.name}" is not in, so Blender ignores the keys.'
-            yield codes.DEAD_KEYS(message, bone=bone.name, clip=name)
+    keyed = {fcurves.target_of(curve) for curve in action.curves}
+
+    missing = sorted({name for name, _ in keyed if name and name not in bones})
+    if missing:
+        template = by_count(
+            len(missing),
+            'The action "{clip}" keys the bone {bones}, which the armature does not have. Those keys move nothing.',
+            'The action "{clip}" keys the bones {bones}, which the armature does not have. Those keys move nothing.',
+        )
+        remedy = "Give a bone that name again, or delete those keys."
+        yield codes.DEAD_KEYS(template, args={"clip": clip, "bones": listed(missing)}, remedy=remedy, clip=clip)
+
+    for name, bone in bones.items():
+        if (name, fcurves.rotation_property(bone.rotation_mode)) in keyed:
+            continue
+        if any((name, rotation) in keyed for rotation in fcurves.ROTATION_PROPERTIES):
+            template = (
+                'The action "{clip}" keys the rotation of the bone "{bone}" in a rotation mode that the bone is not '
+                "in. Those keys move nothing."
+            )
+            remedy = "Set the bone's rotation Mode back to that of the keys, or delete those keys."
+            yield codes.DEAD_KEYS(template, args={"clip": clip, "bone": name}, remedy=remedy, bone=name, clip=clip)

@@ -1,4 +1,4 @@
-"""Which objects belong to a model, and how each is attached."""
+"""Finds the members of a model: the objects that are parented to its armature or deformed by it."""
 
 from collections.abc import Iterator
 from operator import attrgetter
@@ -11,74 +11,104 @@ from ..armatures import ancestors, data_of, deforming_armatures, pose_bones, sce
 from . import fcurves
 
 SHAPE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
+"""The types of object that Blender can turn into a mesh."""
 
 
 class Member(NamedTuple):
+    """An object of a model, and how it is attached to the armature."""
+
     obj: Object
     name: str
+    """The object's name, kept here because reading it from Blender is slow."""
     bone: str | None = None
-    """The bone at the top of its parent chain."""
+    """The bone that the object is parented to, directly or through other objects."""
     below_empty: Object | None = None
+    """The nearest Empty among the parents between the object and the armature."""
     is_deformed: bool = False
+    """Whether the armature deforms the object."""
 
 
 def members(armature: Object, rendered: set[Object] | None = None) -> list[Member]:
-    """The rendered objects that hang below the armature or are deformed by it, by name."""
-    widgets = {shape for bone in pose_bones(armature) if (shape := bone.custom_shape) and shape.parent_type != "BONE"}
-    bones, found = set(data_of(armature).bones.keys()), []
-    for obj in (rendered_objects(scene_of(armature)) if rendered is None else rendered) - widgets - {armature}:
-        if (
-            obj.parent == armature
-            and obj.parent_type == "BONE"
-            and not obj.modifiers
-            and (bone := obj.parent_bone) in bones
-        ):
-            found.append(Member(obj, obj.name, bone))
-        elif member := member_of(obj, armature):
+    """Return the rendered objects that are parented to the armature or deformed by it, sorted by name.
+
+    `rendered` is the result of `rendered_objects`, if the caller has it already.
+    """
+    if rendered is None:
+        rendered = rendered_objects(scene_of(armature))
+    bone_names = set(data_of(armature).bones.keys())
+    found = []
+    for obj in rendered - _custom_shapes(armature) - {armature}:
+        # Most objects are parented directly to a bone. For those, this gives what `member_of` does, but faster.
+        if obj.parent == armature and obj.parent_type == "BONE" and not obj.modifiers:
+            bone = obj.parent_bone
+            if bone in bone_names:
+                found.append(Member(obj, obj.name, bone))
+                continue
+        member = member_of(obj, armature)
+        if member:
             found.append(member)
     return sorted(found, key=attrgetter("name"))
 
 
+def _custom_shapes(armature: Object) -> set[Object]:
+    """Return the objects that only serve to display bones. One that is parented to a bone is a real part too."""
+    shapes = [bone.custom_shape for bone in pose_bones(armature)]
+    return {shape for shape in shapes if shape and shape.parent_type != "BONE"}
+
+
 def member_of(obj: Object, armature: Object) -> Member | None:
-    chain = [obj, *ancestors(obj)]
+    """Return how `obj` is attached to the armature, or None if it is not, or if another armature lies between them.
+
+    `obj` must not be the armature itself.
+    """
+    parents = list(ancestors(obj))
     is_deformed = armature in deforming_armatures(obj)
-    if armature not in chain:
+    if armature not in parents:
         return Member(obj, obj.name, is_deformed=True) if is_deformed else None
-    chain = chain[: chain.index(armature)]
-    if any(link.type == "ARMATURE" for link in chain[1:]):
+
+    between = parents[: parents.index(armature)]
+    if any(parent.type == "ARMATURE" for parent in between):
         return None
-    top = chain[-1]
-    bone = top.parent_bone if top.parent_type == "BONE" and top.parent_bone in data_of(armature).bones else None
-    return Member(obj, obj.name, bone, next((link for link in chain[1:] if link.type == "EMPTY"), None), is_deformed)
+    child_of_armature = between[-1] if between else obj
+    bone = None
+    if child_of_armature.parent_type == "BONE" and child_of_armature.parent_bone in data_of(armature).bones:
+        bone = child_of_armature.parent_bone
+    nearest_empty = next((parent for parent in between if parent.type == "EMPTY"), None)
+    return Member(obj, obj.name, bone, nearest_empty, is_deformed)
 
 
 def rendered_objects(scene: Scene) -> set[Object]:
-    def shown_in(layer: LayerCollection) -> Iterator[Object]:
-        if not layer.exclude and not layer.collection.hide_render:
-            yield from layer.collection.objects
-            for child in layer.children:
-                yield from shown_in(child)
-
-    return {
-        obj
-        for layer in scene.view_layers
-        for obj in shown_in(layer.layer_collection)
-        if not (obj.hide_render and _is_hidden(obj))
-    }
+    """Return the objects that any view layer of the scene renders, including those whose visibility is animated."""
+    rendered = set()
+    for view_layer in scene.view_layers:
+        for obj in _in_rendered_collections(view_layer.layer_collection):
+            if not obj.hide_render or _has_animated_render_visibility(obj):
+                rendered.add(obj)
+    return rendered
 
 
-def _is_hidden(obj: Object) -> bool:
-    """An object that only some frames hide belongs to the model."""
-    return not any(curve.data_path == "hide_render" for curve in (*fcurves.keyed_curves(obj), *fcurves.drivers_of(obj)))
+def _in_rendered_collections(layer: LayerCollection) -> Iterator[Object]:
+    if layer.exclude or layer.collection.hide_render:
+        return
+    yield from layer.collection.objects
+    for child in layer.children:
+        yield from _in_rendered_collections(child)
+
+
+def _has_animated_render_visibility(obj: Object) -> bool:
+    return any(curve.data_path == "hide_render" for curve in (*fcurves.keyed_curves(obj), *fcurves.drivers_of(obj)))
 
 
 def is_locator(member: Member) -> bool:
+    """Return whether the member is a locator, which is an Empty that is parented to a bone."""
     return member.obj.type == "EMPTY" and member.bone is not None
 
 
 def locator_name(obj: Object) -> str:
+    """Return the name that a locator has in the game: its Locator setting, or else the object's name."""
     return settings.of_object(obj).locator_name.strip() or obj.name
 
 
 def locator_names(armature: Object) -> list[str]:
+    """Return the names that the model's locators have in the game."""
     return [locator_name(member.obj) for member in members(armature) if is_locator(member)]

@@ -1,4 +1,7 @@
-"""Copies Blender's meshes into arrays."""
+"""Copies Blender's meshes into the arrays of a `Part`.
+
+`matrix` is always a 4x4 matrix from the object's own space to model space. A corner is what Blender's API calls a loop.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,140 +15,201 @@ from ...core.model.model import FreeForm, Mesh, Model, Part, SkinData
 from .. import settings
 from .members import Member
 
-_MEMBERSHIP = 1e-12
+_SMALLEST_WEIGHT = 1e-12
+"""The weight given to a vertex that is in a group with the weight 0, to tell it from a vertex that is not in it."""
+_QUAD_CORNERS = 4
 
 
 def read_floats(items: Any, name: str, width: int) -> Floats:
+    """Return the float property `name` of every item of a Blender collection, with the shape (items, width)."""
     values = np.empty(len(items) * width, dtype=np.float32)
     items.foreach_get(name, values)
     return floats(values).reshape(-1, width)
 
 
 def read_ints(items: Any, name: str, width: int = 1) -> Ints:
+    """Return the integer property `name` of every item of a Blender collection, with the shape (items * width,)."""
     values = np.empty(len(items) * width, dtype=np.int32)
     items.foreach_get(name, values)
     return values.astype(np.int64)
 
 
 def render_uv_layer(mesh: bpy.types.Mesh) -> bpy.types.MeshUVLoopLayer | None:
+    """Return the UV map that Blender renders with, or None if the mesh has no UV map."""
     layers = mesh.uv_layers
-    return layers[0] if len(layers) == 1 else next((each for each in layers if each.active_render), layers.active)
+    if len(layers) == 1:
+        return layers[0]
+    return next((layer for layer in layers if layer.active_render), layers.active)
 
 
 def corner_order(mesh: bpy.types.Mesh, matrix: Floats) -> Ints:
-    """Blender's index for each of our corners. A mirroring matrix reverses each polygon, as Blender draws it."""
+    """Return Blender's index for each corner of the mesh's `Part`, with the shape (corners,).
+
+    The two orders are the same unless `matrix` mirrors. Then the corners of each polygon are reversed, so that the
+    polygon still faces the way that Blender draws it.
+    """
     order = np.arange(len(mesh.loops))
     if rotations.determinants(matrix[:3, :3]) >= 0:
         return order
-    starts, totals = read_ints(mesh.polygons, "loop_start"), read_ints(mesh.polygons, "loop_total")
-    return np.asarray(np.repeat(2 * starts + totals - 1, totals) - order)
+    starts = read_ints(mesh.polygons, "loop_start")
+    totals = read_ints(mesh.polygons, "loop_total")
+    lasts = starts + totals - 1
+    return np.asarray(np.repeat(starts + lasts, totals) - order)
+
+
+def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model, with_skin: bool = False) -> Part:
+    """Return a member's `mesh` as a part in model space. `model` needs only its bones.
+
+    With `with_skin`, also read the normals, triangles and vertex groups, unless the object is set to Preview Only.
+    """
+    stored = settings.of_object(member.obj)
+    needs_skin = with_skin and not stored.preview_only
+    part = _new_part(member, mesh, _read_mesh(mesh, matrix), matrix, model)
+    if not (needs_skin or member.is_deformed):
+        return part
+
+    groups = _read_groups(member.obj, mesh)
+    if needs_skin:
+        normals, triangles = _normals_and_triangles(mesh, matrix)
+        part.skin = SkinData(normals, triangles, groups)
+    if member.is_deformed:
+        part.weights = _bone_weights(groups, len(mesh.vertices), model)
+    return part
 
 
 def read_plain_parts(members: Sequence[Member], matrices: Floats, model: Model) -> list[Part]:
-    """As `read_part` would, for bone-parented meshes that are not mirrored, with numpy's work done once for all."""
-    data: list[Any] = [member.obj.data for member in members]
-    lists = [(mesh.vertices, mesh.loops, mesh.polygons, render_uv_layer(mesh)) for mesh in data]
-    counts = np.array([(len(vertices), len(loops), len(polygons) + 1) for vertices, loops, polygons, _ in lists])
-    ends = np.cumsum(counts, axis=0)
-    spans = list(zip((ends - counts).tolist(), ends.tolist(), strict=True))
-    points, uvs = np.empty(3 * ends[-1, 0], dtype=np.float32), np.zeros(2 * ends[-1, 1], dtype=np.float32)
-    corners, starts = np.empty(ends[-1, 1], dtype=np.int32), np.empty(ends[-1, 2], dtype=np.int32)
-    for (vertices, loops, polygons, layer), (first, last) in zip(lists, spans, strict=True):
-        vertices.foreach_get("co", points[3 * first[0] : 3 * last[0]])
-        loops.foreach_get("vertex_index", corners[first[1] : last[1]])
-        polygons.foreach_get("loop_start", starts[first[2] : last[2] - 1])
-        if layer:
-            layer.uv.foreach_get("vector", uvs[2 * first[1] : 2 * last[1]])
-    starts[ends[:, 2] - 1] = counts[:, 1]
-    of_vertex = np.repeat(matrices[:, :3], counts[:, 0], axis=0)
-    positions = (of_vertex[..., :3] @ floats(points).reshape(-1, 3, 1))[..., 0] + of_vertex[..., 3]
-    all_uvs, all_corners, all_starts = floats(uvs).reshape(-1, 2), corners.astype(np.int64), starts.astype(np.int64)
+    """Return a part for the object's own mesh of each member. `matrices` has the shape (members, 4, 4).
+
+    This is the fast path for models of many small meshes: it reads them all into shared arrays, and each part gets
+    slices of those. It must agree with `read_part` without `with_skin`, and does so for a member that the armature
+    does not deform and whose matrix does not mirror. There must be at least one member.
+    """
+    blender_meshes: list[Any] = [member.obj.data for member in members]
+    meshes = _read_meshes_together(blender_meshes, matrices)
     return [
-        _part(
-            member,
-            mesh,
-            Mesh(
-                positions[first[0] : last[0]],
-                all_corners[first[1] : last[1]],
-                all_starts[first[2] : last[2]],
-                all_uvs[first[1] : last[1]] if layer else None,
-            ),
-            matrix,
-            model,
-        )
-        for member, mesh, (*_, layer), (first, last), matrix in zip(members, data, lists, spans, matrices, strict=True)
+        _new_part(member, blender_mesh, mesh, matrix, model)
+        for member, blender_mesh, mesh, matrix in zip(members, blender_meshes, meshes, matrices, strict=True)
     ]
 
 
-def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model, as_surface: bool = False) -> Part:
-    stored = settings.of_object(member.obj)
-    as_surface = as_surface and not stored.preview_only
-    groups = _read_groups(member.obj, mesh) if member.is_deformed or as_surface else {}
-    more: dict[str, Any] = {}
-    if as_surface:
-        more["skin"] = SkinData(*_normals_and_triangles(mesh, matrix), groups)
-    if member.is_deformed:
-        more["weights"] = _bone_weights(groups, len(mesh.vertices), model)
-    return _part(member, mesh, _read_mesh(mesh, matrix), matrix, model, **more)
+def _read_meshes_together(blender_meshes: Sequence[Any], matrices: Floats) -> list[Mesh]:
+    """Return what `_read_mesh` does for each mesh, if no matrix mirrors."""
+    elements = [(mesh.vertices, mesh.loops, mesh.polygons, render_uv_layer(mesh)) for mesh in blender_meshes]
+    # `Mesh.starts` has one more entry than there are polygons, which is the number of corners.
+    counts = np.array([(len(vertices), len(loops), len(polygons) + 1) for vertices, loops, polygons, _ in elements])
+    vertex_counts, corner_counts, start_counts = counts.T
+    vertex_rows = _consecutive_slices(vertex_counts)
+    corner_rows = _consecutive_slices(corner_counts)
+    start_rows = _consecutive_slices(start_counts)
+
+    # `foreach_get` is fast only with flat arrays of Blender's own 32-bit types.
+    raw_positions = np.empty(3 * vertex_counts.sum(), dtype=np.float32)
+    raw_uvs = np.zeros(2 * corner_counts.sum(), dtype=np.float32)
+    raw_corners = np.empty(corner_counts.sum(), dtype=np.int32)
+    raw_starts = np.empty(start_counts.sum(), dtype=np.int32)
+    rows = list(zip(elements, vertex_rows, corner_rows, start_rows, strict=True))
+    for (vertices, loops, polygons, uv_layer), own_vertices, own_corners, own_starts in rows:
+        vertices.foreach_get("co", raw_positions[3 * own_vertices.start : 3 * own_vertices.stop])
+        loops.foreach_get("vertex_index", raw_corners[own_corners])
+        polygons.foreach_get("loop_start", raw_starts[own_starts.start : own_starts.stop - 1])
+        if uv_layer:
+            uv_layer.uv.foreach_get("vector", raw_uvs[2 * own_corners.start : 2 * own_corners.stop])
+    raw_starts[np.cumsum(start_counts) - 1] = corner_counts
+
+    vertex_matrices = np.repeat(matrices[:, :3], vertex_counts, axis=0)
+    positions = (vertex_matrices[..., :3] @ floats(raw_positions).reshape(-1, 3, 1))[..., 0] + vertex_matrices[..., 3]
+    uvs = floats(raw_uvs).reshape(-1, 2)
+    corners = raw_corners.astype(np.int64)
+    starts = raw_starts.astype(np.int64)
+    return [
+        Mesh(positions[own_vertices], corners[own_corners], starts[own_starts], uvs[own_corners] if uv_layer else None)
+        for (_, _, _, uv_layer), own_vertices, own_corners, own_starts in rows
+    ]
 
 
-def _part(member: Member, data: bpy.types.Mesh, mesh: Mesh, matrix: Floats, model: Model, **more: Any) -> Part:
+def _consecutive_slices(lengths: Ints) -> list[slice]:
+    """Return the slices that cut an array into pieces of these lengths."""
+    ends = np.cumsum(lengths)
+    return list(map(slice, (ends - lengths).tolist(), ends.tolist()))
+
+
+def _new_part(member: Member, blender_mesh: bpy.types.Mesh, mesh: Mesh, matrix: Floats, model: Model) -> Part:
+    """Return a part for `mesh`, with the member's bone, settings and materials."""
     obj = member.obj
+    part = Part(member.name, mesh, matrix, model.bone_index[member.bone] if member.bone else None)
+    # Most objects have no stored settings, and reading the defaults from Blender is slow.
     if obj.is_property_set("blockrig", ghost=False):
         stored = settings.of_object(obj)
-        more["inflate"], more["negative_size"] = round(stored.inflate, 4), stored.negative_size[:]
-        more["free_form"] = _read_free_form(data, matrix) if stored.poly_mesh else None
-        more["foreign"] = settings.stored_json(stored.foreign, member.name)
-    if slots := obj.material_slots:
-        more["materials"] = materials = tuple(each.name if (each := slot.material) else "" for slot in slots)
-        more["material_slots"] = read_ints(data.polygons, "material_index") if len(materials) > 1 else None
+        part.inflate = round(stored.inflate, 4)
+        part.negative_size = stored.negative_size[:]
+        part.foreign = settings.stored_json(stored.foreign, member.name)
+        if stored.poly_mesh:
+            part.free_form = _read_poly_mesh(blender_mesh, matrix)
+    slots = obj.material_slots
+    if slots:
+        materials = [slot.material for slot in slots]
+        part.materials = tuple([material.name if material else "" for material in materials])
+        if len(materials) > 1:
+            part.material_slots = read_ints(blender_mesh.polygons, "material_index")
     if member.below_empty:
-        more["below_empty"] = member.below_empty.name
-    return Part(member.name, mesh, matrix, model.bone_index[member.bone] if member.bone else None, **more)
+        part.below_empty = member.below_empty.name
+    return part
 
 
 def _read_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> Mesh:
     order = corner_order(mesh, matrix)
-    layer = render_uv_layer(mesh)
+    uv_layer = render_uv_layer(mesh)
     return Mesh(
         positions=transformed(matrix, read_floats(mesh.vertices, "co", 3)),
         corners=read_ints(mesh.loops, "vertex_index")[order],
         starts=np.append(read_ints(mesh.polygons, "loop_start"), len(order)),
-        uvs=read_floats(layer.uv, "vector", 2)[order] if layer else None,
+        uvs=read_floats(uv_layer.uv, "vector", 2)[order] if uv_layer else None,
     )
 
 
-def _read_free_form(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
+def _read_poly_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
+    """Return the normals and faces for a poly mesh. Triangles and quads stay as they are; n-gons become triangles."""
     normals, triangles = _normals_and_triangles(mesh, matrix)
-    starts, totals = read_ints(mesh.polygons, "loop_start"), read_ints(mesh.polygons, "loop_total")
-    faces = [tuple(range(start, start + total)) for start, total in zip(starts, totals, strict=True) if total <= 4]
-    faces += map(tuple, triangles[totals[read_ints(mesh.loop_triangles, "polygon_index")] > 4].tolist())
+    starts = read_ints(mesh.polygons, "loop_start")
+    totals = read_ints(mesh.polygons, "loop_total")
+    faces = []
+    for start, total in zip(starts, totals, strict=True):
+        if total <= _QUAD_CORNERS:
+            faces.append(tuple(range(start, start + total)))
+    is_in_ngon = totals[read_ints(mesh.loop_triangles, "polygon_index")] > _QUAD_CORNERS
+    faces += [tuple(triangle) for triangle in triangles[is_in_ngon].tolist()]
     return FreeForm(normals, tuple(faces))
 
 
 def _normals_and_triangles(mesh: bpy.types.Mesh, matrix: Floats) -> tuple[Floats, Ints]:
+    """Return the unit normals in model space, shape (corners, 3), and each triangle's corners, shape (triangles, 3)."""
     order = corner_order(mesh, matrix)
     normals = read_floats(mesh.corner_normals, "vector", 3)[order] @ np.linalg.pinv(matrix[:3, :3])
-    # Reversing a polygon twice restores it, so `order` also maps Blender's corners to ours.
-    return normalized(normals), np.sort(order[read_ints(mesh.loop_triangles, "loops", 3).reshape(-1, 3)])
+    # Reversing a polygon twice restores it, so `order` also maps Blender's corners to the part's.
+    triangles = order[read_ints(mesh.loop_triangles, "loops", 3).reshape(-1, 3)]
+    # In ascending order, a triangle's corners wind the same way as those of its polygon.
+    return normalized(normals), np.sort(triangles)
 
 
 def _read_groups(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> dict[str, Floats]:
-    """By name, each vertex's weight. That of a member is never quite zero."""
+    """Return the weights of each vertex group by its name, with the shape (vertices,). Only non-members have 0."""
     names = [group.name for group in obj.vertex_groups]
-    table = np.zeros((len(names), len(mesh.vertices)))
-    rows = [
-        (each.group, vertex.index, each.weight) for vertex in (mesh.vertices if names else ()) for each in vertex.groups
-    ]
+    if not names:
+        return {}
+    rows = [(entry.group, vertex.index, entry.weight) for vertex in mesh.vertices for entry in vertex.groups]
     groups, vertices, weights = floats(rows).reshape(-1, 3).T
-    known = groups < len(names)
-    table[groups[known].astype(int), vertices[known].astype(int)] = np.maximum(weights[known], _MEMBERSHIP)
+    # A mesh can have weights for groups that its object does not have.
+    exists = groups < len(names)
+    table = np.zeros((len(names), len(mesh.vertices)))
+    table[groups[exists].astype(int), vertices[exists].astype(int)] = np.maximum(weights[exists], _SMALLEST_WEIGHT)
     return dict(zip(names, table, strict=True))
 
 
-def _bone_weights(groups: dict[str, Floats], count: int, model: Model) -> Floats:
-    weights = np.zeros((count, len(model.bones)))
-    for name, column in groups.items():
-        if (index := model.bone_index.get(name)) is not None and model.bones[index].deform:
-            weights[:, index] = np.where(column > _MEMBERSHIP, column, 0)
+def _bone_weights(groups: dict[str, Floats], vertex_count: int, model: Model) -> Floats:
+    """Return the weights with the shape (vertices, bones). They are 0 for a bone that has Deform off."""
+    weights = np.zeros((vertex_count, len(model.bones)))
+    for name, group_weights in groups.items():
+        bone = model.bone_index.get(name)
+        if bone is not None and model.bones[bone].deform:
+            weights[:, bone] = np.where(group_weights > _SMALLEST_WEIGHT, group_weights, 0)
     return weights

@@ -1,4 +1,4 @@
-"""Reads a model at rest, after modifiers, whatever the frame or mode."""
+"""Reads a model at rest and after its modifiers, whatever the current frame, pose or mode is."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,279 +14,291 @@ from bpy.types import Action, Depsgraph, Object
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, affine, floats, is_in_range
 from ...core.linalg.transform_stack import NO_PARENT
-from ...core.model.model import Bone, Locator, Model, Part
+from ...core.model.model import Bone, Model
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
-from ...core.report.templates import listed
+from ...core.report.templates import by_count, listed
 from .. import compat, settings, temporary
-from ..armatures import data_of, nested_armature, scene_of
-from . import fcurves, lost_motion, meshes, model_fast
+from ..armatures import data_of, scene_of
+from . import fcurves, lost_motion, model_fast
 from .actions import RigAction, keyed_settings, resting_transform
 from .evaluation_scene import private_stage
-from .members import SHAPE_TYPES, Member, is_locator, locator_name, member_of, members, rendered_objects
+from .members import Member, member_of, members, rendered_objects
+from .objects import ObjectReader
+
+_SMALLEST_SCALE = 1e-7
+"""An armature that is scaled to less than this in some direction counts as flat."""
 
 
 @dataclass(frozen=True, eq=False)
 class RestPose:
+    """A model at rest, with what is needed to sample its poses. Every matrix has the shape (4, 4)."""
+
     model: Model
     world: Floats
     """The armature's world matrix at rest."""
     to_model: Floats
-    """From the armature's own space to model space."""
+    """The matrix from armature space to model space."""
     bone_matrices: dict[str, Floats]
-    """In the armature's own space."""
+    """The rest matrix of each bone in armature space, by name."""
     keyed_at_rest: dict[str, Any]
-    """By path, the values that a clip starts from where it keys nothing."""
+    """The values that properties of the armature have at rest and in a clip that does not key them, by data path.
+
+    It covers the object's own transform and any settings, if an action keys them, and the pose of the model's Rest
+    Pose action. Every other bone transform is simply cleared.
+    """
     members: dict[str, Member] = field(default_factory=dict)
     """The object that each of the model's parts and locators came from, by its name."""
 
     @property
     def from_world(self) -> Floats:
+        """The matrix from world space to model space."""
         return np.asarray(self.to_model @ np.linalg.inv(self.world))
 
 
-@contextmanager
-def at_rest(
-    armature: Object, objects: list[Object], channels: dict[str, Any], pose: Action | None = None
-) -> Iterator[Depsgraph]:
-    """With a `pose`, the bones are as that action has them at frame 0."""
-    scene = scene_of(armature)
-    with ExitStack() as undo:
-        temporary.override(undo, armature.data, "pose_position", "POSE" if pose else "REST")
-        if pose:
-            temporary.clear_pose(undo, armature)
-            temporary.play(undo, armature, pose, next(iter(compat.object_slots(pose)), None))
-        elif channels:
-            temporary.play(undo, armature, None, None)
-        temporary.override_paths(undo, armature, channels)
-        yield undo.enter_context(private_stage(scene, [armature, *objects])).go_to(0 if pose else scene.frame_start)
+def read_rest(armature: Object, actions: list[RigAction], report: Report, with_skin: bool = False) -> RestPose:
+    """Return the armature's model at rest, and report the objects and the motion that it leaves out.
 
-
-def read_rest(armature: Object, actions: list[RigAction], report: Report, as_surfaces: bool = False) -> RestPose:
-    """Blender evaluates only what is not plain, and for most models nothing."""
-    stored = settings.of_model(armature)
+    `actions` are the armature's own. With `with_skin`, each part also gets its normals, triangles and vertex groups.
+    Blender evaluates a scene only if `model_fast` cannot read everything. Call this inside `scene_preserved`.
+    """
     if not data_of(armature).bones:
-        raise BlockrigError(codes.NO_BONES(f'"{armature.name}" has no bones.', object=armature.name))
+        template = 'The armature "{armature}" has no bones.'
+        raise BlockrigError(codes.NO_BONES(template, args={"armature": armature.name}, object=armature.name))
+    rest_action = settings.of_model(armature).rest_action
     rendered = rendered_objects(scene_of(armature))
-    everything = members(armature, rendered)
-    channels = (
-        resting_transform(armature, actions)
-        | keyed_settings(armature, actions)
-        | _pose_of(armature, stored.rest_action)
-    )
-    simple, others = model_fast.split(everything, armature) if not stored.rest_action else ([], everything)
+    all_members = members(armature, rendered)
+    rest_values: dict[str, Any] = resting_transform(armature, actions) | keyed_settings(armature, actions)
+    static: list[Member] = []
+    evaluated = all_members
+    if rest_action:
+        rest_values |= _pose_at_frame_zero(armature, rest_action)
+    else:
+        static, evaluated = model_fast.split(all_members, armature)
+
     with ExitStack() as undo:
         depsgraph = None
-        if others or stored.rest_action or not model_fast.rests_by_itself(armature, channels):
-            depsgraph = undo.enter_context(
-                at_rest(armature, [each.obj for each in others], channels, stored.rest_action)
-            )
-        world, matrices = placement(armature, depsgraph)
-        _require_usable(armature, world)
-        to_model = model_space(armature, world)
-        model = Model(
-            stored.name.strip() or armature.name,
-            armature.name,
-            read_bones(armature, to_model, matrices),
-            identifier=stored.identifier.strip(),
-            foreign=settings.stored_json(stored.foreign, armature.name),
-        )
-        rest = RestPose(model, world, to_model, matrices, channels)
-        reader = _ObjectReader(rest, report, as_surfaces)
-        reader.add_plain(simple, to_model @ np.matmul(*model_fast.object_matrices(simple, armature, matrices)))
+        if evaluated or rest_action or not model_fast.rests_by_itself(armature, rest_values):
+            objects = [member.obj for member in evaluated]
+            depsgraph = undo.enter_context(at_rest(armature, objects, rest_values, rest_action))
+        rest = _read_armature(armature, depsgraph, rest_values)
+        reader = ObjectReader(rest.model, rest.from_world, report, with_skin)
+        parents, local_matrices = model_fast.object_matrices(static, armature, rest.bone_matrices)
+        reader.add_static(static, rest.to_model @ (parents @ local_matrices))
         if depsgraph:
-            reader.add_evaluated(others, depsgraph)
+            reader.add_evaluated(evaluated, depsgraph)
 
     parts = tuple(sorted(reader.parts, key=attrgetter("name")))
     locators = tuple(sorted(reader.locators, key=attrgetter("object")))
     exported = {part.name for part in parts} | {locator.object for locator in locators}
-    report.add(*lost_motion.moving_objects(armature, [each.obj for each in others if each.name in exported]))
-    _report_left_out(armature, [each for each in everything if each.name not in exported], report)
-    _report_followers(armature, rendered.difference(each.obj for each in simple), report)
+    # A static member has no animation and no constraint, so two of these checks can pass it over.
+    report.add(*lost_motion.moving_objects(armature, [member.obj for member in evaluated if member.name in exported]))
+    _report_left_out(armature, [member for member in all_members if member.name not in exported], report)
+    _report_constrained_objects(armature, rendered.difference(member.obj for member in static), report)
     return replace(
         rest,
-        model=replace(model, parts=parts, locators=locators),
-        members={member.name: member for member in everything if member.name in exported},
+        model=replace(rest.model, parts=parts, locators=locators),
+        members={member.name: member for member in all_members if member.name in exported},
     )
 
 
+@contextmanager
+def at_rest(
+    armature: Object, objects: list[Object], rest_values: dict[str, Any], rest_action: Action | None = None
+) -> Iterator[Depsgraph]:
+    """Yield a dependency graph in which the armature and `objects` are evaluated at rest, on the scene's start frame.
+
+    `rest_values` has values to give the armature's properties, by data path. With `rest_action`, the frame is 0, and
+    the bones are posed by that action.
+    """
+    scene = scene_of(armature)
+    with ExitStack() as undo:
+        if rest_action:
+            frame = 0
+            temporary.override(undo, armature.data, "pose_position", "POSE")
+            temporary.clear_pose(undo, armature)
+            slots = compat.object_slots(rest_action)
+            temporary.play(undo, armature, rest_action, slots[0] if slots else None)
+        else:
+            frame = scene.frame_start
+            temporary.override(undo, armature.data, "pose_position", "REST")
+            if rest_values:
+                # The active action and the NLA would overwrite the values.
+                temporary.play(undo, armature, None, None)
+        temporary.override_paths(undo, armature, rest_values)
+        private = undo.enter_context(private_stage(scene, [armature, *objects]))
+        yield private.go_to(frame)
+
+
+def _pose_at_frame_zero(armature: Object, action: Action) -> dict[str, Any]:
+    """Return the value at frame 0 of each bone location, rotation and scale that the action keys, by data path."""
+    values: dict[str, list[float]] = {}
+    for curve in compat.all_curves_of(action):
+        bone, name = fcurves.target_of(curve)
+        if bone and bone in data_of(armature).bones and name in fcurves.REST_VALUES:
+            value = values.setdefault(curve.data_path, list(fcurves.REST_VALUES[name]))
+            value[curve.array_index] = curve.evaluate(0)
+    return {path: tuple(value) for path, value in values.items()}
+
+
+def _read_armature(armature: Object, depsgraph: Depsgraph | None, rest_values: dict[str, Any]) -> RestPose:
+    """Return a rest pose whose model has its bones, but no parts or locators yet."""
+    stored = settings.of_model(armature)
+    world, bone_matrices = placement(armature, depsgraph)
+    _require_invertible(armature, world)
+    to_model = model_space(armature, world)
+    model = Model(
+        name=stored.name.strip() or armature.name,
+        armature=armature.name,
+        bones=read_bones(armature, to_model, bone_matrices),
+        identifier=stored.identifier.strip(),
+        foreign=settings.stored_json(stored.foreign, armature.name),
+    )
+    return RestPose(model, world, to_model, bone_matrices, rest_values)
+
+
 def placement(armature: Object, depsgraph: Depsgraph | None) -> tuple[Floats, dict[str, Floats]]:
-    """The armature's world matrix and its bones' own. With no `depsgraph`, it must rest by itself."""
+    """Return the armature's world matrix at rest, and each bone's rest matrix in armature space by name.
+
+    `depsgraph` comes from `at_rest`. It may be None if `model_fast` finds the armature static.
+    """
     if depsgraph is None:
         return floats(armature.matrix_basis), model_fast.bone_matrices(data_of(armature).bones, "matrix_local")
     evaluated: Any = armature.evaluated_get(depsgraph)
     return floats(evaluated.matrix_world), model_fast.bone_matrices(evaluated.pose.bones, "matrix")
 
 
-def _pose_of(armature: Object, action: Action | None) -> dict[str, Any]:
-    """By path, the action's values at frame 0."""
-    values: dict[str, list[float]] = {}
-    for curve in compat.all_curves_of(action) if action else ():
-        bone, name = fcurves.target_of(curve)
-        if bone and bone in data_of(armature).bones and name in fcurves.REST_VALUES:
-            values.setdefault(curve.data_path, list(fcurves.REST_VALUES[name]))[curve.array_index] = curve.evaluate(0)
-    return {path: tuple(value) for path, value in values.items()}
-
-
 def model_space(armature: Object | None, world: Floats) -> Floats:
-    """From the armature's own space to the model's, given its world matrix at rest."""
-    if armature and settings.of_model(armature).world_origin:
+    """Return the 4x4 matrix from armature space to model space, given the armature's `world` matrix at rest.
+
+    By default, the model keeps the armature's rotation and scale but not its location. With World Origin it keeps all
+    three, and with Ignore Object Transform none.
+    """
+    if armature is None:
+        return np.eye(4)
+    stored = settings.of_model(armature)
+    if stored.world_origin:
         return world
-    if armature is None or settings.of_model(armature).ignore_transform:
+    if stored.ignore_transform:
         return np.eye(4)
     return affine(world[:3, :3], np.zeros(3))
 
 
-def _require_usable(armature: Object, world: Floats) -> None:
+def _require_invertible(armature: Object, world: Floats) -> None:
     name = armature.name
     if not is_in_range(world):
-        raise BlockrigError(codes.NOT_FINITE(f'The transform of "{name}" is infinite or not a number.', object=name))
-    if np.linalg.svd(world[:3, :3], compute_uv=False).min() < 1e-7:
-        raise BlockrigError(codes.FLAT_ARMATURE(f'"{name}" is scaled to nothing.', object=name))
+        template = (
+            'The transform of the armature "{armature}" has a value that is a million or more, or is not a number.'
+        )
+        raise BlockrigError(codes.NOT_FINITE(template, args={"armature": name}, object=name))
+    if np.linalg.svd(world[:3, :3], compute_uv=False).min() < _SMALLEST_SCALE:
+        template = 'The armature "{armature}" is scaled to zero along an axis, which makes the whole model flat.'
+        raise BlockrigError(codes.FLAT_ARMATURE(template, args={"armature": name}, object=name))
 
 
 def read_bones(armature: Object, to_model: Floats, matrices: dict[str, Floats]) -> tuple[Bone, ...]:
+    """Return the armature's bones in model space, each before its children.
+
+    `matrices` has each bone's rest matrix in armature space, and `to_model` takes that space to model space.
+    """
+    bones, parents = _depth_first(armature)
+    in_model = to_model @ floats([matrices[bone.name] for bone in bones]).reshape(-1, 4, 4)
+    heads = in_model[:, :3, 3]
+    tails = heads + in_model[:, :3, 1] * floats([bone.length for bone in bones])[:, None]
+    _require_bones_in_range(bones, in_model, tails)
+    # The armature's scale moves the bones, but a `Bone` has only a position and a rotation.
+    rigid_matrices = affine(rotations.nearest_rotation(in_model[:, :3, :3]), heads)
+    return tuple(
+        _read_bone(bone, parent, matrix, tail)
+        for bone, parent, matrix, tail in zip(bones, parents, rigid_matrices, tails, strict=True)
+    )
+
+
+def _depth_first(armature: Object) -> tuple[list[bpy.types.Bone], list[int]]:
+    """Return the bones in depth-first order, and the index of each one's parent in that order."""
     children = defaultdict(list)
-    for each in data_of(armature).bones:
-        children[each.parent].append(each)
-    ordered: list[tuple[bpy.types.Bone, int]] = []
-    pending = [(bone, NO_PARENT) for bone in reversed(children[None])]
+    for bone in data_of(armature).bones:
+        children[bone.parent].append(bone)
+
+    bones: list[bpy.types.Bone] = []
+    parents = []
+    pending = [(root, NO_PARENT) for root in reversed(children[None])]
     while pending:
-        ordered.append(pending.pop())
-        pending += [(child, len(ordered) - 1) for child in reversed(children[ordered[-1][0]])]
-
-    in_model = to_model @ floats([matrices[bone.name] for bone, _ in ordered]).reshape(-1, 4, 4)
-    tails = in_model[:, :3, 3] + in_model[:, :3, 1] * floats([bone.length for bone, _ in ordered])[:, None]
-    if not (is_in_range(in_model) and is_in_range(tails)):
-        name = next(
-            bone.name
-            for (bone, _), *arrays in zip(ordered, in_model, tails, strict=True)
-            if not all(map(is_in_range, arrays))
-        )
-        raise BlockrigError(codes.NOT_FINITE(f'The rest pose of bone "{name}" is infinite or not a number.', bone=name))
-    frames = affine(rotations.nearest_rotation(in_model[:, :3, :3]), in_model[:, :3, 3])
-    return tuple(_bone(*each, frame, tail) for each, frame, tail in zip(ordered, frames, tails, strict=True))
+        bone, parent = pending.pop()
+        pending += [(child, len(bones)) for child in reversed(children[bone])]
+        bones.append(bone)
+        parents.append(parent)
+    return bones, parents
 
 
-def _bone(bone: bpy.types.Bone, parent: int, frame: Floats, tail: Floats) -> Bone:
+def _require_bones_in_range(bones: list[bpy.types.Bone], matrices: Floats, tails: Floats) -> None:
+    if is_in_range(matrices) and is_in_range(tails):
+        return
+    for bone, matrix, tail in zip(bones, matrices, tails, strict=True):
+        if not (is_in_range(matrix) and is_in_range(tail)):
+            template = 'The rest pose of the bone "{bone}" has a value that is a million or more, or is not a number.'
+            remedy = "In Edit mode, correct the bone's Head and Tail."
+            raise BlockrigError(codes.NOT_FINITE(template, args={"bone": bone.name}, remedy=remedy, bone=bone.name))
+
+
+def _read_bone(bone: bpy.types.Bone, parent: int, matrix: Floats, tail: Floats) -> Bone:
+    # Most bones have no stored settings, and reading the defaults from Blender is slow.
     if not bone.is_property_set("blockrig", ghost=False):
-        return Bone(bone.name, parent, frame, tail, bone.use_deform)
+        return Bone(bone.name, parent, matrix, tail, deform=bone.use_deform)
     stored = settings.of_bone(bone)
     return Bone(
         bone.name,
         parent,
-        frame,
+        matrix,
         tail,
-        bone.use_deform,
-        stored.binding.strip(),
-        stored.keep_rotation,
-        tuple(round(angle, 4) for angle in stored.rest_rotation),
-        stored.always_export,
-        settings.stored_json(stored.foreign, bone.name),
-        stored.material.strip(),
+        deform=bone.use_deform,
+        binding=stored.binding.strip(),
+        keep_rotation=stored.keep_rotation,
+        rest_angles=tuple(round(angle, 4) for angle in stored.rest_rotation),
+        always_export=stored.always_export,
+        foreign=settings.stored_json(stored.foreign, bone.name),
+        material=stored.material.strip(),
     )
 
 
-class _ObjectReader:
-    def __init__(self, rest: RestPose, report: Report, as_surfaces: bool) -> None:
-        self._model, self._from_world, self._report, self._as_surfaces = (
-            rest.model,
-            rest.from_world,
-            report,
-            as_surfaces,
-        )
-        self.parts: list[Part] = []
-        self.locators: list[Locator] = []
-
-    def add_plain(self, simple: list[Member], matrices: Floats) -> None:
-        """`matrices` are in model space."""
-        at_once = is_in_range(matrices) and not self._as_surfaces
-        rows = []
-        for row, (member, is_upright) in enumerate(
-            zip(simple, rotations.determinants(matrices[:, :3, :3]) > 0, strict=True)
-        ):
-            if (data := member.obj.data) is None:
-                self._add_locator(member, matrices[row])
-            elif at_once and is_upright:
-                rows.append(row)
-            else:
-                self._add_part(member, data, matrices[row])
-        parts = meshes.read_plain_parts([simple[row] for row in rows], matrices[rows], self._model) if rows else []
-        # Their arrays are slices of one, which is checked as a whole.
-        wholes = {
-            id(each.base): each.base
-            for part in parts
-            for each in (part.mesh.positions, part.mesh.uvs)
-            if each is not None
-        }
-        is_sound = all(whole is not None and is_in_range(whole) for whole in wholes.values())
-        self.parts += [part for part in parts if len(part.mesh.corners) and (is_sound or self._is_sound(part))]
-
-    def add_evaluated(self, others: list[Member], depsgraph: Depsgraph) -> None:
-        for member in others:
-            evaluated = member.obj.evaluated_get(depsgraph)
-            if member.obj.type in SHAPE_TYPES:
-                self._add_evaluated_part(member, evaluated, floats(evaluated.matrix_world))
-            elif is_locator(member) and member.obj.instance_type == "NONE":
-                self._add_locator(member, self._from_world @ floats(evaluated.matrix_world))
-        # Collection instances and geometry nodes draw meshes that are not in their object's own.
-        member_of: dict[object, Member] = {member.obj: member for member in others}
-        for instance in depsgraph.object_instances:
-            source, owner = instance.object, instance.parent
-            if instance.is_instance and source and owner and source.type == "MESH" and not source.hide_render:
-                member_found = member_of.get(owner.original)
-                # A curve's own surface shows up here too, and has been read already.
-                if member_found and not (owner.type != "MESH" and source.original == owner.original):
-                    self._add_evaluated_part(member_found, source, floats(instance.matrix_world))
-
-    def _add_locator(self, member: Member, matrix: Floats) -> None:
-        if member.bone and self._are_finite(member.name, matrix):
-            bone, stored = self._model.bone_index[member.bone], settings.of_object(member.obj)
-            more = stored.ignore_inherited_scale, settings.stored_json(stored.foreign, member.name)
-            self.locators.append(Locator(locator_name(member.obj), member.name, bone, matrix, *more))
-
-    def _add_evaluated_part(self, member: Member, evaluated: Object, world: Floats) -> None:
-        data = evaluated.data if isinstance(evaluated.data, bpy.types.Mesh) else evaluated.to_mesh()
-        self._add_part(member, data, self._from_world @ world)
-
-    def _add_part(self, member: Member, data: Any, matrix: Floats) -> None:
-        if self._are_finite(member.name, matrix) and data and data.polygons:
-            part = meshes.read_part(member, data, matrix, self._model, self._as_surfaces)
-            self.parts += [part] * self._is_sound(part)
-
-    def _is_sound(self, part: Part) -> bool:
-        return self._are_finite(part.name, part.mesh.positions, *([] if part.mesh.uvs is None else [part.mesh.uvs]))
-
-    def _are_finite(self, name: str, *arrays: Floats) -> bool:
-        if all(map(is_in_range, arrays)):
-            return True
-        message = f'The transform, a vertex or a UV of "{name}" is infinite or not a number.'
-        self._report.add(codes.NOT_FINITE(message, object=name))
-        return False
-
-
 def _report_left_out(armature: Object, left_out: list[Member], report: Report) -> None:
-    helpers = set(fcurves.dependencies(armature) if left_out else ())
-    failed = {finding.object for finding in report.errors}
-    ignored = []
-    for obj in (member.obj for member in left_out if member.obj.name not in failed):
+    """Report the members that became neither a part nor a locator, unless they serve the rig or have an error."""
+    if not left_out:
+        return
+    rig_controls = set(fcurves.dependencies(armature))
+    with_errors = {finding.object for finding in report.errors}
+    without_faces = []
+    for member in left_out:
+        obj, name = member.obj, member.name
+        if name in with_errors:
+            continue
         if obj.type == "ARMATURE":
-            report.add(nested_armature(obj, armature))
-        elif obj.type == "EMPTY" and obj not in helpers and not obj.children:
-            message = f'The Empty "{obj.name}" is not parented to a bone, so it is no locator.'
-            report.add(codes.OBJECT_LEFT_OUT(message, object=obj.name))
-        elif obj not in helpers and obj.type != "EMPTY":
-            ignored.append(obj.name)
-    if ignored:
-        report.add(codes.OBJECTS_IGNORED(f"Left out for having no faces: {listed(ignored)}.", object=ignored[0]))
+            template = 'The armature "{inner}" is inside the model "{outer}", but a model can have only one armature.'
+            report.add(codes.NESTED_ARMATURE(template, args={"inner": name, "outer": armature.name}, object=name))
+        elif obj in rig_controls:
+            continue
+        elif obj.type != "EMPTY":
+            without_faces.append(name)
+        elif not obj.children:
+            template = 'The Empty "{object}" is not parented to a bone, so it is not exported as a locator.'
+            report.add(codes.OBJECT_LEFT_OUT(template, args={"object": name}, object=name))
+    if without_faces:
+        template = by_count(
+            len(without_faces),
+            "The object {objects} has no faces, so it is not exported.",
+            "The objects {objects} have no faces, so they are not exported.",
+        )
+        report.add(codes.OBJECTS_IGNORED(template, args={"objects": listed(without_faces)}, object=without_faces[0]))
 
 
-def _report_followers(armature: Object, rendered: set[Object], report: Report) -> None:
-    constrained = {obj for obj in rendered if obj.constraints}
-    for obj in sorted(
-        constrained.difference(fcurves.dependencies(armature) if constrained else ()), key=attrgetter("name")
-    ):
-        followed = [target for each in obj.constraints if each.enabled for target in fcurves.targets_of(each)]
-        if obj.type in ("MESH", "EMPTY") and armature in followed and not member_of(obj, armature):
-            message = f'"{obj.name}" follows the armature through a constraint, which does not make it a part.'
-            report.add(codes.OBJECT_LEFT_OUT(message, object=obj.name))
+def _report_constrained_objects(armature: Object, objects: set[Object], report: Report) -> None:
+    """Report those of `objects` that look like a part of the model, but follow it only through a constraint."""
+    constrained = {obj for obj in objects if obj.constraints}
+    if not constrained:
+        return
+    for obj in sorted(constrained.difference(fcurves.dependencies(armature)), key=attrgetter("name")):
+        constraints = [constraint for constraint in obj.constraints if constraint.enabled]
+        follows_armature = any(armature in fcurves.targets_of(constraint) for constraint in constraints)
+        if obj.type in ("MESH", "EMPTY") and follows_armature and not member_of(obj, armature):
+            template = '"{object}" follows the armature only through a constraint, so it is not exported.'
+            report.add(codes.OBJECT_LEFT_OUT(template, args={"object": obj.name}, object=obj.name))

@@ -1,4 +1,11 @@
-"""What can be worked out without Blender evaluating a scene. Tests compare each short way with the evaluated one."""
+"""The fast path of `model`: computes rest matrices from stored transforms, so that Blender evaluates no scene.
+
+It applies to what is static, which means that nothing but its own stored transform and its parent bone decides where
+it is and what shape it has. In most models, the armature and all the members are static.
+
+The matrices must agree, up to rounding, with those that Blender evaluates inside `model.at_rest`.
+`tests/scene/test_fast_paths.py` compares the two.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,69 +17,95 @@ from bpy.types import Object
 from ...core.linalg.arrays import Floats, floats, transposed
 from ..armatures import data_of
 from . import fcurves
+from .evaluation_scene import has_frame_handlers
 from .members import Member
 
 ENABLED = True
-"""Off, everything takes the general way."""
+"""Tests set this to False to have Blender evaluate everything. That switches `poses_fast` off too."""
 
 
-def _may_read(armature: Object) -> bool:
-    """A handler can move anything from frame to frame, and animated bone settings change how objects hang."""
-    handlers = bpy.app.handlers
-    return ENABLED and not (handlers.frame_change_pre or handlers.frame_change_post or data_of(armature).animation_data)
+def _can_be_used(armature: Object) -> bool:
+    """Return False if nothing in this model can be taken to be static."""
+    # Animation on the armature's data can change bone settings, such as Relative Parenting, which move the members.
+    return ENABLED and not has_frame_handlers() and not data_of(armature).animation_data
 
 
-def is_unmoved(obj: Object) -> bool:
-    """By anything but its parent and its own channels."""
-    return not (obj.constraints or obj.rigid_body or fcurves.drivers_of(obj))
+def rests_by_itself(armature: Object, rest_values: dict[str, Any]) -> bool:
+    """Return whether the armature object is static, so that its world matrix is its `matrix_basis` on every frame.
+
+    The keys of `rest_values` are data paths that the model's actions key, whether or not those actions are assigned.
+    """
+    if not _can_be_used(armature):
+        return False
+    if armature.parent or armature.constraints or armature.rigid_body or fcurves.drivers_of(armature):
+        return False
+    if any(not path.startswith("pose.") for path in rest_values):
+        return False
+    keyed_bones = {fcurves.target_of(curve)[0] for curve in fcurves.keyed_curves(armature)}
+    # None stands for a curve on the object itself.
+    return None not in keyed_bones
 
 
-def rests_by_itself(armature: Object, channels: dict[str, Any]) -> bool:
-    """`channels` are those of the armature that its actions key, apart from its bones' transforms."""
-    keyed = {fcurves.target_of(curve)[0] for curve in fcurves.keyed_curves(armature)}
-    is_keyed = None in keyed or any(not path.startswith("pose.") for path in channels)
-    return _may_read(armature) and is_unmoved(armature) and not (armature.parent or is_keyed)
+def split(members: Sequence[Member], armature: Object) -> tuple[list[Member], list[Member]]:
+    """Return the members that are static, and those that Blender has to evaluate."""
+    if not _can_be_used(armature):
+        return [], list(members)
+    static = []
+    evaluated = []
+    for member in members:
+        if _is_static(member, armature):
+            static.append(member)
+        else:
+            evaluated.append(member)
+    return static, evaluated
 
 
-def _is_plain(member: Member, armature: Object) -> bool:
-    """A bare mesh or Empty, straight on a bone."""
+def _is_static(member: Member, armature: Object) -> bool:
+    """Return whether the member is a mesh or an Empty directly on a bone, which nothing else moves or changes."""
     obj: Any = member.obj
-    if not (member.bone and obj.parent == armature and obj.instance_type == "NONE"):
+    if not member.bone or obj.parent != armature or obj.instance_type != "NONE":
         return False
     if obj.animation_data or obj.constraints or obj.modifiers or obj.rigid_body:
         return False
     data = obj.data
-    return data is None or (obj.type == "MESH" and not (data.shape_keys or data.animation_data or data.is_editmode))
-
-
-def split(members: Sequence[Member], armature: Object) -> tuple[list[Member], list[Member]]:
-    """The plain ones, and the others."""
-    if not _may_read(armature):
-        return [], list(members)
-    groups: tuple[list[Member], list[Member]] = [], []
-    for member in members:
-        groups[not _is_plain(member, armature)].append(member)
-    return groups
+    if data is None:
+        return True
+    return obj.type == "MESH" and not (data.shape_keys or data.animation_data or data.is_editmode)
 
 
 def bone_matrices(bones: Any, name: str) -> dict[str, Floats]:
-    return dict(zip(bones.keys(), matrices_of(bones, name), strict=True))
+    """Return the 4x4 matrix property `name` of each bone or pose bone in `bones`, by the bone's name."""
+    return dict(zip(bones.keys(), _read_matrices(bones, name), strict=True))
 
 
-def matrices_of(items: Any, name: str) -> Floats:
+def _read_matrices(items: Any, name: str) -> Floats:
+    """Return the matrix property `name` of every item of a Blender collection, with the shape (items, 4, 4)."""
     values = np.empty(16 * len(items), dtype=np.float32)
     items.foreach_get(name, values)
+    # Blender stores a matrix column by column.
     return transposed(floats(values).reshape(-1, 4, 4))
 
 
-def object_matrices(members: Sequence[Member], armature: Object, rests: dict[str, Floats]) -> tuple[Floats, Floats]:
-    """Of plain members: the space that each one's transform counts in, within the armature's; and that transform."""
-    bones, objects = data_of(armature).bones, bpy.data.objects
-    hooks = floats([rests[bone.name] for bone in bones])
-    hooks[:, :3, 3] += hooks[:, :3, 1] * floats([bone.length for bone in bones])[:, None]
-    hooks[[bone.use_relative_parent for bone in bones]] = np.eye(4)
-    hook_of = {name: index for index, name in enumerate(bones.keys())}
-    row_of = {obj: row for row, obj in enumerate(objects)}
-    rows = [row_of[member.obj] for member in members]
-    inverses, own = (matrices_of(objects, name)[rows] for name in ("matrix_parent_inverse", "matrix_basis"))
-    return hooks[[hook_of[member.bone or ""] for member in members]] @ inverses, own
+def object_matrices(
+    members: Sequence[Member], armature: Object, rest_matrices: dict[str, Floats]
+) -> tuple[Floats, Floats]:
+    """Return `(parents, locals)` for static members. Both have the shape (members, 4, 4).
+
+    `parents[i] @ locals[i]` is the rest matrix of member `i` in armature space, and `locals[i]` is its `matrix_basis`.
+    `rest_matrices` has the rest matrix of each bone in armature space, by name.
+    """
+    bones = data_of(armature).bones
+    # Blender attaches a child to the tail of its bone.
+    attachments = floats([rest_matrices[bone.name] for bone in bones])
+    attachments[:, :3, 3] += attachments[:, :3, 1] * floats([bone.length for bone in bones])[:, None]
+    # With Relative Parenting, the child follows only the bone's change from rest.
+    attachments[[bone.use_relative_parent for bone in bones]] = np.eye(4)
+    bone_index = {name: index for index, name in enumerate(bones.keys())}
+    parent_bones = [bone_index[member.bone or ""] for member in members]
+
+    # Reading the matrices of all the file's objects at once is faster than reading the members' one by one.
+    objects = bpy.data.objects
+    object_index = {obj: index for index, obj in enumerate(objects)}
+    rows = [object_index[member.obj] for member in members]
+    parent_inverses = _read_matrices(objects, "matrix_parent_inverse")[rows]
+    return attachments[parent_bones] @ parent_inverses, _read_matrices(objects, "matrix_basis")[rows]

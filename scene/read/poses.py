@@ -1,4 +1,10 @@
-"""Asks Blender for an armature's evaluated pose at any frame of a clip."""
+"""Samples an armature's pose at any frames of a clip, with its constraints, drivers and simulations.
+
+In general, Blender evaluates a scene at each frame. For an armature that only its action moves, `poses_fast` computes
+the same poses from the F-curves.
+
+`dependencies` is always the result of `fcurves.dependencies`, which starts with the armature itself.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +13,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, Depsgraph, Object, PoseBone
+from bpy.types import ID, Depsgraph, Object, PoseBone, Scene
 
 from ...core.linalg import transform_stack
 from ...core.linalg.arrays import Floats, flat_floats, floats, is_in_range, transposed
@@ -21,182 +27,269 @@ from .. import settings, temporary
 from ..armatures import pose_bones, scene_of
 from . import clips, evaluation_scene, fcurves, poses_fast
 from .clips import ClipEntry
+from .evaluation_scene import Stage
 from .model import RestPose
 
 
 @contextmanager
 def playing(
-    armature: Object, rest: RestPose, source: ClipEntry, clip: Clip[object], inputs: Sequence[ID]
+    armature: Object, rest: RestPose, entry: ClipEntry, clip: Clip[object], dependencies: Sequence[ID]
 ) -> Iterator[Evaluate]:
-    """Sets the clip up on the armature, with every channel that it does not key at rest."""
-    _require_short_enough(clip)
-    if not poses_fast.is_forward(armature, rest, source, inputs):
-        with _evaluating(armature, rest, source, clip, inputs) as where:
-            yield _PoseReader(armature, rest, clip, where).samples
+    """Play a clip, and yield a function that takes frames, of shape (frames,), and returns the poses at them.
+
+    Every channel that the clip does not key is at rest. Raise `BlockrigError` if the clip is too long, if a driver
+    fails, or if a pose is out of range.
+    """
+    _require_short_enough(entry, clip)
+    if not poses_fast.can_play(armature, rest, entry, dependencies):
+        with _evaluating(armature, rest, entry, clip, dependencies) as scene:
+            yield _PoseReader(armature, rest, clip, scene).samples
         return
-    player = poses_fast.ForwardPlayer(armature, rest, source)
+    player = poses_fast.ForwardPlayer(armature, rest, entry)
 
-    def played(frames: Floats) -> Samples:
-        if samples := player.samples(frames):
+    def evaluate(frames: Floats) -> Samples:
+        samples = player.samples(frames)
+        if samples is not None:
             return samples
-        # The general way also names what is not finite.
-        with _evaluating(armature, rest, source, clip, inputs) as where:
-            return _PoseReader(armature, rest, clip, where).samples(frames)
+        # A value is too large for the fast path. Blender decides what becomes of it, and an error names the bone.
+        with _evaluating(armature, rest, entry, clip, dependencies) as scene:
+            return _PoseReader(armature, rest, clip, scene).samples(frames)
 
-    yield played
+    yield evaluate
 
 
 @contextmanager
 def following(
-    armature: Object, rest: RestPose, source: ClipEntry, clip: Clip[object], inputs: Sequence[ID], obj: Object
+    armature: Object, rest: RestPose, entry: ClipEntry, clip: Clip[object], dependencies: Sequence[ID], obj: Object
 ) -> Iterator[Callable[[Floats], Floats]]:
     """Play the clip, and yield a function from frames to the model-space matrices of `obj`, shape (frames, 4, 4)."""
-    _require_short_enough(clip)
-    with _evaluating(armature, rest, source, clip, inputs, [obj]) as where:
-        yield partial(_object_matrices, obj, rest, where)
+    _require_short_enough(entry, clip)
+    with _evaluating(armature, rest, entry, clip, dependencies, [obj]) as scene:
+        yield partial(_object_matrices, obj, rest, scene)
 
 
-def _require_short_enough(clip: Clip[object]) -> None:
-    if not (frames := clip.last_frame - clip.first_frame) <= LONGEST_CLIP:
-        message = f'"{clip.source}" is {frames:.0f} frames long, and the limit is {LONGEST_CLIP}.'
-        raise BlockrigError(codes.CLIP_TOO_LONG(message, clip=clip.source))
+def landmark_poses(
+    armature: Object, rest: RestPose, entries: Iterable[ClipEntry], dependencies: Sequence[ID]
+) -> Iterator[Samples]:
+    """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""
+    for entry in entries:
+        try:
+            clip = clips.read_clip(armature, entry, dependencies, None)
+            with playing(armature, rest, entry, clip, dependencies) as evaluate:
+                samples = evaluate(landmark_frames(clip))
+        except BlockrigError:
+            # The error is reported if and when the clip is exported.
+            continue
+        yield samples
+
+
+def scaling_poses(armature: Object, rest: RestPose, entries: Sequence[ClipEntry]) -> Iterator[Samples]:
+    """Yield the poses on whole frames and keys of those clips in which a bone could be scaled."""
+    dependencies = fcurves.dependencies(armature)
+    any_clip_can_scale = (
+        fcurves.depends_on_other_data(dependencies)
+        or fcurves.drivers_of(armature)
+        or any(_constraints_can_scale(bone) for bone in pose_bones(armature))
+    )
+    scaling = (entry for entry in entries if any_clip_can_scale or _keys_can_scale(entry))
+    return landmark_poses(armature, rest, scaling, dependencies)
+
+
+def _constraints_can_scale(bone: PoseBone) -> bool:
+    return bone.ik_stretch > 0 or any(constraint.type != "IK" for constraint in bone.constraints)
+
+
+def _keys_can_scale(entry: ClipEntry) -> bool:
+    if entry.action is None:
+        # A scene clip can play any mix of actions.
+        return True
+    return any(path.endswith(("scale", "ik_stretch")) for path in entry.action.paths)
+
+
+def _require_short_enough(entry: ClipEntry, clip: Clip[object]) -> None:
+    frames = clip.last_frame - clip.first_frame
+    if frames <= LONGEST_CLIP:
+        return
+    template = 'The clip "{clip}" is {frames} frames long, and the limit is {limit}.'
+    args = {"clip": clip.source, "frames": f"{frames:.0f}", "limit": LONGEST_CLIP}
+    remedy = None if entry.action else "Shorten the scene's frame range, or the NLA strips that the clip covers."
+    raise BlockrigError(codes.CLIP_TOO_LONG(template, args=args, remedy=remedy, clip=clip.source))
 
 
 @contextmanager
 def _evaluating(
     armature: Object,
     rest: RestPose,
-    source: ClipEntry,
+    entry: ClipEntry,
     clip: Clip[object],
-    inputs: Sequence[ID],
-    others: Sequence[Object] = (),
-) -> Iterator[evaluation_scene.Stage]:
+    dependencies: Sequence[ID],
+    other_objects: Sequence[Object] = (),
+) -> Iterator[Stage]:
+    """Yield a scene in which Blender plays the clip on the armature, and evaluates `other_objects` too."""
     scene = scene_of(armature)
     with ExitStack() as undo:
-        temporary.override(undo, armature.data, "pose_position", "POSE")
-        temporary.clear_pose(undo, armature)
-        for curve in source.muted:
-            temporary.override(undo, curve, "mute", True)
-        temporary.override_paths(undo, armature, rest.keyed_at_rest)
-        if source.action:
-            for obj, slot in ((armature, source.action.slot), *clips.companions(source, inputs)):
-                temporary.play(undo, obj, source.action.action, slot)
-        elif source.spans_nla and armature.animation_data:
-            temporary.override(undo, armature.animation_data, "use_nla", True)
-
-        if evaluation_scene.needs_users_scene(inputs):
-            where = undo.enter_context(evaluation_scene.users_stage(scene, armature))
+        _assign_clip(undo, armature, rest, entry, dependencies)
+        if evaluation_scene.needs_users_scene(dependencies):
+            evaluated = undo.enter_context(evaluation_scene.users_scene(scene, armature))
         else:
-            where = undo.enter_context(evaluation_scene.private_stage(scene, [armature, *others]))
-        if evaluation_scene.is_simulated(inputs):
+            evaluated = undo.enter_context(evaluation_scene.private_stage(scene, [armature, *other_objects]))
+        if evaluation_scene.is_simulated(dependencies):
             # A simulation only steps from one whole frame to the next. After that, its cache answers any frame.
-            world = scene.rigidbody_world
-            start = min(scene.frame_start, world.point_cache.frame_start if world else scene.frame_start)
-            for frame in range(start - 1, math.ceil(clip.last_frame) + 1):
-                where.go_to(frame)
-        yield where
-        _require_working_drivers(inputs, where.go_to(clip.last_frame), clip)
+            for frame in range(_simulation_start(scene) - 1, math.ceil(clip.last_frame) + 1):
+                evaluated.go_to(frame)
+        yield evaluated
+        # Blender marks a driver as invalid only once it has tried to evaluate it.
+        _require_working_drivers(dependencies, evaluated.go_to(clip.last_frame), clip)
 
 
-def scaling_poses(armature: Object, rest: RestPose, sources: Sequence[ClipEntry]) -> Iterator[Samples]:
-    """Of those clips that can scale a bone."""
-    inputs = fcurves.dependencies(armature)
-    is_rigged = len(inputs) > 2 or fcurves.drivers_of(armature) or any(map(_can_be_scaled, pose_bones(armature)))
-    scaling = (
-        source
-        for source in sources
-        if is_rigged or not source.action or any(path.endswith(("scale", "ik_stretch")) for path in source.action.paths)
-    )
-    return landmark_poses(armature, rest, scaling, inputs)
+def _assign_clip(
+    undo: ExitStack, armature: Object, rest: RestPose, entry: ClipEntry, dependencies: Sequence[ID]
+) -> None:
+    """Put the armature at rest and let the clip animate it, until `undo` is closed."""
+    temporary.override(undo, armature.data, "pose_position", "POSE")
+    temporary.clear_pose(undo, armature)
+    for curve in entry.muted:
+        temporary.override(undo, curve, "mute", True)
+    temporary.override_paths(undo, armature, rest.keyed_at_rest)
+    if entry.action:
+        other_slots = clips.slots_of_other_objects(entry.action, dependencies)
+        for obj, slot in [(armature, entry.action.slot), *other_slots]:
+            temporary.play(undo, obj, entry.action.action, slot)
+    elif entry.spans_nla and armature.animation_data:
+        temporary.override(undo, armature.animation_data, "use_nla", True)
 
 
-def _can_be_scaled(bone: PoseBone) -> bool:
-    return bone.ik_stretch > 0 or any(constraint.type != "IK" for constraint in bone.constraints)
+def _simulation_start(scene: Scene) -> int:
+    if scene.rigidbody_world:
+        return min(scene.frame_start, scene.rigidbody_world.point_cache.frame_start)
+    return scene.frame_start
 
 
-def landmark_poses(
-    armature: Object, rest: RestPose, sources: Iterable[ClipEntry], inputs: Sequence[ID]
-) -> Iterator[Samples]:
-    """A sample on each frame and key."""
-    for source in sources:
-        try:
-            clip = clips.read_clip(armature, source, inputs, None)
-            with playing(armature, rest, source, clip, inputs) as evaluate:
-                samples = evaluate(landmark_frames(clip))
-        except BlockrigError:
-            # A broken clip is reported if and when it is exported.
-            continue
-        yield samples
+def _require_working_drivers(dependencies: Sequence[ID], depsgraph: Depsgraph, clip: Clip[object]) -> None:
+    for block in dependencies:
+        for curve in fcurves.drivers_of(block.evaluated_get(depsgraph)):
+            if not curve.driver or curve.driver.is_valid:
+                continue
+            bone, path = fcurves.target_of(curve)
+            if bone:
+                template = (
+                    'The driver on {path} of the bone "{bone}" fails or is not allowed to run, so its motion would be '
+                    "missing from the clip."
+                )
+            else:
+                template = (
+                    'The driver on {path} of "{object}" fails or is not allowed to run, so its motion would be '
+                    "missing from the clip."
+                )
+            args = {"path": path, "bone": bone, "object": block.name}
+            raise BlockrigError(
+                codes.DRIVER_FAILED(template, args=args, object=block.name, bone=bone, clip=clip.source)
+            )
 
 
-def _object_matrices(obj: Object, rest: RestPose, where: evaluation_scene.Stage, frames: Floats) -> Floats:
-    worlds = floats([floats(obj.evaluated_get(where.go_to(frame)).matrix_world) for frame in frames.tolist()])
+def _object_matrices(obj: Object, rest: RestPose, scene: Stage, frames: Floats) -> Floats:
+    worlds = floats([floats(obj.evaluated_get(scene.go_to(frame)).matrix_world) for frame in frames.tolist()])
     if not is_in_range(worlds):
-        message = f'The transform of "{obj.name}" is infinite or not a number.'
-        raise BlockrigError(codes.NOT_FINITE(message, object=obj.name))
+        template = 'The transform of "{object}" has a value that is a million or more, or is not a number.'
+        raise BlockrigError(codes.NOT_FINITE(template, args={"object": obj.name}, object=obj.name))
     return rest.from_world @ worlds
 
 
-def _require_working_drivers(inputs: Sequence[ID], depsgraph: Depsgraph, clip: Clip[object]) -> None:
-    for block in inputs:
-        for curve in fcurves.drivers_of(block.evaluated_get(depsgraph)):
-            if curve.driver and not curve.driver.is_valid:
-                bone, name = fcurves.target_of(curve)
-                owner = f'bone "{bone}"' if bone else f'"{block.name}"'
-                message = f"The driver on {name} of {owner} fails or is blocked, which would leave it still."
-                raise BlockrigError(codes.DRIVER_FAILED(message, object=block.name, bone=bone, clip=clip.source))
-
-
 class _PoseReader:
-    def __init__(self, armature: Object, rest: RestPose, clip: Clip[object], where: evaluation_scene.Stage) -> None:
-        self._armature, self._rest, self._clip, self._stage = armature, rest, clip, where
-        self._names = [bone.name for bone in rest.model.bones]
-        at_rest = rest.to_model @ floats([rest.bone_matrices[name] for name in self._names])
-        from_rest = np.linalg.inv(at_rest)
-        self._from_rest, self._in_place = (
-            transform_stack.FixedPrePost(rest.to_model, from_rest),
-            transform_stack.FixedPrePost(at_rest, from_rest),
-        )
+    """Reads the poses that Blender evaluates, and converts them to deformations in model space.
+
+    A bone's deformation is the transform that takes a point on the bone from its rest position to its posed position.
+    """
+
+    def __init__(self, armature: Object, rest: RestPose, clip: Clip[object], scene: Stage) -> None:
+        self._armature = armature
+        self._rest = rest
+        self._clip = clip
+        self._scene = scene
+        self._bone_names = [bone.name for bone in rest.model.bones]
+        bone_to_model = rest.to_model @ floats([rest.bone_matrices[name] for name in self._bone_names])
+        model_to_bone = np.linalg.inv(bone_to_model)
+        # A pose bone's `matrix` is in armature space, and its `matrix_basis` is in the bone's own space at rest.
+        self._pose_to_deformation = transform_stack.FixedPrePost(rest.to_model, model_to_bone)
+        self._basis_to_deformation = transform_stack.FixedPrePost(bone_to_model, model_to_bone)
 
     def samples(self, frames: Floats) -> Samples:
-        count = len(self._names)
-        matrices, bases = np.empty((2, len(frames), count * 16), dtype=np.float32)
-        scales = np.empty((len(frames), count * 3), dtype=np.float32)
-        placements: list[Any] = []
-        placement_of = np.empty(len(frames), dtype=np.int64)
-        for row, frame in enumerate(frames.tolist()):
-            evaluated: Any = self._armature.evaluated_get(self._stage.go_to(frame))
-            bones = evaluated.pose.bones
-            bones.foreach_get("matrix", matrices[row])
-            bones.foreach_get("matrix_basis", bases[row])
-            bones.foreach_get("scale", scales[row])
-            # Most armatures stand still, and converting a matrix is slow.
-            if [world := evaluated.matrix_world] != placements[-1:]:
-                placements.append(world.copy())
-            placement_of[row] = len(placements) - 1
-
-        position_of = {name: position for position, name in enumerate(bones.keys())}
-        order = [position_of[name] for name in self._names]
-        poses, own = (transposed(each.reshape(-1, count, 4, 4)[:, order]) for each in (matrices, bases))
-        worlds = flat_floats(line[:] for world in placements for line in world).reshape(-1, 4, 4)[placement_of]
+        """Return the poses at these frames. The armature object's own motion comes after the last bone's."""
+        rest = self._rest
+        worlds, poses, bases, scales = self._read_frames(frames)
         if settings.of_model(self._armature).ignore_transform:
-            worlds[:] = self._rest.world
-        self._require_finite(frames, worlds, poses)
+            worlds[:] = rest.world
+        self._require_in_range(frames, worlds, poses)
 
-        carrier = transform_stack.of((self._rest.from_world @ worlds @ np.linalg.inv(self._rest.to_model))[:, None])
-        moved = transform_stack.product(carrier, self._from_rest.around(transform_stack.of(poses)))
-        signs = np.sign(floats(scales).reshape(-1, count, 3)[:, order].T)
+        object_motion = transform_stack.of((rest.from_world @ worlds @ np.linalg.inv(rest.to_model))[:, None])
+        within_armature = self._pose_to_deformation.around(transform_stack.of(poses))
+        deformations = transform_stack.product(object_motion, within_armature)
+        own_deformations = self._basis_to_deformation.around(transform_stack.of(np.nan_to_num(bases)))
         return Samples(
-            np.concatenate([moved, carrier], axis=2),
-            np.concatenate([self._in_place.around(transform_stack.of(np.nan_to_num(own))), carrier], axis=2),
-            np.concatenate([signs, np.ones((3, 1, len(frames)))], axis=1),
+            np.concatenate([deformations, object_motion], axis=2),
+            np.concatenate([own_deformations, object_motion], axis=2),
+            np.concatenate([np.sign(scales.T), np.ones((3, 1, len(frames)))], axis=1),
         )
 
-    def _require_finite(self, frames: Floats, worlds: Floats, poses: Floats) -> None:
+    def _read_frames(self, frames: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Evaluate each frame, and return `(worlds, poses, bases, scales)` with the bones in the model's order.
+
+        `worlds` is the armature's `matrix_world`, with the shape (frames, 4, 4). `poses` and `bases` are the pose
+        bones' `matrix` and `matrix_basis`, with the shape (frames, bones, 4, 4). `scales` is their `scale`, with the
+        shape (frames, bones, 3).
+        """
+        bone_count = len(self._bone_names)
+        poses = np.empty((len(frames), bone_count * 16), dtype=np.float32)
+        bases = np.empty_like(poses)
+        scales = np.empty((len(frames), bone_count * 3), dtype=np.float32)
+        # Most armatures stand still, and converting a matrix is slow, so one is kept only when it has changed.
+        distinct_worlds: list[Any] = []
+        world_index = np.empty(len(frames), dtype=np.int64)
+        for row, frame in enumerate(frames.tolist()):
+            evaluated: Any = self._armature.evaluated_get(self._scene.go_to(frame))
+            bones = evaluated.pose.bones
+            bones.foreach_get("matrix", poses[row])
+            bones.foreach_get("matrix_basis", bases[row])
+            bones.foreach_get("scale", scales[row])
+            world = evaluated.matrix_world
+            if not distinct_worlds or world != distinct_worlds[-1]:
+                distinct_worlds.append(world.copy())
+            world_index[row] = len(distinct_worlds) - 1
+
+        worlds = flat_floats(row[:] for world in distinct_worlds for row in world).reshape(-1, 4, 4)
+        blender_index = {name: index for index, name in enumerate(bones.keys())}
+        order = [blender_index[name] for name in self._bone_names]
+        # `foreach_get` gives a matrix column by column.
+        return (
+            worlds[world_index],
+            transposed(poses.reshape(-1, bone_count, 4, 4)[:, order]),
+            transposed(bases.reshape(-1, bone_count, 4, 4)[:, order]),
+            floats(scales).reshape(-1, bone_count, 3)[:, order],
+        )
+
+    def _require_in_range(self, frames: Floats, worlds: Floats, poses: Floats) -> None:
+        """Raise an error for the first frame on which the transform of a bone or of the armature is out of range."""
         if is_in_range(worlds) and is_in_range(poses):
             return
-        row = next(row for row in range(len(frames)) if not (is_in_range(worlds[row]) and is_in_range(poses[row])))
-        bone = next((name for name, pose in zip(self._names, poses[row], strict=True) if not is_in_range(pose)), None)
-        culprit, frame = f'bone "{bone}"' if bone else f'"{self._armature.name}"', float(frames[row])
-        message = f'In "{self._clip.source}" at frame {frame_text(frame)}, {culprit} is infinite or not a number.'
-        raise BlockrigError(codes.NOT_FINITE(message, bone=bone, clip=self._clip.source, frame=frame))
+        for frame, world, bone_poses in zip(frames.tolist(), worlds, poses, strict=True):
+            if not is_in_range(bone_poses):
+                bone = next(index for index, pose in enumerate(bone_poses) if not is_in_range(pose))
+                raise self._out_of_range(frame, self._bone_names[bone])
+            if not is_in_range(world):
+                raise self._out_of_range(frame, None)
+
+    def _out_of_range(self, frame: float, bone: str | None) -> BlockrigError:
+        if bone:
+            template = (
+                'At frame {frame} of the clip "{clip}", the pose of the bone "{bone}" has a value that is a million '
+                "or more, or is not a number."
+            )
+        else:
+            template = (
+                'At frame {frame} of the clip "{clip}", the transform of the armature "{armature}" has a value that '
+                "is a million or more, or is not a number."
+            )
+        clip = self._clip.source
+        args = {"frame": frame_text(frame), "clip": clip, "bone": bone, "armature": self._armature.name}
+        remedy = "Correct the keys, drivers or constraints that move it on that frame."
+        return BlockrigError(codes.NOT_FINITE(template, args=args, remedy=remedy, bone=bone, clip=clip, frame=frame))

@@ -1,11 +1,14 @@
-"""Plays an action on a rig that nothing else moves, straight from its curves. Blender's result is the reference."""
+"""The fast path of `poses`: computes an action's poses from its F-curves, so that Blender evaluates no scene.
 
-from collections import defaultdict
+It applies where the pose is forward kinematics and nothing else; `can_play` has the conditions. The samples must
+agree, up to rounding, with those that `poses` reads from Blender frame by frame. `tests/scene/test_fast_paths.py`
+compares the two.
+"""
+
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from bpy.types import ID, FCurve, Object
+from bpy.types import ID, Bone, FCurve, Object, PoseBone
 
 from ...core.linalg import rotations, transform_stack
 from ...core.linalg.arrays import Floats, floats, normalized
@@ -16,165 +19,195 @@ from ..armatures import data_of, pose_bones
 from . import evaluation_scene, fcurves, model_fast
 from .actions import RigAction
 from .clips import ClipEntry
+from .fcurves_fast import CurveEvaluator
 from .model import RestPose
 
-_LINEAR, _BEZIER = 1, 2
-_SNAP = 1e-4
-"""Blender takes a frame this close to a key for the key."""
-_LARGEST = 1e4
-"""Larger values lose their precision in Blender, or overflow down a chain of bones."""
-_COLUMNS = {"location": 0, "scale": 3, **dict.fromkeys(fcurves.ROTATION_PROPERTIES, 6)}
+# A bone's transform has ten channels. An Euler rotation leaves the last one unused.
+_LOCATION = slice(0, 3)
+_SCALE = slice(3, 6)
+_ROTATION = slice(6, 10)
+_CHANNELS = {"location": _LOCATION, "scale": _SCALE, **dict.fromkeys(fcurves.ROTATION_PROPERTIES, _ROTATION)}
+
+_LARGEST_VALUE = 1e4
+"""Larger values of a channel lose their precision in Blender, or overflow down a chain of bones."""
+_SMALLEST_UNIFORM_SCALE = 0.01
+_UNIFORM_SCALE_SPREAD = 1e-7
+"""A bone's scale counts as uniform if its three axes differ by less than this."""
 
 
-def is_forward(armature: Object, rest: RestPose, source: ClipEntry, inputs: Sequence[ID]) -> bool:
-    if not source.action or len(inputs) > 2 or evaluation_scene.needs_users_scene(inputs):
+def can_play(armature: Object, rest: RestPose, entry: ClipEntry, dependencies: Sequence[ID]) -> bool:
+    """Return whether the clip is an action whose bone transforms alone decide the armature's pose."""
+    action = entry.action
+    if action is None or rest.keyed_at_rest or settings.of_model(armature).rest_action:
         return False
-    linear = rest.to_model[:3, :3]
-    size = np.cbrt(rotations.determinants(linear))
-    if not (
-        model_fast.rests_by_itself(armature, rest.keyed_at_rest)
-        and size > 0
-        and np.allclose(linear.T @ linear / size**2, np.eye(3), atol=1e-6)
-    ):
+    if fcurves.depends_on_other_data(dependencies) or evaluation_scene.needs_users_scene(dependencies):
         return False
-    bones = data_of(armature).bones
     return (
-        not (rest.keyed_at_rest or settings.of_model(armature).rest_action or _is_partly_off(source.action))
+        model_fast.rests_by_itself(armature, rest.keyed_at_rest)
+        and _is_rotation_with_uniform_scale(rest.to_model[:3, :3])
         and not any(bone.constraints for bone in pose_bones(armature))
-        and all(
-            bone.use_inherit_rotation and bone.inherit_scale == "FULL" and bone.use_local_location for bone in bones
-        )
-        and all(bone and name in _COLUMNS for bone, name in map(fcurves.target_at, source.action.paths))
+        and all(_has_default_inheritance(bone) for bone in data_of(armature).bones)
+        and all(_is_bone_transform(path) for path in action.paths)
+        and not _has_disabled_curves(action)
     )
 
 
-def _is_partly_off(action: RigAction) -> bool:
-    """Whether a disabled curve plays, or one in a muted group, depends on Blender's version."""
-    keyed = compat.curves_of(action.action, action.slot)
-    if any(curve.group and curve.group.mute for curve in keyed):
+def _is_rotation_with_uniform_scale(linear: Floats) -> bool:
+    """Return whether a 3x3 matrix neither mirrors, shears nor scales unevenly."""
+    scale = np.cbrt(rotations.determinants(linear))
+    return bool(scale > 0 and np.allclose(linear.T @ linear / scale**2, np.eye(3), atol=1e-6))
+
+
+def _has_default_inheritance(bone: Bone) -> bool:
+    return bone.use_inherit_rotation and bone.inherit_scale == "FULL" and bone.use_local_location
+
+
+def _is_bone_transform(path: str) -> bool:
+    bone, name = fcurves.target_at(path)
+    return bool(bone) and name in _CHANNELS
+
+
+def _has_disabled_curves(action: RigAction) -> bool:
+    """Return whether a curve is invalid or in a muted group. Whether such a curve plays depends on the version."""
+    if any(curve.group and curve.group.mute for curve in compat.curves_of(action.action, action.slot)):
         return True
     return not all(curve.is_valid for curve in action.curves)
 
 
 class ForwardPlayer:
-    def __init__(self, armature: Object, rest: RestPose, source: ClipEntry) -> None:
-        assert source.action
-        model, posed = rest.model, {bone.name: bone for bone in pose_bones(armature)}
-        self._parents = [*(bone.parent for bone in model.bones), NO_PARENT]
-        frames = floats([*(bone.frame for bone in model.bones), np.eye(4)])
-        self._axes, self._heads = frames[:, :3, :3].copy(), frames[:, :3, 3].T[..., None]
-        self._size = float(np.cbrt(rotations.determinants(rest.to_model[:3, :3])))
-        self._modes = np.array([*(posed[bone.name].rotation_mode for bone in model.bones), "QUATERNION"])
-        in_use = [fcurves.rotation_property(mode) for mode in self._modes]
-        self._rest = floats([(0, 0, 0, 1, 1, 1, *(*fcurves.REST_VALUES[name], 0)[:4]) for name in in_use]).T
+    """Plays one clip for which `can_play` is true.
 
-        places, keyed = [], []
-        for curve in (curve for curve in source.action.curves if curve not in source.muted):
-            bone, name = fcurves.target_of(curve)
-            if (index := model.bone_index.get(bone or "")) is None or curve.array_index >= len(
-                fcurves.REST_VALUES[name]
-            ):
-                continue
-            if name in ("scale", in_use[index]) or (name == "location" and not posed[bone or ""].bone.use_connect):
-                places.append((_COLUMNS[name] + curve.array_index, index))
-                keyed.append(curve)
-        self._places, self._table = np.array(places, dtype=np.int64).reshape(-1, 2).T, _CurveTable(keyed)
-        self._moves, self._scales = (bool((self._places[0] // 3 == third).any()) for third in (0, 1))
+    In its arrays, the bones are in the model's order. As in `Samples`, the armature object follows them, here as one
+    more bone that never moves.
+    """
+
+    def __init__(self, armature: Object, rest: RestPose, entry: ClipEntry) -> None:
+        model = rest.model
+        by_name = {bone.name: bone for bone in pose_bones(armature)}
+        bones = [by_name[bone.name] for bone in model.bones]
+        self._parents = [*(bone.parent for bone in model.bones), NO_PARENT]
+        self._armature_scale = float(np.cbrt(rotations.determinants(rest.to_model[:3, :3])))
+
+        rest_matrices = floats([*(bone.frame for bone in model.bones), np.eye(4)])
+        self._axes = rest_matrices[:, :3, :3].copy()
+        """Each bone's axes in model space, as columns, with the shape (bones, 3, 3)."""
+        self._heads = rest_matrices[:, :3, 3].T[..., None]
+        """Each bone's head in model space, with the shape (3, bones, 1)."""
+
+        modes = [*(bone.rotation_mode for bone in bones), "QUATERNION"]
+        self._rotation_modes = np.array(modes)
+        self._rest_channels = floats([_rest_channels(mode) for mode in modes]).T
+        """The shape is (10, bones)."""
+
+        curves, channel_indices, bone_indices = _effective_curves(entry, bones, model.bone_index)
+        self._curves = CurveEvaluator(curves)
+        self._keyed = np.array(channel_indices, dtype=np.int64), np.array(bone_indices, dtype=np.int64)
+        """The index of each curve's values in an array of the shape (10, bones, frames)."""
+        self._has_location_keys = any(_LOCATION.start <= index < _LOCATION.stop for index in channel_indices)
+        self._has_scale_keys = any(_SCALE.start <= index < _SCALE.stop for index in channel_indices)
 
     def samples(self, frames: Floats) -> Samples | None:
-        """None if a value is huge, or not a number."""
-        channels = np.repeat(self._rest[..., None], len(frames), axis=-1)
-        channels[tuple(self._places)] = values = self._table.at(frames)
-        if not np.abs(values).max(initial=0) <= _LARGEST:
+        """Return the poses at these frames, or None if a curve has a value there that is huge or not a number."""
+        values = self._curves.evaluate(frames)
+        # This comparison is also false for NaN.
+        if not np.abs(values).max(initial=0) <= _LARGEST_VALUE:
             return None
-        # By component, bone and frame; then about the model's axes. The armature object is a bone that stays still.
-        quaternions, offsets, scales = self._quaternions(channels[6:]), channels[:3], channels[3:6]
-        for vectors, size in [(quaternions[1:], 1.0), (offsets, self._size)][: 1 + self._moves]:
-            vectors[:] = np.matmul(self._axes * size, vectors.swapaxes(0, 1)).swapaxes(0, 1)
+        channels = np.repeat(self._rest_channels[..., None], len(frames), axis=-1)
+        channels[self._keyed] = values
+
+        # Each of these has the shape (components, bones, frames).
+        quaternions = self._to_unit_quaternions(channels[_ROTATION])
+        locations = channels[_LOCATION]
+        scales = channels[_SCALE]
+        # Blender's channels are along each bone's own axes, and a deformation is along the model's.
+        _transform_in_place(quaternions[1:], self._axes)
+        if self._has_location_keys:
+            _transform_in_place(locations, self._axes * self._armature_scale)
+        own_deformations = self._own_deformations(quaternions, locations, scales)
+
+        if self._has_scale_keys and not _are_uniform(scales):
+            dtype: type = np.float64
+            local_transforms = None
+        else:
+            # The joints' local poses then come from these channels and not from the deformations, so the deformations
+            # need no more digits than Blender's have.
+            dtype = np.float32
+            local_transforms = Turns(quaternions, locations, scales)
+        deformations = transform_stack.chain(own_deformations.astype(dtype), self._parents)
+        return Samples(deformations, own_deformations, np.sign(scales), local_transforms)
+
+    def _own_deformations(self, quaternions: Floats, locations: Floats, scales: Floats) -> Floats:
+        """Return each bone's deformation without that of its parent, with the shape (3, 4, bones, frames)."""
         linear = rotations.matrix_planes(quaternions)
-        if self._scales:
-            stretch = np.einsum("bik,kbt,bjk->ijbt", self._axes, scales, self._axes)
-            linear = np.einsum("ikbt,kjbt->ijbt", linear, stretch)
-        about_heads = offsets + self._heads - sum(linear[:, axis] * self._heads[axis] for axis in range(3))
-        own = transform_stack.composed(about_heads, linear, np.float64)
+        if self._has_scale_keys:
+            # For each bone and frame, this is `linear @ axes @ diag(scale) @ axes.T`.
+            scaling = np.einsum("bik,kbt,bjk->ijbt", self._axes, scales, self._axes)
+            linear = np.einsum("ikbt,kjbt->ijbt", linear, scaling)
+        # A bone rotates and scales about its head.
+        transformed_heads = sum(linear[:, axis] * self._heads[axis] for axis in range(3))
+        return transform_stack.composed(locations + self._heads - transformed_heads, linear, np.float64)
 
-        is_even = not self._scales or (scales.min() > 0.01 and np.ptp(scales, axis=0).max() < 1e-7)
-        # With turns, the local poses do not come from these, and they need no more digits than Blender's.
-        moved = transform_stack.chain(own.astype(np.float32 if is_even else np.float64), self._parents)
-        return Samples(moved, own, np.sign(scales), Turns(quaternions, offsets, scales) if is_even else None)
-
-    def _quaternions(self, values: Floats) -> Floats:
-        for mode in set(self._modes.tolist()) - {"QUATERNION"}:
-            own = np.moveaxis(values[:, self._modes == mode], 0, -1)
+    def _to_unit_quaternions(self, values: Floats) -> Floats:
+        """Convert rotation channels of the shape (4, bones, frames) to unit quaternions in place, and return them."""
+        for mode in set(self._rotation_modes.tolist()) - {"QUATERNION"}:
+            in_mode = self._rotation_modes == mode
+            components_last = np.moveaxis(values[:, in_mode], 0, -1)
             if mode == "AXIS_ANGLE":
-                axis, half = normalized(own[..., 1:]), own[..., :1] / 2
-                turned = np.concatenate(
-                    [np.where(axis.any(axis=-1, keepdims=True), np.cos(half), 1), axis * np.sin(half)], axis=-1
-                )
+                quaternions = _from_axis_angle(components_last)
             else:
-                turned = rotations.from_euler(own[..., :3], mode)
-            values[:, self._modes == mode] = np.moveaxis(turned, -1, 0)
-        sizes = np.sqrt((values * values).sum(axis=0))
-        # As in Blender, a quaternion of nothing is half a turn about X.
-        values[1] += sizes == 0
-        values /= np.where(sizes == 0, 1, sizes)
+                quaternions = rotations.from_euler(components_last[..., :3], mode)
+            values[:, in_mode] = np.moveaxis(quaternions, -1, 0)
+        lengths = np.sqrt((values * values).sum(axis=0))
+        is_zero = lengths == 0
+        # Blender normalizes the quaternion (0, 0, 0, 0) to (0, 1, 0, 0), which is half a turn about X.
+        values[1] += is_zero.astype(values.dtype)
+        values /= np.where(is_zero, 1, lengths)
         return values
 
 
-class _CurveTable:
-    """Curves that are keyed on the same frames are worked out together, if each stretch is a cubic in time."""
+def _rest_channels(rotation_mode: str) -> list[float]:
+    """Return the ten channels of a bone that is at rest in this rotation mode."""
+    rotation = list(fcurves.REST_VALUES[fcurves.rotation_property(rotation_mode)])
+    if len(rotation) == 3:
+        rotation.append(0)
+    return [*fcurves.REST_VALUES["location"], *fcurves.REST_VALUES["scale"], *rotation]
 
-    def __init__(self, keyed: Sequence[FCurve]) -> None:
-        self._keyed, self._others = keyed, set(range(len(keyed)))
-        self._groups: list[tuple[list[int], Floats, Floats]] = []
-        by_frames = defaultdict(list)
-        for row, curve in enumerate(keyed):
-            points: Any = curve.keyframe_points
-            if (count := len(points)) and not curve.modifiers and curve.extrapolation == "CONSTANT":
-                numbers, kinds = np.empty((3, 2 * count), dtype=np.float32), np.empty(count, dtype=np.int32)
-                for name, target in zip(("co", "handle_left", "handle_right"), numbers, strict=True):
-                    points.foreach_get(name, target)
-                points.foreach_get("interpolation", kinds)
-                by_frames[numbers[0, ::2].tobytes()].append((row, numbers, kinds))
-        for group in by_frames.values():
-            rows, numbers, kinds = (np.array(each) for each in zip(*group, strict=True))
-            self._add_group(rows, floats(numbers).reshape(len(rows), 3, -1, 2), kinds[:, :-1])
 
-    def at(self, frames: Floats) -> Floats:
-        values = np.empty((len(self._keyed), len(frames)))
-        # Blender's time has 32 bits.
-        frames = floats(frames.astype(np.float32))
-        for rows, keys, cubics in self._groups:
-            stretch = np.maximum(np.searchsorted(keys, frames + _SNAP, side="right") - 1, 0)
-            since = frames - keys[stretch]
-            share = since * (since > _SNAP) / np.append(np.diff(keys), np.inf)[stretch]
-            total = cubics[3].take(stretch, axis=-1)
-            for coefficients in cubics[2::-1]:
-                total *= share
-                total += coefficients.take(stretch, axis=-1)
-            values[rows] = total
-        times = frames.tolist()
-        for row in self._others:
-            values[row] = list(map(self._keyed[row].evaluate, times))
-        return values
+def _effective_curves(
+    entry: ClipEntry, bones: Sequence[PoseBone], bone_index: dict[str, int]
+) -> tuple[list[FCurve], list[int], list[int]]:
+    """Return the clip's curves that affect the pose, the index of each one's channel, and the index of its bone."""
+    assert entry.action
+    effective_properties = [fcurves.transform_properties(bone) for bone in bones]
+    curves = []
+    channel_indices = []
+    bone_indices = []
+    for curve in entry.action.curves:
+        bone_name, name = fcurves.target_of(curve)
+        bone = bone_index.get(bone_name or "")
+        if bone is None or name not in effective_properties[bone] or curve in entry.muted:
+            continue
+        component = curve.array_index
+        if component < len(fcurves.REST_VALUES[name]):
+            curves.append(curve)
+            channel_indices.append(_CHANNELS[name].start + component)
+            bone_indices.append(bone)
+    return curves, channel_indices, bone_indices
 
-    def _add_group(self, rows: Any, points: Floats, kinds: Any) -> None:
-        (keys, lefts, rights), (values, before, after) = np.moveaxis(points, (3, 1), (0, 1))
-        widths = np.diff(keys[0])
-        slack = 1e-5 * widths + np.spacing(np.abs(keys[0, 1:]).astype(np.float32))
-        on_thirds = (
-            np.maximum(
-                np.abs(rights[:, :-1] - keys[:, :-1] - widths / 3), np.abs(keys[:, 1:] - lefts[:, 1:] - widths / 3)
-            )
-            <= slack
-        )
-        is_cubic = ((kinds < _BEZIER) | ((kinds == _BEZIER) & on_thirds)).all(axis=1) & (widths > 4 * _SNAP).all()
-        p0, p1, p2, p3 = values[:, :-1], after[:, :-1], before[:, 1:], values[:, 1:]
-        cubics = np.zeros((4, *values.shape))
-        cubics[0] = values
-        cubics[1:, :, :-1] = floats([3 * (p1 - p0), 3 * (p0 - 2 * p1 + p2), p3 - p0 + 3 * (p1 - p2)]) * (
-            kinds == _BEZIER
-        )
-        cubics[1, :, :-1] += (p3 - p0) * (kinds == _LINEAR)
-        self._groups.append((rows[is_cubic].tolist(), keys[0], cubics[:, is_cubic]))
-        self._others -= set(rows[is_cubic].tolist())
+
+def _transform_in_place(vectors: Floats, matrices: Floats) -> None:
+    """Multiply each bone's vectors, of the shape (3, bones, frames), by its matrix, of the shape (bones, 3, 3)."""
+    vectors[:] = np.matmul(matrices, vectors.swapaxes(0, 1)).swapaxes(0, 1)
+
+
+def _are_uniform(scales: Floats) -> bool:
+    """Return whether all these scales, of the shape (3, bones, frames), are the same on each axis and well above 0."""
+    return bool(scales.min() > _SMALLEST_UNIFORM_SCALE and np.ptp(scales, axis=0).max() < _UNIFORM_SCALE_SPREAD)
+
+
+def _from_axis_angle(values: Floats) -> Floats:
+    """Return the quaternions for rotations given as (angle, x, y, z) along the last axis. A zero axis does not turn."""
+    half_angles = values[..., :1] / 2
+    axes = normalized(values[..., 1:])
+    w = np.where(axes.any(axis=-1, keepdims=True), np.cos(half_angles), 1)
+    return np.concatenate([w, axes * np.sin(half_angles)], axis=-1)

@@ -1,4 +1,4 @@
-"""Finds the image that a model is painted with."""
+"""Finds and reads the images that a model is painted with."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,46 +19,59 @@ from .. import compat, settings
 from .meshes import render_uv_layer
 
 DEFAULT_SIZE = (64, 64)
+"""The width and height in texels of the texture of a model that has no image and no Texture Size."""
 
 
 def image_node_of(material: Material) -> ShaderNodeTexImage | None:
-    """The first image that feeds the material's output, which is its colour; else any."""
+    """Return the Image Texture node that gives a material its colour, or None if no node has an image.
+
+    That is the first one that feeds the Material Output, or else any one that has an image.
+    """
     tree = compat.node_tree_of(material)
     if tree is None:
         return None
-    nodes = _upstream([node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"], set())
-    return next((node for node in (*nodes, *tree.nodes) if isinstance(node, ShaderNodeTexImage) and node.image), None)
+    outputs = [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"]
+    for node in (*_upstream(outputs, set()), *tree.nodes):
+        if isinstance(node, ShaderNodeTexImage) and node.image:
+            return node
+    return None
 
 
 def _upstream(nodes: Iterable[Node], seen: set[Node]) -> Iterator[Node]:
+    """Yield these nodes and all that feed them, also inside node groups: depth first, in the order of the inputs."""
     for node in nodes:
         if node in seen:
             continue
         seen.add(node)
         yield node
-        sources = [link.from_node for socket in node.inputs if socket.is_linked for link in socket.links or ()]
+        feeding: list[Node] = []
+        for socket in node.inputs:
+            if socket.is_linked:
+                feeding += [link.from_node for link in socket.links or () if link.from_node]
         if isinstance(node, ShaderNodeGroup) and node.node_tree:
-            sources += [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
-        yield from _upstream(filter(None, sources), seen)
+            feeding += [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
+        yield from _upstream(feeding, seen)
 
 
-def images_of(objects: Iterable[Object]) -> list[Image]:
-    """The most used first."""
-    by_use = [
-        each
-        for each, _ in Counter(slot.material for obj in objects for slot in obj.material_slots).most_common()
-        if each
-    ]
-    return list(dict.fromkeys(node.image for each in by_use if (node := image_node_of(each)) and node.image))
-
-
-def image_of_material(name: str) -> Image | None:
-    node = image_node_of(material) if (material := bpy.data.materials.get(name)) else None
+def _image_of(material: Material | None) -> Image | None:
+    node = image_node_of(material) if material else None
     return node.image if node else None
 
 
+def image_of_material(name: str) -> Image | None:
+    """Return the image that gives the material of this name its colour, or None if there is none."""
+    return _image_of(bpy.data.materials.get(name))
+
+
+def images_of(objects: Iterable[Object]) -> list[Image]:
+    """Return the images of the objects' materials. That of the material which fills the most slots comes first."""
+    slot_counts = Counter(slot.material for obj in objects for slot in obj.material_slots)
+    images = [_image_of(material) for material, _ in slot_counts.most_common()]
+    return list(dict.fromkeys(image for image in images if image))
+
+
 def saved_png(image: Image) -> bytes | None:
-    """The image's own file, if that is a PNG and holds all its paint."""
+    """Return the content of the image's file, or None unless that is a PNG on disk and the image has no new paint."""
     if image.source != "FILE" or image.is_dirty or image.packed_file:
         return None
     try:
@@ -69,37 +82,63 @@ def saved_png(image: Image) -> bytes | None:
 
 
 def size_of(image: Image) -> tuple[int, int]:
+    """Return the image's width and height in pixels. Both are 0 if Blender cannot load it."""
     size: Any = image.size
     return size[0], size[1]
 
 
 def read_picture(image: Image) -> Floats:
-    """Rows from the top, columns, RGBA, as an 8-bit image would hold them."""
+    """Return the image's RGBA pixels from 0 to 1, with the shape (height, width, 4) and the top row first.
+
+    The colours of a float image are converted from linear to sRGB, which is what an 8-bit image holds.
+    """
     width, height = size_of(image)
-    pixels = np.empty(width * height * image.channels, dtype=np.float32)
-    buffer: Any = image.pixels
-    buffer.foreach_get(pixels)
-    picture = np.ones((height, width, 4), dtype=np.float32)
-    picture[..., : max(image.channels, 3)] = pixels.reshape(height, width, -1)[::-1]
+    flat = np.empty(width * height * image.channels, dtype=np.float32)
+    blender_pixels: Any = image.pixels
+    blender_pixels.foreach_get(flat)
+    pixels = np.ones((height, width, 4), dtype=np.float32)
+    # A single channel fills red, green and blue. Blender's first row is the bottom one.
+    pixels[..., : max(image.channels, 3)] = flat.reshape(height, width, -1)[::-1]
     if image.is_float:
-        linear = np.clip(picture[..., :3], 0, 1)
-        picture[..., :3] = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return picture
+        pixels[..., :3] = _linear_to_srgb(np.clip(pixels[..., :3], 0, 1))
+    return pixels
+
+
+def _linear_to_srgb(linear: Floats) -> Floats:
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def mapping_findings(objects: Iterable[Object]) -> Iterator[Finding]:
-    """The export reads the render UV map, so a material that maps its image otherwise would not match."""
-    node_of = cache(image_node_of)
+    """Yield a warning for each material of an object that maps its image by anything but the render UV map."""
+    cached_image_node_of = cache(image_node_of)
     for obj in objects:
-        for material in filter(None, (slot.material for slot in obj.material_slots)):
-            node: Any = node_of(material)
+        for slot in obj.material_slots:
+            material = slot.material
+            if not material:
+                continue
+            node: Any = cached_image_node_of(material)
             if not (node and node.inputs["Vector"].is_linked):
                 continue
-            link: Any = node.inputs["Vector"].links[0]
-            layer = render_uv_layer(obj.data) if isinstance(obj.data, Mesh) else None
-            if link.from_socket.name != "UV" or getattr(link.from_node, "uv_map", "") not in ("", layer and layer.name):
-                message = f'"{material.name}" feeds its image from "{link.from_node.name}", which the game cannot do.'
-                yield codes.TEXTURE_MAPPING(message, object=obj.name)
+            link = node.inputs["Vector"].links[0]
+            if not _carries_render_uvs(link, obj):
+                template = (
+                    'The material "{material}" maps its image through the node "{node}". Only the render UV map is '
+                    "exported, so the texture may lie differently in the game."
+                )
+                args = {"material": material.name, "node": link.from_node.name}
+                yield codes.TEXTURE_MAPPING(template, args=args, object=obj.name)
+
+
+def _carries_render_uvs(link: Any, obj: Object) -> bool:
+    """Return whether a link between shader nodes comes straight from the object's render UV map."""
+    if link.from_socket.name != "UV":
+        return False
+    # A node that names no UV map uses the render UV map.
+    uv_map = getattr(link.from_node, "uv_map", "")
+    if not uv_map:
+        return True
+    layer = render_uv_layer(obj.data) if isinstance(obj.data, Mesh) else None
+    return layer is not None and layer.name == uv_map
 
 
 def several_image_findings(armature: Object, images: Sequence[Image]) -> Iterator[Finding]:
@@ -112,13 +151,16 @@ def several_image_findings(armature: Object, images: Sequence[Image]) -> Iterato
 
 def texture_size(armature: Object | None, images: Sequence[Image], report: Report) -> tuple[int, int]:
     """Return the model's Texture Size, or else the size of the first image, or else the default."""
-    name = armature.name if armature else None
     width, height = settings.of_model(armature).texture_size if armature else (0, 0)
     if width and height:
         return width, height
-    found = size_of(images[0]) if images else DEFAULT_SIZE
-    if not all(found):
-        message = f'The image "{images[0].name}" cannot be loaded, so the texture is taken to be 64 by 64.'
-        report.add(codes.MISSING_TEXTURE(message, object=name))
-        found = DEFAULT_SIZE
-    return width or found[0], height or found[1]
+    image_width, image_height = size_of(images[0]) if images else DEFAULT_SIZE
+    if image_width and image_height:
+        return width or image_width, height or image_height
+
+    width = width or DEFAULT_SIZE[0]
+    height = height or DEFAULT_SIZE[1]
+    template = 'The image "{image}" cannot be loaded, so the texture is taken to be {width} by {height} texels.'
+    args = {"image": images[0].name, "width": width, "height": height}
+    report.add(codes.MISSING_TEXTURE(template, args=args, object=armature.name if armature else None))
+    return width, height

@@ -1,4 +1,4 @@
-"""Sorts a model's meshes into cubes and poly meshes, each on its bone."""
+"""Sorts a model's meshes into cuboids and poly meshes, and assigns each of those to a bone."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -6,122 +6,177 @@ from dataclasses import dataclass, field, replace
 from ..model import parenting
 from ..model.model import Mesh, Model, Part
 from ..report import codes
-from ..report.findings import Report
-from ..report.templates import counted, listed
+from ..report.findings import Finding, Report
+from ..report.templates import by_count, listed
 from ..targets import Feature, Target
 from .cuboids import Cuboid, Found, WholeCuboid, find_all_cuboids
 from .rectangles import islands
 
+_BlendedByBone = dict[int, bool]
+"""The indices of the bones that got a piece of a part, each with whether such a piece has blended weights."""
+
 
 @dataclass(eq=False, slots=True)
 class PlacedCuboid:
+    """A cuboid, with the part in whose mesh it was found."""
+
     part: Part
     cuboid: Cuboid
     is_alone: bool
+    """Whether it is the part's only cuboid."""
 
 
 @dataclass(frozen=True, eq=False)
 class PolyFaces:
+    """One island of a part that is marked as a poly mesh."""
+
     part: Part
     faces: list[tuple[int, ...]]
+    """The mesh's corners for each triangle or quad."""
 
 
 @dataclass
 class Shapes:
-    """By bone index."""
+    """Everything that a model draws, by the index of the bone that moves it."""
 
     cuboids: dict[int, list[PlacedCuboid]] = field(default_factory=lambda: defaultdict(list))
     poly_faces: dict[int, list[PolyFaces]] = field(default_factory=lambda: defaultdict(list))
 
     def bound_to(self, model: Model) -> Model:
-        """The model with one bone-parented part for each shape, as the game will move it."""
+        """Return the model as the game will move it: with one part for each shape, parented to the shape's bone.
 
-        def piece(part: Part, bone: int, corners: list[int]) -> Part:
-            mesh = part.mesh
-            positions = mesh.positions[sorted(set(mesh.corners[corners].tolist()))]
-            outline = Mesh(positions, mesh.corners[:0], mesh.starts[:1], None)
-            return replace(part, mesh=outline, bone=bone, weights=None)
-
-        parts = [
-            each.part
-            if each.is_alone and each.part.bone is not None and isinstance(each.cuboid, WholeCuboid)
-            else piece(each.part, bone, _corners_of(each.cuboid))
-            for bone, placed in self.cuboids.items()
-            for each in placed
-        ] + [
-            piece(each.part, bone, [corner for face in each.faces for corner in face])
-            for bone, placed in self.poly_faces.items()
-            for each in placed
-        ]
+        The parts are for measuring how far vertices move, so they need not have polygons.
+        """
+        parts = []
+        for bone, placed_cuboids in self.cuboids.items():
+            for placed in placed_cuboids:
+                if placed.is_alone and placed.part.bone is not None and isinstance(placed.cuboid, WholeCuboid):
+                    parts.append(placed.part)
+                else:
+                    parts.append(_vertices_on_bone(placed.part, placed.cuboid.corners, bone))
+        for bone, poly_islands in self.poly_faces.items():
+            for island in poly_islands:
+                corners = [corner for face in island.faces for corner in face]
+                parts.append(_vertices_on_bone(island.part, corners, bone))
         return replace(model, parts=tuple(parts))
 
 
-def _corners_of(cuboid: Cuboid) -> list[int]:
-    if isinstance(cuboid, WholeCuboid):
-        return list(range(4 * cuboid.polygons[0], 4 * cuboid.polygons[0] + 24))
-    return [corner for face in cuboid.faces for corner in face.rectangle.corners]
+def _vertices_on_bone(part: Part, corners: list[int], bone: int) -> Part:
+    """Return a copy of the part that has only the vertices at `corners`, and is parented to `bone`."""
+    mesh = part.mesh
+    vertices = sorted(set(mesh.corners[corners].tolist()))
+    without_polygons = Mesh(mesh.positions[vertices], mesh.corners[:0], mesh.starts[:1], None)
+    return replace(part, mesh=without_polygons, bone=bone, weights=None)
 
 
 def find_shapes(model: Model, target: Target, fix: bool, report: Report) -> Shapes:
+    """Return the model's cuboids and poly meshes, and report whatever the target cannot draw.
+
+    A part that is not parented to a bone is an error, unless `fix` is set. Either way, each of its pieces goes to the
+    bone that suits it best.
+    """
     if not fix:
         report.add(*parenting.parenting_errors(model))
     shapes = Shapes()
-    found = iter(find_all_cuboids([part.mesh for part in model.parts if not part.free_form]))
+    found_by_mesh = iter(find_all_cuboids([part.mesh for part in model.parts if not part.free_form]))
     for part in model.parts:
-        bones = (
-            _add_poly_mesh(shapes, model, part, target, report)
-            if part.free_form
-            else _add_cuboids(shapes, model, part, next(found), report)
-        )
+        if part.free_form:
+            report.add(_poly_mesh_finding(part, target))
+            bones = _add_poly_mesh(shapes, model, part)
+        else:
+            found = next(found_by_mesh)
+            _report_other_faces(part, found, report)
+            bones = _add_cuboids(shapes, model, part, found)
         if fix and bones and (part.bone is None or part.below_empty):
-            names = listed(model.bones[bone].name for bone in bones)
-            report.add(codes.FIXED(f'"{part.name}" is exported as parented to {names}.', object=part.name))
-            report.add(*(parenting.blended_weights(model, part, bone) for bone, blends in bones.items() if blends))
+            _report_fixed_parenting(model, part, bones, report)
         elif part.bone is not None and part.weights is not None and part.weights.any():
-            message = f'"{part.name}" is both parented to a bone and deformed by weights; the game follows the bone.'
             report.add(
-                replace(codes.BLENDED_WEIGHTS(message, object=part.name), remedy="Remove its Armature modifier.")
+                codes.BLENDED_WEIGHTS(
+                    '"{part}" is both parented to a bone and deformed by weights. In the game, it will follow only the '
+                    "bone.",
+                    args={"part": part.name},
+                    remedy="Remove its Armature modifier.",
+                    object=part.name,
+                )
             )
     if not model.parts:
-        message = f'"{model.armature}" has no visible mesh, so the game will show nothing.'
-        report.add(codes.NO_CUBES(message, object=model.armature))
+        template = '"{armature}" has no visible mesh, so the game will show nothing.'
+        report.add(codes.NO_CUBES(template, args={"armature": model.armature}, object=model.armature))
     return shapes
 
 
-def _add_cuboids(shapes: Shapes, model: Model, part: Part, found: Found, report: Report) -> dict[int, bool]:
-    """Returns the bones that got a piece, and whether weights blend on each."""
-    cuboids, odd = found
-    if odd:
-        what = f"has {counted(len(odd), 'face')} that belong to no box" if cuboids else "is not a cuboid"
-        message = f'"{part.name}" {what}: the game draws only boxes with flat sides and right angles.'
-        report.add(codes.NOT_CUBOID(message, object=part.name))
-    elif not cuboids:
-        report.add(codes.OBJECTS_IGNORED(f'"{part.name}" is left out, as its faces have no area.', object=part.name))
-    bones: dict[int, bool] = defaultdict(bool)
+def _add_cuboids(shapes: Shapes, model: Model, part: Part, found: Found) -> _BlendedByBone:
+    cuboids, _ = found
+    bones: _BlendedByBone = defaultdict(bool)
     for cuboid in cuboids:
-        bone, blends = (
-            (part.bone, False)
-            if part.bone is not None
-            else parenting.bone_for(model, part, part.mesh.vertices_of(cuboid.polygons))
-        )
-        shapes.cuboids[bone].append(PlacedCuboid(part, cuboid, len(cuboids) == 1))
-        bones[bone] |= blends
+        # `bone_for` would give the same for a parented part, but gathering the vertices takes time.
+        bone = part.bone
+        is_blended = False
+        if bone is None:
+            bone, is_blended = parenting.bone_for(model, part, part.mesh.vertices_of(cuboid.polygons))
+        shapes.cuboids[bone].append(PlacedCuboid(part, cuboid, is_alone=len(cuboids) == 1))
+        bones[bone] |= is_blended
     return bones
 
 
-def _add_poly_mesh(shapes: Shapes, model: Model, part: Part, target: Target, report: Report) -> dict[int, bool]:
+def _add_poly_mesh(shapes: Shapes, model: Model, part: Part) -> _BlendedByBone:
     assert part.free_form
-    if target.has(Feature.POLY_MESH):
-        message = f'"{part.name}" is a poly mesh, which Mojang deprecates: new content with one gets content errors.'
-        report.add(codes.POLY_MESH_DEPRECATED(message, object=part.name))
-    else:
-        message = f'"{part.name}" is a poly mesh, which {target.label} does not draw.'
-        report.add(codes.POLY_MESH_UNSUPPORTED(message, object=part.name))
-    faces, mesh = part.free_form.faces, part.mesh
-    bones: dict[int, bool] = defaultdict(bool)
-    for island in islands(mesh, dict(enumerate(faces))):
-        corners = [corner for index in island for corner in faces[index]]
-        bone, blends = parenting.bone_for(model, part, mesh.corners[corners])
-        shapes.poly_faces[bone].append(PolyFaces(part, [faces[index] for index in island]))
-        bones[bone] |= blends
+    faces = part.free_form.faces
+    bones: _BlendedByBone = defaultdict(bool)
+    for island in islands(part.mesh, dict(enumerate(faces))):
+        island_faces = [faces[index] for index in island]
+        corners = [corner for face in island_faces for corner in face]
+        bone, is_blended = parenting.bone_for(model, part, part.mesh.corners[corners])
+        shapes.poly_faces[bone].append(PolyFaces(part, island_faces))
+        bones[bone] |= is_blended
     return bones
+
+
+def _report_other_faces(part: Part, found: Found, report: Report) -> None:
+    """Report a part that has faces which belong to no cuboid, or that has nothing to draw."""
+    cuboids, other_polygons = found
+    if cuboids and other_polygons:
+        template = by_count(
+            len(other_polygons),
+            '"{part}" has a face that belongs to no cuboid. '
+            "Only a box with flat sides and right angles can be exported as a cube.",
+            '"{part}" has {count} faces that belong to no cuboid. '
+            "Only a box with flat sides and right angles can be exported as a cube.",
+        )
+        report.add(codes.NOT_CUBOID(template, args={"part": part.name, "count": len(other_polygons)}, object=part.name))
+    elif other_polygons:
+        template = '"{part}" is not a cuboid. Only a box with flat sides and right angles can be exported as a cube.'
+        report.add(codes.NOT_CUBOID(template, args={"part": part.name}, object=part.name))
+    elif not cuboids:
+        template = '"{part}" is left out, because it has no face with an area.'
+        report.add(codes.OBJECTS_IGNORED(template, args={"part": part.name}, object=part.name))
+
+
+def _poly_mesh_finding(part: Part, target: Target) -> Finding:
+    if target.has(Feature.POLY_MESH):
+        return codes.POLY_MESH_DEPRECATED(
+            '"{part}" is exported as a poly mesh. Mojang has deprecated poly meshes, and says that new content with '
+            "one gets content errors.",
+            args={"part": part.name},
+            remedy="If you can, rebuild it from boxes and untick Poly Mesh.",
+            object=part.name,
+        )
+    return codes.POLY_MESH_UNSUPPORTED(
+        '"{part}" is marked as a poly mesh, but {target} does not draw poly meshes.',
+        args={"part": part.name, "target": target.label},
+        remedy="Rebuild it from boxes and untick Poly Mesh, or hide it from render to leave it out.",
+        object=part.name,
+    )
+
+
+def _report_fixed_parenting(model: Model, part: Part, bones: _BlendedByBone, report: Report) -> None:
+    template = by_count(
+        len(bones),
+        '"{part}" is exported as if it were parented to the bone {bones}.',
+        'The pieces of "{part}" are exported as if they were parented to the bones {bones}.',
+    )
+    bone_names = listed(model.bones[bone].name for bone in bones)
+    report.add(codes.FIXED(template, args={"part": part.name, "bones": bone_names}, object=part.name))
+    for bone, is_blended in bones.items():
+        if is_blended:
+            report.add(parenting.blended_weights(model, part, bone))

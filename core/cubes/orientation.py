@@ -1,4 +1,8 @@
-"""One cuboid as a Bedrock cube: which of its sides is north, and how its UVs are written."""
+"""Makes a cube of one cuboid: it decides which side is north, reads the UVs, and places the cube in its bone.
+
+There are 24 ways to name the sides of a box. All draw the same shape, but only some allow a box UV, or UVs without
+rotation.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -12,153 +16,236 @@ from . import minecraft_space, uv
 from .cuboids import Cuboid, Face
 
 DECIMALS = 4
-INVISIBLE = 0.0005 / PIXELS_PER_BLOCK
+"""How many decimals a file keeps of pixels and degrees."""
+SIZE_NOISE = 1e-3
+"""How many pixels a size may be off, because Blender stores vertices in 32 bits."""
+_POSITION_NOISE = 1.5e-4
+NEGLIGIBLE_SHIFT = 0.0005 / PIXELS_PER_BLOCK
+"""A rotation is left out if it moves a cube's corners by less than about this many blocks."""
+AXES_TOLERANCE = 1e-4
+"""Two rotation matrices count as equal if their entries differ by less than this."""
+PARALLEL = 0.9999
+"""Two axes count as parallel if the cosine between them is above this."""
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
+    """One named side of a cube, with its UVs."""
+
     face: Face
     corners: list[int]
-    """The mesh's corners, in the order of `uv.FACE_CORNERS`."""
+    """The mesh's corners at the side's four corners, in the order of `uv.FACE_CORNERS`."""
     texels: Floats
+    """The texel coordinates at those corners, with shape (4, 2)."""
     rectangle: uv.FaceUV | None
+    """The rectangle of the texture that the side shows. It is None if the UVs are not such a rectangle."""
 
     def spread(self, mesh: Mesh, texels: Floats) -> tuple[list[int], Floats]:
-        """Every mesh corner of this side, however it is cut up, and its texel if the side's corners get `texels`."""
+        """Return all the mesh's corners on this side, however it is cut up, and texture coordinates for them.
+
+        They are interpolated from `texels`, a rectangle with shape (4, 2) for the side's four corners, in any unit.
+        """
         corners = [corner for polygon in self.face.rectangle.polygons for corner in mesh.corners_of(polygon)]
-        origin, across, _, down = mesh.positions[mesh.corners[self.corners]]
-        shares = (mesh.positions[mesh.corners[corners]] - origin) @ np.linalg.pinv(floats([across, down]) - origin)
-        # Whole shares stay whole, so that a corner lands exactly on its texel.
-        shares = np.where(np.abs(shares - shares.round()) < 1e-3, shares.round(), shares)
-        return corners, texels[0] + shares @ (texels[[1, 3]] - texels[0])
+        top_left, top_right, _, bottom_left = mesh.positions[mesh.corners[self.corners]]
+        edges = floats([top_right, bottom_left]) - top_left
+        fractions = (mesh.positions[mesh.corners[corners]] - top_left) @ np.linalg.pinv(edges)
+        # Snap to 0 and 1, so that a point on the rim lands exactly on the rim of the rectangle.
+        fractions = np.where(np.abs(fractions - fractions.round()) < 1e-3, fractions.round(), fractions)
+        return corners, texels[0] + fractions @ (texels[[1, 3]] - texels[0])
 
 
 @dataclass(frozen=True, eq=False)
 class Cube:
-    """A cuboid with its axes named. `axes` is in model space, and `size` in file units and order."""
+    """A cuboid whose sides have names."""
 
     cuboid: Cuboid
     axes: Floats
+    """The cube's rotation matrix in model space."""
     size: Floats
+    """The size without the inflation, in a file's axes and pixels. It is negative where the part has Negative Size."""
     inflate: float
+    """The part's Inflate in pixels, or 0 if the cuboid is too thin for it."""
     sides: dict[str, Side]
+    """The sides that the mesh has, by name, in the order of `uv.FACE_CORNERS`."""
     box_uv: tuple[Floats, bool] | None
+    """The start of the box UV in texels, and whether it is mirrored. It is None if the UVs are not a box UV."""
 
     @property
     def turned_sides(self) -> list[str]:
+        """Return the names of the sides whose rectangle of the texture is rotated."""
         return [name for name, side in self.sides.items() if side.rectangle and side.rectangle.rotation]
 
     @property
-    def is_closed(self) -> bool:
-        """Box UV draws every side that has an area, so it cannot leave one out."""
-        needed = uv.sides_with_area(self.size + 2 * self.inflate)
-        return all(name in self.sides or not needed[number] for name, number in uv.SIDE_NUMBERS.items())
-
-    @property
     def invalid_sides(self) -> list[str]:
+        """Return the names of the sides whose UVs are not a rectangle along the axes of the texture."""
         return [name for name, side in self.sides.items() if not side.rectangle]
 
+    @property
+    def is_closed(self) -> bool:
+        """Return whether the mesh has every side that has an area. A box UV cannot leave a side out."""
+        has_area = uv.sides_with_area(self.size + 2 * self.inflate)
+        return all(name in self.sides or not has_area[number] for name, number in uv.SIDE_NUMBERS.items())
+
     def nearest_valid_uv(self, name: str, may_turn: bool) -> uv.FaceUV:
-        texels = self.sides[name].texels
-        if valid := self.sides[name].rectangle:
-            # Straighten a turned face within the same patch of texture.
-            return valid if may_turn else uv.FaceUV(valid.start, valid.size)
-        options = [uv.nearest_rectangle(texels, rotation) for rotation in (0, 90)]
-        best = min(options, key=lambda option: float(((option.corners - texels) ** 2).sum()))
-        return best if may_turn else uv.FaceUV(best.start, best.size)
+        """Return the rectangle that comes nearest to the UVs of a side.
+
+        Unless `may_turn` is set, a rotated rectangle loses its rotation, and still covers the same texels.
+        """
+        side = self.sides[name]
+        rectangle = side.rectangle
+        if rectangle is None:
+            options = [uv.nearest_rectangle(side.texels, rotation) for rotation in (0, 90)]
+            rectangle = min(options, key=lambda option: float(((option.corners - side.texels) ** 2).sum()))
+        if may_turn:
+            return rectangle
+        return uv.FaceUV(rectangle.start, rectangle.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where a cube is, in a file's axes, pixels and degrees."""
+
+    origin: Floats
+    """The corner that the cube's size counts from, before the cube is rotated or inflated."""
+    pivot: Floats | None = None
+    angles: Floats | None = None
+    """The rotation about `pivot`. Both are None if the cube is not rotated."""
 
 
 def orient(cuboid: Cuboid, part: Part, bone_axes: Floats, texture_size: tuple[int, int], may_turn: bool) -> Cube:
-    """Names the sides so that the UVs are a box, else so that the fewest are turned.
+    """Return the cube whose sides are named so that its UVs are a box UV, or else so that the fewest are rotated.
 
-    Among equals the object's own axes win, and then the straightest of the 24 ways.
+    Among equally good ways, the object's own axes win, and then those nearest to the rotation matrix `bone_axes`.
+    `may_turn` says whether the target can rotate the UVs of a side.
     """
     object_axes = normalized(part.matrix[:3, :3].T).T
     choices = list(_axis_choices(cuboid, bone_axes))
-    own = [axes for axes in choices if _are_alike(axes, object_axes)]
-    first = _named(cuboid, part, (own or choices)[0], texture_size)
-    if first.box_uv or part.mesh.uvs is None or (own and (any(part.negative_size) or "uv" in part.foreign)):
-        return first
-    cubes = [first, *(_named(cuboid, part, axes, texture_size) for axes in choices)]
-    if boxed := next((cube for cube in cubes if cube.box_uv), None):
-        return boxed
-    # A cube that stands straight is not tipped over merely to spare a `uv_rotation`.
-    if may_turn and own and _are_alike(object_axes, bone_axes):
-        return first
+    own_axes = next((axes for axes in choices if _are_equal(axes, object_axes)), None)
+    preferred = _cube_with_axes(cuboid, part, choices[0] if own_axes is None else own_axes, texture_size)
+    if preferred.box_uv or part.mesh.uvs is None:
+        return preferred
+    # Negative Size, and the fields that an import has kept for each side, refer to the object's own axes.
+    if own_axes is not None and (any(part.negative_size) or "uv" in part.foreign):
+        return preferred
+
+    cubes = [preferred, *(_cube_with_axes(cuboid, part, axes, texture_size) for axes in choices)]
+    for cube in cubes:
+        if cube.box_uv:
+            return cube
+    # A cube that is not rotated in its bone does not get a rotation merely to spare one of its UVs.
+    if may_turn and own_axes is not None and _are_equal(object_axes, bone_axes):
+        return preferred
     return min(cubes, key=lambda cube: len(cube.turned_sides))
 
 
-def straightest_along(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
-    return _named(cuboid, part, _axis_choices(cuboid, axes)[0], texture_size)
+def orient_towards(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
+    """Return the cube whose axes are nearest to the rotation matrix `axes`, whatever its UVs are."""
+    return _cube_with_axes(cuboid, part, _axis_choices(cuboid, axes)[0], texture_size)
 
 
-def _axis_choices(cuboid: Cuboid, axes: Floats) -> Floats:
-    return np.asarray(axes @ rotations.by_smallest_turn(axes.T @ cuboid.axes))
+def _axis_choices(cuboid: Cuboid, towards: Floats) -> Floats:
+    """Return the 24 rotation matrices that the cuboid could have, starting with the one nearest to `towards`."""
+    return np.asarray(towards @ rotations.by_smallest_turn(towards.T @ cuboid.axes))
 
 
-def _are_alike(first: Floats, second: Floats) -> bool:
-    return bool(np.abs(first - second).max() < 1e-4)
+def _are_equal(first_axes: Floats, second_axes: Floats) -> bool:
+    return bool(np.abs(first_axes - second_axes).max() < AXES_TOLERANCE)
 
 
-def _named(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
-    renaming = np.rint(cuboid.axes.T @ axes)
-    drawn_size = minecraft_space.to_file(cuboid.size @ np.abs(renaming))
-    flips = minecraft_space.swapped(np.where(part.negative_size, -1.0, 1.0))
-    # A flat cube's sides are told apart by where they face, which turning it inside out reverses.
-    flips[drawn_size == 0] = flips[drawn_size != 0].prod()
-    inflate = part.inflate if (drawn_size - 2 * part.inflate)[flips > 0].min(initial=0) > -1e-3 else 0.0
-    size = tidied(flips * drawn_size - 2 * inflate, noise=1e-3)
+def _cube_with_axes(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
+    """Return the cube for `axes`, which is one of the cuboid's 24 rotation matrices."""
+    # This matrix of 0, 1 and -1 takes a row vector from the cuboid's axes to the cube's.
+    permutation = np.rint(cuboid.axes.T @ axes)
+    drawn_size = minecraft_space.to_file(cuboid.size @ np.abs(permutation))
+    size_signs = minecraft_space.swapped(np.where(part.negative_size, -1.0, 1.0))
+    # The two sides of a flat cube differ only in where they face, and each negative size reverses that.
+    size_signs[drawn_size == 0] = size_signs[drawn_size != 0].prod()
+    thinnest = (drawn_size - 2 * part.inflate)[size_signs > 0].min(initial=0)
+    inflate = part.inflate if thinnest > -SIZE_NOISE else 0.0
+    size = without_noise(size_signs * drawn_size - 2 * inflate, SIZE_NOISE)
 
     sides = {}
     for face in cuboid.faces:
-        signs = minecraft_space.swapped(face.signs @ renaming) * flips
-        axis = int(np.abs(signs.sum(axis=0)).argmax())
-        name = uv.FACE_SIDES[axis, int(signs[0, axis])]
-        corner_at = dict(zip(map(tuple, (signs > 0).tolist()), face.rectangle.corners, strict=True))
-        corners = [corner_at[place] for place in uv.FACE_CORNERS[name]]
-        uvs = np.zeros((4, 2)) if part.mesh.uvs is None else part.mesh.uvs[corners]
-        texels = uv.to_texels(uvs, texture_size)
-        sides[name] = Side(face, corners, texels, uv.exact_rectangle(texels) if face.rectangle.uv_is_whole else None)
+        corner_signs = minecraft_space.swapped(face.signs @ permutation) * size_signs
+        name, side = _named_side(face, corner_signs, part.mesh, texture_size)
+        sides[name] = side
     sides = {name: sides[name] for name in uv.FACE_CORNERS if name in sides}
 
-    cube = Cube(cuboid, axes, size, inflate, sides, None)
+    cube = Cube(cuboid, axes, size, inflate, sides, box_uv=None)
     if cube.invalid_sides or not cube.is_closed:
         return cube
     if part.mesh.uvs is None:
         return replace(cube, box_uv=(np.zeros(2), False))
-    return replace(cube, box_uv=uv.as_box({name: side.texels for name, side in sides.items()}, size))
+    return replace(cube, box_uv=uv.as_box_uv({name: side.texels for name, side in sides.items()}, size))
 
 
-def tidied(pixels: Floats, noise: float = 1.5e-4) -> Floats:
-    """Drops 32-bit noise: a size of 3.9999 would lose a whole texel of box UV."""
+def _named_side(face: Face, corner_signs: Floats, mesh: Mesh, texture_size: tuple[int, int]) -> tuple[str, Side]:
+    """Return the name and the side for a face. `corner_signs` is `Face.signs` along the cube's axes in the file."""
+    axis = int(np.abs(corner_signs.sum(axis=0)).argmax())
+    name = uv.FACE_SIDES[axis, int(corner_signs[0, axis])]
+    cube_corners = map(tuple, (corner_signs > 0).tolist())
+    mesh_corner_at = dict(zip(cube_corners, face.rectangle.corners, strict=True))
+    corners = [mesh_corner_at[cube_corner] for cube_corner in uv.FACE_CORNERS[name]]
+    uvs = np.zeros((4, 2)) if mesh.uvs is None else mesh.uvs[corners]
+    texels = uv.to_texels(uvs, texture_size)
+    rectangle = uv.exact_rectangle(texels) if face.rectangle.uv_is_whole else None
+    return name, Side(face, corners, texels, rectangle)
+
+
+def without_noise(pixels: Floats, noise: float = _POSITION_NOISE) -> Floats:
+    """Return the values rounded to two decimals where that moves them by less than `noise`, and else to `DECIMALS`.
+
+    The game rounds sizes down for a box UV, so a size of 3.9999 would lose a whole texel.
+    """
     coarse = np.round(pixels, 2)
     return np.where(np.abs(coarse - pixels) < noise, coarse, np.round(pixels, DECIMALS))
 
 
-def cube_json(cube: Cube, pivot: Floats, unrotated: Floats, faces: dict[str, uv.FaceUV]) -> Json:
-    """`unrotated` takes model space to the bone's coordinates with every rest rotation undone."""
+def pivot_of(cuboid: Cuboid, part: Part, is_alone: bool) -> Floats:
+    """Return the point in model space that a cuboid rotates about.
+
+    It is the object's origin if the cuboid is alone in its object and lies along its axes, and else the centre.
+    """
+    if is_alone:
+        cosines = np.abs(normalized(part.matrix[:3, :3].T) @ cuboid.axes)
+        if cosines.max(axis=1).min() > PARALLEL:
+            return part.matrix[:3, 3]
+    return cuboid.center
+
+
+def place(cube: Cube, pivot: Floats, unrotated: Floats) -> Placement:
+    """Return where a cube is in its bone, if it rotates about `pivot`, a point in model space.
+
+    `unrotated` is the 4 by 4 matrix that undoes the rest rotations of the bone and its ancestors, in model space.
+    """
     center = minecraft_space.to_file(transformed(unrotated, cube.cuboid.center))
     rotation = unrotated[:3, :3] @ cube.axes
-    is_turned = np.abs(rotation - np.eye(3)).max() * lengths(cube.cuboid.size) > INVISIBLE
-    if is_turned:
-        pivot = tidied(minecraft_space.to_file(transformed(unrotated, pivot)))
-        center = pivot + minecraft_space.swapped(minecraft_space.swapped(center - pivot) @ rotation)
-    fields = {"origin": rounded(tidied(center - cube.size / 2), DECIMALS), "size": rounded(cube.size, DECIMALS)}
+    if np.abs(rotation - np.eye(3)).max() * lengths(cube.cuboid.size) <= NEGLIGIBLE_SHIFT:
+        return Placement(without_noise(center - cube.size / 2))
+    pivot = without_noise(minecraft_space.to_file(transformed(unrotated, pivot)))
+    # The origin is given before the rotation, so rotate the centre back about the pivot.
+    center = pivot + minecraft_space.swapped(minecraft_space.swapped(center - pivot) @ rotation)
+    return Placement(without_noise(center - cube.size / 2), pivot, minecraft_space.to_angles(rotation))
+
+
+def cube_json(cube: Cube, pivot: Floats, unrotated: Floats, faces: dict[str, uv.FaceUV]) -> Json:
+    """Return the JSON of a Bedrock cube. This is a duplicate of `write_cubes.cube_json`, which is the one to use."""
+    placement = place(cube, pivot, unrotated)
+    fields = {"origin": rounded(placement.origin, DECIMALS), "size": rounded(cube.size, DECIMALS)}
     if cube.inflate:
         fields["inflate"] = rounded(cube.inflate, DECIMALS)
-    if is_turned:
-        fields |= {
-            "pivot": rounded(pivot, DECIMALS),
-            "rotation": rounded(minecraft_space.to_angles(rotation), DECIMALS),
-        }
-    if not cube.box_uv:
-        return fields | {"uv": {name: face.to_json() for name, face in faces.items()}}
-    start, mirror = cube.box_uv
-    return fields | {"uv": rounded(start, uv.DECIMALS)} | ({"mirror": True} if mirror else {})
-
-
-def pivot_of(cuboid: Cuboid, part: Part, is_alone: bool) -> Floats:
-    """The object's origin where the object is this cube and turns with it, else the cube's centre."""
-    if is_alone and np.abs(normalized(part.matrix[:3, :3].T) @ cuboid.axes).max(axis=1).min() > 0.9999:
-        return part.matrix[:3, 3]
-    return cuboid.center
+    if placement.pivot is not None and placement.angles is not None:
+        fields["pivot"] = rounded(placement.pivot, DECIMALS)
+        fields["rotation"] = rounded(placement.angles, DECIMALS)
+    if cube.box_uv:
+        start, is_mirrored = cube.box_uv
+        fields["uv"] = rounded(start, 3)
+        if is_mirrored:
+            fields["mirror"] = True
+        return fields
+    fields["uv"] = {}
+    for side, face in faces.items():
+        fields["uv"][side] = {"uv": rounded(face.start, 3), "uv_size": rounded(face.size, 3)}
+        if face.rotation:
+            fields["uv"][side]["uv_rotation"] = face.rotation
+    return fields

@@ -1,4 +1,11 @@
-"""Names the sides of plain boxes and writes them, thousands at once. `cubes` has the rules, and takes the rest."""
+"""Makes cubes of whole boxes, thousands at once.
+
+It follows the rules of `orientation`, but tries only the first choice of axes. The boxes for which that is not enough
+are marked, and left to `orientation`.
+
+The cuboids of one call must come from one call of `find_all_cuboids`. `parts` has the part of each cuboid. In the
+arrays, sides and their corners are in the order of `uv.FACE_CORNERS`.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -21,78 +28,243 @@ from ..linalg.arrays import (
     transposed,
 )
 from ..model.model import Part
-from . import minecraft_space, orientation, uv
+from . import minecraft_space, uv
 from .cuboids import Cuboid, WholeCuboid
-from .orientation import DECIMALS
+from .orientation import AXES_TOLERANCE, DECIMALS, NEGLIGIBLE_SHIFT, PARALLEL, SIZE_NOISE, without_noise
 
-_PLACES = floats(list(uv.FACE_CORNERS.values()))
-_SIDE_AT = np.zeros((3, 2), dtype=np.int64)
-for (_axis, _sign), _name in uv.FACE_SIDES.items():
-    _SIDE_AT[_axis, int(_sign > 0)] = list(uv.FACE_CORNERS).index(_name)
-_RANK_OF_PLACE = np.zeros((6, 8), dtype=np.int64)
-_RANK_OF_PLACE[np.arange(6)[:, None], (_PLACES @ (4, 2, 1)).astype(int)] = np.arange(4)
-_NETS = floats([uv.corners_of(uv.box_rectangles(np.eye(3), mirror)) for mirror in (False, True)])
-"""A box UV's corners are linear in its size: by mirror, axis, side and corner."""
+_CORNER_BITS = floats([4, 2, 1])
+"""The product of this and a corner of a cube, as 0 or 1 on each axis, numbers the corner from 0 to 7."""
+_BOX_WIDTH_TOLERANCE = 0.1
+
+
+def _side_number_table() -> Ints:
+    """Return the number of each side, by the axis that it faces along, and by 0 for negative or 1 for positive."""
+    table = np.zeros((3, 2), dtype=np.int64)
+    for (axis, direction), side in uv.FACE_SIDES.items():
+        table[axis, int(direction > 0)] = uv.SIDE_NUMBERS[side]
+    return table
+
+
+def _corner_order_table() -> Ints:
+    """Return the index of a corner among the four of a side, by the side's number and the corner's number."""
+    table = np.zeros((6, 8), dtype=np.int64)
+    for side_number, corners in enumerate(uv.FACE_CORNERS.values()):
+        table[side_number, (floats(corners) @ _CORNER_BITS).astype(int)] = np.arange(4)
+    return table
+
+
+_SIDE_NUMBER = _side_number_table()
+_CORNER_ORDER = _corner_order_table()
+_SIZE_TO_BOX_CORNERS = floats([uv.corners_of(uv.box_rectangles(np.eye(3), mirror)) for mirror in (False, True)])
+"""The corners of a box UV for a unit size on each axis, with shape (plain and mirrored, 3 axes, 6, 4, 2)."""
 
 
 @dataclass(frozen=True, eq=False)
-class Named:
-    """By cube. Sides and their corners are in the order of `uv.FACE_CORNERS`."""
+class Cubes:
+    """Many boxes whose sides have names, one in each row of these arrays."""
 
     axes: Floats
+    """The rotation matrices in model space, with shape (cubes, 3, 3)."""
     center: Floats
+    """The centres in model space, with shape (cubes, 3)."""
     size: Floats
+    """The sizes without the inflation, in a file's axes and pixels, with shape (cubes, 3)."""
     inflate: Floats
+    """Each part's Inflate in pixels, or 0 if the box is too thin for it."""
     corners: Ints
-    """Among the box's own 24."""
+    """The mesh's corner at each corner of each side, counted from the box's first, with shape (cubes, 6, 4)."""
     texels: Floats
+    """The texel coordinates at those corners, with shape (cubes, 6, 4, 2)."""
 
 
-def among(cuboids: Sequence[Cuboid], parts: Sequence[Part]) -> dict[int, WholeCuboid]:
-    """Those that can be taken here, by their place in the list."""
-    return {
-        row: cuboid
-        for row, (cuboid, part) in enumerate(zip(cuboids, parts, strict=True))
-        if isinstance(cuboid, WholeCuboid) and not any(part.negative_size)
-    }
+@dataclass(frozen=True, eq=False)
+class CubeUVs:
+    """The UVs of many cubes in texels, both as box UVs and per face."""
+
+    is_box_uv: Flags
+    is_mirrored: Flags
+    box_start: Floats
+    """The start of each box UV, with shape (cubes, 2). This and `is_mirrored` count only where `is_box_uv` is set."""
+    rectangles: Floats
+    """The start and the size of each side's unrotated rectangle, with shape (cubes, 6, 2, 2)."""
 
 
-def named(
-    cuboids: Sequence[WholeCuboid], parts: Sequence[Part], towards: Floats, texture_size: tuple[int, int]
-) -> Named:
-    """With the axes nearest to `towards`. The cuboids are of one batch, and no part has a negative size."""
-    boxes, rows = cuboids[0].boxes, np.array([each.row for each in cuboids])
-    renaming = rotations.straightening(transposed(towards) @ boxes.axes[rows])
-    drawn = minecraft_space.to_file((boxes.size[rows, None] @ np.abs(renaming))[:, 0])
+@dataclass(frozen=True, eq=False)
+class Placements:
+    """Where many cubes are, as in `orientation.Placement`."""
+
+    origin: Floats
+    is_rotated: Flags
+    pivot: Floats
+    angles: Floats
+    """This and `pivot` have rows only for the cubes that are rotated."""
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedCubes:
+    """All that a file says about each of many cubes."""
+
+    cubes: Cubes
+    uvs: CubeUVs
+    placements: Placements
+    is_final: Flags
+    """Whether a row can be used. The others need `orientation`, which may find better axes or something to report."""
+
+
+def suitable_cuboids(cuboids: Sequence[Cuboid], parts: Sequence[Part]) -> dict[int, WholeCuboid]:
+    """Return the cuboids that this module can take, by their index: whole boxes whose part has no Negative Size."""
+    suitable = {}
+    for index, (cuboid, part) in enumerate(zip(cuboids, parts, strict=True)):
+        if isinstance(cuboid, WholeCuboid) and not any(part.negative_size):
+            suitable[index] = cuboid
+    return suitable
+
+
+def orient_towards(
+    cuboids: Sequence[WholeCuboid], parts: Sequence[Part], axes: Floats, texture_size: tuple[int, int]
+) -> Cubes:
+    """Return the cubes whose axes are nearest to the rotation matrices `axes`. No part may have Negative Size."""
+    boxes = cuboids[0].boxes
+    rows = np.array([cuboid.row for cuboid in cuboids])
+    # These matrices of 0, 1 and -1 take a row vector from a box's axes to the cube's.
+    permutations = rotations.straightening(transposed(axes) @ boxes.axes[rows])
+    drawn_size = minecraft_space.to_file((boxes.size[rows, None] @ np.abs(permutations))[:, 0])
     inflate = floats([part.inflate for part in parts])
-    inflate = inflate * ((drawn - 2 * inflate[:, None]).min(axis=1) > -1e-3)
+    inflate = np.where((drawn_size - 2 * inflate[:, None]).min(axis=1) > -SIZE_NOISE, inflate, 0.0)
 
-    signs = minecraft_space.swapped(boxes.signs[rows].reshape(-1, 24, 3) @ renaming).reshape(-1, 6, 4, 3)
-    outward = signs[:, :, 0] + signs[:, :, 2]
-    sides = _SIDE_AT[np.abs(outward).argmax(axis=-1), (outward @ np.ones(3) > 0).astype(int)][..., None]
-    ranks = 4 * sides + _RANK_OF_PLACE[sides, ((signs > 0) @ floats([4, 2, 1])).astype(int)]
-    corners = np.argsort(ranks.reshape(-1, 24), axis=1)
-    texels = uv.to_texels(boxes.uvs.reshape(-1, 2).take(24 * rows[:, None] + corners, axis=0), texture_size)
-    size = orientation.tidied(drawn - 2 * inflate[:, None], noise=1e-3)
-    return Named(
-        boxes.axes[rows] @ renaming,
-        boxes.center[rows],
-        size,
-        inflate,
-        corners.reshape(-1, 6, 4),
-        texels.reshape(-1, 6, 4, 2),
+    corner_signs = minecraft_space.swapped(boxes.signs[rows].reshape(-1, 24, 3) @ permutations)
+    corners = _corners_by_side(corner_signs.reshape(-1, 6, 4, 3))
+    uvs = boxes.uvs.reshape(-1, 2).take(24 * rows[:, None] + corners, axis=0)
+    return Cubes(
+        axes=boxes.axes[rows] @ permutations,
+        center=boxes.center[rows],
+        size=without_noise(drawn_size - 2 * inflate[:, None], SIZE_NOISE),
+        inflate=inflate,
+        corners=corners.reshape(-1, 6, 4),
+        texels=uv.to_texels(uvs, texture_size).reshape(-1, 6, 4, 2),
     )
 
 
+def _corners_by_side(corner_signs: Floats) -> Ints:
+    """Return the indices that sort each box's 24 corners into the order of `uv.FACE_CORNERS`.
+
+    `corner_signs` is `WholeBoxes.signs` along the cubes' axes in the file.
+    """
+    # The ends of a side's diagonal cancel out on every axis but the one that it faces along.
+    directions = corner_signs[:, :, 0] + corner_signs[:, :, 2]
+    is_positive = directions @ np.ones(3) > 0
+    sides = _SIDE_NUMBER[np.abs(directions).argmax(axis=-1), is_positive.astype(int)][..., None]
+    corner_numbers = ((corner_signs > 0) @ _CORNER_BITS).astype(int)
+    ranks = 4 * sides + _CORNER_ORDER[sides, corner_numbers]
+    return np.argsort(ranks.reshape(-1, 24), axis=1)
+
+
 def upright(cuboids: Sequence[Cuboid], parts: Sequence[Part], texture_size: tuple[int, int]) -> set[int]:
-    """The places of those whose every side, named after its object's axes, shows an upright rectangle."""
-    whole = among(cuboids, parts)
-    if not whole:
+    """Return the indices of the cuboids whose UVs are sure to be valid for any target.
+
+    They are the whole boxes that show an unrotated rectangle on each side, when the object's axes name the sides.
+    """
+    suitable = suitable_cuboids(cuboids, parts)
+    if not suitable:
         return set()
-    chosen = [parts[row] for row in whole]
-    towards = rotations.nearest_rotation(floats([part.matrix[:3, :3] for part in chosen]))
-    is_upright = _as_faces(named(list(whole.values()), chosen, towards, texture_size).texels)[1].all(axis=1)
-    return set(itertools.compress(whole, is_upright))
+    suitable_parts = [parts[index] for index in suitable]
+    object_axes = rotations.nearest_rotation(floats([part.matrix[:3, :3] for part in suitable_parts]))
+    cubes = orient_towards(list(suitable.values()), suitable_parts, object_axes, texture_size)
+    return set(itertools.compress(suitable, _has_unrotated_rectangles(cubes.texels)))
+
+
+def orient_and_place(
+    cuboids: Sequence[WholeCuboid],
+    parts: Sequence[Part],
+    frames: Floats,
+    unrotated: Floats,
+    texture_size: tuple[int, int],
+) -> PlacedCubes:
+    """Return what `orientation.orient`, `pivot_of` and `place` give, for the cuboids where that takes no search.
+
+    `frames` and `unrotated` have shape (cuboids, 4, 4). They hold the rest matrix of each cuboid's bone in model space,
+    and the matrix that `orientation.place` takes. Every part must have UVs, and none may have Negative Size.
+    """
+    matrices = floats([part.matrix for part in parts])
+    object_axes = transposed(normalized(transposed(matrices[:, :3, :3])))
+    box_axes = cuboids[0].boxes.axes[[cuboid.row for cuboid in cuboids]]
+    cosines = transposed(box_axes) @ object_axes
+
+    # The object's axes name the sides if they are one of the box's 24 rotations. Otherwise the bone's axes do.
+    permutations = np.rint(cosines)
+    is_mirror_free = rotations.determinants(permutations) > 0
+    has_object_axes = (_largest_entry(box_axes @ permutations - object_axes) < AXES_TOLERANCE) & is_mirror_free
+    preferred_axes = np.where(has_object_axes[:, None, None], object_axes, frames[:, :3, :3])
+    cubes = orient_towards(cuboids, parts, preferred_axes, texture_size)
+
+    is_alone = np.array([len(part.mesh.positions) == 8 for part in parts])
+    is_along_object = np.abs(cosines).max(axis=1).min(axis=1) > PARALLEL
+    pivots = np.where((is_alone & is_along_object)[:, None], matrices[:, :3, 3], cubes.center)
+
+    uvs = _cube_uvs(cubes)
+    has_best_uvs = uvs.is_box_uv | (_has_unrotated_rectangles(cubes.texels) & ~_could_be_box_uv(cubes))
+    keeps_inflate = cubes.inflate == [part.inflate for part in parts]
+    return PlacedCubes(cubes, uvs, _place(cubes, pivots, unrotated), is_final=has_best_uvs & keeps_inflate)
+
+
+def _place(cubes: Cubes, pivots: Floats, unrotated: Floats) -> Placements:
+    centers = _in_file(unrotated, cubes.center)
+    pivots = without_noise(_in_file(unrotated, pivots))
+    rotation = unrotated[:, :3, :3] @ cubes.axes
+    drawn_size = (cubes.size + 2 * cubes.inflate[:, None]) / PIXELS_PER_BLOCK
+    is_rotated = _largest_entry(rotation - np.eye(3)) * lengths(drawn_size) > NEGLIGIBLE_SHIFT
+    # The origin is given before the rotation, so rotate the centre back about the pivot.
+    from_pivots = (minecraft_space.swapped(centers - pivots)[:, None] @ rotation)[:, 0]
+    centers = np.where(is_rotated[:, None], pivots + minecraft_space.swapped(from_pivots), centers)
+    origins = without_noise(centers - cubes.size / 2)
+    return Placements(origins, is_rotated, pivots[is_rotated], minecraft_space.to_angles(rotation[is_rotated]))
+
+
+def _in_file(matrices: Floats, points: Floats) -> Floats:
+    """Return each point, transformed by its own 4 by 4 matrix, in a file's axes and pixels."""
+    return minecraft_space.to_file((matrices[:, :3, :3] @ points[..., None])[..., 0] + matrices[:, :3, 3])
+
+
+def _largest_entry(matrices: Floats) -> Floats:
+    return np.asarray(np.abs(matrices).reshape(len(matrices), -1).max(axis=1))
+
+
+def _cube_uvs(cubes: Cubes) -> CubeUVs:
+    """Return what `uv.as_box_uv` and `uv.nearest_rectangle` give for each cube."""
+    box_corners = uv.box_uv_sizes(cubes.size) @ _SIZE_TO_BOX_CORNERS.reshape(2, 3, 48)
+    offsets = (cubes.texels.reshape(-1, 48) - box_corners).reshape(2, -1, 24, 2)
+    # The shape becomes (plain and mirrored, cubes, u and v, 24), since numpy is fastest along the last axis.
+    offsets = np.ascontiguousarray(transposed(offsets))
+    low = offsets.min(axis=-1)
+    high = offsets.max(axis=-1)
+    fits_plain, fits_mirrored = (high - low).max(axis=-1) / 2 <= uv.TEXEL_SLACK
+    plain_start, mirrored_start = (low + high) / 2
+
+    (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(cubes.texels, (3, 2), (0, 1))
+    start = np.stack([u0 + u3, v0 + v1], axis=-1) / 2
+    end = np.stack([u1 + u2, v2 + v3], axis=-1) / 2
+    return CubeUVs(
+        is_box_uv=fits_plain | fits_mirrored,
+        is_mirrored=~fits_plain,
+        box_start=np.where(fits_plain[:, None], plain_start, mirrored_start),
+        rectangles=np.stack([start, end - start], axis=2),
+    )
+
+
+def _has_unrotated_rectangles(texels: Floats) -> Flags:
+    """Return whether all six sides of each cube show a rectangle of the texture that is not rotated."""
+    (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(texels, (3, 2), (0, 1))
+    errors = np.abs([u0 - u3, v0 - v1, u1 - u2, v2 - v3]).max(axis=0) / 2
+    return np.asarray((errors <= uv.TEXEL_SLACK).all(axis=1))
+
+
+def _could_be_box_uv(cubes: Cubes) -> Flags:
+    """Return whether each cube's UVs are as wide as a box UV would be, with any of its three axes pointing up."""
+    sizes = uv.box_uv_sizes(cubes.size)
+    # A box UV is twice as wide as the two horizontal edges together.
+    box_widths = 2 * (dots(sizes, np.ones(3))[:, None] - sizes)
+    widths = np.ptp(cubes.texels[..., 0].reshape(-1, 24), axis=1)
+    return np.asarray((np.abs(box_widths - widths[:, None]) < _BOX_WIDTH_TOLERANCE).any(axis=1))
 
 
 def written(
@@ -102,87 +274,28 @@ def written(
     unrotated: Floats,
     texture_size: tuple[int, int],
 ) -> list[Json | None]:
-    """None for a cube that needs a search for its sides, or a finding. Each has its bone's frame and `unrotated`."""
-    matrices, own_axes = floats([part.matrix for part in parts]), cuboids[0].boxes.axes[[each.row for each in cuboids]]
-    object_axes = transposed(normalized(transposed(matrices[:, :3, :3])))
-    in_box = transposed(own_axes) @ object_axes
-    is_own = (_largest(own_axes @ np.rint(in_box) - object_axes) < 1e-4) & (rotations.determinants(np.rint(in_box)) > 0)
-    found = named(cuboids, parts, np.where(is_own[:, None, None], object_axes, frames[:, :3, :3]), texture_size)
-    starts, mirrors, is_box = _as_boxes(found)
-    (face_starts, face_sizes), is_upright = _as_faces(found.texels)
-    is_done = (is_box | (is_upright.all(axis=1) & ~_could_be_a_box(found))) & (
-        found.inflate == [part.inflate for part in parts]
-    )
-
-    is_alone = np.array([len(part.mesh.positions) == 8 for part in parts])
-    turns_with_object = np.abs(in_box).max(axis=1).min(axis=1) > 0.9999
-    pivots = np.where((is_alone & turns_with_object)[:, None], matrices[:, :3, 3], found.center)
-    center, pivots = (
-        minecraft_space.to_file((unrotated[:, :3, :3] @ each[..., None])[..., 0] + unrotated[:, :3, 3])
-        for each in (found.center, pivots)
-    )
-    rotation, pivots = unrotated[:, :3, :3] @ found.axes, orientation.tidied(pivots)
-    drawn = (found.size + 2 * found.inflate[:, None]) / PIXELS_PER_BLOCK
-    is_turned = _largest(rotation - np.eye(3)) * lengths(drawn) > orientation.INVISIBLE
-    turned_center = pivots + minecraft_space.swapped(
-        (minecraft_space.swapped(center - pivots)[:, None] @ rotation)[:, 0]
-    )
-    origins = orientation.tidied(np.where(is_turned[:, None], turned_center, center) - found.size / 2)
-
-    result: list[Json | None] = []
-    turned = iter(
-        zip(
-            rounded(pivots[is_turned], DECIMALS),
-            rounded(minecraft_space.to_angles(rotation[is_turned]), DECIMALS),
-            strict=True,
-        )
-    )
-    faces = iter(rounded(np.stack([face_starts, face_sizes], axis=2)[~is_box], uv.DECIMALS))
-    columns = (
-        rounded(origins, DECIMALS),
-        rounded(found.size, DECIMALS),
-        rounded(found.inflate, DECIMALS),
-        rounded(starts, uv.DECIMALS),
-    )
-    flags = (each.tolist() for each in (is_turned, is_box, mirrors, is_done))
-    for origin, size, inflate, start, turns, boxed, mirror, done in zip(*columns, *flags, strict=True):
-        cube = {"origin": origin, "size": size, "inflate": inflate} if inflate else {"origin": origin, "size": size}
-        if turns:
-            cube["pivot"], cube["rotation"] = next(turned)
-        if boxed:
-            cube |= {"uv": start, "mirror": True} if mirror else {"uv": start}
+    """Return the JSON of Bedrock cubes. This is a duplicate of `write_cubes.whole_cubes_json`, the one to use."""
+    placed = orient_and_place(cuboids, parts, frames, unrotated, texture_size)
+    placements = placed.placements
+    uvs = placed.uvs
+    rotated = zip(rounded(placements.pivot, DECIMALS), rounded(placements.angles, DECIMALS), strict=True)
+    faces = iter(rounded(uvs.rectangles[~uvs.is_box_uv], 3))
+    numbers = [rounded(array, DECIMALS) for array in (placements.origin, placed.cubes.size, placed.cubes.inflate)]
+    flags = [array.tolist() for array in (placements.is_rotated, uvs.is_box_uv, uvs.is_mirrored, placed.is_final)]
+    rows = zip(*numbers, rounded(uvs.box_start, 3), *flags, strict=True)
+    entries: list[Json | None] = []
+    for origin, size, inflate, start, is_rotated, is_box_uv, is_mirrored, is_final in rows:
+        entry = {"origin": origin, "size": size}
+        if inflate:
+            entry["inflate"] = inflate
+        if is_rotated:
+            entry["pivot"], entry["rotation"] = next(rotated)
+        if is_box_uv:
+            entry["uv"] = start
+            if is_mirrored:
+                entry["mirror"] = True
         else:
-            cube["uv"] = {
-                side: {"uv": at, "uv_size": extent}
-                for side, (at, extent) in zip(uv.FACE_CORNERS, next(faces), strict=True)
-            }
-        result.append(cube if done else None)
-    return result
-
-
-def _largest(arrays: Floats) -> Floats:
-    return np.asarray(np.abs(arrays).reshape(len(arrays), -1).max(axis=1))
-
-
-def _as_boxes(found: Named) -> tuple[Floats, Flags, Flags]:
-    """Where each box UV starts, whether it is mirrored, and whether it is one."""
-    nets = np.floor(found.size + 1e-7) @ _NETS.reshape(2, 3, 48)
-    offsets = np.ascontiguousarray(transposed((found.texels.reshape(-1, 48) - nets).reshape(2, -1, 24, 2)))
-    low, high = offsets.min(axis=-1), offsets.max(axis=-1)
-    fits = (high - low).max(axis=-1) / 2 <= uv.TEXEL_SLACK
-    starts = (low + high) / 2
-    return np.where(fits[0, :, None], starts[0], starts[1]), ~fits[0], fits[0] | fits[1]
-
-
-def _as_faces(texels: Floats) -> tuple[tuple[Floats, Floats], Flags]:
-    """Each side's upright rectangle, and whether that is what it shows."""
-    (ua, ub, uc, ud), (va, vb, vc, vd) = np.moveaxis(texels, (3, 2), (0, 1))
-    start, end = np.stack([ua + ud, va + vb], axis=-1) / 2, np.stack([ub + uc, vc + vd], axis=-1) / 2
-    return (start, end - start), np.abs([ua - ud, va - vb, ub - uc, vc - vd]).max(axis=0) / 2 <= uv.TEXEL_SLACK
-
-
-def _could_be_a_box(found: Named) -> Flags:
-    """Whichever side is up, a box UV is as wide as twice two of the cube's edges."""
-    sizes, across = np.floor(found.size + 1e-7), found.texels[..., 0].reshape(-1, 24)
-    widths = 2 * (dots(sizes, np.ones(3))[:, None] - sizes)
-    return np.asarray((np.abs(widths - np.ptp(across, axis=1)[:, None]) < 0.1).any(axis=1))
+            sides = zip(uv.FACE_CORNERS, next(faces), strict=True)
+            entry["uv"] = {side: {"uv": corner, "uv_size": extent} for side, (corner, extent) in sides}
+        entries.append(entry if is_final else None)
+    return entries

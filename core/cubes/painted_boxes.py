@@ -1,7 +1,7 @@
-"""Boxes with a texture that is painted by code."""
+"""Describes simple models in code, as boxes with patches of colour, and makes their triangles and their texture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,45 +9,65 @@ from ..linalg.arrays import PIXELS_PER_BLOCK, Floats, floats
 from . import minecraft_space, uv
 
 AROUND = ("north", "east", "south", "west")
+"""The four vertical sides of a box."""
 Patch = tuple[str, int, int, int, int, int]
-"""A side, then left, top, width and height in texels of that side, then a colour."""
+"""A rectangle of colour on a box: the side's name, the left, top, width and height in texels, and 0xRRGGBB."""
+
+_DARKEST_GRAIN = 0.92
 
 
 @dataclass(frozen=True)
 class Box:
+    """An unrotated box with a box UV."""
+
     name: str
     bone: str
     center: tuple[float, float, float]
-    """In pixels along Blender's axes, like `size`."""
+    """The centre in pixels, along Blender's axes."""
     size: tuple[int, int, int]
+    """The size in pixels, along Blender's axes."""
     uv: tuple[int, int]
+    """The start of the box UV, in texels."""
     colour: int
-    patches: Sequence[Patch] = field(default=())
+    """The colour under the patches, as 0xRRGGBB."""
+    patches: Sequence[Patch] = ()
 
 
 def triangles_of(boxes: Sequence[Box], texture_size: tuple[int, int]) -> tuple[Floats, Floats]:
-    """Twelve for each box, and their UVs from the top left."""
-    triangles, uvs = [], []
+    """Return twelve triangles for each box, and their UVs.
+
+    The triangles have shape (triangles, 3, 3), in Blender's axes and blocks. The UVs have shape (triangles, 3, 2), and
+    run from 0 to 1, starting at the top left.
+    """
+    triangles = []
+    uvs = []
     for box in boxes:
-        for side, face in uv.box_layout(minecraft_space.swapped(floats(box.size))).items():
-            corners = floats(box.center) + (minecraft_space.swapped(floats(uv.FACE_CORNERS[side])) - 0.5) * box.size
+        for side, face in _layout_at_origin(box).items():
+            unit_corners = minecraft_space.swapped(floats(uv.FACE_CORNERS[side])) - 0.5
+            corners = floats(box.center) + unit_corners * box.size
             triangles.append(corners[uv.FACE_TRIANGLES] / PIXELS_PER_BLOCK)
             uvs.append((face.corners[uv.FACE_TRIANGLES] + box.uv) / texture_size)
     return np.concatenate(triangles), np.concatenate(uvs)
 
 
 def painted(boxes: Sequence[Box], texture_size: tuple[int, int]) -> Floats:
-    pixels = np.zeros((texture_size[1], texture_size[0], 4))
+    """Return the texture of the boxes, with shape (height, width, 4). It has a slight grain, the same every time."""
+    texture_width, texture_height = texture_size
+    picture = np.zeros((texture_height, texture_width, 4))
     for box in boxes:
-        sides = {}
-        for side, face in uv.box_layout(minecraft_space.swapped(floats(box.size))).items():
+        pixels_by_side = {}
+        for side, face in _layout_at_origin(box).items():
             (left, top), (right, bottom) = np.sort([face.start, face.start + face.size], axis=0).astype(int) + box.uv
-            sides[side] = pixels[top:bottom, left:right]
-            sides[side][:] = _rgba(box.colour)
+            pixels_by_side[side] = picture[top:bottom, left:right]
+            pixels_by_side[side][:] = _rgba(box.colour)
         for side, left, top, width, height, colour in box.patches:
-            sides[side][top : top + height, left : left + width] = _rgba(colour)
-    pixels[..., :3] *= np.random.default_rng(0).uniform(0.92, 1.0, (*pixels.shape[:2], 1))
-    return pixels
+            pixels_by_side[side][top : top + height, left : left + width] = _rgba(colour)
+    picture[..., :3] *= np.random.default_rng(0).uniform(_DARKEST_GRAIN, 1.0, (texture_height, texture_width, 1))
+    return picture
+
+
+def _layout_at_origin(box: Box) -> dict[str, uv.FaceUV]:
+    return uv.box_layout(minecraft_space.swapped(floats(box.size)))
 
 
 def _rgba(colour: int) -> Floats:

@@ -1,15 +1,20 @@
-"""How a cube's faces lie on the texture: per face, or as a box."""
+"""Describes how the sides of a cube lie on the texture: each on a rectangle of its own, or unfolded as a box UV.
+
+Texel coordinates count from the top left of the texture. Sizes of cubes are in a file's axes and pixels. Wherever an
+array has an axis for the six sides, or for the four corners of a side, they are in the order of `FACE_CORNERS`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..files.json_read import Json
-from ..linalg.arrays import Flags, Floats, floats, rounded
+from ..linalg.arrays import Flags, Floats, floats
 
 TEXEL_SLACK = 0.008
-DECIMALS = 3
+"""How many texels a UV may be off and still count as exact."""
+THINNEST_SIDE = 1e-6
+"""A side that is narrower than this many pixels has no area."""
 
 FACE_CORNERS: dict[str, tuple[tuple[int, int, int], ...]] = {
     "north": ((0, 1, 0), (1, 1, 0), (1, 0, 0), (0, 0, 0)),
@@ -19,105 +24,151 @@ FACE_CORNERS: dict[str, tuple[tuple[int, int, int], ...]] = {
     "up": ((0, 1, 1), (1, 1, 1), (1, 1, 0), (0, 1, 0)),
     "down": ((0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)),
 }
-"""File axes, 0 at the origin and 1 opposite. Clockwise from outside, starting where the rectangle starts."""
+"""The four corners of each side. On each of a file's axes, 0 is at the cube's origin and 1 is opposite.
+
+They go clockwise seen from outside, from the corner that shows the start of the side's rectangle.
+"""
 FACE_TRIANGLES = [[0, 2, 1], [0, 3, 2]]
-"""Of those corners, counter-clockwise in Blender's axes."""
+"""The two triangles of a side, as indices of its corners. They go counter-clockwise in Blender's axes."""
 FACE_SIDES = {(2, -1): "north", (0, -1): "east", (2, 1): "south", (0, 1): "west", (1, 1): "up", (1, -1): "down"}
-"""By file axis and direction."""
+"""The name of each side, by the file's axis that it faces along and its direction on that axis."""
 SIDE_NUMBERS = {side: number for number, side in enumerate(FACE_CORNERS)}
-SIDE_AXES = [axis for side in FACE_CORNERS for (axis, _), name in FACE_SIDES.items() if name == side]
-MIRRORED_SIDES = [0, 3, 2, 1, 4, 5]
-_RECTANGLE = floats([(0, 0), (1, 0), (1, 1), (0, 1)])
+_AXIS_BY_SIDE = {side: axis for (axis, _), side in FACE_SIDES.items()}
+SIDE_AXES = [_AXIS_BY_SIDE[side] for side in FACE_CORNERS]
+"""The file's axis that each side faces along."""
+MIRRORED_SIDES = [SIDE_NUMBERS[side] for side in ("north", "west", "south", "east", "up", "down")]
+"""For each side, the number of the side that it becomes in a mirror image along X."""
+
+_UNIT_SQUARE = floats([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 
-def _box_nets(w: int, h: int, d: int) -> list[list[tuple[int, int, int, int]]]:
-    net = [(d, d, w, h), (0, d, d, h), (2 * d + w, d, w, h), (d + w, d, d, h), (d, 0, w, d), (d + w, d, w, -d)]
-    return [net, [(u + s, v, -s, t) for u, v, s, t in (net[side] for side in MIRRORED_SIDES)]]
+def _plain_and_mirrored_box(width: int, height: int, depth: int) -> list[list[tuple[int, int, int, int]]]:
+    """Return the left, top, width and height of each side in a box UV, and then in a mirrored one."""
+    plain = [
+        (depth, depth, width, height),
+        (0, depth, depth, height),
+        (2 * depth + width, depth, width, height),
+        (depth + width, depth, depth, height),
+        (depth, 0, width, depth),
+        (depth + width, depth, width, -depth),
+    ]
+    mirrored = []
+    for side in MIRRORED_SIDES:
+        left, top, side_width, side_height = plain[side]
+        mirrored.append((left + side_width, top, -side_width, side_height))
+    return [plain, mirrored]
 
 
-_BOX = floats([_box_nets(*size) for size in np.eye(3)]).reshape(3, -1)
-"""A box UV, plain and mirrored, is linear in the cube's size."""
+_SIZE_TO_BOX = floats([_plain_and_mirrored_box(*size) for size in np.eye(3)]).reshape(3, -1)
+"""A box UV is linear in the cube's size, so this matrix gives both forms for any number of cubes in one product."""
 
 
 @dataclass(frozen=True, eq=False)
 class FaceUV:
+    """The rectangle of the texture that one side of a cube shows, in texels. A negative size flips the picture."""
+
     start: Floats
     size: Floats
     rotation: int = 0
+    """How far the picture is rotated clockwise on the side: 0, 90, 180 or 270 degrees."""
 
     @property
     def corners(self) -> Floats:
-        """Texels from the top left, in the order of `FACE_CORNERS`."""
-        corners = self.start + _RECTANGLE * self.size
-        return np.roll(corners, self.rotation // 90, axis=0) if self.rotation else corners
-
-    def to_json(self) -> Json:
-        fields = {"uv": rounded(self.start, DECIMALS), "uv_size": rounded(self.size, DECIMALS)}
-        return fields | ({"uv_rotation": self.rotation} if self.rotation else {})
+        """Return the texel coordinates at the side's corners, with shape (4, 2)."""
+        corners = self.start + _UNIT_SQUARE * self.size
+        if self.rotation:
+            return np.roll(corners, self.rotation // 90, axis=0)
+        return corners
 
 
 def to_texels(uvs: Floats, texture_size: tuple[int, int]) -> Floats:
+    """Return texel coordinates for Blender's UVs, which run from 0 to 1 with v upwards. Both have shape (..., 2)."""
     return (uvs * floats([1, -1]) + floats([0, 1])) * floats(texture_size)
 
 
 def to_blender(texels: Floats, texture_size: tuple[int, int]) -> Floats:
+    """Return Blender's UVs for texel coordinates. Both have shape (..., 2)."""
     return texels / floats(texture_size) * floats([1, -1]) + floats([0, 1])
 
 
 def nearest_rectangle(corners: Floats, rotation: int = 0) -> FaceUV:
-    (a, b, c, d) = np.roll(corners, -rotation // 90, axis=0) if rotation else corners
-    start = floats([a[0] + d[0], a[1] + b[1]]) / 2
-    return FaceUV(start, floats([b[0] + c[0], c[1] + d[1]]) / 2 - start, rotation)
+    """Return the rectangle with this rotation that comes nearest to the texel coordinates at a side's four corners."""
+    if rotation:
+        corners = np.roll(corners, -rotation // 90, axis=0)
+    top_left, top_right, bottom_right, bottom_left = corners
+    start = floats([top_left[0] + bottom_left[0], top_left[1] + top_right[1]]) / 2
+    end = floats([top_right[0] + bottom_right[0], bottom_right[1] + bottom_left[1]]) / 2
+    return FaceUV(start, end - start, rotation)
 
 
 def exact_rectangle(corners: Floats) -> FaceUV | None:
-    """The rectangle with these corners, turned only if it must be."""
+    """Return the rectangle that has these four corners, or None if there is none. It is rotated only if it must be."""
     upright = nearest_rectangle(corners)
     if _matches(upright.corners, corners):
         return upright
-    turned = nearest_rectangle(corners, 90)
-    if not _matches(turned.corners, corners):
+    rotated = nearest_rectangle(corners, 90)
+    if not _matches(rotated.corners, corners):
         return None
-    return nearest_rectangle(corners, 270) if (turned.size < 0).all() else turned
-
-
-def box_rectangles(sizes: Floats, mirror: Flags | bool = False) -> Floats:
-    """By cube and side: left, top, width and height in a box UV that starts at (0, 0). The game rounds sizes down."""
-    nets = (np.floor(sizes + 1e-7) @ _BOX).reshape(*sizes.shape[:-1], 2, 6, 4)
-    return np.where(np.asarray(mirror)[..., None, None], nets[..., 1, :, :], nets[..., 0, :, :])
+    if (rotated.size < 0).all():
+        # A flip along both axes is a half turn.
+        return nearest_rectangle(corners, 270)
+    return rotated
 
 
 def corners_of(rectangles: Floats) -> Floats:
-    """As `FaceUV.corners`, for many upright ones."""
-    return np.asarray(rectangles[..., None, :2] + _RECTANGLE * rectangles[..., None, 2:])
+    """Return the corners, with shape (..., 4, 2), of unrotated rectangles that are rows of left, top, width, height."""
+    return np.asarray(rectangles[..., None, :2] + _UNIT_SQUARE * rectangles[..., None, 2:])
 
 
 def corners_of_faces(faces: Sequence[FaceUV]) -> Floats:
+    """Return `FaceUV.corners` for many faces at once, with shape (faces, 4, 2)."""
     corners = corners_of(floats([(face.start, face.size) for face in faces]).reshape(-1, 4))
-    turns = np.array([face.rotation // 90 for face in faces], dtype=np.int64)
-    return np.take_along_axis(corners, (np.arange(4) - turns[:, None])[..., None] % 4, axis=1)
+    quarter_turns = np.array([face.rotation // 90 for face in faces], dtype=np.int64)
+    order = (np.arange(4) - quarter_turns[:, None]) % 4
+    return np.take_along_axis(corners, order[..., None], axis=1)
+
+
+def box_uv_sizes(sizes: Floats) -> Floats:
+    """Return the sizes that the game lays out a box UV with, which are the cubes' sizes rounded down."""
+    return np.floor(sizes + 1e-7)
+
+
+def box_rectangles(sizes: Floats, mirror: Flags | bool = False) -> Floats:
+    """Return the left, top, width and height of each side in box UVs that start at (0, 0).
+
+    `sizes` has shape (..., 3), and the result has shape (..., 6, 4). `mirror` is one flag, or one for each cube.
+    """
+    both_forms = (box_uv_sizes(sizes) @ _SIZE_TO_BOX).reshape(*sizes.shape[:-1], 2, 6, 4)
+    return np.where(np.asarray(mirror)[..., None, None], both_forms[..., 1, :, :], both_forms[..., 0, :, :])
 
 
 def box_layout(size: Floats, mirror: bool = False, start: Sequence[float] = (0, 0)) -> dict[str, FaceUV]:
+    """Return the rectangle of each side, by name, in the box UV of one cube."""
     rectangles = box_rectangles(size, mirror)
-    return dict(zip(FACE_CORNERS, map(FaceUV, rectangles[:, :2] + start, rectangles[:, 2:]), strict=True))
+    faces = map(FaceUV, rectangles[:, :2] + start, rectangles[:, 2:])
+    return dict(zip(FACE_CORNERS, faces, strict=True))
 
 
-def as_box(faces: dict[str, Floats], size: Floats) -> tuple[Floats, bool] | None:
-    """Where a box UV with these corners starts, and whether it is mirrored."""
+def as_box_uv(corners_by_side: dict[str, Floats], size: Floats) -> tuple[Floats, bool] | None:
+    """Return the start of the box UV that gives the sides these texel coordinates, and whether it is mirrored.
+
+    The result is None if no box UV does.
+    """
     for mirror in (False, True):
         layout = box_layout(size, mirror)
-        offsets = np.concatenate([corners - layout[name].corners for name, corners in faces.items()])
+        offsets = np.concatenate([corners - layout[side].corners for side, corners in corners_by_side.items()])
         start = (offsets.min(axis=0) + offsets.max(axis=0)) / 2
         if _matches(offsets, start):
             return start, mirror
     return None
 
 
+def sides_with_area(sizes: Floats) -> Flags:
+    """Return whether each side has an area, with shape (..., 6), for cubes that are drawn at these sizes."""
+    other_axes = [[1, 2], [0, 2], [0, 1]]
+    shorter_edge_by_axis = np.abs(sizes[..., other_axes]).min(axis=-1)
+    return np.asarray(shorter_edge_by_axis[..., SIDE_AXES] >= THINNEST_SIDE)
+
+
 def _matches(first: Floats, second: Floats) -> bool:
     return bool(np.abs(first - second).max() <= TEXEL_SLACK)
-
-
-def sides_with_area(sizes: Floats) -> Flags:
-    """By side, for boxes that are drawn at these sizes."""
-    return np.asarray(np.abs(sizes[..., [[1, 2], [0, 2], [0, 1]]]).min(axis=-1)[..., SIDE_AXES] >= 1e-6)

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..files.json_read import Json
 from ..linalg import rotations
-from ..linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, lengths, normalized, rounded, transformed
+from ..linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, lengths, normalized, transformed
 from ..model.model import Mesh, Part
 from . import minecraft_space, uv
 from .cuboids import Cuboid, Face
@@ -226,26 +225,3 @@ def place(cube: Cube, pivot: Floats, unrotated: Floats) -> Placement:
     # The origin is given before the rotation, so rotate the centre back about the pivot.
     center = pivot + minecraft_space.swapped(minecraft_space.swapped(center - pivot) @ rotation)
     return Placement(without_noise(center - cube.size / 2), pivot, minecraft_space.to_angles(rotation))
-
-
-def cube_json(cube: Cube, pivot: Floats, unrotated: Floats, faces: dict[str, uv.FaceUV]) -> Json:
-    """Return the JSON of a Bedrock cube. This is a duplicate of `write_cubes.cube_json`, which is the one to use."""
-    placement = place(cube, pivot, unrotated)
-    fields = {"origin": rounded(placement.origin, DECIMALS), "size": rounded(cube.size, DECIMALS)}
-    if cube.inflate:
-        fields["inflate"] = rounded(cube.inflate, DECIMALS)
-    if placement.pivot is not None and placement.angles is not None:
-        fields["pivot"] = rounded(placement.pivot, DECIMALS)
-        fields["rotation"] = rounded(placement.angles, DECIMALS)
-    if cube.box_uv:
-        start, is_mirrored = cube.box_uv
-        fields["uv"] = rounded(start, 3)
-        if is_mirrored:
-            fields["mirror"] = True
-        return fields
-    fields["uv"] = {}
-    for side, face in faces.items():
-        fields["uv"][side] = {"uv": rounded(face.start, 3), "uv_size": rounded(face.size, 3)}
-        if face.rotation:
-            fields["uv"][side]["uv_rotation"] = face.rotation
-    return fields

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..files.json_read import Json
 from ..linalg import rotations
 from ..linalg.arrays import (
     PIXELS_PER_BLOCK,
@@ -24,13 +23,12 @@ from ..linalg.arrays import (
     floats,
     lengths,
     normalized,
-    rounded,
     transposed,
 )
 from ..model.model import Part
 from . import minecraft_space, uv
 from .cuboids import Cuboid, WholeCuboid
-from .orientation import AXES_TOLERANCE, DECIMALS, NEGLIGIBLE_SHIFT, PARALLEL, SIZE_NOISE, without_noise
+from .orientation import AXES_TOLERANCE, NEGLIGIBLE_SHIFT, PARALLEL, SIZE_NOISE, without_noise
 
 _CORNER_BITS = floats([4, 2, 1])
 """The product of this and a corner of a cube, as 0 or 1 on each axis, numbers the corner from 0 to 7."""
@@ -265,37 +263,3 @@ def _could_be_box_uv(cubes: Cubes) -> Flags:
     box_widths = 2 * (dots(sizes, np.ones(3))[:, None] - sizes)
     widths = np.ptp(cubes.texels[..., 0].reshape(-1, 24), axis=1)
     return np.asarray((np.abs(box_widths - widths[:, None]) < _BOX_WIDTH_TOLERANCE).any(axis=1))
-
-
-def written(
-    cuboids: Sequence[WholeCuboid],
-    parts: Sequence[Part],
-    frames: Floats,
-    unrotated: Floats,
-    texture_size: tuple[int, int],
-) -> list[Json | None]:
-    """Return the JSON of Bedrock cubes. This is a duplicate of `write_cubes.whole_cubes_json`, the one to use."""
-    placed = orient_and_place(cuboids, parts, frames, unrotated, texture_size)
-    placements = placed.placements
-    uvs = placed.uvs
-    rotated = zip(rounded(placements.pivot, DECIMALS), rounded(placements.angles, DECIMALS), strict=True)
-    faces = iter(rounded(uvs.rectangles[~uvs.is_box_uv], 3))
-    numbers = [rounded(array, DECIMALS) for array in (placements.origin, placed.cubes.size, placed.cubes.inflate)]
-    flags = [array.tolist() for array in (placements.is_rotated, uvs.is_box_uv, uvs.is_mirrored, placed.is_final)]
-    rows = zip(*numbers, rounded(uvs.box_start, 3), *flags, strict=True)
-    entries: list[Json | None] = []
-    for origin, size, inflate, start, is_rotated, is_box_uv, is_mirrored, is_final in rows:
-        entry = {"origin": origin, "size": size}
-        if inflate:
-            entry["inflate"] = inflate
-        if is_rotated:
-            entry["pivot"], entry["rotation"] = next(rotated)
-        if is_box_uv:
-            entry["uv"] = start
-            if is_mirrored:
-                entry["mirror"] = True
-        else:
-            sides = zip(uv.FACE_CORNERS, next(faces), strict=True)
-            entry["uv"] = {side: {"uv": corner, "uv_size": extent} for side, (corner, extent) in sides}
-        entries.append(entry if is_final else None)
-    return entries

@@ -12,7 +12,8 @@ import pytest
 from mathutils import Matrix
 
 from blockrig import api
-from blockrig.core.cubes import cuboids, orientation_fast
+from blockrig.core.cubes import cuboids
+from blockrig.core.formats.bedrock.geometry import write
 from blockrig.core.motion import samples
 from blockrig.scene import compat
 from blockrig.scene.read import model, model_fast, poses, poses_fast
@@ -62,7 +63,7 @@ def run(armature, fast, **options):
         watch(patch, poses_fast.ForwardPlayer, "samples", lambda samples, *_: samples and seen.players.add("curves"))
         watch(patch, poses, "_evaluating", lambda *_: seen.players.add("Blender"))
         watch(patch, cuboids, "find_whole_boxes", lambda found, _: count("whole", found[1]))
-        watch(patch, orientation_fast, "written", lambda cubes, *_: count("written", cubes))
+        watch(patch, write, "whole_cubes_json", lambda cubes, *_: count("written", cubes))
         seen.export = Export(armature, **options)
     return seen
 

@@ -173,7 +173,7 @@ def test_a_renamed_and_a_missing_joint_are_both_listed(to):
     bones["head"] = bones.pop("Head")
     del bones["Tool_L"]
     message = Export(biped(bones), to).finding("not-the-biped").message
-    assert 'unknown joints "head"' in message and 'lacks "Head", "Tool_L"' in message
+    assert 'the biped lacks "head"' in message and 'It lacks "Head", "Tool_L"' in message
 
 
 def test_a_biped_that_rests_differently_is_reported():

@@ -186,7 +186,7 @@ def test_a_skinned_mesh_with_parts_follows_the_joint_list(tmp_path):
     [
         (skinned(vindices=[1, 0, 1, 0, 7, 1, 0, 2, 0, 0]), "vindices.array[4]"),
         (skinned(vcounts=[1, 1, 1, 1]), "vcounts"),
-        ({"animation": [track() | {"time": [0]}]}, "1 times and 2 transforms"),
+        ({"animation": [track() | {"time": [0]}]}, "Times: 1. Transforms: 2."),
         ({"animation": [track(rot=[0, 0, 0, 0])]}, "transform[1].rot"),
         ({}, "nothing-to-import"),
     ],

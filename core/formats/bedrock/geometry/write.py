@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from .... import names
-from ....cubes import minecraft_space, orientation, orientation_fast, uv
+from ....cubes import minecraft_space, orientation, uv
 from ....cubes.classify import PlacedCuboid, PolyFaces, Shapes
 from ....cubes.cuboids import WholeCuboid
 from ....cubes.orientation import DECIMALS
@@ -26,6 +26,7 @@ from ....report.templates import listed
 from ....targets import Feature
 from ..dialects import Dialect
 from ..entity.attachable import as_molang
+from .write_cubes import cube_json, whole_cubes_json
 
 _LOCATOR_ANGLE_DECIMALS = 3
 _NORMAL_DECIMALS = 4
@@ -154,7 +155,7 @@ class GeometryWriter:
             return {}
         parts = [placed.part for placed in candidates]
         texture_size = self._model.texture_size
-        written = orientation_fast.written(cuboids, parts, skeleton.frames[joints], unrotated[joints], texture_size)
+        written = whole_cubes_json(cuboids, parts, skeleton.frames[joints], unrotated[joints], texture_size)
         return dict(zip(candidates, written, strict=True))
 
     def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
@@ -167,7 +168,7 @@ class GeometryWriter:
             # A box UV has no faces that could hold these fields.
             cube = replace(cube, box_uv=None)
         pivot = orientation.pivot_of(placed.cuboid, part, placed.is_alone)
-        written = orientation.cube_json(cube, pivot, unrotated, self._face_uvs(cube, part.name))
+        written = cube_json(cube, pivot, unrotated, self._face_uvs(cube, part.name))
         for side, fields in face_fields.items():
             if side in written["uv"]:
                 written["uv"][side].update(fields)

@@ -97,7 +97,8 @@ def check(armature: _Armature = None, to: str | None = "bedrock", **options: Any
 def check_files(path: _Path, to: str | None = None, **options: Any) -> Report:
     """Check a JSON file, or anyone's pack as a folder or an archive. Errors are returned, not raised.
 
-    With `fix=True`, a clip that lacks the constructor which its mod needs gets one.
+    With `to=None`, each file is checked for the target that it looks like. With `fix=True`, a clip that lacks
+    the constructor which its mod needs gets one.
     """
     checked_options = _options(to, options)
     report = check_path(_absolute(path), to, checked_options)
@@ -153,7 +154,7 @@ def import_files(
 
 
 def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:
-    """Key the Molang channels of one action, or of all, anew from their text and the model's inputs."""
+    """Replace the keys of the Molang channels of one action, or of all, with what their text gives for the inputs."""
     from .importers.bedrock import molang_preview
 
     return molang_preview.preview_molang(armature, None if action is None else _name_of(action))

@@ -1,4 +1,8 @@
-"""Builds a rig, with one object for each cube, from a Bedrock geometry."""
+"""Builds a rig from a Bedrock geometry, with one object for each cube.
+
+A file gives every point with all rest rotations undone. A bone's "placement" is the 4 by 4 matrix, in Blender's axes
+and units, that takes such points to where they are in the rest pose.
+"""
 
 from collections import defaultdict
 
@@ -19,141 +23,223 @@ from ...scene.build.meshes import CubeMaker, cube_mesh, surface_mesh
 from ...scene.build.objects import BonePlan, moved, new_armature, new_locator, new_part, new_parts
 
 _SHORTEST_BONE = 2 / PIXELS_PER_BLOCK
+_UPWARD_BIAS = (0, 0, 1e-3)
+"""Makes a bone point up if nothing else decides its direction."""
+_LONGEST_BONE_NAME = 63
+"""Blender's limit, in bytes of UTF-8."""
+_SHORTENED_BONE_NAME = 56
+"""The bytes that are kept of a longer name, which leaves room for a number."""
+_ROUNDING_ERROR = 1e-10
 
 
 def build(geometry: FileGeometry, report: Report, material: Material | None = None) -> Object:
-    name = geometry.identifier.removeprefix("geometry.") or "model"
+    """Build the geometry's armature with its cubes, meshes and locators, and return the armature."""
     report.add(*dropped(geometry.strays))
+    bone_names = _blender_names(geometry.bones, report)
     placements = _placements(geometry.bones)
+    armature = _build_armature(geometry, bone_names, placements)
+    for bone in geometry.bones:
+        _add_locators(armature, bone_names[bone.name], bone, placements[bone.name])
+        if bone.texture_meshes:
+            template = 'The texture meshes of "{bone}" are exported unchanged. Their objects only show where they are.'
+            report.add(codes.KEPT_UNSEEN(template, args={"bone": bone.name}, bone=bone.name))
+
+    # A bind pose rotation turns a bone's own shapes, and neither its locators nor its children.
+    shape_placements = dict(placements)
+    for bone in geometry.bones:
+        if bone.bind_pose_rotation.any():
+            bind_pose = minecraft_space.turned_about(bone.pivot, bone.bind_pose_rotation)
+            shape_placements[bone.name] = placements[bone.name] @ bind_pose
+    _add_cubes(armature, geometry, bone_names, shape_placements, material)
+    for bone in geometry.bones:
+        placement = shape_placements[bone.name]
+        for obj in _add_meshes(armature, bone_names[bone.name], bone, placement, geometry.texture_size):
+            if material:
+                obj.data.materials.append(material)  # type: ignore[union-attr]
+            if bone.never_render:
+                _hide(obj)
+    return armature
+
+
+def _blender_names(bones: list[FileBone], report: Report) -> dict[str, str]:
+    """Return the name that each bone gets in Blender, by its name in the file."""
+    names = {}
+    for number, bone in enumerate(bones):
+        encoded = bone.name.encode(errors="replace").replace(b"\0", b"")
+        if 0 < len(encoded) <= _LONGEST_BONE_NAME:
+            name = encoded.decode()
+        else:
+            start = encoded[:_SHORTENED_BONE_NAME].decode(errors="ignore")
+            name = f"{start}_{number}"
+        if name != bone.name:
+            template = 'A bone in Blender cannot have the name "{original}", so it is named "{name}".'
+            remedy = "An export uses the new name, so change it in any other file that names this bone."
+            report.add(codes.ODD_FILE(template, args={"original": bone.name, "name": name}, remedy=remedy, bone=name))
+        names[bone.name] = name
+    return names
+
+
+def _placements(bones: list[FileBone]) -> dict[str, Floats]:
+    """Return each bone's placement by its name. Parents must come before their children."""
+    placements: dict[str, Floats] = {}
+    for bone in bones:
+        parent_placement = placements.get(bone.parent or "", np.eye(4))
+        placements[bone.name] = parent_placement @ minecraft_space.turned_about(bone.pivot, bone.rotation)
+    return placements
+
+
+def _build_armature(geometry: FileGeometry, bone_names: dict[str, str], placements: dict[str, Floats]) -> Object:
     children = defaultdict(list)
     for bone in geometry.bones:
         children[bone.parent].append(bone)
-    aims = {bone.name: _aim(bone, children[bone.name]) for bone in geometry.bones}
-    names = _blender_names(geometry.bones, report)
-    plans = [
-        BonePlan(
-            names[bone.name],
-            bone.parent and names[bone.parent],
-            placements[bone.name] @ affine(aims[bone.name][0], minecraft_space.to_blender(bone.pivot)),
-            aims[bone.name][1],
-        )
-        for bone in geometry.bones
-    ]
+    plans = []
+    rotation_modes = {}
+    for bone in geometry.bones:
+        axes, length = _axes_and_length(bone, children[bone.name])
+        rest_matrix = placements[bone.name] @ affine(axes, minecraft_space.to_blender(bone.pivot))
+        parent = bone_names[bone.parent] if bone.parent else None
+        plans.append(BonePlan(bone_names[bone.name], parent, rest_matrix, length))
+        # In this order, the bone's three rotation curves are the file's three angles.
+        rotation_modes[bone.name] = rotation_order(axes)
+
+    name = geometry.identifier.removeprefix("geometry.") or "model"
     armature = new_armature(name, plans)
+    _store_model_settings(armature, name, geometry)
+    pose_bones_by_name = {pose_bone.name: pose_bone for pose_bone in pose_bones(armature)}
+    for bone in geometry.bones:
+        pose_bones_by_name[bone_names[bone.name]].rotation_mode = rotation_modes[bone.name]  # type: ignore[assignment]
+        stored = settings.of_bone(data_of(armature).bones[bone_names[bone.name]])
+        stored.binding = bone.binding
+        stored.rest_rotation = bone.rotation.tolist()
+        stored.foreign = settings.as_stored(bone.foreign)
+        stored.always_export = not (bone.parent or children[bone.name])
+    return armature
+
+
+def _store_model_settings(armature: Object, name: str, geometry: FileGeometry) -> None:
     stored = settings.of_model(armature)
-    stored.texture_size, stored.foreign = geometry.texture_size, settings.as_stored(geometry.foreign)
+    stored.texture_size = geometry.texture_size
+    stored.foreign = settings.as_stored(geometry.foreign)
     stored.as_modelled = any(bone.binding for bone in geometry.bones)
+    # Blender adds a number to a name that is taken, and cuts a long one short.
     if armature.name != name:
         stored.name = name
     if geometry_identifier(name) != geometry.identifier:
         stored.identifier = geometry.identifier
 
-    posed = {bone.name: bone for bone in pose_bones(armature)}
-    for bone in geometry.bones:
-        # In this order, the bone's three rotation curves are the file's three angles.
-        posed[names[bone.name]].rotation_mode = rotation_order(aims[bone.name][0])  # type: ignore[assignment]
-        own = settings.of_bone(data_of(armature).bones[names[bone.name]])
-        own.binding, own.rest_rotation, own.foreign = (
-            bone.binding,
-            bone.rotation.tolist(),
-            settings.as_stored(bone.foreign),
-        )
-        own.always_export = not (bone.parent or children[bone.name])
-        _add_locators(armature, names[bone.name], bone, placements[bone.name])
-        if bone.texture_meshes:
-            message = f'The texture meshes of "{bone.name}" are exported as they came; their objects are only a guide.'
-            report.add(codes.KEPT_UNSEEN(message, bone=bone.name))
-    placements = {
-        bone.name: placements[bone.name] @ minecraft_space.turned_about(bone.pivot, bone.bind_pose_rotation)
-        if bone.bind_pose_rotation.any()
-        else placements[bone.name]
-        for bone in geometry.bones
-    }
-    # Blender keeps its objects sorted, and adds to the end fastest.
-    owned = [(bone, cube) for bone in sorted(geometry.bones, key=lambda bone: bone.name.lower()) for cube in bone.cubes]
-    cubes = _add_cubes(armature, names, owned, placements, geometry.texture_size, material) if owned else []
-    shapes = [(bone, obj) for (bone, _), obj in zip(owned, cubes, strict=True)]
-    for bone in geometry.bones:
-        for obj in _add_other_shapes(armature, names[bone.name], bone, placements[bone.name], geometry.texture_size):
-            shapes.append((bone, obj))
-            if material:
-                obj.data.materials.append(material)  # type: ignore[union-attr]
-    for bone, obj in shapes:
-        if bone.never_render:
-            obj.hide_render = obj.hide_viewport = True
-    return armature
 
+def _axes_and_length(bone: FileBone, children: list[FileBone]) -> tuple[Floats, float]:
+    """Return axes, as the columns of a 3 by 3 matrix, and a length that point the bone at its cubes or its children.
 
-def _blender_names(bones: list[FileBone], report: Report) -> dict[str, str]:
-    names = {}
-    for number, bone in enumerate(bones):
-        encoded = bone.name.encode(errors="replace").replace(b"\0", b"")
-        names[bone.name] = name = (
-            encoded.decode() if 0 < len(encoded) <= 63 else f"{encoded[:56].decode(errors='ignore')}_{number}"
-        )
-        if name != bone.name:
-            report.add(
-                codes.ODD_FILE(f'Blender cannot hold the bone name "{bone.name}", so it is "{name}".', bone=name)
-            )
-    return names
+    The bone lies along one of the file's axes, so that each of its rotation curves can be one of the file's angles.
+    """
+    points = []
+    for cube in bone.cubes:
+        points += [cube.origin, cube.origin + cube.size]
+    if not points:
+        points = [child.pivot for child in children] or [bone.pivot]
+    offsets = minecraft_space.to_blender(floats(points) - bone.pivot)
+    middle = (offsets.min(axis=0) + offsets.max(axis=0)) / 2 + _UPWARD_BIAS
 
-
-def _placements(bones: list[FileBone]) -> dict[str, Floats]:
-    """For each bone, what takes the file's unrotated points to where they rest."""
-    placements: dict[str, Floats] = {}
-    for bone in bones:
-        placements[bone.name] = placements.get(bone.parent or "", np.eye(4)) @ minecraft_space.turned_about(
-            bone.pivot, bone.rotation
-        )
-    return placements
-
-
-def _aim(bone: FileBone, children: list[FileBone]) -> tuple[Floats, float]:
-    """Axes and a length that point the bone at what it moves, along one of the file's axes."""
-    corners = [corner for cube in bone.cubes for corner in (cube.origin, cube.origin + cube.size)]
-    offsets = minecraft_space.to_blender(
-        floats(corners or [child.pivot for child in children] or [bone.pivot]) - bone.pivot
-    )
-    middle = (offsets.min(axis=0) + offsets.max(axis=0)) / 2 + (0, 0, 1e-3)
-    axis = int(np.abs(middle).argmax())
-    along = np.eye(3)[axis] * np.sign(middle[axis])
-    across = np.eye(3)[0] if axis else crossed(along, floats([0, 0, 1]))
-    return np.stack([across, along, crossed(across, along)], axis=1), max(
-        float((offsets @ along).max()), _SHORTEST_BONE
-    )
+    longest_axis = int(np.abs(middle).argmax())
+    y_axis = np.eye(3)[longest_axis] * np.sign(middle[longest_axis])
+    x_axis = crossed(y_axis, floats([0, 0, 1])) if longest_axis == 0 else np.eye(3)[0]
+    axes = np.stack([x_axis, y_axis, crossed(x_axis, y_axis)], axis=1)
+    return axes, max(float((offsets @ y_axis).max()), _SHORTEST_BONE)
 
 
 def _add_locators(armature: Object, bone_name: str, bone: FileBone, placement: Floats) -> None:
     for locator in bone.locators:
-        matrix = placement @ affine(
-            minecraft_space.to_matrix(locator.rotation), minecraft_space.to_blender(locator.offset)
-        )
-        empty = new_locator(locator.name, armature, bone_name, matrix)
+        matrix = affine(minecraft_space.to_matrix(locator.rotation), minecraft_space.to_blender(locator.offset))
+        empty = new_locator(locator.name, armature, bone_name, placement @ matrix)
         stored = settings.of_object(empty)
-        stored.ignore_inherited_scale, stored.foreign = (
-            locator.ignore_inherited_scale,
-            settings.as_stored(locator.foreign),
-        )
+        stored.ignore_inherited_scale = locator.ignore_inherited_scale
+        stored.foreign = settings.as_stored(locator.foreign)
         if empty.name != locator.name:
             stored.locator_name = locator.name
 
 
-def _add_other_shapes(
+def _add_cubes(
+    armature: Object,
+    geometry: FileGeometry,
+    bone_names: dict[str, str],
+    placements: dict[str, Floats],
+    material: Material | None,
+) -> None:
+    """Add one object for each cube, named after its bone. The matrices and UVs are computed for all cubes at once."""
+    cubes: list[FileCube] = []
+    owners: list[FileBone] = []
+    # Blender keeps its objects sorted by name, and adds to the end fastest.
+    for bone in sorted(geometry.bones, key=lambda bone: bone.name.lower()):
+        for cube in bone.cubes:
+            cubes.append(cube)
+            owners.append(bone)
+    if not cubes:
+        return
+
+    low, high, own_matrices = _boxes_of(cubes)
+    matrices = floats([placements[bone.name] for bone in owners]) @ own_matrices
+    texels = uv.corners_of_faces([face for cube in cubes for face in cube.faces.values()])
+    face_counts = [len(cube.faces) for cube in cubes]
+    uvs = np.split(uv.to_blender(texels, geometry.texture_size), np.cumsum(face_counts))
+
+    names = [bone_names[bone.name] for bone in owners]
+    maker = CubeMaker(material)
+    meshes = [maker.mesh(names[i], low[i], high[i], tuple(cube.faces), uvs[i]) for i, cube in enumerate(cubes)]
+    objects = new_parts(armature, zip(names, meshes, names, matrices, strict=True))
+    negative_axes = (high - low < -_ROUNDING_ERROR).tolist()
+    for obj, cube, bone, is_negative in zip(objects, cubes, owners, negative_axes, strict=True):
+        _store_cube_settings(obj, cube, is_negative)
+        if bone.never_render:
+            _hide(obj)
+
+
+def _boxes_of(cubes: list[FileCube]) -> tuple[Floats, Floats, Floats]:
+    """Return two opposite corners of each inflated cube around its object's origin, and that object's matrix.
+
+    The shapes are (cubes, 3), (cubes, 3) and (cubes, 4, 4), in Blender's axes and units.
+    """
+    vectors = floats([(cube.origin, cube.size, cube.pivot, cube.rotation) for cube in cubes])
+    origin, size, pivot, rotation = vectors.swapaxes(0, 1)
+    inflate = floats([[cube.inflate] for cube in cubes])
+    # The pivot of a cube without a rotation means nothing, so its object gets its origin in the middle.
+    pivot = np.where(rotation.any(axis=1, keepdims=True), pivot, origin + size / 2)
+    low = minecraft_space.to_blender(origin - inflate - pivot)
+    high = minecraft_space.to_blender(origin + size + inflate - pivot)
+    return low, high, affine(minecraft_space.to_matrix(rotation), minecraft_space.to_blender(pivot))
+
+
+def _store_cube_settings(obj: Object, cube: FileCube, is_negative: list[bool]) -> None:
+    """Store what the mesh cannot show. `is_negative` tells for each of Blender's axes whether the size is below 0."""
+    if cube.foreign:
+        settings.of_object(obj).foreign = settings.as_stored(cube.foreign)
+    # One face, or two opposite ones, are exported as planes, which have no thickness to take an inflate from.
+    if cube.inflate and len({uv.SIDE_AXES[uv.SIDE_NUMBERS[side]] for side in cube.faces}) > 1:
+        settings.of_object(obj).inflate = cube.inflate
+    if any(is_negative):
+        settings.of_object(obj).negative_size = is_negative
+
+
+def _add_meshes(
     armature: Object, bone_name: str, bone: FileBone, placement: Floats, texture_size: tuple[int, int]
 ) -> list[Object]:
+    """Add the bone's poly mesh and its texture meshes, and return their objects."""
     objects = []
-    if (poly := bone.poly_mesh) and poly.polygons:
+    poly_mesh = bone.poly_mesh
+    if poly_mesh and poly_mesh.polygons:
         pivot = moved(*minecraft_space.to_blender(bone.pivot))
-        positions = transformed(np.linalg.inv(pivot), minecraft_space.to_blender(poly.positions))
-        mesh = surface_mesh(bone_name, positions, poly.polygons, poly.uvs, minecraft_space.swapped(poly.normals))
-        objects.append(new_part(bone_name, mesh, armature, bone_name, placement @ pivot))
-        settings.of_object(objects[-1]).poly_mesh = True
+        positions = transformed(np.linalg.inv(pivot), minecraft_space.to_blender(poly_mesh.positions))
+        normals = minecraft_space.swapped(poly_mesh.normals)
+        mesh = surface_mesh(bone_name, positions, poly_mesh.polygons, poly_mesh.uvs, normals)
+        obj = new_part(bone_name, mesh, armature, bone_name, placement @ pivot)
+        settings.of_object(obj).poly_mesh = True
+        objects.append(obj)
     for texture_mesh in bone.texture_meshes:
-        objects.append(_add_slab(armature, bone_name, bone, texture_mesh, placement, texture_size))
+        objects.append(_add_texture_mesh(armature, bone_name, bone, texture_mesh, placement, texture_size))
     return objects
 
 
-def _add_slab(
+def _add_texture_mesh(
     armature: Object,
     bone_name: str,
     bone: FileBone,
@@ -161,51 +247,20 @@ def _add_slab(
     placement: Floats,
     texture_size: tuple[int, int],
 ) -> Object:
-    """Both faces of an extruded texture, placed as Blockbench does. Hidden from render, so never exported."""
-    low = floats([0, -1, 0]) * source.scale - source.local_pivot * (1, -1, 1)
+    """Add the top and bottom faces of an extruded texture, placed as Blockbench does, and return their object."""
+    flip_y = (1, -1, 1)
+    low = floats([0, -1, 0]) * source.scale - source.local_pivot * flip_y
     high = low + floats([texture_size[0], 1, texture_size[1]]) * source.scale
     uvs = {side: floats([(x, 1 - z) for x, _, z in uv.FACE_CORNERS[side]]) for side in ("up", "down")}
     mesh = cube_mesh(f"{bone_name}_texture", minecraft_space.to_blender(low), minecraft_space.to_blender(high), uvs)
-    position = source.position * (1, -1, 1) + (0, bone.pivot[1], 0)
+    position = source.position * flip_y + (0, bone.pivot[1], 0)
     matrix = placement @ affine(minecraft_space.to_matrix(source.rotation), minecraft_space.to_blender(position))
-    slab = new_part(mesh.name, mesh, armature, bone_name, matrix)
-    slab.hide_render = True
-    return slab
+    obj = new_part(mesh.name, mesh, armature, bone_name, matrix)
+    # This keeps it from being exported as a cube. The bone's settings hold the texture mesh itself.
+    obj.hide_render = True
+    return obj
 
 
-def _add_cubes(
-    armature: Object,
-    names: dict[str, str],
-    owned: list[tuple[FileBone, FileCube]],
-    placements: dict[str, Floats],
-    texture_size: tuple[int, int],
-    material: Material | None,
-) -> list[Object]:
-    cubes, bones = [cube for _, cube in owned], [names[bone.name] for bone, _ in owned]
-    origin, size, pivot, rotation = floats(
-        [(each.origin, each.size, each.pivot, each.rotation) for each in cubes]
-    ).swapaxes(0, 1)
-    inflate = floats([[cube.inflate] for cube in cubes])
-    pivot = np.where(rotation.any(axis=1, keepdims=True), pivot, origin + size / 2)
-    low, high = (
-        minecraft_space.to_blender(origin - inflate - pivot),
-        minecraft_space.to_blender(origin + size + inflate - pivot),
-    )
-    matrices = floats([placements[bone.name] for bone, _ in owned]) @ affine(
-        minecraft_space.to_matrix(rotation), minecraft_space.to_blender(pivot)
-    )
-    texels = uv.corners_of_faces([face for cube in cubes for face in cube.faces.values()])
-    uvs = np.split(uv.to_blender(texels, texture_size), np.cumsum([len(cube.faces) for cube in cubes]))
-
-    maker = CubeMaker(material)
-    meshes = list(map(maker.mesh, bones, low, high, (tuple(cube.faces) for cube in cubes), uvs))
-    objects = new_parts(armature, zip(bones, meshes, bones, matrices, strict=True))
-    for obj, cube, negative in zip(objects, cubes, (high - low < -1e-10).tolist(), strict=True):
-        if cube.foreign:
-            settings.of_object(obj).foreign = settings.as_stored(cube.foreign)
-        # Lone or opposite faces are exported as planes, which have no thickness to take the padding from.
-        if cube.inflate and len({uv.SIDE_AXES[uv.SIDE_NUMBERS[side]] for side in cube.faces}) > 1:
-            settings.of_object(obj).inflate = cube.inflate
-        if any(negative):
-            settings.of_object(obj).negative_size = negative
-    return objects
+def _hide(obj: Object) -> None:
+    obj.hide_render = True
+    obj.hide_viewport = True

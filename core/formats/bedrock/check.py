@@ -1,4 +1,7 @@
-"""Checks a Bedrock geometry, animation, controller or manifest on its own."""
+"""Checks a Bedrock geometry, animation, controller or manifest on its own, without the pack around it.
+
+A value of the wrong type raises `BlockrigError` where it is read. Some values are read here only for that.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,81 +21,121 @@ from .geometry.read import Entry, ancestry, entries_of, read_geometry, require_w
 from .merge import MOLANG_FIELDS
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_MOST_LISTED = 8
+_NEW_UUID = "Replace it with a new random UUID."
 
 
 def check_molang(node: Node) -> Iterator[Finding]:
-    """Every text at or below `node`."""
+    """Yield a finding for each string at or below `node` that is not valid Molang."""
     for text in node.texts():
         if fault := fault_of(text.value):
-            yield text.finding(f"This Molang cannot be used: {fault}.", codes.BAD_MOLANG)
+            yield text.finding("This Molang cannot be used. {reason}", codes.BAD_MOLANG, args={"reason": fault})
 
 
 def check_script(lines: Node) -> Iterator[Finding]:
-    """One block can be spread over several lines. Commands and entity events are no Molang."""
-    texts = [each.value for each in lines.texts() if not each.value.startswith(("/", "@"))]
-    if any(map(fault_of, texts)):
-        yield from check_molang(replace(lines, value=" ".join(texts)))
+    """Yield a finding if the lines of a script are not valid Molang. Commands and entity events are skipped."""
+    molang_lines = [line.value for line in lines.texts() if not line.value.startswith(("/", "@"))]
+    # A block can be spread over several lines, so a line that is wrong on its own may be right among the others.
+    if any(fault_of(line) for line in molang_lines):
+        yield from check_molang(replace(lines, value=" ".join(molang_lines)))
+
+
+def conditional_names(items: Node) -> Iterator[tuple[str, Node, Node]]:
+    """Yield `(name, place, condition)` for each item of a list such as `["idle", {"walk": "q.is_moving"}]`.
+
+    `place` is the node for a finding to point at. `condition` is an empty node if the item is a plain name.
+    """
+    for item in items.items():
+        if isinstance(item.value, dict):
+            for name, condition in item.members():
+                yield name, condition, condition
+        else:
+            yield item.text(), item, replace(item, value=None)
 
 
 def check_geometries(document: Node) -> Iterator[Finding]:
+    """Yield the findings of each geometry in a file."""
     entries = list(entries_of(document))
     by_name = {entry.identifier.lower(): entry for entry in entries}
     for entry in entries:
         require_within_limits([entry])
         yield from check_ancestry(entry, by_name)
         if not entry.identifier.startswith("geometry."):
-            yield entry.description["identifier"].finding('An identifier starts with "geometry.".')
+            yield entry.description["identifier"].finding('The identifier of a geometry must start with "geometry.".')
         yield from _check_bones(entry)
         try:
+            # Its ancestor may be in another file, so only its own values are read.
             read_geometry(replace(entry, ancestor=""), lambda _: None, Report())
         except BlockrigError as error:
             yield from error.report.findings
 
 
 def check_ancestry(entry: Entry, known: Mapping[str, Entry]) -> Iterator[Finding]:
-    """A geometry that is not `known` may be the game's."""
+    """Yield a finding if the geometry inherits in a circle, or through too many others.
+
+    `known` has geometries by their lower-case identifier. An ancestor that it lacks may be one of the game's own.
+    """
     try:
         ancestry(entry, lambda name: known.get(name.lower()))
     except BlockrigError as error:
-        yield from (each for each in error.report.findings if each.code != codes.MISSING_GEOMETRY.name)
+        yield from (finding for finding in error.report.findings if finding.code != codes.MISSING_GEOMETRY.name)
 
 
 def _check_bones(entry: Entry) -> Iterator[Finding]:
-    """The game's own legacy models have a doubled bone and a bone that is its own parent, and load."""
+    # Some of the game's own legacy models have a doubled bone or a bone that is its own parent, and they load.
+    clash_code = codes.ODD_FILE if entry.is_legacy else codes.BONE_NAME_CLASH
+    own_parent_code = codes.ODD_FILE if entry.is_legacy else codes.INVALID_FILE
+
     bones = entry.node["bones"].items()
     for clash in names.clashes(bones, lambda bone: bone["name"].text().lower()):
-        message = f"The bones {listed(bone['name'].text() for bone in clash[:8])} are one name to the game."
-        yield clash[1]["name"].finding(message, codes.ODD_FILE if entry.is_legacy else codes.BONE_NAME_CLASH)
-    known = {"", *(bone["name"].text().lower() for bone in bones)}
+        template = "The bones {names} have the same name to the game, which ignores case, so it cannot tell them apart."
+        args = {"names": listed((bone["name"].text() for bone in clash), _MOST_LISTED)}
+        yield clash[1]["name"].finding(template, clash_code, args=args, remedy="Give each bone a name of its own.")
+
+    bone_names = {bone["name"].text().lower() for bone in bones}
     for bone in bones:
-        name, parent = bone["name"].text(), bone["parent"].text("")
-        if parent.lower() not in known and not entry.ancestor:
-            yield bone["parent"].finding(f'The parent "{parent}" of "{name}" is no bone of this geometry.')
+        name = bone["name"].text()
+        parent = bone["parent"].text("")
+        if parent and parent.lower() not in bone_names and not entry.ancestor:
+            template = 'The bone "{bone}" has the parent "{parent}", but this geometry has no bone of that name.'
+            yield bone["parent"].finding(template, args={"bone": name, "parent": parent})
         elif parent.lower() == name.lower():
-            code = codes.ODD_FILE if entry.is_legacy else codes.INVALID_FILE
-            yield bone["parent"].finding(f'"{name}" is its own parent.', code)
+            template = 'The bone "{bone}" is its own parent.'
+            remedy = 'Name another bone as its "parent", or remove that field.'
+            yield bone["parent"].finding(template, own_parent_code, args={"bone": name}, remedy=remedy)
         yield from check_molang(bone["binding"])
         if bone["poly_mesh"]:
-            yield bone["poly_mesh"].finding("New content with a poly mesh gets errors.", codes.POLY_MESH_DEPRECATED)
+            template = "Poly meshes are deprecated, and the game logs a content error for new content that has one."
+            yield bone["poly_mesh"].finding(template, codes.POLY_MESH_DEPRECATED)
 
 
-def check_animations(document: Node, is_geckolib: bool = False) -> Iterator[Finding]:
+def check_readable_clips(document: Node) -> Iterator[Finding]:
+    """Yield the findings of each clip that cannot be read. Unlike `check_animations`, this suits GeckoLib too."""
+    for identifier, node in document["animations"].members():
+        try:
+            read_clip(identifier, node)
+        except BlockrigError as error:
+            yield from error.report.findings
+
+
+def check_animations(document: Node) -> Iterator[Finding]:
+    """Yield the findings of each clip that cannot be read, or that Bedrock would refuse or play wrongly."""
     for identifier, node in document["animations"].members():
         try:
             clip = read_clip(identifier, node)
         except BlockrigError as error:
             yield from error.report.findings
-            continue
-        if not is_geckolib:
+        else:
             yield from _check_clip(clip)
 
 
 def _check_clip(clip: FileClip) -> Iterator[Finding]:
     node = clip.node
     if not clip.identifier.startswith("animation."):
-        yield node.finding('An identifier starts with "animation.".')
+        yield node.finding('In Bedrock, the identifier of a clip must start with "animation.".')
     if node["bones"].value == {}:
-        yield node["bones"].finding('An empty "bones" makes the game reject the whole file.')
+        template = 'This clip has an empty "bones", which makes the game reject the whole file.'
+        yield node["bones"].finding(template, remedy='Remove the "bones" field from the clip.')
     for key in MOLANG_FIELDS:
         yield from check_molang(node[key])
     for _, lines in node["timeline"].members():
@@ -103,71 +146,104 @@ def _check_clip(clip: FileClip) -> Iterator[Finding]:
 
 def _check_channel(channel: Channel) -> Iterator[Finding]:
     node = channel.node
-    for text in node.texts() if channel.expressions else ():
-        if not text.path.endswith((".lerp_mode", ".easing")):
-            yield from check_molang(text)
+    if channel.expressions:
+        for text in node.texts():
+            if not text.path.endswith((".lerp_mode", ".easing")):
+                yield from check_molang(text)
     if not isinstance(node.value, dict):
         return
-    if any(isinstance(each, dict) and "vector" in each for each in (node.value, *node.value.values())):
-        yield node.finding('"vector" keys are GeckoLib\'s, and Bedrock cannot read them.')
+
+    if any(isinstance(value, dict) and "vector" in value for value in (node.value, *node.value.values())):
+        template = 'This channel has keys in GeckoLib\'s "vector" form, which Bedrock cannot read.'
+        remedy = "Import the file and export it for Bedrock. If it is meant for GeckoLib, check it with --to geckolib."
+        yield node.finding(template, remedy=remedy)
     elif "pre" not in node.value and "post" not in node.value:
-        by_time = {float(stamp): key for stamp, key in node.members() if stamp[:1].isdigit()}
-        for earlier, key in pairwise(channel.keys):
-            written = by_time.get(key.time)
-            if written and isinstance(written.value, dict) and not written["pre"] and not earlier.smooth:
-                message = 'After a linear key, this one has no "pre", so the game heads for zero instead.'
-                yield written.finding(message, codes.PLAYS_DIFFERENTLY)
+        yield from _check_pre_values(channel)
     if channel.expressions and any(key.smooth for key in channel.keys[:-1]):
-        yield node.finding("The game cannot run a catmullrom curve through Molang.", codes.PLAYS_DIFFERENTLY)
+        template = "This channel has both Molang and catmullrom keys, but the game needs numbers around such keys."
+        remedy = 'Set the "lerp_mode" of its keys to "linear", or replace the Molang with numbers.'
+        yield node.finding(template, codes.PLAYS_DIFFERENTLY, remedy=remedy)
+
+
+def _check_pre_values(channel: Channel) -> Iterator[Finding]:
+    """Yield a finding for each key that is written as an object without "pre", and follows a linear key."""
+    nodes_by_time = {float(stamp): node for stamp, node in channel.node.members() if stamp[:1].isdigit()}
+    for previous_key, key in pairwise(channel.keys):
+        node = nodes_by_time.get(key.time)
+        if node and isinstance(node.value, dict) and not node["pre"] and not previous_key.smooth:
+            template = (
+                'This key follows a linear key but has no "pre", so the game moves towards the rest pose instead.'
+            )
+            yield node.finding(template, codes.PLAYS_DIFFERENTLY)
 
 
 def check_animation_controllers(document: Node) -> Iterator[Finding]:
+    """Yield the findings of each animation controller in a file: unknown states, and wrong Molang."""
     for _, controller in document["animation_controllers"].members():
         states = dict(controller["states"].members())
-        known = set(map(str.lower, states))
-        if (first := controller["initial_state"]) and first.text().lower() not in known:
-            yield first.finding(f'There is no state "{first.text()}".', codes.DANGLING_REFERENCE)
+        state_names = {name.lower() for name in states}
+        initial_state = controller["initial_state"]
+        if initial_state and initial_state.text().lower() not in state_names:
+            yield _unknown_state(initial_state, initial_state.text())
         for state in states.values():
-            for name, condition in (each for item in state["transitions"].items() for each in item.members()):
-                if name.lower() not in known:
-                    yield condition.finding(f'There is no state "{name}".', codes.DANGLING_REFERENCE)
-                yield from check_molang(condition)
-            for _, _, weight in conditional_names(state["animations"]):
-                yield from check_molang(weight)
-            for key in ("on_entry", "on_exit"):
-                yield from check_script(state[key])
+            yield from _check_state(state, state_names)
+
+
+def _check_state(state: Node, state_names: set[str]) -> Iterator[Finding]:
+    for transition in state["transitions"].items():
+        for next_state, condition in transition.members():
+            if next_state.lower() not in state_names:
+                yield _unknown_state(condition, next_state)
+            yield from check_molang(condition)
+    for _, _, blend_weight in conditional_names(state["animations"]):
+        yield from check_molang(blend_weight)
+    for key in ("on_entry", "on_exit"):
+        yield from check_script(state[key])
+
+
+def _unknown_state(place: Node, name: str) -> Finding:
+    template = 'This controller has no state "{name}", so it cannot enter it.'
+    remedy = 'Correct the name, or add that state to "states".'
+    return place.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
 
 
 def check_render_controllers(document: Node) -> Iterator[Finding]:
+    """Yield the findings of each render controller in a file: wrong Molang, no geometry, and unknown arrays."""
     for _, controller in document["render_controllers"].members():
         yield from check_molang(controller)
         if not controller["geometry"]:
-            yield controller.finding('With no "geometry", it draws nothing.', codes.ODD_FILE)
-        arrays = {name.lower() for _, table in controller["arrays"].members() for name, _ in table.members()}
-        for text in (each for each in controller.texts() if not fault_of(each.value)):
-            for name in sorted(name for name in parse(text.value).names() - arrays if name.startswith("array.")):
-                yield text.finding(f'"arrays" has no "{name}".', codes.DANGLING_REFERENCE)
+            template = 'This render controller has no "geometry", so it draws nothing.'
+            yield controller.finding(template, codes.ODD_FILE, remedy='Add a "geometry", such as "Geometry.default".')
+        yield from _check_arrays(controller)
+
+
+def _check_arrays(controller: Node) -> Iterator[Finding]:
+    defined: set[str] = set()
+    for _, arrays_of_one_kind in controller["arrays"].members():
+        defined.update(name.lower() for name, _ in arrays_of_one_kind.members())
+    for text in controller.texts():
+        if fault_of(text.value):
+            continue
+        for name in sorted(parse(text.value).names() - defined):
+            if name.startswith("array."):
+                template = 'This uses "{name}", but the render controller has no array of that name.'
+                remedy = 'Correct the name, or add that array to "arrays".'
+                yield text.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
 
 
 def check_manifest(document: Node) -> Iterator[Finding]:
-    identifiers = [document["header"]["uuid"], *(module["uuid"] for module in document["modules"].items())]
-    document["header"]["name"].text()
-    for node in (document["format_version"], document["header"]["version"]):
-        if not node:
-            yield node.finding("The game needs this version.")
+    """Yield the findings of a pack's manifest: missing fields, and wrong or repeated UUIDs."""
+    header = document["header"]
+    uuids = [header["uuid"], *(module["uuid"] for module in document["modules"].items())]
+    header["name"].text()
+    for version in (document["format_version"], header["version"]):
+        if not version:
+            yield version.finding("This version is missing, and the game needs it.", remedy="Add it to the manifest.")
     if not document["modules"].items():
-        yield document["modules"].finding("A pack needs a module.")
-    for node in identifiers:
-        if not _UUID.fullmatch(node.text()):
-            yield node.finding(f'"{node.text()}" is not a UUID.')
-    for clash in names.clashes(identifiers, lambda node: node.text().lower()):
-        yield clash[1].finding("Each UUID of a manifest must differ from the others.")
-
-
-def conditional_names(items: Node) -> Iterator[tuple[str, Node, Node]]:
-    """In a list of names and {name: Molang}: each name, its place, and its Molang if it has any."""
-    for item in items.items():
-        if isinstance(item.value, dict):
-            yield from ((name, weight, weight) for name, weight in item.members())
-        else:
-            yield item.text(), item, replace(item, value=None)
+        template = "The manifest has no module, and a pack needs at least one."
+        yield document["modules"].finding(template, remedy='Add a module to "modules".')
+    for uuid in uuids:
+        if not _UUID.fullmatch(uuid.text()):
+            yield uuid.finding('"{text}" is not a UUID.', args={"text": uuid.text()}, remedy=_NEW_UUID)
+    for clash in names.clashes(uuids, lambda uuid: uuid.text().lower()):
+        yield clash[1].finding("This UUID is used twice in the manifest, but each must be unique.", remedy=_NEW_UUID)

@@ -51,10 +51,11 @@ class BedrockSource(Source):
             yield from check.check_geometries(document)
             if for_mod:
                 yield from geckolib.check_geometries(document)
-        if document["animations"]:
-            yield from check.check_animations(document, for_mod)
-            if for_mod:
-                yield from geckolib.check_animations(document)
+        if for_mod:
+            yield from check.check_readable_clips(document)
+            yield from geckolib.check_animations(document)
+        else:
+            yield from check.check_animations(document)
         yield from check.check_animation_controllers(document)
         yield from check.check_render_controllers(document)
         if document.file.name == MANIFEST:

@@ -1,6 +1,12 @@
-"""Checks the files of an Epic Fight or TiedUp pack, and the ids between them."""
+"""Checks the files of an Epic Fight or TiedUp pack, and the ids by which they name each other.
 
+`wanted` is always the dialect that the user asked to check for, or None. A value of the wrong type raises
+`BlockrigError` where it is read. Some values are read here only for that.
+"""
+
+from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -8,10 +14,12 @@ from ... import names
 from ...files.json_node import Node
 from ...report import codes
 from ...report.findings import BlockrigError, Finding, Report
-from ...report.templates import listed
+from ...report.templates import by_count, listed
+from ...targets import Feature
 from . import read
 from .animation import layers, parse_constructor, properties
 from .animation.constructor import INERT_IN_TIEDUP
+from .animation.parse_constructor import Value
 from .choices import COLLIDERS
 from .dialects import EPIC_FIGHT, TIEDUP, Dialect
 from .model.armature import MOST_JOINTS
@@ -20,14 +28,22 @@ from .model.cloth import MOST_STRANDS
 from .pack import tiedup_items
 from .pack.read import JavaPack, Place, place_of
 
-_CREATURES = "biped skeleton piglin creeper enderman spider iron_golem ravager vex hoglin dragon wither"
-_ARMATURES = {"tiedup": [TIEDUP.biped], "epicfight": [f"epicfight:entity/{name}" for name in _CREATURES.split()]}
-_CONSTRAINTS = ("stretching", "shaping", "bending", "volume")
-_MODS = ("minecraft", "epicfight", "tiedup")
+_EPIC_FIGHT_CREATURES = (
+    *("biped", "skeleton", "piglin", "creeper", "enderman", "spider"),
+    *("iron_golem", "ravager", "vex", "hoglin", "dragon", "wither"),
+)
+_BUILT_IN_ARMATURES = {
+    EPIC_FIGHT.namespace: [f"epicfight:entity/{creature}" for creature in _EPIC_FIGHT_CREATURES],
+    TIEDUP.namespace: [TIEDUP.biped],
+}
+"""The ids of the armatures that each mod brings, by the mod's namespace."""
+_BUILT_IN_NAMESPACES = ("minecraft", EPIC_FIGHT.namespace, TIEDUP.namespace)
+_CLOTH_CONSTRAINTS = ("stretching", "shaping", "bending", "volume")
+_WEIGHT_TOLERANCE = 0.01
 
 
 def is_clip(document: Node) -> bool:
-    """A texture's .mcmeta and a pack's flipbooks also have an "animation", but never a list of tracks."""
+    """Return whether the file has a list of tracks. An animated texture has an "animation" too, but it is no list."""
     return isinstance(document["animation"].value, list)
 
 
@@ -36,22 +52,29 @@ def dialect_of_class(class_name: str) -> Dialect:
     return TIEDUP if TIEDUP.namespace in class_name else EPIC_FIGHT
 
 
-def check_file(document: Node, pack: JavaPack, dialect: Dialect | None) -> Iterator[Finding]:
+def check_file(document: Node, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
+    """Yield the findings of one file. Its keys and its place in `pack` tell what kind of file it is."""
     place = place_of(document.file)
     kind = place.kind if place else ""
     if place and not names.is_game_id(place.identifier):
-        yield document.finding(f'The path gives "{place.identifier}", which is not an id.', codes.BAD_IDENTIFIER)
+        template = 'The path of this file gives it the id "{id}", which the game does not allow.'
+        remedy = "Use only a-z, 0-9, _, - and . in the names of the file and of its folders."
+        yield document.finding(template, codes.BAD_IDENTIFIER, args={"id": place.identifier}, remedy=remedy)
+
     if kind == "clip" or (is_clip(document) and kind != "first person"):
-        yield from _check_clip(document, place, pack, dialect)
+        yield from _check_clip(document, place, pack, wanted)
     elif place and kind in ("layer", "first person"):
-        yield from _check_sub_file(document, place, pack, dialect)
+        yield from _check_sub_file(document, place, pack, wanted)
     if document["armature"]:
         yield from _check_armature(document["armature"])
     if document["vertices"] and kind != "clip":
         yield from _check_mesh(document)
+
     if kind == "mask":
-        own = (joint for each in pack.identifiers("mesh") for joint in pack.joints_of(each))
-        yield from layers.mask_findings(document, {*BIPED, *own})
+        joints = set(BIPED)
+        for mesh in pack.identifiers("mesh"):
+            joints.update(pack.joints_of(mesh))
+        yield from layers.mask_findings(document, joints)
     elif kind == "item":
         yield from _check_item(document, pack)
     elif kind == "motion":
@@ -59,226 +82,350 @@ def check_file(document: Node, pack: JavaPack, dialect: Dialect | None) -> Itera
 
 
 def check_pack(pack: JavaPack) -> Iterator[Finding]:
-    """A player is disconnected if the server lists other clips."""
-    copies = [each for (kind, _), each in pack.files.items() if kind == "clip"]
-    if {top for each in copies for top in each} == {"assets", "data"}:
-        for each in copies:
-            if len(each) == 1 or each["assets"].read() != each["data"].read():
-                message = "The copies of this clip under assets and data differ, or one is missing."
-                yield codes.COPIES_DIFFER(message, file=str(next(iter(each.values())).path), path="$")
-    for motion, count in _overlay_counts(pack).items():
+    """Yield the findings that concern several files: clips whose two copies differ, and too many overlays."""
+    yield from _check_copies(pack)
+    for motion, count in _count_overlays(pack).items():
         if count > tiedup_items.MOST_OVERLAYS:
-            yield codes.TOO_MANY_OVERLAYS(
-                f"{count} items overlay {motion}, and only {tiedup_items.MOST_OVERLAYS} play at once."
-            )
+            template = "{count} items have an overlay for {motion}, but only {most} overlays play at once."
+            args = {"count": count, "motion": motion, "most": tiedup_items.MOST_OVERLAYS}
+            yield codes.TOO_MANY_OVERLAYS(template, args=args)
 
 
-def _overlay_counts(pack: JavaPack) -> dict[str, int]:
-    counts: dict[str, int] = {}
+def _check_copies(pack: JavaPack) -> Iterator[Finding]:
+    """Compare the client's clips, under assets, with the server's, under data, if the pack has both."""
+    clips = [copies for (kind, _), copies in pack.files.items() if kind == "clip"]
+    if not (any("assets" in copies for copies in clips) and any("data" in copies for copies in clips)):
+        return
+    for copies in clips:
+        file = str(next(iter(copies.values())).path)
+        if len(copies) == 1:
+            yield codes.COPIES_DIFFER('This clip is in only one of "assets" and "data".', file=file, path="$")
+        elif copies["assets"].read() != copies["data"].read():
+            yield codes.COPIES_DIFFER('The copies of this clip in "assets" and "data" differ.', file=file, path="$")
+
+
+def _count_overlays(pack: JavaPack) -> Counter[str]:
+    """Return how many items have an overlay for each living motion."""
+    counts: Counter[str] = Counter()
     for item in pack.identifiers("item"):
-        try:
-            for motion, value in pack.document("item", item)["animations"]["living_motions"].members():
-                counts[motion] = counts.get(motion, 0) + (isinstance(value.value, dict) and bool(value["joints"]))
-        except BlockrigError:
-            continue
+        # An item's own faults are reported with its file.
+        with suppress(BlockrigError):
+            for motion, binding in pack.document("item", item)["animations"]["living_motions"].members():
+                if isinstance(binding.value, dict) and binding["joints"]:
+                    counts[motion] += 1
     return counts
 
 
-def _command_of(clip: Node) -> parse_constructor.Value | None:
+def _command_of(clip: Node) -> Value | None:
+    """Return the clip's parsed constructor, or None if it has none."""
     node = clip["constructor"]["invocation_command"]
+    if not node:
+        return None
     try:
-        return parse_constructor.parse(node.text()) if node else None
+        return parse_constructor.parse(node.text())
     except ValueError as error:
-        raise BlockrigError(node.finding(f"The game cannot read this: {error}.", codes.BAD_CONSTRUCTOR)) from error
+        template = "The game cannot read this constructor, so the clip will not load. {reason}"
+        raise BlockrigError(node.finding(template, codes.BAD_CONSTRUCTOR, args={"reason": error})) from error
 
 
-def _dialect_of(command: parse_constructor.Value | None, pack: JavaPack, place: Place | None) -> Dialect:
+def _dialect_of(command: Value | None, pack: JavaPack, place: Place | None) -> Dialect:
+    """Return the dialect that a clip is written in. Without a constructor, that is a guess from its pack."""
     if command:
         return dialect_of_class(command.type)
-    return pack.likely_dialect(place.identifier) if place else EPIC_FIGHT
+    if place:
+        return pack.likely_dialect(place.identifier)
+    return EPIC_FIGHT
 
 
-def _joints_of(command: parse_constructor.Value | None, pack: JavaPack) -> list[str]:
-    return pack.joints_of(next(iter(command.texts_of("Armature")), "")) if command else []
+def _joints_of(command: Value | None, pack: JavaPack) -> list[str]:
+    """Return the joints of the armature that a constructor names. The list is empty if they are not known."""
+    if command is None:
+        return []
+    return pack.joints_of(next(iter(command.texts_of("Armature")), ""))
 
 
 def _check_clip(document: Node, place: Place | None, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
     command = _command_of(document)
-    dialect, joints = _dialect_of(command, pack, place), _joints_of(command, pack)
+    dialect = _dialect_of(command, pack, place)
+    joints = _joints_of(command, pack)
     if command:
         yield from _check_command(document["constructor"]["invocation_command"], command, place, pack, wanted)
     else:
-        yield document["constructor"].finding("The clip has no constructor, so it never loads.", codes.NO_CONSTRUCTOR)
+        template = "This clip has no constructor, so the game does not load it from a pack."
+        yield document["constructor"].finding(template, codes.NO_CONSTRUCTOR)
     if not is_clip(document):
-        raise document["animation"].wrong("a list of tracks")
+        raise document["animation"].invalid("This must be a list of tracks, but it is {found}.")
+
     yield from _check_tracks(document, joints)
     if not any(time.number() > 0 for track in document["animation"].items() for time in track["time"].items()):
-        yield document["animation"].finding("The clip has no length, and a loop divides by it.", codes.ODD_FILE)
+        template = "This clip has no key after the time 0, so it has no length, and the game cannot loop it."
+        yield document["animation"].finding(template, codes.ODD_FILE, remedy="Repeat the pose in a later key.")
     yield from properties.findings(document["properties"], wanted or dialect, joints or BIPED)
 
 
 def _check_command(
-    node: Node, command: parse_constructor.Value, place: Place | None, pack: JavaPack, wanted: Dialect | None
+    node: Node, command: Value, place: Place | None, pack: JavaPack, wanted: Dialect | None
 ) -> Iterator[Finding]:
-    dialect, identifier = _dialect_of(command, pack, place), next(iter(command.texts_of("String")), "")
+    identifier = next(iter(command.texts_of("String")), "")
     if not names.is_game_id(identifier):
-        yield node.finding(f'"{identifier}" is not an id.', codes.BAD_CONSTRUCTOR)
+        template = 'The constructor gives the clip the id "{id}", which is not of the form namespace:path in a-z.'
+        yield node.finding(template, codes.BAD_CONSTRUCTOR, args={"id": identifier})
     elif place and identifier != place.identifier:
-        yield node.finding(f'The id is "{identifier}", but the file\'s path makes it "{place.identifier}".')
-    for is_certain, fault in parse_constructor.faults(command, dialect):
-        yield node.finding(fault, codes.BAD_CONSTRUCTOR if is_certain else codes.ODD_FILE)
-    if (wanted or dialect) is not dialect or (dialect is TIEDUP and INERT_IN_TIEDUP.search(command.type)):
-        yield node.finding(
-            f"{command.type} does nothing in {(wanted or dialect).target.label}.", codes.FOREIGN_CONSTRUCTOR
-        )
+        template = 'The constructor has the id "{id}", but the path of the file gives it the id "{expected}".'
+        remedy = "Make them the same, because the game plays the keys of the file that the constructor names."
+        yield node.finding(template, args={"id": identifier, "expected": place.identifier}, remedy=remedy)
+
+    dialect = dialect_of_class(command.type)
+    yield from parse_constructor.command_findings(node, command, dialect)
+    reader = wanted or dialect
+    is_inert_attack = not dialect.target.has(Feature.ATTACKS) and INERT_IN_TIEDUP.search(command.type)
+    if reader.class_package != dialect.class_package or is_inert_attack:
+        template = "The class {java_class} does nothing in {target}."
+        args = {"java_class": command.type, "target": reader.target.label}
+        remedy = "Name another class, or delete the constructor and run blockrig check with --fix."
+        yield node.finding(template, codes.FOREIGN_CONSTRUCTOR, args=args, remedy=remedy)
+
     for armature in command.texts_of("Armature"):
-        if place:
-            yield from _require(node, pack, "mesh", armature, quiet=armature in _ARMATURES[dialect.namespace])
-    for armature, _, joint in (each.rpartition(".") for each in command.texts_of("Joint")):
+        if place and armature not in _BUILT_IN_ARMATURES[dialect.namespace]:
+            yield from _check_reference(node, pack, "mesh", armature)
+    for joint_id in command.texts_of("Joint"):
+        armature, _, joint = joint_id.rpartition(".")
         yield from layers.joint_findings([Node(joint, node.file, node.path)], pack.joints_of(armature))
 
 
 def _check_tracks(document: Node, joints: Collection[str]) -> Iterator[Finding]:
-    if (form := document["format"].text("MATRIX").upper()) not in ("MATRIX", "ATTRIBUTES"):
-        yield document["format"].finding("The format is MATRIX or ATTRIBUTES.")
+    """Check the keys of each track, and its name too unless `joints` is empty."""
+    stated_format = document["format"].text("MATRIX").upper()
+    if stated_format not in ("MATRIX", "ATTRIBUTES"):
+        yield document["format"].finding('The format must be "MATRIX" or "ATTRIBUTES", or the clip will not load.')
     tracks = document["animation"].items()
     for track in tracks:
-        yield from _check_track(track, f'"{track["name"].text()}"')
-    shapes = {isinstance(key.value, dict) for track in tracks for key in track["transform"].items()[:1]}
-    if shapes - {form == "ATTRIBUTES"}:
-        message = f"The keys are not of the format {form}, and Epic Fight 20.11 fails on that."
-        yield document["format"].finding(message, codes.PLAYS_DIFFERENTLY)
-    known = [track["name"] for track in tracks if track["name"].text() in (*joints, COORD)]
-    if joints and (unknown := [track["name"] for track in tracks if track["name"] not in known]):
-        message = f"The game skips {listed(each.text() for each in unknown)}: there is no such joint, and case matters."
-        yield unknown[0].finding(message, codes.UNUSED_TRACK)
-    if False in shapes and "Root" in joints and known and known[0].text() not in ("Root", COORD):
-        yield known[0].finding(
-            "The first matrix track is tipped over unless it is the root's.", codes.PLAYS_DIFFERENTLY
+        yield from _check_keys(track, track["name"].text())
+
+    first_keys = [track["transform"].item(0) for track in tracks if track["transform"].count()]
+    has_attributes = any(isinstance(key.value, dict) for key in first_keys)
+    has_matrices = any(not isinstance(key.value, dict) for key in first_keys)
+    has_other_format = has_matrices if stated_format == "ATTRIBUTES" else has_attributes
+    if has_other_format:
+        template = "The format is {format}, but some keys are of the other kind. Epic Fight 20.11 cannot load that."
+        yield document["format"].finding(template, codes.PLAYS_DIFFERENTLY, args={"format": stated_format})
+    if joints:
+        yield from _check_track_names([track["name"] for track in tracks], joints, has_matrices)
+
+
+def _check_track_names(track_names: list[Node], joints: Collection[str], has_matrices: bool) -> Iterator[Finding]:
+    known_names = {*joints, COORD}
+    unknown = [name for name in track_names if name.text() not in known_names]
+    if unknown:
+        template = by_count(
+            len(unknown),
+            "The game skips the track {names}, because no joint has that name. Capital letters matter.",
+            "The game skips the tracks {names}, because no joint has those names. Capital letters matter.",
         )
+        yield unknown[0].finding(template, codes.UNUSED_TRACK, args={"names": listed(name.text() for name in unknown)})
+
+    first = next((name for name in track_names if name.text() in known_names), None)
+    if first and has_matrices and "Root" in joints and first.text() not in ("Root", COORD):
+        template = 'The game takes the first matrix track for the root\'s, so it will tip "{joint}" over by 90°.'
+        yield first.finding(template, codes.PLAYS_DIFFERENTLY, args={"joint": first.text()})
 
 
-def _check_track(track: Node, name: str) -> Iterator[Finding]:
-    keys, times = track["transform"].items(), [time.number() for time in track["time"].items()]
+def _check_keys(track: Node, name: str) -> Iterator[Finding]:
+    keys = track["transform"].items()
+    times = [time.number() for time in track["time"].items()]
     if len(times) != len(keys):
-        yield track.finding(f"{name} has {len(times)} times and {len(keys)} transforms.")
+        template = (
+            'The track "{name}" must have one transform for each time, or the clip will not load. '
+            "Times: {times}. Transforms: {transforms}."
+        )
+        yield track.finding(template, args={"name": name, "times": len(times), "transforms": len(keys)})
     if times != sorted(times):
-        yield track["time"].finding(f"The times of {name} do not rise, and the game does not sort them.")
+        template = 'The times of the track "{name}" are out of order, and the game does not sort them.'
+        remedy = "Put them in rising order, or import the file and export it again."
+        yield track["time"].finding(template, args={"name": name}, remedy=remedy)
     for key in keys:
         if isinstance(key.value, dict):
-            for field, count in (("loc", 3), ("rot", 4), ("sca", 3)):
-                key[field].numbers(count)
+            key["loc"].numbers(3)
+            key["rot"].numbers(4)
+            key["sca"].numbers(3)
         else:
             key.numbers(16)
 
 
 def _check_sub_file(document: Node, place: Place, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
-    yield from _require(document, pack, "clip", place.identifier)
+    """Check a clip's layer file or its first-person file."""
+    yield from _check_reference(document, pack, "clip", place.identifier)
     try:
         command = _command_of(pack.document("clip", place.identifier))
     except BlockrigError:
+        # A broken constructor is reported with the clip's own file.
         command = None
     joints = _joints_of(command, pack)
     if place.kind == "layer":
         dialect = wanted or _dialect_of(command, pack, place)
         yield from layers.layer_findings(document, pack.identifiers("mask"), joints, dialect)
-        return
+    else:
+        yield from _check_first_person(document, joints)
+
+
+def _check_first_person(document: Node, joints: Collection[str]) -> Iterator[Finding]:
     yield from _check_tracks(document, joints)
-    yield from _check_track(document["camera"], "the camera")
+    yield from _check_keys(document["camera"], "camera")
     if document["root"].text("camera").lower() not in ("camera", "world"):
-        raise document["root"].wrong('"camera" or "world"')
-    for axis in ("xRot", "yRot") if document["limited_view_degrees"] else ():
-        document["limited_view_degrees"][axis].numbers(2)
+        raise document["root"].invalid('This must be "camera" or "world", but it is {found}.')
+    if view_limits := document["limited_view_degrees"]:
+        view_limits["xRot"].numbers(2)
+        view_limits["yRot"].numbers(2)
     if document["visibilities"] and not document["visibilities"]["others"]:
-        yield document["visibilities"].finding('This must include "others".')
+        template = 'This must include "others", which says whether the parts that are not listed are shown.'
+        yield document["visibilities"].finding(template)
 
 
 def _check_armature(armature: Node) -> Iterator[Finding]:
     read.read_joints(armature, Report())
-    joints = {joint.text() for joint in armature["joints"].items()}
+    listed_joints = {joint.text() for joint in armature["joints"].items()}
     pending = armature["hierarchy"].items()
     if len(pending) > 1:
-        yield armature["hierarchy"].finding("The game reads only the first of these roots.")
+        template = "The armature has several roots, and the game reads only the first."
+        yield armature["hierarchy"].finding(template, remedy="Put all joints under one root.")
     while pending:
-        node = pending.pop()
-        if node["name"].text() not in joints:
-            yield node["name"].finding(f'"{node["name"].text()}" is not among the armature\'s "joints".')
-        pending += node["children"].items()
+        joint = pending.pop()
+        name = joint["name"].text()
+        if name not in listed_joints:
+            template = 'The joint "{name}" is in the hierarchy, but it is missing from the list of "joints".'
+            yield joint["name"].finding(template, args={"name": name})
+        pending += joint["children"].items()
 
 
 def _check_mesh(document: Node) -> Iterator[Finding]:
     vertices = document["vertices"]
+    # Without an armature in the file, any joint that the game allows may be meant.
     mesh = read.read_mesh(vertices, len(read.joint_order(document["armature"])) or MOST_JOINTS)
     if mesh.weights:
-        owners, _, weights = np.array(mesh.weights).T
-        totals = np.bincount(owners.astype(int), weights, len(mesh.positions))
-        if np.abs(totals - 1).max() > 0.01:
-            message = f"The weights of position {np.abs(totals - 1).argmax()} do not add up to 1."
-            yield vertices["weights"].finding(message, codes.PLAYS_DIFFERENTLY)
+        weighted_vertices, _, weights = np.array(mesh.weights).T
+        errors = np.abs(np.bincount(weighted_vertices.astype(int), weights, len(mesh.positions)) - 1)
+        if errors.max() > _WEIGHT_TOLERANCE:
+            template = "The weights of the vertex {index} do not add up to 1, and the game does not normalise them."
+            yield vertices["weights"].finding(template, codes.PLAYS_DIFFERENTLY, args={"index": errors.argmax()})
     for _, piece in vertices["cloth_info"].members():
-        pool = piece["weights"]["array"].items()
-        particles = read.indices(piece["particles"], 2, [len(mesh.positions), len(pool)])
-        if all(pool[index].number() for index in set(particles[:, 1].tolist())):
-            yield piece["weights"].finding("No particle has the weight 0.", codes.CLOTH_NOT_PINNED)
-        for constraint in piece["constraints"].items():
-            read.indices(constraint, 1, [len(mesh.positions)])
-            if constraint["type"].text().lower() not in _CONSTRAINTS:
-                raise constraint["type"].wrong(f"one of {listed(_CONSTRAINTS)}")
+        yield from _check_cloth(piece, len(mesh.positions))
+
+
+def _check_cloth(piece: Node, vertex_count: int) -> Iterator[Finding]:
+    weights = piece["weights"]["array"].items()
+    particles = read.indices(piece["particles"], 2, [vertex_count, len(weights)])
+    if all(weights[index].number() != 0 for index in set(particles[:, 1].tolist())):
+        template = "No particle of this cloth has the weight 0, so nothing pins it to the body."
+        remedy = "Give at least one particle the weight 0, or export the cloth again."
+        yield piece["weights"].finding(template, codes.CLOTH_NOT_PINNED, remedy=remedy)
+    for constraint in piece["constraints"].items():
+        read.indices(constraint, 1, [vertex_count])
+        if constraint["type"].text().lower() not in _CLOTH_CONSTRAINTS:
+            template = "This must be one of {types}, but it is {found}."
+            raise constraint["type"].invalid(template, args={"types": listed(_CLOTH_CONSTRAINTS)})
 
 
 def _check_item(item: Node, pack: JavaPack) -> Iterator[Finding]:
     animations = item["animations"]
-    for motion, value in animations["living_motions"].members():
-        if ":" in motion:
-            yield from _require(value, pack, "motion", motion)
-        elif fault := tiedup_items.motion_fault(motion, ()):
-            yield value.finding(fault[1], fault[0])
-        clip = value["animation"] if isinstance(value.value, dict) else value
-        yield from _require(clip, pack, "clip", clip.text())
-        if isinstance(value.value, dict):
-            yield from _check_overlay(value, pack.document("clip", clip.text()))
-    for clip in filter(None, (animations[key] for key in tiedup_items.ONE_SHOTS)):
-        yield from _require(clip, pack, "clip", clip.text())
-        if "true#z" in str(pack.document("clip", clip.text())["constructor"].value).lower():
-            yield clip.finding(f'"{clip.text()}" loops.', codes.ONE_SHOT_LOOPS)
-    if len(strands := tiedup_items.strands_of(item)) > MOST_STRANDS:
-        yield item["cloth"].finding(
-            f"Only {MOST_STRANDS} of these {len(strands)} are simulated.", codes.TOO_MANY_STRANDS
-        )
+    for motion, binding in animations["living_motions"].members():
+        yield from _check_binding(motion, binding, pack)
+    for key in tiedup_items.ONE_SHOTS:
+        if animations[key]:
+            yield from _check_one_shot(animations[key], pack)
+
+    strands = tiedup_items.strands_of(item)
+    if len(strands) > MOST_STRANDS:
+        template = "This item has {count} strands of cloth, but TiedUp simulates only {most}."
+        args = {"count": len(strands), "most": MOST_STRANDS}
+        yield item["cloth"].finding(template, codes.TOO_MANY_STRANDS, args=args)
     for strand in strands:
         yield from _check_strand(strand, pack)
 
 
+def _check_binding(motion: str, binding: Node, pack: JavaPack) -> Iterator[Finding]:
+    """Check what an item plays for a living motion. That is a clip's id, or an object with the id and its joints."""
+    if ":" in motion:
+        yield from _check_reference(binding, pack, "motion", motion)
+    else:
+        yield from tiedup_items.motion_findings(binding, motion)
+    if isinstance(binding.value, dict):
+        clip_id = binding["animation"].text()
+        yield from _check_reference(binding["animation"], pack, "clip", clip_id)
+        yield from _check_overlay(binding, pack.document("clip", clip_id))
+    else:
+        yield from _check_reference(binding, pack, "clip", binding.text())
+
+
+def _check_one_shot(node: Node, pack: JavaPack) -> Iterator[Finding]:
+    """Check the clip that plays when an item is put on or taken off."""
+    clip_id = node.text()
+    yield from _check_reference(node, pack, "clip", clip_id)
+    # The loop flag is a constructor's only argument of the type Z.
+    if "true#z" in str(pack.document("clip", clip_id)["constructor"].value).lower():
+        template = 'The clip "{clip}" loops, but it should play only once when the item is put on or taken off.'
+        yield node.finding(template, codes.ONE_SHOT_LOOPS, args={"clip": clip_id})
+
+
 def _check_overlay(binding: Node, clip: Node) -> Iterator[Finding]:
-    if (mode := binding["mode"].text("OVERLAY")) not in ("OVERLAY", "FULL_BODY"):
-        raise binding["mode"].wrong('"OVERLAY" or "FULL_BODY"')
-    joints, tracked = binding["joints"].items(), {track["name"].text() for track in clip["animation"].items()}
+    """Check a binding's mode and joints against its clip, which is an empty node if the pack lacks it."""
+    mode = binding["mode"].text("OVERLAY")
+    if mode not in ("OVERLAY", "FULL_BODY"):
+        raise binding["mode"].invalid('This must be "OVERLAY" or "FULL_BODY", but it is {found}.')
+    joints = binding["joints"].items()
+    track_names = {track["name"].text() for track in clip["animation"].items()}
     yield from layers.joint_findings(joints, BIPED)
     if mode == "OVERLAY" and not joints:
-        yield binding["joints"].finding("An overlay that lists no joint shows nothing.", codes.JOINT_NOT_LISTED)
-    for joint in (each for each in joints if clip and each.text() in BIPED.keys() - tracked):
-        yield joint.finding(f'The clip has no track for "{joint.text()}".', codes.JOINT_NOT_MOVED)
+        template = "This overlay lists no joint, so it shows nothing."
+        remedy = 'List the joints that it is to move in "joints".'
+        yield binding["joints"].finding(template, codes.JOINT_NOT_LISTED, remedy=remedy)
+    for joint in joints:
+        if clip and joint.text() in BIPED and joint.text() not in track_names:
+            template = 'The joint "{joint}" is listed here, but the clip has no track for it.'
+            yield joint.finding(template, codes.JOINT_NOT_MOVED, args={"joint": joint.text()})
 
 
 def _check_strand(strand: Node, pack: JavaPack) -> Iterator[Finding]:
-    has_assets = any("assets" in each for each in pack.files.values())
+    # A data pack has no textures and no meshes: they come in a resource pack of their own.
+    has_assets = any("assets" in copies for copies in pack.files.values())
     yield from layers.joint_findings([strand["parent_joint"]], BIPED)
-    if not names.is_game_id(texture := strand["texture"].text()):
-        yield strand["texture"].finding(f'"{texture}" is not a whole id.', codes.BAD_IDENTIFIER)
-    elif has_assets:
-        yield from _require(strand["texture"], pack, "other", texture, quiet=texture.startswith("minecraft:"))
+    texture = strand["texture"].text()
+    if not names.is_game_id(texture):
+        template = 'The texture "{texture}" is not an id with a namespace.'
+        yield strand["texture"].finding(template, codes.BAD_IDENTIFIER, args={"texture": texture})
+    elif has_assets and not texture.startswith("minecraft:"):
+        yield from _check_reference(strand["texture"], pack, "other", texture)
+
     if strand["collider_preset"].text(COLLIDERS[0]) not in COLLIDERS:
-        yield strand["collider_preset"].finding(f"The game takes this for {COLLIDERS[0]}.", codes.PLAYS_DIFFERENTLY)
+        template = "The game knows only the presets {presets}, and uses {default} in place of this one."
+        args = {"presets": listed(COLLIDERS), "default": listed(COLLIDERS[:1])}
+        remedy = "Name one of those presets."
+        yield strand["collider_preset"].finding(template, codes.PLAYS_DIFFERENTLY, args=args, remedy=remedy)
+
+    mesh_id = strand["mesh"].text()
     if has_assets:
-        yield from _require(strand["mesh"], pack, "mesh", strand["mesh"].text())
-    if (mesh := pack.document("mesh", strand["mesh"].text())) and not mesh["vertices"]["cloth_info"]:
-        yield strand["mesh"].finding('This mesh has no "cloth_info".')
+        yield from _check_reference(strand["mesh"], pack, "mesh", mesh_id)
+    mesh = pack.document("mesh", mesh_id)
+    if mesh and not mesh["vertices"]["cloth_info"]:
+        template = 'The mesh "{mesh}" has no "cloth_info", so it cannot be simulated as cloth.'
+        yield strand["mesh"].finding(template, args={"mesh": mesh_id}, remedy="Name a mesh that was exported as cloth.")
 
 
-def _require(place: Node, pack: JavaPack, kind: str, identifier: str, quiet: bool = False) -> Iterator[Finding]:
-    """An id of another namespace may be a mod's or another pack's."""
-    if not (quiet or pack.file(kind, identifier)):
-        namespace = identifier.partition(":")[0]
-        is_own = (namespace in pack.namespaces and namespace not in _MODS) or not names.is_game_id(identifier)
-        message = f'This pack has no {"file" if kind == "other" else kind} "{identifier}".'
-        yield place.finding(message, codes.DANGLING_REFERENCE if is_own else codes.MAY_DANGLE)
+def _check_reference(place: Node, pack: JavaPack, kind: str, identifier: str) -> Iterator[Finding]:
+    """Yield a finding at `place` if the pack has no file of this kind and id.
+
+    It is only a warning if the id is in a namespace that a mod or another pack may fill.
+    """
+    if pack.file(kind, identifier):
+        return
+    namespace = identifier.partition(":")[0]
+    is_own_namespace = namespace in pack.namespaces and namespace not in _BUILT_IN_NAMESPACES
+    code = codes.DANGLING_REFERENCE if is_own_namespace or not names.is_game_id(identifier) else codes.MAY_DANGLE
+    if kind == "clip":
+        template = 'This pack has no clip "{id}".'
+    elif kind == "mesh":
+        template = 'This pack has no mesh or armature "{id}".'
+    elif kind == "motion":
+        template = 'This pack has no living motion "{id}".'
+    else:
+        template = 'This pack has no file "{id}".'
+    yield place.finding(template, code, args={"id": identifier})

@@ -97,8 +97,9 @@ def _identify_pack(candidate: Input) -> Match | None:
         return Match(candidate, _FAMILY, TIEDUP.target.id, Certainty.CERTAIN)
     if any("/animmodels/" in f"/{name}" for name in files):
         return Match(candidate, _FAMILY, EPIC_FIGHT.target.id, Certainty.CERTAIN)
+    # The folder may itself lie inside a pack.
     place = _place_of_folder(candidate.path)
-    if place and place.kind in _OWN_KINDS:
+    if place and (place.kind in _OWN_KINDS or "animmodels" in candidate.path.absolute().parts):
         return Match(candidate, _FAMILY)
     return None
 

@@ -1,30 +1,48 @@
-"""Easing curves from 0 to 1, as Molang and GeckoLib define them."""
+"""Easing curves, as Molang and GeckoLib define them.
+
+A curve takes the fraction of the time that has passed, from 0 to 1, and returns the fraction of the way. Each shape is
+defined once, as its ease-in curve, and `eased` derives the other modes from that.
+"""
 
 import math
 from collections.abc import Callable
 
 Curve = Callable[[float], float]
 MODES = ("in", "out", "in_out")
-_OVERSHOOT = 1.70158
+
+_BACK_OVERSHOOT = 1.70158
+"""The customary constant of the "back" curve, with which it overshoots by a tenth."""
+_BOUNCE_PARABOLAS = ((121 / 4, 6 / 11), (121, 9 / 11), (484, 10.5 / 11))
+"""The steepness of each bounce, and the time of its middle."""
 
 
 def eased(ease_in: Curve, mode: str, t: float) -> float:
+    """Return the value at `t` of the curve `ease_in`, played in one of the `MODES`."""
     if mode == "in":
         return ease_in(t)
     if mode == "out":
         return 1 - ease_in(1 - t)
-    return ease_in(2 * t) / 2 if t < 0.5 else 1 - ease_in(2 - 2 * t) / 2
+    if t < 0.5:
+        return ease_in(2 * t) / 2
+    return 1 - ease_in(2 - 2 * t) / 2
 
 
-def back(t: float, amount: float = 1.0) -> float:
-    return t * t * ((amount * _OVERSHOOT + 1) * t - amount * _OVERSHOOT)
+def _back(t: float, amount: float = 1.0) -> float:
+    """Return a curve that dips below 0 before it rises. `amount` scales the overshoot constant."""
+    return t * t * ((amount * _BACK_OVERSHOOT + 1) * t - amount * _BACK_OVERSHOOT)
 
 
-def bounce(t: float, height: float) -> float:
-    """Rises, then bounces three times, each `height` times as high as the last."""
-    arcs = ((121 / 4, 6 / 11), (121, 9 / 11), (484, 10.5 / 11))
-    drops = (height ** (count + 1) * (1 - width * (t - middle) ** 2) for count, (width, middle) in enumerate(arcs))
-    return min(121 / 16 * t * t, *(1 - drop for drop in drops))
+def _bounce(t: float, height: float) -> float:
+    """Return a curve that rises to 1 and bounces back three times, each time `height` times as far as before."""
+    value = 121 / 16 * t * t
+    for number, (steepness, middle) in enumerate(_BOUNCE_PARABOLAS, start=1):
+        rebound = height**number * (1 - steepness * (t - middle) ** 2)
+        value = min(value, 1 - rebound)
+    return value
+
+
+def _staircase(t: float, steps: int) -> float:
+    return min(math.floor(t * steps), steps - 1) / steps
 
 
 PLAIN: dict[str, Curve] = {
@@ -35,24 +53,30 @@ PLAIN: dict[str, Curve] = {
     "quint": lambda t: t**5,
     "circ": lambda t: 1 - math.sqrt(max(1 - t * t, 0)),
 }
-"""The same everywhere, and in Blender too."""
+"""The ease-in curves that are the same in Molang, GeckoLib and Blender, by the name of their shape."""
 
 MOLANG: dict[str, Curve] = PLAIN | {
     "expo": lambda t: math.pow(2, 10 * t - 10) if t else 0.0,
-    "back": back,
+    "back": _back,
     "elastic": lambda t: -math.pow(2, 10 * t - 10) * math.sin((10 * t - 10.75) * math.tau / 3) if t else 0.0,
-    "bounce": lambda t: 1 - bounce(1 - t, 0.25),
+    "bounce": lambda t: 1 - _bounce(1 - t, 0.25),
 }
+"""The ease-in curves of Molang's easing functions, by the name of their shape."""
 
 
 def geckolib_curve(shape: str, argument: float | None) -> Curve | None:
+    """Return GeckoLib's ease-in curve of this shape, or None if it has none.
+
+    `argument` is the first of the key's `easingArgs`. It sets the overshoot of "back", the frequency of "elastic", the
+    height of "bounce" or the number of steps of "step".
+    """
+    amount = 1.0 if argument is None else argument
+    height = 0.5 if argument is None else argument
     curves: dict[str, Curve] = PLAIN | {
         "expo": lambda t: math.pow(2, 10 * t - 10),
-        "back": lambda t: back(t, 1.0 if argument is None else argument),
-        "elastic": lambda t: (
-            1 - math.cos(t * math.pi / 2) ** 3 * math.cos(t * math.pi * (1.0 if argument is None else argument))
-        ),
-        "bounce": lambda t: bounce(t, 0.5 if argument is None else argument),
-        "step": lambda t: min(math.floor(t * (steps := max(int(argument or 2), 2))), steps - 1) / steps,
+        "back": lambda t: _back(t, amount),
+        "elastic": lambda t: 1 - math.cos(t * math.pi / 2) ** 3 * math.cos(t * math.pi * amount),
+        "bounce": lambda t: _bounce(t, height),
+        "step": lambda t: _staircase(t, max(int(argument or 2), 2)),
     }
     return curves.get(shape)

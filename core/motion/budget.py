@@ -1,4 +1,11 @@
-"""Shares one model-space tolerance among all the channels down each chain of joints."""
+"""Divides one tolerance in model space among all the channels of each chain of joints.
+
+An error in a shoulder moves the hand too, so the errors of a chain add up. Two things decide how far a channel may be
+off, which is called its budget. Its sensitivity says how much error in model space one unit of its own error causes.
+Its share says how much of the tolerance it may use, and is larger for a channel whose curve bends more.
+
+In the arrays here, the first axis has the three channels: position, rotation and scale.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,68 +14,101 @@ import numpy as np
 
 from ..linalg.arrays import Floats, lengths
 from ..linalg.transform_stack import NO_PARENT
-from .pose_error import Gauge
+from .pose_error import PoseErrorMeter
 from .skeleton import LocalPoses
 
-_OPTIMISM = 1.2
-"""Errors seldom peak together, so the shares of a chain may add up to over 1. The replay catches the rest."""
-_SMALLEST_SCALE = 0.1
-_SMALLEST_SCALED_REACH = 0.5
+POSITION, ROTATION, SCALE = range(3)
+"""The index of each channel."""
+
+_NORM_EXPONENT = 1.2
+"""The shares of a chain, each raised to this power, add up to 1.
+
+The shares themselves then add up to a little more, because errors seldom peak together. The replay catches the rest.
+"""
+_SMALLEST_INHERITED_SCALE = 0.1
+"""A joint counts as at least this large, so that it keeps some precision while its parents shrink it to nothing."""
+_SMALLEST_REACH_OF_SCALE = 0.5
+"""For its scale, a joint counts as reaching at least so many blocks, so that a tiny joint keeps some precision."""
+_FEWEST_KEYS = 0.1
+"""What a moving channel adds to its estimate of keys, so that even a straight one gets a share."""
 
 
 @dataclass(frozen=True, eq=False)
-class Leverage:
-    """How many tolerances one unit of error costs: by channel (position, rotation, scale), joint and sample."""
+class Sensitivity:
+    """The error in tolerances that a channel causes by being one block, one radian or one unit of scale off."""
 
-    on_distance: Floats
-    on_angle: Floats
-    """One sample stands for all."""
+    distance: Floats
+    """The effect on the points of the joint and of all joints below it, with shape (3, joints, samples)."""
+    angle: Floats
+    """The effect on their angles. It is the same at every sample, so it has shape (3, joints, 1)."""
 
     @cached_property
     def largest(self) -> Floats:
-        return np.maximum(self.on_distance, self.on_angle)
+        """The larger of the two effects, with shape (3, joints, samples)."""
+        return np.maximum(self.distance, self.angle)
 
 
-def leverage(parents: list[int], local: LocalPoses, gauge: Gauge) -> Leverage:
+def sensitivity_of(parents: list[int], local: LocalPoses, meter: PoseErrorMeter) -> Sensitivity:
+    """Return the sensitivity of every channel. It assumes the worst case, in which each chain is stretched straight."""
+    # These arrays have shape (joints, samples).
     own_scale = np.abs(local.scale.T, order="C").max(axis=0).astype(np.float32)
-    offsets = np.ascontiguousarray(lengths(local.position).T, dtype=np.float32)
-    inherited = np.ones_like(own_scale)
+    distance_to_parent = np.ascontiguousarray(lengths(local.position).T, dtype=np.float32)
+
+    inherited_scale = np.ones_like(own_scale)
     for joint, parent in enumerate(parents):
         if parent != NO_PARENT:
-            inherited[joint] = inherited[parent] * own_scale[parent]
-    reach = np.full_like(own_scale, gauge.radii[:, None])
+            inherited_scale[joint] = inherited_scale[parent] * own_scale[parent]
+    inherited_scale = np.maximum(inherited_scale, _SMALLEST_INHERITED_SCALE)
+
+    # A joint's reach is how far from its pivot any point that it moves can be, before its own scale is applied.
+    reach = np.full_like(own_scale, meter.radii[:, None])
     for joint, parent in reversed(list(enumerate(parents))):
         if parent != NO_PARENT:
-            reach[parent] = np.maximum(reach[parent], offsets[joint] + own_scale[joint] * reach[joint])
+            reach[parent] = np.maximum(reach[parent], distance_to_parent[joint] + own_scale[joint] * reach[joint])
 
-    inherited = np.maximum(inherited, _SMALLEST_SCALE)
-    arms = [inherited, inherited * own_scale * reach, inherited * np.maximum(reach, _SMALLEST_SCALED_REACH)]
-    on_angle = np.zeros((3, len(parents), 1), dtype=np.float32)
-    on_angle[1] = 1 / gauge.tolerance.radians
-    return Leverage(np.stack(arms) / gauge.tolerance.blocks, on_angle)
+    of_position = inherited_scale
+    of_rotation = inherited_scale * own_scale * reach
+    of_scale = inherited_scale * np.maximum(reach, _SMALLEST_REACH_OF_SCALE)
+    distance = np.stack([of_position, of_rotation, of_scale]) / meter.tolerance.blocks
+    angle = np.zeros((3, len(parents), 1), dtype=np.float32)
+    angle[ROTATION] = 1 / meter.tolerance.radians
+    return Sensitivity(distance, angle)
 
 
-def weights(parents: list[int], leverage: Leverage, bulges: Floats, moving: Floats) -> Floats:
-    """One over the error that each channel may have. `bulges` says how much each sample bends its curve."""
-    by_measure = []
-    for costs in (leverage.on_distance, leverage.on_angle):
-        # Keys go as the integral of the root of curvature over the root of the budget; this split minimises them.
-        inner = np.broadcast_to(costs, leverage.on_distance.shape)[..., 1:-1]
-        keys = 0.1 * moving * costs.any(axis=-1)
+def weights(parents: list[int], sensitivity: Sensitivity, sags: Floats, is_moving: Floats) -> Floats:
+    """Return one over the budget of each channel, with shape (3, joints, samples).
+
+    `sags` says how far each inner sample lies from the line between its neighbours, in the channel's own unit, with
+    shape (3, joints, samples - 2). `is_moving` has shape (3, joints), and is 1 for a channel that moves and else 0.
+    """
+    # The distance and the angle each have a tolerance to divide, and a channel must keep to the stricter result.
+    candidates = []
+    for effect in (sensitivity.distance, sensitivity.angle):
+        at_inner_samples = np.broadcast_to(effect, sensitivity.distance.shape)[..., 1:-1]
+        # A line's error grows with the square of its length. So with a share s, a channel takes about
+        # `keys / sqrt(s)` keys. The total of those is least if the shares are in proportion to `keys ** (2 / 3)`.
+        keys = _FEWEST_KEYS * is_moving * effect.any(axis=-1)
         for channel in np.flatnonzero(keys.any(axis=1)):
-            keys[channel] += np.sqrt(bulges[channel] * inner[channel]).sum(axis=-1)
-        by_measure.append(costs / _shares(parents, keys ** (2 / 3)).astype(np.float32)[..., None])
-    return np.asarray(np.maximum(*by_measure))
+            keys[channel] += np.sqrt(sags[channel] * at_inner_samples[channel]).sum(axis=-1)
+        shares = _shares(parents, keys ** (2 / 3))
+        candidates.append(effect / shares.astype(np.float32)[..., None])
+    return np.asarray(np.maximum(*candidates))
 
 
-def _shares(parents: list[int], needs: Floats) -> Floats:
-    own = (needs**_OPTIMISM).sum(axis=0)
-    above, below = own.copy(), np.zeros_like(own)
+def _shares(parents: list[int], demands: Floats) -> Floats:
+    """Return each channel's share of the tolerance, for `demands` of shape (3, joints).
+
+    A share is the channel's demand divided by that of the most demanding chain, from a root to a leaf, that its joint
+    is in. A channel that demands nothing gets 1.
+    """
+    own = (demands**_NORM_EXPONENT).sum(axis=0)
+    own_and_above = own.copy()
     for joint, parent in enumerate(parents):
         if parent != NO_PARENT:
-            above[joint] += above[parent]
+            own_and_above[joint] += own_and_above[parent]
+    most_below = np.zeros_like(own)
     for joint, parent in reversed(list(enumerate(parents))):
         if parent != NO_PARENT:
-            below[parent] = max(below[parent], own[joint] + below[joint])
-    busiest_chain = np.maximum(above + below, 1e-12) ** (1 / _OPTIMISM)
-    return np.where(needs > 0, needs / busiest_chain, 1.0)
+            most_below[parent] = max(most_below[parent], own[joint] + most_below[joint])
+    of_chain = np.maximum(own_and_above + most_below, 1e-12) ** (1 / _NORM_EXPONENT)
+    return np.where(demands > 0, demands / of_chain, 1.0)

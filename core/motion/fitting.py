@@ -1,4 +1,12 @@
-"""Fits a clip, replays the written numbers against Blender, tightens, and says what is left."""
+"""Fits linear keys to a sampled clip, and measures how well the game will play them.
+
+The fitter makes a first choice of keys, has the format write them, and replays the written numbers by the game's rules.
+It compares that with Blender's pose at every sample, adds keys where the error is too large, and replays again. What is
+still over the tolerance at the end becomes a finding.
+
+Some error is unavoidable: position, rotation and scale cannot express a sheared pose, however many keys there are. The
+fitter measures that error first, and spends no keys on it.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,20 +24,23 @@ from ..report.findings import ClipResult, Finding, Report, Worst
 from ..report.templates import frame_text
 from . import budget
 from .encoding import Encoding
-from .key_selection import FIT_LIMIT, Keying
-from .pose_error import Gauge, Tolerance
+from .key_selection import ERROR_AT_SAMPLES, KeySelection
+from .pose_error import PoseErrorMeter, Tolerance
 from .samples import stretches
 from .sampling import Motion
 from .skeleton import Skeleton
 from .timeline import Timeline
-from .wide_rotations import turns_within_a_tick
+from .wide_rotations import wide_rotations_within_ticks
 
 _MOST_REPLAYS = 40
+_ROOM_ABOVE_UNAVOIDABLE = 0.03
+"""The keys may always add so many tolerances to the unavoidable error."""
+_SAME_LENGTH_SECONDS = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class _Errors:
-    """By sample and joint, with 1 at the tolerance."""
+    """The errors of a clip in tolerances, with shape (samples, joints), and the time of each sample."""
 
     times: Floats
     angles: Floats
@@ -41,145 +52,220 @@ class _Errors:
 
 
 class ClipFitter:
+    """Fits one clip of one skeleton for one encoding."""
+
     def __init__(self, clip: Clip[object], skeleton: Skeleton, encoding: Encoding, report: Report) -> None:
-        self._clip, self._skeleton, self._encoding, self._report = clip, skeleton, encoding, report
-        self._gauge = Gauge(skeleton, Tolerance(clip.tolerance))
+        self._clip = clip
+        self._skeleton = skeleton
+        self._encoding = encoding
+        self._report = report
+        self._tolerance = Tolerance(clip.tolerance)
+        self._meter = PoseErrorMeter(skeleton, self._tolerance)
 
     def fit(self, motion: Motion, identifier: str) -> tuple[Json, ClipResult]:
         """Return the clip as the format writes it, and its measured error. Its findings go to the report."""
-        skeleton, encoding = self._skeleton, self._encoding
-        poses = skeleton.short_poses(motion.samples)
-        sampled = self._looped(Timeline(motion.times, poses, skeleton.local_poses(motion.samples), motion.instants))
-        if encoding.tick:
-            self._report.add(*turns_within_a_tick(self._clip, skeleton, sampled, encoding.tick))
-            timeline = sampled.on_ticks(encoding.tick)
-            leverage = budget.leverage(skeleton.parents, timeline.local, self._gauge)
-            turned = encoding.rotation_values(timeline.local.rotation)
-        else:
-            leverage = budget.leverage(skeleton.parents, sampled.local, self._gauge)
-            timeline, turned = sampled.smooth_enough(encoding, leverage.largest[1].max(axis=1))
-            leverage = (
-                leverage if timeline is sampled else budget.leverage(skeleton.parents, timeline.local, self._gauge)
-            )
+        skeleton, tick = self._skeleton, self._encoding.tick
+        poses = skeleton.poses_float32(motion.samples)
+        sampled = Timeline(motion.times, poses, skeleton.local_poses(motion.samples), motion.unsplittable)
+        sampled = self._check_and_close_loop(sampled)
+        if tick:
+            self._report.add(*wide_rotations_within_ticks(self._clip, skeleton, sampled, tick))
 
-        floor = self._floor(timeline, skeleton.is_exact_for(motion.samples))
-        keying = Keying(timeline, turned, skeleton.parents, leverage, encoding)
-        for _ in range(_MOST_REPLAYS):
-            written = encoding.write(keying.tracks())
-            errors = self._errors(timeline, written)
-            excess = errors.angles - _limit(floor.angles), errors.distances - _limit(floor.distances)
-            if max(excess[0].max(), excess[1].max()) <= 0 or not keying.tighten(*excess):
-                break
+        timeline, keys = self._first_keys(sampled)
+        unavoidable = self._unavoidable_errors(timeline, skeleton.has_exact_local_poses(motion.samples))
+        written, errors = self._write_within_limits(timeline, keys, unavoidable)
+        self._report.add(*self._over_tolerance_findings(errors, unavoidable))
+        if motion.unresolved_frame is not None:
+            self._report.add(self._jitter_finding(motion.unresolved_frame))
 
-        self._report.add(*self._shortfalls(errors, floor, motion))
-        between_ticks = self._between_ticks(sampled, timeline, written) if encoding.tick else ()
+        angle, distance = self._worst(errors)
+        angle_between_ticks = distance_between_ticks = None
+        if tick:
+            angle_between_ticks, distance_between_ticks = self._check_between_ticks(sampled, timeline, written)
         result = ClipResult(
-            self._clip.source,
-            identifier,
-            round(float(timeline.times[-1]), 6),
-            encoding.count_keys(written),
-            len(json_write.encode(written)),
-            *self._worst(errors),
-            *between_ticks,
+            name=self._clip.source,
+            identifier=identifier,
+            length=round(float(timeline.times[-1]), 6),
+            keys=self._encoding.count_keys(written),
+            bytes=len(json_write.encode(written)),
+            angle=angle,
+            distance=distance,
+            angle_between_ticks=angle_between_ticks,
+            distance_between_ticks=distance_between_ticks,
         )
         return written, result
 
-    def _errors(self, timeline: Timeline, written: Json) -> _Errors:
-        player = self._encoding.player(written)
-        return self._measured(timeline, lambda rows: player(timeline.times[rows]))
-
-    def _measured(self, timeline: Timeline, played: Callable[[slice], Floats], first_row: int = 0) -> _Errors:
-        angles, distances = np.zeros((2, len(self._skeleton.joints), len(timeline.times))).swapaxes(1, 2)
-        for rows in stretches(len(angles), angles.shape[1], first_row):
-            both = timeline.planes[..., rows], played(rows).astype(np.float32, copy=False)
-            angles[rows], distances[rows] = self._gauge.angles(*both), self._gauge.distances(*both)
-        return _Errors(timeline.times, angles, distances)
-
-    def _floor(self, timeline: Timeline, is_exact: bool) -> _Errors:
-        """What a key on every sample would miss by. If the poses are exact, only a loop's closing can."""
-        local = timeline.local
-
-        def played(rows: slice) -> Floats:
-            linear = rotations.matrix_planes(local.rotation[rows].T) * local.scale[rows].T
-            return transform_stack.chain(
-                transform_stack.composed(local.position[rows].T, linear), self._skeleton.parents
-            )
-
-        return self._measured(timeline, played, len(timeline.times) - 1 if is_exact else 0)
-
-    def _worst(self, errors: _Errors) -> tuple[Worst, Worst]:
-        def worst(shares: Floats, unit: float) -> Worst:
-            sample, joint = np.unravel_index(shares.argmax(), shares.shape)
-            time = float(errors.times[sample])
-            error = round(float(shares[sample, joint]) * unit, 5)
-            return Worst(error, self._skeleton.names[joint], round(time, 6), self._clip.frame_at(time))
-
-        tolerance = self._gauge.tolerance
-        return worst(errors.angles, tolerance.degrees), worst(errors.distances, tolerance.pixels)
-
-    def _looped(self, timeline: Timeline) -> Timeline:
+    def _check_and_close_loop(self, timeline: Timeline) -> Timeline:
+        """Return the timeline, closed exactly if it is a loop whose ends match. Report ends that do not suit Loop."""
         clip = self._clip
-        seam = self._gauge.errors(timeline.planes[..., :1], timeline.planes[..., -1:])[0]
-        ends_match = seam.max() <= FIT_LIMIT
+        gaps = self._meter.errors(timeline.poses[..., :1], timeline.poses[..., -1:])[0]
+        ends_match = gaps.max() <= ERROR_AT_SAMPLES
         if clip.loop is Loop.LOOP:
             if ends_match:
-                return timeline.closed()
-            bone = self._skeleton.names[int((seam > FIT_LIMIT).argmax())]
-            message = f'"{clip.source}" loops, but bone "{bone}" does not end as it starts, so it will jump.'
-            self._report.add(codes.LOOP_SEAM(message, bone=bone, clip=clip.source, frame=clip.last_frame))
+                return timeline.with_closed_loop()
+            bone = self._skeleton.names[int((gaps > ERROR_AT_SAMPLES).argmax())]
+            template = (
+                'The clip "{clip}" loops, but the bone "{bone}" does not end in the pose that it starts in. '
+                "It will jump each time the clip starts again."
+            )
+            args = {"clip": clip.source, "bone": bone}
+            self._report.add(codes.LOOP_SEAM(template, args=args, bone=bone, clip=clip.source, frame=clip.last_frame))
         elif ends_match and clip.loop_is_guessed:
-            message = f'"{clip.source}" ends as it starts, and is exported to play once.'
-            self._report.add(codes.COULD_LOOP(message, clip=clip.source))
+            template = 'The clip "{clip}" ends in the pose that it starts in, but it is exported to play only once.'
+            self._report.add(codes.COULD_LOOP(template, args={"clip": clip.source}, clip=clip.source))
         return timeline
 
-    def _shortfalls(self, errors: _Errors, floor: _Errors, motion: Motion) -> Iterator[Finding]:
-        clip, tolerance = self._clip, self._gauge.tolerance
-        largest = errors.largest
-        over = largest.max(axis=0) > 1
-        for joint, parent in enumerate(self._skeleton.parents):
-            # A child merely inherits the fault, so only the first joint down each chain is named.
-            if not over[joint] or (parent != NO_PARENT and over[parent]):
-                continue
-            sample, bone = int(largest[:, joint].argmax()), self._skeleton.names[joint]
-            frame = clip.frame_at(float(errors.times[sample]))
-            message = (
-                f'In "{clip.source}" at frame {frame_text(frame)}, bone "{bone}" is '
-                f"{errors.angles[sample, joint] * tolerance.degrees:.2f}° and "
-                f"{errors.distances[sample, joint] * tolerance.pixels:.2f} px from Blender's pose, because "
-            )
-            if floor.largest[sample, joint] > FIT_LIMIT / 2:
-                code, why = (codes.POSE_NOT_HELD, "it is sheared or undoes its parent's scale, which no key can hold.")
-            else:
-                code, why = (codes.OVER_TOLERANCE, "it moves faster than the file's times and digits can follow.")
-            yield code(message + why, bone=bone, clip=clip.source, frame=frame)
-        if (frame_missed := motion.unresolved_frame) is not None:
-            yield codes.OVER_TOLERANCE(
-                f'"{clip.source}" jitters faster than it can be sampled, most of all near frame '
-                f"{frame_text(frame_missed)}, so its error between samples is unknown.",
-                clip=clip.source,
-                frame=frame_missed,
-            )
+    def _first_keys(self, sampled: Timeline) -> tuple[Timeline, KeySelection]:
+        """Return the timeline on which the encoding can have its keys, and the first choice of keys on it."""
+        encoding, parents = self._encoding, self._skeleton.parents
+        if encoding.tick:
+            timeline = sampled.on_ticks(encoding.tick)
+            sensitivity = budget.sensitivity_of(parents, timeline.local, self._meter)
+            rotation_values = encoding.rotation_values(timeline.local.rotation)
+        else:
+            sensitivity = budget.sensitivity_of(parents, sampled.local, self._meter)
+            timeline, rotation_values = sampled.refined_for(encoding, sensitivity.largest[budget.ROTATION].max(axis=1))
+            if timeline is not sampled:
+                sensitivity = budget.sensitivity_of(parents, timeline.local, self._meter)
+        return timeline, KeySelection(timeline, rotation_values, parents, sensitivity, encoding)
 
-    def _between_ticks(self, sampled: Timeline, ticks: Timeline, written: Json) -> tuple[Worst, Worst]:
+    def _write_within_limits(
+        self, timeline: Timeline, keys: KeySelection, unavoidable: _Errors
+    ) -> tuple[Json, _Errors]:
+        """Return the written clip and its errors, after adding keys for as long as they are needed and can help."""
+        angle_limits = _error_limits(unavoidable.angles)
+        distance_limits = _error_limits(unavoidable.distances)
+        for _ in range(_MOST_REPLAYS):
+            written = self._encoding.write(keys.tracks())
+            errors = self._replay(timeline, written)
+            angle_excess = errors.angles - angle_limits
+            distance_excess = errors.distances - distance_limits
+            if max(angle_excess.max(), distance_excess.max()) <= 0:
+                break
+            if not keys.add_keys_for(angle_excess, distance_excess):
+                break
+        return written, errors
+
+    def _replay(self, timeline: Timeline, written: Json) -> _Errors:
+        """Return the errors of the written clip, as the game plays it at each sample of the timeline."""
+        player = self._encoding.player(written)
+        return self._measure(timeline, lambda batch: player(timeline.times[batch]))
+
+    def _unavoidable_errors(self, timeline: Timeline, has_exact_local_poses: bool) -> _Errors:
+        """Return the errors that would remain with a key on every sample."""
+        local = timeline.local
+
+        def poses_from_local(batch: slice) -> Floats:
+            linear = rotations.matrix_planes(local.rotation[batch].T) * local.scale[batch].T
+            stack = transform_stack.composed(local.position[batch].T, linear)
+            return transform_stack.chain(stack, self._skeleton.parents)
+
+        if has_exact_local_poses:
+            # Only the last sample can be off, because closing a loop replaces it.
+            return self._measure(timeline, poses_from_local, first_sample=len(timeline.times) - 1)
+        return self._measure(timeline, poses_from_local)
+
+    def _measure(self, timeline: Timeline, poses_of: Callable[[slice], Floats], first_sample: int = 0) -> _Errors:
+        """Return the errors of the stacks that `poses_of` gives for batches of samples. Earlier samples get zero."""
+        joint_count, sample_count = len(self._skeleton.joints), len(timeline.times)
+        # The meter's results lie in memory joint by joint, and copying them is faster into the same layout.
+        angles = np.zeros((sample_count, joint_count), order="F")
+        distances = np.zeros((sample_count, joint_count), order="F")
+        for batch in stretches(sample_count, joint_count, first_sample):
+            true = timeline.poses[..., batch]
+            played = poses_of(batch).astype(np.float32, copy=False)
+            angles[batch] = self._meter.angles(true, played)
+            distances[batch] = self._meter.distances(true, played)
+        return _Errors(timeline.times, angles, distances)
+
+    def _worst(self, errors: _Errors) -> tuple[Worst, Worst]:
+        """Return the largest angle in degrees and the largest distance in pixels, each with its bone and time."""
+
+        def worst(in_tolerances: Floats, tolerance: float) -> Worst:
+            sample, joint = np.unravel_index(in_tolerances.argmax(), in_tolerances.shape)
+            time = float(errors.times[sample])
+            error = round(float(in_tolerances[sample, joint]) * tolerance, 5)
+            return Worst(error, self._skeleton.names[joint], round(time, 6), self._clip.frame_at(time))
+
+        return worst(errors.angles, self._tolerance.degrees), worst(errors.distances, self._tolerance.pixels)
+
+    def _over_tolerance_findings(self, errors: _Errors, unavoidable: _Errors) -> Iterator[Finding]:
+        """Yield a warning for each joint that is over the tolerance, unless it only inherits that from its parent."""
         clip = self._clip
-        if ticks.times[-1] - sampled.times[-1] > 1e-4:
-            message = f'"{clip.source}" is {clip.length:.3f} s long, and ends on the tick at {ticks.times[-1]:.2f} s.'
-            self._report.add(codes.LENGTH_ON_TICK(message, clip=clip.source))
-        errors = self._errors(sampled, written)
+        largest = errors.largest
+        is_over = largest.max(axis=0) > 1
+        for joint, parent in enumerate(self._skeleton.parents):
+            if not is_over[joint] or (parent != NO_PARENT and is_over[parent]):
+                continue
+            sample = int(largest[:, joint].argmax())
+            bone = self._skeleton.names[joint]
+            frame = clip.frame_at(float(errors.times[sample]))
+            args = {
+                "clip": clip.source,
+                "bone": bone,
+                "frame": frame_text(frame),
+                "degrees": f"{errors.angles[sample, joint] * self._tolerance.degrees:.2f}",
+                "pixels": f"{errors.distances[sample, joint] * self._tolerance.pixels:.2f}",
+            }
+            if unavoidable.largest[sample, joint] > ERROR_AT_SAMPLES / 2:
+                template = (
+                    'In the clip "{clip}", the bone "{bone}" will be off by {degrees}° and {pixels} px at frame '
+                    "{frame}. It is sheared there or undoes its parent's scale, and keys cannot hold such a pose."
+                )
+                yield codes.POSE_NOT_HELD(template, args=args, bone=bone, clip=clip.source, frame=frame)
+            else:
+                template = (
+                    'In the clip "{clip}", the bone "{bone}" will be off by {degrees}° and {pixels} px at frame '
+                    "{frame}. It moves too fast there for keys with rounded times and values to follow it."
+                )
+                yield codes.OVER_TOLERANCE(template, args=args, bone=bone, clip=clip.source, frame=frame)
+
+    def _jitter_finding(self, frame: float) -> Finding:
+        return codes.OVER_TOLERANCE(
+            'The clip "{clip}" jitters faster than it can be sampled, most of all near frame {frame}. '
+            "Between the samples, it may be further off than the tolerance allows.",
+            args={"clip": self._clip.source, "frame": frame_text(frame)},
+            clip=self._clip.source,
+            frame=frame,
+        )
+
+    def _check_between_ticks(self, sampled: Timeline, on_ticks: Timeline, written: Json) -> tuple[Worst, Worst]:
+        """Return the worst angle and distance at all samples, and report what keys on ticks change about the clip."""
+        clip = self._clip
+        if on_ticks.times[-1] - sampled.times[-1] > _SAME_LENGTH_SECONDS:
+            finding = codes.LENGTH_ON_TICK(
+                'The clip "{clip}" is {length} s long. It must end on a tick, so it will last {played} s in the game.',
+                args={"clip": clip.source, "length": f"{clip.length:.3f}", "played": f"{on_ticks.times[-1]:.2f}"},
+                clip=clip.source,
+            )
+            self._report.add(finding)
+
+        errors = self._replay(sampled, written)
         angle, distance = self._worst(errors)
         if errors.largest.max() > 1:
-            self._report.add(
-                codes.BETWEEN_TICKS(
-                    f'Between ticks, "{clip.source}" is up to {angle.error:.2f}° (bone "{angle.bone}") and '
-                    f'{distance.error:.2f} px (bone "{distance.bone}") from Blender\'s pose.',
-                    bone=angle.bone,
-                    clip=clip.source,
-                    frame=angle.frame,
-                )
+            finding = codes.BETWEEN_TICKS(
+                'This target has keys only on ticks. Between them, the clip "{clip}" will be off by up to {degrees}° '
+                'at the bone "{angle_bone}", and by up to {pixels} px at the bone "{distance_bone}".',
+                args={
+                    "clip": clip.source,
+                    "degrees": f"{angle.error:.2f}",
+                    "angle_bone": angle.bone,
+                    "pixels": f"{distance.error:.2f}",
+                    "distance_bone": distance.bone,
+                },
+                bone=angle.bone,
+                clip=clip.source,
+                frame=angle.frame,
             )
+            self._report.add(finding)
         return angle, distance
 
 
-def _limit(floor: Floats) -> Floats:
-    """Where even a key on every sample would miss, more keys are not spent on the miss."""
-    return np.where(floor < 1, np.maximum(FIT_LIMIT, floor + 0.03), floor + FIT_LIMIT)
+def _error_limits(unavoidable: Floats) -> Floats:
+    """Return the error above which keys are added, given the unavoidable error. Both are in tolerances.
+
+    Where the tolerance can still be met, the keys get only the room that is left. Where it cannot, they get their
+    usual room on top of the unavoidable error.
+    """
+    where_reachable = np.maximum(ERROR_AT_SAMPLES, unavoidable + _ROOM_ABOVE_UNAVOIDABLE)
+    return np.where(unavoidable < 1, where_reachable, unavoidable + ERROR_AT_SAMPLES)

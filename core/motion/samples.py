@@ -1,6 +1,7 @@
-"""Blender's evaluated poses, in batches."""
+"""The poses that Blender evaluated for a clip, and the batches in which a long clip is worked through."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,72 +12,93 @@ import numpy as np
 from ..linalg.arrays import Floats, Ints
 
 _POSES_AT_ONCE = 20_000
+"""The number of joints times samples in a batch. So many transforms still fit into the processor's cache."""
 _FEWEST_SAMPLES_AT_ONCE = 100
 
 
 def stretches(samples: int, joints: int, first: int = 0) -> list[slice]:
-    """Rows to work on at once: few enough to stay in the processor's cache, however long the clip."""
-    count = -(-(samples - first) // max(_POSES_AT_ONCE // joints, _FEWEST_SAMPLES_AT_ONCE))
-    ends = np.linspace(first, samples, count + 1).astype(int).tolist()
-    return list(itertools.starmap(slice, itertools.pairwise(ends)))
+    """Return slices that divide the samples from `first` up to `samples` into batches of about equal size."""
+    largest_batch = max(_POSES_AT_ONCE // joints, _FEWEST_SAMPLES_AT_ONCE)
+    count = math.ceil((samples - first) / largest_batch)
+    bounds = np.linspace(first, samples, count + 1).astype(int).tolist()
+    return [slice(start, stop) for start, stop in itertools.pairwise(bounds)]
 
 
 class Turns(NamedTuple):
-    """The bones' own transforms where they are all there is, and the scale is even. Along the model's axes."""
+    """The bones' own rotation, location and scale channels, expressed along the axes of model space."""
 
     rotation: Floats
+    """Unit quaternions, with shape (4, bones + 1, samples)."""
     offset: Floats
+    """The location in blocks, with shape (3, bones + 1, samples)."""
     scale: Floats
+    """The scale, with shape (3, bones + 1, samples). It is positive, and the same on all three axes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Blender's evaluated poses. Every array ends in bone and sample, and the armature object follows the last bone."""
+    """The poses of every bone of a model at some frames.
+
+    The last two axes of each array are (bones + 1, samples). The armature object comes after the last bone, so the
+    index -1 reaches it.
+    """
 
     deformations: Floats
-    """As planes: what takes a point of the bone from rest to its pose, in model space."""
+    """A stack of the transforms that take a point of each bone from its rest position to its pose, in model space."""
     own_deformations: Floats
-    """The same from the bone's own location, rotation and scale alone: no parent and no constraint."""
+    """The same for the bone's own location, rotation and scale alone, without its parents and constraints."""
     scale_signs: Floats
-    turns: Turns | None = None
+    """The sign of the bone's own scale along each of its axes, with shape (3, bones + 1, samples)."""
+    own_channels: Turns | None = None
+    """The bones' channels, if nothing else moves the rig and every scale is uniform. They save splitting matrices."""
 
     @staticmethod
     def joined(batches: "Sequence[Samples]", order: Ints) -> "Samples":
-        """The samples of all the batches, in this order."""
-        return batches[0] if len(batches) == 1 else _Joined(batches, order)
+        """Return the samples of all batches as one. Its sample `i` is sample `order[i]` of the batches laid end to end.
 
-    def mapped(self, by_sample: "Callable[[Samples], Floats]") -> Floats:
-        """For a function that takes each sample by itself, and keeps the samples along the last axis."""
-        return by_sample(self)
+        A single batch must be in order already.
+        """
+        if len(batches) == 1:
+            return batches[0]
+        return _JoinedSamples(batches, order)
+
+    def map_batches(self, function: "Callable[[Samples], Floats]") -> Floats:
+        """Return `function(self)`, computed one batch at a time if the samples were joined from several.
+
+        The function must treat each sample independently, and return an array whose last axis is the samples.
+        """
+        return function(self)
 
 
-def _in_order(arrays: Sequence[Floats], order: Ints) -> Floats:
-    """Joins them along the last axis."""
-    return np.concatenate(arrays, axis=-1).take(order, axis=-1)
-
-
-class _Joined(Samples):
-    """The arrays are large, and a clip seldom needs them all, so each is put together when it is asked for."""
+class _JoinedSamples(Samples):
+    """Samples from several batches. The arrays are large and seldom all needed, so each is joined on first use."""
 
     _batches: Sequence[Samples]
     _order: Ints
 
     def __init__(self, batches: Sequence[Samples], order: Ints) -> None:
-        turns = [batch.turns for batch in batches if batch.turns]
-        joined = (_in_order(each, order) for each in zip(*turns, strict=True))
-        vars(self).update(_batches=batches, _order=order, turns=Turns(*joined) if len(turns) == len(batches) else None)
+        channels = [batch.own_channels for batch in batches if batch.own_channels]
+        own_channels = None
+        if len(channels) == len(batches):
+            own_channels = Turns(*(_join(arrays, order) for arrays in zip(*channels, strict=True)))
+        # The base class is frozen, so its fields cannot be assigned in the usual way.
+        vars(self).update(_batches=batches, _order=order, own_channels=own_channels)
 
     @cached_property
     def deformations(self) -> Floats:
-        return self.mapped(lambda batch: batch.deformations)
+        return self.map_batches(lambda batch: batch.deformations)
 
     @cached_property
     def own_deformations(self) -> Floats:
-        return self.mapped(lambda batch: batch.own_deformations)
+        return self.map_batches(lambda batch: batch.own_deformations)
 
     @cached_property
     def scale_signs(self) -> Floats:
-        return self.mapped(lambda batch: batch.scale_signs)
+        return self.map_batches(lambda batch: batch.scale_signs)
 
-    def mapped(self, by_sample: Callable[[Samples], Floats]) -> Floats:
-        return _in_order([by_sample(batch) for batch in self._batches], self._order)
+    def map_batches(self, function: Callable[[Samples], Floats]) -> Floats:
+        return _join([function(batch) for batch in self._batches], self._order)
+
+
+def _join(arrays: Sequence[Floats], order: Ints) -> Floats:
+    return np.concatenate(arrays, axis=-1).take(order, axis=-1)

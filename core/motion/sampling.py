@@ -1,4 +1,12 @@
-"""Chooses the frames at which Blender is asked for its pose: densely where the motion bends."""
+"""Chooses the frames at which Blender is asked for its pose.
+
+The fitter sees the motion only at the samples, so between two neighbours the motion must be nearly a straight line.
+Sampling starts with every whole frame and every key, and two more frames between each pair of those. From the
+acceleration at the samples, it then estimates how far the motion deviates from a straight line in each interval. It
+splits the intervals that deviate too far, and repeats this until none is left.
+
+A jump never becomes straight. Its interval is halved until it is too short to split, and can then become a step.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,139 +16,222 @@ import numpy as np
 
 from ..linalg.arrays import Flags, Floats, Ints, floats
 from ..model.clip import Clip
-from .pose_error import Gauge, Tolerance
+from .pose_error import PoseErrorMeter, Tolerance
 from .samples import Samples, stretches
 from .skeleton import Skeleton
 
 Evaluate = Callable[[Floats], Samples]
+"""A function that returns the poses at an array of Blender's frames."""
 
-UNSEEN_ERROR = 0.1
-"""The share of the tolerance by which the motion may stray from a straight line between two samples."""
-_INSTANT = 2e-5
-"""Seconds. An interval under twice this is not split, and a change within it is a step."""
-# No whole number of turns in a frame brings both of these back to the first pose.
-_PROBES = floats([0.309017, 0.654508])
-_MOST_SAMPLES_A_FRAME = 200
-_BATCH = 256
-_MOST_PIECES = 6
-_SMOOTH = 0.3
-"""An arc's acceleration changes by under this share from one sample to the next."""
+ERROR_BETWEEN_SAMPLES = 0.1
+"""How far the motion may deviate from a straight line within an interval, in tolerances."""
+
+_RESOLUTION_SECONDS = 2e-5
+_RESOLUTION_FRAMES = 5e-4
+"""Blender takes a frame within 0.0001 of a key for the key itself, so a sample must keep further away than that."""
+_PROBE_FRACTIONS = floats([0.309017, 0.654508])
+"""Where the two extra samples lie between frames. No whole number of turns brings both back to the first pose."""
+_MOST_SAMPLES_PER_FRAME = 200
+_SPARE_FRAMES = 10
+"""The limit on samples counts this many more frames, so that a very short clip can still be resolved."""
+_INTERVALS_AT_ONCE = 256
+_MOST_ARC_PIECES = 6
+_SMOOTH_CHANGE = 0.3
+"""On a smooth arc, the acceleration changes by less than this share of itself from one sample to the next."""
+_KINK_WEIGHT = 3
+"""How much a change of acceleration adds to the estimated deviation, compared with the acceleration itself."""
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
+    """The sampled poses of one clip."""
+
     frames: Floats
+    """Blender's frame of each sample, rising."""
     times: Floats
+    """The time of each sample, in seconds from the start of the clip."""
     samples: Samples
-    instants: Flags
-    """For each interval between samples, whether it is too short to split."""
+    unsplittable: Flags
+    """For each interval, whether it is too short to split. Only such an interval can hold a step."""
     unresolved_frame: float | None = None
-    """Where the motion still strayed when the limit on samples was reached."""
+    """If sampling stopped at its limit on samples, the frame near which the motion still deviated the most."""
 
 
 def landmark_frames(clip: Clip[object]) -> Floats:
-    """Both ends, every whole frame and key, and the moment before each step."""
-    whole = np.arange(math.ceil(clip.first_frame), clip.last_frame)
-    return _distinct(clip, whole, _corner_frames(clip))
+    """Return the rising frames of both ends of the clip, its whole frames, its keys and the moment before each step."""
+    whole_frames = np.arange(math.ceil(clip.first_frame), clip.last_frame)
+    return _distinct_frames(clip, whole_frames, _corner_frames(clip))
 
 
 def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Floats | None = None) -> Motion:
-    """The clip's motion, at its landmarks, the frames in `also`, and wherever a straight line would miss."""
-    gauge = Gauge(skeleton, Tolerance(clip.tolerance))
-    instant = _instant(clip)
-    landmarks = landmark_frames(clip)
-    widths = np.diff(landmarks)
-    probes = (landmarks[:-1, None] + widths[:, None] * _PROBES)[widths > 4 * instant]
-    frames = _distinct(clip, landmarks, probes.ravel(), floats([]) if also is None else also)
+    """Return the clip's motion, sampled so densely that every joint moves nearly straight within each interval.
 
-    def in_batches(wanted: Floats) -> list[Samples]:
-        return [evaluate(wanted[rows]) for rows in stretches(len(wanted), len(skeleton.joints))]
+    `also` has further frames that must be among the samples.
+    """
 
-    batches, measured = in_batches(frames), list[Floats]()
-    rows: Ints = np.arange(len(frames))
-    suspects: Ints = rows[:-1]
-    limit = len(frames) + _MOST_SAMPLES_A_FRAME * (clip.last_frame - clip.first_frame + 10)
-    unresolved, corner_frames = None, _corner_frames(clip)
+    def evaluate_in_batches(wanted: Floats) -> list[Samples]:
+        return [evaluate(wanted[batch]) for batch in stretches(len(wanted), len(skeleton.joints))]
+
+    meter = PoseErrorMeter(skeleton, Tolerance(clip.tolerance))
+    resolution = _resolution(clip)
+    corner_frames = _corner_frames(clip)
+    frames = _initial_frames(clip, also)
+    most_samples = len(frames) + _MOST_SAMPLES_PER_FRAME * (clip.last_frame - clip.first_frame + _SPARE_FRAMES)
+
+    # The poses stay in the order in which they were evaluated. `order[i]` is the place of `frames[i]` among them.
+    batches = evaluate_in_batches(frames)
+    order: Ints = np.arange(len(frames))
+    coordinates: list[Floats] = []
+    unchecked: Ints = np.arange(len(frames) - 1)
+    unresolved_frame = None
     while True:
         widths = np.diff(frames)
-        instants = widths <= 2 * instant
-        suspects = suspects[~instants[suspects]]
-        if not len(suspects):
+        unsplittable = widths <= 2 * resolution
+        unchecked = unchecked[~unsplittable[unchecked]]
+        if not len(unchecked):
             break
-        measured += [gauge.features(skeleton.short_poses(batch)) for batch in batches[len(measured) :]]
-        features = np.concatenate(measured, axis=-1) if len(measured) > 1 else measured[0]
-        corners = np.isin(frames, corner_frames)
-        corners[:-1] |= instants
-        corners[1:] |= instants
-        chunks = np.array_split(suspects, math.ceil(len(suspects) / _BATCH))
-        straying, is_smooth = np.concatenate(
-            [_straying(frames, features, rows, corners, each) for each in chunks], axis=1
-        )
-        # An arc is cut at once into pieces that are fine enough. Anything else is halved, and looked at again.
-        is_arc = (
-            (is_smooth > 0) & (straying < _MOST_PIECES**2 * UNSEEN_ERROR) & (widths[suspects] > _MOST_PIECES * instant)
-        )
-        added = np.ceil(np.sqrt(np.where(is_arc, straying, 0) / UNSEEN_ERROR)).astype(np.int64)
-        added = np.where(straying > UNSEEN_ERROR, np.maximum(added - 1, 1), 0)
-        if len(frames) + added.sum() > limit:
-            unresolved = float(frames[suspects[straying.argmax()]])
-        if not added.any() or unresolved is not None:
+
+        for batch in batches[len(coordinates) :]:
+            coordinates.append(meter.error_coordinates(skeleton.poses_float32(batch)))
+        is_corner = np.isin(frames, corner_frames)
+        is_corner[:-1] |= unsplittable
+        is_corner[1:] |= unsplittable
+        deviations, is_smooth = _estimate_deviations(frames, coordinates, order, is_corner, unchecked)
+        counts, is_arc = _samples_to_add(deviations, is_smooth, widths[unchecked], resolution)
+        if len(frames) + counts.sum() > most_samples:
+            unresolved_frame = float(frames[unchecked[deviations.argmax()]])
             break
-        split, numbers = np.repeat(suspects, added), np.arange(added.sum())
-        shares = (numbers + 1 - np.repeat(np.cumsum(added) - added, added)) / np.repeat(added + 1, added)
-        batches += in_batches(middles := _as_blender_frames(frames[split] + widths[split] * shares))
-        rows, frames = np.insert(rows, split + 1, len(frames) + numbers), np.insert(frames, split + 1, middles)
-        unsure = (split + 1 + numbers)[np.repeat(~is_arc, added)]
-        suspects = np.unique(np.clip(unsure[:, None] + np.arange(-3, 3), 0, len(frames) - 2))
+        if not counts.any():
+            break
+
+        intervals = np.repeat(unchecked, counts)
+        new_frames = _as_blender_frames(frames[intervals] + widths[intervals] * _even_fractions(counts))
+        batches += evaluate_in_batches(new_frames)
+        numbers = np.arange(len(new_frames))
+        order = np.insert(order, intervals + 1, len(frames) + numbers)
+        frames = np.insert(frames, intervals + 1, new_frames)
+
+        # An arc is finished. Any other new sample changes the estimates of the three intervals on each side of it.
+        new_samples = intervals + 1 + numbers
+        midpoints = new_samples[np.repeat(~is_arc, counts)]
+        unchecked = np.unique(np.clip(midpoints[:, None] + np.arange(-3, 3), 0, len(frames) - 2))
 
     times = np.round((frames - frames[0]) / clip.fps, 9)
-    return Motion(frames, times, Samples.joined(batches, rows), instants, unresolved)
+    return Motion(frames, times, Samples.joined(batches, order), unsplittable, unresolved_frame)
 
 
-def _straying(frames: Floats, features: Floats, rows: Ints, corners: Flags, intervals: Ints) -> Floats:
-    """An estimate, in tolerances, of how far the motion leaves the chord of each interval; and 1 if it is an arc.
+def _initial_frames(clip: Clip[object], also: Floats | None) -> Floats:
+    frames = landmark_frames(clip)
+    widths = np.diff(frames)
+    probes = frames[:-1, None] + widths[:, None] * _PROBE_FRACTIONS
+    has_room = widths > 4 * _resolution(clip)
+    if also is None:
+        also = floats([])
+    return _distinct_frames(clip, frames, probes[has_room].ravel(), also)
 
-    A smooth arc sags by an eighth of its acceleration. A kink or a step hides from that, but shows as a
-    change in acceleration from one sample to the next. At a key the curve may break, so nothing counts there.
+
+def _samples_to_add(deviations: Floats, is_smooth: Flags, widths: Floats, resolution: float) -> tuple[Ints, Flags]:
+    """Return how many samples to add to each interval, and whether it is an arc that needs no further check.
+
+    Cutting an arc into n pieces divides its deviation by n squared, so it gets all the samples that it needs at once.
+    Any other interval that deviates too far gets one sample, in its middle.
+    """
+    needs_few_pieces = deviations < _MOST_ARC_PIECES**2 * ERROR_BETWEEN_SAMPLES
+    is_arc = is_smooth & needs_few_pieces & (widths > _MOST_ARC_PIECES * resolution)
+    pieces = np.ceil(np.sqrt(np.where(is_arc, deviations, 0) / ERROR_BETWEEN_SAMPLES)).astype(np.int64)
+    counts = np.where(deviations > ERROR_BETWEEN_SAMPLES, np.maximum(pieces - 1, 1), 0)
+    return counts, is_arc
+
+
+def _even_fractions(counts: Ints) -> Floats:
+    """Return `count` evenly spaced fractions for each count in turn. The counts [1, 0, 2] give [1/2, 1/3, 2/3]."""
+    starts = np.cumsum(counts) - counts
+    numerators = np.arange(counts.sum()) + 1 - np.repeat(starts, counts)
+    return np.asarray(numerators / np.repeat(counts + 1, counts))
+
+
+def _estimate_deviations(
+    frames: Floats, coordinates: list[Floats], order: Ints, is_corner: Flags, intervals: Ints
+) -> tuple[Floats, Flags]:
+    """Return each interval's deviation from a straight line, in tolerances, and whether the motion is smooth there.
+
+    `coordinates` has the error coordinates of each batch, and `order` has each frame's place among them.
+
+    A smooth arc deviates by an eighth of its acceleration times the square of its duration. A kink or a jump can
+    deviate further, but it shows as a change of the acceleration from one sample to the next.
+    """
+    all_coordinates = coordinates[0] if len(coordinates) == 1 else np.concatenate(coordinates, axis=-1)
+    deviations = []
+    is_smooth = []
+    for chunk in np.array_split(intervals, math.ceil(len(intervals) / _INTERVALS_AT_ONCE)):
+        accelerations, changes = _accelerations_near(chunk, frames, all_coordinates, order, is_corner)
+        acceleration = np.maximum(accelerations[chunk], accelerations[chunk + 1])
+        change = np.maximum(changes[chunk], changes[chunk + 1])
+        estimate = (acceleration + _KINK_WEIGHT * change) / 8 * np.diff(frames)[chunk] ** 2
+        # Nothing is known between two corners, so such an interval is always split.
+        deviations.append(np.where(is_corner[chunk] & is_corner[chunk + 1], np.inf, estimate))
+        is_smooth.append((change > 0) & (change < _SMOOTH_CHANGE * acceleration))
+    return np.concatenate(deviations), np.concatenate(is_smooth)
+
+
+def _accelerations_near(
+    intervals: Ints, frames: Floats, coordinates: Floats, order: Ints, is_corner: Flags
+) -> tuple[Floats, Floats]:
+    """Return the largest acceleration of any joint at each sample, and its largest change to a neighbouring sample.
+
+    Both have shape (samples,), and are in tolerances per frame squared. They are computed only near `intervals`, and
+    are zero elsewhere. They are zero at corners too, where the motion may change its speed abruptly.
     """
     near = np.unique(np.clip(intervals[:, None] + np.arange(-2, 4), 0, len(frames) - 1))
-    widths, is_run = np.diff(frames[near]), np.diff(near) == 1
-    slopes = np.diff(features.take(rows[near], axis=-1)) / widths.astype(np.float32)
-    accelerations = np.diff(slopes) * (2 / (widths[:-1] + widths[1:])).astype(np.float32)
-    counts = is_run[:-1] & is_run[1:] & ~corners[near[1:-1]]
+    inner = near[1:-1]
+    widths = np.diff(frames[near])
+    velocities = np.diff(coordinates.take(order[near], axis=-1)) / widths.astype(np.float32)
+    vectors = np.diff(velocities) * (2 / (widths[:-1] + widths[1:])).astype(np.float32)
 
-    def largest(vectors: Floats) -> Floats:
-        return np.asarray(np.sqrt(np.einsum("i...,i...->...", vectors, vectors).max(axis=0)))
+    # `near` has gaps, and an acceleration across a gap means nothing.
+    is_adjacent = np.diff(near) == 1
+    is_valid = is_adjacent[:-1] & is_adjacent[1:] & ~is_corner[inner]
+    accelerations = np.zeros(len(frames))
+    accelerations[inner] = _largest_lengths(vectors) * is_valid
 
-    changes = np.pad(largest(np.diff(accelerations)) * (counts[:-1] & counts[1:]), 1)
-    bends, roughness = np.zeros((2, len(frames)))
-    bends[near[1:-1]] = largest(accelerations) * counts
-    roughness[near[1:-1]] = np.maximum(changes[:-1], changes[1:])[: len(counts)]
-    bend, rough = (np.maximum(each[intervals], each[intervals + 1]) for each in (bends, roughness))
-    is_unknown = corners[intervals] & corners[intervals + 1]
-    straying = np.where(is_unknown, np.inf, (bend + 3 * rough) / 8 * np.diff(frames)[intervals] ** 2)
-    return floats([straying, (rough > 0) & (rough < _SMOOTH * bend)])
+    between_samples = np.pad(_largest_lengths(np.diff(vectors)) * (is_valid[:-1] & is_valid[1:]), 1)
+    changes = np.zeros(len(frames))
+    changes[inner] = np.maximum(between_samples[:-1], between_samples[1:])[: len(inner)]
+    return accelerations, changes
+
+
+def _largest_lengths(vectors: Floats) -> Floats:
+    """Return the length of the longest vector at each sample, given an array (components, vectors, samples)."""
+    return np.asarray(np.sqrt(np.einsum("i...,i...->...", vectors, vectors).max(axis=0)))
 
 
 def _as_blender_frames(frames: Floats) -> Floats:
+    """Return the frames rounded to float32, in which Blender keeps time."""
     return frames.astype(np.float32).astype(np.float64)
 
 
-def _instant(clip: Clip[object]) -> float:
-    """In frames. Blender keeps time in 32 bits, and takes a frame within 0.0001 of a key for the key."""
-    precision = float(np.spacing(np.float32(max(abs(clip.first_frame), abs(clip.last_frame)))))
-    return max(_INSTANT * clip.fps, 5e-4, 4 * precision)
+def _resolution(clip: Clip[object]) -> float:
+    """Return the width, in frames, of the shortest interval that splitting may make."""
+    farthest_frame = max(abs(clip.first_frame), abs(clip.last_frame))
+    float32_spacing = float(np.spacing(np.float32(farthest_frame)))
+    return max(_RESOLUTION_SECONDS * clip.fps, _RESOLUTION_FRAMES, 4 * float32_spacing)
 
 
 def _corner_frames(clip: Clip[object]) -> Floats:
-    before_steps = [frame - _instant(clip) for frame in clip.step_frames]
+    """Return the frames at which the motion may have a corner: both ends, the keys, and the moment before each step."""
+    resolution = _resolution(clip)
+    before_steps = [frame - resolution for frame in clip.step_frames]
     return _as_blender_frames(floats([clip.first_frame, clip.last_frame, *clip.key_frames, *before_steps]))
 
 
-def _distinct(clip: Clip[object], *frame_sets: Floats) -> Floats:
-    """Sorted, within the clip, and far enough apart to get different time stamps."""
+def _distinct_frames(clip: Clip[object], *frame_arrays: Floats) -> Floats:
+    """Return the clip's ends and the given frames between them, rising.
+
+    Of two frames that are too close to get different time stamps, the later one is kept.
+    """
     first, last = _as_blender_frames(floats([clip.first_frame, clip.last_frame]))
-    closest = _instant(clip) / 4
-    frames = np.unique(_as_blender_frames(np.concatenate([*frame_sets, [last]])))
-    frames = frames[(frames > first + closest) & (frames <= last)]
-    return np.concatenate([[first], frames[np.diff(frames, append=np.inf) > closest]])
+    smallest_gap = _resolution(clip) / 4
+    frames = np.unique(_as_blender_frames(np.concatenate([*frame_arrays, [last]])))
+    frames = frames[(frames > first + smallest_gap) & (frames <= last)]
+    gaps_to_next = np.diff(frames, append=np.inf)
+    return np.concatenate([[first], frames[gaps_to_next > smallest_gap]])

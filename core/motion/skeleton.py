@@ -1,4 +1,9 @@
-"""The bones that a target keeps, and their poses relative to one another."""
+"""The bones that a target keeps, and their poses relative to one another.
+
+A target may leave bones out, and may animate a bone along other axes than Blender's. So each kept bone becomes a
+`Joint` with a rest matrix of its own. A joint's pose in model space is its bone's deformation times that rest matrix.
+Its local pose is the same pose relative to the parent joint, split into position, rotation and scale.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -6,174 +11,231 @@ from functools import cached_property
 
 import numpy as np
 
-from ..linalg import rotations, transform_stack
-from ..linalg.arrays import Flags, Floats, dots, floats, interpolated, lengths, normalized, rigid_inverse, transposed
+from ..linalg import decompose, rotations, transform_stack
+from ..linalg.arrays import Floats, floats, rigid_inverse, transposed
 from ..linalg.transform_stack import NO_PARENT
 from ..model.model import Model
 from .samples import Samples, Turns
 
 ARMATURE_OBJECT = NO_PARENT
-"""Stands for a bone index: the armature object is the parent of every root."""
-
-_COLLAPSED = 1e-6
-_NOISE = 1e-5
+"""The bone index that stands for the armature object, which acts as the parent of every root bone."""
 
 
 @dataclass(frozen=True, eq=False)
 class Joint:
+    """A bone as the target sees it."""
+
     name: str
     parent: int
+    """The index of the parent in `Skeleton.joints`, or `NO_PARENT`."""
     frame: Floats
-    """The pivot and axes that the target animates in, which need not be the bone's."""
+    """The rest matrix in model space, of shape (4, 4). It has the pivot and the axes that the target animates in."""
     bones: tuple[int, ...]
-    """Its own bone, then the bones above it that were left out."""
+    """The index of the joint's own bone, followed by those of the left-out bones between it and the parent joint."""
     bone_axes: Floats
+    """The axes of Blender's bone at rest, as the columns of a matrix of shape (3, 3) in model space."""
     points: Floats
-    """What has to stay within the tolerance, in model space at rest."""
+    """The points that must stay within the tolerance, with shape (points, 3), in model space at rest."""
 
 
 @dataclass(frozen=True, eq=False)
 class LocalPoses:
-    """By sample and joint, in the frame of the joint's parent."""
+    """The pose of each joint relative to its parent joint. The rest pose is included, not subtracted."""
 
     position: Floats
+    """Blocks, with shape (samples, joints, 3)."""
     rotation: Floats
+    """Unit quaternions that are continuous over the samples, with shape (samples, joints, 4)."""
     scale: Floats
+    """Factors along the joint's own axes, with shape (samples, joints, 3)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
+    """The hierarchy of joints that a target animates."""
+
     joints: tuple[Joint, ...]
-    """Parents come before their children."""
+    """The joints. Parents come before their children."""
 
     @cached_property
     def names(self) -> list[str]:
+        """The name of each joint."""
         return [joint.name for joint in self.joints]
 
     @cached_property
     def parents(self) -> list[int]:
+        """The index of each joint's parent, or `NO_PARENT`."""
         return [joint.parent for joint in self.joints]
 
     @cached_property
     def bones(self) -> list[int]:
+        """The index in the model of each joint's own bone."""
         return [joint.bones[0] for joint in self.joints]
 
     @cached_property
     def frames(self) -> Floats:
+        """The rest matrices in model space, with shape (joints, 4, 4)."""
         return floats([joint.frame for joint in self.joints])
 
     @cached_property
     def rest(self) -> Floats:
-        """Each joint's frame in its parent's."""
-        return np.asarray(rigid_inverse(self._parent_frames) @ self.frames)
+        """The rest matrices relative to each parent joint, with shape (joints, 4, 4)."""
+        return np.asarray(rigid_inverse(self._parent_rest_matrices) @ self.frames)
 
     def poses(self, samples: Samples) -> Floats:
-        """As planes, in model space."""
-        return self._into_frames.around(samples.deformations.take(self.bones, axis=2))
+        """Return a stack of the joints' poses in model space."""
+        return self._deformation_to_pose.around(samples.deformations.take(self.bones, axis=2))
 
-    def short_poses(self, samples: Samples) -> Floats:
-        """In 32 bits, which is enough to measure errors."""
-        return samples.mapped(lambda batch: self.poses(batch).astype(np.float32, copy=False))
+    def poses_float32(self, samples: Samples) -> Floats:
+        """Return the same as `poses` in float32, which is faster to work on and precise enough to measure errors."""
+        return samples.map_batches(lambda batch: self.poses(batch).astype(np.float32, copy=False))
 
-    def is_exact_for(self, samples: Samples) -> bool:
-        """Whether each joint's local pose is its bone's own, with no shear to lose."""
-        return bool(samples.turns) and all(set(joint.bones[1:]) <= {ARMATURE_OBJECT} for joint in self.joints)
+    def posed(self, bases: Floats) -> Floats:
+        """Return a stack of the joints' poses in model space, given a stack of their basis matrices.
 
-    def posed(self, own: Floats) -> Floats:
-        """Model-space planes, from those of each joint's own transform in its rest frame."""
-        return transform_stack.chain(self._from_rest.around(own), self.parents)
+        Like Blender's `matrix_basis`, a basis matrix is a joint's own transform relative to its rest matrix.
+        """
+        return transform_stack.chain(self._basis_to_local.around(bases), self.parents)
+
+    def has_exact_local_poses(self, samples: Samples) -> bool:
+        """Return whether each joint is moved by its own bone's channels alone, so that `local_poses` loses no shear."""
+        if samples.own_channels is None:
+            return False
+        return all(set(joint.bones[1:]) <= {ARMATURE_OBJECT} for joint in self.joints)
 
     def local_poses(self, samples: Samples) -> LocalPoses:
-        if samples.turns and self.is_exact_for(samples):
-            return self._local_turns(samples.turns)
-        local = self._local_planes(samples)
-        axes = transposed(self.frames[:, :3, :3]) @ floats([joint.bone_axes for joint in self.joints])
-        is_negative = axes**2 @ samples.scale_signs[:, self.bones].swapaxes(0, 1) < 0
-        signs = np.where(is_negative, -1.0, 1.0).transpose(2, 0, 1)
-        return LocalPoses(local[:, 3].T, *_rotation_and_scale(transform_stack.linear_parts(local), signs))
+        """Return the position, rotation and scale of each joint relative to its parent. Any shear is lost."""
+        if samples.own_channels and self.has_exact_local_poses(samples):
+            return self._local_poses_from_channels(samples.own_channels)
+        local = self._local_transforms(samples)
+        rotation, scale = decompose.rotation_and_scale(transform_stack.linear_parts(local), self._scale_signs(samples))
+        return LocalPoses(local[:, 3].T, rotation, scale)
 
     @cached_property
-    def _parent_frames(self) -> Floats:
+    def _parent_rest_matrices(self) -> Floats:
+        # `NO_PARENT` is -1, so a root gets the identity at the end.
         return np.concatenate([self.frames, [np.eye(4)]])[self.parents]
 
     @cached_property
-    def _into_frames(self) -> transform_stack.FixedPrePost:
+    def _deformation_to_pose(self) -> transform_stack.FixedPrePost:
         return transform_stack.FixedPrePost(None, self.frames)
 
     @cached_property
-    def _from_rest(self) -> transform_stack.FixedPrePost:
+    def _basis_to_local(self) -> transform_stack.FixedPrePost:
         return transform_stack.FixedPrePost(self.rest, None)
 
-    def _local_turns(self, turns: Turns) -> LocalPoses:
-        """A joint's pivot is its bone's head, so only the axes change; for a quaternion too, that is linear."""
+    def _scale_signs(self, samples: Samples) -> Floats:
+        """Return 1 or -1 with shape (samples, joints, 3). A joint's axis takes the sign of the bone's axes along it."""
+        cosines = transposed(self.frames[:, :3, :3]) @ floats([joint.bone_axes for joint in self.joints])
+        is_negative = cosines**2 @ samples.scale_signs[:, self.bones].swapaxes(0, 1) < 0
+        return np.where(is_negative, -1.0, 1.0).transpose(2, 0, 1)
 
-        def mapped(maps: Floats, vectors: Floats) -> Floats:
-            result = vectors.take(self.bones, axis=1)
-            np.matmul(np.ascontiguousarray(transposed(maps)), result.swapaxes(0, 1), out=result.swapaxes(0, 1))
-            return result.T
+    def _local_poses_from_channels(self, channels: Turns) -> LocalPoses:
+        """Return the local poses without splitting any matrix.
 
-        above = self._parent_frames[:, :3, :3]
-        own, parents = rotations.from_matrix(self.frames[:, :3, :3]), rotations.inverse(rotations.from_matrix(above))
-        maps = rotations.product(rotations.product(parents[:, None], np.eye(4)), own[:, None])
-        position = mapped(above, turns.offset)
+        A joint's pivot is its bone's head, so the channels need only a change of axes.
+        """
+        parent_axes = self._parent_rest_matrices[:, :3, :3]
+        position = self._times_joint_matrices(channels.offset, parent_axes)
         position += self.rest[:, :3, 3]
-        scale = turns.scale.take(self.bones, axis=1).T
-        return LocalPoses(position, rotations.continuous(mapped(maps, turns.rotation)), scale)
 
-    def _local_planes(self, samples: Samples) -> Floats:
-        """Starts from what the bones' own channels say, and corrects that by what Blender evaluated.
+        # The local rotation is `inverse(parent's rest) * rotation * own rest`. That is linear in the rotation, so it is
+        # a 4 by 4 matrix, whose rows are the results for the four unit quaternions.
+        own_rest = rotations.from_matrix(self.frames[:, :3, :3])
+        from_parent_rest = rotations.inverse(rotations.from_matrix(parent_axes))
+        to_local = rotations.product(rotations.product(from_parent_rest[:, None], np.eye(4)), own_rest[:, None])
+        rotation = rotations.continuous(self._times_joint_matrices(channels.rotation, to_local))
 
-        The channels are free of rounding noise, and still tell a child's pose when its parent has no size.
+        return LocalPoses(position, rotation, channels.scale.take(self.bones, axis=1).T)
+
+    def _times_joint_matrices(self, vectors: Floats, matrices: Floats) -> Floats:
+        """Return `vector @ matrix` for the bone of each joint, with shape (samples, joints, n).
+
+        `vectors` has shape (n, bones + 1, samples), and `matrices` has shape (joints, n, n).
+        """
+        result = vectors.take(self.bones, axis=1)
+        np.matmul(np.ascontiguousarray(transposed(matrices)), result.swapaxes(0, 1), out=result.swapaxes(0, 1))
+        return result.T
+
+    def _local_transforms(self, samples: Samples) -> Floats:
+        """Return a stack of the joints' poses relative to their parents.
+
+        It starts from the bones' own channels rather than from the evaluated poses. The channels have no rounding
+        noise from the bones above, and they still tell a child's pose while its parent is scaled to zero.
         """
         own = samples.own_deformations.take(self.bones, axis=2)
         for index, joint in enumerate(self.joints):
-            for bone in joint.bones[1:]:
-                own[:, :, index] = transform_stack.product(samples.own_deformations[:, :, bone], own[:, :, index])
-        local = transform_stack.FixedPrePost(rigid_inverse(self._parent_frames), self.frames).around(own)
-        if samples.turns:
-            return local
-        poses = self.poses(samples)
-        parents = poses.take(self.parents, axis=2)
-        parents[:, :, np.equal(self.parents, NO_PARENT)] = transform_stack.identities(1, 1)
-        residual: Floats = poses - transform_stack.product(parents, local)
-        size, miss = (np.abs(each).max(axis=(0, 1)) for each in (poses, residual))
-        wrong = np.flatnonzero(miss > _NOISE * np.clip(size, 0.1, 4.0) / 2)
-        parents, residual = (each.reshape(3, 4, -1).take(wrong, axis=2) for each in (parents, residual))
-        inverses = _inverse_where_visible(np.moveaxis(parents[:, :3], -1, 0))
-        local.reshape(3, 4, -1)[..., wrong] += np.einsum("nik,kjn->ijn", inverses, residual)
+            for left_out in joint.bones[1:]:
+                own[:, :, index] = transform_stack.product(samples.own_deformations[:, :, left_out], own[:, :, index])
+        local = transform_stack.FixedPrePost(rigid_inverse(self._parent_rest_matrices), self.frames).around(own)
+        if samples.own_channels is None:
+            self._correct_to_match(local, self.poses(samples))
         return local
+
+    def _correct_to_match(self, local: Floats, poses: Floats) -> None:
+        """Change the stack `local` in place wherever it does not give the evaluated `poses`, as under a constraint."""
+        parent_poses = poses.take(self.parents, axis=2)
+        parent_poses[:, :, np.equal(self.parents, NO_PARENT)] = transform_stack.identities(1, 1)
+        residuals: Floats = poses - transform_stack.product(parent_poses, local)
+
+        # Rounding noise grows with the size of the matrix's entries.
+        noise = decompose.FLOAT32_NOISE * np.clip(np.abs(poses).max(axis=(0, 1)), 0.1, 4.0) / 2
+        wrong = np.flatnonzero(np.abs(residuals).max(axis=(0, 1)) > noise)
+
+        wrong_parents = parent_poses.reshape(3, 4, -1).take(wrong, axis=2)
+        wrong_residuals = residuals.reshape(3, 4, -1).take(wrong, axis=2)
+        inverses = decompose.inverse_where_visible(np.moveaxis(wrong_parents[:, :3], -1, 0))
+        local.reshape(3, 4, -1)[..., wrong] += np.einsum("nik,kjn->ijn", inverses, wrong_residuals)
 
 
 def skeleton_of(model: Model, kept: Collection[int], frames: dict[int, Floats] | None = None) -> Skeleton:
-    """The `kept` bones as joints. A joint whose parent is left out hangs from the next bone up."""
+    """Return a skeleton with a joint for each of the bone indices `kept`, which may include `ARMATURE_OBJECT`.
+
+    A joint's parent is the nearest kept bone above it. `frames` has a rest matrix, by bone index, for each joint that
+    does not use its bone's.
+    """
+    rest_matrices = frames or {}
     points = _points_by_bone(model)
-    joint_of: dict[int, int] = {}
+    joint_of_bone: dict[int, int] = {}
     joints: list[Joint] = []
     for index in sorted(kept):
         if index == ARMATURE_OBJECT:
             joint = Joint(model.armature, NO_PARENT, np.eye(4), (index,), np.eye(3), np.zeros((1, 3)))
         else:
-            bone, path = model.bones[index], [index]
-            while path[-1] != ARMATURE_OBJECT and model.bones[path[-1]].parent not in joint_of:
-                path.append(model.bones[path[-1]].parent)
-            parent = NO_PARENT if path[-1] == ARMATURE_OBJECT else joint_of[model.bones[path[-1]].parent]
-            frame = (frames or {}).get(index, bone.frame)
-            joint = Joint(bone.name, parent, frame, tuple(path), bone.frame[:3, :3], points[index])
-        joint_of[index] = len(joints)
+            bone = model.bones[index]
+            parent, left_out = _parent_joint(model, bone.parent, joint_of_bone)
+            rest_matrix = rest_matrices.get(index, bone.frame)
+            joint = Joint(bone.name, parent, rest_matrix, (index, *left_out), bone.frame[:3, :3], points[index])
+        joint_of_bone[index] = len(joints)
         joints.append(joint)
     return Skeleton(tuple(joints))
 
 
 def with_ancestors(model: Model, bones: Collection[int]) -> set[int]:
-    lineage = {ARMATURE_OBJECT, *bones}
+    """Return these bone indices together with those of all bones above them, and `ARMATURE_OBJECT`."""
+    found = {ARMATURE_OBJECT, *bones}
     for index in reversed(range(len(model.bones))):
-        if index in lineage:
-            lineage.add(model.bones[index].parent)
-    return lineage
+        if index in found:
+            found.add(model.bones[index].parent)
+    return found
+
+
+def _parent_joint(model: Model, parent_bone: int, joint_of_bone: dict[int, int]) -> tuple[int, list[int]]:
+    """Return the nearest joint at or above `parent_bone`, or `NO_PARENT`, and the left-out bones on the way to it."""
+    left_out: list[int] = []
+    bone = parent_bone
+    while bone not in joint_of_bone:
+        left_out.append(bone)
+        if bone == ARMATURE_OBJECT:
+            return NO_PARENT, left_out
+        bone = model.bones[bone].parent
+    return joint_of_bone[bone], left_out
 
 
 def _points_by_bone(model: Model) -> list[Floats]:
-    points = [[each] for each in floats([(bone.head, bone.tail) for bone in model.bones])]
+    """Return each bone's head, tail, locators and the vertices that it moves, with shape (points, 3)."""
+    heads_and_tails = floats([(bone.head, bone.tail) for bone in model.bones])
+    points = [[head_and_tail] for head_and_tail in heads_and_tails]
     for locator in model.locators:
         points[locator.bone].append(locator.matrix[None, :3, 3])
     for part in model.parts:
@@ -182,61 +244,4 @@ def _points_by_bone(model: Model) -> list[Floats]:
         elif part.weights is not None:
             for bone in np.flatnonzero(part.weights.any(axis=0)):
                 points[bone].append(part.mesh.positions[part.weights[:, bone] > 0])
-    return [np.concatenate(clouds) for clouds in points]
-
-
-def _skew(linear: Floats) -> Floats:
-    return np.asarray(np.einsum("...ki,...kj->...ij", linear, linear) - np.eye(3))
-
-
-def _inverse_where_visible(linear: Floats) -> Floats:
-    """The inverse, except along axes that have collapsed."""
-    if np.abs(skew := _skew(linear)).max(initial=0) < 1e-4:
-        return np.asarray(transposed(linear) - np.einsum("nik,njk->nij", skew, linear))
-    left, sizes, right = np.linalg.svd(linear)
-    inverse_sizes = np.where(sizes > _NOISE, 1 / np.maximum(sizes, _NOISE), 0.0)
-    return np.asarray(transposed(right) * inverse_sizes[..., None, :] @ transposed(left))
-
-
-def _rotation_and_scale(linear: Floats, signs: Floats) -> tuple[Floats, Floats]:
-    if np.abs(_skew(linear)).max() < _NOISE and signs.min() > 0 and rotations.determinants(linear).min() > 0:
-        return rotations.continuous(rotations.from_matrix(linear)), np.ones(signs.shape, order="F")
-    axes = transposed(linear) * signs[..., None]
-    sizes = lengths(axes)
-    # Rounding noise grows with the longest axis, and soon outweighs a much shorter one.
-    has_size = sizes > np.maximum(_COLLAPSED, 1e-3 * sizes.max(axis=-1, keepdims=True))
-    axes = normalized(axes) * has_size[..., None]
-    crossed = normalized(np.cross(np.roll(axes, -1, axis=-2), np.roll(axes, -2, axis=-2)))
-    matrices = transposed(np.where(has_size[..., None], axes, crossed))
-
-    known = has_size.sum(axis=-1) >= 2
-    skewed = np.abs(_skew(matrices)).max(axis=(-1, -2)) > _NOISE
-    improper = known & (skewed | (rotations.determinants(matrices) < 0))
-    matrices[improper] = rotations.nearest_rotation(matrices[improper])
-    quaternions = _bridged(rotations.from_matrix(matrices), known)
-    needles = has_size.sum(axis=-1) == 1
-    quaternions[needles] = _aimed(quaternions[needles], axes[needles], has_size[needles])
-    quaternions = rotations.continuous(quaternions)
-    return quaternions, np.einsum("...ik,...ik->...k", rotations.to_matrix(quaternions), linear)
-
-
-def _bridged(quaternions: Floats, known: Flags) -> Floats:
-    """A joint without size has no rotation; it turns evenly from its last visible one to its next."""
-    steps = np.arange(len(quaternions), dtype=np.float64)
-    for joint in np.flatnonzero(~known.all(axis=0)):
-        visible = known[:, joint]
-        if visible.any():
-            shown = rotations.continuous(quaternions[visible, joint])
-            quaternions[:, joint] = normalized(interpolated(steps, steps[visible], shown))
-        else:
-            quaternions[:, joint] = rotations.IDENTITY
-    return quaternions
-
-
-def _aimed(quaternions: Floats, axes: Floats, has_size: Flags) -> Floats:
-    """Turned the least that puts the one axis with a size where it belongs."""
-    now, wanted = transposed(rotations.to_matrix(quaternions))[has_size], axes[has_size]
-    swing = np.column_stack([1 + dots(now, wanted), np.cross(now, wanted)])
-    opposite = lengths(swing) < 1e-6
-    swing[opposite, 1:] = transposed(rotations.to_matrix(quaternions))[np.roll(has_size, 1, axis=-1)][opposite]
-    return rotations.product(normalized(swing), quaternions)
+    return [np.concatenate(arrays) for arrays in points]

@@ -1,4 +1,4 @@
-"""The samples that may become keys, with the true pose at each."""
+"""The samples that may become keys, with the true pose at each, and the time stamps that they get in a file."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,44 +10,61 @@ from ..linalg.arrays import Flags, Floats, Ints, lengths, normalized
 from .encoding import Encoding
 from .skeleton import LocalPoses
 
-_SWERVE = 0.04
-"""The share of the tolerance by which the game's path may leave the true one between two samples."""
+_EULER_DETOUR = 0.04
+"""How far interpolated Euler angles may leave the shortest rotation within an interval, in tolerances."""
 _MOST_HALVINGS = 10
+_SHORTEST_HALVED_SECONDS = 2e-5
+_TICK_SLACK = 1e-3
+"""A clip that ends within this share of a tick after one counts as ending on it."""
+_STAMP_ERROR = 0.03
+"""The share of a channel's budget that rounding a time to four decimals may cost."""
+_CROWDED_SECONDS = 3e-4
+"""Samples that are closer than this get six decimals, so that their time stamps stay apart."""
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    times: Floats
-    planes: Floats
-    """The poses in model space."""
-    local: LocalPoses
-    instants: Flags
+    """The samples of a clip from which the keys are chosen."""
 
-    def closed(self) -> "Timeline":
-        """Ending on exactly the pose that it starts with."""
+    times: Floats
+    """The rising time of each sample, in seconds."""
+    poses: Floats
+    """A stack of the true poses in model space, against which the error is measured."""
+    local: LocalPoses
+    """The values that a key on each sample would have."""
+    unsplittable: Flags
+    """For each interval, whether it is too short to split. Only such an interval can hold a step."""
+
+    def with_closed_loop(self) -> "Timeline":
+        """Return a timeline whose last local pose is exactly its first. The true poses stay as they are."""
         position, rotation, scale = (np.concatenate([values[:-1], values[:1]]) for values in self._channels)
         return replace(self, local=LocalPoses(position, rotations.continuous(rotation), scale))
 
     def on_ticks(self, tick: float) -> "Timeline":
+        """Return a timeline with one sample every `tick` seconds, each with the pose of the nearest sample here."""
         times = tick_times(float(self.times[-1]), tick)
-        rows = nearest_rows(self.times, times)
-        local = LocalPoses(*(values[rows] for values in self._channels))
-        return Timeline(times, self.planes.take(rows, axis=-1), local, np.zeros(len(times) - 1, dtype=bool))
+        nearest = nearest_indices(self.times, times)
+        local = LocalPoses(*(values[nearest] for values in self._channels))
+        return Timeline(times, self.poses.take(nearest, axis=-1), local, np.zeros(len(times) - 1, dtype=bool))
 
-    def smooth_enough(self, encoding: Encoding, leverage: Floats) -> tuple["Timeline", Floats]:
-        """With samples added where Euler angles swerve, as they do near gimbal lock; and the format's rotations."""
-        timeline, values = self, encoding.rotation_values(self.local.rotation)
-        for _ in range(_MOST_HALVINGS if values.shape[-1] == 3 else 0):
-            a, b, c = np.abs(np.diff(values.T).astype(np.float32)) * (np.pi / 180)
-            splittable = ~timeline.instants & (np.diff(timeline.times) > 2e-5)
-            # Turning about two axes at once is what bends the path, so this is more than any swerve.
-            joints, steps = np.nonzero(((a * b + (a + b) * c) * leverage[:, None] > 6 * _SWERVE) & splittable)
-            start, end = values[steps, joints], values[steps + 1, joints]
-            true = normalized(encoding.as_quaternions(start) + encoding.as_quaternions(end))
-            swerve = 2 * lengths(encoding.as_quaternions((start + end) / 2) - true) * leverage[joints]
-            if not len(coarse := np.unique(steps[swerve > _SWERVE])):
+    def refined_for(self, encoding: Encoding, sensitivity: Floats) -> tuple["Timeline", Floats]:
+        """Return a timeline that is dense enough for the encoding's rotation values, and those values.
+
+        Near gimbal lock, Euler angles change fast although the joint turns slowly, and interpolating them takes a
+        detour. Such intervals are halved until the detour is small. If there is none, this timeline itself comes back.
+
+        `sensitivity` is the error in tolerances that one radian causes, with shape (joints,).
+        """
+        timeline = self
+        values = encoding.rotation_values(self.local.rotation)
+        are_quaternions = values.shape[-1] == 4
+        if are_quaternions:
+            return timeline, values
+        for _ in range(_MOST_HALVINGS):
+            intervals = timeline._intervals_with_detours(values, encoding, sensitivity)
+            if not len(intervals):
                 break
-            timeline = timeline._halved(coarse)
+            timeline = timeline._halved(intervals)
             values = encoding.rotation_values(timeline.local.rotation)
         return timeline, values
 
@@ -55,36 +72,67 @@ class Timeline:
     def _channels(self) -> tuple[Floats, Floats, Floats]:
         return self.local.position, self.local.rotation, self.local.scale
 
+    def _intervals_with_detours(self, angles: Floats, encoding: Encoding, sensitivity: Floats) -> Ints:
+        """Return the intervals in whose middle the Euler `angles` (samples, joints, 3) are too far off."""
+        # A detour needs two angles to change at once, and is at most about an eighth of the sum of such products.
+        # Dividing by six leaves a margin, and still rules out most intervals cheaply.
+        a, b, c = np.abs(np.diff(angles.T).astype(np.float32)) * (np.pi / 180)
+        may_detour = (a * b + (a + b) * c) * sensitivity[:, None] > 6 * _EULER_DETOUR
+        can_be_halved = ~self.unsplittable & (np.diff(self.times) > _SHORTEST_HALVED_SECONDS)
+        joints, intervals = np.nonzero(may_detour & can_be_halved)
+
+        start = angles[intervals, joints]
+        end = angles[intervals + 1, joints]
+        true_middle = normalized(encoding.as_quaternions(start) + encoding.as_quaternions(end))
+        played_middle = encoding.as_quaternions((start + end) / 2)
+        # A small angle is twice the distance between its quaternions.
+        detours = 2 * lengths(played_middle - true_middle) * sensitivity[joints]
+        return np.unique(intervals[detours > _EULER_DETOUR])
+
     def _halved(self, intervals: Ints) -> "Timeline":
+        """Return a timeline with an interpolated sample in the middle of each of these intervals."""
+
         def with_middles(values: Floats) -> Floats:
-            return np.insert(values, intervals + 1, (values[intervals] + values[intervals + 1]) / 2, axis=0)
+            middles = (values[intervals] + values[intervals + 1]) / 2
+            return np.insert(values, intervals + 1, middles, axis=0)
 
         position, rotation, scale = map(with_middles, self._channels)
-        local = LocalPoses(position, normalized(rotation), scale)
-        instants = np.insert(self.instants, intervals + 1, False)
-        return Timeline(with_middles(self.times), np.ascontiguousarray(with_middles(self.planes.T).T), local, instants)
+        return Timeline(
+            times=with_middles(self.times),
+            poses=np.ascontiguousarray(with_middles(self.poses.T).T),
+            local=LocalPoses(position, normalized(rotation), scale),
+            unsplittable=np.insert(self.unsplittable, intervals + 1, False),
+        )
 
 
 def tick_times(length: float, tick: float) -> Floats:
-    """From 0 to the first tick that is not before the end."""
-    return np.round(np.arange(math.ceil(length / tick - 1e-3) + 1) * tick, 9)
+    """Return the multiples of `tick` from 0 up to the first one that is not before `length`. All are in seconds."""
+    last_tick = math.ceil(length / tick - _TICK_SLACK)
+    return np.round(np.arange(last_tick + 1) * tick, 9)
 
 
-def nearest_rows(values: Floats, wanted: Floats) -> Ints:
-    return np.searchsorted((values[:-1] + values[1:]) / 2, wanted)
+def nearest_indices(values: Floats, wanted: Floats) -> Ints:
+    """Return, for each of `wanted`, the index of the nearest of the rising `values`."""
+    midpoints = (values[:-1] + values[1:]) / 2
+    return np.searchsorted(midpoints, wanted)
 
 
-def time_stamps(times: Floats, speeds: Floats, steps: Flags) -> Floats:
-    """The times as written: four decimals, or six where four would show.
+def time_stamps(times: Floats, speeds: Floats, is_step: Flags) -> Floats:
+    """Return the times as they are written: with four decimals, or with six where four would cause a visible error.
 
-    `speeds` (tolerances a second) and `steps` are per interval. A step lands no later than in Blender.
+    `speeds` and `is_step` have one entry for each interval. A speed is that of the fastest channel, in multiples of
+    the channel's budget per second.
     """
-    short = np.round(times, 4)
-    room = np.diff(times, prepend=-np.inf, append=np.inf)
+    four_decimals = np.round(times, 4)
     speeds = np.pad(speeds, 1)
-    shows = np.abs(short - times) * np.maximum(speeds[:-1], speeds[1:]) > 0.03
-    stamps = np.where(shows | (np.minimum(room[:-1], room[1:]) < 3e-4), np.round(times, 6), short)
-    before = np.flatnonzero(steps)
+    rounding_errors = np.abs(four_decimals - times) * np.maximum(speeds[:-1], speeds[1:])
+    gaps = np.diff(times, prepend=-np.inf, append=np.inf)
+    is_crowded = np.minimum(gaps[:-1], gaps[1:]) < _CROWDED_SECONDS
+    stamps = np.where((rounding_errors > _STAMP_ERROR) | is_crowded, np.round(times, 6), four_decimals)
+
+    # Both ends of a step are rounded into it, so that neither sample is played halfway through the jump. The 1e-4
+    # keeps noise from moving a time that has six decimals already.
+    before = np.flatnonzero(is_step)
     stamps[before] = np.ceil(times[before] * 1e6 - 1e-4) / 1e6
     stamps[before + 1] = np.floor(times[before + 1] * 1e6 + 1e-4) / 1e6
     return stamps

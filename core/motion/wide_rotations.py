@@ -1,97 +1,191 @@
-"""The limit of 180° between keys."""
+"""Finds wide rotations, in which a joint turns by 180° or more between two keys.
+
+A game that interpolates quaternions takes the shorter way between two keys, so it cannot play such a rotation without
+more keys. What counts is the angle that the joint travels, summed over the samples, and not the angle between its two
+poses. So a full turn is wide, although it ends where it began.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ..linalg import rotations
-from ..linalg.arrays import Floats, floats
+from ..linalg.arrays import Floats, Ints, floats
 from ..linalg.transform_stack import NO_PARENT
 from ..model.clip import Clip
 from ..report import codes
 from ..report.findings import Finding, Place
-from ..report.templates import frame_text
+from ..report.templates import by_count, frame_text
 from .samples import Samples
 from .sampling import Motion
 from .skeleton import ARMATURE_OBJECT, Joint, Skeleton
-from .timeline import Timeline, nearest_rows, tick_times
+from .timeline import Timeline, nearest_indices, tick_times
 
 HALF_TURN = math.radians(179.98)
-"""A keyed 180° arrives a little short after 32-bit rounding."""
-_STEP = math.radians(20)
+"""The angle from which a rotation is wide. A keyed 180° comes out a little short after Blender's float32 rounding."""
+
+_SMALLEST_JUMP = math.radians(20)
+"""A larger rotation within an unsplittable interval is a step, which does not count as travel."""
+_MAYBE_WIDE = 0.9 * HALF_TURN
+"""If the rough angles stay below this between all keys, the precise ones are not computed."""
+_UNSCALED = 1e-3
+"""How far a matrix may be from orthonormal for the rough angles to hold."""
 
 
-def distance_turned(quaternions: Floats) -> Floats:
-    """Radians travelled since the first sample, by sample and joint."""
-    return _summed(rotations.angle_between(quaternions[:-1], quaternions[1:]))
+class _KeySpan(NamedTuple):
+    """Two consecutive rotation keys of a joint, and the radians that it travels between them."""
+
+    first_frame: float
+    last_frame: float
+    angle: float
 
 
-def _summed(angles: Floats) -> Floats:
-    return np.cumsum(np.pad(angles, ((1, 0), (0, 0))), axis=0)
+def angle_travelled(quaternions: Floats) -> Floats:
+    """Return the radians travelled since the first sample, for quaternions of shape (samples, joints, 4)."""
+    return _running_total(rotations.angle_between(quaternions[:-1], quaternions[1:]))
 
 
 def wide_rotations(clip: Clip[object], rig: Skeleton, motion: Motion, refuse: bool) -> Iterator[Finding]:
-    """Turns of 180° or more between two of Blender's keys. `rig` has Blender's own hierarchy."""
-    own = motion.samples.turns
-    rough = None if own else _rough_angles(rig, motion.samples)
-    if rough is not None and not any(_turns_over(0.9 * HALF_TURN, rough, clip, rig, motion)):
-        return
-    quaternions = own.rotation.take(rig.bones, axis=1).T if own else rig.local_poses(motion.samples).rotation
+    """Yield a finding for each bone that turns by 180° or more between two of its rotation keys in Blender.
+
+    `rig` must have Blender's own hierarchy, so that each bone is measured against its real parent. With `refuse`, the
+    findings are errors. Without it, they say that keys are added.
+    """
+    channels = motion.samples.own_channels
+    if channels:
+        quaternions = channels.rotation.take(rig.bones, axis=1).T
+    else:
+        rough_angles = _rough_angles(rig, motion.samples)
+        if rough_angles is not None and not _spans_over(_MAYBE_WIDE, rough_angles, clip, rig, motion):
+            return
+        quaternions = rig.local_poses(motion.samples).rotation
     angles = rotations.angle_between(quaternions[:-1], quaternions[1:])
-    for joint, frames, between_keys in _turns_over(HALF_TURN, angles, clip, rig, motion):
-        is_object = joint.bones[0] == ARMATURE_OBJECT
-        wide = np.flatnonzero(between_keys >= HALF_TURN).tolist()
-        spans = ", and ".join(
-            f"{math.degrees(between_keys[key]):.0f}° between the keys at frames "
-            f"{frame_text(frames[key])} and {frame_text(frames[key + 1])}"
-            for key in wide
-        )
-        place: Place = {"object": joint.name} if is_object else {"bone": joint.name}
-        place["clip"], place["frame"] = clip.source, float(frames[wide[0]])
-        message = f'In "{clip.source}", {"the armature" if is_object else "bone"} "{joint.name}" turns {spans}'
-        if refuse:
-            yield codes.WIDE_ROTATION(f"{message}.", **place)
-        else:
-            yield codes.WIDE_ROTATION_SPLIT(f"{message}; added keys keep the whole turn.", **place)
+    for joint, spans in _spans_over(HALF_TURN, angles, clip, rig, motion).items():
+        yield _wide_rotation_finding(clip, joint, spans, refuse)
 
 
-def _turns_over(
-    limit: float, angles: Floats, clip: Clip[object], rig: Skeleton, motion: Motion
-) -> Iterator[tuple[Joint, Sequence[float], Floats]]:
-    """The joints that turn so far between two keys: each with its keys' frames, and its turns between them."""
-    # A step arrives without travelling.
-    turned = _summed(np.where(motion.instants[:, None] & (angles > _STEP), 0.0, angles))
-    rows_of = cache(lambda frames: nearest_rows(motion.frames, floats(frames)))
-    for index in np.flatnonzero(turned[-1] >= limit):
-        joint = rig.joints[index]
-        frames = clip.rotation_keys.get(None if joint.bones[0] == ARMATURE_OBJECT else joint.name, ())
-        if ((between_keys := np.diff(turned[rows_of(frames), index])) >= limit).any():
-            yield joint, frames, between_keys
-
-
-def _rough_angles(rig: Skeleton, samples: Samples) -> Floats | None:
-    """From one sample to the next, at a tenth of the cost of local poses. None if a bone is scaled."""
-    linear = samples.deformations[:, :3].take(rig.bones, axis=2).astype(np.float32)
-    if np.abs(np.einsum("ia...,ib...->ab...", linear, linear) - np.eye(3)[..., None, None]).max() > 1e-3:
-        return None
-    above = linear.take(rig.parents, axis=2)
-    above[:, :, np.equal(rig.parents, NO_PARENT)] = np.eye(3)[..., None, None]
-    changes = np.diff(np.einsum("ia...,ib...->ab...", above, linear))
-    return floats(2 * np.arcsin(np.minimum(np.sqrt(np.einsum("ab...,ab...->...", changes, changes) / 8), 1)).T)
-
-
-def turns_within_a_tick(clip: Clip[object], skeleton: Skeleton, timeline: Timeline, tick: float) -> Iterator[Finding]:
+def wide_rotations_within_ticks(
+    clip: Clip[object], skeleton: Skeleton, timeline: Timeline, tick: float
+) -> Iterator[Finding]:
+    """Yield an error for each joint that turns by 180° or more from one tick to the next, where no key can be added."""
     ticks = tick_times(float(timeline.times[-1]), tick)
-    per_tick = np.diff(distance_turned(timeline.local.rotation)[nearest_rows(timeline.times, ticks)], axis=0)
-    for joint in np.flatnonzero((per_tick >= HALF_TURN).any(axis=0)):
-        worst = int(per_tick[:, joint].argmax())
+    travelled_at_ticks = angle_travelled(timeline.local.rotation)[nearest_indices(timeline.times, ticks)]
+    angles = np.diff(travelled_at_ticks, axis=0)
+    for joint in np.flatnonzero((angles >= HALF_TURN).any(axis=0)):
+        worst = int(angles[:, joint].argmax())
         start, end = (min(clip.frame_at(float(time)), clip.last_frame) for time in ticks[worst : worst + 2])
         yield codes.WIDE_ROTATION_IN_TICK(
-            f'In "{clip.source}", bone "{skeleton.names[joint]}" turns {math.degrees(per_tick[worst, joint]):.0f}° '
-            f"within one tick, from frame {frame_text(start)} to {frame_text(end)}, where no key can be added.",
+            'In the clip "{clip}", the bone "{bone}" turns {degrees}° within one tick, from frame {start} to {end}. '
+            "This target has no keys between ticks, so the game cannot play the whole turn.",
+            args={
+                "clip": clip.source,
+                "bone": skeleton.names[joint],
+                "degrees": _degrees_text(angles[worst, joint]),
+                "start": frame_text(start),
+                "end": frame_text(end),
+            },
             bone=skeleton.names[joint],
             clip=clip.source,
             frame=start,
         )
+
+
+def _spans_over(
+    limit: float, angles: Floats, clip: Clip[object], rig: Skeleton, motion: Motion
+) -> dict[Joint, list[_KeySpan]]:
+    """Return, by joint, the pairs of consecutive rotation keys between which it travels `limit` radians or more.
+
+    `angles` has the radians that each joint turns in each interval, with shape (samples - 1, joints).
+    """
+    is_step = motion.unsplittable[:, None] & (angles > _SMALLEST_JUMP)
+    travelled = _running_total(np.where(is_step, 0.0, angles))
+
+    # Most bones are keyed on the same frames.
+    @cache
+    def samples_at(key_frames: tuple[float, ...]) -> Ints:
+        return nearest_indices(motion.frames, floats(key_frames))
+
+    spans: dict[Joint, list[_KeySpan]] = {}
+    for index in np.flatnonzero(travelled[-1] >= limit):
+        joint = rig.joints[index]
+        frames = clip.rotation_keys.get(None if _is_armature_object(joint) else joint.name, ())
+        between_keys = np.diff(travelled[samples_at(frames), index])
+        for key in np.flatnonzero(between_keys >= limit).tolist():
+            spans.setdefault(joint, []).append(_KeySpan(frames[key], frames[key + 1], between_keys[key]))
+    return spans
+
+
+def _rough_angles(rig: Skeleton, samples: Samples) -> Floats | None:
+    """Return the radians that each joint turns against its parent in each interval, or None if any joint is scaled.
+
+    The result has shape (samples - 1, joints). It is less precise than local poses, but costs only a tenth as much.
+    """
+    identity = np.eye(3)[..., None, None]
+    linear = samples.deformations[:, :3].take(rig.bones, axis=2).astype(np.float32)
+    if np.abs(_transposed_product(linear, linear) - identity).max() > _UNSCALED:
+        return None
+    of_parents = linear.take(rig.parents, axis=2)
+    of_parents[:, :, np.equal(rig.parents, NO_PARENT)] = identity
+    changes = np.diff(_transposed_product(of_parents, linear))
+    # For two rotation matrices, the squared differences of all entries add up to 8 * sin(angle / 2) ** 2.
+    half_angle_sines = np.sqrt(np.einsum("ab...,ab...->...", changes, changes) / 8)
+    return floats(2 * np.arcsin(np.minimum(half_angle_sines, 1)).T)
+
+
+def _transposed_product(first: Floats, second: Floats) -> Floats:
+    """Return `first.T @ second` for matrices of shape (3, 3, ...)."""
+    return np.asarray(np.einsum("ia...,ib...->ab...", first, second))
+
+
+def _running_total(angles: Floats) -> Floats:
+    """Return the sum of the `angles` (samples - 1, joints) up to each sample, starting with zero."""
+    return np.cumsum(np.pad(angles, ((1, 0), (0, 0))), axis=0)
+
+
+def _is_armature_object(joint: Joint) -> bool:
+    return joint.bones[0] == ARMATURE_OBJECT
+
+
+def _wide_rotation_finding(clip: Clip[object], joint: Joint, spans: Sequence[_KeySpan], refuse: bool) -> Finding:
+    first = spans[0]
+    place: Place = {"clip": clip.source, "frame": float(first.first_frame)}
+    if _is_armature_object(joint):
+        place["object"] = joint.name
+    else:
+        place["bone"] = joint.name
+    args = {
+        "clip": clip.source,
+        "name": joint.name,
+        "degrees": _degrees_text(first.angle),
+        "start": frame_text(first.first_frame),
+        "end": frame_text(first.last_frame),
+        "spans": ", ".join(map(_span_text, spans)),
+    }
+    if refuse:
+        template = by_count(
+            len(spans),
+            'In the clip "{clip}", "{name}" turns {degrees}° between the keys at frames {start} and {end}. '
+            "The export is set to refuse a turn of 180° or more between two keys.",
+            'In the clip "{clip}", "{name}" turns 180° or more between the keys at these frames: {spans}. '
+            "The export is set to refuse such turns.",
+        )
+        return codes.WIDE_ROTATION(template, args=args, **place)
+    template = by_count(
+        len(spans),
+        'In the clip "{clip}", "{name}" turns {degrees}° between the keys at frames {start} and {end}. '
+        "The export adds keys, so that the game plays the whole turn.",
+        'In the clip "{clip}", "{name}" turns 180° or more between the keys at these frames: {spans}. '
+        "The export adds keys, so that the game plays each whole turn.",
+    )
+    return codes.WIDE_ROTATION_SPLIT(template, args=args, **place)
+
+
+def _span_text(span: _KeySpan) -> str:
+    return f"{frame_text(span.first_frame)}..{frame_text(span.last_frame)} ({_degrees_text(span.angle)}°)"
+
+
+def _degrees_text(radians: float) -> str:
+    return f"{math.degrees(radians):.0f}"

@@ -188,13 +188,13 @@ class Skeleton:
         local.reshape(3, 4, -1)[..., wrong] += np.einsum("nik,kjn->ijn", inverses, wrong_residuals)
 
 
-def skeleton_of(model: Model, kept: Collection[int], frames: dict[int, Floats] | None = None) -> Skeleton:
+def skeleton_of(model: Model, kept: Collection[int], own_rest: dict[int, Floats] | None = None) -> Skeleton:
     """Return a skeleton with a joint for each of the bone indices `kept`, which may include `ARMATURE_OBJECT`.
 
-    A joint's parent is the nearest kept bone above it. `frames` has a rest matrix, by bone index, for each joint that
-    does not use its bone's.
+    A joint's parent is the nearest kept bone above it. `own_rest` has a rest matrix, by bone index, for each joint
+    that does not use its bone's.
     """
-    rest_matrices = frames or {}
+    own_rest = own_rest or {}
     points = _points_by_bone(model)
     joint_of_bone: dict[int, int] = {}
     joints: list[Joint] = []
@@ -204,7 +204,7 @@ def skeleton_of(model: Model, kept: Collection[int], frames: dict[int, Floats] |
         else:
             bone = model.bones[index]
             parent, left_out = _parent_joint(model, bone.parent, joint_of_bone)
-            rest_matrix = rest_matrices.get(index, bone.frame)
+            rest_matrix = own_rest.get(index, bone.frame)
             joint = Joint(bone.name, parent, rest_matrix, (index, *left_out), bone.frame[:3, :3], points[index])
         joint_of_bone[index] = len(joints)
         joints.append(joint)

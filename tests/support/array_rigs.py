@@ -177,11 +177,14 @@ def fit(model, motion, clip=None, **encoding_fields):
     return Fit(written, result, report, encoding)
 
 
-def worst_errors(model, motion, played_at, seconds=1):
-    """Return the largest angle in degrees, and the largest distance of a head or tail in pixels, at random times."""
+def worst_errors(model, motion, played_at, also=()):
+    """Return the largest angle in degrees, and the largest distance of a head or tail in pixels.
+
+    They are measured at random times in the first second, and at the times `also`.
+    """
     head_and_tail = np.array([[0, 0, 0, 1], [0, 1, 0, 1]]).T
     degrees = pixels = 0
-    for time in np.random.default_rng(0).uniform(0, seconds, 300):
+    for time in [*np.random.default_rng(0).uniform(0, 1, 300), *also]:
         for true, played in zip(pose_of(model, motion(time)), played_at(time), strict=True):
             degrees = max(degrees, degrees_between(true, played))
             pixels = max(pixels, 16 * np.linalg.norm((true - played) @ head_and_tail, axis=0).max())

@@ -58,7 +58,9 @@ def test_a_hold_does_not_drift():
 def test_sines_down_a_chain_stay_within_the_tolerance(tolerance, shares_times):
     model = limb(3, tilt=20)
     fitted = fit(model, waving, clip_of(tolerance=tolerance), shares_times=shares_times)
-    degrees, pixels = worst_errors(model, waving, partial(fitted.encoding.pose_at, fitted.written))
+    # The error has sharp peaks on the keys, which random times would miss.
+    key_times = {time for joint in fitted.written.values() for time in joint["rotation"]["times"]}
+    degrees, pixels = worst_errors(model, waving, partial(fitted.encoding.pose_at, fitted.written), key_times)
     assert degrees <= tolerance
     assert pixels <= tolerance / 2
     assert fitted.result.distance.error == pytest.approx(pixels, abs=0.05 * tolerance)

@@ -6,6 +6,8 @@ Before that, an action has one list of F-curves, which this module treats as a s
 Enabling the add-on loads this module, so it must not import numpy or any module that does.
 """
 
+import atexit
+import typing
 from typing import Any
 
 import bpy
@@ -147,3 +149,15 @@ def _selection_owner(pose_bone: Any) -> Any:
 def relative_path_options() -> set[Any]:
     """Return the options of a path property that may start with //. Without them, Blender 4.5 shows it in red."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+
+def _clear_typing_caches() -> None:
+    """Make `typing` forget the classes of annotations such as `Exporter[Converted]`, whose modules refer to `bpy`."""
+    # Python has no public way to do this. Blender 4 runs only on Python 3.11, so the private list is always there.
+    for clear_cache in vars(typing)["_cleanups"]:
+        clear_cache()
+
+
+if bpy.app.version < (5, 0) and not bpy.app.binary_path:
+    # As a Python module, Blender 4 crashes at exit if anything still refers to it.
+    atexit.register(_clear_typing_caches)

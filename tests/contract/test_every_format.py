@@ -3,6 +3,9 @@
 import ast
 import dataclasses
 import gc
+import json
+import re
+import sys
 from types import FunctionType, ModuleType
 
 import bpy
@@ -22,6 +25,7 @@ from blockrig.scene.rig import open_rig
 from support import scenes
 from support.loading import ROOT
 from support.motions import swinging
+from support.processes import run
 
 every_target = pytest.mark.parametrize("to", TARGETS)
 every_pack = pytest.mark.parametrize(
@@ -196,15 +200,33 @@ def test_the_second_step_needs_no_scene_and_is_the_first_to_read_the_folder(tmp_
     assert report.ok and report.files and report.written == []
 
 
+@every_target
+def test_the_process_ends_cleanly_after_an_export_and_an_import(tmp_path, to):
+    """As a Python module, Blender 4 crashes at exit if a cache still refers to it."""
+    model()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    blockrig = (sys.executable, ROOT / "batch.py")
+    exported = run(*blockrig, "export", "a.blend", "--to", to, "--out", "pack", "--json", cwd=tmp_path)
+    imported = run(*blockrig, "import", *json.loads(exported.stdout)["files"], "--out", "b.blend", cwd=tmp_path)
+    assert (exported.returncode, imported.returncode) == (0, 0)
+
+
 def test_no_code_compares_a_targets_id():
     """Code asks for a feature instead, so that a new target never behaves as another one by accident."""
     comparisons = []
     for layer in ("api.py", "cli", "core", "exporters", "importers", "operators", "scene", "ui"):
         for path in [ROOT / layer] if layer.endswith(".py") else (ROOT / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                if isinstance(node, ast.Compare) and any(map(names_a_target, (node.left, *node.comparators))):
+                if isinstance(node, ast.Compare) and compares_a_target(node):
                     comparisons.append(f"{path.relative_to(ROOT)}:{node.lineno}")
     assert not comparisons, "\n".join(comparisons)
+
+
+def compares_a_target(comparison):
+    # A family, a folder of a pack and a key of a file can be spelled like a target.
+    if re.search(r"\.family\b|\.name\b|\bkey\b", ast.unparse(comparison)):
+        return False
+    return any(map(names_a_target, (comparison.left, *comparison.comparators)))
 
 
 def names_a_target(node):

@@ -90,9 +90,9 @@ class BLOCKRIG_OT_add_cube(_BoneTool):
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ..core.linalg.arrays import floats
-        from ..scene.tools import adding
+        from ..scene.tools import add_cube
 
-        cube = adding.add_cube(armature, bone, floats(self.size))
+        cube = add_cube.add_cube(armature, bone, floats(self.size))
         self.select_in_object_mode(context, cube)
         return f'Added a cube on "{bone}"', []
 
@@ -110,9 +110,9 @@ class BLOCKRIG_OT_add_locator(_BoneTool):
         name: StringProperty(name="Name", default="locator", options={"SKIP_SAVE"})
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
-        from ..scene.tools import adding
+        from ..scene.tools import add_locator
 
-        locator = adding.add_locator(armature, bone, self.name.strip() or "locator", posed=not self._was_editing)
+        locator = add_locator.add_locator(armature, bone, self.name.strip() or "locator", posed=not self._was_editing)
         self.select_in_object_mode(context, locator)
         return f'Added "{locator.name}" on "{bone}"', []
 
@@ -133,10 +133,10 @@ class BLOCKRIG_OT_parent_to_bone(_BoneTool):
         return armatures.active_bone_name(armature, None)
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
-        from ..scene.tools import parenting
+        from ..scene.tools import parent_to_bone
 
         objects = [obj for obj in selected_objects(context) if obj.type != "ARMATURE"]
-        findings = parenting.parent_to_bone(objects, armature, bone)
+        findings = parent_to_bone.parent_to_bone(objects, armature, bone)
         return f'Parented {counted(len(objects), "object")} to "{bone}"', findings
 
 

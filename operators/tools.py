@@ -28,14 +28,14 @@ class _MeshTool(Tool):
         raise NotImplementedError
 
     def run(self, context: Context) -> ToolResult:
-        from ..scene.tools import fix_uv
+        from ..scene.tools import selection
 
         selected = selected_objects(context)
         meshes = [obj for obj in selected if obj.type == "MESH"]
         if not meshes:
             for obj in selected:
                 if obj.type == "ARMATURE":
-                    meshes += fix_uv.model_meshes(obj)
+                    meshes += selection.model_meshes(obj)
         if not meshes:
             return "The model has no cubes", []
         return self.change(meshes)
@@ -128,9 +128,9 @@ class BLOCKRIG_OT_inflate(_MeshTool):
         )
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import reshaping
+        from ..scene.tools import inflate
 
-        return "Inflated", reshaping.inflate(meshes, self.amount, self.relative)
+        return "Inflated", inflate.inflate(meshes, self.amount, self.relative)
 
 
 class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
@@ -147,9 +147,9 @@ class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
         )
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import reshaping
+        from ..scene.tools import snap_to_pixels
 
-        return "Snapped", reshaping.snap_to_pixels(meshes, self.step)
+        return "Snapped", snap_to_pixels.snap_to_pixels(meshes, self.step)
 
 
 class BLOCKRIG_OT_make_cuboid(_MeshTool):
@@ -159,10 +159,10 @@ class BLOCKRIG_OT_make_cuboid(_MeshTool):
     bl_label = "Make Cuboid"
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import fix_uv, reshaping
+        from ..scene.tools import make_cuboid, selection
 
-        texture_size = fix_uv.texture_size_of(armatures.armature_of(meshes[0]), meshes)
-        return "Made cuboids", reshaping.make_cuboid(meshes, texture_size)
+        texture_size = selection.texture_size_of(armatures.armature_of(meshes[0]), meshes)
+        return "Made cuboids", make_cuboid.make_cuboid(meshes, texture_size)
 
 
 class BLOCKRIG_OT_mark_poly_mesh(_MeshTool):

@@ -13,7 +13,7 @@ from ..armatures import data_of
 from ..build.objects import BonePlan, add_edit_bone, moved, new_locator, upright_frame
 from ..read.actions import own_actions
 from ..read.model import read_rest
-from ..tools.adding import set_locator_name
+from ..tools.add_locator import set_locator_name
 from . import read_settings
 
 # These three lengths are in blocks.

@@ -1,7 +1,7 @@
 """Fix UV gives each face whose UVs the game cannot draw the nearest rectangle that it can draw."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from bpy.types import Object
@@ -10,12 +10,10 @@ from ...core.cubes import orientation, orientation_fast, uv
 from ...core.cubes.cuboids import Cuboid
 from ...core.linalg.arrays import Floats
 from ...core.report import codes
-from ...core.report.findings import Finding, Report
+from ...core.report.findings import Finding
 from ...core.targets import TARGETS, Feature
 from .. import settings
-from ..read import textures
-from ..read.members import members
-from .selection import RestMesh, cuboids_of, read_rest_meshes, skipped_faces_finding
+from .selection import RestMesh, cuboids_of, read_rest_meshes, skipped_faces_finding, texture_size_of
 
 
 def fix_uv(objects: Iterable[Object]) -> tuple[int, list[Finding]]:
@@ -92,14 +90,3 @@ def _allows_rotated_uvs(armature: Object | None) -> bool:
     target = TARGETS[settings.of_model(armature).target]
     # A target without cubes puts no limits on UVs.
     return target.has(Feature.UV_ROTATION) or not target.has(Feature.CUBES)
-
-
-def model_meshes(armature: Object) -> list[Object]:
-    """Return the mesh objects of a model."""
-    return [member.obj for member in members(armature) if member.obj.type == "MESH"]
-
-
-def texture_size_of(armature: Object | None, loose_objects: Sequence[Object] = ()) -> tuple[int, int]:
-    """Return the width and height of the model's texture, or without an armature that of `loose_objects`."""
-    objects = model_meshes(armature) if armature else loose_objects
-    return textures.texture_size(armature, textures.images_of(objects), Report())

@@ -16,16 +16,16 @@ from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, floats, is_in_range, transformed
 from ...core.model.model import Model, Part
 from ...core.report import codes
-from ...core.report.findings import Finding
+from ...core.report.findings import Finding, Report
 from ...core.report.templates import by_count
 from .. import temporary
 from ..armatures import armature_of
 from ..build.meshes import UV_MAP
 from ..build.objects import bone_parent_matrix
-from ..read import meshes, model_fast
+from ..read import meshes, model_fast, textures
 from ..read.actions import own_actions, resting_transform
 from ..read.evaluation_scene import private_stage
-from ..read.members import Member, member_of
+from ..read.members import Member, member_of, members
 from ..read.model import at_rest, model_space, placement, read_bones
 
 
@@ -213,6 +213,17 @@ def cuboids_of(rest_meshes: Sequence[RestMesh]) -> dict[RestMesh, Found]:
     """Return for each mesh its cuboids, and its polygons that belong to no cuboid."""
     found = find_all_cuboids([rest_mesh.part.mesh for rest_mesh in rest_meshes])
     return dict(zip(rest_meshes, found, strict=True))
+
+
+def model_meshes(armature: Object) -> list[Object]:
+    """Return the mesh objects of a model."""
+    return [member.obj for member in members(armature) if member.obj.type == "MESH"]
+
+
+def texture_size_of(armature: Object | None, loose_objects: Sequence[Object] = ()) -> tuple[int, int]:
+    """Return the width and height of the model's texture, or without an armature that of `loose_objects`."""
+    objects = model_meshes(armature) if armature else loose_objects
+    return textures.texture_size(armature, textures.images_of(objects), Report())
 
 
 def linked_object_finding(obj: Object) -> Finding:

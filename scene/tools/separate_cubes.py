@@ -23,7 +23,7 @@ from ...core.report.templates import by_count
 from ..build.mesh_copies import MeshCopier, SourceFace
 from ..build.objects import BoneParenter, as_matrix
 from ..read import fcurves, meshes
-from .parenting import remove_armature_modifiers
+from .parent_to_bone import remove_armature_modifiers
 from .selection import RestMesh, cuboids_of, read_rest_meshes
 
 

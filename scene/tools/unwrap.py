@@ -23,8 +23,7 @@ from .. import settings
 from ..armatures import armature_of
 from ..build.materials import copy_with_image, new_image, pixel_material
 from ..read import meshes, textures
-from .fix_uv import model_meshes
-from .selection import RestMesh, cuboids_of, read_rest_meshes, skipped_faces_finding
+from .selection import RestMesh, cuboids_of, model_meshes, read_rest_meshes, skipped_faces_finding
 
 _FARTHEST_TEXEL = 2**16
 """The area that a face takes up is clipped to this many texels, so that stray UVs still give usable integers."""

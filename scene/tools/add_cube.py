@@ -1,0 +1,38 @@
+"""Add Cube puts a new cube, sized in pixels, on a bone."""
+
+import numpy as np
+from bpy.types import Material, Object
+
+from ...core.cubes import minecraft_space
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
+from ..armatures import data_of
+from ..build.meshes import box_uvs, cube_mesh
+from ..build.objects import moved, new_part
+from ..read import textures
+from ..read.model import model_space
+from .selection import model_meshes, texture_size_of
+
+
+def add_cube(armature: Object, bone_name: str, size: Floats) -> Object:
+    """Add a cube around the middle of a bone, with its lowest corner on the pixel grid, and return it.
+
+    `size` is in pixels along Blender's axes. The cube gets box UV, and the model's textured material if it has one.
+    """
+    bone = data_of(armature).bones[bone_name]
+    to_model = model_space(armature, floats(armature.matrix_world))
+    middle_in_pixels = transformed(to_model, floats(bone.head_local + bone.tail_local) / 2) * PIXELS_PER_BLOCK
+    center = (np.rint(middle_in_pixels - size / 2) + size / 2) / PIXELS_PER_BLOCK
+    half_size = size / 2 / PIXELS_PER_BLOCK
+    uvs = box_uvs(minecraft_space.swapped(size), (0, 0), texture_size_of(armature))
+    mesh = cube_mesh(bone_name, -half_size, half_size, uvs)
+    if material := _first_textured_material(armature):
+        mesh.materials.append(material)
+    return new_part(bone_name, mesh, armature, bone_name, moved(*center), np.linalg.inv(to_model))
+
+
+def _first_textured_material(armature: Object) -> Material | None:
+    for obj in model_meshes(armature):
+        for slot in obj.material_slots:
+            if slot.material and textures.image_node_of(slot.material):
+                return slot.material
+    return None

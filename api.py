@@ -27,7 +27,7 @@ from .core.targets import TARGETS, Feature, targets_with
 from .exporters import pipeline as exporting
 from .importers import pipeline as importing
 from .scene import settings
-from .scene.build.materials import loaded_picture
+from .scene.build.materials import load_pixels
 from .scene.rig import open_rig
 
 __all__ = [
@@ -129,7 +129,7 @@ def preview(
 
     report = Report()
     texture_path = _absolute(texture) if texture else None
-    picture = preview_path(source, PreviewRequest(clip, entity, geometry, texture_path, loaded_picture), report)
+    picture = preview_path(source, PreviewRequest(clip, entity, geometry, texture_path, load_pixels), report)
     report.unchanged += write_all({picture_path: png.encode_png(picture)})
     report.files.append(picture_path)
     return report
@@ -166,7 +166,7 @@ def preview_overlays(armature: _Armature = None, motion: str = "IDLE", base: str
     from .importers.epicfight import overlays
 
     report = Report()
-    with settings.in_use():
+    with settings.registered_and_upgraded():
         with open_rig(armature) as rig:
             tracks = winning_tracks(rig, motion, base, report)
         overlays.show(rig.armature, tracks)

@@ -49,7 +49,7 @@ def export(request: argparse.Namespace) -> Report:
     path = request.paths[0] if request.paths else None
     report = _prepare_export(path, task).commit()
     total = BatchReport()
-    total.add_result(InputResult(path or blend_files.open_path(), report))
+    total.add_result(InputResult(path or blend_files.current_path(), report))
     return total
 
 
@@ -97,7 +97,7 @@ def import_files(request: argparse.Namespace) -> Report:
     other_paths = [path for path in request.paths if path != blend]
     if blend:
         blend_files.open_blend(blend, run_scripts=False)
-    elif not (request.use_open_file and blend_files.is_saved()):
+    elif not (request.use_open_file and blend_files.has_path()):
         blend_files.start_empty()
 
     report = Report()

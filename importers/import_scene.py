@@ -80,7 +80,7 @@ class ImportScene:
             return max(reversed(self._models), key=fitness)
         scene = bpy.context.scene
         if scene and any(obj.type == "ARMATURE" for obj in scene.objects):
-            return armatures.selected(bpy.context)
+            return armatures.model_of_selection(bpy.context)
         return None
 
     def rig_of(self, armature: Object) -> TargetRig:

@@ -26,8 +26,8 @@ def all_or_nothing() -> Iterator[tuple[Report, ExitStack]]:
     view_layer = bpy.context.view_layer
     assert view_layer
     with gc_pause.paused(), ExitStack() as always, ExitStack() as undo:
-        always.enter_context(settings.in_use())
-        always.callback(temporary.refresh)
+        always.enter_context(settings.registered_and_upgraded())
+        always.callback(temporary.update_view_layer)
         active = view_layer.objects.active
         mode = active.mode if active else "OBJECT"
         undo.callback(_restore_selection, list(view_layer.objects.selected), active, mode)
@@ -52,7 +52,7 @@ def _data_blocks() -> Iterator[ID]:
 
 def _remove_data_except(kept_uids: set[int]) -> None:
     bpy.data.batch_remove([block for block in _data_blocks() if block.session_uid not in kept_uids])
-    temporary.refresh()
+    temporary.update_view_layer()
 
 
 def _restore_selection(selected: list[Object], active: Object | None, mode: str) -> None:

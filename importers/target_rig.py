@@ -32,12 +32,12 @@ class TargetRig:
             # What an export would say about the model is of no concern to an import.
             self.rest = read_rest(armature, self.actions, Report())
 
-    def modes(self, skeleton: Skeleton) -> list[str]:
+    def rotation_modes(self, skeleton: Skeleton) -> list[str]:
         """Return the rotation mode to key for each joint. A bone in Axis Angle mode gets quaternion keys."""
         modes = {bone.name: bone.rotation_mode for bone in pose_bones(self.armature)}
         return ["QUATERNION" if modes[name] == "AXIS_ANGLE" else modes[name] for name in skeleton.names]
 
-    def write(self, action: RigAction, keys_by_bone: dict[str, BoneKeys]) -> None:
+    def write_keys(self, action: RigAction, keys_by_bone: dict[str, BoneKeys]) -> None:
         """Write the keys into the action, and warn of the bones that will not follow them.
 
         Locations are given in the model's units. They are converted in place to those of a scaled armature.

@@ -62,13 +62,13 @@ class _BoneTool(Tool, ModelOperator):
         from ..scene.build.objects import select_only
 
         if context.mode == "OBJECT" and not self._was_editing:
-            temporary.refresh()
+            temporary.update_view_layer()
             select_only(obj)
 
     def draw(self, context: Context) -> None:
         assert self.layout
         self.layout.use_property_split = True
-        if armature := armatures.shown(context):
+        if armature := armatures.model_in_panels(context):
             self.layout.prop_search(self, "bone", armature.data, "bones")
         for name in self.shown:
             self.layout.prop(self, name)
@@ -187,7 +187,7 @@ class BLOCKRIG_OT_add_model(Operator):
         assert context.scene
         armature = _STARTERS[self.kind].build()
         armature.location = context.scene.cursor.location
-        temporary.refresh()
+        temporary.update_view_layer()
         return {"FINISHED"}
 
 

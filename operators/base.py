@@ -42,7 +42,7 @@ def iter_selected_objects(context: Context | None) -> Iterator[Object]:
 
 def shown_armature(context: Context) -> Object:
     """Return the armature that the sidebar shows. The caller's `poll` must have made sure that there is one."""
-    armature = armatures.shown(context)
+    armature = armatures.model_in_panels(context)
     assert armature
     return armature
 
@@ -52,7 +52,7 @@ class ModelOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context | None) -> bool:
-        has_model = context is not None and armatures.shown(context) is not None
+        has_model = context is not None and armatures.model_in_panels(context) is not None
         return require(cls, has_model, "Select an armature or a part of one")
 
 
@@ -71,7 +71,7 @@ class Tool(Operator):
         try:
             with temporary.out_of_edit_mode(), gc_pause.paused():
                 summary, findings = self.run(context)
-                temporary.refresh()
+                temporary.update_view_layer()
         except BlockrigError as error:
             summary = ""
             findings = error.report.findings

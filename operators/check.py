@@ -55,7 +55,7 @@ class BLOCKRIG_OT_show_finding(_FindingOperator):
         if finding is None:
             return {"CANCELLED"}
         results.window_lists(context).active = self.index
-        focus.show(shown_armature(context), finding)
+        focus.show_finding(shown_armature(context), finding)
         return {"FINISHED"}
 
 

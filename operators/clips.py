@@ -43,9 +43,9 @@ class SelectedClip:
 
 def selected_action(armature: Object) -> Action | None:
     """Return the action that is highlighted in the Clips panel, or else the first that it lists, or else None."""
-    from ..scene.read.actions import listed_actions
+    from ..scene.read.actions import own_action_uids
 
-    listed_uids = listed_actions(armature)
+    listed_uids = own_action_uids(armature)
     index = settings.of_model(armature).active_action
     if 0 <= index < len(bpy.data.actions):
         highlighted: Action = bpy.data.actions[index]

@@ -81,7 +81,7 @@ class ExportDialog(Operator):
 
     def invoke(self, context: Context, _event: Event) -> OperatorResult:
         try:
-            self.fill_in_from(armatures.selected(context))
+            self.fill_in_from(armatures.model_of_selection(context))
         except BlockrigError as error:
             return report_findings(self, error.report.findings)
         assert context.window_manager
@@ -91,7 +91,9 @@ class ExportDialog(Operator):
     def execute(self, context: Context) -> OperatorResult:
         collection = bpy.data.collections.get(self.collection)
         try:
-            armature = armatures.in_collection(collection) if collection else armatures.selected(context)
+            armature = (
+                armatures.model_in_collection(collection) if collection else armatures.model_of_selection(context)
+            )
         except BlockrigError as error:
             return report_findings(self, error.report.findings)
 

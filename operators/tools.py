@@ -54,7 +54,7 @@ class BLOCKRIG_OT_separate_cubes(_MeshTool):
         pieces, findings = separate_cubes.separate_cubes(meshes)
         # If the meshes were reached through their armature, the selection stays on the armature.
         if all(obj.select_get() for obj in meshes):
-            temporary.refresh()
+            temporary.update_view_layer()
             for obj in pieces:
                 obj.select_set(True)
         return f"Separated {counted(len(meshes), 'object')} into {len(pieces)}", findings
@@ -97,10 +97,10 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
         )
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..core.cubes.unwrap import Style
+        from ..core.cubes.unwrap import UnwrapOptions
         from ..scene.tools import unwrap
 
-        style = Style(
+        style = UnwrapOptions(
             per_face=self.mode == "PER_FACE",
             share_identical=self.share_identical,
             share_mirrored=self.share_mirrored,

@@ -134,7 +134,7 @@ def _only_model(models: list[Object]) -> Object:
     return candidates[0] if candidates else models[0]
 
 
-def selected(context: bpy.types.Context) -> Object:
+def model_of_selection(context: bpy.types.Context) -> Object:
     """Return the model of the active object, or else of the selection, or else the scene's only model.
 
     The active object does not count if only other models are selected. Raise `BlockrigError` as `choose` does.
@@ -151,7 +151,7 @@ def selected(context: bpy.types.Context) -> Object:
     return choose(None)
 
 
-def in_collection(collection: bpy.types.Collection) -> Object:
+def model_in_collection(collection: bpy.types.Collection) -> Object:
     """Return the model that the collection's objects belong to. Raise `BlockrigError` unless there is exactly one."""
     found = {armature_of(obj) for obj in collection.all_objects}
     models = sorted(filter(None, found), key=lambda armature: armature.name)
@@ -166,7 +166,7 @@ def in_collection(collection: bpy.types.Collection) -> Object:
     return models[0]
 
 
-def shown(context: bpy.types.Context) -> Object | None:
+def model_in_panels(context: bpy.types.Context) -> Object | None:
     """Return the model that the panels show: that of the active object, or else the scene's only one, or else None.
 
     This is fast enough to call on every redraw, because the search through the scene's objects is cached.
@@ -182,7 +182,7 @@ def shown(context: bpy.types.Context) -> Object | None:
     if not all(obj and obj.type == "ARMATURE" for obj in models):
         # An armature was renamed or replaced, which the counts do not show.
         _model_names.cache_clear()
-        return shown(context)
+        return model_in_panels(context)
     return models[0] if len(models) == 1 else None
 
 

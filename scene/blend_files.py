@@ -42,12 +42,12 @@ def start_empty() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
-def open_path() -> Path:
+def current_path() -> Path:
     """Return the path of the open file, or the placeholder "(unsaved)" if it has none."""
     return Path(bpy.data.filepath or "(unsaved)")
 
 
-def is_saved() -> bool:
+def has_path() -> bool:
     """Return whether the open file has a path. It may still have unsaved changes."""
     return bool(bpy.data.filepath)
 

@@ -83,7 +83,7 @@ def new_action(name: str, owner: Object) -> tuple[Action, Slot]:
     return action, action.slots.new("OBJECT", owner.name)
 
 
-def curve_holder(action: Action, slot: Slot) -> Any:
+def fcurve_container(action: Action, slot: Slot) -> Any:
     """Return what has the slot's `fcurves` and `groups`: its channelbag, or before Blender 4.4 the action itself."""
     if not HAS_SLOTS:
         return action
@@ -135,7 +135,7 @@ def select_bone(armature: Object, name: str, selected: bool) -> None:
     _selection_owner(untyped.pose.bones[name]).select = selected
 
 
-def selected_bones(armature: Object) -> list[str]:
+def selected_deform_bones(armature: Object) -> list[str]:
     """Return the names of the bones that are selected for Pose mode and have Deform on."""
     untyped: Any = armature
     return [bone.name for bone in untyped.pose.bones if _selection_owner(bone).select and bone.bone.use_deform]

@@ -50,7 +50,7 @@ def _reset_channels(armature: Object, curves: list[FCurve]) -> None:
             getattr(bones[bone], channel)[curve.array_index] = fcurves.REST_VALUES[channel][curve.array_index]
 
 
-def show(armature: Object, finding: Finding) -> None:
+def show_finding(armature: Object, finding: Finding) -> None:
     """Play the finding's clip, go to its frame, and select its object or bone, as far as the finding names them."""
     if finding.clip:
         play_action(armature, finding.clip)

@@ -15,9 +15,9 @@ from bpy.types import Action, FCurve, Object
 
 from ..core.files.json_node import Node, as_number
 from ..core.linalg.arrays import rounded
-from ..core.molang.channels import PROPERTIES, read_channel
+from ..core.molang.channels import POSE_BONE_PROPERTIES, read_channel
 from ..core.molang.parser import full_name
-from ..core.molang.preview import Preview, settable
+from ..core.molang.preview import PreviewEntity, settable_names
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
 from . import compat, focus, settings
@@ -46,7 +46,7 @@ def new_clip(armature: Object) -> Action:
 
 def curves_of(action: RigAction, bone: str, channel: str) -> list[FCurve]:
     """Return the action's F-curves for a bone's "position", "rotation" or "scale", including muted ones."""
-    properties = fcurves.ROTATION_PROPERTIES if channel == "rotation" else PROPERTIES[channel]
+    properties = fcurves.ROTATION_PROPERTIES if channel == "rotation" else POSE_BONE_PROPERTIES[channel]
     wanted = [(bone, name) for name in properties]
     return [curve for curve in compat.curves_of(action.action, action.slot) if fcurves.target_of(curve) in wanted]
 
@@ -67,7 +67,7 @@ def _fingerprint(action: RigAction, bone: str, channel: str) -> str:
     return digest.hexdigest()[:_FINGERPRINT_DIGITS]
 
 
-def store(expression: BlockrigExpression, value: Any) -> None:
+def store_imported(expression: BlockrigExpression, value: Any) -> None:
     """Store the JSON of an imported channel in `expression`, and fill in its X, Y and Z fields."""
     expression.imported = json.dumps(value)
     expression.x, expression.y, expression.z = _field_texts(value)
@@ -125,7 +125,7 @@ def bone_of(armature: Object, action: RigAction, expression: BlockrigExpression)
     return None
 
 
-def untouched(
+def channels_to_export(
     armature: Object, action: RigAction, spell: Callable[[Any], Any] | None, report: Report
 ) -> dict[tuple[str, str], Any]:
     """Return the Molang to write in place of keys, by bone and channel, and report any that becomes keys.
@@ -194,16 +194,16 @@ def _target_cannot_read(clip: str, bone: str, channel: str) -> Finding:
     return codes.MOLANG_REPLACED(template, args=args, remedy="", bone=bone, clip=clip)
 
 
-def preview_of(armature: Object) -> Preview:
+def preview_of(armature: Object) -> PreviewEntity:
     """Return the model's Preview Inputs and Script, which give queries and variables their values in a preview."""
     stored = settings.of_model(armature)
     inputs = {full_name(item.name): item.value for item in stored.molang_inputs if item.value.strip()}
-    return Preview(inputs, stored.molang_script)
+    return PreviewEntity(inputs, stored.molang_script)
 
 
-def offer_inputs(armature: Object, names: set[str]) -> None:
+def add_preview_inputs(armature: Object, names: set[str]) -> None:
     """Add an empty field to the model's Preview Inputs for each of these Molang names that the user can set."""
     inputs = settings.of_model(armature).molang_inputs
-    for name in settable(names):
+    for name in settable_names(names):
         if name not in inputs:
             inputs.add().name = name

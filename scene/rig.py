@@ -48,7 +48,7 @@ def open_rig(wanted: Object | str | None) -> Iterator["Rig"]:
 
     If `wanted` is None, the scene must have exactly one model.
     """
-    with settings.in_use(), ExitStack() as undo:
+    with settings.registered_and_upgraded(), ExitStack() as undo:
         yield Rig(armatures.choose(wanted), undo)
 
 
@@ -123,7 +123,7 @@ class Rig:
             return None
         if not all(textures.size_of(image)):
             return TextureImage(image.name, None, None)
-        return TextureImage(image.name, textures.read_picture(image), textures.saved_png(image))
+        return TextureImage(image.name, textures.read_pixels(image), textures.saved_png(image))
 
     def clip_entries(self) -> list[ClipEntry]:
         """Return the armature's own actions, then its scene clips, then the actions that it could borrow."""
@@ -152,7 +152,7 @@ class Rig:
         """
         if entry.action is None:
             return {}
-        return molang.untouched(self.armature, entry.action, spell, report)
+        return molang.channels_to_export(self.armature, entry.action, spell, report)
 
     def without_channels(self, entry: ClipEntry, channels: Iterable[tuple[str, str]]) -> ClipEntry:
         """Return an entry that is sampled with these channels at rest. Each is a bone and a Molang channel's name."""
@@ -170,8 +170,8 @@ class Rig:
         """
         if entry.action:
             report.add(*lost_motion.dead_keys(self.armature, entry.action))
-            report.add(*lost_motion.unkeyed_settings(entry.action, self._own_actions, self._rest.keyed_at_rest))
-            report.add(*lost_motion.motion_outside(entry.action, self._dependencies))
+            report.add(*lost_motion.unkeyed_settings(entry.action, self._own_actions, self._rest.rest_values))
+            report.add(*lost_motion.motion_outside_clip(entry.action, self._dependencies))
         try:
             with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
                 tick_frames = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
@@ -196,12 +196,12 @@ class Rig:
         dependencies = list(dict.fromkeys([*self._dependencies, *fcurves.dependencies(obj)]))
         clip = clips.read_clip(self.armature, entry, dependencies, tolerance)
         clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, foreign={})
-        with poses.following(self.armature, self._rest, entry, clip, dependencies, obj) as matrices_at:
+        with poses.tracking_object(self.armature, self._rest, entry, clip, dependencies, obj) as matrices_at:
             return clip, sampling.sample(clip, skeleton, lambda frames: as_samples(matrices_at(frames)))
 
     def key_poses(self, entries: Iterable[ClipEntry]) -> Iterator[Samples]:
         """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""
-        return poses.landmark_poses(self.armature, self._rest, entries, self._dependencies)
+        return poses.key_poses(self.armature, self._rest, entries, self._dependencies)
 
     def scaling_poses(self, entries: Sequence[ClipEntry]) -> Iterator[Samples]:
         """Yield the same poses as `key_poses`, but only for the clips that can scale a bone."""

@@ -92,7 +92,7 @@ def _set_path_if_changed(block: ID, path: str, value: Any) -> None:
         block.update_tag()
 
 
-def refresh() -> None:
+def update_view_layer() -> None:
     """Make Blender evaluate the changes to the current view layer, so that matrices and poses are up to date."""
     if bpy.context.view_layer:
         bpy.context.view_layer.update()
@@ -162,21 +162,21 @@ def scene_preserved(armature: Object) -> Iterator[None]:
     evaluating other frames and actions.
     """
     with ExitStack() as undo:
-        refresh()
-        undo.callback(refresh)
+        update_view_layer()
+        undo.callback(update_view_layer)
         for collection in _ANIMATED_DATA:
             for block in getattr(bpy.data, collection):
                 if block.animation_data:
                     _remember_keyed_values(undo, block, fcurves.keyed_curves(block))
         # Putting an action back makes Blender evaluate it, which must happen before the values are restored.
-        undo.callback(refresh)
+        undo.callback(update_view_layer)
         undo.enter_context(out_of_edit_mode())
         if armature.animation_data:
             override(undo, armature.animation_data, "use_tweak_mode", False)
         yield
 
 
-def play(undo: ExitStack, obj: Object, action: Action | None, slot: compat.Slot) -> None:
+def play_action_alone(undo: ExitStack, obj: Object, action: Action | None, slot: compat.Slot) -> None:
     """Let only this action animate the object, without the NLA, until `undo` is closed. With None, no action does."""
     if obj.animation_data is None:
         undo.callback(obj.animation_data_clear)

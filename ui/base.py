@@ -41,7 +41,7 @@ class ModelPanel(SidebarPanel):
     def poll(cls, context: Context | None) -> bool:
         if context is None:
             return False
-        armature = armatures.shown(context)
+        armature = armatures.model_in_panels(context)
         if armature is None:
             return False
         if cls.family and cls.family != target_of(armature).family:
@@ -49,6 +49,6 @@ class ModelPanel(SidebarPanel):
         return cls.applies(context, armature)
 
     def draw(self, context: Context) -> None:
-        armature = armatures.shown(context)
+        armature = armatures.model_in_panels(context)
         assert armature and self.layout
         self.draw_model(with_label_column(self.layout), context, armature)

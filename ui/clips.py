@@ -22,16 +22,16 @@ class BLOCKRIG_UL_actions(UIList):
         layout.prop(settings.of_action(action), "export", text="")
         layout.prop(action, "name", text="", emboss=False)
         icon = "PLAY"
-        armature = armatures.shown(context)
+        armature = armatures.model_in_panels(context)
         if armature and armature.animation_data and armature.animation_data.action == action:
             icon = "RADIOBUT_ON"
         button(layout, "blockrig.play_clip", {"action": action.name}, text="", icon=icon, emboss=False)
 
     def filter_items(self, context: Any, data: Any, name: Any) -> tuple[list[int], list[int]]:  # type: ignore[override]
-        from ..scene.read.actions import listed_actions
+        from ..scene.read.actions import own_action_uids
 
-        armature = armatures.shown(context)
-        listed_uids = listed_actions(armature) if armature else frozenset()
+        armature = armatures.model_in_panels(context)
+        listed_uids = own_action_uids(armature) if armature else frozenset()
         search_text = self.filter_name.strip("*").lower()
         flags = []
         for action in getattr(data, name):

@@ -18,7 +18,7 @@ class BLOCKRIG_PT_model(SidebarPanel):
     def draw(self, context: Context) -> None:
         assert self.layout
         layout = with_label_column(self.layout)
-        armature = armatures.shown(context)
+        armature = armatures.model_in_panels(context)
         if armature:
             _draw_model(layout, armature)
         elif bpy.data.armatures:

@@ -12,7 +12,7 @@ _WORTH_ROTATING = 0.95
 """A rotated box is chosen only if its surface is at most this fraction of the unrotated box's."""
 
 
-def best_box(mesh: Mesh, polygons: list[int], own_axes: Floats) -> tuple[Floats, Floats, Floats]:
+def fit_box(mesh: Mesh, polygons: list[int], own_axes: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the centre, the axes and the size of the box that best replaces some polygons, in model space.
 
     `own_axes` is the object's rotation. Like the axes of the result, it is a 3 by 3 matrix with an axis in each column.
@@ -25,7 +25,7 @@ def best_box(mesh: Mesh, polygons: list[int], own_axes: Floats) -> tuple[Floats,
     if _half_surface(points, axes) > _WORTH_ROTATING * _half_surface(points, own_axes):
         axes = own_axes
     # Of the 24 ways to name the box's axes, take the one nearest to the object's.
-    axes = own_axes @ rotations.by_smallest_turn(own_axes.T @ axes)[0]
+    axes = own_axes @ rotations.box_orientations(own_axes.T @ axes)[0]
 
     local = points @ axes
     low = local.min(axis=0)

@@ -9,7 +9,7 @@ from ..report import codes
 from ..report.findings import Finding, Report
 from ..report.templates import by_count, listed
 from ..targets import Feature, Target
-from .cuboids import Cuboid, Found, WholeCuboid, find_all_cuboids
+from .cuboids import Cuboid, FoundCuboids, WholeCuboid, find_all_cuboids
 from .rectangles import islands
 
 _BlendedByBone = dict[int, bool]
@@ -27,7 +27,7 @@ class PlacedCuboid:
 
 
 @dataclass(frozen=True, eq=False)
-class PolyFaces:
+class PolyMeshIsland:
     """One island of a part that is marked as a poly mesh."""
 
     part: Part
@@ -40,9 +40,9 @@ class Shapes:
     """Everything that a model draws, by the index of the bone that moves it."""
 
     cuboids: dict[int, list[PlacedCuboid]] = field(default_factory=lambda: defaultdict(list))
-    poly_faces: dict[int, list[PolyFaces]] = field(default_factory=lambda: defaultdict(list))
+    poly_mesh_islands: dict[int, list[PolyMeshIsland]] = field(default_factory=lambda: defaultdict(list))
 
-    def bound_to(self, model: Model) -> Model:
+    def with_one_part_per_shape(self, model: Model) -> Model:
         """Return the model as the game will move it: with one part for each shape, parented to the shape's bone.
 
         The parts are for measuring how far vertices move, so they need not have polygons.
@@ -54,7 +54,7 @@ class Shapes:
                     parts.append(placed.part)
                 else:
                     parts.append(_vertices_on_bone(placed.part, placed.cuboid.corners, bone))
-        for bone, poly_islands in self.poly_faces.items():
+        for bone, poly_islands in self.poly_mesh_islands.items():
             for island in poly_islands:
                 corners = [corner for face in island.faces for corner in face]
                 parts.append(_vertices_on_bone(island.part, corners, bone))
@@ -78,16 +78,16 @@ def find_shapes(model: Model, target: Target, fix: bool, report: Report) -> Shap
     if not fix:
         report.add(*parenting.parenting_errors(model))
     shapes = Shapes()
-    found_by_mesh = iter(find_all_cuboids([part.mesh for part in model.parts if not part.free_form]))
+    found_by_mesh = iter(find_all_cuboids([part.mesh for part in model.parts if not part.poly_mesh]))
     for part in model.parts:
-        if part.free_form:
+        if part.poly_mesh:
             report.add(_poly_mesh_finding(part, target))
             bones = _add_poly_mesh(shapes, model, part)
         else:
             found = next(found_by_mesh)
             _report_other_faces(part, found, report)
             bones = _add_cuboids(shapes, model, part, found)
-        if fix and bones and (part.bone is None or part.below_empty):
+        if fix and bones and (part.bone is None or part.parent_empty):
             _report_fixed_parenting(model, part, bones, report)
         elif part.bone is not None and part.weights is not None and part.weights.any():
             report.add(
@@ -105,34 +105,34 @@ def find_shapes(model: Model, target: Target, fix: bool, report: Report) -> Shap
     return shapes
 
 
-def _add_cuboids(shapes: Shapes, model: Model, part: Part, found: Found) -> _BlendedByBone:
+def _add_cuboids(shapes: Shapes, model: Model, part: Part, found: FoundCuboids) -> _BlendedByBone:
     cuboids, _ = found
     bones: _BlendedByBone = defaultdict(bool)
     for cuboid in cuboids:
-        # `bone_for` would give the same for a parented part, but gathering the vertices takes time.
+        # `choose_bone` would give the same for a parented part, but gathering the vertices takes time.
         bone = part.bone
         is_blended = False
         if bone is None:
-            bone, is_blended = parenting.bone_for(model, part, part.mesh.vertices_of(cuboid.polygons))
+            bone, is_blended = parenting.choose_bone(model, part, part.mesh.vertices_of(cuboid.polygons))
         shapes.cuboids[bone].append(PlacedCuboid(part, cuboid, is_alone=len(cuboids) == 1))
         bones[bone] |= is_blended
     return bones
 
 
 def _add_poly_mesh(shapes: Shapes, model: Model, part: Part) -> _BlendedByBone:
-    assert part.free_form
-    faces = part.free_form.faces
+    assert part.poly_mesh
+    faces = part.poly_mesh.faces
     bones: _BlendedByBone = defaultdict(bool)
     for island in islands(part.mesh, dict(enumerate(faces))):
         island_faces = [faces[index] for index in island]
         corners = [corner for face in island_faces for corner in face]
-        bone, is_blended = parenting.bone_for(model, part, part.mesh.corners[corners])
-        shapes.poly_faces[bone].append(PolyFaces(part, island_faces))
+        bone, is_blended = parenting.choose_bone(model, part, part.mesh.corners[corners])
+        shapes.poly_mesh_islands[bone].append(PolyMeshIsland(part, island_faces))
         bones[bone] |= is_blended
     return bones
 
 
-def _report_other_faces(part: Part, found: Found, report: Report) -> None:
+def _report_other_faces(part: Part, found: FoundCuboids, report: Report) -> None:
     """Report a part that has faces which belong to no cuboid, or that has nothing to draw."""
     cuboids, other_polygons = found
     if cuboids and other_polygons:
@@ -179,4 +179,4 @@ def _report_fixed_parenting(model: Model, part: Part, bones: _BlendedByBone, rep
     report.add(codes.FIXED(template, args={"part": part.name, "bones": bone_names}, object=part.name))
     for bone, is_blended in bones.items():
         if is_blended:
-            report.add(parenting.blended_weights(model, part, bone))
+            report.add(parenting.blended_weights_warning(model, part, bone))

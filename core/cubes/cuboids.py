@@ -107,19 +107,19 @@ class WholeCuboid(Cuboid):
         return tuple(faces)
 
 
-Found = tuple[list[Cuboid], list[int]]
+FoundCuboids = tuple[list[Cuboid], list[int]]
 """The cuboids of a mesh, and its polygons that have an area but belong to no cuboid."""
 
 
-def find_cuboids(mesh: Mesh) -> Found:
+def find_cuboids(mesh: Mesh) -> FoundCuboids:
     """Return the cuboids of a mesh, in the order of their polygons, and the polygons that belong to none."""
     return find_all_cuboids([mesh])[0]
 
 
-def find_all_cuboids(meshes: Sequence[Mesh]) -> list[Found]:
+def find_all_cuboids(meshes: Sequence[Mesh]) -> list[FoundCuboids]:
     """Return what `find_cuboids` gives for each mesh, but faster. All `WholeCuboid`s share one `WholeBoxes`."""
     boxes, rows_by_mesh = find_whole_boxes(meshes)
-    results: list[Found] = []
+    results: list[FoundCuboids] = []
     for mesh, rows in zip(meshes, rows_by_mesh, strict=True):
         if rows is None:
             results.append(_search(mesh))
@@ -128,7 +128,7 @@ def find_all_cuboids(meshes: Sequence[Mesh]) -> list[Found]:
     return results
 
 
-def _search(mesh: Mesh) -> Found:
+def _search(mesh: Mesh) -> FoundCuboids:
     """Find the cuboids of any mesh, face by face."""
     polygon_count = len(mesh.starts) - 1
     if polygon_count < 1:
@@ -141,7 +141,9 @@ def _search(mesh: Mesh) -> Found:
     return sorted(cuboids, key=lambda cuboid: cuboid.polygons[0]), other_polygons
 
 
-def _without_pieces_of_other_shapes(tables: MeshTables, cuboids: list[Cuboid], other_polygons: list[int]) -> Found:
+def _without_pieces_of_other_shapes(
+    tables: MeshTables, cuboids: list[Cuboid], other_polygons: list[int]
+) -> FoundCuboids:
     """Count the open cuboids that hang together with `other_polygons` among those polygons.
 
     The sides of a cylinder are rectangles, and so flat cuboids, yet they belong with its caps.

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg.arrays import Flags, Floats, Ints, crossed, dots, lengths, normalized, transposed
+from ..linalg.arrays import Flags, Floats, Ints, cross, dots, lengths, normalized, transposed
 from ..model.model import Mesh
 from .rectangles import CORNER_TOLERANCE, mean_edges
 
@@ -90,7 +90,7 @@ def _fit_boxes(points: Floats) -> tuple[Floats, Floats, Floats, Floats, Flags]:
     """
     a, b, c, d = (points[:, :, corner] for corner in range(4))
     across, up = mean_edges(a, b, c, d)
-    normals = crossed(across, up)
+    normals = cross(across, up)
 
     # As in the general search, the largest face gives the axes, with X along its longer edge and Z along its normal.
     rows = np.arange(len(points))
@@ -101,7 +101,7 @@ def _fit_boxes(points: Floats) -> tuple[Floats, Floats, Floats, Floats, Flags]:
     across, up = np.where(is_tall, up, across), np.where(is_tall, -across, up)
     x = normalized(across)
     y = normalized(up - x * dots(up, x)[:, None])
-    axes = np.stack([x, y, crossed(x, y)], axis=-1)
+    axes = np.stack([x, y, cross(x, y)], axis=-1)
 
     face_center = (a + b + c + d)[rows, largest] / 4
     local = (points.reshape(-1, 24, 3) - face_center[:, None]) @ axes

@@ -28,7 +28,7 @@ _SORTED_TEMPLATE_CODES = np.sort(_TEMPLATE_RGB.reshape(-1, 3) @ _RGB_TO_CODE)
 _TEXELS_AT_ONCE = 2**16
 
 
-def lay_templates(picture: Floats, sides: Ints, rectangles: Floats, resolution: int = 1) -> None:
+def paint_templates(picture: Floats, sides: Ints, rectangles: Floats, resolution: int = 1) -> None:
     """Paint a template into `picture` for each face: a chequerboard of texels in its side's colour, with a darker rim.
 
     `sides` has each face's number in `SIDE_NUMBERS`. `rectangles` has its left, top, width and height in texels, and

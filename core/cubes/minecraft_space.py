@@ -23,19 +23,19 @@ TO_BLENDER_EULER = np.radians(floats([[1, 0, 0], [0, 0, 1], [0, -1, 0]]))
 """The matrix that takes a file's angles, as a column, to Blender's XZY Euler angles in radians."""
 
 
-def swapped(vectors: Floats) -> Floats:
+def swap_yz(vectors: Floats) -> Floats:
     """Return the vectors with y and z exchanged, which converts either way between Blender's axes and a file's."""
     return vectors[..., [0, 2, 1]]
 
 
 def to_file(points: Floats) -> Floats:
     """Return Blender's points or sizes in a file's axes and pixels."""
-    return swapped(points) * PIXELS_PER_BLOCK
+    return swap_yz(points) * PIXELS_PER_BLOCK
 
 
 def to_blender(points: Floats) -> Floats:
     """Return a file's points or sizes in Blender's axes and blocks."""
-    return swapped(points) / PIXELS_PER_BLOCK
+    return swap_yz(points) / PIXELS_PER_BLOCK
 
 
 def to_quaternions(angles: Floats) -> Floats:
@@ -59,10 +59,10 @@ def to_quaternions(angles: Floats) -> Floats:
 
 def to_matrix(angles: Floats) -> Floats:
     """Return the rotation matrices in Blender's axes, with shape (..., 3, 3), for a file's angles."""
-    return np.moveaxis(matrix_planes(np.moveaxis(floats(angles), -1, 0)), (0, 1), (-2, -1))
+    return np.moveaxis(to_matrix_stack(np.moveaxis(floats(angles), -1, 0)), (0, 1), (-2, -1))
 
 
-def matrix_planes(angles: Floats) -> Floats:
+def to_matrix_stack(angles: Floats) -> Floats:
     """Return the rotation matrices with shape (3, 3, ...), as in a transform stack, for angles with shape (3, ...)."""
     radians = angles * (np.pi / 180)
     sin_a, sin_b, sin_c = np.sin(radians)
@@ -78,7 +78,7 @@ def matrix_planes(angles: Floats) -> Floats:
     )
 
 
-def turned_about(pivot: Floats, angles: Floats) -> Floats:
+def rotation_about(pivot: Floats, angles: Floats) -> Floats:
     """Return the 4 by 4 matrix in Blender's space for one rotation about one pivot, both as a file gives them."""
     rotation = to_matrix(angles)
     point = to_blender(pivot)

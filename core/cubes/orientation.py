@@ -39,7 +39,7 @@ class Side:
     rectangle: uv.FaceUV | None
     """The rectangle of the texture that the side shows. It is None if the UVs are not such a rectangle."""
 
-    def spread(self, mesh: Mesh, texels: Floats) -> tuple[list[int], Floats]:
+    def interpolate_uvs(self, mesh: Mesh, texels: Floats) -> tuple[list[int], Floats]:
         """Return all the mesh's corners on this side, however it is cut up, and texture coordinates for them.
 
         They are interpolated from `texels`, a rectangle with shape (4, 2) for the side's four corners, in any unit.
@@ -70,7 +70,7 @@ class Cube:
     """The start of the box UV in texels, and whether it is mirrored. It is None if the UVs are not a box UV."""
 
     @property
-    def turned_sides(self) -> list[str]:
+    def rotated_sides(self) -> list[str]:
         """Return the names of the sides whose rectangle of the texture is rotated."""
         return [name for name, side in self.sides.items() if side.rectangle and side.rectangle.rotation]
 
@@ -134,7 +134,7 @@ def orient(cuboid: Cuboid, part: Part, bone_axes: Floats, texture_size: tuple[in
     # A cube that is not rotated in its bone does not get a rotation merely to spare one of its UVs.
     if may_turn and own_axes is not None and _are_equal(object_axes, bone_axes):
         return preferred
-    return min(cubes, key=lambda cube: len(cube.turned_sides))
+    return min(cubes, key=lambda cube: len(cube.rotated_sides))
 
 
 def orient_towards(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple[int, int]) -> Cube:
@@ -144,7 +144,7 @@ def orient_towards(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tuple
 
 def _axis_choices(cuboid: Cuboid, towards: Floats) -> Floats:
     """Return the 24 rotation matrices that the cuboid could have, starting with the one nearest to `towards`."""
-    return np.asarray(towards @ rotations.by_smallest_turn(towards.T @ cuboid.axes))
+    return np.asarray(towards @ rotations.box_orientations(towards.T @ cuboid.axes))
 
 
 def _are_equal(first_axes: Floats, second_axes: Floats) -> bool:
@@ -156,7 +156,7 @@ def _cube_with_axes(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tupl
     # This matrix of 0, 1 and -1 takes a row vector from the cuboid's axes to the cube's.
     permutation = np.rint(cuboid.axes.T @ axes)
     drawn_size = minecraft_space.to_file(cuboid.size @ np.abs(permutation))
-    size_signs = minecraft_space.swapped(np.where(part.negative_size, -1.0, 1.0))
+    size_signs = minecraft_space.swap_yz(np.where(part.negative_size, -1.0, 1.0))
     # The two sides of a flat cube differ only in where they face, and each negative size reverses that.
     size_signs[drawn_size == 0] = size_signs[drawn_size != 0].prod()
     thinnest = (drawn_size - 2 * part.inflate)[size_signs > 0].min(initial=0)
@@ -165,7 +165,7 @@ def _cube_with_axes(cuboid: Cuboid, part: Part, axes: Floats, texture_size: tupl
 
     sides = {}
     for face in cuboid.faces:
-        corner_signs = minecraft_space.swapped(face.signs @ permutation) * size_signs
+        corner_signs = minecraft_space.swap_yz(face.signs @ permutation) * size_signs
         name, side = _named_side(face, corner_signs, part.mesh, texture_size)
         sides[name] = side
     sides = {name: sides[name] for name in uv.FACE_CORNERS if name in sides}
@@ -187,7 +187,7 @@ def _named_side(face: Face, corner_signs: Floats, mesh: Mesh, texture_size: tupl
     corners = [mesh_corner_at[cube_corner] for cube_corner in uv.FACE_CORNERS[name]]
     uvs = np.zeros((4, 2)) if mesh.uvs is None else mesh.uvs[corners]
     texels = uv.to_texels(uvs, texture_size)
-    rectangle = uv.exact_rectangle(texels) if face.rectangle.uv_is_whole else None
+    rectangle = uv.exact_rectangle(texels) if face.rectangle.has_continuous_uvs else None
     return name, Side(face, corners, texels, rectangle)
 
 
@@ -223,5 +223,5 @@ def place(cube: Cube, pivot: Floats, unrotated: Floats) -> Placement:
         return Placement(without_noise(center - cube.size / 2))
     pivot = without_noise(minecraft_space.to_file(transformed(unrotated, pivot)))
     # The origin is given before the rotation, so rotate the centre back about the pivot.
-    center = pivot + minecraft_space.swapped(minecraft_space.swapped(center - pivot) @ rotation)
+    center = pivot + minecraft_space.swap_yz(minecraft_space.swap_yz(center - pivot) @ rotation)
     return Placement(without_noise(center - cube.size / 2), pivot, minecraft_space.to_angles(rotation))

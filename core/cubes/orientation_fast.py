@@ -125,12 +125,12 @@ def orient_towards(
     boxes = cuboids[0].boxes
     rows = np.array([cuboid.row for cuboid in cuboids])
     # These matrices of 0, 1 and -1 take a row vector from a box's axes to the cube's.
-    permutations = rotations.straightening(transposed(axes) @ boxes.axes[rows])
+    permutations = rotations.straightening_rotations(transposed(axes) @ boxes.axes[rows])
     drawn_size = minecraft_space.to_file((boxes.size[rows, None] @ np.abs(permutations))[:, 0])
     inflate = floats([part.inflate for part in parts])
     inflate = np.where((drawn_size - 2 * inflate[:, None]).min(axis=1) > -SIZE_NOISE, inflate, 0.0)
 
-    corner_signs = minecraft_space.swapped(boxes.signs[rows].reshape(-1, 24, 3) @ permutations)
+    corner_signs = minecraft_space.swap_yz(boxes.signs[rows].reshape(-1, 24, 3) @ permutations)
     corners = _corners_by_side(corner_signs.reshape(-1, 6, 4, 3))
     uvs = boxes.uvs.reshape(-1, 2).take(24 * rows[:, None] + corners, axis=0)
     return Cubes(
@@ -157,7 +157,7 @@ def _corners_by_side(corner_signs: Floats) -> Ints:
     return np.argsort(ranks.reshape(-1, 24), axis=1)
 
 
-def upright(cuboids: Sequence[Cuboid], parts: Sequence[Part], texture_size: tuple[int, int]) -> set[int]:
+def indices_with_valid_uvs(cuboids: Sequence[Cuboid], parts: Sequence[Part], texture_size: tuple[int, int]) -> set[int]:
     """Return the indices of the cuboids whose UVs are sure to be valid for any target.
 
     They are the whole boxes that show an unrotated rectangle on each side, when the object's axes name the sides.
@@ -212,8 +212,8 @@ def _place(cubes: Cubes, pivots: Floats, unrotated: Floats) -> Placements:
     drawn_size = (cubes.size + 2 * cubes.inflate[:, None]) / PIXELS_PER_BLOCK
     is_rotated = _largest_entry(rotation - np.eye(3)) * lengths(drawn_size) > NEGLIGIBLE_SHIFT
     # The origin is given before the rotation, so rotate the centre back about the pivot.
-    from_pivots = (minecraft_space.swapped(centers - pivots)[:, None] @ rotation)[:, 0]
-    centers = np.where(is_rotated[:, None], pivots + minecraft_space.swapped(from_pivots), centers)
+    from_pivots = (minecraft_space.swap_yz(centers - pivots)[:, None] @ rotation)[:, 0]
+    centers = np.where(is_rotated[:, None], pivots + minecraft_space.swap_yz(from_pivots), centers)
     origins = without_noise(centers - cubes.size / 2)
     return Placements(origins, is_rotated, pivots[is_rotated], minecraft_space.to_angles(rotation[is_rotated]))
 
@@ -235,7 +235,7 @@ def _cube_uvs(cubes: Cubes) -> CubeUVs:
     offsets = np.ascontiguousarray(transposed(offsets))
     low = offsets.min(axis=-1)
     high = offsets.max(axis=-1)
-    fits_plain, fits_mirrored = (high - low).max(axis=-1) / 2 <= uv.TEXEL_SLACK
+    fits_plain, fits_mirrored = (high - low).max(axis=-1) / 2 <= uv.TEXEL_TOLERANCE
     plain_start, mirrored_start = (low + high) / 2
 
     (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(cubes.texels, (3, 2), (0, 1))
@@ -253,7 +253,7 @@ def _has_unrotated_rectangles(texels: Floats) -> Flags:
     """Return whether all six sides of each cube show a rectangle of the texture that is not rotated."""
     (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(texels, (3, 2), (0, 1))
     errors = np.abs([u0 - u3, v0 - v1, u1 - u2, v2 - v3]).max(axis=0) / 2
-    return np.asarray((errors <= uv.TEXEL_SLACK).all(axis=1))
+    return np.asarray((errors <= uv.TEXEL_TOLERANCE).all(axis=1))
 
 
 def _could_be_box_uv(cubes: Cubes) -> Flags:

@@ -8,7 +8,7 @@ import numpy as np
 from ..linalg.arrays import PIXELS_PER_BLOCK, Floats, floats
 from . import minecraft_space, uv
 
-AROUND = ("north", "east", "south", "west")
+VERTICAL_SIDES = ("north", "east", "south", "west")
 """The four vertical sides of a box."""
 Patch = tuple[str, int, int, int, int, int]
 """A rectangle of colour on a box: the side's name, the left, top, width and height in texels, and 0xRRGGBB."""
@@ -43,14 +43,14 @@ def triangles_of(boxes: Sequence[Box], texture_size: tuple[int, int]) -> tuple[F
     uvs = []
     for box in boxes:
         for side, face in _layout_at_origin(box).items():
-            unit_corners = minecraft_space.swapped(floats(uv.FACE_CORNERS[side])) - 0.5
+            unit_corners = minecraft_space.swap_yz(floats(uv.FACE_CORNERS[side])) - 0.5
             corners = floats(box.center) + unit_corners * box.size
             triangles.append(corners[uv.FACE_TRIANGLES] / PIXELS_PER_BLOCK)
             uvs.append((face.corners[uv.FACE_TRIANGLES] + box.uv) / texture_size)
     return np.concatenate(triangles), np.concatenate(uvs)
 
 
-def painted(boxes: Sequence[Box], texture_size: tuple[int, int]) -> Floats:
+def paint_texture(boxes: Sequence[Box], texture_size: tuple[int, int]) -> Floats:
     """Return the texture of the boxes, with shape (height, width, 4). It has a slight grain, the same every time."""
     texture_width, texture_height = texture_size
     picture = np.zeros((texture_height, texture_width, 4))
@@ -67,7 +67,7 @@ def painted(boxes: Sequence[Box], texture_size: tuple[int, int]) -> Floats:
 
 
 def _layout_at_origin(box: Box) -> dict[str, uv.FaceUV]:
-    return uv.box_layout(minecraft_space.swapped(floats(box.size)))
+    return uv.box_layout(minecraft_space.swap_yz(floats(box.size)))
 
 
 def _rgba(colour: int) -> Floats:

@@ -33,11 +33,11 @@ class Rectangle:
     polygons: tuple[int, ...]
     normal: Floats
     area: float
-    uv_is_whole: bool = True
+    has_continuous_uvs: bool = True
     """Whether the UVs of the four corners give all the others. They do not if a seam runs between the polygons."""
 
 
-def welded(positions: Floats) -> Ints:
+def weld_ids_of(positions: Floats) -> Ints:
     """Return an id for each vertex, which the vertices at one position share. `positions` has shape (vertices, 3)."""
     # Number the distinct values on each axis, and then the distinct triples of those numbers.
     ranks = np.empty(positions.shape, dtype=np.int64)
@@ -77,7 +77,7 @@ def islands(mesh: Mesh, faces: dict[int, Sequence[int]]) -> list[list[int]]:
 
     Two faces touch if they have a corner at the same position, even on different vertices.
     """
-    weld_ids = welded(mesh.positions)[mesh.corners]
+    weld_ids = weld_ids_of(mesh.positions)[mesh.corners]
     return connected_groups({key: weld_ids[list(corners)].tolist() for key, corners in faces.items()})
 
 
@@ -90,7 +90,7 @@ class MeshTables:
         self.uvs = mesh.uvs if mesh.uvs is not None else np.zeros((len(mesh.corners), 2))
         self.vertices: list[int] = mesh.corners.tolist()
         """The vertex of each corner."""
-        self.weld_ids: list[int] = welded(mesh.positions)[mesh.corners].tolist()
+        self.weld_ids: list[int] = weld_ids_of(mesh.positions)[mesh.corners].tolist()
         """An id for each corner, which the corners at one position share."""
         self.polygon_corners = [list(range(start, end)) for start, end in itertools.pairwise(mesh.starts.tolist())]
 
@@ -126,7 +126,7 @@ def find_rectangles(tables: MeshTables) -> tuple[list[Rectangle], list[int]]:
     loose_polygons = []
     for patch in _flat_patches(tables):
         merged = _as_rectangle(tables, patch) if len(patch) > 1 else None
-        if merged and merged.uv_is_whole:
+        if merged and merged.has_continuous_uvs:
             rectangles.append(merged)
         else:
             loose_polygons += patch

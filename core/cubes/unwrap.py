@@ -13,7 +13,7 @@ import numpy as np
 from ..linalg.arrays import Flags, Floats, Ints, floats, lengths
 from . import atlas_packer, face_pixels, uv
 from .orientation import SIZE_NOISE
-from .unwrap_input import Canvases
+from .unwrap_input import UnwrapInput
 from .uv import FaceUV
 
 LARGEST_PICTURE = 8192
@@ -26,7 +26,7 @@ _PictureBySide = dict[int, Floats]
 
 
 @dataclass(frozen=True)
-class Style:
+class UnwrapOptions:
     """The options of Unwrap."""
 
     per_face: bool = False
@@ -66,9 +66,9 @@ class _Sharing:
 
 
 def unwrap(
-    cubes: Canvases,
+    cubes: UnwrapInput,
     pictures: list[_PictureBySide],
-    style: Style,
+    style: UnwrapOptions,
     texture_size: tuple[int, int],
     taken: Sequence[atlas_packer.Rectangle],
     background: Floats | None,
@@ -112,7 +112,7 @@ def unwrap(
     return Layout(rectangles, new_size, picture)
 
 
-def _can_have_box_uv(cubes: Canvases) -> Flags:
+def _can_have_box_uv(cubes: UnwrapInput) -> Flags:
     """Return whether a box UV suits each cube.
 
     A box UV cannot leave out a side that has an area, and gives no texels to a side that is under a pixel wide.
@@ -155,7 +155,7 @@ def _resolution(
     return min(math.ceil(finest - 0.01), _FINEST_RESOLUTION)
 
 
-def _cannot_fit(side_pixels: Floats, style: Style) -> bool:
+def _cannot_fit(side_pixels: Floats, style: UnwrapOptions) -> bool:
     """Return whether sides of these sizes, with shape (cubes, 6, 2), are sure to need too large a picture.
 
     This is asked before any paint is read, because the paint of a model at the wrong scale would fill the memory.
@@ -180,7 +180,7 @@ def _read_paints(old_corners: Floats, pictures: list[_PictureBySide], side_pixel
     return paints
 
 
-def _find_sharing(cubes: Canvases, is_box: Flags, paints: list[_PictureBySide], style: Style) -> _Sharing:
+def _find_sharing(cubes: UnwrapInput, is_box: Flags, paints: list[_PictureBySide], style: UnwrapOptions) -> _Sharing:
     """Decide which cubes share texels. Cubes with different paint never do."""
     owners = np.arange(len(paints))
     is_mirrored = np.zeros(len(paints), dtype=bool)
@@ -261,7 +261,7 @@ def _paint_sides(
     """Give each side that has texels of its own a template, and cover that with the side's paint if it has any."""
     is_drawn = is_owner[:, None] & has_side
     _, sides = np.nonzero(is_drawn)
-    face_pixels.lay_templates(picture, sides, rectangles[is_drawn], resolution)
+    face_pixels.paint_templates(picture, sides, rectangles[is_drawn], resolution)
     for cube in np.flatnonzero(is_owner).tolist():
         for side, paint in paints[cube].items():
             start, size = rectangles[cube, side].reshape(2, 2)

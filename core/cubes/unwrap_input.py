@@ -11,7 +11,7 @@ from . import orientation, orientation_fast, uv
 from .cuboids import Cuboid, WholeCuboid
 
 
-class Canvases:
+class UnwrapInput:
     """The cubes to unwrap, one in each row of these arrays. Their sides are named after the axes of their objects.
 
     `parts` has the part of each cuboid, and the cuboids must come from one call of `find_all_cuboids`. Sides and their
@@ -68,7 +68,9 @@ class Canvases:
         self.polygons[row, self.has_side[row]] = [side.face.rectangle.polygons[0] for side in cube.sides.values()]
         self._other_cubes[row] = cube
 
-    def uvs(self, rectangles: Floats, texture_size: tuple[int, int]) -> Iterator[tuple[int, Ints | list[int], Floats]]:
+    def new_uvs(
+        self, rectangles: Floats, texture_size: tuple[int, int]
+    ) -> Iterator[tuple[int, Ints | list[int], Floats]]:
         """Yield a cube's row, some corners of its mesh, and their new UVs in Blender. A row may come several times.
 
         `rectangles` has shape (cubes, 6, 4), with the new left, top, width and height of each side in texels.
@@ -77,7 +79,7 @@ class Canvases:
         for row, part in enumerate(self._parts):
             if row in self._other_cubes:
                 for name, side in self._other_cubes[row].sides.items():
-                    corners, uvs = side.spread(part.mesh, new_uvs[row, uv.SIDE_NUMBERS[name]])
+                    corners, uvs = side.interpolate_uvs(part.mesh, new_uvs[row, uv.SIDE_NUMBERS[name]])
                     yield row, corners, uvs
             else:
                 yield row, self._whole_box_corners[row], new_uvs[row]

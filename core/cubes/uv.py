@@ -11,7 +11,7 @@ import numpy as np
 
 from ..linalg.arrays import Flags, Floats, floats
 
-TEXEL_SLACK = 0.008
+TEXEL_TOLERANCE = 0.008
 """How many texels a UV may be off and still count as exact."""
 THINNEST_SIDE = 1e-6
 """A side that is narrower than this many pixels has no area."""
@@ -171,4 +171,4 @@ def sides_with_area(sizes: Floats) -> Flags:
 
 
 def _matches(first: Floats, second: Floats) -> bool:
-    return bool(np.abs(first - second).max() <= TEXEL_SLACK)
+    return bool(np.abs(first - second).max() <= TEXEL_TOLERANCE)

@@ -44,9 +44,6 @@ class Node:
         finding = self.finding(template, args={**(args or {}), "found": _excerpt(self.value)}, remedy=remedy)
         return BlockrigError(finding)
 
-    def wrong(self, expected: str) -> BlockrigError:
-        return self.invalid("This must be {expected}, but it is {found}.", args={"expected": expected})
-
     def members(self) -> Iterator[tuple[str, "Node"]]:
         """Yield the key and the node of each member of an object."""
         return ((key, self[key]) for key in self._members())
@@ -55,7 +52,7 @@ class Node:
         """Return a copy of an object's plain members, leaving out those with these keys."""
         return {key: value for key, value in self._members().items() if key not in keys}
 
-    def strays(self, known: Collection[str]) -> list["Node"]:
+    def unknown_members(self, known: Collection[str]) -> list["Node"]:
         """Return the members whose keys are not `known`. A value that is no object has none."""
         if not isinstance(self.value, dict):
             return []
@@ -150,7 +147,7 @@ class Node:
         return self.value or []
 
 
-def dropped(fields: Iterable[Node]) -> Iterator[Finding]:
+def dropped_field_findings(fields: Iterable[Node]) -> Iterator[Finding]:
     """Yield one warning for all these unknown fields, because a tool that adds a field adds it to every key."""
     found = list(fields)
     if found:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..linalg.arrays import Floats, Ints, rounded
+from ..linalg.arrays import Floats, rounded
 
 _LINE_WIDTH = 110
 """An object stays on one line if the text of its members is shorter than this."""
@@ -52,10 +52,6 @@ class NumericRows(list[Any]):
     def lines(self) -> list[str]:
         """The JSON text of each object, which stays on one line however long it is."""
         return _one_line_of_numbers(self)[1:-1].replace("}, ", "}\n").split("\n")
-
-
-def Numbers(values: Floats | Ints, decimals: int) -> Any:
-    return rounded(values, decimals) if decimals else values.tolist()
 
 
 def encode(value: Any) -> bytes:

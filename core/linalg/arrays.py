@@ -52,7 +52,7 @@ def dots(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.einsum("...i,...i->...", first, second))
 
 
-def crossed(first: Floats, second: Floats) -> Floats:
+def cross(first: Floats, second: Floats) -> Floats:
     """Return the cross product of each pair of vectors. On small arrays, this is faster than `np.cross`."""
     return np.asarray(first[..., [1, 2, 0]] * second[..., [2, 0, 1]] - first[..., [2, 0, 1]] * second[..., [1, 2, 0]])
 
@@ -100,12 +100,12 @@ def interpolated(at: Floats, times: Floats, values: Floats) -> Floats:
 
     The keys have rising `times`, and `values` of shape (keys, ...). Outside them, the first or the last value holds.
     """
-    before, after, fraction = spans(at, times)
+    before, after, fraction = surrounding_keys(at, times)
     fraction = fraction.reshape(-1, *[1] * (values.ndim - 1))
     return values[before] + (values[after] - values[before]) * fraction
 
 
-def spans(at: Floats, times: Floats) -> tuple[Ints, Ints, Floats]:
+def surrounding_keys(at: Floats, times: Floats) -> tuple[Ints, Ints, Floats]:
     """Return `(before, after, fraction)`, which place each of the times `at` among keys with rising `times`.
 
     `before` is the index of the last key that is not later, and `after` is that of the next key. `fraction` runs from

@@ -45,7 +45,7 @@ def _staircase(t: float, steps: int) -> float:
     return min(math.floor(t * steps), steps - 1) / steps
 
 
-PLAIN: dict[str, Curve] = {
+COMMON_CURVES: dict[str, Curve] = {
     "sine": lambda t: 1 - math.cos(t * math.pi / 2),
     "quad": lambda t: t**2,
     "cubic": lambda t: t**3,
@@ -55,7 +55,7 @@ PLAIN: dict[str, Curve] = {
 }
 """The ease-in curves that are the same in Molang, GeckoLib and Blender, by the name of their shape."""
 
-MOLANG: dict[str, Curve] = PLAIN | {
+MOLANG_CURVES: dict[str, Curve] = COMMON_CURVES | {
     "expo": lambda t: math.pow(2, 10 * t - 10) if t else 0.0,
     "back": _back,
     "elastic": lambda t: -math.pow(2, 10 * t - 10) * math.sin((10 * t - 10.75) * math.tau / 3) if t else 0.0,
@@ -72,7 +72,7 @@ def geckolib_curve(shape: str, argument: float | None) -> Curve | None:
     """
     amount = 1.0 if argument is None else argument
     height = 0.5 if argument is None else argument
-    curves: dict[str, Curve] = PLAIN | {
+    curves: dict[str, Curve] = COMMON_CURVES | {
         "expo": lambda t: math.pow(2, 10 * t - 10),
         "back": lambda t: _back(t, amount),
         "elastic": lambda t: 1 - math.cos(t * math.pi / 2) ** 3 * math.cos(t * math.pi * amount),

@@ -55,10 +55,10 @@ def inverse(quaternions: Floats) -> Floats:
 def to_matrix(quaternions: Floats) -> Floats:
     """Return the rotation matrices of quaternions, which need not have unit length."""
     components_first = np.ascontiguousarray(np.moveaxis(normalized(quaternions), -1, 0))
-    return np.moveaxis(matrix_planes(components_first), (0, 1), (-2, -1))
+    return np.moveaxis(to_matrix_components_first(components_first), (0, 1), (-2, -1))
 
 
-def matrix_planes(quaternions: Floats) -> Floats:
+def to_matrix_components_first(quaternions: Floats) -> Floats:
     """Return matrices of shape (3, 3, ...) for unit quaternions of shape (4, ...).
 
     The components come first, as they do in a transform stack.
@@ -154,7 +154,7 @@ def nearest_rotation(linear: Floats) -> Floats:
     return np.asarray(left @ right)
 
 
-def by_smallest_turn(axes: Floats) -> Floats:
+def box_orientations(axes: Floats) -> Floats:
     """Return the 24 rotations that describe the same box as the one rotation `axes`, with the smallest angle first.
 
     They differ only in which of the box's edges are called X, Y and Z. The result has shape (24, 3, 3).
@@ -165,7 +165,7 @@ def by_smallest_turn(axes: Floats) -> Floats:
     return floats(choices[np.argsort(-traces, kind="stable")])
 
 
-def straightening(axes: Floats) -> Floats:
+def straightening_rotations(axes: Floats) -> Floats:
     """Return, for each box, the one of `CUBE_ROTATIONS` for which `axes @ result` has the smallest angle.
 
     `axes` and the result have shape (boxes, 3, 3).

@@ -17,7 +17,7 @@ NO_PARENT = -1
 """The parent index of a root bone or joint."""
 
 
-def of(matrices: Floats) -> Floats:
+def from_matrices(matrices: Floats) -> Floats:
     """Return the float64 stack of matrices that have shape (samples, joints, 4, 4)."""
     return matrices.transpose(2, 3, 1, 0)[:3].astype(np.float64, order="C")
 
@@ -39,7 +39,7 @@ def identities(joints: int, samples: int) -> Floats:
     return stack
 
 
-def composed(translation: Floats, linear: Floats, dtype: Any = np.float32) -> Floats:
+def from_parts(translation: Floats, linear: Floats, dtype: Any = np.float32) -> Floats:
     """Return the stack of translations (3, joints, samples) and linear parts (3, 3, joints, samples)."""
     stack = np.empty((3, 4, *linear.shape[2:]), dtype=dtype)
     stack[:, :3] = linear
@@ -73,7 +73,7 @@ class FixedPrePost:
         self._linear_maps = np.einsum("nia,nkj->nijak", before[:, :3, :3], after).reshape(-1, 12, 12)
         self._translations = before[:, :3, 3].T[..., None]
 
-    def around(self, stack: Floats) -> Floats:
+    def apply(self, stack: Floats) -> Floats:
         """Return a new stack of `before @ transform @ after`, with the dtype of `stack`."""
         flat = np.ascontiguousarray(stack).reshape(12, *stack.shape[2:])
         result = np.empty_like(flat)
@@ -83,7 +83,7 @@ class FixedPrePost:
         return result.reshape(stack.shape)
 
 
-def chain(stack: Floats, parents: Sequence[int]) -> Floats:
+def to_model_space(stack: Floats, parents: Sequence[int]) -> Floats:
     """Turn transforms that are relative to each joint's parent into model space, in place, and return the stack.
 
     `parents` has the index of each joint's parent. Parents must come before their children.

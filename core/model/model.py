@@ -21,7 +21,7 @@ class Bone:
     name: str
     parent: int
     """The index of the parent in `Model.bones`, or `NO_PARENT`."""
-    frame: Floats
+    rest_matrix: Floats
     """The rest matrix, of shape (4, 4) and without scale. Its columns are the bone's axes and its head."""
     tail: Floats
     deform: bool = True
@@ -41,7 +41,7 @@ class Bone:
     @property
     def head(self) -> Floats:
         """The position of the bone's head."""
-        return self.frame[:3, 3]
+        return self.rest_matrix[:3, 3]
 
 
 # Meshes and parts are never changed either, but there are thousands, and frozen dataclasses are slow to make.
@@ -69,7 +69,7 @@ class Mesh:
 
 
 @dataclass(frozen=True, eq=False)
-class FreeForm:
+class PolyMeshData:
     """What a poly mesh needs beyond its polygons."""
 
     normals: Floats
@@ -103,11 +103,11 @@ class Part:
     """The index of the bone that the object is parented to, directly or through other objects, or else None."""
     weights: Floats | None = None
     """The weights, with shape (vertices, bones), or None if the armature does not deform the mesh."""
-    below_empty: str | None = None
+    parent_empty: str | None = None
     """The name of an Empty among the object's parents, if there is one."""
     inflate: float = 0.0
     """The Inflate setting of the object's cubes, in pixels."""
-    free_form: FreeForm | None = None
+    poly_mesh: PolyMeshData | None = None
     """The data of a poly mesh, or None if the object is not marked as one."""
     negative_size: tuple[bool, ...] = (False, False, False)
     """The axes along which the object's cubes are written inside out."""
@@ -166,7 +166,7 @@ class Model:
         return {bone.name: index for index, bone in enumerate(self.bones)}
 
     @cached_property
-    def carriers(self) -> frozenset[int]:
+    def bones_with_objects(self) -> frozenset[int]:
         """The indices of the bones that have a part or a locator parented to them."""
         with_parts = [part.bone for part in self.parts if part.bone is not None]
         with_locators = [locator.bone for locator in self.locators]

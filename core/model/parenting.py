@@ -19,10 +19,10 @@ _NEGLIGIBLE_WEIGHT = 0.01
 def parenting_errors(model: Model) -> Iterator[Finding]:
     """Yield an error for each part that has an Empty among its parents, or that is not parented to a bone."""
     for part in model.parts:
-        if part.below_empty:
+        if part.parent_empty:
             yield codes.PARENTED_TO_EMPTY(
                 '"{object}" is parented to the Empty "{empty}", but in the game a cube can only belong to a bone.',
-                args={"object": part.name, "empty": part.below_empty},
+                args={"object": part.name, "empty": part.parent_empty},
                 object=part.name,
             )
         elif part.bone is None:
@@ -38,7 +38,7 @@ def parenting_errors(model: Model) -> Iterator[Finding]:
             yield codes.NOT_BONE_PARENTED(template, args={"object": part.name}, object=part.name)
 
 
-def bone_for(model: Model, part: Part, vertices: Ints) -> tuple[int, bool]:
+def choose_bone(model: Model, part: Part, vertices: Ints) -> tuple[int, bool]:
     """Return the index of the bone that a piece of a mesh should belong to, and whether the piece is blended.
 
     The bone is the one that the part is parented to, or else the one with the most weight on the piece's `vertices`,
@@ -59,7 +59,7 @@ def bone_for(model: Model, part: Part, vertices: Ints) -> tuple[int, bool]:
     return _nearest_bone(model, center), part.weights is not None
 
 
-def blended_weights(model: Model, part: Part, bone: int) -> Finding:
+def blended_weights_warning(model: Model, part: Part, bone: int) -> Finding:
     """Return the warning that a blended piece of `part` was given to the bone with this index."""
     name = model.bones[bone].name
     return codes.BLENDED_WEIGHTS(

@@ -22,7 +22,11 @@ from ..report.findings import BlockrigError
 from .evaluator import Scope
 from .parser import MolangError, Tree, parse
 
-PROPERTIES = {"position": ("location",), "rotation": ("rotation_euler", "rotation_quaternion"), "scale": ("scale",)}
+POSE_BONE_PROPERTIES = {
+    "position": ("location",),
+    "rotation": ("rotation_euler", "rotation_quaternion"),
+    "scale": ("scale",),
+}
 """The properties of a Blender pose bone that hold each channel."""
 
 Vector = tuple[float | Tree, ...]
@@ -95,7 +99,7 @@ class Channel:
         try:
             return self._interpolated(time, scope, this.tolist())
         except MolangError as error:
-            raise bad_molang(self.node, error) from error
+            raise bad_molang_error(self.node, error) from error
 
     def _interpolated(self, time: float, scope: Scope, this: list[float]) -> Floats:
         index = bisect.bisect_right(self.times, time) - 1
@@ -119,11 +123,11 @@ class Channel:
         last = len(self.keys) - 1
         return [self.keys[min(max(neighbour, 0), last)].post for neighbour in range(index - 1, index + 3)]
 
-    def strays(self) -> Iterator[Node]:
+    def unknown_fields(self) -> Iterator[Node]:
         """Yield the fields of the channel's JSON that reading it has ignored."""
         if isinstance(self.node.value, list):
             for step in self.node.items():
-                yield from step.strays(_AXES)
+                yield from step.unknown_members(_AXES)
         elif _is_single_key(self.node):
             yield from _unknown_key_fields(self.node)
         else:
@@ -149,12 +153,12 @@ def _catmull_rom(points: list[Floats], t: float) -> Floats:
 
 def _unknown_key_fields(key: Node) -> Iterator[Node]:
     if isinstance(key.value, dict):
-        yield from key.strays(_KEY_FIELDS)
-        yield from key["pre"].strays(("vector",))
-        yield from key["post"].strays(("vector",))
+        yield from key.unknown_members(_KEY_FIELDS)
+        yield from key["pre"].unknown_members(("vector",))
+        yield from key["post"].unknown_members(("vector",))
 
 
-def bad_molang(node: Node, error: MolangError) -> BlockrigError:
+def bad_molang_error(node: Node, error: MolangError) -> BlockrigError:
     """Return the error to raise when the Molang at `node` has failed with `error`."""
     return BlockrigError(node.finding("This Molang cannot be used. {reason}", codes.BAD_MOLANG, args={"reason": error}))
 
@@ -169,7 +173,7 @@ def read_molang(node: Node) -> float | Tree:
     try:
         return parse(node.value)
     except MolangError as error:
-        raise bad_molang(node, error) from error
+        raise bad_molang_error(node, error) from error
 
 
 def read_channel(node: Node) -> Channel:
@@ -275,7 +279,7 @@ def _sum_of(terms: list[float | Tree]) -> Tree:
     return total
 
 
-def without_wrappers(value: Any) -> Any:
+def without_vector_wrappers(value: Any) -> Any:
     """Return the JSON of a channel without GeckoLib's `{"vector": ...}` around its values, as Bedrock needs it.
 
     Raise `ValueError` with the name of the easing if a key has one, because Bedrock has no easings.
@@ -286,4 +290,4 @@ def without_wrappers(value: Any) -> Any:
         raise ValueError(value["easing"])
     if "vector" in value:
         return value["vector"]
-    return {key: without_wrappers(member) for key, member in value.items()}
+    return {key: without_vector_wrappers(member) for key, member in value.items()}

@@ -17,7 +17,7 @@ def _min_angle(angle: float) -> float:
 
 def _ease(shape: str, mode: str, start: float, end: float, t: float) -> float:
     """Return the value at the fraction `t` of an eased move from `start` to `end`."""
-    return start + (end - start) * easing.eased(easing.MOLANG[shape], mode, t)
+    return start + (end - start) * easing.eased(easing.MOLANG_CURVES[shape], mode, t)
 
 
 MATH: dict[str, Callable[..., float]] = {
@@ -52,7 +52,7 @@ MATH: dict[str, Callable[..., float]] = {
     "sin": lambda x: math.sin(math.radians(x)),
     "sqrt": math.sqrt,
     "trunc": math.trunc,
-    **{f"ease_{mode}_{shape}": partial(_ease, shape, mode) for shape in easing.MOLANG for mode in easing.MODES},
+    **{f"ease_{mode}_{shape}": partial(_ease, shape, mode) for shape in easing.MOLANG_CURVES for mode in easing.MODES},
 }
 """The functions, by their names after "math.".
 

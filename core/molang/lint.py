@@ -14,7 +14,7 @@ _NAMES_WITHOUT_NAMESPACE = ("this", "loop", "for_each")
 
 
 @lru_cache(maxsize=4096)
-def fault_of(text: str) -> str | None:
+def first_fault(text: str) -> str | None:
     """Return the first fault in the syntax, the names or the `math.` calls of `text`, or None if it has none."""
     return syntax_fault(text) or _first_name_fault(parse(text))
 
@@ -30,7 +30,7 @@ def syntax_fault(text: str) -> str | None:
 
 def condition_fault(text: str) -> str | None:
     """Return why `text` cannot be a condition, or None if it can. A condition has to fit inside parentheses."""
-    if fault := fault_of(text):
+    if fault := first_fault(text):
         return fault
     if ";" in text:
         return "A condition must be one expression, without a semicolon."

@@ -27,7 +27,7 @@ DEFAULTS = {
 
 
 @dataclass(frozen=True)
-class Preview:
+class PreviewEntity:
     """A stand-in for the entity that plays a clip."""
 
     inputs: dict[str, str] = field(default_factory=dict)
@@ -57,6 +57,6 @@ class Preview:
         return scope
 
 
-def settable(names: set[str]) -> list[str]:
+def settable_names(names: set[str]) -> list[str]:
     """Return those of the full `names` that the user can give a value for the preview, sorted."""
     return sorted(name for name in names - _SET_BY_PLAYBACK if name.startswith(("query.", "variable.", "context.")))

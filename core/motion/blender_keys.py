@@ -112,18 +112,18 @@ def fit_keyframes(
 def _evaluator(skeleton: Skeleton, bases: BasesAt) -> sampling.Evaluate:
     """Return a function that gives the samples which Blender would evaluate if its bones had these bases."""
     bones = skeleton.bones
-    inverse_rest = rigid_inverse(skeleton.frames)
+    inverse_rest = rigid_inverse(skeleton.rest_matrices)
     pose_to_deformation = transform_stack.FixedPrePost(None, inverse_rest)
-    basis_to_deformation = transform_stack.FixedPrePost(skeleton.frames, inverse_rest)
+    basis_to_deformation = transform_stack.FixedPrePost(skeleton.rest_matrices, inverse_rest)
 
     def evaluate(frames: Floats) -> Samples:
         matrices, scale_signs = bases(frames)
-        stack = transform_stack.of(matrices)
+        stack = transform_stack.from_matrices(matrices)
         # The bones that are no joints stay at rest, and so does the armature object after them.
         shape = (max(bones) + 2, len(frames))
         samples = Samples(transform_stack.identities(*shape), transform_stack.identities(*shape), np.ones((3, *shape)))
-        samples.deformations[:, :, bones] = pose_to_deformation.around(skeleton.posed(stack))
-        samples.own_deformations[:, :, bones] = basis_to_deformation.around(stack)
+        samples.deformations[:, :, bones] = pose_to_deformation.apply(skeleton.poses_from_bases(stack))
+        samples.own_deformations[:, :, bones] = basis_to_deformation.apply(stack)
         samples.scale_signs[:, bones] = scale_signs.T
         return samples
 
@@ -182,7 +182,7 @@ class _BlenderEncoding:
             # For this order, the axes stay as they are.
             euler_orders = [_BEDROCK_ORDER] * len(skeleton.joints)
         self._euler_axes = rotations.from_matrix(floats([euler_axes(order) for order in euler_orders]))
-        rest_rotations = rotations.from_matrix(skeleton.rest[:, :3, :3])
+        rest_rotations = rotations.from_matrix(skeleton.local_rest_matrices[:, :3, :3])
         self._from_parent_axes = rotations.inverse(rotations.product(rest_rotations, self._euler_axes))
 
     def rotation_values(self, quaternions: Floats) -> Floats:
@@ -199,7 +199,9 @@ class _BlenderEncoding:
 
     def write(self, tracks: list[JointTracks]) -> Json:
         written: Json = {}
-        for name, rest, joint_tracks in zip(self._skeleton.names, self._skeleton.rest, tracks, strict=True):
+        for name, rest, joint_tracks in zip(
+            self._skeleton.names, self._skeleton.local_rest_matrices, tracks, strict=True
+        ):
             position, rotation, scale = joint_tracks
             written[name] = {
                 "location": _written_channel(position, (position.values - rest[:3, 3]) @ rest[:3, :3]),
@@ -217,7 +219,7 @@ class _BlenderEncoding:
                 rotations.product(self._euler_axes, along_euler_axes), rotations.inverse(self._euler_axes)
             )
             bases = rotations.compose(location_at(times), rotation, scale_at(times))
-            return self._skeleton.posed(transform_stack.of(bases))
+            return self._skeleton.poses_from_bases(transform_stack.from_matrices(bases))
 
         return poses_at
 

@@ -26,7 +26,7 @@ from . import budget
 from .encoding import Encoding
 from .key_selection import ERROR_AT_SAMPLES, KeySelection
 from .pose_error import PoseErrorMeter, Tolerance
-from .samples import stretches
+from .samples import batch_slices
 from .sampling import Motion
 from .skeleton import Skeleton
 from .timeline import Timeline
@@ -156,9 +156,9 @@ class ClipFitter:
         local = timeline.local
 
         def poses_from_local(batch: slice) -> Floats:
-            linear = rotations.matrix_planes(local.rotation[batch].T) * local.scale[batch].T
-            stack = transform_stack.composed(local.position[batch].T, linear)
-            return transform_stack.chain(stack, self._skeleton.parents)
+            linear = rotations.to_matrix_components_first(local.rotation[batch].T) * local.scale[batch].T
+            stack = transform_stack.from_parts(local.position[batch].T, linear)
+            return transform_stack.to_model_space(stack, self._skeleton.parents)
 
         if has_exact_local_poses:
             # Only the last sample can be off, because closing a loop replaces it.
@@ -171,7 +171,7 @@ class ClipFitter:
         # The meter's results lie in memory joint by joint, and copying them is faster into the same layout.
         angles = np.zeros((sample_count, joint_count), order="F")
         distances = np.zeros((sample_count, joint_count), order="F")
-        for batch in stretches(sample_count, joint_count, first_sample):
+        for batch in batch_slices(sample_count, joint_count, first_sample):
             true = timeline.poses[..., batch]
             played = poses_of(batch).astype(np.float32, copy=False)
             angles[batch] = self._meter.angles(true, played)

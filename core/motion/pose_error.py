@@ -57,7 +57,7 @@ class PoseErrorMeter:
         # The points of all joints lie in one array, each in the space of its own joint.
         counts = [len(joint.points) for joint in skeleton.joints]
         starts = np.cumsum(counts) - counts
-        to_joint = np.repeat(rigid_inverse(skeleton.frames), counts, axis=0)
+        to_joint = np.repeat(rigid_inverse(skeleton.rest_matrices), counts, axis=0)
         in_model = np.concatenate([joint.points for joint in skeleton.joints])
         points = np.einsum("nij,nj->ni", to_joint[:, :3, :3], in_model)
         points += to_joint[:, :3, 3]

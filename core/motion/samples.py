@@ -16,7 +16,7 @@ _POSES_AT_ONCE = 20_000
 _FEWEST_SAMPLES_AT_ONCE = 100
 
 
-def stretches(samples: int, joints: int, first: int = 0) -> list[slice]:
+def batch_slices(samples: int, joints: int, first: int = 0) -> list[slice]:
     """Return slices that divide the samples from `first` up to `samples` into batches of about equal size."""
     largest_batch = max(_POSES_AT_ONCE // joints, _FEWEST_SAMPLES_AT_ONCE)
     count = math.ceil((samples - first) / largest_batch)
@@ -24,7 +24,7 @@ def stretches(samples: int, joints: int, first: int = 0) -> list[slice]:
     return [slice(start, stop) for start, stop in itertools.pairwise(bounds)]
 
 
-class Turns(NamedTuple):
+class OwnChannels(NamedTuple):
     """The bones' own rotation, location and scale channels, expressed along the axes of model space."""
 
     rotation: Floats
@@ -49,7 +49,7 @@ class Samples:
     """The same for the bone's own location, rotation and scale alone, without its parents and constraints."""
     scale_signs: Floats
     """The sign of the bone's own scale along each of its axes, with shape (3, bones + 1, samples)."""
-    own_channels: Turns | None = None
+    own_channels: OwnChannels | None = None
     """The bones' channels, if nothing else moves the rig and every scale is uniform. They save splitting matrices."""
 
     @staticmethod
@@ -80,7 +80,7 @@ class _JoinedSamples(Samples):
         channels = [batch.own_channels for batch in batches if batch.own_channels]
         own_channels = None
         if len(channels) == len(batches):
-            own_channels = Turns(*(_join(arrays, order) for arrays in zip(*channels, strict=True)))
+            own_channels = OwnChannels(*(_join(arrays, order) for arrays in zip(*channels, strict=True)))
         # The base class is frozen, so its fields cannot be assigned in the usual way.
         vars(self).update(_batches=batches, _order=order, own_channels=own_channels)
 

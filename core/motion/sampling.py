@@ -17,7 +17,7 @@ import numpy as np
 from ..linalg.arrays import Flags, Floats, Ints, floats
 from ..model.clip import Clip
 from .pose_error import PoseErrorMeter, Tolerance
-from .samples import Samples, stretches
+from .samples import Samples, batch_slices
 from .skeleton import Skeleton
 
 Evaluate = Callable[[Floats], Samples]
@@ -57,7 +57,7 @@ class Motion:
     """If sampling stopped at its limit on samples, the frame near which the motion still deviated the most."""
 
 
-def landmark_frames(clip: Clip[object]) -> Floats:
+def whole_and_key_frames(clip: Clip[object]) -> Floats:
     """Return the rising frames of both ends of the clip, its whole frames, its keys and the moment before each step."""
     whole_frames = np.arange(math.ceil(clip.first_frame), clip.last_frame)
     return _distinct_frames(clip, whole_frames, _corner_frames(clip))
@@ -70,7 +70,7 @@ def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Flo
     """
 
     def evaluate_in_batches(wanted: Floats) -> list[Samples]:
-        return [evaluate(wanted[batch]) for batch in stretches(len(wanted), len(skeleton.joints))]
+        return [evaluate(wanted[batch]) for batch in batch_slices(len(wanted), len(skeleton.joints))]
 
     meter = PoseErrorMeter(skeleton, Tolerance(clip.tolerance))
     resolution = _resolution(clip)
@@ -121,7 +121,7 @@ def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Flo
 
 
 def _initial_frames(clip: Clip[object], also: Floats | None) -> Floats:
-    frames = landmark_frames(clip)
+    frames = whole_and_key_frames(clip)
     widths = np.diff(frames)
     probes = frames[:-1, None] + widths[:, None] * _PROBE_FRACTIONS
     has_room = widths > 4 * _resolution(clip)

@@ -15,7 +15,7 @@ from ..linalg import decompose, rotations, transform_stack
 from ..linalg.arrays import Floats, floats, rigid_inverse, transposed
 from ..linalg.transform_stack import NO_PARENT
 from ..model.model import Model
-from .samples import Samples, Turns
+from .samples import OwnChannels, Samples
 
 ARMATURE_OBJECT = NO_PARENT
 """The bone index that stands for the armature object, which acts as the parent of every root bone."""
@@ -28,7 +28,7 @@ class Joint:
     name: str
     parent: int
     """The index of the parent in `Skeleton.joints`, or `NO_PARENT`."""
-    frame: Floats
+    rest_matrix: Floats
     """The rest matrix in model space, of shape (4, 4). It has the pivot and the axes that the target animates in."""
     bones: tuple[int, ...]
     """The index of the joint's own bone, followed by those of the left-out bones between it and the parent joint."""
@@ -73,29 +73,29 @@ class Skeleton:
         return [joint.bones[0] for joint in self.joints]
 
     @cached_property
-    def frames(self) -> Floats:
+    def rest_matrices(self) -> Floats:
         """The rest matrices in model space, with shape (joints, 4, 4)."""
-        return floats([joint.frame for joint in self.joints])
+        return floats([joint.rest_matrix for joint in self.joints])
 
     @cached_property
-    def rest(self) -> Floats:
+    def local_rest_matrices(self) -> Floats:
         """The rest matrices relative to each parent joint, with shape (joints, 4, 4)."""
-        return np.asarray(rigid_inverse(self._parent_rest_matrices) @ self.frames)
+        return np.asarray(rigid_inverse(self._parent_rest_matrices) @ self.rest_matrices)
 
     def poses(self, samples: Samples) -> Floats:
         """Return a stack of the joints' poses in model space."""
-        return self._deformation_to_pose.around(samples.deformations.take(self.bones, axis=2))
+        return self._deformation_to_pose.apply(samples.deformations.take(self.bones, axis=2))
 
     def poses_float32(self, samples: Samples) -> Floats:
         """Return the same as `poses` in float32, which is faster to work on and precise enough to measure errors."""
         return samples.map_batches(lambda batch: self.poses(batch).astype(np.float32, copy=False))
 
-    def posed(self, bases: Floats) -> Floats:
+    def poses_from_bases(self, bases: Floats) -> Floats:
         """Return a stack of the joints' poses in model space, given a stack of their basis matrices.
 
         Like Blender's `matrix_basis`, a basis matrix is a joint's own transform relative to its rest matrix.
         """
-        return transform_stack.chain(self._basis_to_local.around(bases), self.parents)
+        return transform_stack.to_model_space(self._basis_to_local.apply(bases), self.parents)
 
     def has_exact_local_poses(self, samples: Samples) -> bool:
         """Return whether each joint is moved by its own bone's channels alone, so that `local_poses` loses no shear."""
@@ -114,34 +114,34 @@ class Skeleton:
     @cached_property
     def _parent_rest_matrices(self) -> Floats:
         # `NO_PARENT` is -1, so a root gets the identity at the end.
-        return np.concatenate([self.frames, [np.eye(4)]])[self.parents]
+        return np.concatenate([self.rest_matrices, [np.eye(4)]])[self.parents]
 
     @cached_property
     def _deformation_to_pose(self) -> transform_stack.FixedPrePost:
-        return transform_stack.FixedPrePost(None, self.frames)
+        return transform_stack.FixedPrePost(None, self.rest_matrices)
 
     @cached_property
     def _basis_to_local(self) -> transform_stack.FixedPrePost:
-        return transform_stack.FixedPrePost(self.rest, None)
+        return transform_stack.FixedPrePost(self.local_rest_matrices, None)
 
     def _scale_signs(self, samples: Samples) -> Floats:
         """Return 1 or -1 with shape (samples, joints, 3). A joint's axis takes the sign of the bone's axes along it."""
-        cosines = transposed(self.frames[:, :3, :3]) @ floats([joint.bone_axes for joint in self.joints])
+        cosines = transposed(self.rest_matrices[:, :3, :3]) @ floats([joint.bone_axes for joint in self.joints])
         is_negative = cosines**2 @ samples.scale_signs[:, self.bones].swapaxes(0, 1) < 0
         return np.where(is_negative, -1.0, 1.0).transpose(2, 0, 1)
 
-    def _local_poses_from_channels(self, channels: Turns) -> LocalPoses:
+    def _local_poses_from_channels(self, channels: OwnChannels) -> LocalPoses:
         """Return the local poses without splitting any matrix.
 
         A joint's pivot is its bone's head, so the channels need only a change of axes.
         """
         parent_axes = self._parent_rest_matrices[:, :3, :3]
         position = self._times_joint_matrices(channels.offset, parent_axes)
-        position += self.rest[:, :3, 3]
+        position += self.local_rest_matrices[:, :3, 3]
 
         # The local rotation is `inverse(parent's rest) * rotation * own rest`. That is linear in the rotation, so it is
         # a 4 by 4 matrix, whose rows are the results for the four unit quaternions.
-        own_rest = rotations.from_matrix(self.frames[:, :3, :3])
+        own_rest = rotations.from_matrix(self.rest_matrices[:, :3, :3])
         from_parent_rest = rotations.inverse(rotations.from_matrix(parent_axes))
         to_local = rotations.product(rotations.product(from_parent_rest[:, None], np.eye(4)), own_rest[:, None])
         rotation = rotations.continuous(self._times_joint_matrices(channels.rotation, to_local))
@@ -167,7 +167,7 @@ class Skeleton:
         for index, joint in enumerate(self.joints):
             for left_out in joint.bones[1:]:
                 own[:, :, index] = transform_stack.product(samples.own_deformations[:, :, left_out], own[:, :, index])
-        local = transform_stack.FixedPrePost(rigid_inverse(self._parent_rest_matrices), self.frames).around(own)
+        local = transform_stack.FixedPrePost(rigid_inverse(self._parent_rest_matrices), self.rest_matrices).apply(own)
         if samples.own_channels is None:
             self._correct_to_match(local, self.poses(samples))
         return local
@@ -204,8 +204,8 @@ def skeleton_of(model: Model, kept: Collection[int], own_rest: dict[int, Floats]
         else:
             bone = model.bones[index]
             parent, left_out = _parent_joint(model, bone.parent, joint_of_bone)
-            rest_matrix = own_rest.get(index, bone.frame)
-            joint = Joint(bone.name, parent, rest_matrix, (index, *left_out), bone.frame[:3, :3], points[index])
+            rest_matrix = own_rest.get(index, bone.rest_matrix)
+            joint = Joint(bone.name, parent, rest_matrix, (index, *left_out), bone.rest_matrix[:3, :3], points[index])
         joint_of_bone[index] = len(joints)
         joints.append(joint)
     return Skeleton(tuple(joints))

@@ -67,7 +67,7 @@ def _draw_still(model: PreviewModel, clip: str | None) -> Floats:
     surfaces = model.posed(clip, 0)
     front = rasterizer.View(surfaces, model.heading, model.name)
     back = rasterizer.View(surfaces, model.heading + 180, "from behind")
-    return rasterizer.sheet([[front, back]], _STILL_SIZE)
+    return rasterizer.draw_sheet([[front, back]], _STILL_SIZE)
 
 
 def _draw_clips(model: PreviewModel, clips: list[str]) -> Floats:
@@ -81,4 +81,4 @@ def _draw_clips(model: PreviewModel, clips: list[str]) -> Floats:
             label = f"{time:.2f} s" if time else names.last_part(clip)
             views.append(rasterizer.View(model.posed(clip, time), model.heading, label))
         rows += [views[start : start + _COLUMNS] for start in range(0, len(views), _COLUMNS)]
-    return rasterizer.sheet(rows, _CELL_SIZE)
+    return rasterizer.draw_sheet(rows, _CELL_SIZE)

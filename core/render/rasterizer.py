@@ -63,13 +63,13 @@ class View:
         return np.stack([right, np.cross(towards_viewer, right), towards_viewer], axis=1)
 
 
-def icon(view: View, size: int) -> Floats:
+def draw_icon(view: View, size: int) -> Floats:
     """Return a picture of shape (size, size, 4) that the model fills, on a transparent background."""
     center, scale = _framing([view], size)
     return _draw_view(view, size, center, scale)
 
 
-def sheet(rows: Sequence[Sequence[View]], size: int) -> Floats:
+def draw_sheet(rows: Sequence[Sequence[View]], size: int) -> Floats:
     """Return one picture with a grid of views, all to one scale. Each is `size` pixels a side, below its label."""
     center, scale = _framing([view for row in rows for view in row], _CELL_FILL * size)
     cell_height = _LABEL_HEIGHT + size

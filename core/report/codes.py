@@ -94,7 +94,9 @@ ACTION_SKIPPED = _info("action-skipped", "To export it all the same, name it wit
 UNKNOWN_ACTION = _error("unknown-action", "Name an action that keys this armature.")
 CLIP_NAME_CLASH = _error("clip-name-clash", "In the Clips panel, give one of them another Name, or switch it off.")
 CLIP_TOO_LONG = _error("clip-too-long", "Delete the stray keys, or give the action a Manual Frame Range.")
-WIDE_ROTATION = _error("wide-rotation", "Add keys so that each turn is under 180°, or set 180° Turns to Split in the Export panel.")
+WIDE_ROTATION = _error(
+    "wide-rotation", "Add keys so that each turn is under 180°, or set 180° Turns to Split in the Export panel."
+)
 WIDE_ROTATION_SPLIT = _info("wide-rotation-split")
 WIDE_ROTATION_IN_TICK = _error("wide-rotation-in-tick", "Slow the turn down to under 180° in a twentieth of a second.")
 UNKEYED_POSE = _warning("unkeyed-pose", "Key the bone, clear its pose, or use Pose > Apply > Apply Pose as Rest Pose.")

@@ -69,7 +69,7 @@ class Code:
     ) -> Finding:
         """Return a finding whose message is `template` filled with `args`. `remedy` replaces the code's own advice."""
         texts = {name: str(value) for name, value in (args or {}).items()}
-        message = template.format_map(texts) if texts else template
+        message = template.format_map(texts)
         if remedy is None:
             remedy = self.remedy
         return Finding(self.severity, self.name, message, remedy, self.fixable, template=template, args=texts, **place)

@@ -18,7 +18,7 @@ from ...core.report.templates import listed
 from ...core.targets import Feature, Target
 from ...scene.bedrock import read_settings
 from ...scene.rig import Rig
-from ...scene.settings import stored_json
+from ...scene.settings import parse_stored_json
 from ..settings import ExportSettings, require_namespace
 from .convert_model import convert_model, is_block
 from .converted import Converted, ConvertedModel, PackSettings, vertices_of
@@ -84,7 +84,9 @@ def _pack_settings(rig: Rig, main: ConvertedModel, settings: ExportSettings, rep
         archive=settings.archive,
         game_id=game_id,
         behavior_pack=settings.behavior_pack,
-        imported_definition={} if settings.pack == "block" else stored_json(rig.stored.imported_entity, main.name),
+        imported_definition={}
+        if settings.pack == "block"
+        else parse_stored_json(rig.stored.imported_entity, main.name),
         entity_fields=read_settings.entity_fields(rig.armature) if settings.pack == "entity" else {},
     )
 

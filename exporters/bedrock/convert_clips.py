@@ -11,20 +11,20 @@ from ...core.files import json_write
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
 from ...core.formats.bedrock import geckolib
-from ...core.formats.bedrock.animation.events import event_fields, playable
+from ...core.formats.bedrock.animation.events import event_fields, with_supported_settings
 from ...core.formats.bedrock.animation.read import read_clip
 from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
-from ...core.formats.bedrock.animation.write import AnimationEncoding, with_kept_text
+from ...core.formats.bedrock.animation.write import AnimationEncoding, with_molang_and_foreign_fields
 from ...core.formats.bedrock.dialects import Dialect
 from ...core.formats.bedrock.entity.attachable import Attachment
 from ...core.formats.bedrock.geometry import bounds
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
-from ...core.formats.bedrock.geometry.triangles import Figure, shown_length
+from ...core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
 from ...core.formats.bedrock.identifiers import clip_identifier, geometry_identifier, model_name
 from ...core.linalg.arrays import Floats
 from ...core.model.clip_selection import ClipSelection
 from ...core.model.model import Model
-from ...core.molang.channels import without_wrappers
+from ...core.molang.channels import without_vector_wrappers
 from ...core.motion.fitting import ClipFitter
 from ...core.motion.sampling import Motion
 from ...core.motion.skeleton import Skeleton
@@ -78,7 +78,7 @@ class ClipConverter:
         sampled = sampling_skeleton(self._model, kept_bones(self._model))
         clips, reaches = ConvertedClips(), []
         for plan, motion in sample_clips(self._rig, planned, sampled, self._settings, report, writes_molang=True):
-            clip = playable(plan.clip, skeleton.names, self._dialect, report)
+            clip = with_supported_settings(plan.clip, skeleton.names, self._dialect, report)
             content = self._fit_clip(clip, motion, plan.identifier)
             clips.exported[plan.identifier] = clip
             clips.content[plan.identifier] = attachment.applied_to_clip(content)
@@ -123,7 +123,7 @@ class ClipConverter:
         """Return a channel with Molang as the target reads it, or None if the target cannot read it."""
         try:
             if self._is_for_the_game:
-                return without_wrappers(channel)
+                return without_vector_wrappers(channel)
             return geckolib.readable_channel(channel)
         except ValueError:
             return None
@@ -133,7 +133,7 @@ class ClipConverter:
         events = event_fields(clip, locators, self._dialect, self._report)
         encoding = AnimationEncoding(clip, self._skeleton, self._outline, self._dialect, events)
         keys, result = ClipFitter(clip, self._skeleton, encoding, self._report).fit(motion, identifier)
-        content = with_kept_text(keys, clip)
+        content = with_molang_and_foreign_fields(keys, clip)
         self._report.clips.append(replace(result, bytes=len(json_write.encode(content))))
         return content
 
@@ -147,7 +147,7 @@ class ClipConverter:
     def _reach_of_molang(self, geometry: Json, identifier: str, content: Json) -> Floats:
         """Return how far a written clip moves the geometry when its Molang runs with the inputs of the preview."""
         clip = read_clip(identifier, Node(content, Path(identifier)))
-        figure = Figure(read_back(geometry, geometry_identifier(self._model.name, self._model.identifier)))
+        figure = TriangleModel(read_back(geometry, geometry_identifier(self._model.name, self._model.identifier)))
         preview = molang.preview_of(self._rig.armature)
         times = np.linspace(0, shown_length(clip), _MOLANG_SAMPLES).tolist()
         return bounds.reach_of(np.array([figure.triangles(clip, time, preview) for time in times]))

@@ -44,7 +44,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     as_block = is_block(dialect, settings)
     model = rig.read_model(MeshDetail.TEXTURED_BY_MATERIAL if as_block else MeshDetail.TEXTURED, report)
     shapes = find_shapes(model, dialect.target, settings.fix, report)
-    model = shapes.bound_to(model)
+    model = shapes.with_one_part_per_shape(model)
     if not _check_bones(model, report):
         return None
     report.add(*_locator_clashes(model))
@@ -136,7 +136,7 @@ def _attachment(
     if settings.pack not in ("item", "armor"):
         return Attachment()
     attachment = read_settings.attachment(rig.armature, model, outline, settings.pack)
-    report.add(*attachable.findings(model, outline, attachment))
+    report.add(*attachable.placement_findings(model, outline, attachment))
     if attachment.slot and rig.stored.armor_slot == "auto":
         template = (
             'The armour "{armature}" will be worn in the slot "{slot}", which was guessed from its name and shape.'
@@ -172,7 +172,7 @@ def _placed_geometry(geometry: Json, model: Model, attachment: Attachment, reach
     needed = bounds.fields_for(reach)
     # The description has bounds already if the model was imported. They stay, unless a clip leaves them.
     description = geometry["description"]
-    kept = bounds.widest(needed, description) if reaches else description
+    kept = bounds.enclosing_fields(needed, description) if reaches else description
     return geometry | {"description": description | needed | kept, "bones": attachment.applied(geometry["bones"])}
 
 

@@ -11,7 +11,7 @@ from ...core.files.json_read import Json
 from ...core.formats.bedrock import merge
 from ...core.formats.bedrock.animation.settings import BedrockClip
 from ...core.formats.bedrock.dialects import Dialect
-from ...core.formats.bedrock.geometry.read import FileGeometry, entries_of, read_geometry
+from ...core.formats.bedrock.geometry.read import FileGeometry, geometry_entries, read_geometry
 from ...core.linalg.arrays import Floats
 from ...core.model.model import Model
 from ...core.model.texture_image import TextureImage
@@ -115,5 +115,5 @@ def vertices_of(model: Model) -> Floats:
 
 def read_back(geometry: Json, identifier: str) -> FileGeometry:
     """Return a geometry that is going to be written, as the game will read it."""
-    (entry,) = entries_of(Node({merge.GEOMETRIES: [geometry]}, Path(identifier)))
+    (entry,) = geometry_entries(Node({merge.GEOMETRY_FIELD: [geometry]}, Path(identifier)))
     return read_geometry(entry, lambda _parent: None, Report())

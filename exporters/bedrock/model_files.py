@@ -59,12 +59,12 @@ def _mismatch_findings(model: ConvertedModel, animation_path: Path) -> Iterator[
     animated = {bone for clip in model.clips.content.values() for bone in clip.get("bones", ())}
     for file, document in _nearby_files(animation_path, ".geo.json", ("models", "geo")):
         if geometry := merge.find_geometry(document, model.identifier):
-            yield from merge.disagreements(model.outline, geometry, animated, file)
+            yield from merge.mismatch_findings(model.outline, geometry, animated, file)
 
 
 def _stale_clip_findings(model: ConvertedModel, old_geometry: Json, geometry_path: Path) -> Iterator[Finding]:
     """Yield a warning for each animation file with clips that were written for other rest rotations."""
-    turned = merge.bones_turned_anew(model.outline, old_geometry)
+    turned = merge.bones_with_changed_axes(model.outline, old_geometry)
     if not turned:
         return
     for file, document in _nearby_files(geometry_path, ".animation.json", ("animations",)):

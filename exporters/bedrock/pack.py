@@ -11,8 +11,8 @@ from ...core.formats.bedrock import merge
 from ...core.formats.bedrock.check import conditional_names
 from ...core.formats.bedrock.dialects import BEDROCK, BLOCK
 from ...core.formats.bedrock.entity.definition import (
-    Client,
-    Shape,
+    DefinitionBuilder,
+    EntityGeometry,
     default_first,
     locator_tracker,
     materials_of,
@@ -102,7 +102,7 @@ class _PackFiles:
         for model in models:
             self._put_textures(model)
 
-        client = Client(kind, shapes)
+        client = DefinitionBuilder(kind, shapes)
         ours = client.definition(self._id, wiring, self._settings.entity_fields, self._main.armor_slot, imported)
         merged = self._resources.merge(path, ours)
         description = Node(merged, (self._resources.root or json_read.NOWHERE) / path)[root]["description"]
@@ -150,11 +150,11 @@ class _PackFiles:
         block = behavior.block(self._id, main.identifier, texture_by_instance, method)
         self._behavior.merge(f"blocks/{main.name}.json", block)
 
-    def _shape_of(self, model: ConvertedModel) -> Shape:
+    def _shape_of(self, model: ConvertedModel) -> EntityGeometry:
         stated_material = model.material or self._main.material
         material, bone_materials = materials_of(model.model, stated_material, self._settings.kind)
         texture_path = self._texture_path(model.textures[0])
-        return Shape(model.name, model.identifier, texture_path, material, bone_materials, model.show_when)
+        return EntityGeometry(model.name, model.identifier, texture_path, material, bone_materials, model.show_when)
 
     def _put_controllers(self, kind: str, name: str, controllers: Json, in_use: set[str]) -> None:
         """Write a file of controllers. One from an earlier export stays as long as the definition has it `in_use`."""

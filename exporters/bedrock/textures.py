@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...core.files.pack_writer import PackWriter
-from ...core.formats.bedrock.geometry.texels import covered, template_for
-from ...core.formats.bedrock.geometry.triangles import Figure
+from ...core.formats.bedrock.geometry.texels import template_texture, used_pixels
+from ...core.formats.bedrock.geometry.triangles import TriangleModel
 from ...core.formats.bedrock.geometry.write import material_instances
 from ...core.linalg.arrays import Floats
 from ...core.render import png, rasterizer
@@ -42,13 +42,13 @@ def alphas_in_use(model: ConvertedModel) -> Floats:
     for texture in model.textures:
         pixels = _pixels_of(model, texture)
         height, width = pixels.shape[:2]
-        alphas.append(pixels[covered(model.read_back, width, height), 3])
+        alphas.append(pixels[used_pixels(model.read_back, width, height), 3])
     return np.concatenate(alphas)
 
 
 def icon(model: ConvertedModel, size: int) -> bytes:
     """Return a square PNG of the model at rest, `size` pixels wide."""
-    figure = Figure(model.read_back)
+    figure = TriangleModel(model.read_back)
     instances = material_instances(model.model)
     texture_of_triangle = np.zeros(len(figure.uvs), dtype=int)
     for index, texture in enumerate(model.textures):
@@ -60,10 +60,10 @@ def icon(model: ConvertedModel, size: int) -> bytes:
     for index, texture in enumerate(model.textures):
         own = texture_of_triangle == index
         surfaces.append(rasterizer.TexturedTriangles(triangles[own], figure.uvs[own], _pixels_of(model, texture)))
-    return png.encode_png(rasterizer.icon(rasterizer.View(surfaces, _ICON_HEADING), size))
+    return png.encode_png(rasterizer.draw_icon(rasterizer.View(surfaces, _ICON_HEADING), size))
 
 
 def _pixels_of(model: ConvertedModel, texture: PackTexture) -> Floats:
     if texture.image and texture.image.pixels is not None:
         return texture.image.pixels
-    return template_for(model.read_back)
+    return template_texture(model.read_back)

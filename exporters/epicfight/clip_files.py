@@ -38,14 +38,14 @@ def _put_clip(fitted: FittedClip, name: str, game_model: GameModel, pack: PackFo
     clip, dialect = fitted.clip, game_model.dialect
     old = pack.existing_on_either_side(name)
     from_panel = properties.from_settings(clip, dialect, report)
-    ours = properties.combined(clip, from_panel, report)
+    ours = properties.with_other_properties(clip, from_panel, report)
     found = Node(old, pack.path_of(name))["properties"].without(())
     is_noted = bool(from_panel or old or pack.kind)
     merged = pack.writer.merged_field(f"assets/{name}", "properties", found, ours, is_noted)
 
     # The short fields come first, where someone who opens the file sees them.
     head = {"constructor": fitted.content["constructor"], "format": fitted.content["format"]}
-    if checked := properties.checked(merged, clip, dialect, game_model.joints, report):
+    if checked := properties.checked_properties(merged, clip, dialect, game_model.joints, report):
         head["properties"] = checked
     pack.put_for_both_sides(name, with_foreign_fields(head | fitted.content, old, frozenset({"properties"})))
 

@@ -68,7 +68,7 @@ def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: 
         template = "These bones have Deform off and no object, so they count as controls and are not exported: {bones}."
         report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, bone=left_out[0]))
 
-    skeleton = armature.epic_skeleton(model, settings.fix, report)
+    skeleton = armature.joint_skeleton(model, settings.fix, report)
     own_joints = armature.joint_parents(skeleton)
     if not own_joints:
         return None
@@ -83,7 +83,7 @@ def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: 
 
 def read_items(rig: Rig, game_model: GameModel) -> ItemCatalogue:
     """Return the items and the custom living motions that are stored on the rig."""
-    items, motions = read_settings.items(rig.armature), read_settings.motions(rig.armature)
+    items, motions = read_settings.items(rig.armature), read_settings.living_motions(rig.armature)
     return ItemCatalogue(game_model.namespace, game_model.name, items, motions)
 
 
@@ -121,7 +121,7 @@ def _read_meshes(
 
 
 def _read_entity_mesh(rig: Rig, parts: list[Part], settings: ExportSettings, report: Report) -> EntityMesh:
-    look = read_settings.look(rig.stored.look)
+    look = read_settings.render_properties(rig.stored.look)
     report.add(*_texture_path_findings(look, rig.name))
     part_looks = {part.name: _read_look(rig, part.name, report) for part in parts}
     images = None
@@ -132,7 +132,7 @@ def _read_entity_mesh(rig: Rig, parts: list[Part], settings: ExportSettings, rep
 
 def _read_look(rig: Rig, part: str, report: Report) -> Json:
     """Return the render properties of one mesh object."""
-    look = read_settings.look(of_object(rig.object_of(part)).look)
+    look = read_settings.render_properties(of_object(rig.object_of(part)).look)
     report.add(*_texture_path_findings(look, part))
     return look
 
@@ -161,7 +161,7 @@ def _read_images(rig: Rig, parts: Sequence[Part]) -> MeshImages:
 def _read_masks(rig: Rig, report: Report) -> list[JointMask]:
     masks = [
         JointMask(name, names.legal(name, "mask", dots=False), content)
-        for name, content in read_settings.masks(rig.armature)
+        for name, content in read_settings.joint_masks(rig.armature)
     ]
     for clash in names.clashes(masks, lambda mask: mask.file_name):
         template = 'The joint masks {masks} would all be written as "{file}".'

@@ -35,12 +35,12 @@ class ItemCatalogue:
             return self._id_of(name)
         return name
 
-    def bindings_of(self, clip: EpicFightClip, identifier: str, moved: tuple[str, ...]) -> list[tiedup_items.Bound]:
+    def bindings_of(self, clip: EpicFightClip, identifier: str, moved: tuple[str, ...]) -> list[tiedup_items.BoundClip]:
         """Return a clip's bindings with the ids of their items and motions. `moved` has the joints that it moves."""
         bound = []
         for binding in clip.format_settings.bindings:
             item, motion = self.item_named(binding.item).name, self.motion_named(binding.motion)
-            bound.append(tiedup_items.Bound(replace(binding, item=item, motion=motion), clip, identifier, moved))
+            bound.append(tiedup_items.BoundClip(replace(binding, item=item, motion=motion), clip, identifier, moved))
         return bound
 
     def _id_of(self, name: str) -> str:

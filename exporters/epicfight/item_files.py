@@ -38,7 +38,7 @@ def put_items(
     bound = []
     for fitted in clips:
         bound += catalogue.bindings_of(fitted.clip, fitted.identifier, fitted.moved_joints)
-    report.add(*tiedup_items.findings(bound, BIPED, catalogue.motions))
+    report.add(*tiedup_items.binding_findings(bound, BIPED, catalogue.motions))
 
     strands_by_item: dict[str, list[Json]] = {}
     for strand in strands:

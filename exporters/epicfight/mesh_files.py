@@ -170,7 +170,7 @@ def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack:
 
     joint = settings.joint
     if not joint:
-        is_pinned = cloth.pinned(part, settings)
+        is_pinned = cloth.pinned_vertices(part, settings)
         weight_by_joint = np.bincount(skin.joints[is_pinned].ravel(), skin.weights[is_pinned].ravel())
         joint = order[weight_by_joint.argmax()]
     if joint not in order:

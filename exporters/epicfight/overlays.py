@@ -3,7 +3,7 @@
 from ...core.files.json_read import Json
 from ...core.formats.epicfight.dialects import TIEDUP
 from ...core.formats.epicfight.model.biped import COORD
-from ...core.formats.epicfight.pack.tiedup_items import MOST_OVERLAYS, Bound
+from ...core.formats.epicfight.pack.tiedup_items import MOST_OVERLAYS, BoundClip
 from ...core.model.clip import Loop
 from ...core.model.clip_selection import unknown_action
 from ...core.options import Options
@@ -52,7 +52,7 @@ def winning_tracks(rig: Rig, motion: str, base: str | None, report: Report) -> l
     return list(tracks.values())
 
 
-def _bindings_by_priority(catalogue: ItemCatalogue, clips: list[FittedClip], motion: str) -> list[Bound]:
+def _bindings_by_priority(catalogue: ItemCatalogue, clips: list[FittedClip], motion: str) -> list[BoundClip]:
     """Return the bindings for one living motion, with those of the item with the highest Pose Priority first."""
     bound = []
     for fitted in clips:

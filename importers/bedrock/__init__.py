@@ -29,7 +29,7 @@ class BedrockImporter:
         for path in contents.pack_paths:
             scene.mark_used(path)
         if contents.entity:
-            with contents.packs.explaining():
+            with contents.packs.explaining_errors():
                 contents.entity_armature = entities.build(contents.entity, contents.packs, scene.report)
             scene.add_model(contents.entity_armature, None)
         for model in contents.geometries:
@@ -48,7 +48,7 @@ class BedrockImporter:
                 scene.add_clip(armature, builders[armature].build(clip), file)
 
         if contents.entity and contents.entity_armature:
-            with contents.packs.explaining():
+            with contents.packs.explaining_errors():
                 build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
         for clip_file in contents.clip_files:
             armature = _model_for(clip_file, scene)

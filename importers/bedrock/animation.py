@@ -1,9 +1,9 @@
 """Builds actions from Bedrock and GeckoLib clips."""
 
-from ...core.files.json_node import Node, dropped
+from ...core.files.json_node import Node, dropped_field_findings
 from ...core.files.json_read import Json
 from ...core.formats.bedrock.animation.read import FileClip
-from ...core.formats.bedrock.animation.to_keyframes import Baker, GameRig
+from ...core.formats.bedrock.animation.to_keyframes import ClipBaker, GameRig
 from ...core.formats.bedrock.animation.write import CHANNELS
 from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
 from ...core.formats.bedrock.identifiers import clip_identifier
@@ -43,10 +43,10 @@ class ClipBuilder:
             remedy = 'Lower its "animation_length", or remove its last keys from the file.'
             args = {"most": LONGEST_CLIP}
             raise BlockrigError(clip.node.finding(template, codes.CLIP_TOO_LONG, args=args, remedy=remedy))
-        keys = Baker(clip, self._game_rig, molang.preview_of(armature), fps, length).keys(self._rig.report)
+        keys = ClipBaker(clip, self._game_rig, molang.preview_of(armature), fps, length).keys(self._rig.report)
 
         action = new_clip_action(clip.identifier, armature, 0, _last_frame(length, fps))
-        self._rig.write(action, keys)
+        self._rig.write_keys(action, keys)
         _store_playback(clip, is_endless, action)
         self._store_tracks(clip, action)
         self._report_unseen_keys(clip, action)
@@ -61,7 +61,7 @@ class ClipBuilder:
         lost_fields: list[Node] = []
         tied_joints = _joints_tied_to_molang(clip, self._game_rig)
         for name, track in clip.bones.items():
-            joint = self._game_rig.joint_named(name)
+            joint = self._game_rig.joint_index(name)
             if joint is None:
                 foreign_tracks[name] = track.node.value
                 continue
@@ -78,27 +78,27 @@ class ClipBuilder:
                 expression = stored.expressions.add()
                 expression.bone = bone
                 expression.channel = channel_name
-                molang.store(expression, value)
+                molang.store_imported(expression, value)
                 molang.mark_previewed(action, expression)
 
-            lost_fields += track.node["relative_to"].strays(("rotation",))
+            lost_fields += track.node["relative_to"].unknown_members(("rotation",))
             for channel_name, channel in track.channels.items():
                 if channel_name not in kept_as_text:
-                    lost_fields += channel.strays()
+                    lost_fields += channel.unknown_fields()
 
         clip_fields = dict(clip.foreign)
         if foreign_tracks:
             clip_fields["bones"] = foreign_tracks
-        foreign = {"bedrock": clip_fields, "file": clip.of_file}
-        stored.foreign = settings.as_stored({key: fields for key, fields in foreign.items() if fields})
-        self._rig.report.add(*dropped(lost_fields))
+        foreign = {"bedrock": clip_fields, "file": clip.file_fields}
+        stored.foreign = settings.json_to_store({key: fields for key, fields in foreign.items() if fields})
+        self._rig.report.add(*dropped_field_findings(lost_fields))
 
     def _report_unseen_keys(self, clip: FileClip, action: RigAction) -> None:
         report = self._rig.report
         if any(channel.times[-1] > clip.length + _TIME_STEP for channel in clip.channels):
             template = 'The clip "{clip}" has keys after its end. They never play, and an export leaves them out.'
             report.add(codes.KEPT_UNSEEN(template, args={"clip": clip.identifier}, clip=action.action.name))
-        if missing := [name for name in clip.bones if self._game_rig.joint_named(name) is None]:
+        if missing := [name for name in clip.bones if self._game_rig.joint_index(name) is None]:
             template = by_count(
                 len(missing),
                 'The clip "{clip}" moves the bone {bones}, which the model lacks. Its keys are kept for export.',
@@ -118,7 +118,7 @@ def game_rig_of(rig: TargetRig) -> GameRig:
     entries = [*map(clips.action_entry, rig.actions), *clips.scene_entries(armature)]
     with temporary.scene_preserved(armature):
         skeleton = bedrock_skeleton(model, lambda: poses.scaling_poses(armature, rig.rest, entries))
-    return GameRig(model, skeleton, rig.modes(skeleton))
+    return GameRig(model, skeleton, rig.rotation_modes(skeleton))
 
 
 def offer_molang_inputs(clip: FileClip, rig: TargetRig) -> None:
@@ -127,7 +127,7 @@ def offer_molang_inputs(clip: FileClip, rig: TargetRig) -> None:
     for channel in clip.channels:
         for expression in channel.expressions:
             used_names |= expression.names()
-    molang.offer_inputs(rig.armature, used_names)
+    molang.add_preview_inputs(rig.armature, used_names)
 
 
 def _last_frame(length: float, fps: float) -> float:
@@ -159,7 +159,7 @@ def _joints_tied_to_molang(clip: FileClip, game_rig: GameRig) -> set[int]:
     rotations = {}
     relative_joints = []
     for name, track in clip.bones.items():
-        joint = game_rig.joint_named(name)
+        joint = game_rig.joint_index(name)
         if joint is None:
             continue
         if "rotation" in track.channels:
@@ -195,4 +195,4 @@ def _store_events(clip: FileClip, fps: float, action: RigAction) -> None:
         stored.locator = event.locator
         stored.script = event.script
         stored.bind_to_actor = event.bind_to_actor
-        stored.foreign = settings.as_stored(event.foreign)
+        stored.foreign = settings.json_to_store(event.foreign)

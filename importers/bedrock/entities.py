@@ -8,7 +8,7 @@ from ...core.files.json_node import Node
 from ...core.formats.bedrock.animation.read import FileClip, read_clip
 from ...core.formats.bedrock.entity.definition import ROOTS, default_first
 from ...core.formats.bedrock.entity.materials import look_of
-from ...core.formats.bedrock.geometry.read import Entry, FileGeometry, read_geometry
+from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, script_of
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
@@ -39,7 +39,7 @@ def read_entity(description: Node, packs: PackStack, variant: str | None, report
     entry = _choose_geometry(description, packs, variant, report)
     model = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), report)
     clips = _read_clips(description, packs, report)
-    report.add(*packs.oddities_of(description, entry.node, *(clip.node for clip in clips)))
+    report.add(*packs.read_warnings_of(description, entry.node, *(clip.node for clip in clips)))
     return Entity(description, variant, model, clips)
 
 
@@ -50,7 +50,7 @@ def build(entity: Entity, packs: PackStack, report: Report) -> Object:
     stored = settings.of_model(armature)
     stored.molang_script = script_of(description["scripts"], report)
     stored.game_id = description["identifier"].text()
-    stored.imported_entity = settings.as_stored(packs.definition_of(description))
+    stored.imported_entity = settings.json_to_store(packs.definition_of(description))
     for name in _STORED_FLAGS:
         setattr(stored, name, description[name].flag(getattr(stored, name)))
     if ROOTS["attachables"] in description.path:
@@ -58,7 +58,7 @@ def build(entity: Entity, packs: PackStack, report: Report) -> Object:
     return armature
 
 
-def _choose_geometry(description: Node, packs: PackStack, variant: str | None, report: Report) -> Entry:
+def _choose_geometry(description: Node, packs: PackStack, variant: str | None, report: Report) -> GeometryEntry:
     table = description["geometry"]
     identifiers = default_first(table)
     wanted = identifiers.get(variant, variant) if variant else next(iter(identifiers.values()), "")
@@ -115,7 +115,7 @@ def _build_material(entity: Entity, packs: PackStack, report: Report) -> Materia
     missing = []
     for path in dict.fromkeys(paths):
         file = packs.texture(path)
-        image = materials.packed_image(file) if file else None
+        image = materials.load_packed_image(file) if file else None
         if image and all(textures.size_of(image)):
             images.append(image)
         elif "enchanted" not in path:  # The game supplies the glint of enchanted items.

@@ -10,17 +10,17 @@ import numpy as np
 from bpy.types import Material, Object
 
 from ...core.cubes import minecraft_space, uv
-from ...core.files.json_node import dropped
+from ...core.files.json_node import dropped_field_findings
 from ...core.formats.bedrock.animation.to_keyframes import rotation_order
 from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry, FileTextureMesh
 from ...core.formats.bedrock.identifiers import geometry_identifier
-from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, crossed, floats, transformed
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, cross, floats, transformed
 from ...core.report import codes
 from ...core.report.findings import Report
 from ...scene import settings
 from ...scene.armatures import data_of, pose_bones
-from ...scene.build.meshes import CubeMaker, cube_mesh, surface_mesh
-from ...scene.build.objects import BonePlan, moved, new_armature, new_locator, new_part, new_parts
+from ...scene.build.meshes import CubeMaker, cube_mesh, polygon_mesh
+from ...scene.build.objects import BonePlan, new_armature, new_locator, new_part, new_parts, translation_matrix
 
 _SHORTEST_BONE = 2 / PIXELS_PER_BLOCK
 _UPWARD_BIAS = (0, 0, 1e-3)
@@ -34,7 +34,7 @@ _ROUNDING_ERROR = 1e-10
 
 def build(geometry: FileGeometry, report: Report, material: Material | None = None) -> Object:
     """Build the geometry's armature with its cubes, meshes and locators, and return the armature."""
-    report.add(*dropped(geometry.strays))
+    report.add(*dropped_field_findings(geometry.dropped_fields))
     bone_names = _blender_names(geometry.bones, report)
     placements = _placements(geometry.bones)
     armature = _build_armature(geometry, bone_names, placements)
@@ -48,7 +48,7 @@ def build(geometry: FileGeometry, report: Report, material: Material | None = No
     shape_placements = dict(placements)
     for bone in geometry.bones:
         if bone.bind_pose_rotation.any():
-            bind_pose = minecraft_space.turned_about(bone.pivot, bone.bind_pose_rotation)
+            bind_pose = minecraft_space.rotation_about(bone.pivot, bone.bind_pose_rotation)
             shape_placements[bone.name] = placements[bone.name] @ bind_pose
     _add_cubes(armature, geometry, bone_names, shape_placements, material)
     for bone in geometry.bones:
@@ -84,7 +84,7 @@ def _placements(bones: list[FileBone]) -> dict[str, Floats]:
     placements: dict[str, Floats] = {}
     for bone in bones:
         parent_placement = placements.get(bone.parent or "", np.eye(4))
-        placements[bone.name] = parent_placement @ minecraft_space.turned_about(bone.pivot, bone.rotation)
+        placements[bone.name] = parent_placement @ minecraft_space.rotation_about(bone.pivot, bone.rotation)
     return placements
 
 
@@ -111,7 +111,7 @@ def _build_armature(geometry: FileGeometry, bone_names: dict[str, str], placemen
         stored = settings.of_bone(data_of(armature).bones[bone_names[bone.name]])
         stored.binding = bone.binding
         stored.rest_rotation = bone.rotation.tolist()
-        stored.foreign = settings.as_stored(bone.foreign)
+        stored.foreign = settings.json_to_store(bone.foreign)
         stored.always_export = not (bone.parent or children[bone.name])
     return armature
 
@@ -119,7 +119,7 @@ def _build_armature(geometry: FileGeometry, bone_names: dict[str, str], placemen
 def _store_model_settings(armature: Object, name: str, geometry: FileGeometry) -> None:
     stored = settings.of_model(armature)
     stored.texture_size = geometry.texture_size
-    stored.foreign = settings.as_stored(geometry.foreign)
+    stored.foreign = settings.json_to_store(geometry.foreign)
     stored.as_modelled = any(bone.binding for bone in geometry.bones)
     # Blender adds a number to a name that is taken, and cuts a long one short.
     if armature.name != name:
@@ -143,8 +143,8 @@ def _axes_and_length(bone: FileBone, children: list[FileBone]) -> tuple[Floats, 
 
     longest_axis = int(np.abs(middle).argmax())
     y_axis = np.eye(3)[longest_axis] * np.sign(middle[longest_axis])
-    x_axis = crossed(y_axis, floats([0, 0, 1])) if longest_axis == 0 else np.eye(3)[0]
-    axes = np.stack([x_axis, y_axis, crossed(x_axis, y_axis)], axis=1)
+    x_axis = cross(y_axis, floats([0, 0, 1])) if longest_axis == 0 else np.eye(3)[0]
+    axes = np.stack([x_axis, y_axis, cross(x_axis, y_axis)], axis=1)
     return axes, max(float((offsets @ y_axis).max()), _SHORTEST_BONE)
 
 
@@ -154,7 +154,7 @@ def _add_locators(armature: Object, bone_name: str, bone: FileBone, placement: F
         empty = new_locator(locator.name, armature, bone_name, placement @ matrix)
         stored = settings.of_object(empty)
         stored.ignore_inherited_scale = locator.ignore_inherited_scale
-        stored.foreign = settings.as_stored(locator.foreign)
+        stored.foreign = settings.json_to_store(locator.foreign)
         if empty.name != locator.name:
             stored.locator_name = locator.name
 
@@ -212,7 +212,7 @@ def _boxes_of(cubes: list[FileCube]) -> tuple[Floats, Floats, Floats]:
 def _store_cube_settings(obj: Object, cube: FileCube, is_negative: list[bool]) -> None:
     """Store what the mesh cannot show. `is_negative` tells for each of Blender's axes whether the size is below 0."""
     if cube.foreign:
-        settings.of_object(obj).foreign = settings.as_stored(cube.foreign)
+        settings.of_object(obj).foreign = settings.json_to_store(cube.foreign)
     # One face, or two opposite ones, are exported as planes, which have no thickness to take an inflate from.
     if cube.inflate and len({uv.SIDE_AXES[uv.SIDE_NUMBERS[side]] for side in cube.faces}) > 1:
         settings.of_object(obj).inflate = cube.inflate
@@ -227,10 +227,10 @@ def _add_meshes(
     objects = []
     poly_mesh = bone.poly_mesh
     if poly_mesh and poly_mesh.polygons:
-        pivot = moved(*minecraft_space.to_blender(bone.pivot))
+        pivot = translation_matrix(*minecraft_space.to_blender(bone.pivot))
         positions = transformed(np.linalg.inv(pivot), minecraft_space.to_blender(poly_mesh.positions))
-        normals = minecraft_space.swapped(poly_mesh.normals)
-        mesh = surface_mesh(bone_name, positions, poly_mesh.polygons, poly_mesh.uvs, normals)
+        normals = minecraft_space.swap_yz(poly_mesh.normals)
+        mesh = polygon_mesh(bone_name, positions, poly_mesh.polygons, poly_mesh.uvs, normals)
         obj = new_part(bone_name, mesh, armature, bone_name, placement @ pivot)
         settings.of_object(obj).poly_mesh = True
         objects.append(obj)

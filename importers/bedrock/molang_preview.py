@@ -7,12 +7,12 @@ from bpy.types import Object
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
 from ...core.formats.bedrock.animation.read import FileClip, read_clip
-from ...core.formats.bedrock.animation.to_keyframes import Baker
+from ...core.formats.bedrock.animation.to_keyframes import ClipBaker
 from ...core.model.clip import LONGEST_CLIP
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...scene import armatures, molang, settings
-from ...scene.build.keyframes import set_range
+from ...scene.build.keyframes import set_frame_range
 from ...scene.read.actions import RigAction, own_actions
 from ..rollback import all_or_nothing
 from ..target_rig import TargetRig
@@ -41,15 +41,15 @@ def _key_actions(actions: list[RigAction], rig: TargetRig) -> None:
         first_frame, last_frame = action.frame_range
         length = min(last_frame - first_frame, LONGEST_CLIP) / rig.fps
         clip = _clip_of_expressions(action, rig.armature, length)
-        baker = Baker(clip, game_rig, molang.preview_of(rig.armature), rig.fps, length, first_frame)
+        baker = ClipBaker(clip, game_rig, molang.preview_of(rig.armature), rig.fps, length, first_frame)
         baked.append((action, clip, baker.keys(rig.report)))
     if not rig.report.ok:
         return
 
     for action, clip, keys in baked:
         # A constant expression gets a single key, after which the keys would not tell the action's length.
-        set_range(action.action, *action.frame_range)
-        rig.write(action, keys)
+        set_frame_range(action.action, *action.frame_range)
+        rig.write_keys(action, keys)
         for expression in settings.of_action(action.action).expressions:
             molang.mark_previewed(action, expression)
         offer_molang_inputs(clip, rig)

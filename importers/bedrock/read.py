@@ -12,7 +12,7 @@ from ...core import names
 from ...core.files.file_tree import on_disk
 from ...core.files.json_node import Node
 from ...core.formats.bedrock.animation.read import FileClip, read_clips
-from ...core.formats.bedrock.geometry.read import Entry, FileGeometry, entries_of, read_geometry
+from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, layer_of, pack_around
 from ...core.formats.bedrock.source import target_by_folder
 from ...core.formats.source import Match
@@ -69,12 +69,12 @@ def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report
     documents = [match.input.document for match in files]
     reader = _GeometryReader(documents, contents.packs, choice, report)
     # If a file has a geometry, the packs are there only for it to inherit from.
-    has_geometry_file = any(next(entries_of(document), None) for document in documents)
+    has_geometry_file = any(next(geometry_entries(document), None) for document in documents)
     if pack_paths and (choice.entity or not has_geometry_file):
-        with contents.packs.explaining():
+        with contents.packs.explaining_errors():
             _read_from_packs(contents, reader, choice, report)
     for match in files:
-        if entries := list(entries_of(match.input.document)):
+        if entries := list(geometry_entries(match.input.document)):
             for _, geometry in reader.read_chosen(entries, match.input.path):
                 contents.geometries.append(ChosenGeometry(geometry, match.input.path, match.target))
     return contents
@@ -105,7 +105,7 @@ class _GeometryReader:
         self._report = report
         self._geometries_of_pack = cache(lambda folder: PackStack([layer_of(folder)], Report()).geometries)
 
-    def read_chosen(self, entries: list[Entry], path: Path) -> Iterator[tuple[Entry, FileGeometry]]:
+    def read_chosen(self, entries: list[GeometryEntry], path: Path) -> Iterator[tuple[GeometryEntry, FileGeometry]]:
         """Yield each chosen entry of the file or pack at `path`, with its geometry."""
         by_name = {entry.identifier: entry for entry in entries}
         if len(by_name) < len(entries):
@@ -118,11 +118,11 @@ class _GeometryReader:
             chosen = list(by_name.values())
         else:
             chosen = [by_name[names.pick("geometry", self._choice.geometry, by_name, path)]]
-        self._report.add(*self._packs.oddities_of(*(entry.node for entry in chosen)))
+        self._report.add(*self._packs.read_warnings_of(*(entry.node for entry in chosen)))
         for entry in chosen:
             yield entry, read_geometry(entry, lambda name: self._find_ancestor(name.lower(), path), self._report)
 
-    def _find_ancestor(self, name: str, path: Path) -> Entry | None:
+    def _find_ancestor(self, name: str, path: Path) -> GeometryEntry | None:
         """Look in the files and packs of this import, then in the pack around `path`, then in the files beside it."""
         for document in self._documents:
             if entry := _entry_named(name, document):
@@ -139,5 +139,5 @@ class _GeometryReader:
         return None
 
 
-def _entry_named(lower_case_name: str, document: Node) -> Entry | None:
-    return next((entry for entry in entries_of(document) if entry.identifier.lower() == lower_case_name), None)
+def _entry_named(lower_case_name: str, document: Node) -> GeometryEntry | None:
+    return next((entry for entry in geometry_entries(document) if entry.identifier.lower() == lower_case_name), None)

@@ -90,6 +90,6 @@ def _armature_for(document: Node, track_names: set[str], scene: ImportScene) -> 
     armature = scene.model_for(document.file, joints)
     if armature and (scene.wanted is not None or not joints.isdisjoint(data_of(armature).bones.keys())):
         return armature
-    armature = biped.joints(with_coord=False)
+    armature = biped.add_armature(with_coord=False)
     scene.add_model(armature, None)
     return armature

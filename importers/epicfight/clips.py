@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import names
-from ...core.files.json_node import Node, dropped
+from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
 from ...core.formats.epicfight.model.armature import kept_bones
 from ...core.formats.epicfight.model.biped import COORD
@@ -34,7 +34,7 @@ def build_clip(document: Node, tracks: dict[str, FileTrack], target: str | None,
     """
     report = rig.report
     skeleton = _skeleton_of(rig)
-    report.add(*dropped(read.strays_of_keys(document)))
+    report.add(*dropped_field_findings(read.unknown_key_fields(document)))
     tracks = _tracks_with_joints(document, tracks, skeleton, report)
     last_frame = _length_of(document, tracks, rig.fps, report) * rig.fps
 
@@ -44,7 +44,7 @@ def build_clip(document: Node, tracks: dict[str, FileTrack], target: str | None,
     keys |= _fit_euler_bones(document.file.stem, keys, last_frame, skeleton, rig)
 
     action = new_clip_action(document.file.stem, rig.armature, 0, last_frame)
-    rig.write(action, keys)
+    rig.write_keys(action, keys)
     _store_other_fields(document, action)
     if command := document["constructor"]["invocation_command"]:
         constructor = read.read_constructor(command)
@@ -124,7 +124,7 @@ def _fit_euler_bones(
     clip_name: str, keys: dict[str, BoneKeys], last_frame: float, skeleton: Skeleton, rig: TargetRig
 ) -> dict[str, BoneKeys]:
     """Return new keys for the bones that are in an Euler mode, fitted to the motion of their quaternion keys."""
-    modes = rig.modes(skeleton)
+    modes = rig.rotation_modes(skeleton)
     euler_joints = [joint for joint, name in enumerate(skeleton.names) if name in keys and modes[joint] != "QUATERNION"]
     if not euler_joints:
         return {}
@@ -151,7 +151,7 @@ def _poses_at(frames: Floats, skeleton: Skeleton, keys: dict[str, BoneKeys]) -> 
 def _store_other_fields(document: Node, action: RigAction) -> None:
     """Store the clip's properties, and the fields that Blockrig does not know, so that an export writes them again."""
     stored = settings.of_action(action.action)
-    stored.properties_json = settings.as_stored(document["properties"].without(()))
+    stored.properties_json = settings.json_to_store(document["properties"].without(()))
     fields_by_track = {}
     for track in document["animation"].items():
         fields_by_track[track["name"].text()] = track.without(("name", "time", "transform"))
@@ -161,7 +161,7 @@ def _store_other_fields(document: Node, action: RigAction) -> None:
         "constructor": document["constructor"].without(("invocation_command",)),
         "tracks": {name: fields for name, fields in fields_by_track.items() if fields},
     }
-    stored.foreign = settings.as_stored({key: fields for key, fields in foreign.items() if fields})
+    stored.foreign = settings.json_to_store({key: fields for key, fields in foreign.items() if fields})
 
 
 def _store_constructor(constructor: Constructor, action: RigAction) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import names
-from ...core.files.json_node import Node, dropped
+from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
 from ...core.formats.epicfight.dialects import EPIC_FIGHT
 from ...core.formats.epicfight.model.biped import BIPED, COORD
@@ -21,8 +21,8 @@ from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...scene import settings, temporary
 from ...scene.armatures import data_of
-from ...scene.build.meshes import surface_mesh
-from ...scene.build.objects import BonePlan, add_edit_bone, link_beside, new_armature
+from ...scene.build.meshes import polygon_mesh
+from ...scene.build.objects import BonePlan, add_edit_bone, link_to_collections_of, new_armature
 from ...scene.epicfight import biped
 
 KNOWN_FIELDS = frozenset(
@@ -39,9 +39,9 @@ def build_armature(document: Node, report: Report) -> Object:
     """Build the armature of a file, and return it. It is named after the file."""
     node = document["armature"]
     joints = read.read_joints(node, report)
-    report.add(*dropped(read.strays_of_armature(node)))
+    report.add(*dropped_field_findings(read.unknown_armature_fields(node)))
     if not (document["vertices"] or document["animation"]):
-        report.add(*dropped(document.strays(KNOWN_FIELDS)))
+        report.add(*dropped_field_findings(document.unknown_members(KNOWN_FIELDS)))
     plans = [_plan_bone(joint, joints) for joint in joints]
     _check_joints(node, joints, report)
 
@@ -65,9 +65,9 @@ def build_mesh(document: Node, armature: Object) -> None:
     is_drawn = (np.diff(np.sort(source.triangles), axis=1) > 0).all(axis=1)
     drawn_corners = np.repeat(is_drawn, 3)
     triangles = source.triangles[is_drawn].tolist()
-    mesh = surface_mesh(name, source.positions, triangles, source.uvs[drawn_corners], source.normals[drawn_corners])
+    mesh = polygon_mesh(name, source.positions, triangles, source.uvs[drawn_corners], source.normals[drawn_corners])
     obj = bpy.data.objects.new(name, mesh)
-    link_beside(obj, armature)
+    link_to_collections_of(obj, armature)
     obj.parent = armature
     obj.modifiers.new("Armature", "ARMATURE").object = armature  # type: ignore[union-attr]
     _add_vertex_groups(obj, source, joint_names, pins)
@@ -149,4 +149,4 @@ def _store_unknown_fields(obj: Object, document: Node, is_cloth: bool) -> None:
     unknown_fields = document.without(KNOWN_FIELDS)
     if unknown_blocks := document["vertices"].without(known_blocks):
         unknown_fields["vertices"] = unknown_blocks
-    settings.of_object(obj).foreign = settings.as_stored({"epicfight": unknown_fields} if unknown_fields else {})
+    settings.of_object(obj).foreign = settings.json_to_store({"epicfight": unknown_fields} if unknown_fields else {})

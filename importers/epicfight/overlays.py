@@ -34,7 +34,7 @@ def show(armature: Object, tracks: list[tuple[Json, bool]]) -> None:
 
 def _copy_armature(armature: Object) -> Any:
     """Return a copy in its rest pose. It has no constraints, because the game has none."""
-    copy: Any = previews.copy_of(armature, armature, "Overlay Preview")
+    copy: Any = previews.preview_copy(armature, armature, "Overlay Preview")
     copy.location.x += _DISTANCE_BESIDE
     for bone in copy.pose.bones:
         bone.rotation_mode = "QUATERNION"
@@ -48,7 +48,7 @@ def _copy_parts(armature: Object, armature_copy: Object) -> None:
     """Copy the objects of the model, and have them follow the copy of its armature."""
     copies = {}
     for member in members(armature):
-        copies[member.obj] = previews.copy_of(member.obj, armature, f"{member.obj.name} in Preview")
+        copies[member.obj] = previews.preview_copy(member.obj, armature, f"{member.obj.name} in Preview")
     for part in copies.values():
         # Setting the parent resets these three.
         parent_type = part.parent_type

@@ -18,7 +18,7 @@ from ...core.report.findings import Report
 from ...core.report.templates import listed
 from ...scene import compat, settings, temporary
 from ...scene.armatures import pose_bones, scene_of
-from ...scene.build.keyframes import new_clip_action, set_range, write_keys
+from ...scene.build.keyframes import new_clip_action, set_frame_range, write_keys
 from ...scene.read import clips, evaluation_scene, fcurves
 from ...scene.read.actions import RigAction
 from ..target_rig import TargetRig
@@ -41,7 +41,7 @@ def rest_pose_action(armature: Object) -> RigAction | None:
     """
     bone_names = [bone.name for bone in pose_bones(armature)]
     keys_by_bone: dict[str, BoneKeys] = {}
-    with temporary.scene_preserved(armature), evaluation_scene.private_stage(scene_of(armature), [armature]) as stage:
+    with temporary.scene_preserved(armature), evaluation_scene.temporary_scene(scene_of(armature), [armature]) as stage:
         matrices, _ = _basis_matrices(armature, stage, bone_names, np.zeros(1))
         if np.allclose(matrices, np.eye(4), atol=_REST_TOLERANCE):
             return None
@@ -98,7 +98,7 @@ def _convert_animation(
         action = source.action
     else:
         action = _bake(name, rig, source, tracks, first_frame, last_frame)
-    set_range(action, first_frame, last_frame)
+    set_frame_range(action, first_frame, last_frame)
     action.use_fake_user = True
 
     stored = settings.of_action(action)
@@ -141,11 +141,11 @@ def _bake(
             step_frames=played.step_frames,
             format_settings=None,
         )
-        stage = undo.enter_context(evaluation_scene.private_stage(scene_of(armature), [armature]))
+        stage = undo.enter_context(evaluation_scene.temporary_scene(scene_of(armature), [armature]))
         fitted = fit_keyframes(
             clip,
             skeleton,
-            rig.modes(skeleton),
+            rig.rotation_modes(skeleton),
             lambda frames: _basis_matrices(armature, stage, skeleton.names, frames),
             rig.report,
         )
@@ -166,9 +166,9 @@ def _play_only(undo: ExitStack, armature: Object, source: RigAction | None, trac
     """Let only the `source` action and these NLA tracks pose the armature, until `undo` closes."""
     temporary.clear_pose(undo, armature)
     if source:
-        temporary.play(undo, armature, source.action, source.slot)
+        temporary.play_action_alone(undo, armature, source.action, source.slot)
     else:
-        temporary.play(undo, armature, None, None)
+        temporary.play_action_alone(undo, armature, None, None)
     animation_data: Any = armature.animation_data
     animation_data.use_nla = True
     for track in animation_data.nla_tracks:
@@ -176,7 +176,7 @@ def _play_only(undo: ExitStack, armature: Object, source: RigAction | None, trac
 
 
 def _basis_matrices(
-    armature: Object, stage: evaluation_scene.Stage, bone_names: list[str], frames: Floats
+    armature: Object, stage: evaluation_scene.EvaluationScene, bone_names: list[str], frames: Floats
 ) -> tuple[Floats, Floats]:
     """Return each bone's own transform before constraints, and the signs of its scale.
 

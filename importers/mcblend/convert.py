@@ -11,7 +11,7 @@ from ...core.report.findings import Report
 from ...core.report.templates import by_count
 from ...scene import settings, temporary
 from ...scene.armatures import data_of, pose_bones
-from ...scene.build.keyframes import set_range
+from ...scene.build.keyframes import set_frame_range
 from ...scene.read.actions import RigAction, own_actions
 from ..target_rig import TargetRig
 from . import stored_data
@@ -83,7 +83,7 @@ def _restore_on_undo(undo: ExitStack, action: Action) -> None:
     """Make `undo` restore what a conversion changes in an action, apart from Blockrig's own settings."""
     temporary.remember(undo, action, "use_fake_user")
     temporary.remember(undo, action, "use_frame_range")
-    undo.callback(set_range, action, action.frame_start, action.frame_end)
+    undo.callback(set_frame_range, action, action.frame_start, action.frame_end)
     undo.callback(_remove_added_markers, action, len(action.pose_markers))
 
 
@@ -126,4 +126,4 @@ def _convert_model_settings(armature: Object, properties: Properties, rest_pose:
         bounds = {
             key: rounded(properties.get(key, default), _BOUNDS_DECIMALS) for key, default in _DEFAULT_BOUNDS.items()
         }
-        stored.foreign = settings.as_stored({"description": bounds})
+        stored.foreign = settings.json_to_store({"description": bounds})

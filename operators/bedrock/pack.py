@@ -95,7 +95,7 @@ class BLOCKRIG_OT_add_missing_bones(_PackOperator):
         from ...scene.bedrock import add_missing_bones
 
         with temporary.out_of_edit_mode():
-            added = add_missing_bones.add_missing(armature)
+            added = add_missing_bones.add_missing_bones(armature)
         if not added:
             return "Nothing is missing"
         return f"Added {listed(added)}. Move them to where they belong"

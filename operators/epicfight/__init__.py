@@ -9,7 +9,7 @@ from . import clips, export, lists
 def _build_biped() -> Object:
     from ...scene.epicfight import biped
 
-    return biped.starter()
+    return biped.add_starter()
 
 
 OPERATORS = FamilyOperators(

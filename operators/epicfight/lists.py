@@ -140,7 +140,7 @@ def _list_selected_bones(armature: Object, joints: Any) -> None:
     from ...scene import temporary
 
     with temporary.out_of_edit_mode():
-        selected = compat.selected_bones(armature)
+        selected = compat.selected_deform_bones(armature)
     for index in reversed(range(len(joints))):
         if joints[index].name not in selected:
             joints.remove(index)

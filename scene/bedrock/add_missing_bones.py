@@ -10,7 +10,7 @@ from ...core.model.model import Model
 from ...core.report.findings import Report
 from .. import settings, temporary
 from ..armatures import data_of
-from ..build.objects import BonePlan, add_edit_bone, moved, new_locator, upright_frame
+from ..build.objects import BonePlan, add_edit_bone, new_locator, translation_matrix, upright_frame
 from ..read.actions import own_actions
 from ..read.model import read_rest
 from ..tools.add_locator import set_locator_name
@@ -26,7 +26,7 @@ _LOCATORS = {"lead": ("head", (0, 22, 0)), "lead_hold": ("rightItem", (-6, 12, 0
 """Each locator's bone, and its position on a humanoid in pixels along Minecraft's axes."""
 
 
-def add_missing(armature: Object) -> list[str]:
+def add_missing_bones(armature: Object) -> list[str]:
     """Add the missing bones and locators where a humanoid of the model's height has them, and return their names."""
     wearer = read_settings.wearer(armature)
     with temporary.scene_preserved(armature):
@@ -59,11 +59,11 @@ def add_missing(armature: Object) -> list[str]:
         if name not in bones_to_add:
             # The bone exists, but an export left it out because it had no parent, child or object.
             settings.of_bone(data_of(armature).bones[bone_names[name.lower()]]).always_export = True
-    temporary.refresh()
+    temporary.update_view_layer()
 
     for name in wearer.missing_locators():
         bone, position = _LOCATORS[name]
-        matrix = moved(*minecraft_space.to_blender(floats(position)) * scale)
+        matrix = translation_matrix(*minecraft_space.to_blender(floats(position)) * scale)
         locator = new_locator(name, armature, bone_names[bone.lower()], matrix, model_to_armature)
         set_locator_name(locator, name)
     return [*missing_bones, *wearer.missing_locators()]

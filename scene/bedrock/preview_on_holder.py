@@ -21,7 +21,7 @@ from ...core.motion.skeleton import Skeleton
 from ...core.report.findings import Report
 from .. import settings, temporary
 from ..armatures import choose
-from ..build.objects import as_matrix, link_beside, moved, select_only, set_bone_parent
+from ..build.objects import as_matrix, link_to_collections_of, select_only, set_bone_parent, translation_matrix
 from ..read import clips, poses
 from ..read.actions import own_actions
 from ..read.members import SHAPE_TYPES, members
@@ -77,15 +77,15 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
         if parent:
             space_bone = parent.name
             offset = hook.offset
-            to_game_parent = np.linalg.inv(parent.frame) @ rest.to_model @ rest.bone_matrices[parent.name]
+            to_game_parent = np.linalg.inv(parent.rest_matrix) @ rest.to_model @ rest.bone_matrices[parent.name]
         else:
             space_bone = ""
             offset = hook.offset + attachment.shifts.get(joint.name, 0)
             to_game_parent = rest.to_model
-        holder_joint = holder_joints.get(hook.holder or "")
+        holder_joint = holder_joints.get(hook.holder_bone or "")
         holder_bone = holder_joint.name if holder_joint else ""
-        holder_frame = holder_joint.frame if holder_joint else np.eye(4)
-        in_holder_model = holder_frame @ moved(*minecraft_space.to_blender(offset)) @ to_game_parent
+        holder_frame = holder_joint.rest_matrix if holder_joint else np.eye(4)
+        in_holder_model = holder_frame @ translation_matrix(*minecraft_space.to_blender(offset)) @ to_game_parent
         empty = _new_anchor_empty(armature, holder, holder_bone, np.linalg.inv(holder_rest.to_model) @ in_holder_model)
         anchors[joint.name] = _Anchor(empty, space_bone)
 
@@ -120,7 +120,7 @@ def _new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix
     `matrix` has shape (4, 4), and is where the Empty rests in the holder's armature space.
     """
     empty = bpy.data.objects.new("Holder Anchor", None)
-    link_beside(empty, armature)
+    link_to_collections_of(empty, armature)
     empty.empty_display_size = _ANCHOR_DISPLAY_SIZE
     # The matrix goes into the parent inverse, which can hold a shear. The object's own transform cannot.
     if holder_bone:
@@ -134,7 +134,7 @@ def _new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix
 
 def _add_copy(original: Object, armature: Object, anchor: _Anchor) -> None:
     """Add a copy of `original` that stands to the anchor as the original stands to the anchor's `space_bone`."""
-    copy: Any = previews.copy_of(original, armature, f"{original.name} on Holder")
+    copy: Any = previews.preview_copy(original, armature, f"{original.name} on Holder")
     copy.parent = anchor.empty
     copy.parent_type = "OBJECT"
     copy.matrix_parent_inverse.identity()

@@ -100,7 +100,7 @@ def clip_settings(armature: Object, entry: ClipEntry) -> BedrockClipSettings:
                 event.locator.strip(),
                 event.script.strip(),
                 event.bind_to_actor,
-                settings.stored_json(event.foreign, event.marker),
+                settings.parse_stored_json(event.foreign, event.marker),
                 event.effect_id.strip(),
             )
         )

@@ -9,7 +9,7 @@ from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
 from ..build import materials
 from ..build.meshes import box_uvs, cube_mesh
-from ..build.objects import BonePlan, moved, new_armature, new_part, upright_frame
+from ..build.objects import BonePlan, new_armature, new_part, translation_matrix, upright_frame
 
 _OUTER_LAYER = {
     "head": ("hat", (32, 0), 0.5),
@@ -36,7 +36,7 @@ def humanoid(slim: bool, outer_layer: bool = True) -> Object:
     armature = new_armature("humanoid", plans)
     material = _skin_material(armature.name, slim)
     for bone, (origin, size, uv_start) in limbs(slim).items():
-        matrix = moved(*minecraft_space.to_blender(floats(origin) + floats(size) / 2))
+        matrix = translation_matrix(*minecraft_space.to_blender(floats(origin) + floats(size) / 2))
         layers = [(bone, uv_start, 0.0)]
         if outer_layer:
             layers.append(_OUTER_LAYER[bone])
@@ -55,7 +55,7 @@ def _skin_material(name: str, slim: bool) -> Material:
     all_sides = np.arange(6)
     for _, size, uv_start in limbs(slim).values():
         rectangles = uv.box_rectangles(floats(size)) + floats([*uv_start, 0, 0])
-        face_pixels.lay_templates(picture, all_sides, rectangles)
+        face_pixels.paint_templates(picture, all_sides, rectangles)
     return materials.pixel_material(name, materials.new_image(name, picture))
 
 

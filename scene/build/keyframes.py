@@ -15,11 +15,11 @@ from ..read.actions import RigAction
 def new_clip_action(name: str, armature: Object, first_frame: float, last_frame: float) -> RigAction:
     """Return a new action for `armature`, with a manual frame range and no keys."""
     action, slot = compat.new_action(name, armature)
-    set_range(action, first_frame, last_frame)
+    set_frame_range(action, first_frame, last_frame)
     return RigAction(action, slot)
 
 
-def set_range(action: Action, first_frame: float, last_frame: float) -> None:
+def set_frame_range(action: Action, first_frame: float, last_frame: float) -> None:
     """Switch on the action's Manual Frame Range, and set it to these frames."""
     action.use_frame_range = True
     # Blender clamps each end of the range against the other, so the end is set both before and after the start.
@@ -30,7 +30,7 @@ def set_range(action: Action, first_frame: float, last_frame: float) -> None:
 
 def write_keys(target: RigAction, keys_by_bone: Mapping[str, BoneKeys]) -> None:
     """Write F-curves for these properties of pose bones into the action, replacing any that they already have."""
-    holder = compat.curve_holder(target.action, target.slot)
+    holder = compat.fcurve_container(target.action, target.slot)
     old_curves = {(curve.data_path, curve.array_index): curve for curve in holder.fcurves}
     groups = {group.name: group for group in holder.groups}
     for bone, keys in keys_by_bone.items():

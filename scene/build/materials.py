@@ -21,7 +21,7 @@ _NODE_COLUMN_WIDTH = 320
 _NODE_ROW_HEIGHT = 60
 
 
-def packed_image(file: PackFile) -> Image:
+def load_packed_image(file: PackFile) -> Image:
     """Load an image file, and return it as an image that is packed into the .blend.
 
     Raises `BlockrigError` if the picture is too large. Blender raises `RuntimeError` if it cannot read the file.
@@ -44,16 +44,16 @@ def packed_image(file: PackFile) -> Image:
     return image
 
 
-def loaded_picture(file: PackFile) -> Floats | None:
+def load_pixels(file: PackFile) -> Floats | None:
     """Return the pixels of an image file, of shape (height, width, 4), or None if Blender cannot read it."""
     try:
-        image = packed_image(file)
+        image = load_packed_image(file)
     except RuntimeError:
         return None
     try:
         if not all(textures.size_of(image)):
             return None
-        return textures.read_picture(image)
+        return textures.read_pixels(image)
     finally:
         bpy.data.images.remove(image)
 

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.cubes.rectangles import welded
+from ...core.cubes.rectangles import weld_ids_of
 from ...core.linalg.arrays import Floats, Ints, transformed
 from ...core.model.model import Part
 from ..read import meshes
@@ -60,7 +60,7 @@ class MeshCopier:
         self._reverse_faces = reverse_faces
         self._loop_of_corner = meshes.corner_order(source, part.matrix)
         self._vertex_of_corner = part.mesh.corners.tolist()
-        self._welded_vertices = welded(part.mesh.positions).tolist()
+        self._welded_vertices = weld_ids_of(part.mesh.positions).tolist()
         """A number for each vertex, which vertices at the same position share."""
         self._last_by_topology: dict[Hashable, bpy.types.Mesh] = {}
         self._attributes = _read_attributes(source)

@@ -66,7 +66,7 @@ def _unit_cube(sides: tuple[str, ...]) -> tuple[Floats, list[list[int]]]:
     corners_by_side = [uv.FACE_CORNERS[side][::-1] for side in sides]
     vertices = sorted({corner for corners in corners_by_side for corner in corners})
     faces = [[vertices.index(corner) for corner in corners] for corners in corners_by_side]
-    return minecraft_space.swapped(floats(vertices).reshape(-1, 3)), faces
+    return minecraft_space.swap_yz(floats(vertices).reshape(-1, 3)), faces
 
 
 def box_uvs(
@@ -80,7 +80,7 @@ def box_uvs(
     return {side: uv.to_blender(face.corners, texture_size) for side, face in layout.items()}
 
 
-def surface_mesh(
+def polygon_mesh(
     name: str, positions: Floats, polygons: Sequence[Sequence[int]], uvs: Floats, normals: Floats
 ) -> bpy.types.Mesh:
     """Return a new mesh of any shape, with smooth shading and custom normals.

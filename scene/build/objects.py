@@ -21,7 +21,7 @@ class BonePlan:
 
     name: str
     parent: str | None
-    frame: Floats
+    rest_matrix: Floats
     """The bone's rest matrix in armature space. Its origin is the head, and its Y axis points to the tail."""
     length: float
     deform: bool = True
@@ -32,7 +32,7 @@ def upright_frame(head: Floats) -> Floats:
     return affine(floats([[1, 0, 0], [0, 0, -1], [0, 1, 0]]), head)
 
 
-def moved(*offset: float) -> Floats:
+def translation_matrix(*offset: float) -> Floats:
     """Return the matrix of a translation by x, y and z."""
     return affine(np.eye(3), floats(offset))
 
@@ -66,7 +66,7 @@ def new_armature(name: str, bones: Iterable[BonePlan], collection: Collection | 
     collection = collection or bpy.context.collection
     assert collection
     collection.objects.link(armature)
-    temporary.refresh()
+    temporary.update_view_layer()
     select_only(armature)
     with temporary.in_mode("EDIT"):
         for plan in bones:
@@ -78,9 +78,9 @@ def add_edit_bone(armature: Object, plan: BonePlan) -> bpy.types.EditBone:
     """Add a bone to an armature that is in Edit Mode, and return it."""
     edit_bones = data_of(armature).edit_bones
     bone = edit_bones.new(plan.name)
-    bone.head = plan.frame[:3, 3].tolist()
-    bone.tail = (plan.frame[:3, 3] + plan.frame[:3, 1] * plan.length).tolist()
-    bone.align_roll(Vector(plan.frame[:3, 2].tolist()))
+    bone.head = plan.rest_matrix[:3, 3].tolist()
+    bone.tail = (plan.rest_matrix[:3, 3] + plan.rest_matrix[:3, 1] * plan.length).tolist()
+    bone.align_roll(Vector(plan.rest_matrix[:3, 2].tolist()))
     bone.parent = edit_bones[plan.parent] if plan.parent else None
     bone.use_deform = plan.deform
     return bone
@@ -126,10 +126,10 @@ def bone_parent_matrix(armature: Object, bone_name: str, posed: bool) -> Floats:
     if pose_bone.bone.use_relative_parent:
         return floats(pose_bone.matrix_channel) if posed else np.eye(4)
     at_head = floats(pose_bone.matrix if posed else pose_bone.bone.matrix_local)
-    return np.asarray(at_head @ moved(0, pose_bone.bone.length, 0))
+    return np.asarray(at_head @ translation_matrix(0, pose_bone.bone.length, 0))
 
 
-def link_beside(obj: Object, armature: Object) -> None:
+def link_to_collections_of(obj: Object, armature: Object) -> None:
     """Link `obj` into the collections that the armature is in."""
     for collection in _editable_collections(armature):
         collection.objects.link(obj)

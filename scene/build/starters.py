@@ -6,11 +6,11 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cubes import minecraft_space
-from ...core.cubes.painted_boxes import Box, painted
+from ...core.cubes.painted_boxes import Box, paint_texture
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from . import materials
 from .meshes import box_uvs, cube_mesh
-from .objects import BonePlan, moved, new_armature, new_part, upright_frame
+from .objects import BonePlan, new_armature, new_part, translation_matrix, upright_frame
 
 
 def empty_model() -> Object:
@@ -20,14 +20,14 @@ def empty_model() -> Object:
 
 def add_boxes(armature: Object, boxes: Sequence[Box], texture_size: tuple[int, int]) -> list[Object]:
     """Add a cube object for each box, with one new texture that has all their colours, and return the objects."""
-    image = materials.new_image(armature.name, painted(boxes, texture_size))
+    image = materials.new_image(armature.name, paint_texture(boxes, texture_size))
     material = materials.pixel_material(armature.name, image)
     objects = []
     for box in boxes:
         half_size = floats(box.size) / 2 / PIXELS_PER_BLOCK
-        uvs = box_uvs(minecraft_space.swapped(floats(box.size)), box.uv, texture_size)
+        uvs = box_uvs(minecraft_space.swap_yz(floats(box.size)), box.uv, texture_size)
         mesh = cube_mesh(box.name, -half_size, half_size, uvs)
         mesh.materials.append(material)
-        matrix = moved(*floats(box.center) / PIXELS_PER_BLOCK)
+        matrix = translation_matrix(*floats(box.center) / PIXELS_PER_BLOCK)
         objects.append(new_part(box.name, mesh, armature, box.bone, matrix))
     return objects

@@ -14,7 +14,7 @@ from ...core.formats.epicfight.model.biped import BIPED, COORD, GAME_AXES
 from ...core.linalg.arrays import floats
 from .. import settings
 from ..armatures import data_of
-from ..build.objects import BonePlan, moved, new_armature
+from ..build.objects import BonePlan, new_armature, translation_matrix
 from ..build.starters import add_boxes
 
 PIN = "pin"
@@ -68,7 +68,7 @@ _LIMBS = (
 )
 
 
-def joints(with_coord: bool = True, controls: Sequence[BonePlan] = ()) -> Object:
+def add_armature(with_coord: bool = True, controls: Sequence[BonePlan] = ()) -> Object:
     """Add an armature that has the biped's joints, any `controls` and no body, and return it."""
     plans = [COORD_BONE] if with_coord else []
     root_parent = COORD if with_coord else None
@@ -79,7 +79,7 @@ def joints(with_coord: bool = True, controls: Sequence[BonePlan] = ()) -> Object
     return armature
 
 
-def starter() -> Object:
+def add_starter() -> Object:
     """Add the biped with its IK controls and its body, and return the armature.
 
     In a file that has no actions, this also sets the scene to one frame for each game tick, starting at frame 0.
@@ -87,7 +87,7 @@ def starter() -> Object:
     controls = []
     for limb in _LIMBS:
         controls += _control_bones(limb)
-    armature = joints(controls=controls)
+    armature = add_armature(controls=controls)
     for limb in _LIMBS:
         _add_ik(armature, limb)
     for plan in (COORD_BONE, *controls):
@@ -125,8 +125,8 @@ def _control_bones(limb: _Limb) -> list[BonePlan]:
     tail = head + frame[:3, 1] * _bone_length(limb.lower_bone)
     pole = head + floats([0, _POLE_DISTANCE * limb.pole_direction, 0])
     return [
-        BonePlan(limb.control, limb.parent, moved(*tail), _CONTROL_LENGTH, deform=False),
-        BonePlan(limb.pole, limb.parent, moved(*pole), _POLE_LENGTH, deform=False),
+        BonePlan(limb.control, limb.parent, translation_matrix(*tail), _CONTROL_LENGTH, deform=False),
+        BonePlan(limb.pole, limb.parent, translation_matrix(*pole), _POLE_LENGTH, deform=False),
     ]
 
 

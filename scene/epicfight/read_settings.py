@@ -15,7 +15,7 @@ from ...core.files.json_read import Json
 from ...core.formats.epicfight.animation.layers import KEEP_CHILDREN
 from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS
 from ...core.formats.epicfight.settings import (
-    PHASE_MARKS,
+    PHASE_TIMES,
     Binding,
     ClipClass,
     Cloth,
@@ -53,7 +53,7 @@ def clip_settings(armature: Object, entry: ClipEntry) -> EpicFightClipSettings:
         input_lock=stored.input_lock if stored.input_lock >= 0 else None,
         overlay=stored.overlay,
         imported_command=stored.imported_command,
-        properties=settings.stored_json(stored.properties_json, f"The properties of {entry.name}"),
+        properties=settings.parse_stored_json(stored.properties_json, f"The properties of {entry.name}"),
         values=_panel_properties(stored),
         loop_section=(stored.loop_start, stored.loop_end),
         triggers=tuple(map(_trigger, stored.triggers)),
@@ -66,7 +66,7 @@ def clip_settings(armature: Object, entry: ClipEntry) -> EpicFightClipSettings:
     )
 
 
-def masks(armature: Object) -> list[tuple[str, Json]]:
+def joint_masks(armature: Object) -> list[tuple[str, Json]]:
     """Return the name of each of the model's joint masks, with the content of its file."""
     return [(stored.name, _mask_json(stored)) for stored in settings.of_model(armature).joint_masks]
 
@@ -76,7 +76,7 @@ def items(armature: Object) -> list[Item]:
     return [_item(stored) for stored in settings.of_model(armature).tiedup_items]
 
 
-def motions(armature: Object) -> dict[str, Json]:
+def living_motions(armature: Object) -> dict[str, Json]:
     """Return the content of the file of each of the model's own living motions, by the motion's name."""
     contents = {}
     for stored in settings.of_model(armature).living_motions:
@@ -84,7 +84,7 @@ def motions(armature: Object) -> dict[str, Json]:
     return contents
 
 
-def look(stored: Any) -> Json:
+def render_properties(stored: Any) -> Json:
     """Return the `render_properties` of a model or a mesh, without those that have their default."""
     return _changed_fields(stored, "transparent", "texture_path", "color")
 
@@ -277,7 +277,7 @@ def _action_json(stored: Any) -> Json:
 
 def _phase(stored: Any) -> Phase:
     return Phase(
-        markers=tuple(getattr(stored, mark) for mark in PHASE_MARKS),
+        markers=tuple(getattr(stored, mark) for mark in PHASE_TIMES),
         hand=stored.hand,
         joint=stored.joint,
         collider=stored.collider.strip(),

@@ -44,7 +44,7 @@ def add(kind: str) -> None:
     example = _EXAMPLES[kind]
     with settings.registered():
         example.add_to_scene()
-    temporary.refresh()
+    temporary.update_view_layer()
     for screen in bpy.data.screens:
         for area in screen.areas:
             for space in area.spaces:

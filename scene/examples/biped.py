@@ -28,7 +28,7 @@ def add_tiedup_biped() -> None:
 
 
 def _new_biped(target: str) -> Object:
-    armature = biped.starter()
+    armature = biped.add_starter()
     stored = settings.of_model(armature)
     stored.namespace = "mypack"
     stored.target = target

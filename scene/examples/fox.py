@@ -3,10 +3,10 @@
 import bpy
 from bpy.types import Object
 
-from ...core.cubes.painted_boxes import AROUND, Box, Patch
+from ...core.cubes.painted_boxes import VERTICAL_SIDES, Box, Patch
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
-from ..build.objects import moved, new_locator
+from ..build.objects import new_locator, translation_matrix
 from ..build.starters import add_boxes
 from .rigs import Pivots, euler_keys, make_cyclic, new_action, upright_rig
 
@@ -35,7 +35,7 @@ def add_fox() -> None:
     stored.name = "red_fox"
     stored.namespace = "mypack"
     add_boxes(armature, _boxes(), texture_size=(64, 32))
-    new_locator("lead", armature, "body", moved(*floats([0, -5, 12]) / PIXELS_PER_BLOCK))
+    new_locator("lead", armature, "body", translation_matrix(*floats([0, -5, 12]) / PIXELS_PER_BLOCK))
     _add_sit(armature)
     _add_tail_chase(armature)
     _add_walk(armature)
@@ -57,7 +57,7 @@ def _boxes() -> list[Box]:
     ]
     nose: list[Patch] = [("up", 0, 0, 4, 3, _FUR), ("north", 1, 0, 2, 1, _DARK), ("up", 1, 2, 2, 1, _DARK)]
     ear: list[Patch] = [("north", 0, 1, 2, 2, _PINK), ("south", 0, 1, 2, 2, _FUR)]
-    socks: list[Patch] = [(side, 0, 0, 2, 3, _FUR) for side in AROUND]
+    socks: list[Patch] = [(side, 0, 0, 2, 3, _FUR) for side in VERTICAL_SIDES]
     return [
         Box("body", "body", (0, 0, 9), (7, 12, 6), (0, 0), _FUR, belly),
         Box("head", "head", (0, -8, 13), (8, 6, 6), (0, 18), _FUR, face),

@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Object
 
-from ...core.cubes.painted_boxes import AROUND, Box, Patch
+from ...core.cubes.painted_boxes import VERTICAL_SIDES, Box, Patch
 from .. import settings
 from ..build.starters import add_boxes
 from .rigs import Pivots, euler_keys, new_action, upright_rig
@@ -20,7 +20,7 @@ _ROTATION = "rotation_euler"
 def add_mallet() -> None:
     """Add a mallet with a pose for each view. Its origin is the grip, and it points the way that the holder faces."""
     armature = _new_rig("mallet", {"handle": (None, (0, 0, 0))})
-    bands: list[Patch] = [(side, 0, row, 4, 1, _GOLD) for side in AROUND for row in (1, 6)]
+    bands: list[Patch] = [(side, 0, row, 4, 1, _GOLD) for side in VERTICAL_SIDES for row in (1, 6)]
     boxes = [
         Box("handle", "handle", (0, -4, 0), (2, 16, 2), (0, 0), _WOOD),
         Box("weight", "handle", (0, -11, 0), (4, 4, 8), (0, 18), _STEEL, bands),
@@ -34,7 +34,7 @@ def add_helmet() -> None:
     """Add a helmet whose plume sways. It is modelled where it is worn, around the pivot of a humanoid's head."""
     armature = _new_rig("plumed_helmet", {"head": (None, (0, 0, 24)), "plume": ("head", (0, 0, 33))})
     visor: Patch = ("north", 1, 4, 8, 2, _DARK)
-    band: list[Patch] = [(side, 0, 2, 10, 1, _GOLD) for side in AROUND]
+    band: list[Patch] = [(side, 0, 2, 10, 1, _GOLD) for side in VERTICAL_SIDES]
     boxes = [
         Box("shell", "head", (0, 0, 28.5), (10, 10, 9), (0, 0), _STEEL, [visor, *band]),
         Box("plume", "plume", (0, 1, 35), (2, 10, 4), (40, 0), _RED),

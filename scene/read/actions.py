@@ -28,7 +28,7 @@ class RigAction:
     @cached_property
     def curves(self) -> list[FCurve]:
         """The slot's F-curves, without those that are muted or empty."""
-        return fcurves.playing(compat.curves_of(self.action, self.slot))
+        return fcurves.evaluated_curves(compat.curves_of(self.action, self.slot))
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -126,7 +126,7 @@ def own_actions(armature: Object) -> list[RigAction]:
     return [action for action in actions_of(armature) if not action.why_skipped]
 
 
-def listed_actions(armature: Object) -> frozenset[int]:
+def own_action_uids(armature: Object) -> frozenset[int]:
     """Return the `session_uid` of each of the armature's own actions.
 
     This is fast enough to call on every redraw. The result is cached until the number of bones, the number of curves
@@ -144,7 +144,7 @@ def _cached_own_action_uids(armature_uid: int, _cache_key: object) -> frozenset[
     return frozenset(own.action.session_uid for own in own_actions(armature))
 
 
-def resting_transform(armature: Object, actions: list[RigAction]) -> dict[str, tuple[float, ...]]:
+def object_rest_values(armature: Object, actions: list[RigAction]) -> dict[str, tuple[float, ...]]:
     """Return a rest value for each transform property of the armature object that the actions key, by its name.
 
     The current value would make the geometry depend on the current frame. The rest value is the one with which the

@@ -128,7 +128,7 @@ def read_clip(armature: Object, entry: ClipEntry, dependencies: Sequence[ID], to
         step_frames=_scene_frames(all_curves, fcurves.step_frames),
         rotation_keys=_rotation_keys(own_curves),
         identifier=stored.identifier.strip() if stored else "",
-        foreign=settings.stored_json(stored.foreign, entry.name) if stored else {},
+        foreign=settings.parse_stored_json(stored.foreign, entry.name) if stored else {},
         format_settings=None,
     )
 
@@ -171,9 +171,9 @@ def _playing_curves(block: ID) -> Iterator[_TimedCurve]:
     animation = fcurves.animation_of(block)
     if not animation:
         return
-    yield from _at_scene_time(fcurves.playing(compat.curves_of(animation.action, compat.slot_of(animation))))
+    yield from _at_scene_time(fcurves.evaluated_curves(compat.curves_of(animation.action, compat.slot_of(animation))))
     for strip in fcurves.strips_of(animation, unmuted=True):
-        for curve in fcurves.playing(compat.curves_of(strip.action, compat.slot_of(strip))):
+        for curve in fcurves.evaluated_curves(compat.curves_of(strip.action, compat.slot_of(strip))):
             yield curve, partial(fcurves.scene_frames, strip)
 
 

@@ -13,7 +13,7 @@ from . import fcurves
 _SIMULATION_MODIFIERS = {"CLOTH", "SOFT_BODY"}
 
 
-class Stage:
+class EvaluationScene:
     """A scene whose frame may be changed freely, because it is temporary or will be restored."""
 
     def __init__(self, scene: Scene) -> None:
@@ -29,7 +29,7 @@ class Stage:
 
 
 @contextmanager
-def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
+def temporary_scene(scene: Scene, objects: Sequence[Object]) -> Iterator[EvaluationScene]:
     """Yield a temporary scene that has only these objects, and the frame rate and frame range of `scene`.
 
     Blender also evaluates whatever the objects depend on. This is far faster than evaluating the user's whole scene,
@@ -46,11 +46,11 @@ def private_stage(scene: Scene, objects: Sequence[Object]) -> Iterator[Stage]:
             _unhide(undo, obj)
             private.collection.objects.link(obj)
         _show_instances_as_rendered(undo, objects)
-        yield Stage(private)
+        yield EvaluationScene(private)
 
 
 @contextmanager
-def users_scene(scene: Scene, armature: Object) -> Iterator[Stage]:
+def users_scene(scene: Scene, armature: Object) -> Iterator[EvaluationScene]:
     """Yield the user's own scene, with the armature visible and no Time Stretching. Afterwards, restore its frame."""
     with ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
@@ -60,7 +60,7 @@ def users_scene(scene: Scene, armature: Object) -> Iterator[Stage]:
         if not armature.visible_get(view_layer=scene.view_layers[0]) and armature.name not in scene.collection.objects:
             scene.collection.objects.link(armature)
             undo.callback(scene.collection.objects.unlink, armature)
-        yield Stage(scene)
+        yield EvaluationScene(scene)
 
 
 def _unhide(undo: ExitStack, obj: Object) -> None:

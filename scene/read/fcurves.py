@@ -95,7 +95,7 @@ def transform_properties(bone: PoseBone) -> tuple[str, ...]:
     return "location", rotation, "scale"
 
 
-def playing(curves: Iterable[FCurve]) -> list[FCurve]:
+def evaluated_curves(curves: Iterable[FCurve]) -> list[FCurve]:
     """Return the curves that Blender evaluates, which are those that are neither muted nor empty."""
     unmuted = [curve for curve in curves if not (curve.mute or curve.is_empty)]
     if compat.PLAYS_MUTED_GROUPS:
@@ -227,7 +227,7 @@ def _direct_dependencies(block: ID) -> list[ID | None]:
         constraint_owners += block.pose.bones
     for owner in constraint_owners:
         for constraint in owner.constraints:
-            found += targets_of(constraint)
+            found += constraint_targets(constraint)
     return found
 
 
@@ -240,7 +240,7 @@ def modifier_targets(obj: Object) -> list[Object]:
     return [target for target in targets if isinstance(target, Object)]
 
 
-def targets_of(constraint: Any) -> list[Object]:
+def constraint_targets(constraint: Any) -> list[Object]:
     """Return the objects that a constraint reads, such as its target and its pole target."""
     targets = [getattr(constraint, name, None) for name in _CONSTRAINT_TARGETS]
     # The Armature constraint has a list of targets.

@@ -20,7 +20,7 @@ _NEGLIGIBLE = 1e-4
 """The largest difference between two values of a property that is not worth a warning, in the property's own unit."""
 
 
-def moving_objects(armature: Object, objects: Iterable[Object]) -> Iterator[Finding]:
+def object_findings(armature: Object, objects: Iterable[Object]) -> Iterator[Finding]:
     """Yield a warning for each animation, shape key and modifier of these objects that the game will not show.
 
     The parents between the objects and the armature are checked too, whether or not they are exported.
@@ -60,9 +60,9 @@ def _with_parents(objects: Iterable[Object], armature: Object) -> list[Object]:
 def _own_motion(obj: Object, armature: Object) -> Iterator[Finding]:
     """Yield one warning if something other than its bone can move or deform the object."""
     remedy = None
-    if fcurves.playing(fcurves.keyed_curves(obj)) or fcurves.drivers_of(obj):
+    if fcurves.evaluated_curves(fcurves.keyed_curves(obj)) or fcurves.drivers_of(obj):
         template = '"{object}" has keys or drivers of its own. The game animates only bones, so they will not play.'
-    elif any(constraint.enabled and fcurves.targets_of(constraint) for constraint in obj.constraints):
+    elif any(constraint.enabled and fcurves.constraint_targets(constraint) for constraint in obj.constraints):
         template = '"{object}" has a constraint. The game animates only bones, so it will not follow the target.'
         remedy = "Give it a bone of its own, and put the constraint on that bone."
     elif _has_modifier_target_off_its_bone(obj, armature):
@@ -122,7 +122,7 @@ def unkeyed_settings(action: RigAction, actions: list[RigAction], rest_values: d
                 yield codes.UNKEYED_SETTING(template, args=args, bone=bone, clip=clip)
 
 
-def motion_outside(action: RigAction, dependencies: Sequence[ID]) -> Iterator[Finding]:
+def motion_outside_clip(action: RigAction, dependencies: Sequence[ID]) -> Iterator[Finding]:
     """Yield a warning for each dependency, such as an IK target, whose own action moves it outside the clip's frames.
 
     `dependencies` is the result of `fcurves.dependencies`, which starts with the armature itself.
@@ -141,7 +141,7 @@ def motion_outside(action: RigAction, dependencies: Sequence[ID]) -> Iterator[Fi
         animation = fcurves.animation_of(block)
         if not animation or animation.action in (None, action.action):
             continue
-        curves = fcurves.playing(compat.curves_of(animation.action, compat.slot_of(animation)))
+        curves = fcurves.evaluated_curves(compat.curves_of(animation.action, compat.slot_of(animation)))
         if not any(_moves_outside(curve, first, last) for curve in curves):
             continue
         if first == last:

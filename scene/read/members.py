@@ -22,7 +22,7 @@ class Member(NamedTuple):
     """The object's name, kept here because reading it from Blender is slow."""
     bone: str | None = None
     """The bone that the object is parented to, directly or through other objects."""
-    below_empty: Object | None = None
+    parent_empty: Object | None = None
     """The nearest Empty among the parents between the object and the armature."""
     is_deformed: bool = False
     """Whether the armature deforms the object."""

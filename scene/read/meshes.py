@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, Ints, floats, normalized, transformed
-from ...core.model.model import FreeForm, Mesh, Model, Part, SkinData
+from ...core.model.model import Mesh, Model, Part, PolyMeshData, SkinData
 from .. import settings
 from .members import Member
 
@@ -77,7 +77,7 @@ def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model
     return part
 
 
-def read_plain_parts(members: Sequence[Member], matrices: Floats, model: Model) -> list[Part]:
+def read_parts_together(members: Sequence[Member], matrices: Floats, model: Model) -> list[Part]:
     """Return a part for the object's own mesh of each member. `matrices` has the shape (members, 4, 4).
 
     This is the fast path for models of many small meshes: it reads them all into shared arrays, and each part gets
@@ -142,17 +142,17 @@ def _new_part(member: Member, blender_mesh: bpy.types.Mesh, mesh: Mesh, matrix: 
         stored = settings.of_object(obj)
         part.inflate = round(stored.inflate, 4)
         part.negative_size = stored.negative_size[:]
-        part.foreign = settings.stored_json(stored.foreign, member.name)
+        part.foreign = settings.parse_stored_json(stored.foreign, member.name)
         if stored.poly_mesh:
-            part.free_form = _read_poly_mesh(blender_mesh, matrix)
+            part.poly_mesh = _read_poly_mesh(blender_mesh, matrix)
     slots = obj.material_slots
     if slots:
         materials = [slot.material for slot in slots]
         part.materials = tuple([material.name if material else "" for material in materials])
         if len(materials) > 1:
             part.material_slots = read_ints(blender_mesh.polygons, "material_index")
-    if member.below_empty:
-        part.below_empty = member.below_empty.name
+    if member.parent_empty:
+        part.parent_empty = member.parent_empty.name
     return part
 
 
@@ -167,7 +167,7 @@ def _read_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> Mesh:
     )
 
 
-def _read_poly_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
+def _read_poly_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> PolyMeshData:
     """Return the normals and faces for a poly mesh. Triangles and quads stay as they are; n-gons become triangles."""
     normals, triangles = _normals_and_triangles(mesh, matrix)
     starts = read_ints(mesh.polygons, "loop_start")
@@ -178,7 +178,7 @@ def _read_poly_mesh(mesh: bpy.types.Mesh, matrix: Floats) -> FreeForm:
             faces.append(tuple(range(start, start + total)))
     is_in_ngon = totals[read_ints(mesh.loop_triangles, "polygon_index")] > _QUAD_CORNERS
     faces += [tuple(triangle) for triangle in triangles[is_in_ngon].tolist()]
-    return FreeForm(normals, tuple(faces))
+    return PolyMeshData(normals, tuple(faces))
 
 
 def _normals_and_triangles(mesh: bpy.types.Mesh, matrix: Floats) -> tuple[Floats, Ints]:

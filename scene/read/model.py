@@ -21,8 +21,8 @@ from ...core.report.templates import by_count, listed
 from .. import compat, settings, temporary
 from ..armatures import data_of, scene_of
 from . import fcurves, lost_motion, model_fast
-from .actions import RigAction, keyed_settings, resting_transform
-from .evaluation_scene import private_stage
+from .actions import RigAction, keyed_settings, object_rest_values
+from .evaluation_scene import temporary_scene
 from .members import Member, member_of, members, rendered_objects
 from .objects import ObjectReader
 
@@ -41,7 +41,7 @@ class RestPose:
     """The matrix from armature space to model space."""
     bone_matrices: dict[str, Floats]
     """The rest matrix of each bone in armature space, by name."""
-    keyed_at_rest: dict[str, Any]
+    rest_values: dict[str, Any]
     """The values that properties of the armature have at rest and in a clip that does not key them, by data path.
 
     It covers the object's own transform and any settings, if an action keys them, and the pose of the model's Rest
@@ -68,17 +68,17 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
     rest_action = settings.of_model(armature).rest_action
     rendered = rendered_objects(scene_of(armature))
     all_members = members(armature, rendered)
-    rest_values: dict[str, Any] = resting_transform(armature, actions) | keyed_settings(armature, actions)
+    rest_values: dict[str, Any] = object_rest_values(armature, actions) | keyed_settings(armature, actions)
     static: list[Member] = []
     evaluated = all_members
     if rest_action:
         rest_values |= _pose_at_frame_zero(armature, rest_action)
     else:
-        static, evaluated = model_fast.split(all_members, armature)
+        static, evaluated = model_fast.split_static(all_members, armature)
 
     with ExitStack() as undo:
         depsgraph = None
-        if evaluated or rest_action or not model_fast.rests_by_itself(armature, rest_values):
+        if evaluated or rest_action or not model_fast.is_static_armature(armature, rest_values):
             objects = [member.obj for member in evaluated]
             depsgraph = undo.enter_context(at_rest(armature, objects, rest_values, rest_action))
         rest = _read_armature(armature, depsgraph, rest_values)
@@ -92,7 +92,7 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
     locators = tuple(sorted(reader.locators, key=attrgetter("object")))
     exported = {part.name for part in parts} | {locator.object for locator in locators}
     # A static member has no animation and no constraint, so two of these checks can pass it over.
-    report.add(*lost_motion.moving_objects(armature, [member.obj for member in evaluated if member.name in exported]))
+    report.add(*lost_motion.object_findings(armature, [member.obj for member in evaluated if member.name in exported]))
     _report_left_out(armature, [member for member in all_members if member.name not in exported], report)
     _report_constrained_objects(armature, rendered.difference(member.obj for member in static), report)
     return replace(
@@ -118,15 +118,15 @@ def at_rest(
             temporary.override(undo, armature.data, "pose_position", "POSE")
             temporary.clear_pose(undo, armature)
             slots = compat.object_slots(rest_action)
-            temporary.play(undo, armature, rest_action, slots[0] if slots else None)
+            temporary.play_action_alone(undo, armature, rest_action, slots[0] if slots else None)
         else:
             frame = scene.frame_start
             temporary.override(undo, armature.data, "pose_position", "REST")
             if rest_values:
                 # The active action and the NLA would overwrite the values.
-                temporary.play(undo, armature, None, None)
+                temporary.play_action_alone(undo, armature, None, None)
         temporary.override_paths(undo, armature, rest_values)
-        private = undo.enter_context(private_stage(scene, [armature, *objects]))
+        private = undo.enter_context(temporary_scene(scene, [armature, *objects]))
         yield private.go_to(frame)
 
 
@@ -144,20 +144,20 @@ def _pose_at_frame_zero(armature: Object, action: Action) -> dict[str, Any]:
 def _read_armature(armature: Object, depsgraph: Depsgraph | None, rest_values: dict[str, Any]) -> RestPose:
     """Return a rest pose whose model has its bones, but no parts or locators yet."""
     stored = settings.of_model(armature)
-    world, bone_matrices = placement(armature, depsgraph)
+    world, bone_matrices = rest_matrices(armature, depsgraph)
     _require_invertible(armature, world)
-    to_model = model_space(armature, world)
+    to_model = armature_to_model(armature, world)
     model = Model(
         name=stored.name.strip() or armature.name,
         armature=armature.name,
         bones=read_bones(armature, to_model, bone_matrices),
         identifier=stored.identifier.strip(),
-        foreign=settings.stored_json(stored.foreign, armature.name),
+        foreign=settings.parse_stored_json(stored.foreign, armature.name),
     )
     return RestPose(model, world, to_model, bone_matrices, rest_values)
 
 
-def placement(armature: Object, depsgraph: Depsgraph | None) -> tuple[Floats, dict[str, Floats]]:
+def rest_matrices(armature: Object, depsgraph: Depsgraph | None) -> tuple[Floats, dict[str, Floats]]:
     """Return the armature's world matrix at rest, and each bone's rest matrix in armature space by name.
 
     `depsgraph` comes from `at_rest`. It may be None if `model_fast` finds the armature static.
@@ -168,7 +168,7 @@ def placement(armature: Object, depsgraph: Depsgraph | None) -> tuple[Floats, di
     return floats(evaluated.matrix_world), model_fast.bone_matrices(evaluated.pose.bones, "matrix")
 
 
-def model_space(armature: Object | None, world: Floats) -> Floats:
+def armature_to_model(armature: Object | None, world: Floats) -> Floats:
     """Return the 4x4 matrix from armature space to model space, given the armature's `world` matrix at rest.
 
     By default, the model keeps the armature's rotation and scale but not its location. With World Origin it keeps all
@@ -256,7 +256,7 @@ def _read_bone(bone: bpy.types.Bone, parent: int, matrix: Floats, tail: Floats) 
         keep_rotation=stored.keep_rotation,
         rest_angles=tuple(round(angle, 4) for angle in stored.rest_rotation),
         always_export=stored.always_export,
-        foreign=settings.stored_json(stored.foreign, bone.name),
+        foreign=settings.parse_stored_json(stored.foreign, bone.name),
         material=stored.material.strip(),
     )
 
@@ -298,7 +298,7 @@ def _report_constrained_objects(armature: Object, objects: set[Object], report: 
         return
     for obj in sorted(constrained.difference(fcurves.dependencies(armature)), key=attrgetter("name")):
         constraints = [constraint for constraint in obj.constraints if constraint.enabled]
-        follows_armature = any(armature in fcurves.targets_of(constraint) for constraint in constraints)
+        follows_armature = any(armature in fcurves.constraint_targets(constraint) for constraint in constraints)
         if obj.type in ("MESH", "EMPTY") and follows_armature and not member_of(obj, armature):
             template = '"{object}" follows the armature only through a constraint, so it is not exported.'
             report.add(codes.OBJECT_LEFT_OUT(template, args={"object": obj.name}, object=obj.name))

@@ -30,7 +30,7 @@ def _can_be_used(armature: Object) -> bool:
     return ENABLED and not has_frame_handlers() and not data_of(armature).animation_data
 
 
-def rests_by_itself(armature: Object, rest_values: dict[str, Any]) -> bool:
+def is_static_armature(armature: Object, rest_values: dict[str, Any]) -> bool:
     """Return whether the armature object is static, so that its world matrix is its `matrix_basis` on every frame.
 
     The keys of `rest_values` are data paths that the model's actions key, whether or not those actions are assigned.
@@ -46,7 +46,7 @@ def rests_by_itself(armature: Object, rest_values: dict[str, Any]) -> bool:
     return None not in keyed_bones
 
 
-def split(members: Sequence[Member], armature: Object) -> tuple[list[Member], list[Member]]:
+def split_static(members: Sequence[Member], armature: Object) -> tuple[list[Member], list[Member]]:
     """Return the members that are static, and those that Blender has to evaluate."""
     if not _can_be_used(armature):
         return [], list(members)

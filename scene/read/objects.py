@@ -82,7 +82,7 @@ class ObjectReader:
             bone=self._model.bone_index[member.bone],
             matrix=matrix,
             ignore_inherited_scale=stored.ignore_inherited_scale,
-            foreign=settings.stored_json(stored.foreign, member.name),
+            foreign=settings.parse_stored_json(stored.foreign, member.name),
         )
         self.locators.append(locator)
 
@@ -98,7 +98,7 @@ class ObjectReader:
             self.parts.append(part)
 
     def _add_parts_together(self, members: list[Member], matrices: Floats) -> None:
-        parts = meshes.read_plain_parts(members, matrices, self._model)
+        parts = meshes.read_parts_together(members, matrices, self._model)
         all_in_range = _shared_arrays_are_in_range(parts)
         for part in parts:
             if len(part.mesh.corners) and (all_in_range or self._check_part(part)):

@@ -19,7 +19,7 @@ from ...core.linalg import transform_stack
 from ...core.linalg.arrays import Floats, flat_floats, floats, is_in_range, transposed
 from ...core.model.clip import LONGEST_CLIP, Clip
 from ...core.motion.samples import Samples
-from ...core.motion.sampling import Evaluate, landmark_frames
+from ...core.motion.sampling import Evaluate, whole_and_key_frames
 from ...core.report import codes
 from ...core.report.findings import BlockrigError
 from ...core.report.templates import frame_text
@@ -27,7 +27,7 @@ from .. import settings, temporary
 from ..armatures import pose_bones, scene_of
 from . import clips, evaluation_scene, fcurves, poses_fast
 from .clips import ClipEntry
-from .evaluation_scene import Stage
+from .evaluation_scene import EvaluationScene
 from .model import RestPose
 
 
@@ -45,7 +45,7 @@ def playing(
         with _evaluating(armature, rest, entry, clip, dependencies) as scene:
             yield _PoseReader(armature, rest, clip, scene).samples
         return
-    player = poses_fast.ForwardPlayer(armature, rest, entry)
+    player = poses_fast.CurvePlayer(armature, rest, entry)
 
     def evaluate(frames: Floats) -> Samples:
         samples = player.samples(frames)
@@ -59,7 +59,7 @@ def playing(
 
 
 @contextmanager
-def following(
+def tracking_object(
     armature: Object, rest: RestPose, entry: ClipEntry, clip: Clip[object], dependencies: Sequence[ID], obj: Object
 ) -> Iterator[Callable[[Floats], Floats]]:
     """Play the clip, and yield a function from frames to the model-space matrices of `obj`, shape (frames, 4, 4)."""
@@ -68,7 +68,7 @@ def following(
         yield partial(_object_matrices, obj, rest, scene)
 
 
-def landmark_poses(
+def key_poses(
     armature: Object, rest: RestPose, entries: Iterable[ClipEntry], dependencies: Sequence[ID]
 ) -> Iterator[Samples]:
     """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""
@@ -76,7 +76,7 @@ def landmark_poses(
         try:
             clip = clips.read_clip(armature, entry, dependencies, None)
             with playing(armature, rest, entry, clip, dependencies) as evaluate:
-                samples = evaluate(landmark_frames(clip))
+                samples = evaluate(whole_and_key_frames(clip))
         except BlockrigError:
             # The error is reported if and when the clip is exported.
             continue
@@ -92,7 +92,7 @@ def scaling_poses(armature: Object, rest: RestPose, entries: Sequence[ClipEntry]
         or any(_constraints_can_scale(bone) for bone in pose_bones(armature))
     )
     scaling = (entry for entry in entries if any_clip_can_scale or _keys_can_scale(entry))
-    return landmark_poses(armature, rest, scaling, dependencies)
+    return key_poses(armature, rest, scaling, dependencies)
 
 
 def _constraints_can_scale(bone: PoseBone) -> bool:
@@ -124,7 +124,7 @@ def _evaluating(
     clip: Clip[object],
     dependencies: Sequence[ID],
     other_objects: Sequence[Object] = (),
-) -> Iterator[Stage]:
+) -> Iterator[EvaluationScene]:
     """Yield a scene in which Blender plays the clip on the armature, and evaluates `other_objects` too."""
     scene = scene_of(armature)
     with ExitStack() as undo:
@@ -132,7 +132,7 @@ def _evaluating(
         if evaluation_scene.needs_users_scene(dependencies):
             evaluated = undo.enter_context(evaluation_scene.users_scene(scene, armature))
         else:
-            evaluated = undo.enter_context(evaluation_scene.private_stage(scene, [armature, *other_objects]))
+            evaluated = undo.enter_context(evaluation_scene.temporary_scene(scene, [armature, *other_objects]))
         if evaluation_scene.is_simulated(dependencies):
             # A simulation only steps from one whole frame to the next. After that, its cache answers any frame.
             for frame in range(_simulation_start(scene) - 1, math.ceil(clip.last_frame) + 1):
@@ -150,11 +150,11 @@ def _assign_clip(
     temporary.clear_pose(undo, armature)
     for curve in entry.muted:
         temporary.override(undo, curve, "mute", True)
-    temporary.override_paths(undo, armature, rest.keyed_at_rest)
+    temporary.override_paths(undo, armature, rest.rest_values)
     if entry.action:
         other_slots = clips.slots_of_other_objects(entry.action, dependencies)
         for obj, slot in [(armature, entry.action.slot), *other_slots]:
-            temporary.play(undo, obj, entry.action.action, slot)
+            temporary.play_action_alone(undo, obj, entry.action.action, slot)
     elif entry.spans_nla and armature.animation_data:
         temporary.override(undo, armature.animation_data, "use_nla", True)
 
@@ -187,7 +187,7 @@ def _require_working_drivers(dependencies: Sequence[ID], depsgraph: Depsgraph, c
             )
 
 
-def _object_matrices(obj: Object, rest: RestPose, scene: Stage, frames: Floats) -> Floats:
+def _object_matrices(obj: Object, rest: RestPose, scene: EvaluationScene, frames: Floats) -> Floats:
     worlds = floats([floats(obj.evaluated_get(scene.go_to(frame)).matrix_world) for frame in frames.tolist()])
     if not is_in_range(worlds):
         template = 'The transform of "{object}" has a value that is a million or more, or is not a number.'
@@ -201,7 +201,7 @@ class _PoseReader:
     A bone's deformation is the transform that takes a point on the bone from its rest position to its posed position.
     """
 
-    def __init__(self, armature: Object, rest: RestPose, clip: Clip[object], scene: Stage) -> None:
+    def __init__(self, armature: Object, rest: RestPose, clip: Clip[object], scene: EvaluationScene) -> None:
         self._armature = armature
         self._rest = rest
         self._clip = clip
@@ -221,10 +221,12 @@ class _PoseReader:
             worlds[:] = rest.world
         self._require_in_range(frames, worlds, poses)
 
-        object_motion = transform_stack.of((rest.from_world @ worlds @ np.linalg.inv(rest.to_model))[:, None])
-        within_armature = self._pose_to_deformation.around(transform_stack.of(poses))
+        object_motion = transform_stack.from_matrices(
+            (rest.from_world @ worlds @ np.linalg.inv(rest.to_model))[:, None]
+        )
+        within_armature = self._pose_to_deformation.apply(transform_stack.from_matrices(poses))
         deformations = transform_stack.product(object_motion, within_armature)
-        own_deformations = self._basis_to_deformation.around(transform_stack.of(np.nan_to_num(bases)))
+        own_deformations = self._basis_to_deformation.apply(transform_stack.from_matrices(np.nan_to_num(bases)))
         return Samples(
             np.concatenate([deformations, object_motion], axis=2),
             np.concatenate([own_deformations, object_motion], axis=2),

@@ -13,7 +13,7 @@ from bpy.types import ID, Bone, FCurve, Object, PoseBone
 from ...core.linalg import rotations, transform_stack
 from ...core.linalg.arrays import Floats, floats, normalized
 from ...core.linalg.transform_stack import NO_PARENT
-from ...core.motion.samples import Samples, Turns
+from ...core.motion.samples import OwnChannels, Samples
 from .. import compat, settings
 from ..armatures import data_of, pose_bones
 from . import evaluation_scene, fcurves, model_fast
@@ -38,12 +38,12 @@ _UNIFORM_SCALE_SPREAD = 1e-7
 def can_play(armature: Object, rest: RestPose, entry: ClipEntry, dependencies: Sequence[ID]) -> bool:
     """Return whether the clip is an action whose bone transforms alone decide the armature's pose."""
     action = entry.action
-    if action is None or rest.keyed_at_rest or settings.of_model(armature).rest_action:
+    if action is None or rest.rest_values or settings.of_model(armature).rest_action:
         return False
     if fcurves.depends_on_other_data(dependencies) or evaluation_scene.needs_users_scene(dependencies):
         return False
     return (
-        model_fast.rests_by_itself(armature, rest.keyed_at_rest)
+        model_fast.is_static_armature(armature, rest.rest_values)
         and _is_rotation_with_uniform_scale(rest.to_model[:3, :3])
         and not any(bone.constraints for bone in pose_bones(armature))
         and all(_has_default_inheritance(bone) for bone in data_of(armature).bones)
@@ -74,7 +74,7 @@ def _has_disabled_curves(action: RigAction) -> bool:
     return not all(curve.is_valid for curve in action.curves)
 
 
-class ForwardPlayer:
+class CurvePlayer:
     """Plays one clip for which `can_play` is true.
 
     In its arrays, the bones are in the model's order. As in `Samples`, the armature object follows them, here as one
@@ -88,7 +88,7 @@ class ForwardPlayer:
         self._parents = [*(bone.parent for bone in model.bones), NO_PARENT]
         self._armature_scale = float(np.cbrt(rotations.determinants(rest.to_model[:3, :3])))
 
-        rest_matrices = floats([*(bone.frame for bone in model.bones), np.eye(4)])
+        rest_matrices = floats([*(bone.rest_matrix for bone in model.bones), np.eye(4)])
         self._axes = rest_matrices[:, :3, :3].copy()
         """Each bone's axes in model space, as columns, with the shape (bones, 3, 3)."""
         self._heads = rest_matrices[:, :3, 3].T[..., None]
@@ -132,20 +132,20 @@ class ForwardPlayer:
             # The joints' local poses then come from these channels and not from the deformations, so the deformations
             # need no more digits than Blender's have.
             dtype = np.float32
-            local_transforms = Turns(quaternions, locations, scales)
-        deformations = transform_stack.chain(own_deformations.astype(dtype), self._parents)
+            local_transforms = OwnChannels(quaternions, locations, scales)
+        deformations = transform_stack.to_model_space(own_deformations.astype(dtype), self._parents)
         return Samples(deformations, own_deformations, np.sign(scales), local_transforms)
 
     def _own_deformations(self, quaternions: Floats, locations: Floats, scales: Floats) -> Floats:
         """Return each bone's deformation without that of its parent, with the shape (3, 4, bones, frames)."""
-        linear = rotations.matrix_planes(quaternions)
+        linear = rotations.to_matrix_components_first(quaternions)
         if self._has_scale_keys:
             # For each bone and frame, this is `linear @ axes @ diag(scale) @ axes.T`.
             scaling = np.einsum("bik,kbt,bjk->ijbt", self._axes, scales, self._axes)
             linear = np.einsum("ikbt,kjbt->ijbt", linear, scaling)
         # A bone rotates and scales about its head.
         transformed_heads = sum(linear[:, axis] * self._heads[axis] for axis in range(3))
-        return transform_stack.composed(locations + self._heads - transformed_heads, linear, np.float64)
+        return transform_stack.from_parts(locations + self._heads - transformed_heads, linear, np.float64)
 
     def _to_unit_quaternions(self, values: Floats) -> Floats:
         """Convert rotation channels of the shape (4, bones, frames) to unit quaternions in place, and return them."""

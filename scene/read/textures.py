@@ -87,7 +87,7 @@ def size_of(image: Image) -> tuple[int, int]:
     return size[0], size[1]
 
 
-def read_picture(image: Image) -> Floats:
+def read_pixels(image: Image) -> Floats:
     """Return the image's RGBA pixels from 0 to 1, with the shape (height, width, 4) and the top row first.
 
     The colours of a float image are converted from linear to sRGB, which is what an 8-bit image holds.

@@ -71,14 +71,14 @@ def registered() -> Iterator[None]:
 
 
 @contextmanager
-def in_use() -> Iterator[None]:
+def registered_and_upgraded() -> Iterator[None]:
     """Make the settings readable and up to date for an export or an import, even if the add-on is not enabled."""
     with registered():
         versions.upgrade()
         yield
 
 
-def stored_json(text: str, culprit: str) -> Json:
+def parse_stored_json(text: str, culprit: str) -> Json:
     """Return the JSON object that a text setting holds. An empty text gives an empty object.
 
     Raise `BlockrigError` if the text cannot be parsed. Its finding has `culprit` in place of a file's name.
@@ -88,7 +88,7 @@ def stored_json(text: str, culprit: str) -> Json:
     return json_read.parse(text.encode(), Path(culprit)).content
 
 
-def as_stored(fields: Json) -> str:
+def json_to_store(fields: Json) -> str:
     """Return a JSON object as the text for a setting. An empty object gives an empty text."""
     return json.dumps(fields) if fields else ""
 

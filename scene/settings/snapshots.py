@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import PropertyGroup
 
-from .versions import has_settings, owners
+from .versions import data_blocks, has_settings
 
 
 def values_of(group: Any) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def restore(group: Any, values: dict[str, Any]) -> None:
 
 def remember_all(undo: ExitStack) -> None:
     """Make `undo` restore the present settings of every armature, bone, action and object."""
-    blocks = list(owners())
+    blocks = list(data_blocks())
     before = {key: values_of(owner.blockrig) for key, owner in _with_settings_by_key(blocks)}
 
     def put_back() -> None:

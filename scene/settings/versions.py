@@ -15,12 +15,12 @@ MIGRATIONS: list[Callable[[ID], None]] = []
 """The functions that update an armature, an action or an object: the first from version 1 to 2, the next to 3."""
 
 
-def current() -> int:
+def current_version() -> int:
     """Return the data version that this release of Blockrig writes."""
     return 1 + len(MIGRATIONS)
 
 
-def owners() -> Iterator[Any]:
+def data_blocks() -> Iterator[Any]:
     """Yield every data-block of the open file that can have settings: the armatures, actions and objects."""
     yield from bpy.data.armatures
     yield from bpy.data.actions
@@ -34,7 +34,7 @@ def has_settings(owner: Any) -> bool:
 
 def is_newer(owner: Any) -> bool:
     """Return whether a data-block's settings were saved by a later data version than this release knows."""
-    return has_settings(owner) and owner.blockrig.data_version > current()
+    return has_settings(owner) and owner.blockrig.data_version > current_version()
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -42,7 +42,7 @@ def stamp(*_arguments: object) -> None:
     """Before saving, give the current version to all settings that have none, since this release made them."""
     for owner in _owners_with_settings():
         if not owner.blockrig.is_property_set("data_version"):
-            owner.blockrig.data_version = current()
+            owner.blockrig.data_version = current_version()
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -55,7 +55,7 @@ def upgrade(*_arguments: object) -> None:
         return
     for owner in _owners_with_settings():
         stored = owner.blockrig
-        while stored.is_property_set("data_version") and stored.data_version < current():
+        while stored.is_property_set("data_version") and stored.data_version < current_version():
             version = max(stored.data_version, 1)
             MIGRATIONS[version - 1](owner)
             stored.data_version = version + 1
@@ -63,6 +63,6 @@ def upgrade(*_arguments: object) -> None:
 
 def _owners_with_settings() -> Iterator[Any]:
     """Yield the data-blocks that have settings, either themselves or on a bone."""
-    for owner in owners():
+    for owner in data_blocks():
         if has_settings(owner) or any(has_settings(bone) for bone in getattr(owner, "bones", ())):
             yield owner

@@ -7,9 +7,9 @@ from ...core.cubes import minecraft_space
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
 from ..armatures import data_of
 from ..build.meshes import box_uvs, cube_mesh
-from ..build.objects import moved, new_part
+from ..build.objects import new_part, translation_matrix
 from ..read import textures
-from ..read.model import model_space
+from ..read.model import armature_to_model
 from .selection import model_meshes, texture_size_of
 
 
@@ -19,15 +19,15 @@ def add_cube(armature: Object, bone_name: str, size: Floats) -> Object:
     `size` is in pixels along Blender's axes. The cube gets box UV, and the model's textured material if it has one.
     """
     bone = data_of(armature).bones[bone_name]
-    to_model = model_space(armature, floats(armature.matrix_world))
+    to_model = armature_to_model(armature, floats(armature.matrix_world))
     middle_in_pixels = transformed(to_model, floats(bone.head_local + bone.tail_local) / 2) * PIXELS_PER_BLOCK
     center = (np.rint(middle_in_pixels - size / 2) + size / 2) / PIXELS_PER_BLOCK
     half_size = size / 2 / PIXELS_PER_BLOCK
-    uvs = box_uvs(minecraft_space.swapped(size), (0, 0), texture_size_of(armature))
+    uvs = box_uvs(minecraft_space.swap_yz(size), (0, 0), texture_size_of(armature))
     mesh = cube_mesh(bone_name, -half_size, half_size, uvs)
     if material := _first_textured_material(armature):
         mesh.materials.append(material)
-    return new_part(bone_name, mesh, armature, bone_name, moved(*center), np.linalg.inv(to_model))
+    return new_part(bone_name, mesh, armature, bone_name, translation_matrix(*center), np.linalg.inv(to_model))
 
 
 def _first_textured_material(armature: Object) -> Material | None:

@@ -7,9 +7,9 @@ from bpy.types import Object
 from ...core.linalg.arrays import floats, transformed
 from .. import settings, temporary
 from ..armatures import data_of
-from ..build.objects import moved, new_locator
+from ..build.objects import new_locator, translation_matrix
 from ..read.members import locator_names
-from ..read.model import model_space
+from ..read.model import armature_to_model
 
 
 def add_locator(armature: Object, bone_name: str, name: str, posed: bool) -> Object:
@@ -18,15 +18,15 @@ def add_locator(armature: Object, bone_name: str, name: str, posed: bool) -> Obj
     It is at the 3D cursor while the bone is in its current pose if `posed`, and while the bone is at rest otherwise.
     """
     assert bpy.context.scene and armature.pose
-    temporary.refresh()
+    temporary.update_view_layer()
     armature_world = floats(armature.matrix_world)
-    to_model = model_space(armature, armature_world)
+    to_model = armature_to_model(armature, armature_world)
     rest_matrix = floats(data_of(armature).bones[bone_name].matrix_local)
     shown_matrix = floats(armature.pose.bones[bone_name].matrix) if posed else rest_matrix
     world_to_model_at_rest = to_model @ rest_matrix @ np.linalg.pinv(armature_world @ shown_matrix)
     position = transformed(world_to_model_at_rest, floats(bpy.context.scene.cursor.location))
     is_name_taken = name.lower() in map(str.lower, locator_names(armature))
-    locator = new_locator(name, armature, bone_name, moved(*position), np.linalg.inv(to_model))
+    locator = new_locator(name, armature, bone_name, translation_matrix(*position), np.linalg.inv(to_model))
     # A second locator of the same name keeps the number that Blender gave it, so that the two do not clash.
     if not is_name_taken:
         set_locator_name(locator, name)

@@ -13,7 +13,7 @@ from ...core.report.findings import Code, Finding
 from .. import temporary
 from ..armatures import data_of, pose_bones
 from ..build.objects import BonePlan, add_edit_bone, upright_frame
-from ..read.lost_motion import moving_objects
+from ..read.lost_motion import object_findings
 from .fix_uv import fix_uv
 from .separate_cubes import separate_cubes
 
@@ -49,7 +49,9 @@ def _parent_to_bones(armature: Object, objects: list[Object]) -> list[Finding]:
             template = '"{object}" is left as it was, because it is not a mesh.'
             remedy = "Convert it (Object > Convert > Mesh), and click Fix again."
             warnings.append(codes.LEFT_AS_IT_WAS(template, args={"object": obj.name}, remedy=remedy, object=obj.name))
-    warnings += [finding for finding in moving_objects(armature, objects) if finding.code == codes.OBJECT_ANIMATED.name]
+    warnings += [
+        finding for finding in object_findings(armature, objects) if finding.code == codes.OBJECT_ANIMATED.name
+    ]
     _, separating_warnings = separate_cubes(objects, only_to_parent=True)
     return warnings + separating_warnings
 

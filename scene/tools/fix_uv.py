@@ -41,7 +41,7 @@ def fix_uv(objects: Iterable[Object]) -> tuple[int, list[Finding]]:
 
 def _refusal(rest_mesh: RestMesh) -> Finding | None:
     """Return the warning that says why this object's UVs cannot be fixed, or None if they can."""
-    if rest_mesh.part.free_form:
+    if rest_mesh.part.poly_mesh:
         template = '"{object}" is left as it was, because it is a poly mesh and Fix UV changes only cubes.'
         remedy = "If it is made of cubes, untick its Poly Mesh setting and run the tool again."
     elif rest_mesh.part.mesh.uvs is None:
@@ -59,7 +59,7 @@ def _fix_cubes(armature: Object | None, cubes: list[tuple[RestMesh, Cuboid]]) ->
     may_rotate = _allows_rotated_uvs(armature)
     cuboids = [cuboid for _, cuboid in cubes]
     parts = [rest_mesh.part for rest_mesh, _ in cubes]
-    already_valid = orientation_fast.upright(cuboids, parts, texture_size)
+    already_valid = orientation_fast.indices_with_valid_uvs(cuboids, parts, texture_size)
 
     new_uvs: dict[RestMesh, Floats] = {}
     changed_faces = 0
@@ -71,9 +71,9 @@ def _fix_cubes(armature: Object | None, cubes: list[tuple[RestMesh, Cuboid]]) ->
         cube = orientation.orient(cuboid, rest_mesh.part, np.eye(3), texture_size, may_rotate)
         sides_to_fix = cube.invalid_sides
         if not may_rotate:
-            sides_to_fix = sides_to_fix + cube.turned_sides
+            sides_to_fix = sides_to_fix + cube.rotated_sides
         for side in sides_to_fix:
-            corners, texels = cube.sides[side].spread(mesh, cube.nearest_valid_uv(side, may_rotate).corners)
+            corners, texels = cube.sides[side].interpolate_uvs(mesh, cube.nearest_valid_uv(side, may_rotate).corners)
             if rest_mesh not in new_uvs:
                 new_uvs[rest_mesh] = mesh.uvs.copy()
             new_uvs[rest_mesh][corners] = uv.to_blender(texels, texture_size)

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cubes import minecraft_space, uv
-from ...core.cubes.bounding_box import best_box, corner_signs
+from ...core.cubes.bounding_box import corner_signs, fit_box
 from ...core.cubes.cuboids import find_cuboids
 from ...core.cubes.rectangles import islands
 from ...core.linalg import rotations
@@ -60,7 +60,7 @@ def _fit_boxes(rest_mesh: RestMesh, polygons: list[int], texture_size: tuple[int
     object_axes = rotations.nearest_rotation(rest_mesh.part.matrix[:3, :3])
     replacements = []
     for island in islands(mesh, {polygon: mesh.corners_of(polygon) for polygon in polygons}):
-        center, axes, size = best_box(mesh, island, object_axes)
+        center, axes, size = fit_box(mesh, island, object_axes)
         vertices = mesh.vertices_of(island)
         signs = corner_signs((positions[vertices] - center) @ axes)
         if signs is not None:
@@ -108,7 +108,7 @@ def _add_box(
         corners = uv.FACE_CORNERS[side]
         for corner in corners:
             if corner not in vertices:
-                position = box.center + box.axes @ ((minecraft_space.swapped(floats(corner)) - 0.5) * box.size)
+                position = box.center + box.axes @ ((minecraft_space.swap_yz(floats(corner)) - 0.5) * box.size)
                 vertices[corner] = edited.verts.new((0, 0, 0), example_face.verts[0])
                 vertices[corner].co = transformed(to_local, position)
         face = edited.faces.new([vertices[corner] for corner in corners[::direction]], example_face)

@@ -31,7 +31,7 @@ def parent_to_bone(objects: Iterable[Object], armature: Object, bone: str) -> li
         space = np.linalg.inv(rest_mesh.armature_world) @ rest_mesh.parent_space
         set_bone_parent(rest_mesh.obj, armature, bone, space)
 
-    temporary.refresh()
+    temporary.update_view_layer()
     world_to_armature = np.linalg.pinv(floats(armature.matrix_world))
     # Every space is read before any parent changes, because the objects may be parents of each other.
     spaces = {obj: world_to_armature @ parent_space(obj) for obj in objects if obj not in skinned}

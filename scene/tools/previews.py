@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from .. import settings
 from ..armatures import scene_of
-from ..build.objects import link_beside
+from ..build.objects import link_to_collections_of
 
 
 def mark_as_preview(obj: Object, armature: Object) -> None:
@@ -16,13 +16,13 @@ def mark_as_preview(obj: Object, armature: Object) -> None:
     obj.hide_render = True
 
 
-def copy_of(original: Object, armature: Object, name: str) -> Object:
+def preview_copy(original: Object, armature: Object, name: str) -> Object:
     """Return a copy of `original` for the model's preview.
 
     The copy shares the original's data. It has no animation or constraints, and cannot be selected.
     """
     copy = cast(Object, original.copy())
-    link_beside(copy, armature)
+    link_to_collections_of(copy, armature)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.name = name

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from bpy.types import Object
 
-from ...core.cubes.cuboids import Cuboid, Found
+from ...core.cubes.cuboids import Cuboid, FoundCuboids
 from ...core.linalg.arrays import Floats, Ints
 from ...core.report import codes
 from ...core.report.findings import Finding
@@ -20,7 +20,7 @@ _SIZE_TOLERANCE = 1e-6
 """A length that is closer to zero than this many blocks counts as zero."""
 
 
-def editable_meshes(objects: Sequence[Object], findings: list[Finding]) -> Iterator[tuple[RestMesh, Found]]:
+def editable_meshes(objects: Sequence[Object], findings: list[Finding]) -> Iterator[tuple[RestMesh, FoundCuboids]]:
     """Yield each object whose vertices can be moved together with its cuboids, and report the other objects.
 
     An object that shares its mesh first gets a copy of its own, so that no other object changes with it.
@@ -44,7 +44,7 @@ def editable_meshes(objects: Sequence[Object], findings: list[Finding]) -> Itera
 
 
 def resize_cuboids(
-    rest_mesh: RestMesh, found: Found, new_boxes: Sequence[tuple[Floats, Floats]], findings: list[Finding]
+    rest_mesh: RestMesh, found: FoundCuboids, new_boxes: Sequence[tuple[Floats, Floats]], findings: list[Finding]
 ) -> bool:
     """Give each cuboid of a mesh a new centre and size, and return True. If that cannot be done, report why.
 
@@ -72,7 +72,9 @@ def resize_cuboids(
     return True
 
 
-def _resize_refusal(obj: Object, found: Found, vertices_by_cuboid: list[Ints], sizes: list[Floats]) -> Finding | None:
+def _resize_refusal(
+    obj: Object, found: FoundCuboids, vertices_by_cuboid: list[Ints], sizes: list[Floats]
+) -> Finding | None:
     """Return the warning that says why the cuboids of `obj` cannot get these sizes, or None if they can."""
     cuboids, other_polygons = found
     distinct_vertices = {vertex for vertices in vertices_by_cuboid for vertex in vertices.tolist()}

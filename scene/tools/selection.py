@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
 
-from ...core.cubes.cuboids import Found, find_all_cuboids
+from ...core.cubes.cuboids import FoundCuboids, find_all_cuboids
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, floats, is_in_range, transformed
 from ...core.model.model import Model, Part
@@ -23,10 +23,10 @@ from ..armatures import armature_of
 from ..build.meshes import UV_MAP
 from ..build.objects import bone_parent_matrix
 from ..read import meshes, model_fast, textures
-from ..read.actions import own_actions, resting_transform
-from ..read.evaluation_scene import private_stage
+from ..read.actions import object_rest_values, own_actions
+from ..read.evaluation_scene import temporary_scene
 from ..read.members import Member, member_of, members
-from ..read.model import at_rest, model_space, placement, read_bones
+from ..read.model import armature_to_model, at_rest, read_bones, rest_matrices
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class RestMesh:
     @cached_property
     def model_to_world(self) -> Floats:
         """The matrix from model space to world space."""
-        return np.asarray(self.armature_world @ np.linalg.inv(model_space(self.armature, self.armature_world)))
+        return np.asarray(self.armature_world @ np.linalg.inv(armature_to_model(self.armature, self.armature_world)))
 
     def write_positions(self, positions: Floats) -> None:
         """Move the vertices of `data` to `positions`, which has shape (vertices, 3) and is in model space."""
@@ -112,7 +112,7 @@ def _read_without_armature(objects: list[Object], cleanup: ExitStack | None) -> 
     """Read objects that belong to no model, as they stand on the current frame."""
     scene = bpy.context.scene
     assert scene
-    with private_stage(scene, objects) as stage:
+    with temporary_scene(scene, objects) as stage:
         depsgraph = stage.go_to(scene.frame_current)
         loose_members = [Member(obj, obj.name) for obj in objects]
         yield from _read_evaluated(loose_members, None, np.eye(4), Model("", "", ()), depsgraph, cleanup)
@@ -121,16 +121,16 @@ def _read_without_armature(objects: list[Object], cleanup: ExitStack | None) -> 
 def _read_with_armature(armature: Object, objects: list[Object], cleanup: ExitStack | None) -> Iterator[RestMesh]:
     """Read objects of one model. Blender evaluates the rest pose only if an object or the armature needs that."""
     own_members = [member_of(obj, armature) or Member(obj, obj.name) for obj in objects]
-    plain_members, other_members = model_fast.split(own_members, armature)
-    resting_channels = resting_transform(armature, own_actions(armature))
+    plain_members, other_members = model_fast.split_static(own_members, armature)
+    resting_channels = object_rest_values(armature, own_actions(armature))
     with ExitStack() as undo:
         depsgraph = None
-        if other_members or not model_fast.rests_by_itself(armature, resting_channels):
+        if other_members or not model_fast.is_static_armature(armature, resting_channels):
             undo.enter_context(temporary.scene_preserved(armature))
             other_objects = [member.obj for member in other_members]
             depsgraph = undo.enter_context(at_rest(armature, other_objects, resting_channels))
-        armature_world, bone_matrices = placement(armature, depsgraph)
-        model = Model("", "", read_bones(armature, model_space(armature, armature_world), bone_matrices))
+        armature_world, bone_matrices = rest_matrices(armature, depsgraph)
+        model = Model("", "", read_bones(armature, armature_to_model(armature, armature_world), bone_matrices))
         if plain_members:
             yield from _read_plain(plain_members, armature, armature_world, model, bone_matrices, cleanup)
         if depsgraph:
@@ -146,7 +146,7 @@ def _read_evaluated(
     cleanup: ExitStack | None,
 ) -> Iterator[RestMesh]:
     """Read objects where `depsgraph` has put them."""
-    world_to_model = model_space(armature, armature_world) @ np.linalg.inv(armature_world)
+    world_to_model = armature_to_model(armature, armature_world) @ np.linalg.inv(armature_world)
     instancers = {instance.parent.original for instance in depsgraph.object_instances if instance.parent}
     for member in own_members:
         obj = member.obj
@@ -171,8 +171,8 @@ def _read_plain(
 ) -> Iterator[RestMesh]:
     """Read objects that are parented directly to bones and that nothing else changes, without evaluating them."""
     parents, bases = model_fast.object_matrices(own_members, armature, bone_matrices)
-    matrices = model_space(armature, armature_world) @ parents @ bases
-    parts = meshes.read_plain_parts(own_members, matrices, model)
+    matrices = armature_to_model(armature, armature_world) @ parents @ bases
+    parts = meshes.read_parts_together(own_members, matrices, model)
     mirrored = rotations.determinants(matrices[:, :3, :3]) < 0
     spaces = armature_world @ parents
     for member, part, is_mirrored, space, basis in zip(own_members, parts, mirrored, spaces, bases, strict=True):
@@ -182,7 +182,7 @@ def _read_plain(
             cleanup.callback(_release_mesh, data, data.use_fake_user)
             data.use_fake_user = True
         if is_mirrored:
-            # `read_plain_parts` does not reverse the faces of a mirrored object.
+            # `read_parts_together` does not reverse the faces of a mirrored object.
             part = meshes.read_part(member, data, part.matrix, model)
         yield RestMesh(
             member.obj, armature, model, part, data, space @ basis, armature_world, space, has_instances=False
@@ -209,7 +209,7 @@ def parent_space(obj: Object) -> Floats:
     return np.asarray(floats(parent.matrix_world) @ bone_matrix @ floats(obj.matrix_parent_inverse))
 
 
-def cuboids_of(rest_meshes: Sequence[RestMesh]) -> dict[RestMesh, Found]:
+def cuboids_of(rest_meshes: Sequence[RestMesh]) -> dict[RestMesh, FoundCuboids]:
     """Return for each mesh its cuboids, and its polygons that belong to no cuboid."""
     found = find_all_cuboids([rest_mesh.part.mesh for rest_mesh in rest_meshes])
     return dict(zip(rest_meshes, found, strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import ArmatureModifier, Object
 from mathutils import Matrix
 
-from ...core.cubes.cuboids import Cuboid, Found, WholeCuboid
+from ...core.cubes.cuboids import Cuboid, FoundCuboids, WholeCuboid
 from ...core.cubes.orientation import pivot_of
 from ...core.cubes.rectangles import islands
 from ...core.linalg import rotations
@@ -51,7 +51,7 @@ def separate_cubes(objects: Iterable[Object], only_to_parent: bool = False) -> t
         rest_meshes = read_rest_meshes(objects, findings, cleanup)
         # Children come first. When their parent then gets a new origin, all their pieces are corrected for it.
         rest_meshes.sort(key=lambda rest_mesh: -_depth(rest_mesh.obj))
-        found = cuboids_of([rest_mesh for rest_mesh in rest_meshes if not rest_mesh.part.free_form])
+        found = cuboids_of([rest_mesh for rest_mesh in rest_meshes if not rest_mesh.part.poly_mesh])
         for rest_mesh in rest_meshes:
             obj = rest_mesh.obj
             parent = obj.parent
@@ -91,7 +91,7 @@ def _objects_that_others_follow() -> set[Object | None]:
         if obj.parent_type in ("VERTEX", "VERTEX_3"):
             targets.add(obj.parent)
         for constraint in obj.constraints:
-            targets.update(fcurves.targets_of(constraint))
+            targets.update(fcurves.constraint_targets(constraint))
     return targets
 
 
@@ -154,7 +154,9 @@ def _refusal(rest_mesh: RestMesh, targets: set[Object | None]) -> Finding | None
     return codes.LEFT_AS_IT_WAS(template, args={"object": obj.name}, remedy=remedy, object=obj.name)
 
 
-def _find_pieces(rest_mesh: RestMesh, found: Found | None, parent_all: bool, findings: list[Finding]) -> list[_Piece]:
+def _find_pieces(
+    rest_mesh: RestMesh, found: FoundCuboids | None, parent_all: bool, findings: list[Finding]
+) -> list[_Piece]:
     """Return a piece for each cuboid of a mesh, after one piece with all its other polygons if it has any.
 
     `found` is None for a poly mesh, which is only divided by bone. The pieces get bones if the mesh is skinned, or
@@ -171,12 +173,12 @@ def _find_pieces(rest_mesh: RestMesh, found: Found | None, parent_all: bool, fin
     def choose_bone(polygons: list[int]) -> int | None:
         if not needs_bones:
             return None
-        bone, is_blended = parenting.bone_for(model, part, mesh.vertices_of(polygons))
+        bone, is_blended = parenting.choose_bone(model, part, mesh.vertices_of(polygons))
         if is_blended:
-            findings.append(parenting.blended_weights(model, part, bone))
+            findings.append(parenting.blended_weights_warning(model, part, bone))
         return bone
 
-    if part.free_form and needs_bones:
+    if part.poly_mesh and needs_bones:
         polygons_by_bone: dict[int | None, list[int]] = defaultdict(list)
         for island in islands(mesh, {polygon: mesh.corners_of(polygon) for polygon in all_polygons}):
             polygons_by_bone[choose_bone(island)] += island
@@ -185,7 +187,7 @@ def _find_pieces(rest_mesh: RestMesh, found: Found | None, parent_all: bool, fin
     pieces = [_Piece(cuboid.polygons, cuboid, choose_bone(cuboid.polygons)) for cuboid in cuboids]
     if not other_polygons:
         return pieces
-    if not part.free_form:
+    if not part.poly_mesh:
         template = by_count(
             len(other_polygons),
             '"{object}" keeps the one face that belongs to no cuboid.',
@@ -297,7 +299,7 @@ def _world_matrices(rest_mesh: RestMesh, pieces: list[_Piece]) -> Floats:
             origins.append(part.matrix[:3, 3])
     axes = floats(piece_axes)
     # The axes of a box can be named in 24 ways. Take the way that is closest to the axes of the original object.
-    axes = axes @ rotations.straightening(object_axes.T @ axes)
+    axes = axes @ rotations.straightening_rotations(object_axes.T @ axes)
     worlds = rest_mesh.model_to_world @ affine(axes, floats(origins))
     return affine(rotations.nearest_rotation(worlds[:, :3, :3]), worlds[:, :3, 3])
 
@@ -313,7 +315,7 @@ def _faces_of(rest_mesh: RestMesh, piece: _Piece, material_indices: Ints) -> lis
     faces: list[SourceFace] = []
     sides = sorted((face.rectangle for face in piece.cuboid.faces), key=lambda side: side.polygons)
     for side in sides:
-        if side.uv_is_whole and len(set(material_indices[list(side.polygons)])) == 1:
+        if side.has_continuous_uvs and len(set(material_indices[list(side.polygons)])) == 1:
             faces.append((side.polygons[0], side.corners))
         else:
             faces += [(polygon, mesh.corners_of(polygon)) for polygon in side.polygons]

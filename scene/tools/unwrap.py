@@ -14,8 +14,8 @@ from bpy.types import Image, Material, Object
 from ...core.cubes import atlas_packer, uv
 from ...core.cubes import unwrap as unwrapping
 from ...core.cubes.cuboids import Cuboid
-from ...core.cubes.unwrap import Style
-from ...core.cubes.unwrap_input import Canvases
+from ...core.cubes.unwrap import UnwrapOptions
+from ...core.cubes.unwrap_input import UnwrapInput
 from ...core.linalg.arrays import Floats
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report
@@ -29,7 +29,7 @@ _FARTHEST_TEXEL = 2**16
 """The area that a face takes up is clipped to this many texels, so that stray UVs still give usable integers."""
 
 
-def unwrap(objects: Sequence[Object], style: Style) -> tuple[tuple[int, int], list[Finding]]:
+def unwrap(objects: Sequence[Object], style: UnwrapOptions) -> tuple[tuple[int, int], list[Finding]]:
     """Lay out the cubes in `objects`, clear of the other faces of their model. Return the texture size and findings.
 
     Each model gets an image of its own, and the size is that of the last one. Raises `BlockrigError` if a texture
@@ -71,13 +71,13 @@ class _ModelUnwrapper:
         """The polygons that keep their texels: those that are not laid out, and show the main image or none."""
         self._sort_faces(rest_meshes, selected, findings)
 
-    def run(self, style: Style) -> tuple[int, int] | None:
+    def run(self, style: UnwrapOptions) -> tuple[int, int] | None:
         """Write the new UVs, image and materials. Return the new texture size, or None if there is no cube."""
         if not self._cubes:
             return None
         cuboids = [cuboid for _, cuboid in self._cubes]
         parts = [rest_mesh.part for rest_mesh, _ in self._cubes]
-        canvases = Canvases(cuboids, parts, self._old_size)
+        canvases = UnwrapInput(cuboids, parts, self._old_size)
         pictures = self._pictures_by_side(canvases)
         taken_areas = list(self._kept_areas())
         background = self._picture_of(self._main_image) if self._main_image else None
@@ -102,7 +102,7 @@ class _ModelUnwrapper:
         """Fill `_cubes` and `_kept_polygons`."""
         selected_data = {obj.data for obj in selected}
         found = cuboids_of(
-            [rest_mesh for rest_mesh in rest_meshes if rest_mesh.data in selected_data and not rest_mesh.part.free_form]
+            [rest_mesh for rest_mesh in rest_meshes if rest_mesh.data in selected_data and not rest_mesh.part.poly_mesh]
         )
         for rest_mesh in rest_meshes:
             cuboids, other_polygons = found.get(rest_mesh, ([], []))
@@ -131,10 +131,10 @@ class _ModelUnwrapper:
             if not all(textures.size_of(image)):
                 template = 'The image "{image}" cannot be loaded, so Unwrap cannot move its paint to the new texture.'
                 raise BlockrigError(codes.PAINT_UNREADABLE(template, args={"image": image.name}))
-            self._pictures[image] = textures.read_picture(image)
+            self._pictures[image] = textures.read_pixels(image)
         return self._pictures[image]
 
-    def _pictures_by_side(self, canvases: Canvases) -> list[dict[int, Floats]]:
+    def _pictures_by_side(self, canvases: UnwrapInput) -> list[dict[int, Floats]]:
         """Return for each cube the pixels of the image that each side shows. A side without paint has no entry."""
         pictures = []
         rows = zip(self._cubes, canvases.polygons.tolist(), canvases.has_side.tolist(), strict=True)
@@ -158,14 +158,14 @@ class _ModelUnwrapper:
             texels = uv.to_texels(mesh.uvs, self._old_size)
             for polygon in polygons:
                 corner_texels = texels[mesh.corners_of(polygon)]
-                low = np.floor(corner_texels.min(axis=0) + uv.TEXEL_SLACK)
-                high = np.ceil(corner_texels.max(axis=0) - uv.TEXEL_SLACK)
+                low = np.floor(corner_texels.min(axis=0) + uv.TEXEL_TOLERANCE)
+                high = np.ceil(corner_texels.max(axis=0) - uv.TEXEL_TOLERANCE)
                 area = np.clip([*low, *(high - low)], -_FARTHEST_TEXEL, _FARTHEST_TEXEL)
                 left, top, width, height = area.astype(int).tolist()
                 if width > 0 and height > 0:
                     yield left, top, width, height
 
-    def _write_uvs(self, canvases: Canvases, layout: unwrapping.Layout) -> None:
+    def _write_uvs(self, canvases: UnwrapInput, layout: unwrapping.Layout) -> None:
         new_uvs = {}
         for rest_mesh in {*self._kept_polygons, *(rest_mesh for rest_mesh, _ in self._cubes)}:
             mesh = rest_mesh.part.mesh
@@ -177,7 +177,7 @@ class _ModelUnwrapper:
                 texels = uv.to_texels(uvs[kept_corners], self._old_size)
                 uvs[kept_corners] = uv.to_blender(texels, layout.texture_size)
             new_uvs[rest_mesh] = uvs
-        for index, corners, corner_uvs in canvases.uvs(layout.rectangles, layout.texture_size):
+        for index, corners, corner_uvs in canvases.new_uvs(layout.rectangles, layout.texture_size):
             rest_mesh, _ = self._cubes[index]
             new_uvs[rest_mesh][corners] = corner_uvs
         for rest_mesh, uvs in new_uvs.items():

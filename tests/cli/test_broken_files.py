@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from blockrig import api, cli
-from blockrig.core.molang.lint import fault_of
+from blockrig.core.molang.lint import first_fault
 from blockrig.core.render import png
 from blockrig.scene import examples
 from support import files
@@ -124,7 +124,7 @@ def test_a_long_constructor_is_refused_without_backtracking(tmp_path):
 
 
 def test_an_invisible_character_in_molang_is_named():
-    assert fault_of("1\u00a0+ 1") == "The symbol U+00A0 at character 2 is not Molang."
+    assert first_fault("1\u00a0+ 1") == "The symbol U+00A0 at character 2 is not Molang."
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def run(armature, fast, **options):
         patch.setattr(poses, "playing", probed)
         watch(patch, model_fast, "object_matrices", lambda _, members, *more: seen.read.update(m.name for m in members))
         watch(patch, model, "at_rest", lambda *_: setattr(seen, "rests", False))
-        watch(patch, poses_fast.ForwardPlayer, "samples", lambda samples, *_: samples and seen.players.add("curves"))
+        watch(patch, poses_fast.CurvePlayer, "samples", lambda samples, *_: samples and seen.players.add("curves"))
         watch(patch, poses, "_evaluating", lambda *_: seen.players.add("Blender"))
         watch(patch, cuboids, "find_whole_boxes", lambda found, _: count("whole", found[1]))
         watch(patch, write, "whole_cubes_json", lambda cubes, *_: count("written", cubes))
@@ -246,7 +246,9 @@ def handles(curve, across, up):
 
 def mute_in_a_group(armature, curve):
     animation = armature.animation_data
-    curve.group = changed(compat.curve_holder(animation.action, compat.slot_of(animation)).groups.new("off"), mute=True)
+    curve.group = changed(
+        compat.fcurve_container(animation.action, compat.slot_of(animation)).groups.new("off"), mute=True
+    )
 
 
 def scale(armature, last):
@@ -493,5 +495,5 @@ def test_a_clip_is_the_same_when_worked_through_in_stretches(to, monkeypatch):
     whole = Export(armature, to)
     monkeypatch.setattr(samples, "_POSES_AT_ONCE", 1)
     monkeypatch.setattr(samples, "_FEWEST_SAMPLES_AT_ONCE", 7)
-    assert len(samples.stretches(50, 8)) == 8
+    assert len(samples.batch_slices(50, 8)) == 8
     assert Export(armature, to).report.clips == whole.report.clips

@@ -9,7 +9,7 @@ from support import interface, scenes, settings_file
 from support.motions import swinging
 from support.settings_file import DATA, expected, stored_values
 
-NEWEST = DATA / f"settings-{versions.current()}.blend"
+NEWEST = DATA / f"settings-{versions.current_version()}.blend"
 
 
 def opened(path):
@@ -54,7 +54,7 @@ def test_the_newest_file_has_every_setting_in_use():
                 yield f"{group.bl_rna.identifier}.{described.identifier}"
 
     opened(NEWEST)
-    owners = [*versions.owners(), *(bone for each in bpy.data.armatures for bone in each.bones)]
+    owners = [*versions.data_blocks(), *(bone for each in bpy.data.armatures for bone in each.bones)]
     declared = {
         f"{name}.{each.identifier}"
         for name, group in interface.setting_groups().items()
@@ -77,7 +77,7 @@ def test_every_setting_arrives(tmp_path, way):
 
 def test_a_duplicate_has_the_settings_and_a_rename_keeps_them():
     opened(NEWEST)
-    for block in list(versions.owners()):
+    for block in list(versions.data_blocks()):
         before = snapshots.values_of(block.blockrig)
         block.name += " renamed"
         assert snapshots.values_of(block.blockrig) == snapshots.values_of(block.copy().blockrig) == before
@@ -110,7 +110,7 @@ def test_older_settings_go_through_each_migration_once(tmp_path, monkeypatch, wa
 def test_newer_settings_are_a_warning_and_keep_their_version(tmp_path, owner):
     armature = swinging()
     assert "newer-data" not in [each.code for each in api.check(armature).warnings]
-    owner(armature).blockrig.data_version = versions.current() + 1
+    owner(armature).blockrig.data_version = versions.current_version() + 1
     opened(saved(tmp_path / "newer.blend"))
     assert "newer-data" in [each.code for each in api.check().warnings]
-    assert owner(bpy.data.objects["mob"]).blockrig.data_version == versions.current() + 1
+    assert owner(bpy.data.objects["mob"]).blockrig.data_version == versions.current_version() + 1

@@ -89,15 +89,17 @@ def pose_of(model, bases):
     poses = []
     for bone, basis in zip(model.bones, bases, strict=True):
         if bone.parent < 0:
-            poses.append(bone.frame @ basis)
+            poses.append(bone.rest_matrix @ basis)
         else:
-            poses.append(poses[bone.parent] @ np.linalg.inv(model.bones[bone.parent].frame) @ bone.frame @ basis)
+            poses.append(
+                poses[bone.parent] @ np.linalg.inv(model.bones[bone.parent].rest_matrix) @ bone.rest_matrix @ basis
+            )
     return np.array(poses)
 
 
 def samples_of(model, bases):
     """Return the samples for basis matrices of shape (samples, bones, 4, 4)."""
-    rests = np.array([bone.frame for bone in model.bones])
+    rests = np.array([bone.rest_matrix for bone in model.bones])
     from_rest = np.linalg.inv(rests)
     deformations = [[*(pose_of(model, pose) @ from_rest), REST] for pose in bases]
     own_deformations = [[*(rests @ np.array(pose) @ from_rest), REST] for pose in bases]

@@ -23,7 +23,7 @@ def stored_values():
 
     from blockrig.scene.settings import snapshots, versions
 
-    owners = {f"{type(each).__name__} {each.name}": each for each in versions.owners()}
+    owners = {f"{type(each).__name__} {each.name}": each for each in versions.data_blocks()}
     owners |= {f"Bone {each.name} {bone.name}": bone for each in bpy.data.armatures for bone in each.bones}
     values = {name: snapshots.values_of(each.blockrig) for name, each in owners.items()}
     return json.loads(
@@ -134,7 +134,7 @@ def _epic_fight():
 
     from . import scenes
 
-    fighter, dancer = biped.joints(with_coord=True), biped.joints(with_coord=True)
+    fighter, dancer = biped.add_armature(with_coord=True), biped.add_armature(with_coord=True)
     fighter.name, dancer.name = "fighter", "dancer"
     look = {"texture_path": "moves:textures/skin.png", "transparent": True, "color": (1, 0.5, 0.5)}
     _fill(scenes.to_bone(scenes.box("glove"), fighter, "Hand_R").blockrig, look=look)
@@ -246,7 +246,7 @@ def _save():
     scenes.reset()
     _bedrock()
     _epic_fight()
-    exports, path = exported(), DATA / f"settings-{versions.current()}.blend"
+    exports, path = exported(), DATA / f"settings-{versions.current_version()}.blend"
     bpy.context.preferences.filepaths.save_version = 0
     # From a neutral folder, since a .blend remembers where it was saved.
     neutral = Path(tempfile.gettempdir(), path.name)

@@ -150,7 +150,7 @@ class BLOCKRIG_MT_locators(Menu):
 
         assert self.layout and context
         button(self.layout, "blockrig.pick_locator", {"name": ""}, text="None", icon="X")
-        if armature := armatures.shown(context):
+        if armature := armatures.model_in_panels(context):
             for name in locator_names(armature):
                 button(self.layout, "blockrig.pick_locator", {"name": name}, text=name, icon="EMPTY_ARROWS")
 

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS
-from ...core.formats.epicfight.settings import PHASE_MARKS, ClipClass
+from ...core.formats.epicfight.settings import PHASE_TIMES, ClipClass
 from ...core.targets import Feature
 from ...operators.clips import SelectedClip
 from ...scene import settings
@@ -90,7 +90,7 @@ def _draw_phases_section(layout: UILayout, clip: SelectedClip) -> None:
     if body is None:
         return
     for phase, box in entry_boxes(body, clip.stored, "phases", heading="hand"):
-        marker_fields(box, clip, phase, *PHASE_MARKS)
+        marker_fields(box, clip, phase, *PHASE_TIMES)
         _draw_joint_field(box, clip, phase)
         box.prop(phase, "box_size")
         if any(phase.box_size):

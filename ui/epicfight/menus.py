@@ -22,7 +22,7 @@ class _OwnerMenu(Menu):
 
     def draw(self, context: Context | None) -> None:
         assert self.layout and context
-        armature = armatures.shown(context)
+        armature = armatures.model_in_panels(context)
         owner = getattr(context, OWNER_MEMBER, None)
         if armature and owner:
             self.draw_entries(self.layout, settings.of_model(armature), owner)
@@ -62,7 +62,7 @@ class BLOCKRIG_MT_motions(_OwnerMenu):
         from ...core.formats.epicfight.pack import tiedup_items
 
         own_motions = [motion.name for motion in model.living_motions]
-        for name in (*tiedup_items.SELECTED_MOTIONS, *own_motions):
+        for name in (*tiedup_items.PLAYER_MOTIONS, *own_motions):
             button(layout, "blockrig.set_motion", {"motion": name}, text=name)
 
 

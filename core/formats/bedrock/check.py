@@ -11,13 +11,13 @@ from itertools import pairwise
 from ... import names
 from ...files.json_node import Node
 from ...molang.channels import Channel
-from ...molang.lint import fault_of
+from ...molang.lint import first_fault
 from ...molang.parser import parse
 from ...report import codes
 from ...report.findings import BlockrigError, Finding, Report
 from ...report.templates import listed
 from .animation.read import FileClip, read_clip
-from .geometry.read import Entry, ancestry, entries_of, read_geometry, require_within_limits
+from .geometry.read import GeometryEntry, ancestry, geometry_entries, read_geometry, require_within_limits
 from .merge import MOLANG_FIELDS
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -28,7 +28,7 @@ _NEW_UUID = "Replace it with a new random UUID."
 def check_molang(node: Node) -> Iterator[Finding]:
     """Yield a finding for each string at or below `node` that is not valid Molang."""
     for text in node.texts():
-        if fault := fault_of(text.value):
+        if fault := first_fault(text.value):
             yield text.finding("This Molang cannot be used. {reason}", codes.BAD_MOLANG, args={"reason": fault})
 
 
@@ -36,7 +36,7 @@ def check_script(lines: Node) -> Iterator[Finding]:
     """Yield a finding if the lines of a script are not valid Molang. Commands and entity events are skipped."""
     molang_lines = [line.value for line in lines.texts() if not line.value.startswith(("/", "@"))]
     # A block can be spread over several lines, so a line that is wrong on its own may be right among the others.
-    if any(fault_of(line) for line in molang_lines):
+    if any(first_fault(line) for line in molang_lines):
         yield from check_molang(replace(lines, value=" ".join(molang_lines)))
 
 
@@ -55,7 +55,7 @@ def conditional_names(items: Node) -> Iterator[tuple[str, Node, Node]]:
 
 def check_geometries(document: Node) -> Iterator[Finding]:
     """Yield the findings of each geometry in a file."""
-    entries = list(entries_of(document))
+    entries = list(geometry_entries(document))
     by_name = {entry.identifier.lower(): entry for entry in entries}
     for entry in entries:
         require_within_limits([entry])
@@ -70,7 +70,7 @@ def check_geometries(document: Node) -> Iterator[Finding]:
             yield from error.report.findings
 
 
-def check_ancestry(entry: Entry, known: Mapping[str, Entry]) -> Iterator[Finding]:
+def check_ancestry(entry: GeometryEntry, known: Mapping[str, GeometryEntry]) -> Iterator[Finding]:
     """Yield a finding if the geometry inherits in a circle, or through too many others.
 
     `known` has geometries by their lower-case identifier. An ancestor that it lacks may be one of the game's own.
@@ -81,7 +81,7 @@ def check_ancestry(entry: Entry, known: Mapping[str, Entry]) -> Iterator[Finding
         yield from (finding for finding in error.report.findings if finding.code != codes.MISSING_GEOMETRY.name)
 
 
-def _check_bones(entry: Entry) -> Iterator[Finding]:
+def _check_bones(entry: GeometryEntry) -> Iterator[Finding]:
     # Some of the game's own legacy models have a doubled bone or a bone that is its own parent, and they load.
     clash_code = codes.ODD_FILE if entry.is_legacy else codes.BONE_NAME_CLASH
     own_parent_code = codes.ODD_FILE if entry.is_legacy else codes.INVALID_FILE
@@ -222,7 +222,7 @@ def _check_arrays(controller: Node) -> Iterator[Finding]:
     for _, arrays_of_one_kind in controller["arrays"].members():
         defined.update(name.lower() for name, _ in arrays_of_one_kind.members())
     for text in controller.texts():
-        if fault_of(text.value):
+        if first_fault(text.value):
             continue
         for name in sorted(parse(text.value).names() - defined):
             if name.startswith("array."):

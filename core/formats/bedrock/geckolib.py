@@ -9,7 +9,7 @@ from ...report import codes
 from ...report.findings import Finding, Report
 from ...report.templates import listed
 from .animation.write import CHANNELS
-from .merge import GEOMETRIES, MOLANG_FIELDS
+from .merge import GEOMETRY_FIELD, MOLANG_FIELDS
 
 _GEOMETRY_VERSIONS = ("1.12.0", "1.14.0", "1.21.0")
 _IGNORED_BONE_FIELDS = ("poly_mesh", "texture_meshes", "binding")
@@ -64,7 +64,7 @@ def check_geometries(document: Node) -> Iterator[Finding]:
     if version.value not in _GEOMETRY_VERSIONS:
         template = "GeckoLib knows only these versions of the geometry format: {versions}."
         yield version.finding(template, args={"versions": listed(_GEOMETRY_VERSIONS)})
-    for geometry in document[GEOMETRIES].items():
+    for geometry in document[GEOMETRY_FIELD].items():
         for bone in geometry["bones"].items():
             yield from _check_bone(bone)
 

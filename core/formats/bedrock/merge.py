@@ -17,7 +17,7 @@ from .animation.events import EVENT_FIELDS
 from .animation.write import CHANNELS
 from .geometry import bounds
 
-GEOMETRIES = "minecraft:geometry"
+GEOMETRY_FIELD = "minecraft:geometry"
 """The field of a geometry file that lists its geometries, from version 1.12 on."""
 MOLANG_FIELDS = ("anim_time_update", "blend_weight", "start_delay", "loop_delay")
 """The playback fields of a clip that hold Molang."""
@@ -31,7 +31,7 @@ CLIP_FIELDS = frozenset(
 """The fields of a clip that Blockrig models."""
 
 _TRACK_FIELDS = frozenset({*CHANNELS, "relative_to"})
-_MAIN_FIELDS = frozenset({GEOMETRIES, "animations", "animation", "header"})
+_MAIN_FIELDS = frozenset({GEOMETRY_FIELD, "animations", "animation", "header"})
 """Each of these marks one kind of file: a geometry, Bedrock clips, an Epic Fight clip or a manifest."""
 _LARGEST_DIFFERENCE = 0.01
 """The pixels or degrees by which two pivots or rest rotations may differ and still count as the same."""
@@ -47,10 +47,10 @@ def with_geometry(old: Json, geometry: Json, path: Path) -> Json:
     if any(key.startswith("geometry.") for key in old):
         template = "This file has geometry in the format of version 1.8 or 1.10, which Blockrig cannot add to."
         raise unreadable(path, template, remedy=_EXPORT_ELSEWHERE)
-    _require_kind(old, GEOMETRIES, path)
-    old_geometries = old.get(GEOMETRIES, [])
+    _require_kind(old, GEOMETRY_FIELD, path)
+    old_geometries = old.get(GEOMETRY_FIELD, [])
     if not isinstance(old_geometries, list):
-        raise unreadable(path, "This must be a list, or else no geometry can be added to it.", f"$.{GEOMETRIES}")
+        raise unreadable(path, "This must be a list, or else no geometry can be added to it.", f"$.{GEOMETRY_FIELD}")
 
     geometries = list(old_geometries)
     previous = find_geometry(old, geometry["description"]["identifier"])
@@ -62,7 +62,7 @@ def with_geometry(old: Json, geometry: Json, path: Path) -> Json:
     if len(geometries) > 1 or geometries[0].keys() != geometry.keys():
         # What Blockrig did not write may need the version that it came with.
         versions.append(version_of(old))
-    ours = {"format_version": ".".join(map(str, max(versions))), GEOMETRIES: geometries}
+    ours = {"format_version": ".".join(map(str, max(versions))), GEOMETRY_FIELD: geometries}
     return with_foreign_fields(ours, old, frozenset())
 
 
@@ -93,7 +93,7 @@ def _require_kind(old: Json, key: str, path: Path) -> None:
 def _merged_geometry(geometry: Json, previous: Json) -> Json:
     """Return `geometry` with the unknown fields of `previous`, and with visible bounds that enclose those of both."""
     description = with_foreign_fields(geometry["description"], previous["description"], frozenset())
-    description |= bounds.widest(description, previous["description"])
+    description |= bounds.enclosing_fields(description, previous["description"])
     old_bones = _bones_by_name(previous)
     bones = [with_foreign_fields(bone, old_bones.get(bone["name"].lower()), BONE_FIELDS) for bone in geometry["bones"]]
     return with_foreign_fields(geometry | {"description": description, "bones": bones}, previous, frozenset())
@@ -138,14 +138,14 @@ def version_of(document: Json) -> tuple[int, ...]:
 
 def find_geometry(document: Json, identifier: str) -> Json | None:
     """Return the file's first geometry with this identifier in any case, or None if it has none."""
-    for geometry in _objects(document.get(GEOMETRIES)):
+    for geometry in _objects(document.get(GEOMETRY_FIELD)):
         description = geometry.get("description")
         if isinstance(description, dict) and str(description.get("identifier")).lower() == identifier.lower():
             return geometry
     return None
 
 
-def disagreements(outline: list[Json], geometry: Json, animated: set[str], file: Path) -> Iterator[Finding]:
+def mismatch_findings(outline: list[Json], geometry: Json, animated: set[str], file: Path) -> Iterator[Finding]:
     """Yield an error for each animated bone, and each bone above one, that the geometry in `file` has differently."""
     needed = {name.lower() for name in animated}
     for bone in reversed(outline):
@@ -170,7 +170,7 @@ def disagreements(outline: list[Json], geometry: Json, animated: set[str], file:
         yield codes.GEOMETRY_MISMATCH(template, args={"bone": name}, bone=name, file=str(file))
 
 
-def bones_turned_anew(outline: list[Json], geometry: Json) -> set[str]:
+def bones_with_changed_axes(outline: list[Json], geometry: Json) -> set[str]:
     """Return the lower-case names of the bones that have another rest rotation in `geometry`, and of all below them."""
     theirs = _bones_by_name(geometry)
     changed: set[str] = set()

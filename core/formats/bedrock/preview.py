@@ -11,7 +11,7 @@ from ... import names
 from ...files import file_tree, json_read
 from ...files.json_node import Node
 from ...linalg.arrays import Flags, Floats, floats
-from ...molang.preview import Preview
+from ...molang.preview import PreviewEntity
 from ...render.contact_sheet import PreviewModel
 from ...render.rasterizer import TexturedTriangles
 from ...report import codes
@@ -20,10 +20,10 @@ from ..source import Input, PreviewRequest
 from .animation.read import read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
-from .geometry.read import Entry, FileGeometry, entries_of, read_geometry, require_within_limits
-from .geometry.texels import template_for
-from .geometry.triangles import Figure, shown_length
-from .merge import GEOMETRIES
+from .geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry, require_within_limits
+from .geometry.texels import template_texture
+from .geometry.triangles import TriangleModel, shown_length
+from .merge import GEOMETRY_FIELD
 from .pack.read import PackStack, layer_of, pack_around, script_of
 
 _HEADING = 50
@@ -40,9 +40,9 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
         # The other files were not asked for, so their faults are not reported.
         packs = PackStack([_files_around(source.path)], Report())
     own_clips = dict(document["animations"].members())
-    for entry in entries_of(document):
+    for entry in geometry_entries(document):
         require_within_limits([entry])
-    with packs.explaining():
+    with packs.explaining_errors():
         description = _choose_entity(source, request, packs)
         entry = _choose_geometry(source, request.geometry, description, packs)
         description = description or _entity_that_names(packs, "geometry", {entry.identifier.lower()}, source.path)
@@ -53,7 +53,7 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     clip_named = cache(lambda name: read_clip(name, clips[name]))
 
     is_attachable = ROOTS["attachables"] in description.path
-    figure = _attached_figure(geometry) if is_attachable else Figure(geometry)
+    figure = _attached_figure(geometry) if is_attachable else TriangleModel(geometry)
     texture = _main_texture(source.path, request, packs, description, geometry, report)
     if request.texture or default_first(description["textures"]):
         instance_textures = {}
@@ -62,7 +62,7 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     textures = _textures_by_triangles(figure, texture, instance_textures)
     _report_texture_meshes(geometry, report)
     holder = [_holder()] if is_attachable else []
-    molang = Preview(script=script_of(description["scripts"], report))
+    molang = PreviewEntity(script=script_of(description["scripts"], report))
 
     def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
         triangles = figure.triangles(clip_named(clip) if clip else None, time, molang)
@@ -101,7 +101,7 @@ def _choose_entity(source: Input, request: PreviewRequest, packs: PackStack) -> 
     if request.entity or (source.is_tree and not request.geometry and packs.entities):
         return packs.entities[names.pick("entity", request.entity, packs.entities, source.path)]
     clip_names = {name.lower() for name, _ in document["animations"].members()}
-    if clip_names and not request.geometry and not list(entries_of(document)):
+    if clip_names and not request.geometry and not list(geometry_entries(document)):
         return _entity_that_names(packs, "animations", clip_names, source.path)
     for root in ROOTS.values():
         if document[root]:
@@ -118,7 +118,7 @@ def _entity_that_names(packs: PackStack, table: str, lower_case_names: set[str],
     return Node(None, path)
 
 
-def _choose_geometry(source: Input, wanted: str | None, description: Node, packs: PackStack) -> Entry:
+def _choose_geometry(source: Input, wanted: str | None, description: Node, packs: PackStack) -> GeometryEntry:
     """Return the geometry to draw. `wanted` may also be one of the entity's short names for a geometry."""
     if description:
         identifiers = default_first(description["geometry"])
@@ -129,7 +129,7 @@ def _choose_geometry(source: Input, wanted: str | None, description: Node, packs
                 description["geometry"].finding(template, codes.MISSING_GEOMETRY, args={"name": wanted})
             )
 
-    entries = {entry.identifier: entry for entry in entries_of(source.document)}
+    entries = {entry.identifier: entry for entry in geometry_entries(source.document)}
     if not entries:
         entries = {entry.identifier: entry for entry in packs.geometries.values()}
     if not (source.is_tree or wanted):
@@ -154,13 +154,13 @@ def _clips_named_after(geometry_identifier: str, packs: PackStack) -> dict[str, 
     return clips
 
 
-def _attached_figure(geometry: FileGeometry) -> Figure:
+def _attached_figure(geometry: FileGeometry) -> TriangleModel:
     """Return the figure of an attachable, whose bones hang on a humanoid at rest."""
     bones = [
         {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "binding": bone.binding}
         for bone in geometry.bones
     ]
-    return Figure(geometry, humanoid.hooks(bones, humanoid.PIVOTS))
+    return TriangleModel(geometry, humanoid.hooks(bones, humanoid.PIVOTS))
 
 
 def _main_texture(
@@ -187,11 +187,11 @@ def _main_texture(
     args = {"geometry": geometry.identifier}
     remedy = "Name an image with --texture."
     report.add(codes.NOT_DRAWN(template, args=args, remedy=remedy, file=str(request.texture or path)))
-    return template_for(geometry)
+    return template_texture(geometry)
 
 
 def _instance_textures(
-    request: PreviewRequest, packs: PackStack, geometry: FileGeometry, figure: Figure
+    request: PreviewRequest, packs: PackStack, geometry: FileGeometry, figure: TriangleModel
 ) -> dict[str, Floats]:
     """Return the pictures of a block's material instances, from the files that are named <model>_<instance>."""
     model_name = geometry.identifier.removeprefix("geometry.")
@@ -205,7 +205,7 @@ def _instance_textures(
 
 
 def _textures_by_triangles(
-    figure: Figure, main_texture: Floats, instance_textures: dict[str, Floats]
+    figure: TriangleModel, main_texture: Floats, instance_textures: dict[str, Floats]
 ) -> list[tuple[Flags, Floats]]:
     """Return each picture after a mask, of shape (triangles,), of the triangles that it covers."""
     textures = []
@@ -229,6 +229,6 @@ def _holder() -> TexturedTriangles:
     """Return the grey humanoid that holds or wears an attachable."""
     cubes = [{"origin": list(origin), "size": list(size)} for origin, size, _ in humanoid.limbs().values()]
     geometry = {"description": {"identifier": "geometry.holder"}, "bones": [{"name": "holder", "cubes": cubes}]}
-    (entry,) = entries_of(Node({GEOMETRIES: [geometry]}, json_read.NOWHERE))
-    figure = Figure(read_geometry(entry, lambda _: None, Report()))
+    (entry,) = geometry_entries(Node({GEOMETRY_FIELD: [geometry]}, json_read.NOWHERE))
+    figure = TriangleModel(read_geometry(entry, lambda _: None, Report()))
     return TexturedTriangles(figure.triangles(), figure.uvs, _HOLDER_TEXTURE)

@@ -15,8 +15,8 @@ from ..source import Certainty, CheckRequest, Input, Match, PreviewRequest, Sour
 from . import check, geckolib, preview
 from .dialects import BEDROCK, DIALECTS, GECKOLIB
 from .entity.definition import ROOTS
-from .merge import GEOMETRIES
-from .pack.check_references import References
+from .merge import GEOMETRY_FIELD
+from .pack.check_references import ReferenceCheck
 from .pack.manifests import MANIFEST
 from .pack.read import PackStack, layer_of, pack_around
 
@@ -97,7 +97,7 @@ def _in_geckolib_folder(file: Path) -> bool:
 
 
 def _has_geometry(document: Node) -> bool:
-    return bool(document[GEOMETRIES]) or any(key.startswith("geometry.") for key, _ in document.members())
+    return bool(document[GEOMETRY_FIELD]) or any(key.startswith("geometry.") for key, _ in document.members())
 
 
 def _target_of(document: Node) -> str | None:
@@ -180,4 +180,4 @@ def _check_packs_in(root: Input) -> Iterator[Finding]:
 
 def _check_references(pack: file_tree.Tree) -> list[Finding]:
     # The files that cannot be read have been reported one by one, so this report is dropped.
-    return list(References(PackStack([pack], Report())).findings())
+    return list(ReferenceCheck(PackStack([pack], Report())).findings())

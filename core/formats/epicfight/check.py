@@ -18,7 +18,7 @@ from ...report.templates import by_count, listed
 from ...targets import Feature
 from . import read
 from .animation import layers, parse_constructor, properties
-from .animation.constructor import INERT_IN_TIEDUP
+from .animation.constructor import COMBAT_CLASS
 from .animation.parse_constructor import Value
 from .choices import COLLIDERS
 from .dialects import EPIC_FIGHT, TIEDUP, Dialect
@@ -26,7 +26,7 @@ from .model.armature import MOST_JOINTS
 from .model.biped import BIPED, COORD
 from .model.cloth import MOST_STRANDS
 from .pack import tiedup_items
-from .pack.read import JavaPack, Place, place_of
+from .pack.read import JavaPack, PackLocation, location_of
 
 _EPIC_FIGHT_CREATURES = (
     *("biped", "skeleton", "piglin", "creeper", "enderman", "spider"),
@@ -54,7 +54,7 @@ def dialect_of_class(class_name: str) -> Dialect:
 
 def check_file(document: Node, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
     """Yield the findings of one file. Its keys and its place in `pack` tell what kind of file it is."""
-    place = place_of(document.file)
+    place = location_of(document.file)
     kind = place.kind if place else ""
     if place and not names.is_game_id(place.identifier):
         template = 'The path of this file gives it the id "{id}", which the game does not allow.'
@@ -128,7 +128,7 @@ def _command_of(clip: Node) -> Value | None:
         raise BlockrigError(node.finding(template, codes.BAD_CONSTRUCTOR, args={"reason": error})) from error
 
 
-def _dialect_of(command: Value | None, pack: JavaPack, place: Place | None) -> Dialect:
+def _dialect_of(command: Value | None, pack: JavaPack, place: PackLocation | None) -> Dialect:
     """Return the dialect that a clip is written in. Without a constructor, that is a guess from its pack."""
     if command:
         return dialect_of_class(command.type)
@@ -144,7 +144,9 @@ def _joints_of(command: Value | None, pack: JavaPack) -> list[str]:
     return pack.joints_of(next(iter(command.texts_of("Armature")), ""))
 
 
-def _check_clip(document: Node, place: Place | None, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
+def _check_clip(
+    document: Node, place: PackLocation | None, pack: JavaPack, wanted: Dialect | None
+) -> Iterator[Finding]:
     command = _command_of(document)
     dialect = _dialect_of(command, pack, place)
     joints = _joints_of(command, pack)
@@ -160,11 +162,11 @@ def _check_clip(document: Node, place: Place | None, pack: JavaPack, wanted: Dia
     if not any(time.number() > 0 for track in document["animation"].items() for time in track["time"].items()):
         template = "This clip has no key after the time 0, so it has no length, and the game cannot loop it."
         yield document["animation"].finding(template, codes.ODD_FILE, remedy="Repeat the pose in a later key.")
-    yield from properties.findings(document["properties"], wanted or dialect, joints or BIPED)
+    yield from properties.property_findings(document["properties"], wanted or dialect, joints or BIPED)
 
 
 def _check_command(
-    node: Node, command: Value, place: Place | None, pack: JavaPack, wanted: Dialect | None
+    node: Node, command: Value, place: PackLocation | None, pack: JavaPack, wanted: Dialect | None
 ) -> Iterator[Finding]:
     identifier = next(iter(command.texts_of("String")), "")
     if not names.is_game_id(identifier):
@@ -178,7 +180,7 @@ def _check_command(
     dialect = dialect_of_class(command.type)
     yield from parse_constructor.command_findings(node, command, dialect)
     reader = wanted or dialect
-    is_inert_attack = not dialect.target.has(Feature.ATTACKS) and INERT_IN_TIEDUP.search(command.type)
+    is_inert_attack = not dialect.target.has(Feature.ATTACKS) and COMBAT_CLASS.search(command.type)
     if reader.class_package != dialect.class_package or is_inert_attack:
         template = "The class {java_class} does nothing in {target}."
         args = {"java_class": command.type, "target": reader.target.label}
@@ -252,7 +254,7 @@ def _check_keys(track: Node, name: str) -> Iterator[Finding]:
             key.numbers(16)
 
 
-def _check_sub_file(document: Node, place: Place, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
+def _check_sub_file(document: Node, place: PackLocation, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
     """Check a clip's layer file or its first-person file."""
     yield from _check_reference(document, pack, "clip", place.identifier)
     try:
@@ -313,13 +315,13 @@ def _check_mesh(document: Node) -> Iterator[Finding]:
 
 def _check_cloth(piece: Node, vertex_count: int) -> Iterator[Finding]:
     weights = piece["weights"]["array"].items()
-    particles = read.indices(piece["particles"], 2, [vertex_count, len(weights)])
+    particles = read.read_indices(piece["particles"], 2, [vertex_count, len(weights)])
     if all(weights[index].number() != 0 for index in set(particles[:, 1].tolist())):
         template = "No particle of this cloth has the weight 0, so nothing pins it to the body."
         remedy = "Give at least one particle the weight 0, or export the cloth again."
         yield piece["weights"].finding(template, codes.CLOTH_NOT_PINNED, remedy=remedy)
     for constraint in piece["constraints"].items():
-        read.indices(constraint, 1, [vertex_count])
+        read.read_indices(constraint, 1, [vertex_count])
         if constraint["type"].text().lower() not in _CLOTH_CONSTRAINTS:
             template = "This must be one of {types}, but it is {found}."
             raise constraint["type"].invalid(template, args={"types": listed(_CLOTH_CONSTRAINTS)})

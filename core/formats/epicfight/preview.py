@@ -19,7 +19,7 @@ from ...render.rasterizer import TexturedTriangles
 from ...report.findings import Report
 from ..source import Input, PreviewRequest
 from . import read
-from .animation.player import key_planes
+from .animation.player import track_transforms
 from .check import is_clip
 from .model import body
 from .model.biped import BIPED, COORD, BipedJoint
@@ -52,7 +52,7 @@ class _Player:
         self._skin = skin
         self._clips = clips
         self._report = report
-        self._inverse_rest = np.linalg.inv(skeleton.frames)
+        self._inverse_rest = np.linalg.inv(skeleton.rest_matrices)
         self._tracks_by_clip: dict[str, dict[str, tuple[Floats, Floats]]] = {}
 
     def posed(self, clip: str | None, time: float) -> list[TexturedTriangles]:
@@ -61,8 +61,8 @@ class _Player:
         local_poses = transform_stack.identities(len(skeleton.joints), 1)
         if clip:
             for name, (times, transforms) in self._tracks_of(clip).items():
-                local_poses[:, :, [skeleton.names.index(name)]] = key_planes(times, transforms, floats([time]))
-        joint_matrices = transform_stack.as_matrices(skeleton.posed(local_poses))[0] @ self._inverse_rest
+                local_poses[:, :, [skeleton.names.index(name)]] = track_transforms(times, transforms, floats([time]))
+        joint_matrices = transform_stack.as_matrices(skeleton.poses_from_bases(local_poses))[0] @ self._inverse_rest
 
         skin = self._skin
         rest_corners = skin.surface.triangles.reshape(-1, 3)
@@ -106,7 +106,7 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
             for clip_name, clip in clips.items()
             if (pack.joints_of(armature_ids[clip_name]) or list(BIPED)) == _joint_order(model)
         }
-    report.add(*pack.passed_over)
+    report.add(*pack.read_warnings)
 
     skeleton = _skeleton_of(model, report)
     skin = _skin_of_mesh(model, skeleton, request, pack) if model["vertices"] else _skin_of_boxes(skeleton)
@@ -173,7 +173,7 @@ def _skin_of_boxes(skeleton: Skeleton) -> _Skin:
     """Return a stand-in for a missing mesh: the biped's body, or else a small box on each joint."""
     if set(skeleton.names) >= set(BIPED):
         boxes = list(body.boxes())
-        texture = painted_boxes.painted(boxes, body.TEXTURE_SIZE)
+        texture = painted_boxes.paint_texture(boxes, body.TEXTURE_SIZE)
     else:
         boxes = [_box_on(joint) for joint in skeleton.joints]
         texture = _PLAIN_TEXTURE
@@ -183,7 +183,7 @@ def _skin_of_boxes(skeleton: Skeleton) -> _Skin:
 
 
 def _box_on(joint: Joint) -> painted_boxes.Box:
-    x, y, z = (transformed(joint.frame, _JOINT_BOX_CENTRE) * PIXELS_PER_BLOCK).tolist()
+    x, y, z = (transformed(joint.rest_matrix, _JOINT_BOX_CENTRE) * PIXELS_PER_BLOCK).tolist()
     return painted_boxes.Box(joint.name, joint.name, (x, y, z), (2, 2, 2), (0, 0), 0)
 
 

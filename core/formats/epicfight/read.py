@@ -92,11 +92,6 @@ class Constructor:
     loops: bool
     input_lock: float | None
 
-    @property
-    def is_tiedup(self) -> bool:
-        """Return whether the command names one of TiedUp's classes."""
-        return self.dialect is TIEDUP
-
 
 def read_constructor(node: Node) -> Constructor:
     """Return the settings in an `invocation_command`. Raise `BlockrigError` if it is malformed or has no id."""
@@ -158,22 +153,22 @@ def read_joints(armature: Node, report: Report) -> list[FileJoint]:
     return list(joints.values())
 
 
-def strays_of_armature(armature: Node) -> Iterator[Node]:
+def unknown_armature_fields(armature: Node) -> Iterator[Node]:
     """Yield the fields of an armature and its joints that Blockrig does not know."""
-    yield from armature.strays(("joints", "hierarchy", "armature_format"))
+    yield from armature.unknown_members(("joints", "hierarchy", "armature_format"))
     pending = armature["hierarchy"].items()
     while pending:
         joint = pending.pop()
-        yield from joint.strays(("name", "transform", "children"))
-        yield from joint["transform"].strays(_KEY_FIELDS)
+        yield from joint.unknown_members(("name", "transform", "children"))
+        yield from joint["transform"].unknown_members(_KEY_FIELDS)
         pending += joint["children"].items()
 
 
-def strays_of_keys(clip: Node) -> Iterator[Node]:
+def unknown_key_fields(clip: Node) -> Iterator[Node]:
     """Yield the fields of a clip's keys that Blockrig does not know."""
     for track in clip["animation"].items():
         for key in track["transform"].items():
-            yield from key.strays(_KEY_FIELDS)
+            yield from key.unknown_members(_KEY_FIELDS)
 
 
 def joint_order(armature: Node) -> list[str]:
@@ -276,10 +271,10 @@ def _rest_matrix_for_keys(document: Node, name: str, first_track: str, skeleton:
     joint = skeleton.names.index(name)
     parent = skeleton.parents[joint]
     if parent != NO_PARENT and skeleton.names[parent] != COORD:
-        return np.asarray(skeleton.rest[joint])
+        return np.asarray(skeleton.local_rest_matrices[joint])
 
     # The game converts only the first track into its own axes. A root that follows Coord is in those axes already.
-    frame: Floats = skeleton.frames[joint]
+    frame: Floats = skeleton.rest_matrices[joint]
     if name in (COORD, first_track):
         return frame
     if first_track == COORD:
@@ -305,7 +300,7 @@ def read_mesh(vertices: Node, joint_count: int) -> FileMesh:
     # A corner is an index into each of those three tables, and a triangle is three corners.
     limits = [len(positions), len(uvs), len(normals)] * 3
     blocks = dict(vertices["parts"].members()) or {UNGROUPED: vertices["indices"]}
-    corners_by_part = {name: indices(block, len(limits), limits).reshape(-1, 3) for name, block in blocks.items()}
+    corners_by_part = {name: read_indices(block, len(limits), limits).reshape(-1, 3) for name, block in blocks.items()}
     corners = np.concatenate(list(corners_by_part.values()))
     return FileMesh(
         positions=positions,
@@ -320,8 +315,8 @@ def read_mesh(vertices: Node, joint_count: int) -> FileMesh:
 def _read_influences(vertices: Node, vertex_count: int, joint_count: int) -> list[tuple[int, int, float]]:
     """Return the vertex, the joint index and the weight of each influence."""
     weight_pool = _table(vertices["weights"], 1)[:, 0]
-    influences = indices(vertices["vindices"], 2, [joint_count, len(weight_pool)])
-    counts = indices(vertices["vcounts"], 1, [len(influences) + 1])[:, 0]
+    influences = read_indices(vertices["vindices"], 2, [joint_count, len(weight_pool)])
+    counts = read_indices(vertices["vcounts"], 1, [len(influences) + 1])[:, 0]
     if len(counts) not in (0, vertex_count) or counts.sum() != len(influences):
         template = 'There must be one count for each position, and they must add up to the pairs in "vindices".'
         raise BlockrigError(vertices["vcounts"].finding(template))
@@ -338,7 +333,7 @@ def read_pins(vertices: Node, count: int) -> Floats | None:
     pins = np.full(count, np.nan)
     for _, piece in vertices["cloth_info"].members():
         weight_pool = _table(piece["weights"], 1)[:, 0]
-        particles = indices(piece["particles"], 2, [count, len(weight_pool)])
+        particles = read_indices(piece["particles"], 2, [count, len(weight_pool)])
         pins[particles[:, 0]] = 1 - weight_pool[particles[:, 1]]
     if not count or np.isnan(pins).any():
         return None
@@ -355,7 +350,7 @@ def _table(block: Node, width: int) -> Floats:
     return floats(numbers).reshape(-1, width)
 
 
-def indices(block: Node, width: int, limits: list[int]) -> Ints:
+def read_indices(block: Node, width: int, limits: list[int]) -> Ints:
     """Return the indices in a block's `array`, of shape (rows, width). Each column must stay below its limit."""
     table = _table(block, width)
     wrong = np.flatnonzero((table < 0) | (table >= limits) | (table != table.round()))

@@ -43,7 +43,7 @@ class ClipClass(StrEnum):
         return self not in (ClipClass.STATIC, ClipClass.MOVEMENT, ClipClass.HIT)
 
 
-PHASE_MARKS = ("start", "antic", "pre_delay", "contact", "recovery", "end")
+PHASE_TIMES = ("start", "antic", "pre_delay", "contact", "recovery", "end")
 """The mod's names for the six times of an attack phase, in order. The hit lasts from "pre_delay" to "contact"."""
 
 
@@ -51,7 +51,7 @@ PHASE_MARKS = ("start", "antic", "pre_delay", "contact", "recovery", "end")
 class Phase:
     """One hit of an attack."""
 
-    markers: tuple[str, ...] = ("",) * len(PHASE_MARKS)
+    markers: tuple[str, ...] = ("",) * len(PHASE_TIMES)
     """The marker for each of the six times of a phase."""
     hand: str = "MAIN_HAND"
     joint: str = ""

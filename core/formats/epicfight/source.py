@@ -16,7 +16,7 @@ from . import check, preview
 from .animation.add_constructor import with_constructor
 from .check import dialect_of_class, is_clip
 from .dialects import DIALECTS, EPIC_FIGHT, TIEDUP
-from .pack.read import JavaPack, Place, place_of
+from .pack.read import JavaPack, PackLocation, location_of
 
 _FAMILY = EPIC_FIGHT.target.family
 _TIEDUP_KINDS = ("item", "motion")
@@ -32,7 +32,7 @@ class EpicFightSource(Source):
         if candidate.is_tree:
             return _identify_pack(candidate)
         document = candidate.document
-        place = place_of(candidate.path)
+        place = location_of(candidate.path)
         if _has_model_or_clip(document) or (place and place.kind in _OWN_KINDS):
             return Match(candidate, _FAMILY, _target_of(document, place))
         return None
@@ -71,7 +71,7 @@ def _has_model_or_clip(document: Node) -> bool:
     return bool(is_clip(document) or document["armature"] or document["vertices"])
 
 
-def _target_of(document: Node, place: Place | None) -> str | None:
+def _target_of(document: Node, place: PackLocation | None) -> str | None:
     """Return the id of the target that a file was made for, or None if it suits both."""
     with suppress(BlockrigError):
         if command := document["constructor"]["invocation_command"].text(""):
@@ -113,14 +113,14 @@ def _first_clip_names_tiedup(pack: JavaPack) -> bool:
         return False
 
 
-def _place_of_folder(folder: Path) -> Place | None:
+def _place_of_folder(folder: Path) -> PackLocation | None:
     """Return the place that a JSON file would have in this folder."""
-    return place_of(folder / "any.json")
+    return location_of(folder / "any.json")
 
 
 def _whole_pack(root: Input) -> JavaPack:
     """Return the pack that `root` is a part of, or else the files in `root` as a pack."""
-    place = _place_of_folder(root.path) if root.path.is_dir() else place_of(root.path)
+    place = _place_of_folder(root.path) if root.path.is_dir() else location_of(root.path)
     if place:
         return JavaPack(file_tree.files_of(place.root, ("assets", "data")))
     return JavaPack(root.tree)

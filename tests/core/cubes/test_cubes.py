@@ -8,7 +8,7 @@ import pytest
 from blockrig.core.cubes import minecraft_space, orientation, unwrap, uv
 from blockrig.core.cubes.classify import find_shapes
 from blockrig.core.cubes.cuboids import WholeCuboid, find_all_cuboids, find_cuboids
-from blockrig.core.cubes.unwrap_input import Canvases
+from blockrig.core.cubes.unwrap_input import UnwrapInput
 from blockrig.core.formats.bedrock.geometry import write_cubes
 from blockrig.core.model.model import Bone, Mesh, Model, Part
 from blockrig.core.report.findings import Report
@@ -23,7 +23,7 @@ TRIANGLES = [[2, 1, 0], [3, 2, 0]]
 def box(origin=(0, 0, 0), size=(2, 4, 6), angles=(0, 0, 0), mirror=False, without=(), cut=QUAD):
     """Return a part with one box, given as in a file, that rotates about (0, 0, 0) and has a box UV at (3, 5)."""
     size = np.array(size, dtype=float)
-    matrix = minecraft_space.turned_about(np.zeros(3), np.array(angles, dtype=float))
+    matrix = minecraft_space.rotation_about(np.zeros(3), np.array(angles, dtype=float))
     positions = minecraft_space.to_blender(np.array(CORNERS) * size + origin) @ matrix[:3, :3].T
     vertices = []
     uvs = []
@@ -94,8 +94,8 @@ def test_faces_beside_a_cuboid_are_counted(count, words):
 def test_a_mirror_image_shares_texels_only_if_asked_to(share_mirrored):
     parts = [box(origin=(4, 0, 0)), box(origin=(-6, 0, 0))]
     cuboids = [found[0] for found, _ in find_all_cuboids([part.mesh for part in parts])]
-    style = unwrap.Style(share_mirrored=share_mirrored)
-    layout = unwrap.unwrap(Canvases(cuboids, parts, TEXTURE), [{}, {}], style, TEXTURE, [], None)
+    style = unwrap.UnwrapOptions(share_mirrored=share_mirrored)
+    layout = unwrap.unwrap(UnwrapInput(cuboids, parts, TEXTURE), [{}, {}], style, TEXTURE, [], None)
     texels_of_one_box = 2 * (2 * 4 + 4 * 6 + 2 * 6)
     assert layout.picture[..., 3].sum() == texels_of_one_box * (1 if share_mirrored else 2)
     north_widths = layout.rectangles[:, 0, 2].tolist()

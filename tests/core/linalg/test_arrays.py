@@ -32,17 +32,17 @@ def test_rounded_numbers_are_short_in_json():
 
 
 @pytest.mark.parametrize("mode", easing.MODES)
-@pytest.mark.parametrize("shape", easing.MOLANG)
+@pytest.mark.parametrize("shape", easing.MOLANG_CURVES)
 def test_molangs_curves_run_from_zero_to_one(shape, mode):
-    assert [easing.eased(easing.MOLANG[shape], mode, t) for t in (0, 1)] == pytest.approx([0, 1])
+    assert [easing.eased(easing.MOLANG_CURVES[shape], mode, t) for t in (0, 1)] == pytest.approx([0, 1])
 
 
 def test_the_modes_of_a_quadratic_curve():
-    assert [easing.eased(easing.PLAIN["quad"], mode, 0.75) for mode in easing.MODES] == [0.5625, 0.9375, 0.875]
+    assert [easing.eased(easing.COMMON_CURVES["quad"], mode, 0.75) for mode in easing.MODES] == [0.5625, 0.9375, 0.875]
 
 
 def test_back_overshoots_by_a_tenth():
-    assert min(map(easing.MOLANG["back"], np.linspace(0, 1, 1000))) == pytest.approx(-0.1, abs=1e-5)
+    assert min(map(easing.MOLANG_CURVES["back"], np.linspace(0, 1, 1000))) == pytest.approx(-0.1, abs=1e-5)
 
 
 def test_geckolibs_curves_take_their_argument():

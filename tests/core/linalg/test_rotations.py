@@ -66,10 +66,10 @@ def test_the_nearest_rotation_drops_a_distortion(distortion):
 
 def test_a_box_that_is_turned_by_100_degrees_is_one_that_is_turned_by_10():
     axes = turned(Z, 100)[:3, :3]
-    choices = rotations.by_smallest_turn(axes)
+    choices = rotations.box_orientations(axes)
     assert len(np.unique(choices.round(6), axis=0)) == 24
     assert_allclose(choices[0], turned(Z, 10)[:3, :3], atol=1e-12)
-    assert_allclose(axes @ rotations.straightening(axes[None])[0], choices[0], atol=1e-12)
+    assert_allclose(axes @ rotations.straightening_rotations(axes[None])[0], choices[0], atol=1e-12)
 
 
 def test_compose_scales_first_and_translates_last():

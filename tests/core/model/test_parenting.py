@@ -26,10 +26,10 @@ MESH = Mesh(np.array([[1, 2.4, 0], [1, 2.6, 0]]), np.zeros(0, dtype=int), np.zer
 )
 def test_the_parent_comes_first_then_the_weights_then_the_distance(parent, weights, expected):
     part = Part("cube", MESH, np.eye(4), parent, None if weights is None else np.array(weights))
-    assert parenting.bone_for(limb(3), part, np.arange(2)) == expected
+    assert parenting.choose_bone(limb(3), part, np.arange(2)) == expected
 
 
 def test_a_deform_bone_is_preferred_to_a_nearer_control_bone():
     model = limb(3)
     model = replace(model, bones=(*model.bones[:2], replace(model.bones[2], deform=False)))
-    assert parenting.bone_for(model, Part("cube", MESH, np.eye(4), None), np.arange(2)) == (1, False)
+    assert parenting.choose_bone(model, Part("cube", MESH, np.eye(4), None), np.arange(2)) == (1, False)

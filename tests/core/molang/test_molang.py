@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from blockrig.core.molang.evaluator import Scope
 from blockrig.core.molang.parser import MolangError, parse
-from blockrig.core.molang.preview import Preview
+from blockrig.core.molang.preview import PreviewEntity
 
 
 def value(text, this=0.0):
@@ -94,6 +94,6 @@ def test_any_text_gives_a_number_or_a_molang_error(tokens):
 
 
 def test_an_input_wins_over_the_script_and_the_clock_follows_its_update():
-    preview = Preview({"variable.b": "q.life_time * 2"}, "v.a = v.b + 1; v.b = 99;")
+    preview = PreviewEntity({"variable.b": "q.life_time * 2"}, "v.a = v.b + 1; v.b = 99;")
     scope = preview.scope_at(3.0, clock=parse("q.anim_time + q.delta_time * 4"))
     assert [scope.number(parse(name)) for name in ("v.a", "v.b", "q.anim_time")] == [7, 6, 12]

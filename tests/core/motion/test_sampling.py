@@ -7,13 +7,13 @@ import pytest
 
 from blockrig.core.model.clip import Clip
 from blockrig.core.motion import sampling
-from blockrig.core.motion.samples import Samples, Turns, stretches
+from blockrig.core.motion.samples import OwnChannels, Samples, batch_slices
 from support.array_rigs import X, clip_of, limb, moved, sample, turned
 
 
 def test_whole_frames_keys_and_the_moment_before_a_step_are_sampled():
     clip = Clip("a", "a", 0.5, 3.25, 20, key_frames=(-4, 1.5, 3, 9), step_frames=(3,), format_settings=None)
-    assert sampling.landmark_frames(clip) == pytest.approx([0.5, 1, 1.5, 2, 2.9995, 3, 3.25], abs=1e-6)
+    assert sampling.whole_and_key_frames(clip) == pytest.approx([0.5, 1, 1.5, 2, 2.9995, 3, 3.25], abs=1e-6)
 
 
 def test_straight_motion_gets_three_samples_a_frame():
@@ -61,14 +61,14 @@ def test_noise_stops_at_the_limit_on_samples():
 
 @pytest.mark.parametrize(("count", "joints", "first", "batches"), [(50, 1, 0, 1), (2500, 20, 0, 3), (250, 999, 40, 3)])
 def test_batches_cover_every_sample_once(count, joints, first, batches):
-    slices = stretches(count, joints, first)
+    slices = batch_slices(count, joints, first)
     assert len(slices) == batches
     assert [index for batch in slices for index in range(count)[batch]] == list(range(first, count))
 
 
 def numbered_samples(numbers, has_channels):
     values = np.array(numbers)
-    return Samples(values, values + 10, values + 20, Turns(values, values, values + 30) if has_channels else None)
+    return Samples(values, values + 10, values + 20, OwnChannels(values, values, values + 30) if has_channels else None)
 
 
 def test_joined_samples_are_in_the_given_order():

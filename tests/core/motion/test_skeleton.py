@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.testing import assert_allclose
 
-from blockrig.core.motion.samples import Turns
+from blockrig.core.motion.samples import OwnChannels
 from blockrig.core.motion.skeleton import ARMATURE_OBJECT, skeleton_of, with_ancestors
 from support.array_rigs import (
     REST,
@@ -47,7 +47,7 @@ def test_poses_follow_from_deformations_and_from_bases():
     model = limb(3, tilt=25)
     expected = as_stack([pose_of(model, BASES)])
     assert_allclose(whole_skeleton(model).poses(samples_of(model, [BASES])), expected, atol=1e-12)
-    assert_allclose(whole_skeleton(model).posed(as_stack([BASES])), expected, atol=1e-12)
+    assert_allclose(whole_skeleton(model).poses_from_bases(as_stack([BASES])), expected, atol=1e-12)
 
 
 def test_the_motion_of_a_left_out_bone_passes_to_its_child():
@@ -75,9 +75,9 @@ def test_a_child_keeps_its_pose_while_its_parent_is_scaled_to_zero():
 def test_the_bones_channels_give_the_same_local_pose_as_their_matrices():
     model = limb(2, tilt=25)
     basis = moved(x=0.5) @ turned(Z, 70) @ scaled(2, 2, 2)
-    axes = model.bones[1].frame[:3, :3]
+    axes = model.bones[1].rest_matrix[:3, :3]
     still = quaternion(X, 0)
-    channels = Turns(
+    channels = OwnChannels(
         np.transpose([[still, quaternion(axes @ Z, 70), still]]),
         np.transpose([[np.zeros(3), axes @ X / 2, np.zeros(3)]]),
         np.transpose([[np.ones(3), np.full(3, 2), np.ones(3)]]),

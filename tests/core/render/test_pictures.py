@@ -26,12 +26,12 @@ def square(y, colour):
 def test_the_nearest_opaque_surface_is_seen_in_any_order(front_colour, heading, seen):
     surfaces = [square(-0.1, front_colour), square(0.1, RED)]
     for ordered in (surfaces, surfaces[::-1]):
-        picture = rasterizer.icon(rasterizer.View(ordered, heading), 16)
+        picture = rasterizer.draw_icon(rasterizer.View(ordered, heading), 16)
         assert np.sign(picture[8, 8]).tolist() == list(seen)
 
 
 def test_the_diagonal_of_a_square_has_no_gaps():
-    picture = rasterizer.icon(rasterizer.View([square(0, RED)], 0), 32)
+    picture = rasterizer.draw_icon(rasterizer.View([square(0, RED)], 0), 32)
     assert picture[2:-2, :, 3].all()
 
 

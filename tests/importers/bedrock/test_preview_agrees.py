@@ -8,8 +8,8 @@ import pytest
 
 from blockrig.core.files.json_node import Node
 from blockrig.core.formats.bedrock.animation.read import read_clip
-from blockrig.core.formats.bedrock.geometry.read import entries_of, read_geometry
-from blockrig.core.formats.bedrock.geometry.triangles import Figure, shown_length
+from blockrig.core.formats.bedrock.geometry.read import geometry_entries, read_geometry
+from blockrig.core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
 from blockrig.core.report.findings import Report
 from support import scenes
 from support.files import MOB, animations, imported
@@ -55,8 +55,8 @@ def pixels_apart(first, second):
 @pytest.mark.parametrize("name", CLIPS)
 def test_import_and_preview_show_the_same_poses(tmp_path, name):
     armature, _ = imported(tmp_path, MOB, animations(a=CLIPS[name]))
-    (entry,) = entries_of(Node(MOB, Path("mob.geo.json")))
-    figure = Figure(read_geometry(entry, lambda _name: None, Report()))
+    (entry,) = geometry_entries(Node(MOB, Path("mob.geo.json")))
+    figure = TriangleModel(read_geometry(entry, lambda _name: None, Report()))
     clip = read_clip("animation.mob.a", Node(CLIPS[name], Path("mob.animation.json")))
 
     fps = bpy.context.scene.render.fps

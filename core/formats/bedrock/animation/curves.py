@@ -8,7 +8,7 @@ import numpy as np
 from ....files.json_node import Node
 from ....files.json_read import NOWHERE, Json
 from ....files.json_write import NumericKeys
-from ....linalg.arrays import Floats, flat_floats, floats, spans
+from ....linalg.arrays import Floats, flat_floats, floats, surrounding_keys
 from ....molang.channels import Channel
 from ....molang.parser import Tree
 
@@ -30,7 +30,7 @@ class LinearKeys:
             if len(self.times) == 1:
                 return self.post
             return floats([np.interp(times, self.times, component) for component in self.post])
-        before, after, fraction = spans(times, self.times)
+        before, after, fraction = surrounding_keys(times, self.times)
         start = self.post[:, before]
         values = start + (self.pre[:, after] - start) * fraction
         return np.where(times < self.times[0], self.pre[:, :1], values)

@@ -39,7 +39,7 @@ _EFFECT_SPACING = 1e-6
 """The seconds between effects that fire together, for a target that reads only one effect at a time stamp."""
 
 
-def playable(clip: BedrockClip, bone_names: list[str], dialect: Dialect, report: Report) -> BedrockClip:
+def with_supported_settings(clip: BedrockClip, bone_names: list[str], dialect: Dialect, report: Report) -> BedrockClip:
     """Return the clip without the playback settings that the target does not apply, and report faults in them."""
     settings = clip.format_settings
     for name in settings.relative_to_entity:

@@ -16,10 +16,10 @@ from ....files.json_read import Json
 from ....linalg import transform_stack
 from ....linalg.arrays import PIXELS_PER_BLOCK, Flags, Floats, floats
 from ....linalg.transform_stack import NO_PARENT
-from ....molang.channels import Channel, bad_molang
+from ....molang.channels import Channel, bad_molang_error
 from ....molang.evaluator import Scope
 from ....molang.parser import MolangError, Tree
-from ....molang.preview import Preview
+from ....molang.preview import PreviewEntity
 from ..entity.humanoid import BOUND_POINT
 from .curves import ClipCurves, LinearKeys, curves_of_written
 
@@ -139,7 +139,7 @@ def evaluate(clip: ClipCurves, bones: BoneTable, times: Floats, scope_at: ScopeA
         try:
             scope = scope_at(time, clip.clock) if has_molang else Scope({})
         except MolangError as error:
-            raise bad_molang(clip.node, error) from error
+            raise bad_molang_error(clip.node, error) from error
         for curve, this, output in remaining:
             output[:, column] = curve.value_at(time, scope, this)
     return values
@@ -156,13 +156,13 @@ def local_poses(bones: BoneTable, values: ChannelValues, dtype: Any = np.float64
     if dtype == np.float32:
         # An angle of many turns would lose its fraction in 32 bits, so the whole turns go first.
         angles = (angles - 360 * np.rint(angles / 360)).astype(np.float32)
-    linear = minecraft_space.matrix_planes(angles)
+    linear = minecraft_space.to_matrix_stack(angles)
     if values.relative_to_entity.any():
         _undo_ancestor_rotations(linear, bones.parents, values.relative_to_entity)
     if (values.scale != 1).any():
         linear *= values.scale[_BLENDER_AXES]
     position = bones.offsets.T[..., None] + values.position
-    return transform_stack.composed(position[_BLENDER_AXES] / PIXELS_PER_BLOCK, linear, dtype)
+    return transform_stack.from_parts(position[_BLENDER_AXES] / PIXELS_PER_BLOCK, linear, dtype)
 
 
 def _undo_ancestor_rotations(rotations: Floats, parents: list[int], relative_to_entity: Flags) -> None:
@@ -186,5 +186,5 @@ class ClipPlayer:
 
     def poses(self, times: Floats) -> Floats:
         """Return the bones' transforms in model space, as a float32 transform stack of shape (3, 4, bones, times)."""
-        values = evaluate(self._curves, self._bones, times, Preview().scope_at)
-        return transform_stack.chain(local_poses(self._bones, values, np.float32), self._bones.parents)
+        values = evaluate(self._curves, self._bones, times, PreviewEntity().scope_at)
+        return transform_stack.to_model_space(local_poses(self._bones, values, np.float32), self._bones.parents)

@@ -10,7 +10,7 @@ from ....model.clip import Loop
 from ....molang.channels import Channel, read_channel, read_molang
 from ....molang.parser import Tree
 from ....report.findings import BlockrigError
-from ..merge import CLIP_FIELDS, GEOMETRIES, MOLANG_FIELDS
+from ..merge import CLIP_FIELDS, GEOMETRY_FIELD, MOLANG_FIELDS
 from .curves import ClipCurves, curve_of
 from .events import EVENT_FIELDS
 from .settings import Event, EventKind
@@ -48,7 +48,7 @@ class FileClip:
     """The text of those of `anim_time_update`, `blend_weight`, `start_delay` and `loop_delay` that the clip has."""
     foreign: Json
     """The clip's fields that Blockrig does not model."""
-    of_file: Json = field(default_factory=dict)
+    file_fields: Json = field(default_factory=dict)
     """The fields at the top of the clip's file that Blockrig does not model."""
 
     @cached_property
@@ -88,9 +88,9 @@ class FileClip:
 
 def read_clips(document: Node) -> list[FileClip]:
     """Return every clip of an animation file. A malformed clip raises `BlockrigError`."""
-    file_fields = document.without(("format_version", "animations", GEOMETRIES))
+    file_fields = document.without(("format_version", "animations", GEOMETRY_FIELD))
     clips = [read_clip(identifier, node) for identifier, node in document["animations"].members()]
-    return [replace(clip, of_file=file_fields) for clip in clips]
+    return [replace(clip, file_fields=file_fields) for clip in clips]
 
 
 def read_clip(identifier: str, clip: Node) -> FileClip:

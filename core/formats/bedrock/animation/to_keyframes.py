@@ -15,9 +15,9 @@ from ....linalg import easing, transform_stack
 from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, floats, transposed
 from ....model.clip import Clip
 from ....model.model import Model
-from ....molang.channels import PROPERTIES, Channel, Key
+from ....molang.channels import POSE_BONE_PROPERTIES, Channel, Key
 from ....molang.evaluator import Scope
-from ....molang.preview import Preview
+from ....molang.preview import PreviewEntity
 from ....motion.blender_keys import STEP_FRAMES, BoneKeys, Keyframes, fit_keyframes
 from ....motion.skeleton import Skeleton, skeleton_of
 from ....report.findings import Report
@@ -25,7 +25,7 @@ from ..geometry.write import bone_outline
 from .player import BoneTable, evaluate, local_poses
 from .read import BoneTrack, FileClip
 
-_SWAP_Y_AND_Z = minecraft_space.swapped(np.eye(3))
+_SWAP_Y_AND_Z = minecraft_space.swap_yz(np.eye(3))
 _SMALLEST_SCALE = 0.1
 """While rotations and positions are fitted, no scale is taken to be nearer to zero than this."""
 _FRAME_NOISE = 1e-4
@@ -42,7 +42,7 @@ class GameRig:
 
     model: Model
     skeleton: Skeleton
-    modes: Sequence[str]
+    rotation_modes: Sequence[str]
     """The rotation mode of each joint's pose bone: an Euler order, or "QUATERNION"."""
 
     @cached_property
@@ -54,9 +54,9 @@ class GameRig:
     def bone_axes(self) -> Floats:
         """The axes of each Blender bone, as columns in the frame of its joint, with shape (joints, 3, 3)."""
         in_model = floats([joint.bone_axes for joint in self.skeleton.joints])
-        return np.asarray(transposed(self.skeleton.frames[:, :3, :3]) @ in_model)
+        return np.asarray(transposed(self.skeleton.rest_matrices[:, :3, :3]) @ in_model)
 
-    def joint_named(self, name: str) -> int | None:
+    def joint_index(self, name: str) -> int | None:
         """Return the index of the joint that a track with this name moves, or None if there is none."""
         return self.bones.index_of(name)
 
@@ -68,18 +68,18 @@ def rotation_order(bone_axes: Floats) -> str:
     return "".join("XYZ"[axis] for axis in nearest_axes)
 
 
-class Baker:
+class ClipBaker:
     """Makes the keyframes for `length` seconds of one clip on one armature. `preview` gives the inputs of Molang."""
 
     def __init__(
-        self, source: FileClip, rig: GameRig, preview: Preview, fps: float, length: float, first_frame: float = 0
+        self, source: FileClip, rig: GameRig, preview: PreviewEntity, fps: float, length: float, first_frame: float = 0
     ) -> None:
         self._source = source
         self._rig = rig
         self._preview = preview
         self._tracks: dict[int, BoneTrack] = {}
         for name, track in source.bones.items():
-            joint = rig.joint_named(name)
+            joint = rig.joint_index(name)
             if joint is not None:
                 self._tracks[joint] = track
 
@@ -107,7 +107,7 @@ class Baker:
             for channel in _channels_to_key(track):
                 own_keys = self._own_keys(joint, channel)
                 if own_keys:
-                    keys[names[joint]][PROPERTIES[channel][0]] = own_keys
+                    keys[names[joint]][POSE_BONE_PROPERTIES[channel][0]] = own_keys
                 elif channel == "scale":
                     scales_to_fit.append((joint, channel))
                 else:
@@ -121,7 +121,7 @@ class Baker:
             fitted = self._fit_all_joints(smallest_scale, report)
             for joint, channel in channels:
                 for path, keyframes in fitted[joint].items():
-                    if path in PROPERTIES[channel]:
+                    if path in POSE_BONE_PROPERTIES[channel]:
                         keys[names[joint]][path] = keyframes
         return keys
 
@@ -129,7 +129,7 @@ class Baker:
         rig = self._rig
         in_bone_axes = skeleton_of(rig.model, rig.skeleton.bones)
         matrices_at = partial(self._basis_matrices, smallest_scale=smallest_scale)
-        return fit_keyframes(self._clip, in_bone_axes, rig.modes, matrices_at, report)
+        return fit_keyframes(self._clip, in_bone_axes, rig.rotation_modes, matrices_at, report)
 
     def _basis_matrices(self, frames: Floats, smallest_scale: float) -> tuple[Floats, Floats]:
         """Return each pose bone's `matrix_basis`, of shape (frames, joints, 4, 4), and the signs of its scale."""
@@ -142,11 +142,11 @@ class Baker:
         poses = transform_stack.as_matrices(local_poses(rig.bones, replace(values, scale=scale)))
 
         # A pose bone's transform leaves out the rest pose, and is along the bone's own axes.
-        to_bone = transposed(rig.skeleton.rest[:, :3, :3] @ rig.bone_axes)
+        to_bone = transposed(rig.skeleton.local_rest_matrices[:, :3, :3] @ rig.bone_axes)
         linear = to_bone @ poses[..., :3, :3] @ rig.bone_axes
         moves = poses[..., :3, 3] - minecraft_space.to_blender(rig.bones.offsets)
         locations = np.einsum("jik,tjk->tji", to_bone, moves)
-        signs = np.where(minecraft_space.swapped(scale.T) < 0, -1.0, 1.0)
+        signs = np.where(minecraft_space.swap_yz(scale.T) < 0, -1.0, 1.0)
         return affine(linear, locations), np.einsum("jki,tjk->tji", rig.bone_axes**2, signs)
 
     def _own_keys(self, joint: int, name: str) -> Keyframes | None:
@@ -157,7 +157,7 @@ class Baker:
             return None
         if name == "rotation" and track.relative_to_entity:
             return None
-        if any(key.easing and key.easing.shape not in easing.PLAIN for key in channel.keys[1:]):
+        if any(key.easing and key.easing.shape not in easing.COMMON_CURVES for key in channel.keys[1:]):
             return None
 
         values = floats([vector for key in channel.keys for vector in (key.pre, key.post)])
@@ -182,7 +182,7 @@ def _channels_to_key(track: BoneTrack) -> list[str]:
 
 def _position_map(rig: GameRig, joint: int) -> Floats:
     """Return the 3x3 matrix that takes a file's position to the pose bone's location."""
-    axes_in_parent = rig.skeleton.rest[joint, :3, :3] @ rig.bone_axes[joint]
+    axes_in_parent = rig.skeleton.local_rest_matrices[joint, :3, :3] @ rig.bone_axes[joint]
     return np.asarray(axes_in_parent.T @ _SWAP_Y_AND_Z / PIXELS_PER_BLOCK)
 
 
@@ -197,7 +197,7 @@ def _scale_map(rig: GameRig, joint: int, scales: Floats) -> Floats | None:
 
 def _rotation_map(rig: GameRig, joint: int, angles: Floats) -> Floats | None:
     """Return the 3x3 matrix that takes these angles of a file to the pose bone's Euler, or None if there is none."""
-    axes, mode = rig.bone_axes[joint], rig.modes[joint]
+    axes, mode = rig.bone_axes[joint], rig.rotation_modes[joint]
     if mode == "QUATERNION" or not _is_aligned(axes):
         return None
     animated_axes = np.flatnonzero(angles.any(axis=0))

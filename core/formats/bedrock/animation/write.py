@@ -119,8 +119,8 @@ class AnimationEncoding:
         name = self._skeleton.names[joint]
         settings = self._clip.format_settings
         angles = tracks.rotation.values - self._rest_angles[joint]
-        positions = minecraft_space.to_file(tracks.position.values - self._skeleton.rest[joint, :3, 3])
-        scales = minecraft_space.swapped(tracks.scale.values)
+        positions = minecraft_space.to_file(tracks.position.values - self._skeleton.local_rest_matrices[joint, :3, 3])
+        scales = minecraft_space.swap_yz(tracks.scale.values)
         channels = {
             "rotation": self._channel_json(tracks.rotation, angles, self._decimals),
             "position": self._channel_json(tracks.position, positions, self._decimals),
@@ -161,7 +161,7 @@ def _keys_with_steps(track: Track, values: Floats, decimals: int) -> Json:
     return {time_key(time): key for time, key in keys.items()}
 
 
-def with_kept_text(written: Json, clip: BedrockClip) -> Json:
+def with_molang_and_foreign_fields(written: Json, clip: BedrockClip) -> Json:
     """Return a fitted clip with its Molang channels, and with the imported fields that Blockrig does not model."""
     settings = clip.format_settings
     foreign = clip.foreign.get("bedrock", {})

@@ -15,7 +15,7 @@ from ....cubes.orientation import DECIMALS
 from ....files.json_read import Json
 from ....linalg.arrays import Floats, floats, lengths, rounded
 from ....model.model import Model
-from ....molang.lint import fault_of
+from ....molang.lint import first_fault
 from ....report import codes
 from ....report.findings import Finding
 from ....report.templates import listed
@@ -126,7 +126,7 @@ def binding_findings(model: Model, is_armor: bool) -> Iterator[Finding]:
     for bone in model.bones:
         if not bone.binding:
             continue
-        if fault := fault_of(as_molang(bone.binding)):
+        if fault := first_fault(as_molang(bone.binding)):
             template = 'The Binding of the bone "{bone}" is not valid Molang. {reason}'
             yield codes.BAD_MOLANG(template, args={"bone": bone.name, "reason": fault}, bone=bone.name)
         elif is_armor and "item_slot" in bone.binding.lower():
@@ -136,7 +136,7 @@ def binding_findings(model: Model, is_armor: bool) -> Iterator[Finding]:
             yield codes.SLOT_ON_ARMOR(template, args={"bone": bone.name}, bone=bone.name)
 
 
-def findings(model: Model, outline: list[Json], attachment: Attachment) -> Iterator[Finding]:
+def placement_findings(model: Model, outline: list[Json], attachment: Attachment) -> Iterator[Finding]:
     """Yield a warning for each bone with cubes that the game will not put where it was modelled."""
     bones = with_bindings(model, outline)
     carried = _carried_points(model, bones)
@@ -146,7 +146,7 @@ def findings(model: Model, outline: list[Json], attachment: Attachment) -> Itera
         name = bone["name"]
         if name not in hooks or name not in carried:
             continue
-        holder_bone = hooks[name].holder
+        holder_bone = hooks[name].holder_bone
         if holder_bone is None and "binding" in written:
             template = 'The Binding of "{bone}" names no bone of a humanoid, so on one, it will sit at the feet.'
             yield codes.UNUSUAL_BINDING(template, args={"bone": name}, bone=name)

@@ -34,7 +34,7 @@ _SKIN_LAYERS = {"helmet": "helmet", "chestplate": "chest", "leggings": "leg", "b
 
 
 @dataclass(frozen=True)
-class Shape:
+class EntityGeometry:
     """One geometry of an entity, with what it is drawn with."""
 
     name: str
@@ -109,10 +109,10 @@ def locator_tracker() -> Json:
     return {TRACK_LOCATORS: controller}
 
 
-class Client:
+class DefinitionBuilder:
     """What a resource pack says about one entity, item or piece of armour. The first of the `shapes` is the default."""
 
-    def __init__(self, kind: str, shapes: Sequence[Shape]) -> None:
+    def __init__(self, kind: str, shapes: Sequence[EntityGeometry]) -> None:
         self._kind = kind
         self._shapes = shapes
         self._short_names = ["default", *(names.legal(shape.name, "variant", dots=False) for shape in shapes[1:])]
@@ -193,7 +193,7 @@ class Client:
             controllers.append({_controller_of(shape): condition or "1"})
         return controllers
 
-    def _controller(self, short_name: str, shape: Shape) -> Json:
+    def _controller(self, short_name: str, shape: EntityGeometry) -> Json:
         material = f"Material.{self._short_materials[shape.material]}"
         textures = [f"Texture.{short_name}"]
         if self._kind in _GLINTS:
@@ -216,7 +216,7 @@ def _animation_fields(wiring: Wiring, slot: str) -> Json:
     return {key: value for key, value in fields.items() if value}
 
 
-def _controller_of(shape: Shape) -> str:
+def _controller_of(shape: EntityGeometry) -> str:
     """Return the identifier of a shape's render controller, which must not replace one of the game's."""
     identifier = f"controller.render.{shape.name}"
     return f"{identifier}.own" if is_supplied(identifier) else identifier

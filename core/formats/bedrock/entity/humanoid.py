@@ -69,7 +69,7 @@ PIVOTS = {name.lower(): floats(pivot) for name, (_, pivot) in pivots().items()}
 class Hook:
     """The place on the holder that a bone of an attachable hangs from, in place of its parent."""
 
-    holder: str | None
+    holder_bone: str | None
     """The name of the holder's bone in lower case, or None for the holder's origin."""
     offset: Floats
     """What the game adds to the position of the hanging bone."""

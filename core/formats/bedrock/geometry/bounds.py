@@ -46,7 +46,7 @@ def fields_for(reach: Floats) -> Json:
     return _as_fields(floats(half_blocks) / 2 + _MARGIN)
 
 
-def widest(ours: Json, theirs: Json) -> Json:
+def enclosing_fields(ours: Json, theirs: Json) -> Json:
     """Return the `visible_bounds_*` fields that enclose the bounds of two descriptions, or {} if one has none.
 
     That keeps bounds which were widened by hand, or for a clip that is not exported this time. If `theirs` enclose

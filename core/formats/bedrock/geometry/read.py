@@ -17,7 +17,7 @@ from ....files.json_read import Json
 from ....linalg.arrays import Floats, Ints, floats
 from ....report import codes
 from ....report.findings import BlockrigError, Report
-from ..merge import BONE_FIELDS, GEOMETRIES
+from ..merge import BONE_FIELDS, GEOMETRY_FIELD
 from .bone_tree import MergedBone, merge_bones, parents_first
 
 _MOST_BONES = 10_000
@@ -120,12 +120,12 @@ class FileGeometry:
     """Parents come before their children."""
     foreign: Json
     """The unknown fields. The description's are under "description", and those at the top of the file under "file"."""
-    strays: list[Node]
+    dropped_fields: list[Node]
     """The unknown fields that no `foreign` has a place for, and that an export therefore loses."""
 
 
 @dataclass(frozen=True)
-class Entry:
+class GeometryEntry:
     """A geometry that has been found in a file, but not read yet."""
 
     identifier: str
@@ -133,7 +133,7 @@ class Entry:
     is_legacy: bool
     ancestor: str
     """The identifier of the geometry that it inherits from, or an empty string."""
-    of_file: Json
+    file_fields: Json
     """The fields at the top of its file that Blockrig does not model."""
 
     @property
@@ -142,21 +142,21 @@ class Entry:
         return self.node if self.is_legacy else self.node["description"]
 
 
-def entries_of(document: Node) -> Iterator[Entry]:
+def geometry_entries(document: Node) -> Iterator[GeometryEntry]:
     """Yield every geometry of a file without reading its bones."""
-    other_fields = document.without(("format_version", "animations", GEOMETRIES))
+    other_fields = document.without(("format_version", "animations", GEOMETRY_FIELD))
     file_fields = {key: value for key, value in other_fields.items() if not key.startswith("geometry.")}
-    for node in document[GEOMETRIES].items():
+    for node in document[GEOMETRY_FIELD].items():
         identifier, _, ancestor_name = node["description"]["identifier"].text().partition(":geometry.")
         ancestor = f"geometry.{ancestor_name}" if ancestor_name else ""
-        yield Entry(identifier, node, is_legacy=False, ancestor=ancestor, of_file=file_fields)
+        yield GeometryEntry(identifier, node, is_legacy=False, ancestor=ancestor, file_fields=file_fields)
     for key, node in document.members():
         if key.startswith("geometry."):
             identifier, _, ancestor = key.partition(":")
-            yield Entry(identifier, node, is_legacy=True, ancestor=ancestor, of_file=file_fields)
+            yield GeometryEntry(identifier, node, is_legacy=True, ancestor=ancestor, file_fields=file_fields)
 
 
-def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Report) -> FileGeometry:
+def read_geometry(entry: GeometryEntry, find: Callable[[str], GeometryEntry | None], report: Report) -> FileGeometry:
     """Return the geometry with all that it inherits. `find` looks up an ancestor by its identifier.
 
     A malformed value raises `BlockrigError`. Oddities that can be worked around go to the report.
@@ -170,7 +170,7 @@ def read_geometry(entry: Entry, find: Callable[[str], Entry | None], report: Rep
     return FileGeometry(entry.identifier, texture_size, bones, foreign, list(_dropped_fields(merged.values())))
 
 
-def ancestry(entry: Entry, find: Callable[[str], Entry | None]) -> list[Entry]:
+def ancestry(entry: GeometryEntry, find: Callable[[str], GeometryEntry | None]) -> list[GeometryEntry]:
     """Return the geometries that `entry` inherits from, the most distant first, followed by `entry` itself.
 
     It raises `BlockrigError` if `find` does not know one of them, or if they do not come to an end.
@@ -199,7 +199,7 @@ def ancestry(entry: Entry, find: Callable[[str], Entry | None]) -> list[Entry]:
     return lineage
 
 
-def require_within_limits(lineage: list[Entry]) -> None:
+def require_within_limits(lineage: list[GeometryEntry]) -> None:
     """Raise `BlockrigError` if a geometry, which is last in `lineage`, states or inherits too many bones or cubes."""
     bone_lists = [member.node["bones"] for member in lineage]
     # The bones are counted first, because counting the cubes makes an object for every bone.
@@ -215,7 +215,7 @@ def require_within_limits(lineage: list[Entry]) -> None:
     raise BlockrigError(finding)
 
 
-def _read_texture_size(lineage: list[Entry]) -> tuple[int, int]:
+def _read_texture_size(lineage: list[GeometryEntry]) -> tuple[int, int]:
     width, height = _DEFAULT_TEXTURE_SIZE
     for member in lineage:
         prefix = "texture" if member.is_legacy else "texture_"
@@ -233,11 +233,11 @@ def _read_texture_side(node: Node, inherited: int) -> int:
     return pixels or inherited
 
 
-def _foreign_fields(lineage: list[Entry]) -> Json:
+def _foreign_fields(lineage: list[GeometryEntry]) -> Json:
     """Return the geometry's fields that Blockrig does not model, each in the place that it has from 1.12 on."""
     entry = lineage[-1]
     description: Json = {}
-    file_fields = dict(entry.of_file)
+    file_fields = dict(entry.file_fields)
     beside_description: Json = {}
     for member in lineage:
         description |= member.description.without(_DESCRIPTION_FIELDS)
@@ -257,9 +257,9 @@ def _foreign_fields(lineage: list[Entry]) -> Json:
 def _dropped_fields(bones: Iterable[MergedBone]) -> Iterator[Node]:
     """Yield the unknown fields of poly meshes, and the members of a cube's "uv" that name no side."""
     for bone in bones:
-        yield from bone["poly_mesh"].strays(_POLY_MESH_FIELDS)
+        yield from bone["poly_mesh"].unknown_members(_POLY_MESH_FIELDS)
         for cube in bone.cubes:
-            yield from cube["uv"].strays(uv.FACE_CORNERS)
+            yield from cube["uv"].unknown_members(uv.FACE_CORNERS)
 
 
 def _read_vector(node: Node) -> Floats:

@@ -27,7 +27,7 @@ def kept_bones(model: Model) -> list[int]:
     return [
         index
         for index, bone in enumerate(model.bones)
-        if bone.parent != NO_PARENT or index in parents or index in model.carriers or bone.always_export
+        if bone.parent != NO_PARENT or index in parents or index in model.bones_with_objects or bone.always_export
     ]
 
 
@@ -45,7 +45,7 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
     frames: dict[int, Floats] = {}
     for index in kept:
         bone = model.bones[index]
-        own_axes = bone.frame[:3, :3]
+        own_axes = bone.rest_matrix[:3, :3]
         axes = _inherited_axes(bone, frames)
         if bone.keep_rotation:
             axes = own_axes
@@ -56,8 +56,8 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
             tilt = axes.T @ own_axes
             if may_be_scaled and _would_shear(tilt, scales[index]):
                 # The bone's own axes can be named in 24 ways. This one needs the smallest rest rotation.
-                axes = axes @ rotations.by_smallest_turn(tilt)[0]
-        frames[index] = bone.frame.copy()
+                axes = axes @ rotations.box_orientations(tilt)[0]
+        frames[index] = bone.rest_matrix.copy()
         frames[index][:3, :3] = axes
     return skeleton_of(model, kept, frames)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....cubes.face_pixels import lay_templates
+from ....cubes.face_pixels import paint_templates
 from ....cubes.uv import SIDE_NUMBERS
 from ....linalg.arrays import Flags, Floats, Ints, floats
 from .read import FileGeometry
@@ -11,19 +11,19 @@ _SLACK = 0.01
 """How many pixels a face may reach into its neighbour through rounding, without counting as showing it."""
 
 
-def template_for(geometry: FileGeometry) -> Floats:
+def template_texture(geometry: FileGeometry) -> Floats:
     """Return a texture with a colour for each side of each cube, as RGBA of shape (height, width, 4) from the top."""
     width, height = geometry.texture_size
     picture = np.zeros((height, width, 4), dtype=np.float32)
     if any(bone.poly_mesh for bone in geometry.bones):
         # A poly mesh can show any pixel, so none may stay transparent.
-        lay_templates(picture, np.array([SIDE_NUMBERS["up"]]), floats([[0, 0, width, height]]))
+        paint_templates(picture, np.array([SIDE_NUMBERS["up"]]), floats([[0, 0, width, height]]))
     sides, rectangles = _face_rectangles(geometry, width, height)
-    lay_templates(picture, sides, rectangles)
+    paint_templates(picture, sides, rectangles)
     return picture
 
 
-def covered(geometry: FileGeometry, width: int, height: int) -> Flags:
+def used_pixels(geometry: FileGeometry, width: int, height: int) -> Flags:
     """Return whether some cube shows each pixel of an image of this size, with shape (height, width) from the top."""
     shown = np.zeros((height, width), dtype=bool)
     _, rectangles = _face_rectangles(geometry, width, height)

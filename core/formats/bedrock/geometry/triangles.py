@@ -10,7 +10,7 @@ from ....cubes import minecraft_space, uv
 from ....linalg import transform_stack
 from ....linalg.arrays import Floats, affine, floats, transformed
 from ....linalg.transform_stack import NO_PARENT
-from ....molang.preview import Preview
+from ....molang.preview import PreviewEntity
 from ..animation.player import BoneTable, ChannelValues, evaluate, local_poses
 from ..animation.read import FileClip
 from ..entity import humanoid
@@ -34,7 +34,7 @@ class _Triangle(NamedTuple):
     material: str
 
 
-class Figure:
+class TriangleModel:
     """The triangles of a geometry's cubes and poly meshes, which can be posed with any clip.
 
     With `hooks`, the geometry is an attachable, and those bones hang from a humanoid that stands in its rest pose.
@@ -58,13 +58,15 @@ class Figure:
         self.materials = np.array([triangle.material for triangle in triangles], dtype=str)
         """Each triangle's `material_instance`, or else the name of its cube's side. It is empty on a poly mesh."""
 
-    def triangles(self, clip: FileClip | None = None, time: float = 0.0, preview: Preview | None = None) -> Floats:
+    def triangles(
+        self, clip: FileClip | None = None, time: float = 0.0, preview: PreviewEntity | None = None
+    ) -> Floats:
         """Return the corners at `time` seconds into `clip`, or at rest without one. `preview` has Molang's inputs.
 
         The shape is (triangles, 3, 3), in Blender's axes and in blocks.
         """
         if clip:
-            preview = preview or Preview()
+            preview = preview or PreviewEntity()
             values = evaluate(clip.curves, self._bones, floats([time]), preview.scope_at).clamped()
         else:
             values = ChannelValues.at_rest(len(self._bones.names), times=1)
@@ -88,14 +90,14 @@ def _bone_table(geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook]) -> B
     for index, name in enumerate(table.names):
         if hook := hooks.get(name):
             parents[index] = NO_PARENT
-            offsets[index] += humanoid.PIVOTS.get(hook.holder or "", np.zeros(3)) + hook.offset
+            offsets[index] += humanoid.PIVOTS.get(hook.holder_bone or "", np.zeros(3)) + hook.offset
     return replace(table, parents=parents, offsets=offsets)
 
 
 def _bone_triangles(bone: FileBone, texture_size: tuple[int, int]) -> Iterator[_Triangle]:
     if bone.never_render:
         return
-    bind_pose = minecraft_space.turned_about(bone.pivot, bone.bind_pose_rotation)
+    bind_pose = minecraft_space.rotation_about(bone.pivot, bone.bind_pose_rotation)
     for cube in bone.cubes:
         yield from _cube_triangles(cube, bind_pose, texture_size)
     if bone.poly_mesh:
@@ -105,7 +107,7 @@ def _bone_triangles(bone: FileBone, texture_size: tuple[int, int]) -> Iterator[_
 def _cube_triangles(cube: FileCube, bind_pose: Floats, texture_size: tuple[int, int]) -> Iterator[_Triangle]:
     matrix = bind_pose
     if cube.rotation.any():
-        matrix = bind_pose @ minecraft_space.turned_about(cube.pivot, cube.rotation)
+        matrix = bind_pose @ minecraft_space.rotation_about(cube.pivot, cube.rotation)
     origin = cube.origin - cube.inflate
     size = cube.size + 2 * cube.inflate
     for side, face in cube.faces.items():

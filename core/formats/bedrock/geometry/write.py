@@ -11,7 +11,7 @@ import numpy as np
 
 from .... import names
 from ....cubes import minecraft_space, orientation, uv
-from ....cubes.classify import PlacedCuboid, PolyFaces, Shapes
+from ....cubes.classify import PlacedCuboid, PolyMeshIsland, Shapes
 from ....cubes.cuboids import WholeCuboid
 from ....cubes.orientation import DECIMALS
 from ....files.json_read import Json
@@ -35,7 +35,7 @@ _POLY_MESH_UV_DECIMALS = 6
 
 def bone_outline(model: Model, skeleton: Skeleton) -> list[Json]:
     """Return each bone's name, parent, pivot and rest rotation as they are written. Clips depend on nothing else."""
-    rest_rotations = skeleton.rest[:, :3, :3]
+    rest_rotations = skeleton.local_rest_matrices[:, :3, :3]
     # Several sets of angles give the same rotation, but clips add to these very numbers. So imported angles stay.
     imported = floats([model.bones[index].rest_angles for index in skeleton.bones])
     still_fits = np.isclose(minecraft_space.to_matrix(imported), rest_rotations, atol=1e-7).all(axis=(1, 2))
@@ -56,7 +56,7 @@ def bone_outline(model: Model, skeleton: Skeleton) -> list[Json]:
 
 def _unrotated_pivots(skeleton: Skeleton) -> Floats:
     """Return where the joints would be with every rest rotation undone, with shape (joints, 3) in blocks."""
-    pivots = skeleton.rest[:, :3, 3].copy()
+    pivots = skeleton.local_rest_matrices[:, :3, 3].copy()
     for index, parent in enumerate(skeleton.parents):
         if parent != NO_PARENT:
             pivots[index] += pivots[parent]
@@ -103,20 +103,20 @@ class GeometryWriter:
 
     def _bones(self, skeleton: Skeleton, shapes: Shapes) -> list[Json]:
         bones = bone_outline(self._model, skeleton)
-        matrices = affine(np.eye(3), _unrotated_pivots(skeleton)) @ rigid_inverse(skeleton.frames)
+        matrices = affine(np.eye(3), _unrotated_pivots(skeleton)) @ rigid_inverse(skeleton.rest_matrices)
         plain_cubes = self._plain_cubes(skeleton, matrices, shapes)
         locators = defaultdict(list)
         for locator in self._model.locators:
             locators[locator.bone].append(locator)
 
-        for bone, index, frame, unrotated in zip(bones, skeleton.bones, skeleton.frames, matrices, strict=True):
+        for bone, index, frame, unrotated in zip(bones, skeleton.bones, skeleton.rest_matrices, matrices, strict=True):
             if binding := self._binding(index):
                 bone["binding"] = binding
             if cuboids := shapes.cuboids.get(index):
                 bone["cubes"] = [plain_cubes.get(placed) or self._cube(placed, frame, unrotated) for placed in cuboids]
             if locators[index]:
                 bone["locators"] = {locator.name: _locator_json(locator, unrotated) for locator in locators[index]}
-            if pieces := shapes.poly_faces.get(index):
+            if pieces := shapes.poly_mesh_islands.get(index):
                 bone["poly_mesh"] = _poly_mesh_json(pieces, unrotated)
             bone.update(self._model.bones[index].foreign)
         return bones
@@ -155,7 +155,7 @@ class GeometryWriter:
             return {}
         parts = [placed.part for placed in candidates]
         texture_size = self._model.texture_size
-        written = whole_cubes_json(cuboids, parts, skeleton.frames[joints], unrotated[joints], texture_size)
+        written = whole_cubes_json(cuboids, parts, skeleton.rest_matrices[joints], unrotated[joints], texture_size)
         return dict(zip(candidates, written, strict=True))
 
     def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
@@ -189,7 +189,7 @@ class GeometryWriter:
     def _face_uvs(self, cube: orientation.Cube, object_name: str) -> dict[str, uv.FaceUV]:
         """Return the UVs of the sides to write, and report those that the target cannot draw as they are."""
         invalid = cube.invalid_sides
-        rotated = [] if self._can_rotate_uvs else cube.turned_sides
+        rotated = [] if self._can_rotate_uvs else cube.rotated_sides
         if invalid:
             self._report.add(self._invalid_uv_finding(cube, invalid, object_name))
         if rotated:
@@ -266,19 +266,19 @@ def _locator_json(locator: Locator, unrotated: Floats) -> Json | list[float]:
     return offset
 
 
-def _poly_mesh_json(pieces: list[PolyFaces], unrotated: Floats) -> Json:
+def _poly_mesh_json(pieces: list[PolyMeshIsland], unrotated: Floats) -> Json:
     """Return the triangles and quads of several objects as the one poly mesh that a bone can have."""
     positions = []
     normals = []
     uvs = []
     for piece in pieces:
         mesh = piece.part.mesh
-        free_form = piece.part.free_form
+        free_form = piece.part.poly_mesh
         assert free_form
         # A triangle is written as a quad with its last corner repeated.
         corners = [corner for face in piece.faces for corner in (*face, face[-1])[:4]]
         positions.append(minecraft_space.to_file(transformed(unrotated, mesh.positions[mesh.corners[corners]])))
-        normals.append(minecraft_space.swapped(free_form.normals[corners] @ unrotated[:3, :3].T))
+        normals.append(minecraft_space.swap_yz(free_form.normals[corners] @ unrotated[:3, :3].T))
         uvs.append(np.zeros((len(corners), 2)) if mesh.uvs is None else mesh.uvs[corners])
 
     poly_mesh: Json = {"normalized_uvs": True}

@@ -16,7 +16,7 @@ from ..animation.events import EVENT_FIELDS
 from ..animation.settings import EventKind
 from ..check import check_ancestry, check_molang, check_script, conditional_names
 from ..entity.definition import ROOTS
-from ..geometry.read import FileGeometry, entries_of, read_geometry
+from ..geometry.read import FileGeometry, geometry_entries, read_geometry
 from .read import PackStack
 from .vanilla_names import UNLISTED_TEXTURES, is_supplied
 
@@ -32,7 +32,7 @@ _NAMES_USED_BY_VANILLA = {
 """The short names that an entity must define to use one of the game's render controllers."""
 
 
-class References:
+class ReferenceCheck:
     """The check of the names in one stack of packs."""
 
     def __init__(self, packs: PackStack) -> None:
@@ -68,7 +68,7 @@ class References:
                     template = "The game needs a version here, such as 1.10.0."
                     yield document["format_version"].finding(template, remedy=remedy)
         for document in self._packs.documents("models"):
-            for geometry in document[merge.GEOMETRIES].items():
+            for geometry in document[merge.GEOMETRY_FIELD].items():
                 needed = merge.version_needed(geometry.value)
                 if merge.version_of(document.value) < needed:
                     template = "A geometry in this file has fields that need the version {version} or later."
@@ -86,7 +86,7 @@ class References:
                     key = f"{root} {description['identifier'].text()} {description['min_engine_version'].value}"
                     identifiers.append((key, description["identifier"]))
             for document in self._packs.documents("models"):
-                entries = [entry for entry in entries_of(document) if not entry.is_legacy]
+                entries = [entry for entry in geometry_entries(document) if not entry.is_legacy]
                 identifiers += [(entry.identifier, entry.description["identifier"]) for entry in entries]
         for (_, first), (_, second), *_ in names.clashes(identifiers, lambda pair: pair[0].lower()):
             template = '"{identifier}" is also defined in {file}.'

@@ -10,11 +10,11 @@ from ....files.file_tree import PackFile, Tree
 from ....files.json_node import Node
 from ....files.json_read import Json
 from ....molang.parser import MolangError
-from ....molang.preview import Preview
+from ....molang.preview import PreviewEntity
 from ....report import codes
 from ....report.findings import BlockrigError, Finding, Report
 from ..entity.definition import ROOTS
-from ..geometry.read import Entry, entries_of
+from ..geometry.read import GeometryEntry, geometry_entries
 
 FOLDERS = (
     *("entity", "attachables", "models", "animations", "textures", "materials"),
@@ -67,7 +67,7 @@ def script_of(scripts: Node, report: Report) -> str:
     # One block of Molang can be spread over several strings, so they are joined before they are parsed.
     script = " ".join(line.text() for key in ("initialize", "pre_animation") for line in scripts[key].items())
     try:
-        Preview(script=script).scope_at(0)
+        PreviewEntity(script=script).scope_at(0)
     except MolangError as error:
         template = "These scripts cannot be run, so the preview lacks the variables that they set. {reason}"
         remedy = "Correct the Molang in the file, or set the variables as inputs of the preview."
@@ -117,12 +117,12 @@ class PackStack:
         return next((file for name, file in self._files.items() if name.endswith(endings)), None)
 
     @cached_property
-    def geometries(self) -> dict[str, Entry]:
+    def geometries(self) -> dict[str, GeometryEntry]:
         """The geometries, by their identifiers in lower case."""
         found = {}
         for document in self.documents("models"):
             try:
-                found.update({entry.identifier.lower(): entry for entry in entries_of(document)})
+                found.update({entry.identifier.lower(): entry for entry in geometry_entries(document)})
             except BlockrigError as error:
                 self._pass_over(error)
         return found
@@ -169,13 +169,13 @@ class PackStack:
         file = next(file for file in self._files.values() if file.path == description.file)
         return file.document().without(())
 
-    def oddities_of(self, *used: Node) -> list[Finding]:
+    def read_warnings_of(self, *used: Node) -> list[Finding]:
         """Return the warnings from reading the files of these nodes. Those about other files would be noise."""
         paths = {str(node.file) for node in used}
         return [finding for finding in self._warnings.findings if finding.file in paths]
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def explaining_errors(self) -> Iterator[None]:
         """Add the files that were passed over to any error in the `with` block, since one of them may be its cause."""
         try:
             yield

@@ -15,7 +15,7 @@ from ....targets import Feature
 from .. import read
 from ..dialects import EPIC_FIGHT, TIEDUP, Dialect
 from ..model.biped import BIPED
-from ..pack.read import JavaPack, place_of
+from ..pack.read import JavaPack, location_of
 from ..settings import ClipClass, EpicFightClip, EpicFightClipSettings, with_overrides
 from . import constructor, properties
 
@@ -49,7 +49,7 @@ def with_constructor(document: Node, pack: JavaPack, wanted: Dialect | None, opt
 
 
 def _identifier_of(document: Node, options: Options) -> str:
-    place = place_of(document.file)
+    place = location_of(document.file)
     identifier = place.identifier if place else f"{options.namespace or ''}:{document.file.stem}"
     if not names.is_game_id(identifier):
         raise BlockrigError(

@@ -8,7 +8,7 @@ from ....linalg.arrays import rounded
 from ....report import codes
 from ....report.findings import BlockrigError
 from ..dialects import Dialect
-from ..settings import PHASE_MARKS, EpicFightClip, Phase
+from ..settings import PHASE_TIMES, EpicFightClip, Phase
 from .markers import TIME_DECIMALS, Section, times_of
 
 _HAND_CLASS = "net.minecraft.world.InteractionHand"
@@ -54,7 +54,7 @@ def phases_argument(clip: EpicFightClip, armature: str, joints: Collection[str],
 def _phase_from_marker_names(clip: EpicFightClip) -> Phase:
     """Return a phase made of the markers that are named after its times, such as "pre_delay" or "Pre Delay"."""
     marker_by_letters = {_letters_of(name): name for name in clip.format_settings.markers}
-    return Phase(tuple(marker_by_letters.get(_letters_of(mark), "") for mark in PHASE_MARKS))
+    return Phase(tuple(marker_by_letters.get(_letters_of(mark), "") for mark in PHASE_TIMES))
 
 
 def _letters_of(name: str) -> str:
@@ -64,7 +64,7 @@ def _letters_of(name: str) -> str:
 def _marked_times(clip: EpicFightClip, phase: Phase, number: int) -> dict[str, float]:
     """Return those times of a phase that have a marker, in seconds, by the mod's name for each."""
     times = {}
-    for mark, marker in zip(PHASE_MARKS, phase.markers, strict=True):
+    for mark, marker in zip(PHASE_TIMES, phase.markers, strict=True):
         if marker:
             times[mark] = times_of(clip, marker, Section.PHASES)[0]
         elif mark in _REQUIRED_MARKS and mark in clip.format_settings.markers:
@@ -97,7 +97,7 @@ def _all_times(
     else:
         end = marked.get("recovery", marked["contact"])
     times = {"start": previous_end, "antic": marked["pre_delay"], "recovery": end, "end": end} | marked
-    return [times[mark] for mark in PHASE_MARKS]
+    return [times[mark] for mark in PHASE_TIMES]
 
 
 def _check_order(clip: EpicFightClip, times: list[float], number: int) -> None:

@@ -24,6 +24,6 @@ def samples_of(matrices: Floats) -> Samples:
     The scale is dropped, because it does not change what a camera sees.
     """
     poses = affine(rotations.nearest_rotation(matrices[:, :3, :3]), matrices[:, :3, 3])
-    deformations = transform_stack.of(poses[:, None] @ np.linalg.inv(_PLAYER_VIEW))
+    deformations = transform_stack.from_matrices(poses[:, None] @ np.linalg.inv(_PLAYER_VIEW))
     scale_signs = np.ones((3, 1, len(poses)))
     return Samples(deformations, deformations, scale_signs)

@@ -15,7 +15,7 @@ from ..settings import ClipClass, EpicFightClip
 from . import parse_constructor
 from .attack_phases import phases_argument, seconds_argument
 
-INERT_IN_TIEDUP = re.compile(r"(Attack|MainFrame)Animation$")
+COMBAT_CLASS = re.compile(r"(Attack|MainFrame)Animation$")
 """Matches the end of the name of a combat class, which does nothing in a mod without attacks."""
 _ID_TEXT = re.compile(r"(?<=[,(])[^,(#]*+(?=#java\.lang\.String)")
 """Matches the text of a String argument. The first of those is the clip's id."""
@@ -77,7 +77,7 @@ def _class_findings(clip: EpicFightClip, dialect: Dialect) -> Iterator[Finding]:
     target = dialect.target
     if clip_class is ClipClass.IMPORTED:
         java_class = command.rpartition(".")[2]
-        does_nothing = not target.has(Feature.ATTACKS) and INERT_IN_TIEDUP.search(command) is not None
+        does_nothing = not target.has(Feature.ATTACKS) and COMBAT_CLASS.search(command) is not None
     else:
         java_class = clip_class.java_name
         does_nothing = clip_class not in dialect.classes

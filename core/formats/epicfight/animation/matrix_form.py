@@ -34,8 +34,8 @@ def as_matrices(written: Json, clip: EpicFightClip, skeleton: Skeleton) -> Json:
 
     # The game converts the first track into its own axes, so that must be Coord, or else the root.
     # A root that follows Coord is not converted, and has to be written in the game's axes.
-    rest_matrices = dict(zip(skeleton.names, skeleton.rest, strict=True))
-    rest_matrices[root] = skeleton.frames[skeleton.names.index(root)]
+    rest_matrices = dict(zip(skeleton.names, skeleton.local_rest_matrices, strict=True))
+    rest_matrices[root] = skeleton.rest_matrices[skeleton.names.index(root)]
     leading = [root]
     if COORD in tracks:
         rest_matrices[COORD] = GAME_AXES

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ....files.json_node import Node, as_number
-from ....files.json_read import NOWHERE
 from ....report import codes
 from ....report.findings import Finding
 from ....report.templates import listed
@@ -79,12 +78,6 @@ def command_findings(node: Node, command: Value, dialect: Dialect) -> Iterator[F
         if text.lower() not in ("true", "false"):
             template = 'The game reads the flag "{text}" as false.'
             yield node.finding(template, codes.ODD_FILE, args={"text": text}, remedy="Write it as true or false.")
-
-
-def faults(command: Value, dialect: Dialect) -> Iterator[tuple[bool, str]]:
-    """Yield, for each of the `command_findings`, whether it is an error and its message."""
-    for finding in command_findings(Node(None, NOWHERE), command, dialect):
-        yield finding.code == codes.BAD_CONSTRUCTOR.name, finding.message
 
 
 def _unknown_class(node: Node, command: Value, dialect: Dialect) -> Finding:

@@ -15,7 +15,7 @@ from ....motion.skeleton import Skeleton
 _REST_ROW = np.array([0, 0, 0, 1, 0, 0, 0, 1, 1, 1], dtype=np.float32)
 
 
-def key_planes(key_times: Floats, rows: Floats, times: Floats) -> Floats:
+def track_transforms(key_times: Floats, rows: Floats, times: Floats) -> Floats:
     """Return one joint's transforms relative to its rest pose, as a stack of shape (3, 4, 1, times).
 
     `rows` has the joint's keys, of shape (keys, 10).
@@ -41,7 +41,7 @@ def clip_player(skeleton: Skeleton, clip: Json) -> Player:
         values = np.tile(_REST_ROW[:, None, None], (1, len(skeleton.names), len(times)))
         for joint, player in players.items():
             values[:, joint] = player(times)
-        return skeleton.posed(_as_transforms(values))
+        return skeleton.poses_from_bases(_as_transforms(values))
 
     return poses_at
 
@@ -64,5 +64,5 @@ def _track_player(key_times: Floats, rows: Floats) -> Player:
 def _as_transforms(values: Floats) -> Floats:
     """Return a stack of shape (3, 4, joints, times) for values of shape (10, joints, times)."""
     quaternions = values[3:7]
-    rotation = rotations.matrix_planes(quaternions / np.sqrt((quaternions * quaternions).sum(axis=0)))
-    return transform_stack.composed(values[:3], rotation * values[7:], values.dtype)
+    rotation = rotations.to_matrix_components_first(quaternions / np.sqrt((quaternions * quaternions).sum(axis=0)))
+    return transform_stack.from_parts(values[:3], rotation * values[7:], values.dtype)

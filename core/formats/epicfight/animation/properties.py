@@ -64,7 +64,7 @@ def from_settings(clip: EpicFightClip, dialect: Dialect, report: Report) -> Json
     return {key: value for key, value in properties.items() if key in accepted}
 
 
-def combined(clip: EpicFightClip, from_panel: Json, report: Report) -> Json:
+def with_other_properties(clip: EpicFightClip, from_panel: Json, report: Report) -> Json:
     """Return the properties in the clip's Others field together with `from_panel`.
 
     If both have a key, two lists of events are joined. For any other value, `from_panel` wins.
@@ -87,7 +87,9 @@ def combined(clip: EpicFightClip, from_panel: Json, report: Report) -> Json:
     return properties
 
 
-def checked(properties: Json, clip: EpicFightClip, dialect: Dialect, joints: Collection[str], report: Report) -> Json:
+def checked_properties(
+    properties: Json, clip: EpicFightClip, dialect: Dialect, joints: Collection[str], report: Report
+) -> Json:
     """Return the properties without any that would keep the clip from loading, and report wrong values in the rest."""
     known = accepted_keys(dialect, ClipClass.IMPORTED)
     unknown = [key for key in properties if key not in known]
@@ -101,12 +103,12 @@ def checked(properties: Json, clip: EpicFightClip, dialect: Dialect, joints: Col
             )
         )
         properties = {key: value for key, value in properties.items() if key in known}
-    for finding in findings(Node(properties, Path(clip.source), "properties"), dialect, joints):
+    for finding in property_findings(Node(properties, Path(clip.source), "properties"), dialect, joints):
         report.add(replace(finding, clip=clip.source))
     return properties
 
 
-def findings(properties: Node, dialect: Dialect, joints: Collection[str]) -> Iterator[Finding]:
+def property_findings(properties: Node, dialect: Dialect, joints: Collection[str]) -> Iterator[Finding]:
     """Yield a finding for each property that the mod does not know, or whose value is wrong."""
     known = accepted_keys(dialect, ClipClass.IMPORTED)
     for key, node in properties.members():

@@ -49,7 +49,7 @@ class ClipEncoding:
         self._decimals = _KEY_DECIMALS + extra_decimals(clip.tolerance)
         # A product with a fixed quaternion is linear, so `quaternions @ matrix` takes the rest rotation out of all of
         # a joint's keys at once. The matrices have the shape (joints, 4, 4).
-        inverse_rest = rotations.inverse(rotations.from_matrix(skeleton.rest[:, None, :3, :3]))
+        inverse_rest = rotations.inverse(rotations.from_matrix(skeleton.local_rest_matrices[:, None, :3, :3]))
         self._remove_rest_rotation = rotations.product(inverse_rest, np.eye(4))
 
     def rotation_values(self, quaternions: Floats) -> Floats:
@@ -93,7 +93,7 @@ class ClipEncoding:
 
     def _track_json(self, joint: int, tracks: JointTracks) -> Json:
         """Return one joint's track, with its keys made relative to its rest pose."""
-        rest = self._skeleton.rest[joint]
+        rest = self._skeleton.local_rest_matrices[joint]
         quaternions = rotations.continuous(normalized(tracks.rotation.values) @ self._remove_rest_rotation[joint])
         location = (tracks.position.values - rest[:3, 3]) @ rest[:3, :3]
         keys = np.column_stack([tracks.position.times, location, quaternions, tracks.scale.values])

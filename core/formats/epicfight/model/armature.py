@@ -30,7 +30,9 @@ _DECIMALS = 6
 def kept_bones(model: Model) -> list[int]:
     """Return the indices of the bones that are exported: Coord, and those that deform or carry an object."""
     return [
-        index for index, bone in enumerate(model.bones) if bone.deform or index in model.carriers or bone.name == COORD
+        index
+        for index, bone in enumerate(model.bones)
+        if bone.deform or index in model.bones_with_objects or bone.name == COORD
     ]
 
 
@@ -49,7 +51,7 @@ def root_joints(skeleton: Skeleton) -> list[str]:
     return [name for name, parent in joint_parents(skeleton).items() if parent is None]
 
 
-def epic_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
+def joint_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
     """Return the model's exported bones as a skeleton, and report what the game could not load.
 
     With `fix`, several roots get a new joint as their common parent.
@@ -83,7 +85,7 @@ def _with_single_root(model: Model, kept: list[int], frames: dict[int, Floats]) 
     """Return the skeleton of the `kept` bones, with the armature object as a joint above them all."""
     root, *others = skeleton_of(model, [ARMATURE_OBJECT, *kept], frames).joints
     name = new_root_name([bone.name for bone in model.bones])
-    return Skeleton((replace(root, name=name, frame=GAME_AXES), *others))
+    return Skeleton((replace(root, name=name, rest_matrix=GAME_AXES), *others))
 
 
 def _size_findings(skeleton: Skeleton, armature: str) -> Iterator[Finding]:
@@ -132,7 +134,7 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
         if parents[joint.name] != biped_parent and biped_parent not in missing:
             yield _wrong_parent_finding(model.armature, joint.name, parents[joint.name], biped_parent)
 
-    moved = [joint.name for joint in shared if _rest_differs(joint.frame, BIPED[joint.name].frame)]
+    moved = [joint.name for joint in shared if _rest_differs(joint.rest_matrix, BIPED[joint.name].frame)]
     if moved and not gets_own_armature:
         template = "These bones do not rest as in the game's biped, so clips will look different in the game: {bones}."
         yield codes.BIPED_REST_DIFFERS(template, args={"bones": listed(moved)}, object=model.armature, bone=moved[0])
@@ -199,7 +201,7 @@ def armature_json(skeleton: Skeleton, old_order: object = None) -> Json:
     A mesh refers to joints by their place in that list, so `old_order` is kept if it lists exactly these joints.
     """
     parents = joint_parents(skeleton)
-    frames = dict(zip(skeleton.names, skeleton.frames, strict=True))
+    frames = dict(zip(skeleton.names, skeleton.rest_matrices, strict=True))
     roots: list[Json] = []
     nodes: dict[str, Json] = {}
     for name, parent in parents.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....cubes.painted_boxes import AROUND, Box, Patch
+from ....cubes.painted_boxes import VERTICAL_SIDES, Box, Patch
 
 TEXTURE_SIZE = (64, 32)
 
@@ -20,7 +20,7 @@ _GOLD = 0xE0B84C
 _FRONT = "south"
 _BACK = "north"
 _HAIR_AND_FACE: list[Patch] = [
-    *((side, 0, 0, 8, 2, _HAIR) for side in AROUND),
+    *((side, 0, 0, 8, 2, _HAIR) for side in VERTICAL_SIDES),
     ("up", 0, 0, 8, 8, _HAIR),
     (_BACK, 0, 0, 8, 8, _HAIR),
     (_FRONT, 1, 4, 2, 1, _EYE_WHITE),
@@ -30,8 +30,8 @@ _HAIR_AND_FACE: list[Patch] = [
     (_FRONT, 3, 6, 2, 1, _LIPS),
 ]
 _BUTTONS: list[Patch] = [(_FRONT, 3, 1, 2, 1, _GOLD), (_FRONT, 3, 4, 2, 1, _GOLD)]
-_BELT: list[Patch] = [*((side, 0, 4, 8, 2, _LEATHER) for side in AROUND), (_FRONT, 3, 4, 2, 2, _GOLD)]
-_CUFF: list[Patch] = [(side, 0, 0, 4, 3, _COAT) for side in AROUND]
+_BELT: list[Patch] = [*((side, 0, 4, 8, 2, _LEATHER) for side in VERTICAL_SIDES), (_FRONT, 3, 4, 2, 2, _GOLD)]
+_CUFF: list[Patch] = [(side, 0, 0, 4, 3, _COAT) for side in VERTICAL_SIDES]
 
 
 def boxes() -> Iterator[Box]:

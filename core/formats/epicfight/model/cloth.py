@@ -50,7 +50,7 @@ def welded(part: Part) -> Part:
     )
 
 
-def pinned(part: Part, cloth: Cloth) -> Flags:
+def pinned_vertices(part: Part, cloth: Cloth) -> Flags:
     """Return whether each vertex is fully pinned, as an array of shape (vertices,)."""
     assert part.skin
     weights = part.skin.groups.get(cloth.pin_group, np.zeros(len(part.mesh.positions)))
@@ -60,7 +60,7 @@ def pinned(part: Part, cloth: Cloth) -> Flags:
 def cloth_info(part: Part, cloth: Cloth) -> Json:
     """Return the entry in `cloth_info` for a welded part. Raise `BlockrigError` if a piece of it has no pin."""
     assert part.skin
-    is_pinned = pinned(part, cloth)
+    is_pinned = pinned_vertices(part, cloth)
     sides = _triangle_sides(part.mesh.corners[part.skin.triangles])
     edges = np.unique(sides[:, :2], axis=0)
     depths = _depths_below_pins(is_pinned, edges)

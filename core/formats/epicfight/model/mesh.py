@@ -12,8 +12,7 @@ import numpy as np
 
 from .... import names
 from ....files.json_read import Json
-from ....files.json_write import Numbers
-from ....linalg.arrays import Flags, Floats, Ints
+from ....linalg.arrays import Flags, Floats, Ints, rounded
 from ....model.model import Model, Part
 from ....motion.skeleton import Skeleton
 from ....report import codes
@@ -163,7 +162,8 @@ def vertices_json(
 
 def array_json(table: Floats | Ints, decimals: int = 0) -> Json:
     """Return a table of shape (count, stride) as the object in which a mesh file holds a list of numbers."""
-    return {"stride": table.shape[1], "count": len(table), "array": Numbers(table.ravel(), decimals)}
+    numbers = rounded(table.ravel(), decimals) if decimals else table.ravel().tolist()
+    return {"stride": table.shape[1], "count": len(table), "array": numbers}
 
 
 def flipped_uvs(uvs: Floats) -> Floats:

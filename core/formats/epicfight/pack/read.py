@@ -26,7 +26,7 @@ _PATH_IN_PACK = re.compile(r"(.*/)?(assets|data)/([^/]+)/((?:animmodels|models|t
 
 
 @dataclass(frozen=True)
-class Place:
+class PackLocation:
     """What a file's path says about its role in a pack."""
 
     kind: str
@@ -40,7 +40,7 @@ class Place:
     """The pack's folder."""
 
 
-def place_of(path: Path) -> Place | None:
+def location_of(path: Path) -> PackLocation | None:
     """Return a file's role in its pack, or None if the path is not one that such a pack uses."""
     in_pack = _PATH_IN_PACK.fullmatch(path.absolute().as_posix())
     if not in_pack:
@@ -48,28 +48,28 @@ def place_of(path: Path) -> Place | None:
     root, top, namespace, rest = in_pack.groups()
     for kind, pattern in _PATH_PATTERNS.items():
         if match := re.fullmatch(rf"{pattern}\.json", rest):
-            return Place(kind, f"{namespace}:{''.join(match.groups())}", top, Path(root))
-    return Place("other", f"{namespace}:{rest}", top, Path(root))
+            return PackLocation(kind, f"{namespace}:{''.join(match.groups())}", top, Path(root))
+    return PackLocation("other", f"{namespace}:{rest}", top, Path(root))
 
 
 class JavaPack:
-    """An index of the files of a pack. A file is parsed when it is first asked for. `Place` lists the kinds."""
+    """An index of the files of a pack. A file is parsed when it is first asked for. `PackLocation` lists the kinds."""
 
     def __init__(self, tree: file_tree.Tree) -> None:
         self.files: dict[tuple[str, str], dict[str, file_tree.PackFile]] = {}
         """The copies of each file by its kind and id, and then by "assets" or "data"."""
         for file in tree.values():
-            if place := place_of(file.path):
+            if place := location_of(file.path):
                 self.files.setdefault((place.kind, place.identifier), {})[place.top] = file
         self.namespaces = {identifier.partition(":")[0] for _, identifier in self.files}
-        self.passed_over: list[Finding] = []
+        self.read_warnings: list[Finding] = []
         """A warning for each file that `document` could not read."""
         self._documents: dict[tuple[str, str], Node] = {}
 
     @classmethod
     def around(cls, path: Path) -> "JavaPack":
         """Return the pack that the file at `path` lies in, or an empty pack if it lies in none."""
-        place = place_of(path)
+        place = location_of(path)
         if place is None:
             return cls({})
         return cls(file_tree.files_of(place.root, ("assets", "data")))
@@ -110,5 +110,5 @@ class JavaPack:
             try:
                 return file.document()
             except BlockrigError as error:
-                self.passed_over += json_read.passed_over(error)
+                self.read_warnings += json_read.passed_over(error)
         return Node(None, json_read.NOWHERE)

@@ -11,15 +11,15 @@ from typing import Any
 
 from .... import names
 from ....files.json_node import Node
-from ....files.json_read import NOWHERE, Json
+from ....files.json_read import Json
 from ....model.clip import Loop
 from ....report import codes
-from ....report.findings import Code, Finding, Severity
+from ....report.findings import Finding, Severity
 from ....report.templates import listed
 from ..settings import Binding, ClipClass, EpicFightClip
 
 _GAITS = ("WALK", "RUN", "SNEAK", "SWIM")
-SELECTED_MOTIONS = (
+PLAYER_MOTIONS = (
     "IDLE",
     *_GAITS,
     "JUMP",
@@ -33,7 +33,7 @@ SELECTED_MOTIONS = (
 """The living motions that TiedUp plays on a player."""
 _NPC_MOTIONS = ("SIT", "KNEEL", "SLEEP", "FLOAT", "LANDING_RECOVERY")
 """The living motions that TiedUp plays on NPCs at most."""
-MOTIONS = (*SELECTED_MOTIONS, *_NPC_MOTIONS, "POSE_UNCONSCIOUS")
+MOTIONS = (*PLAYER_MOTIONS, *_NPC_MOTIONS, "POSE_UNCONSCIOUS")
 """Every living motion that is built into TiedUp."""
 ONE_SHOTS = ("on_equip", "on_unequip")
 MOST_OVERLAYS = 4
@@ -43,7 +43,7 @@ _BINDING_FIELDS = ("animation", "mode", "joints")
 
 
 @dataclass(frozen=True)
-class Bound:
+class BoundClip:
     """An exported clip together with one of its bindings."""
 
     binding: Binding
@@ -74,7 +74,7 @@ class Bound:
 
 def motion_findings(node: Node, motion: str) -> Iterator[Finding]:
     """Yield a finding at `node`, a binding in an item file, unless TiedUp plays its motion on a player."""
-    if motion in SELECTED_MOTIONS:
+    if motion in PLAYER_MOTIONS:
         return
     if motion in _NPC_MOTIONS:
         template = "TiedUp plays {motion} on NPCs at most, so a player will never show this clip."
@@ -88,19 +88,12 @@ def motion_findings(node: Node, motion: str) -> Iterator[Finding]:
         yield node.finding(template, codes.UNKNOWN_MOTION, args={"motion": motion}, remedy=remedy)
 
 
-def motion_fault(motion: str, custom: Collection[str]) -> tuple[Code, str] | None:
-    """Return the code and the message of the `motion_findings`, or None if there are none. `custom` is unused."""
-    for finding in motion_findings(Node(None, NOWHERE), motion):
-        return codes.ALL[finding.code], finding.message
-    return None
-
-
 def _is_motion(motion: str) -> bool:
     """Return whether this is a built-in living motion, or an id that a pack could define as one."""
     return motion in MOTIONS or names.is_game_id(motion)
 
 
-def findings(bound: Sequence[Bound], joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
+def binding_findings(bound: Sequence[BoundClip], joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
     """Yield what is wrong with the bindings of an export, one by one and together.
 
     `joints` has the biped's joints, and `custom` has the ids of the model's own living motions.
@@ -128,7 +121,7 @@ def findings(bound: Sequence[Bound], joints: Collection[str], custom: Collection
             )
 
 
-def _binding_findings(bound: Bound, joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
+def _binding_findings(bound: BoundClip, joints: Collection[str], custom: Collection[str]) -> Iterator[Finding]:
     binding = bound.binding
     clip = bound.clip
     if binding.role in ONE_SHOTS:
@@ -137,7 +130,7 @@ def _binding_findings(bound: Bound, joints: Collection[str], custom: Collection[
             yield codes.ONE_SHOT_LOOPS(template, args={"clip": clip.source, "event": binding.role})
         return
 
-    if binding.motion not in SELECTED_MOTIONS:
+    if binding.motion not in PLAYER_MOTIONS:
         yield _unplayed_motion(bound, custom)
     if binding.motion in _GAITS and clip.format_settings.clip_class is ClipClass.STATIC:
         template = 'The Static clip "{clip}" is bound to {motion}, so it will keep one pace at any speed of the player.'
@@ -148,7 +141,7 @@ def _binding_findings(bound: Bound, joints: Collection[str], custom: Collection[
         yield from _overlay_findings(bound, joints)
 
 
-def _unplayed_motion(bound: Bound, custom: Collection[str]) -> Finding:
+def _unplayed_motion(bound: BoundClip, custom: Collection[str]) -> Finding:
     """Return the finding for a binding to a motion that TiedUp does not play on a player."""
     motion = bound.binding.motion
     args = {"clip": bound.clip.source, "motion": motion}
@@ -162,7 +155,7 @@ def _unplayed_motion(bound: Bound, custom: Collection[str]) -> Finding:
     return codes.UNKNOWN_MOTION(template, args=args)
 
 
-def _overlay_findings(bound: Bound, joints: Collection[str]) -> Iterator[Finding]:
+def _overlay_findings(bound: BoundClip, joints: Collection[str]) -> Iterator[Finding]:
     """Yield a finding for each way in which the joints that an overlay lists differ from those that it moves."""
     clip_name = bound.clip.source
     unknown = [joint for joint in bound.binding.joints if joint not in joints]

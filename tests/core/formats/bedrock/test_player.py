@@ -11,10 +11,10 @@ from blockrig.core.formats.bedrock.animation.curves import curves_of_written
 from blockrig.core.formats.bedrock.animation.player import BoneTable, ChannelValues, ClipPlayer, evaluate, local_poses
 from blockrig.core.formats.bedrock.animation.read import read_clip
 from blockrig.core.formats.bedrock.entity import humanoid
-from blockrig.core.formats.bedrock.geometry.read import entries_of, read_geometry
-from blockrig.core.formats.bedrock.geometry.triangles import Figure, shown_length
+from blockrig.core.formats.bedrock.geometry.read import geometry_entries, read_geometry
+from blockrig.core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
 from blockrig.core.linalg import transform_stack
-from blockrig.core.molang.preview import Preview
+from blockrig.core.molang.preview import PreviewEntity
 from blockrig.core.report.findings import BlockrigError, Report
 
 OUTLINE = [
@@ -36,27 +36,27 @@ def clip_of(bones, **fields):
 
 
 def values_of(clip, *times, preview=None):
-    return evaluate(clip.curves, BONES, np.array(times, float), (preview or Preview()).scope_at)
+    return evaluate(clip.curves, BONES, np.array(times, float), (preview or PreviewEntity()).scope_at)
 
 
 def carried(values, bone, point, bones=BONES):
     """Return where a bone takes a point that is measured from its pivot. Both are in the file's axes and pixels."""
-    pose = transform_stack.chain(local_poses(bones, values), bones.parents)[:, :, bone, 0]
+    pose = transform_stack.to_model_space(local_poses(bones, values), bones.parents)[:, :, bone, 0]
     x, y, z = np.divide(point, 16)
     return (16 * pose @ [x, z, y, 1])[[0, 2, 1]]
 
 
 def figure_of(*bones, hooks=None):
     document = {"minecraft:geometry": [{"description": {"identifier": "geometry.mob"}, "bones": list(bones)}]}
-    (entry,) = entries_of(Node(document, Path("mob.geo.json")))
-    return Figure(read_geometry(entry, lambda _name: None, Report()), hooks)
+    (entry,) = geometry_entries(Node(document, Path("mob.geo.json")))
+    return TriangleModel(read_geometry(entry, lambda _name: None, Report()), hooks)
 
 
 @pytest.mark.parametrize("is_written", [False, True])
 def test_keys_run_from_post_to_pre_and_hold_outside(is_written):
     bones = {"arm": {"rotation": STEPS}}
     curves = curves_of_written({"bones": bones}) if is_written else clip_of(bones).curves
-    values = evaluate(curves, BONES, np.array([0, 1, 1.5, 2, 2.5, 9]), Preview().scope_at)
+    values = evaluate(curves, BONES, np.array([0, 1, 1.5, 2, 2.5, 9]), PreviewEntity().scope_at)
     assert values.rotation[0, ARM].tolist() == [5, 0, 5, 170, 0, -170]
 
 
@@ -68,7 +68,7 @@ def test_keys_with_molang_follow_the_same_rules():
 def test_fitted_keys_are_replayed_as_they_were_rounded():
     keys = NumericKeys(["0.0", "2.0"], np.array([[0, 1.04, 0], [8, 3.04, -4]]), decimals=1)
     curves = curves_of_written({"bones": {"arm": {"position": keys, "scale": [1, 2, 3]}}})
-    values = evaluate(curves, BONES, np.array([-1, 0.5, 5]), Preview().scope_at)
+    values = evaluate(curves, BONES, np.array([-1, 0.5, 5]), PreviewEntity().scope_at)
     assert values.position[:, ARM].T.tolist() == [[0, 1, 0], [2, 1.5, -1], [8, 3, -4]]
     assert values.scale[:, ARM].T.tolist() == [[1, 2, 3]] * 3
 
@@ -113,7 +113,7 @@ def test_a_variable_reaches_the_later_tracks_but_not_the_next_time():
 )
 def test_the_clock_of_a_clip_without_an_end_gives_anim_time(fields, anim_times):
     clip = clip_of({"arm": {"position": ["q.anim_time", "q.life_time", 0]}}, **fields)
-    values = values_of(clip, 0, 0.5, 2, preview=Preview({"query.modified_distance_moved": "q.life_time * 4"}))
+    values = values_of(clip, 0, 0.5, 2, preview=PreviewEntity({"query.modified_distance_moved": "q.life_time * 4"}))
     assert values.position[:2, ARM].tolist() == [anim_times, [0, 0.5, 2]]
     assert shown_length(clip) == 2
 
@@ -143,7 +143,7 @@ def test_huge_values_are_clamped_only_on_request():
 )
 def test_angles_add_and_position_is_along_the_parents_axes(rest, track, expected):
     bones = BoneTable.from_json([{"name": "arm", "pivot": [-5, 22, 0], "rotation": rest}])
-    values = evaluate(clip_of({"arm": track}).curves, bones, np.zeros(1), Preview().scope_at)
+    values = evaluate(clip_of({"arm": track}).curves, bones, np.zeros(1), PreviewEntity().scope_at)
     assert carried(values, 0, (-1, -10, 1), bones) == pytest.approx(expected, abs=1e-4)
 
 

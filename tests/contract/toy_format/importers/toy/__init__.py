@@ -9,7 +9,7 @@ from ...core.motion.blender_keys import Keyframes
 from ...core.report.findings import Report
 from ...scene import settings
 from ...scene.build.keyframes import new_clip_action
-from ...scene.build.objects import BonePlan, moved, new_armature
+from ...scene.build.objects import BonePlan, new_armature, translation_matrix
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
 
@@ -26,7 +26,8 @@ class ToyImporter:
         for path, toy in contents.items():
             root = next(iter(toy.heads))
             bones = [
-                BonePlan(name, None if name == root else root, moved(*head), 0.2) for name, head in toy.heads.items()
+                BonePlan(name, None if name == root else root, translation_matrix(*head), 0.2)
+                for name, head in toy.heads.items()
             ]
             armature = new_armature(path.stem, bones)
             settings.of_model(armature).target = "toy"
@@ -42,7 +43,7 @@ class ToyImporter:
                 frames = keys[:, 0] * rig.fps
                 action = new_clip_action(name, armature, 0, frames[-1])
                 location = Keyframes(frames, keys[:, 1:], ["LINEAR"] * len(keys))
-                rig.write(action, {next(iter(toy.heads)): {"location": location}})
+                rig.write_keys(action, {next(iter(toy.heads)): {"location": location}})
                 scene.add_clip(armature, action, path)
 
 

@@ -1,3 +1,5 @@
+"""Runs the command line as `python -m blockrig`."""
+
 import sys
 
 from .cli import main

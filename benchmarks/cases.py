@@ -1,9 +1,11 @@
-"""What is measured. A scene is a function of `workloads` with its arguments, then perhaps clips."""
+"""The cases that the benchmarks measure."""
 
 from typing import NamedTuple
 
 
 class Case(NamedTuple):
+    """One kind of work, which is a method of each contender, on a scene of this size."""
+
     label: str
     work: str
     bones: int = 20
@@ -12,8 +14,6 @@ class Case(NamedTuple):
     clips: int = 1
     has_ik: bool = False
     peer: str = ""
-    goal: float = 0
-    """How many times faster than the peer Blockrig means to be."""
 
 
 _CLIPS = {
@@ -22,20 +22,14 @@ _CLIPS = {
     "IK": {"frames": 100, "has_ik": True},
 }
 COMPARED = [
-    Case("Geometry export, 1,000 cubes", "geometry", 100, 1000, peer="mcblend", goal=40),
-    Case("Geometry import, 100 cubes", "import_geometry", 30, 100, peer="mcblend", goal=30),
-    Case("Geometry import, 1,000 cubes", "import_geometry", 100, 1000, peer="mcblend", goal=200),
-    Case("Separate Cubes, 1,000", "separate_cubes", 100, 1000, peer="mcblend", goal=15),
-    Case("Unwrap, 100 cubes", "unwrap", 30, 100, peer="mcblend", goal=300),
-    *(
-        Case(f"{game} clip, {name}", work, peer=peer, goal=goal, **_CLIPS[name])
-        for game, work, peer, goals in (
-            ("Bedrock", "bedrock_clip", "mcblend", (4, 10, 2)),
-            ("Epic Fight", "epic_clip", "epic", (3, 20, 2)),
-        )
-        for name, goal in zip(_CLIPS, goals, strict=True)
-    ),
-    Case("Skinned mesh, 10,000 quads", "skinned_mesh", cubes=10_000, peer="epic", goal=200),
+    Case("Geometry export, 1,000 cubes", "geometry", 100, 1000, peer="mcblend"),
+    Case("Geometry import, 100 cubes", "import_geometry", 30, 100, peer="mcblend"),
+    Case("Geometry import, 1,000 cubes", "import_geometry", 100, 1000, peer="mcblend"),
+    Case("Separate Cubes, 1,000", "separate_cubes", 100, 1000, peer="mcblend"),
+    Case("Unwrap, 100 cubes", "unwrap", 30, 100, peer="mcblend"),
+    *(Case(f"Bedrock clip, {name}", "bedrock_clip", peer="mcblend", **scene) for name, scene in _CLIPS.items()),
+    *(Case(f"Epic Fight clip, {name}", "epic_clip", peer="epic", **scene) for name, scene in _CLIPS.items()),
+    Case("Skinned mesh, 10,000 quads", "skinned_mesh", cubes=10_000, peer="epic"),
     Case("The big model with its clip", "whole_model", **_CLIPS["big"]),
 ]
 

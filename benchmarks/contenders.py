@@ -59,7 +59,7 @@ class Blockrig:
 
 
 class PlainLoop:
-    """The least that a script would do: touch the same data once through bpy, and check nothing."""
+    """A simple script that touches the same data once through bpy, and checks nothing. It is no lower bound."""
 
     def __init__(self, _folder):
         pass

@@ -19,8 +19,8 @@ def row(*cells):
 
 
 def compare(cases, folders):
-    row("Work", "Time", "Peak memory", "Against a plain loop", "Faster than the peer", "Goal")
-    row(*["---"] * 6)
+    row("Work", "Time", "Peak memory", "Against a plain loop", "Faster than the peer")
+    row(*["---"] * 5)
     for case in cases:
         with ExitStack() as running:
             ours, plain = (running.enter_context(started(case, name)) for name in ("blockrig", "plain"))
@@ -34,14 +34,7 @@ def compare(cases, folders):
                 take_turns(ours, plain)
                 against = ""
             time, memory = f"{ours.seconds * 1000:.0f} ms", f"{ours.ask('bytes') / 2**20:.1f} MB"
-            row(
-                case.label,
-                time,
-                memory,
-                f"{ours.seconds / plain.seconds:.2f} of its time",
-                against,
-                f"{case.goal or ''}",
-            )
+            row(case.label, time, memory, f"{ours.seconds / plain.seconds:.2f} of its time", against)
             if "PROFILE" in os.environ:
                 ours.ask("calls")
 

@@ -10,6 +10,7 @@ LAST_DIGIT = 0.0011
 
 
 def differences(first: Any, second: Any, place: str) -> Iterator[str]:
+    """Yield a line for each place where two JSON values differ."""
     if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
         for key in first.keys() - {"uuid"}:
             yield from differences(first[key], second[key], f"{place}/{key}")
@@ -21,14 +22,20 @@ def differences(first: Any, second: Any, place: str) -> Iterator[str]:
 
 
 def contents(folder: Path) -> dict[str, Any]:
-    paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".blend")
-    return {
-        path.relative_to(folder).as_posix(): path.suffix == ".json" and json.loads(path.read_bytes()) for path in paths
-    }
+    """Return the content of each exported JSON file by its name. Any other exported file has None."""
+    found = {}
+    for path in folder.rglob("*"):
+        if path.is_file() and path.suffix not in (".blend", ".blend1"):
+            found[path.relative_to(folder).as_posix()] = (
+                json.loads(path.read_bytes()) if path.suffix == ".json" else None
+            )
+    return found
 
 
 if __name__ == "__main__":
     reference, *others = map(Path, sys.argv[1:])
     expected = contents(reference)
-    found = [each for folder in others for each in differences(expected, contents(folder), str(folder))]
-    sys.exit("\n".join(found) or None if expected else f"{reference} is empty")
+    if not expected:
+        sys.exit(f"{reference} is empty")
+    lines = [line for folder in others for line in differences(expected, contents(folder), str(folder))]
+    sys.exit("\n".join(lines) or None)

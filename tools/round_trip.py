@@ -26,6 +26,8 @@ BOUNDS = {"px or texel": 0.01, "°": 0.5, "px": 0.25, "texts changed": 0}
 
 
 class Survey:
+    """The round trips of every geometry and clip below one folder, with their figures and their misses."""
+
     def __init__(self, folder):
         self.documents = {path: normalising.load(path) for path in sorted(folder.rglob("*.json"))}
         self.documents = {path: each for path, each in self.documents.items() if isinstance(each, dict)}
@@ -44,7 +46,7 @@ class Survey:
         for path, document in self.documents.items():
             if isinstance(document.get("animation"), list):
                 self.attempt("Epic Fight clip", path.name, self.epic_fight, path, document)
-            for name, clip in document["animations"].items() if "animations" in document else ():
+            for name, clip in document.get("animations", {}).items():
                 kind = "Clip with Molang" if molang_in(clip) else "Numeric clip"
                 self.attempt(kind, f"{path.name} {name}", self.clip, path, name, clip)
 
@@ -60,14 +62,15 @@ class Survey:
             f"{label}: {value:.3f}" for label, value in figures.items() if value > BOUNDS[label.rpartition(", ")[2]]
         ]
         self.results[kind].append(None if over else figures)
-        self.misses += [f"{name}: {'; '.join(over)}"] * bool(over)
+        if over:
+            self.misses.append(f"{name}: {'; '.join(over)}")
 
     def geometry(self, path, name):
         api.import_files([path], name)
         return {"px or texel": round_trips.face_mismatch(self.plain[path, name], Export().geometry)}
 
     def clip(self, path, name, clip):
-        """On the geometry with the most of the clip's bones, and of those the one named most like its file."""
+        """Return the clip's errors on the geometry that has most of its bones. Its file's name breaks a tie."""
         wanted = {bone.lower() for bone in clip.get("bones", ())}
 
         def fit(key):
@@ -103,6 +106,8 @@ class Survey:
 
 
 def molang_in(clip):
+    """Return the channels of a clip that have Molang, by their lower-case bone and their name."""
+
     def has_text(value):
         if isinstance(value, dict):
             return any(has_text(each) for key, each in value.items() if key not in ("lerp_mode", "easing"))
@@ -120,6 +125,7 @@ def molang_in(clip):
 
 
 def main(folders):
+    """Print a table of the folders' figures, and return whether anything missed its bound."""
     print("| Folder | What | Passed | Worst |\n|---|---|--:|---|")
     misses = []
     for folder in folders:

@@ -9,16 +9,18 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 
 def findings_table() -> str:
+    """Return the table of every code with its severity and its usual remedy."""
     from blockrig.core.report import codes
 
-    rows = [
-        f"| `{code.name}` | {code.severity}{', fixable' * code.fixable} | {code.remedy or 'Nothing to do.'} |"
-        for code in sorted(codes.ALL.values(), key=lambda code: code.name)
-    ]
+    rows = []
+    for name, code in sorted(codes.ALL.items()):
+        severity = f"{code.severity}, fixable" if code.fixable else code.severity
+        rows.append(f"| `{name}` | {severity} | {code.remedy or 'Nothing to do.'} |")
     return "\n".join(["| Code | Severity | Remedy |", "|---|---|---|", *rows])
 
 
 def accuracy_table() -> str:
+    """Export each kind of motion to each target, and return the table of the measured errors and key counts."""
     import bpy
 
     from support import scenes
@@ -47,6 +49,7 @@ def accuracy_table() -> str:
 
 
 def replace_table(page: str, table: str) -> None:
+    """Put a table between the two markers of a page of the manual."""
     path = ROOT / "docs" / page
     marked = re.compile(r"(?<=<!-- make docs writes from here -->\n).*(?=<!-- to here -->)", re.DOTALL)
     path.write_text(marked.sub(lambda _: f"\n{table}\n\n", path.read_text(encoding="utf-8")), encoding="utf-8")

@@ -118,7 +118,7 @@ BEYOND = {
     "10000 bones": lambda: geometry([{"name": f"b{index}"} for index in range(10_001)]),
     "100000 cubes": lambda: geometry([{"name": "a", "cubes": [{}] * 100_001}]),
     "16384": lambda: geometry([], texture_width=16_385),
-    "should be a number": lambda: geometry([{"name": "a", "pivot": [1e9, 0, 0]}]),
+    "under a billion": lambda: geometry([{"name": "a", "pivot": [1e9, 0, 0]}]),
     "circle": lambda: {"geometry.a:geometry.a": {"bones": []}},
     "50000 frames": lambda: with_clip(animation_length=1e8),
     "100000 characters": lambda: with_molang("1+" * 50_000 + "1"),

@@ -17,7 +17,6 @@ from ...report import codes
 from ...report.findings import BlockrigError, Report
 from ...report.templates import listed
 from .animation import parse_constructor
-from .dialects import EPIC_FIGHT, TIEDUP, Dialect
 from .model.armature import MOST_JOINTS
 from .model.biped import COORD, GAME_AXES
 from .model.mesh import UNGROUPED, flipped_uvs
@@ -86,7 +85,6 @@ class Constructor:
 
     command: str
     identifier: str
-    dialect: Dialect
     clip_class: ClipClass
     transition: float | None
     loops: bool
@@ -114,7 +112,6 @@ def read_constructor(node: Node) -> Constructor:
     return Constructor(
         command=node.text(),
         identifier=identifier,
-        dialect=TIEDUP if command.type.startswith(TIEDUP.class_package) else EPIC_FIGHT,
         clip_class=clip_class,
         transition=seconds[0] if seconds else None,
         loops=any(argument.type == "Z" and argument.text.lower() == "true" for argument in leading),

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..linalg.arrays import Floats, rounded
+from ..linalg.arrays import Floats, Ints, floats, rounded
 
 _LINE_WIDTH = 110
 """An object stays on one line if the text of its members is shorter than this."""
@@ -20,7 +20,10 @@ _NUMBER_TYPES = frozenset({int, float})
 _NUMBER_AND_LIST_TYPES = _NUMBER_TYPES | {list}
 _OBJECT_OF_NUMBERS = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
 """Python's text of a dictionary that has simple keys, and numbers or lists of numbers as values."""
-_SMALL_NUMBER = re.compile(r"\d(?:\.\d++)?e-\d++")
+_SMALL_NUMBER = re.compile(r"\d(?:\.\d++)?+e-\d++")
+_QUICK_DIGITS = 14
+_NUMBER_FORMAT = f"%.{_QUICK_DIGITS}g"
+"""For a number of at most that many digits, this gives the same text as the `json` module in half the time."""
 
 
 class NumericKeys(dict[str, Any]):
@@ -31,11 +34,15 @@ class NumericKeys(dict[str, Any]):
 
     def __init__(self, times: Iterable[str], vectors: Floats, decimals: int) -> None:
         super().__init__(zip(times, rounded(vectors, decimals), strict=True))
+        self._vectors = vectors
+        self._decimals = decimals
 
     @cached_property
     def lines(self) -> list[str]:
         """The JSON text of each key."""
-        return _one_line_of_numbers(self)[1:-1].replace("], ", "]\n").split("\n")
+        vector = _vector_pattern(self._vectors.shape[1])
+        pattern = "\n".join([f'"{time}": {vector}' for time in self])
+        return _filled(pattern, self._vectors, self._decimals).split("\n")
 
 
 class NumericRows(list[Any]):
@@ -45,13 +52,31 @@ class NumericRows(list[Any]):
     """
 
     def __init__(self, fields: dict[str, Floats], decimals: int) -> None:
-        columns = [rounded(vectors, decimals) for vectors in fields.values()]
-        super().__init__(dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True))
+        self._fields = fields
+        self._decimals = decimals
+        super().__init__({} for _ in next(iter(fields.values())))
+        for name, vectors in fields.items():
+            for row, vector in zip(self, rounded(vectors, decimals), strict=True):
+                row[name] = vector
 
     @cached_property
     def lines(self) -> list[str]:
         """The JSON text of each object, which stays on one line however long it is."""
-        return _one_line_of_numbers(self)[1:-1].replace("}, ", "}\n").split("\n")
+        members = ", ".join(f'"{name}": {_vector_pattern(vectors.shape[1])}' for name, vectors in self._fields.items())
+        pattern = "\n".join([f"{{{members}}}"] * len(self))
+        return _filled(pattern, np.hstack(list(self._fields.values())), self._decimals).split("\n")
+
+
+class NumericList(list[Any]):
+    """A long list of rounded numbers, along with its JSON text. It must not be changed."""
+
+    def __init__(self, values: Floats | Ints, decimals: int) -> None:
+        if decimals:
+            super().__init__(rounded(values, decimals))
+            self.text = _filled(_vector_pattern(len(values)), floats(values), decimals)
+        else:
+            super().__init__(values.tolist())
+            self.text = repr(self)
 
 
 def encode(value: Any) -> bytes:
@@ -73,6 +98,8 @@ def _text_of(value: Any, indent: str) -> str:
             return _object_of_numbers(text.replace("'", '"'), len(value), indent)
     if isinstance(value, str):
         return _quoted(value)
+    if isinstance(value, NumericList):
+        return value.text
     if isinstance(value, dict) and value:
         return _object_text(value, indent)
     if isinstance(value, list) and value:
@@ -115,9 +142,24 @@ def _object_of_numbers(one_line: str, member_count: int, indent: str) -> str:
     return _on_own_lines("{", one_line[1:-1].replace(', "', '\n"').split("\n"), "}", indent)
 
 
-def _one_line_of_numbers(value: Any) -> str:
-    """Return the JSON text of numbers on one line. They may be in lists, or in objects whose keys are ours."""
-    text = json.dumps(value, allow_nan=False)
+def _one_line_of_numbers(value: float | list[float]) -> str:
+    return _without_exponents(json.dumps(value, allow_nan=False))
+
+
+def _vector_pattern(length: int) -> str:
+    return "[" + ", ".join([_NUMBER_FORMAT] * length) + "]"
+
+
+def _filled(pattern: str, values: Floats, decimals: int) -> str:
+    """Return `pattern` with the next of the rounded `values` in place of each `_NUMBER_FORMAT`."""
+    if np.abs(values).max(initial=0) < 10.0 ** (_QUICK_DIGITS - decimals):
+        # Adding zero turns -0 into 0.
+        return _without_exponents(pattern % tuple((floats(values).round(decimals) + 0.0).ravel().tolist()))
+    return pattern.replace(_NUMBER_FORMAT, "%s") % tuple(map(_one_line_of_numbers, rounded(values.ravel(), decimals)))
+
+
+def _without_exponents(text: str) -> str:
+    """Return a text of numbers with each small one, such as 1e-05, written out."""
     if "e-" not in text:
         return text
     return _SMALL_NUMBER.sub(lambda number: np.format_float_positional(float(number[0])), text)

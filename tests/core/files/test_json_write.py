@@ -45,6 +45,12 @@ def test_a_table_reads_back_as_the_numbers_that_are_replayed(rows, decimals):
     assert not re.search(r"\.\d*0[],]|\.[],]|-0[],]|[ [-]0\d", text)
 
 
+@given(st.lists(NUMBERS, max_size=9), st.sampled_from([0, 4, 6]))
+def test_a_long_list_has_the_text_of_a_plain_one(values, decimals):
+    numbers = json_write.NumericList(np.array(values) if decimals else np.array(values).astype(int), decimals)
+    assert json_write.encode({"a": numbers}) == json_write.encode({"a": list(numbers)})
+
+
 @given(st.lists(NUMBERS | st.integers(-9, 9), max_size=9))
 def test_a_list_of_numbers_is_one_line_without_exponents(values):
     text = json_write.encode(values).decode()

@@ -12,7 +12,8 @@ import numpy as np
 
 from .... import names
 from ....files.json_read import Json
-from ....linalg.arrays import Flags, Floats, Ints, rounded
+from ....files.json_write import NumericList
+from ....linalg.arrays import Flags, Floats, Ints
 from ....model.model import Model, Part
 from ....motion.skeleton import Skeleton
 from ....report import codes
@@ -162,8 +163,7 @@ def vertices_json(
 
 def array_json(table: Floats | Ints, decimals: int = 0) -> Json:
     """Return a table of shape (count, stride) as the object in which a mesh file holds a list of numbers."""
-    numbers = rounded(table.ravel(), decimals) if decimals else table.ravel().tolist()
-    return {"stride": table.shape[1], "count": len(table), "array": numbers}
+    return {"stride": table.shape[1], "count": len(table), "array": NumericList(table.ravel(), decimals)}
 
 
 def flipped_uvs(uvs: Floats) -> Floats:

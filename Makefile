@@ -14,7 +14,7 @@ BLOCKRIG := $(BIN)/python batch.py
 BUILDER = $$($(BIN)/python -c 'import importlib.util as u, pathlib as p; \
 	print(next(p.Path(u.find_spec("bpy").origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py")))')
 
-.PHONY: demo examples test test-core test-all test-gui bench lint build docs clean
+.PHONY: demo examples test test-core test-all test-windows test-gui bench lint build docs clean
 
 demo: $(READY)
 	$(BLOCKRIG) example bedrock --out demo/fox.blend
@@ -34,6 +34,9 @@ test-core: .venv-core/.ready
 test-all:
 	for version in $(BLENDERS); do $(MAKE) test examples BPY=$$version || exit 1; done
 	python3 tools/compare_examples.py $(BLENDERS:%=.build/examples/%)
+
+test-windows:
+	tools/test_windows.sh $(ARGS)
 
 examples: OUT = .build/examples/$(or $(BPY),default)
 examples: $(READY)

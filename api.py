@@ -124,7 +124,7 @@ def preview(
         )
     if would_replace_other_kind(picture_path, (png.PNG_SIGNATURE,)):
         template = "This file exists and is not a PNG, so it is not replaced."
-        remedy = "Give the picture another name."
+        remedy = "Give the image another name."
         raise BlockrigError(codes.UNREADABLE_FILE(template, remedy=remedy, file=str(picture_path)))
 
     report = Report()

@@ -106,10 +106,10 @@ def _several_choices(kind: str, choices: list[str], where: Path) -> Finding:
         remedy = "Choose one with --clip."
     elif kind == "entity":
         template = "There is more than one entity: {choices}."
-        remedy = "Choose one with --entity, or in the dialog."
+        remedy = "Choose one with --entity, or in the import dialog."
     else:
         template = "There is more than one model: {choices}."
-        remedy = "Choose one with --geometry, or in the dialog."
+        remedy = "Choose one with --geometry, or in the import dialog."
     return codes.SEVERAL_CHOICES(
         template, args={"choices": listed(choices, _MOST_LISTED)}, remedy=remedy, file=str(where)
     )
@@ -133,9 +133,9 @@ def _missing_model(kind: str, wanted: str | None, choices: list[str], where: Pat
         template = 'There is no model "{wanted}", only {choices}.'
     else:
         template = "There is no model here."
-    return codes.MISSING_GEOMETRY(
-        template, args={"wanted": wanted, "choices": listed(choices, _MOST_LISTED)}, file=str(where)
-    )
+    remedy = "Name an entity that is there, or add the pack that has it." if kind == "entity" else None
+    args = {"wanted": wanted, "choices": listed(choices, _MOST_LISTED)}
+    return codes.MISSING_GEOMETRY(template, args=args, remedy=remedy, file=str(where))
 
 
 def new_root_name(taken: list[str]) -> str:

@@ -106,5 +106,8 @@ def _require_pack_kind(target: Target, options: Options, kind: str | None) -> No
         template = '{target} has no "{kind}" pack. Its kinds of pack are {kinds}.'
         raise BlockrigError(codes.WRONG_PACK_KIND(template, args=args))
     if not kind and (options.archive or options.behavior_pack or options.game_id):
-        template = "An archive, a behaviour pack or an id needs a pack, and none is chosen. {target} has {kinds}."
+        template = (
+            "An archive, a behaviour pack or an id needs a pack, and none is chosen. The kinds of pack for "
+            "{target} are {kinds}."
+        )
         raise BlockrigError(codes.WRONG_PACK_KIND(template, args=args))

@@ -100,13 +100,13 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
         from ..core.cubes.unwrap import UnwrapOptions
         from ..scene.tools import unwrap
 
-        style = UnwrapOptions(
+        options = UnwrapOptions(
             per_face=self.mode == "PER_FACE",
             share_identical=self.share_identical,
             share_mirrored=self.share_mirrored,
             power_of_two=self.power_of_two,
         )
-        (width, height), findings = unwrap.unwrap(meshes, style)
+        (width, height), findings = unwrap.unwrap(meshes, options)
         return f"Unwrapped onto {width} by {height} texels", findings
 
 

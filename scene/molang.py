@@ -181,14 +181,16 @@ def _keys_were_edited(clip: str, bone: str, channel: str) -> Finding:
         "the Molang."
     )
     args = {"clip": clip, "bone": bone, "channel": channel}
-    remedy = "To export the Molang again, click Preview Molang. That replaces the edited keys."
+    remedy = (
+        "To export the Molang again, click Preview Molang in the clip's Molang section. That replaces the edited keys."
+    )
     return codes.MOLANG_REPLACED(template, args=args, remedy=remedy, bone=bone, clip=clip)
 
 
 def _target_cannot_read(clip: str, bone: str, channel: str) -> Finding:
     template = (
-        'In the clip "{clip}", this target cannot read the Molang for the {channel} of "{bone}", so the keys of its '
-        "preview are exported in its place."
+        'In the clip "{clip}", the chosen Target cannot read the Molang for the {channel} of "{bone}", so the '
+        "keys of its preview are exported in its place."
     )
     args = {"clip": clip, "bone": bone, "channel": channel}
     return codes.MOLANG_REPLACED(template, args=args, remedy="", bone=bone, clip=clip)

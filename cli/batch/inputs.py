@@ -23,7 +23,8 @@ def find_blend_inputs(paths: Iterable[Path]) -> list[BlendInput]:
     by_identity: dict[object, BlendInput] = {}
     for path in paths:
         is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-        for found in _in_folder(path) if is_folder else [BlendInput(path)]:
+        inputs = _in_folder(path) if is_folder else [BlendInput(path)]
+        for found in inputs:
             by_identity.setdefault(_identity(found.path), found)
     return list(by_identity.values())
 

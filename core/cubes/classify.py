@@ -92,8 +92,7 @@ def find_shapes(model: Model, target: Target, fix: bool, report: Report) -> Shap
         elif part.bone is not None and part.weights is not None and part.weights.any():
             report.add(
                 codes.BLENDED_WEIGHTS(
-                    '"{part}" is both parented to a bone and deformed by weights. In the game, it will follow only the '
-                    "bone.",
+                    '"{part}" has both a parent bone and weights. In the game, it will follow only that bone.',
                     args={"part": part.name},
                     remedy="Remove its Armature modifier.",
                     object=part.name,
@@ -164,7 +163,7 @@ def _poly_mesh_finding(part: Part, target: Target) -> Finding:
     return codes.POLY_MESH_UNSUPPORTED(
         '"{part}" is marked as a poly mesh, but {target} does not draw poly meshes.',
         args={"part": part.name, "target": target.label},
-        remedy="Rebuild it from boxes and untick Poly Mesh, or hide it from render to leave it out.",
+        remedy="Rebuild it from boxes and untick Poly Mesh, or disable it in renders to leave it out.",
         object=part.name,
     )
 

@@ -174,14 +174,14 @@ def indices_with_valid_uvs(cuboids: Sequence[Cuboid], parts: Sequence[Part], tex
 def orient_and_place(
     cuboids: Sequence[WholeCuboid],
     parts: Sequence[Part],
-    frames: Floats,
+    rest_matrices: Floats,
     unrotated: Floats,
     texture_size: tuple[int, int],
 ) -> PlacedCubes:
     """Return what `orientation.orient`, `pivot_of` and `place` give, for the cuboids where that takes no search.
 
-    `frames` and `unrotated` have shape (cuboids, 4, 4). They hold the rest matrix of each cuboid's bone in model space,
-    and the matrix that `orientation.place` takes. Every part must have UVs, and none may have Negative Size.
+    `rest_matrices` and `unrotated` have shape (cuboids, 4, 4). They hold the rest matrix of each cuboid's bone in model
+    space, and the matrix that `orientation.place` takes. Every part must have UVs, and none may have Negative Size.
     """
     matrices = floats([part.matrix for part in parts])
     object_axes = transposed(normalized(transposed(matrices[:, :3, :3])))
@@ -192,7 +192,7 @@ def orient_and_place(
     permutations = np.rint(cosines)
     is_mirror_free = rotations.determinants(permutations) > 0
     has_object_axes = (_largest_entry(box_axes @ permutations - object_axes) < AXES_TOLERANCE) & is_mirror_free
-    preferred_axes = np.where(has_object_axes[:, None, None], object_axes, frames[:, :3, :3])
+    preferred_axes = np.where(has_object_axes[:, None, None], object_axes, rest_matrices[:, :3, :3])
     cubes = orient_towards(cuboids, parts, preferred_axes, texture_size)
 
     is_alone = np.array([len(part.mesh.positions) == 8 for part in parts])

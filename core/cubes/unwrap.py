@@ -68,7 +68,7 @@ class _Sharing:
 def unwrap(
     cubes: UnwrapInput,
     pictures: list[_PictureBySide],
-    style: UnwrapOptions,
+    options: UnwrapOptions,
     texture_size: tuple[int, int],
     taken: Sequence[atlas_packer.Rectangle],
     background: Floats | None,
@@ -81,15 +81,15 @@ def unwrap(
     """
     if not taken:
         background = None
-    is_box = np.zeros(len(cubes.size), dtype=bool) if style.per_face else _can_have_box_uv(cubes)
+    is_box = np.zeros(len(cubes.size), dtype=bool) if options.per_face else _can_have_box_uv(cubes)
     sizes = _sizes_in_texels(cubes.size, is_box)
     side_sizes = np.abs(uv.box_rectangles(sizes)[..., 2:]).astype(np.int64)
     old_corners = cubes.texels / texture_size
     resolution = _resolution(old_corners, pictures, side_sizes, texture_size, background)
-    if _cannot_fit(np.where(cubes.has_side[..., None], side_sizes * float(resolution), 0.0), style):
+    if _cannot_fit(np.where(cubes.has_side[..., None], side_sizes * float(resolution), 0.0), options):
         return None
     paints = _read_paints(old_corners, pictures, side_sizes * resolution)
-    sharing = _find_sharing(cubes, is_box, paints, style)
+    sharing = _find_sharing(cubes, is_box, paints, options)
 
     # The packer gets one shape for each box UV, and then one for each side of the other cubes.
     is_packed_box = sharing.is_owner & is_box
@@ -97,7 +97,7 @@ def unwrap(
     shapes = [_box_uv_shape(*size) for size in sizes[is_packed_box].astype(int).tolist()]
     box_count = len(shapes)
     shapes += [((0, 0, width, height),) for width, height in side_sizes[is_packed_side].tolist()]
-    packed = atlas_packer.pack(shapes, taken, texture_size, LARGEST_PICTURE // resolution, style.power_of_two)
+    packed = atlas_packer.pack(shapes, taken, texture_size, LARGEST_PICTURE // resolution, options.power_of_two)
     if packed is None:
         return None
     positions, new_size = packed
@@ -155,13 +155,13 @@ def _resolution(
     return min(math.ceil(finest - 0.01), _FINEST_RESOLUTION)
 
 
-def _cannot_fit(side_pixels: Floats, style: UnwrapOptions) -> bool:
+def _cannot_fit(side_pixels: Floats, options: UnwrapOptions) -> bool:
     """Return whether sides of these sizes, with shape (cubes, 6, 2), are sure to need too large a picture.
 
     This is asked before any paint is read, because the paint of a model at the wrong scale would fill the memory.
     """
     areas = side_pixels.prod(axis=2).sum(axis=1)
-    if style.share_identical or style.share_mirrored:
+    if options.share_identical or options.share_mirrored:
         # Cubes with the same area might share their texels.
         areas = np.unique(areas)
     return bool(side_pixels.max() > LARGEST_PICTURE or areas.sum() > LARGEST_PICTURE**2)
@@ -180,11 +180,11 @@ def _read_paints(old_corners: Floats, pictures: list[_PictureBySide], side_pixel
     return paints
 
 
-def _find_sharing(cubes: UnwrapInput, is_box: Flags, paints: list[_PictureBySide], style: UnwrapOptions) -> _Sharing:
+def _find_sharing(cubes: UnwrapInput, is_box: Flags, paints: list[_PictureBySide], options: UnwrapOptions) -> _Sharing:
     """Decide which cubes share texels. Cubes with different paint never do."""
     owners = np.arange(len(paints))
     is_mirrored = np.zeros(len(paints), dtype=bool)
-    if not (style.share_identical or style.share_mirrored):
+    if not (options.share_identical or options.share_mirrored):
         return _Sharing(owners, is_mirrored)
 
     first_by_look: dict[Hashable, int] = {}
@@ -196,13 +196,13 @@ def _find_sharing(cubes: UnwrapInput, is_box: Flags, paints: list[_PictureBySide
         look = (form, _paint_key(cubes.has_side[cube], paints[cube], mirror=False))
         x, y, z = cubes.center[cube].round(3).tolist()
         twin = None
-        if style.share_mirrored and is_left[cube]:
+        if options.share_mirrored and is_left[cube]:
             mirrored_look = (form, _paint_key(cubes.has_side[cube], paints[cube], mirror=True))
             twin = first_by_look_and_center.get((mirrored_look, (-x, y, z)))
         if twin is not None:
             owners[cube] = owners[twin]
             is_mirrored[cube] = not is_mirrored[twin]
-        elif style.share_identical and look in first_by_look:
+        elif options.share_identical and look in first_by_look:
             owners[cube] = owners[first_by_look[look]]
             is_mirrored[cube] = is_mirrored[first_by_look[look]]
         first_by_look.setdefault(look, cube)

@@ -57,7 +57,7 @@ def passed_over(error: BlockrigError) -> list[Finding]:
     """Return the errors of one file of a pack as warnings, because the rest of the pack can be read without it."""
     return [
         codes.ODD_FILE(
-            "This file of the pack is passed over. {reason}",
+            "This file of the pack is skipped. {reason}",
             args={"reason": cause.message},
             remedy=cause.remedy,
             file=cause.file,

@@ -99,14 +99,14 @@ class PackWriter:
             self._files.contents[path] = ours
         elif last == digest(ours):
             template = (
-                "This picture was changed outside Blender, so it is kept, and the game shows it in place of Blender's."
+                "This image was changed outside Blender, so it is kept, and the game shows it in place of Blender's."
             )
             self._report.add(codes.HAND_EDIT_KEPT(template, file=str(path)))
         else:
             self._report.add(
                 codes.HAND_EDIT_WINS(
-                    "This picture was changed outside Blender, and Blender's image differs from it. The file is kept, "
-                    "so the game will not show what Blender shows.",
+                    "This image was changed outside Blender, and Blender's image differs from it. The file is "
+                    "kept, so the game will not show what Blender shows.",
                     remedy="To use Blender's image, delete the file and export again.",
                     file=str(path),
                 )

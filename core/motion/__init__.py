@@ -20,6 +20,8 @@ These words have one meaning throughout the package:
 - A *sample* is the pose at one time, and an *interval* lies between two neighbouring samples.
 - A *key* is a sample that is written to the file.
 - A *step* is a jump of a channel within one very short interval.
+- A sample's *sag* is how far it lies from the straight line between its two neighbours.
+- A channel's *budget* is how far that channel may be off, as its part of the tolerance.
 - A *stack* is an array of transforms with shape (3, 4, joints, samples), as in `linalg.transform_stack`.
 - An error *in tolerances* has been divided by the clip's tolerance, so 1 is the most that is allowed.
 

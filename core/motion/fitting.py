@@ -244,8 +244,9 @@ class ClipFitter:
         angle, distance = self._worst(errors)
         if errors.largest.max() > 1:
             finding = codes.BETWEEN_TICKS(
-                'This target has keys only on ticks. Between them, the clip "{clip}" will be off by up to {degrees}° '
-                'at the bone "{angle_bone}", and by up to {pixels} px at the bone "{distance_bone}".',
+                "For the chosen Target, keys sit only on ticks, of which there are 20 a second. Between "
+                'them, the clip "{clip}" will be off by up to {degrees}° at the bone "{angle_bone}", and by '
+                'up to {pixels} px at the bone "{distance_bone}".',
                 args={
                     "clip": clip.source,
                     "degrees": f"{angle.error:.2f}",

@@ -79,7 +79,7 @@ def wide_rotations_within_ticks(
         start, end = (min(clip.frame_at(float(time)), clip.last_frame) for time in ticks[worst : worst + 2])
         yield codes.WIDE_ROTATION_IN_TICK(
             'In the clip "{clip}", the bone "{bone}" turns {degrees}° within one tick, from frame {start} to {end}. '
-            "This target has no keys between ticks, so the game cannot play the whole turn.",
+            "For the chosen Target, keys sit only on ticks, so the game cannot play the whole turn.",
             args={
                 "clip": clip.source,
                 "bone": skeleton.names[joint],

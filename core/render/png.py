@@ -64,5 +64,5 @@ def size_fault(content: bytes) -> str | None:
     width = int.from_bytes(content[_WIDTH_BYTES])
     height = int.from_bytes(content[_HEIGHT_BYTES])
     if max(width, height) > LARGEST_TEXTURE:
-        return f"The picture is {width} by {height} pixels, and Blockrig loads none with a side over {LARGEST_TEXTURE}."
+        return f"The image is {width} by {height} pixels, and Blockrig loads none with a side over {LARGEST_TEXTURE}."
     return None

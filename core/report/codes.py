@@ -37,7 +37,7 @@ UNKNOWN_ARMATURE = _error("unknown-armature", "Name an armature object of this s
 NESTED_ARMATURE = _error(
     "nested-armature", "Join the armatures (Ctrl+J), or clear the inner one's parent and export it alone."
 )
-NO_BONES = _error("no-bones", "Add a bone that carries an object or, for Epic Fight, has Deform on.")
+NO_BONES = _error("no-bones", "Parent an object to a bone (Ctrl+P > Bone).")
 BONE_NAME_CLASH = _error("bone-name-clash", "Rename one of them.")
 NOT_FINITE = _error(
     "non-finite-transform", "Give it a location, rotation and scale that are ordinary numbers, well under a million."
@@ -54,7 +54,8 @@ PARENTED_TO_EMPTY = _error(
     "parented-to-empty", "Click Fix to parent it straight to a bone, or export with --fix.", fixable=True
 )
 NOT_CUBOID = _error(
-    "not-a-cuboid", "In the Tools panel, use Make Cuboid or, for Bedrock, Mark as Poly Mesh. Or rebuild it from boxes."
+    "not-a-cuboid",
+    "Rebuild it from boxes, or click Make Cuboid in the Tools panel. For Bedrock, Poly Mesh is another choice.",
 )
 BLENDED_WEIGHTS = _warning("blended-weights", "Weight each cube fully to one bone.")
 OBJECT_LEFT_OUT = _warning(
@@ -65,8 +66,12 @@ OBJECT_ANIMATED = _warning("object-animated", "Give it a bone of its own, and an
 SHAPE_KEYS = _warning("shape-keys", "Move the cubes with bones instead.")
 MODIFIER_DIFFERS = _warning("modifier-differs", "Switch the modifier on or off for both viewport and render.")
 NO_CUBES = _warning("no-cubes", "Parent meshes to the bones (Ctrl+P > Bone).")
-INWARD_FACES = _info("inward-faces", "To see the same in Blender, use Mesh > Normals > Recalculate Outside.")
-INFLATE_TOO_LARGE = _warning("inflate-too-large", "Lower its Inflate to half of the cube's thinnest side, or less.")
+INWARD_FACES = _info(
+    "inward-faces", "To see the same in Blender, go into Edit Mode and use Mesh > Normals > Recalculate Outside."
+)
+INFLATE_TOO_LARGE = _warning(
+    "inflate-too-large", "Under Model > Selected, lower its Inflate to half of the cube's thinnest side, or less."
+)
 LOCATOR_NAME_CLASH = _error("locator-name-clash", "Rename one of them.")
 POLY_MESH_DEPRECATED = _warning("poly-mesh-deprecated", "Rebuild it from boxes if you can.")
 POLY_MESH_UNSUPPORTED = _error(
@@ -82,13 +87,16 @@ SEVERAL_TEXTURES = _warning(
 )
 TEXTURE_MAPPING = _warning("texture-mapping", "In the material, unplug the Vector input of the Image Texture node.")
 MISSING_TEXTURE = _warning(
-    "missing-texture", "Use File > External Data > Find Missing Files, or set Texture Size in the Model panel."
+    "missing-texture",
+    "Use File > External Data > Find Missing Files, or enter the size as Texture (auto) in the Model panel.",
 )
 
 # Clips
 NO_CLIPS = _error("no-clips", "Key a bone, or switch a clip on in the Clips panel.")
 NOT_ANIMATED = _info(
-    "not-animated", "To animate it, key a bone. For motion that is in no action, use Add Scene Clip in the Clips panel."
+    "not-animated",
+    "To animate it, key a bone. For motion that is in no action, click Add Scene Clip under Clips > Scene "
+    "and NLA Clips.",
 )
 ACTION_SKIPPED = _info("action-skipped", "To export it all the same, name it with --action.")
 UNKNOWN_ACTION = _error("unknown-action", "Name an action that keys this armature.")
@@ -102,7 +110,8 @@ WIDE_ROTATION_IN_TICK = _error("wide-rotation-in-tick", "Slow the turn down to u
 UNKEYED_POSE = _warning("unkeyed-pose", "Key the bone, clear its pose, or use Pose > Apply > Apply Pose as Rest Pose.")
 UNKEYED_SETTING = _warning("unkeyed-setting", "Key it in this clip too.")
 MOTION_OUTSIDE_CLIP = _warning(
-    "motion-outside-clip", "Give the action a Manual Frame Range, or use Add Scene Clip in the Clips panel."
+    "motion-outside-clip",
+    "Give the action a Manual Frame Range, or click Add Scene Clip under Clips > Scene and NLA Clips.",
 )
 DEAD_KEYS = _warning("dead-keys", "Give the bone back its name or its rotation mode, or delete those keys.")
 DRIVER_FAILED = _error(
@@ -114,7 +123,7 @@ POSE_NOT_HELD = _warning(
 OVER_TOLERANCE = _warning("over-tolerance", "Smooth or slow the motion there, or raise the clip's Tolerance.")
 LOOP_SEAM = _warning("loop-seam", "Copy the first pose to the last frame, or set the clip's Loop to Once.")
 COULD_LOOP = _info(
-    "could-loop", "If it is meant to repeat, set the clip's Loop, or tick the action's Cyclic Animation."
+    "could-loop", "If it is meant to repeat, set the clip's Loop to Loop, or tick the action's Cyclic Animation."
 )
 EVENT_LEFT_OUT = _warning(
     "event-left-out", "In the clip's Events, give it an Effect and a Marker within the clip, or remove it."
@@ -128,7 +137,7 @@ GEOMETRY_MISMATCH = _error("geometry-mismatch", "Export the geometry again, and 
 STALE_CLIPS = _warning("stale-clips", "Export those clips again.")
 
 # Bedrock packs
-BAD_IDENTIFIER = _error("bad-identifier", "Write it as namespace:name, with a-z, 0-9, _, - and . only.")
+BAD_IDENTIFIER = _error("bad-identifier", "Write it as namespace:name, with only a-z, 0-9, _, - and full stops.")
 WRONG_PACK_KIND = _error("wrong-pack-kind", "Choose a kind of pack that this target has.")
 REPLACES_VANILLA = _warning(
     "replaces-vanilla", "Give the model another Name in the Model panel, unless you mean to restyle the game's own."
@@ -141,7 +150,8 @@ TEMPLATE_TEXTURE = _info(
 )
 NO_CONDITION = _info("no-condition", "To have a clip play by itself, set its Play When in the Clips panel.")
 PLAYS_ONCE = _info(
-    "plays-once", "Set the clip to loop. Or give it a Play When, which starts it again each time that it comes true."
+    "plays-once",
+    "Set the clip's Loop to Loop. Or set its Play When, so that it starts each time the condition comes true.",
 )
 SLOT_GUESSED = _info("slot-guessed", "If that is wrong, set Slot in the Pack panel.")
 ID_CHANGED = _warning("id-changed", "If these are two models, give each its own Name in the Model panel.")
@@ -150,25 +160,28 @@ LEFT_OVER = _warning("left-over", "Delete the file, unless you still use it.")
 EFFECT_NOT_MAPPED = _warning(
     "effect-not-mapped", "In the clip's Events, set Game's Name to the id of a sound or a particle."
 )
-SLOT_ON_ARMOR = _warning("slot-on-armor", "Set its Binding to the name of one of the humanoid's bones.")
+SLOT_ON_ARMOR = _warning(
+    "slot-on-armor", "Under Model > Selected, set its Binding to the name of one of the humanoid's bones."
+)
 UNUSUAL_BINDING = _warning(
-    "unusual-binding", "Bind it by item slot or to a humanoid's bone, unless it is for a holder of your own."
+    "unusual-binding",
+    "Unless it is for a holder of your own, open the menu beside Binding and choose The Hand That Holds It or a bone.",
 )
 FOLLOWS_HOLDER = _warning("follows-holder", "Rename the bone.")
 OUTSIDE_SLOT = _warning(
     "outside-slot", "Choose another Slot in the Pack panel, or rename the bone, or set its Binding."
 )
 MOVED_ON_HOLDER = _warning(
-    "moved-on-holder", "Model it where it is worn, with the pivots of the humanoid from Add > Blockrig."
+    "moved-on-holder", "Model it where it is worn, with the pivots of Add > Blockrig > Humanoid."
 )
-EQUIPMENT_HIDDEN = _warning("equipment-hidden", "Click Add Missing Bones in the Equipment panel.")
+EQUIPMENT_HIDDEN = _warning("equipment-hidden", "Click Add Missing Bones under Pack > Equipment.")
 BAD_VARIANT = _error(
     "bad-variant", "Give each variant its own Name and a Show When, and set its Variant Of to the main model."
 )
 BLOCK_TOO_LARGE = _error(
     "block-too-large", "Shrink it or move it. The armature's origin is the centre of the block's bottom."
 )
-DANGLING_REFERENCE = _error("dangling-reference", "Correct the name, or add what it names to the pack.")
+DANGLING_REFERENCE = _error("dangling-reference", "Correct the name, or add what is missing to the pack.")
 MAY_DANGLE = _warning("may-dangle", "Correct the name, unless the game or another pack has it.")
 UNUSED_TRACK = _warning("unused-track", "Correct the bone's name, or remove it from the clip.")
 PLAYS_DIFFERENTLY = _warning("plays-differently", "Import the file and export it again, or correct it by hand.")
@@ -182,8 +195,8 @@ SEVERAL_ROOTS = _error(
     "several-roots", "Click Fix to parent them to one root bone, or export with --fix.", fixable=True
 )
 TOO_MANY_JOINTS = _error("too-many-joints", "Switch Deform off on the bones that carry nothing.")
-NOT_THE_BIPED = _warning("not-the-biped", "Name the bones as the biped's 20 joints, with the same capital letters.")
-BIPED_REST_DIFFERS = _warning("biped-rest-differs", "Animate on the biped from Add > Blockrig.")
+NOT_THE_BIPED = _warning("not-the-biped", "Give the bones the names of the biped's 20 joints, in the same letter case.")
+BIPED_REST_DIFFERS = _warning("biped-rest-differs", "Animate on the rig from Add > Blockrig > Epic Fight Biped.")
 MOVEMENT_PLAYS_STATIC = _warning(
     "movement-plays-as-static", "Set the clip's Class to Static, or accept that it plays at a fixed pace."
 )
@@ -201,42 +214,71 @@ NO_CONSTRUCTOR = _error(
 )
 BAD_CONSTRUCTOR = _error("bad-constructor", "Correct it, or delete it and run blockrig check with --fix.")
 JOINT_MISCASED = _warning("joint-miscased", "Rename the bone.")
-JOINT_MISPARENTED = _warning("joint-misparented", "Give the bone that parent.")
+JOINT_MISPARENTED = _warning("joint-misparented", "Give the bone the parent that it has in the biped.")
 UNKNOWN_JOINT = _error("unknown-joint", "Pick one of the armature's joints.")
 BAD_MARKER = _error(
     "bad-marker", "Add or move the marker. To see it, tick Marker > Show Pose Markers in the Action Editor."
 )
-MATRIX_BENDS_POSE = _error("matrix-bends-pose", "Set Format to Attributes, or scale the bone evenly and above zero.")
-UNWEIGHTED_VERTICES = _warning("unweighted-vertices", "Weight them to a deform bone, or parent the mesh to a bone.")
-WEIGHTS_CUT = _warning("weights-cut", "To see what the game shows, use Weights > Limit Total with a limit of 3.")
+MATRIX_BENDS_POSE = _error(
+    "matrix-bends-pose", "Set Format to Attributes in the Pack panel, or scale the bone evenly and above zero."
+)
+UNWEIGHTED_VERTICES = _warning(
+    "unweighted-vertices", "Weight every vertex to a bone that has Deform on, or parent the mesh to a bone."
+)
+WEIGHTS_CUT = _warning(
+    "weights-cut",
+    "To see what the game shows, go into Weight Paint mode and use Weights > Limit Total with a Limit of 3.",
+)
 SKIN_DIFFERS = _warning("skin-differs", "Use one plain Armature modifier with vertex groups, last in the stack.")
 SIDES_DIFFER = _error("sides-differ", "Give them the same Side.")
 PASSED_THROUGH = _info("passed-through")
-LOGGED_BY_GAME = _info("logged-by-game", "To avoid that, give the clip an Identifier such as mypack:poses/wave.")
-UNKNOWN_MOTION = _error("unknown-motion", "Pick a motion from the list, or add this one under Living Motions.")
-MOTION_NOT_SELECTED = _warning("motion-not-selected", "Pick another motion, unless a mod of yours selects this one.")
+LOGGED_BY_GAME = _info(
+    "logged-by-game",
+    "To avoid that, give the clip an Identifier such as mypack:poses/wave. Unless the clip was imported, only a "
+    "script can set one.",
+)
+UNKNOWN_MOTION = _error(
+    "unknown-motion",
+    "Pick another Motion in the clip's Bindings, or add this one under Living Motions in the Pack panel.",
+)
+MOTION_NOT_SELECTED = _warning("motion-not-selected", "Pick another motion, unless a mod of yours plays this one.")
 BINDING_CLASH = _error("binding-clash", "Bind them to different motions or items.")
-JOINT_NOT_MOVED = _warning("joint-not-moved", "Key that joint, or take it off the binding's list of joints.")
-JOINT_NOT_LISTED = _warning("joint-not-listed", "Add the joint to the binding's list of joints.")
-TOO_MANY_OVERLAYS = _warning("too-many-overlays", "Join some overlays, unless these items are never worn together.")
+JOINT_NOT_MOVED = _warning(
+    "joint-not-moved",
+    "Key those joints. Or select only the others, and click Use Selected Bones in the clip's Bindings.",
+)
+JOINT_NOT_LISTED = _warning(
+    "joint-not-listed", "Select every joint that it should drive, and click Use Selected Bones in the clip's Bindings."
+)
+TOO_MANY_OVERLAYS = _warning(
+    "too-many-overlays", "Combine some of the overlays into one clip, unless these items are never worn together."
+)
 ONE_SHOT_LOOPS = _warning("one-shot-loops", "Set the clip's Loop to Once.")
 GAIT_IS_STATIC = _warning("gait-is-static", "Set the clip's Class to Movement.")
-ITEM_INCOMPLETE = _warning("item-incomplete", "Add the item under Items in the Pack panel, and fill it in.")
+ITEM_INCOMPLETE = _warning(
+    "item-incomplete",
+    "Fill in its Model and Regions under Items in the Pack panel. If Blockrig did not create the item's file, "
+    "add the fields to that file by hand.",
+)
 CLOTH_NOT_PINNED = _error("cloth-not-pinned", "In its Pin Group, give at least one vertex of each piece the weight 1.")
-CLOTH_HAS_NO_TEXTURE = _error("cloth-has-no-texture", "Give it a material with an image, or set its Texture.")
+CLOTH_HAS_NO_TEXTURE = _error(
+    "cloth-has-no-texture", "Give it a material with an image, or set its Texture in the Mesh panel."
+)
 TOO_MANY_STRANDS = _warning(
     "too-many-strands", "Join several strands into one mesh, which can be weighted to several joints."
 )
 COPIES_DIFFER = _error(
-    "copies-differ", "Export with the Pack set to Both. A server whose clips differ from a player's disconnects them."
+    "copies-differ", "Export with Pack set to Both. A server disconnects a player whose clips differ from its own."
 )
 BINDING_REPLACED = _warning("binding-replaced", "If you need both clips, bind one of them to another motion or item.")
-OTHER_HALF = _info("other-half", "Export the other kind of pack too, or set Pack to Both.")
+OTHER_HALF = _info("other-half", "Export the other kind of pack too, or set Pack to Both in the Pack panel.")
 
 # Files
-BAD_NAMESPACE = _error("bad-namespace", "Use only a-z, 0-9, _, - and . in the Namespace.")
-UNREADABLE_FILE = _error("unreadable-file", "Repair the file, move it away, or name another.")
-INVALID_FILE = _error("invalid-file", "Correct that value in the file, or export the file again.")
+BAD_NAMESPACE = _error(
+    "bad-namespace", "In the Model panel or with --namespace, give a Namespace of only a-z, 0-9, _, - and full stops."
+)
+UNREADABLE_FILE = _error("unreadable-file", "Repair the file, move it away, or choose another file.")
+INVALID_FILE = _error("invalid-file", "Correct this in the file, or export the file again.")
 NOT_CHECKED = _warning("not-checked", "Name a .blend, or a geometry, animation or Epic Fight file.")
 WRITE_FAILED = _error("write-failed", "Choose a folder that you can write to and that has free space.")
 OUTPUT_CLASH = _error("output-clash", "Give the models different names, or export to different folders.")
@@ -254,10 +296,12 @@ NO_MODEL_FOR_CLIP = _error("no-model-for-clip", "Import its geometry first, or a
 BAD_MOLANG = _error("bad-molang", "Correct the expression.")
 ODD_FILE = _warning("odd-file", "Check that the result is what the file's author meant.")
 NOT_IMPORTED = _warning("not-imported", "Import it along with the model or pack that it belongs to.")
-FIELDS_DROPPED = _warning("fields-dropped", "If a tool of yours needs them, add them to the exported file again.")
+FIELDS_DROPPED = _warning("fields-dropped", "If a tool of yours needs such a field, add it to the exported file again.")
 KEPT_UNSEEN = _info("kept-unseen")
-MOLANG_REPLACED = _info("molang-replaced", "To bring the expression back, click Preview Molang in the Clips panel.")
-MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang in the Clips panel.")
+MOLANG_REPLACED = _info(
+    "molang-replaced", "To bring the expression back, click Preview Molang in the clip's Molang section."
+)
+MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang in the clip's Molang section.")
 FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another Class for the clip.")
 CONVERTED = _info("converted")
 
@@ -265,7 +309,11 @@ CONVERTED = _info("converted")
 LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")
 OUT_OF_REACH = _error("out-of-reach", "Make it local, and include its collection in the view layer.")
 TEXTURE_TOO_LARGE = _error(
-    "texture-too-large", "Check the model's scale, as one unit is 16 pixels. Or unwrap with Share Identical."
+    "texture-too-large",
+    "Check the model's scale, in which one unit is 16 pixels. Or unwrap a few cubes, tick Share Identical "
+    "in Adjust Last Operation, and then unwrap them all.",
 )
 PAINT_UNREADABLE = _error("paint-unreadable", "Find the image file, or take the image out of the material.")
-NO_CUBOID_KEPT = _warning("no-cuboid-kept", "In the Tools panel, use Make Cuboid on it, or Mark as Poly Mesh.")
+NO_CUBOID_KEPT = _warning(
+    "no-cuboid-kept", "Click Make Cuboid in the Tools panel. For Bedrock, Poly Mesh is another choice."
+)

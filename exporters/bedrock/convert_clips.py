@@ -147,7 +147,9 @@ class ClipConverter:
     def _reach_of_molang(self, geometry: Json, identifier: str, content: Json) -> Floats:
         """Return how far a written clip moves the geometry when its Molang runs with the inputs of the preview."""
         clip = read_clip(identifier, Node(content, Path(identifier)))
-        figure = TriangleModel(read_back(geometry, geometry_identifier(self._model.name, self._model.identifier)))
+        triangle_model = TriangleModel(
+            read_back(geometry, geometry_identifier(self._model.name, self._model.identifier))
+        )
         preview = molang.preview_of(self._rig.armature)
         times = np.linspace(0, shown_length(clip), _MOLANG_SAMPLES).tolist()
-        return bounds.reach_of(np.array([figure.triangles(clip, time, preview) for time in times]))
+        return bounds.reach_of(np.array([triangle_model.triangles(clip, time, preview) for time in times]))

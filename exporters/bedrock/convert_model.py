@@ -103,7 +103,8 @@ def _check_bones(model: Model, report: Report) -> bool:
     report.add(*clashes)
     if left_out := bone_names.names_left_out(model, kept):
         template = "These bones have no parent, no child and no object, so they are not exported: {bones}."
-        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, bone=left_out[0]))
+        remedy = "To export such a bone, parent an object to it, or tick Always Export under Model > Selected."
+        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, remedy=remedy, bone=left_out[0]))
     return not clashes
 
 
@@ -121,7 +122,7 @@ def _clips_of_a_block(clip_names: list[str]) -> Iterator[Finding]:
         yield codes.UNSUPPORTED_SETTING(
             "A block cannot be animated, so these clips are not exported: {clips}.",
             args={"clips": listed(clip_names)},
-            remedy="Switch the clips off in the Clips panel, or set Pack to Entity.",
+            remedy="Switch the clips off in the Clips panel, or set Pack to Entity in the Pack panel.",
             clip=clip_names[0],
         )
 

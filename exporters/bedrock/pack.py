@@ -92,27 +92,28 @@ class _PackFiles:
         """Write the definition, its controllers and its textures, and the entity or item of the behaviour pack."""
         kind, name, models = self._settings.kind, self._main.name, self._converted.models
         root = root_of(kind)
-        shapes = [self._shape_of(model) for model in models]
+        geometries = [self._geometry_of(model) for model in models]
         imported = Node(self._settings.imported_definition, json_read.NOWHERE)
         wiring = Wiring.of(imported[root]["description"])
         path = self._definition_path(root)
-        for model, condition in zip(models, shown_when([shape.condition for shape in shapes[1:]]), strict=True):
+        conditions = shown_when([geometry.condition for geometry in geometries[1:]])
+        for model, condition in zip(models, conditions, strict=True):
             clips = model_files.clips_in_file(model, self._converted.namespace, self._files)
             wiring.add(model.name, clips, condition, kind != "entity", self._report)
         for model in models:
             self._put_textures(model)
 
-        client = DefinitionBuilder(kind, shapes)
-        ours = client.definition(self._id, wiring, self._settings.entity_fields, self._main.armor_slot, imported)
+        builder = DefinitionBuilder(kind, geometries)
+        ours = builder.definition(self._id, wiring, self._settings.entity_fields, self._main.armor_slot, imported)
         merged = self._resources.merge(path, ours)
         description = Node(merged, (self._resources.root or json_read.NOWHERE) / path)[root]["description"]
         self._report.add(*wiring.findings(description))
 
         in_use = set(default_first(description["animations"]).values())
         in_use.update(controller for controller, *_ in conditional_names(description["render_controllers"]))
-        self._put_controllers("render_controllers", name, client.render_controllers(), in_use)
+        self._put_controllers("render_controllers", name, builder.render_controllers(), in_use)
         self._put_controllers("animation_controllers", name, wiring.controllers, in_use)
-        if len(shapes) > 1:
+        if len(geometries) > 1:
             self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
         if self._behavior:
             self._write_behavior(self._behavior, stem=path.rpartition("/")[2].partition(".")[0])
@@ -150,7 +151,7 @@ class _PackFiles:
         block = behavior.block(self._id, main.identifier, texture_by_instance, method)
         self._behavior.merge(f"blocks/{main.name}.json", block)
 
-    def _shape_of(self, model: ConvertedModel) -> EntityGeometry:
+    def _geometry_of(self, model: ConvertedModel) -> EntityGeometry:
         stated_material = model.material or self._main.material
         material, bone_materials = materials_of(model.model, stated_material, self._settings.kind)
         texture_path = self._texture_path(model.textures[0])

@@ -48,18 +48,20 @@ def alphas_in_use(model: ConvertedModel) -> Floats:
 
 def icon(model: ConvertedModel, size: int) -> bytes:
     """Return a square PNG of the model at rest, `size` pixels wide."""
-    figure = TriangleModel(model.read_back)
+    triangle_model = TriangleModel(model.read_back)
     instances = material_instances(model.model)
-    texture_of_triangle = np.zeros(len(figure.uvs), dtype=int)
+    texture_of_triangle = np.zeros(len(triangle_model.uvs), dtype=int)
     for index, texture in enumerate(model.textures):
         own_instances = [instances.get(material, "") for material in texture.materials]
-        texture_of_triangle[np.isin(figure.materials, own_instances)] = index
+        texture_of_triangle[np.isin(triangle_model.materials, own_instances)] = index
 
-    triangles = figure.triangles()
+    triangles = triangle_model.triangles()
     surfaces = []
     for index, texture in enumerate(model.textures):
         own = texture_of_triangle == index
-        surfaces.append(rasterizer.TexturedTriangles(triangles[own], figure.uvs[own], _pixels_of(model, texture)))
+        surfaces.append(
+            rasterizer.TexturedTriangles(triangles[own], triangle_model.uvs[own], _pixels_of(model, texture))
+        )
     return png.encode_png(rasterizer.draw_icon(rasterizer.View(surfaces, _ICON_HEADING), size))
 
 

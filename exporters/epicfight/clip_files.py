@@ -58,5 +58,5 @@ def _put_sub_files(
     pack.put_fields(f"assets/{folder}/data/{file}", layer)
     pack.put_fields(f"assets/{folder}/pov/{file}", fitted.first_person)
     if layer and "/" not in fitted.identifier:
-        template = 'The clip "{clip}" is in no sub-folder, so the game may also log its layer file as a faulty clip.'
+        template = 'The clip "{clip}" is not in a subfolder, so the game may also log its layer file as a faulty clip.'
         report.add(codes.LOGGED_BY_GAME(template, args={"clip": fitted.clip.source}, clip=fitted.clip.source))

@@ -66,7 +66,8 @@ def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: 
     report.add(*bone_names.name_clashes(model, kept))
     if left_out := bone_names.names_left_out(model, kept):
         template = "These bones have Deform off and no object, so they count as controls and are not exported: {bones}."
-        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, bone=left_out[0]))
+        remedy = "To export such a bone, switch its Deform on, or parent an object to it."
+        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, remedy=remedy, bone=left_out[0]))
 
     skeleton = armature.joint_skeleton(model, settings.fix, report)
     own_joints = armature.joint_parents(skeleton)
@@ -166,7 +167,8 @@ def _read_masks(rig: Rig, report: Report) -> list[JointMask]:
     for clash in names.clashes(masks, lambda mask: mask.file_name):
         template = 'The joint masks {masks} would all be written as "{file}".'
         args = {"masks": listed(mask.name for mask in clash), "file": clash[0].file_name}
-        report.add(codes.OUTPUT_CLASH(template, args=args, remedy="Rename one of them under Joint Masks."))
+        remedy = "Rename one of them under Joint Masks in the Pack panel."
+        report.add(codes.OUTPUT_CLASH(template, args=args, remedy=remedy))
     return masks
 
 

@@ -140,7 +140,7 @@ def _put_texture(images: MeshImages, identifier: str, pack: PackFolder, report: 
     assert image
     if len(images.names) > 1:
         template = "The meshes use the images {images}, but the game will draw all of them with the first."
-        remedy = "Set Texture on the meshes that use another image."
+        remedy = "In the Mesh panel, set the Texture of each mesh that uses another image."
         report.add(codes.SEVERAL_TEXTURES(template, args={"images": listed(images.names)}, remedy=remedy))
     if image.pixels is None:
         template = 'The image "{image}" cannot be loaded, so it is not written into the pack.'
@@ -158,7 +158,7 @@ def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack:
     name = _cloth_file_name(part.name)
     if set(game_model.skeleton.names).isdisjoint(order):
         template = 'The cloth "{object}" cannot be attached, because the armature has none of the biped\'s joints.'
-        remedy = "Put the cloth on the biped from Add > Blockrig."
+        remedy = "Put the cloth on the rig from Add > Blockrig > Epic Fight Biped."
         raise BlockrigError(codes.UNKNOWN_JOINT(template, args={"object": part.name}, remedy=remedy, object=part.name))
     info = cloth.cloth_info(part, settings)
     skin = mesh.skin_of(part, game_model.model, game_model.skeleton, order, report)

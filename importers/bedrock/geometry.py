@@ -41,7 +41,9 @@ def build(geometry: FileGeometry, report: Report, material: Material | None = No
     for bone in geometry.bones:
         _add_locators(armature, bone_names[bone.name], bone, placements[bone.name])
         if bone.texture_meshes:
-            template = 'The texture meshes of "{bone}" are exported unchanged. Their objects only show where they are.'
+            template = (
+                'The texture meshes of "{bone}" are exported unchanged. The objects in Blender only mark their places.'
+            )
             report.add(codes.KEPT_UNSEEN(template, args={"bone": bone.name}, bone=bone.name))
 
     # A bind pose rotation turns a bone's own shapes, and neither its locators nor its children.

@@ -64,7 +64,7 @@ def _clip_of_expressions(action: RigAction, armature: Object, length: float) -> 
         bone = molang.bone_of(armature, action, expression)
         if not bone:
             template = 'The clip "{clip}" has Molang for "{bone}", but the model has no bone of that name.'
-            remedy = "In the clip's Molang, pick a Bone for that channel, or remove the channel."
+            remedy = "In the clip's Molang section, pick one of the model's bones or remove the channel."
             raise BlockrigError(codes.BAD_MOLANG(template, args={"clip": name, "bone": expression.bone}, remedy=remedy))
         # The bone may have been renamed since the expression was stored.
         expression.bone = bone

@@ -32,6 +32,7 @@ KNOWN_FIELDS = frozenset(
 _LONGEST_BONE_NAME = 63
 """Blender's limit, in bytes of UTF-8."""
 _SHORTEST_BONE = 0.125
+"""The least length of a bone, in blocks."""
 _SCALE_TOLERANCE = 0.01
 
 
@@ -96,8 +97,8 @@ def _plan_bone(joint: FileJoint, joints: list[FileJoint]) -> BonePlan:
     # The file has no lengths, so a bone reaches as far as its children lie along it.
     reaches = [(child.frame[:3, 3] - head) @ direction for child in joints if child.parent == joint.name]
     length = float(floats([_SHORTEST_BONE, *reaches]).max())
-    frame = affine(rotations.nearest_rotation(joint.frame[:3, :3]), head)
-    return BonePlan(joint.name, joint.parent, frame, length, joint.is_read_by_the_game and joint.name != COORD)
+    rest_matrix = affine(rotations.nearest_rotation(joint.frame[:3, :3]), head)
+    return BonePlan(joint.name, joint.parent, rest_matrix, length, joint.is_read_by_the_game and joint.name != COORD)
 
 
 def _check_joints(node: Node, joints: list[FileJoint], report: Report) -> None:
@@ -111,8 +112,10 @@ def _check_joints(node: Node, joints: list[FileJoint], report: Report) -> None:
     if scaled:
         template = by_count(
             len(scaled),
-            "The joint {names} is scaled at rest. A bone cannot be, so clips will play differently than in the game.",
-            "The joints {names} are scaled at rest. Bones cannot be, so clips will play differently than in the game.",
+            "The joint {names} is scaled at rest. A bone in Blender cannot be scaled at rest, so clips will "
+            "play differently than in the game.",
+            "The joints {names} are scaled at rest. A bone in Blender cannot be scaled at rest, so clips will "
+            "play differently than in the game.",
         )
         remedy = "Remove the scale from the armature in the file, or check each clip in the game."
         report.add(node.finding(template, codes.ODD_FILE, args={"names": listed(scaled)}, remedy=remedy))

@@ -41,11 +41,14 @@ def rest_pose_action(armature: Object) -> RigAction | None:
     """
     bone_names = [bone.name for bone in pose_bones(armature)]
     keys_by_bone: dict[str, BoneKeys] = {}
-    with temporary.scene_preserved(armature), evaluation_scene.temporary_scene(scene_of(armature), [armature]) as stage:
-        matrices, _ = _basis_matrices(armature, stage, bone_names, np.zeros(1))
+    with (
+        temporary.scene_preserved(armature),
+        evaluation_scene.temporary_scene(scene_of(armature), [armature]) as private_scene,
+    ):
+        matrices, _ = _basis_matrices(armature, private_scene, bone_names, np.zeros(1))
         if np.allclose(matrices, np.eye(4), atol=_REST_TOLERANCE):
             return None
-        for bone in pose_bones(armature.evaluated_get(stage.go_to(0))):
+        for bone in pose_bones(armature.evaluated_get(private_scene.go_to(0))):
             property_names = ("location", fcurves.rotation_property(bone.rotation_mode), "scale")
             keys_by_bone[bone.name] = {
                 name: Keyframes(np.zeros(1), floats([getattr(bone, name)]), ["LINEAR"]) for name in property_names
@@ -141,12 +144,12 @@ def _bake(
             step_frames=played.step_frames,
             format_settings=None,
         )
-        stage = undo.enter_context(evaluation_scene.temporary_scene(scene_of(armature), [armature]))
+        private_scene = undo.enter_context(evaluation_scene.temporary_scene(scene_of(armature), [armature]))
         fitted = fit_keyframes(
             clip,
             skeleton,
             rig.rotation_modes(skeleton),
-            lambda frames: _basis_matrices(armature, stage, skeleton.names, frames),
+            lambda frames: _basis_matrices(armature, private_scene, skeleton.names, frames),
             rig.report,
         )
         played_curves: list[FCurve] = []
@@ -176,7 +179,7 @@ def _play_only(undo: ExitStack, armature: Object, source: RigAction | None, trac
 
 
 def _basis_matrices(
-    armature: Object, stage: evaluation_scene.EvaluationScene, bone_names: list[str], frames: Floats
+    armature: Object, private_scene: evaluation_scene.EvaluationScene, bone_names: list[str], frames: Floats
 ) -> tuple[Floats, Floats]:
     """Return each bone's own transform before constraints, and the signs of its scale.
 
@@ -185,7 +188,7 @@ def _basis_matrices(
     matrices = []
     signs = []
     for frame in frames.tolist():
-        evaluated: Any = armature.evaluated_get(stage.go_to(frame))
+        evaluated: Any = armature.evaluated_get(private_scene.go_to(frame))
         bones = [evaluated.pose.bones[name] for name in bone_names]
         matrices.append(floats([bone.matrix_basis for bone in bones]))
         signs.append(np.sign([bone.scale for bone in bones]))

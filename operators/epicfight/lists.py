@@ -130,7 +130,7 @@ class BLOCKRIG_OT_add_joint_mask(ModelOperator):
         _list_selected_bones(armature, mask.joints)
         if not mask.joints:
             masks.remove(len(masks) - 1)
-            self.report({"ERROR"}, "Select some bones in Pose mode first.")
+            self.report({"ERROR"}, "Select some bones in Pose Mode first.")
             return {"CANCELLED"}
         return {"FINISHED"}
 

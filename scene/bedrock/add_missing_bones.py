@@ -10,7 +10,7 @@ from ...core.model.model import Model
 from ...core.report.findings import Report
 from .. import settings, temporary
 from ..armatures import data_of
-from ..build.objects import BonePlan, add_edit_bone, new_locator, translation_matrix, upright_frame
+from ..build.objects import BonePlan, add_edit_bone, new_locator, translation_matrix, upright_rest_matrix
 from ..read.actions import own_actions
 from ..read.model import read_rest
 from ..tools.add_locator import set_locator_name
@@ -51,8 +51,8 @@ def add_missing_bones(armature: Object) -> list[str]:
             head = _hand_position(model, parent) if name.endswith("Item") else None
             if head is None:
                 head = minecraft_space.to_blender(floats(pivot)) * scale
-            frame = upright_frame(transformed(model_to_armature, head))
-            add_edit_bone(armature, BonePlan(name, parent, frame, bone_length))
+            rest_matrix = upright_rest_matrix(transformed(model_to_armature, head))
+            add_edit_bone(armature, BonePlan(name, parent, rest_matrix, bone_length))
             bone_names[name.lower()] = name
 
     for name in missing_bones:

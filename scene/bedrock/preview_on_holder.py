@@ -84,8 +84,8 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
             to_game_parent = rest.to_model
         holder_joint = holder_joints.get(hook.holder_bone or "")
         holder_bone = holder_joint.name if holder_joint else ""
-        holder_frame = holder_joint.rest_matrix if holder_joint else np.eye(4)
-        in_holder_model = holder_frame @ translation_matrix(*minecraft_space.to_blender(offset)) @ to_game_parent
+        holder_rest_matrix = holder_joint.rest_matrix if holder_joint else np.eye(4)
+        in_holder_model = holder_rest_matrix @ translation_matrix(*minecraft_space.to_blender(offset)) @ to_game_parent
         empty = _new_anchor_empty(armature, holder, holder_bone, np.linalg.inv(holder_rest.to_model) @ in_holder_model)
         anchors[joint.name] = _Anchor(empty, space_bone)
 

@@ -9,7 +9,7 @@ from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
 from ..build import materials
 from ..build.meshes import box_uvs, cube_mesh
-from ..build.objects import BonePlan, new_armature, new_part, translation_matrix, upright_frame
+from ..build.objects import BonePlan, new_armature, new_part, translation_matrix, upright_rest_matrix
 
 _OUTER_LAYER = {
     "head": ("hat", (32, 0), 0.5),
@@ -61,11 +61,11 @@ def _skin_material(name: str, slim: bool) -> Material:
 
 def _bone_plan(name: str, parent: str | None, pivot: Vector) -> BonePlan:
     """Return a bone that points from its pivot along the cube that it moves."""
-    frame = upright_frame(minecraft_space.to_blender(floats(pivot)))
+    rest_matrix = upright_rest_matrix(minecraft_space.to_blender(floats(pivot)))
     if name == "body" or name.endswith(("Arm", "Leg")):
         # Half a turn about X makes the bone point down.
-        frame[:3, 1:3] *= -1
+        rest_matrix[:3, 1:3] *= -1
         length: float = _DOWNWARD_BONE_LENGTH
     else:
         length = _UPWARD_BONE_LENGTHS.get(name, _SHORT_BONE_LENGTH)
-    return BonePlan(name, parent, frame, length / PIXELS_PER_BLOCK)
+    return BonePlan(name, parent, rest_matrix, length / PIXELS_PER_BLOCK)

@@ -24,12 +24,12 @@ _NODE_ROW_HEIGHT = 60
 def load_packed_image(file: PackFile) -> Image:
     """Load an image file, and return it as an image that is packed into the .blend.
 
-    Raises `BlockrigError` if the picture is too large. Blender raises `RuntimeError` if it cannot read the file.
+    Raise `BlockrigError` if the picture is too large. Blender raises `RuntimeError` if it cannot read the file.
     """
     content = file.read()
     if reason := size_fault(content):
         template = "This texture cannot be loaded. {reason}"
-        raise unreadable(file.path, template, args={"reason": reason}, remedy="Scale the picture down.")
+        raise unreadable(file.path, template, args={"reason": reason}, remedy="Scale the image down.")
     # Blender loads images only from disk, and the file may be inside an archive.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texture").with_suffix(file.path.suffix)

@@ -27,7 +27,7 @@ class BonePlan:
     deform: bool = True
 
 
-def upright_frame(head: Floats) -> Floats:
+def upright_rest_matrix(head: Floats) -> Floats:
     """Return the rest matrix of a bone that points up from `head` and has no roll."""
     return affine(floats([[1, 0, 0], [0, 0, -1], [0, 1, 0]]), head)
 

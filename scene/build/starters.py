@@ -10,12 +10,12 @@ from ...core.cubes.painted_boxes import Box, paint_texture
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from . import materials
 from .meshes import box_uvs, cube_mesh
-from .objects import BonePlan, new_armature, new_part, translation_matrix, upright_frame
+from .objects import BonePlan, new_armature, new_part, translation_matrix, upright_rest_matrix
 
 
 def empty_model() -> Object:
     """Return a new armature with one bone and no cubes."""
-    return new_armature("model", [BonePlan("root", None, upright_frame(np.zeros(3)), length=0.5)])
+    return new_armature("model", [BonePlan("root", None, upright_rest_matrix(np.zeros(3)), length=0.5)])
 
 
 def add_boxes(armature: Object, boxes: Sequence[Box], texture_size: tuple[int, int]) -> list[Object]:

@@ -73,7 +73,7 @@ def add_armature(with_coord: bool = True, controls: Sequence[BonePlan] = ()) -> 
     plans = [COORD_BONE] if with_coord else []
     root_parent = COORD if with_coord else None
     for name, joint in BIPED.items():
-        plans.append(BonePlan(name, joint.parent or root_parent, joint.frame, _bone_length(name)))
+        plans.append(BonePlan(name, joint.parent or root_parent, joint.rest_matrix, _bone_length(name)))
     armature = new_armature("biped", [*plans, *controls])
     settings.of_model(armature).target = EPIC_FIGHT.target.id
     return armature
@@ -120,9 +120,9 @@ def _bone_length(joint: str) -> float:
 
 def _control_bones(limb: _Limb) -> list[BonePlan]:
     """Return the plans for a control at the end of the limb, and for a pole behind its elbow or before its knee."""
-    frame = BIPED[limb.lower_bone].frame
-    head = frame[:3, 3]
-    tail = head + frame[:3, 1] * _bone_length(limb.lower_bone)
+    rest_matrix = BIPED[limb.lower_bone].rest_matrix
+    head = rest_matrix[:3, 3]
+    tail = head + rest_matrix[:3, 1] * _bone_length(limb.lower_bone)
     pole = head + floats([0, _POLE_DISTANCE * limb.pole_direction, 0])
     return [
         BonePlan(limb.control, limb.parent, translation_matrix(*tail), _CONTROL_LENGTH, deform=False),

@@ -8,7 +8,7 @@ from bpy.types import Action, Object
 
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from ..armatures import pose_bones
-from ..build.objects import BonePlan, new_armature, upright_frame
+from ..build.objects import BonePlan, new_armature, upright_rest_matrix
 
 Pivots = dict[str, tuple[str | None, tuple[int, int, int]]]
 """For each bone, the name of its parent and the position of its head in pixels along Blender's axes."""
@@ -21,7 +21,7 @@ _BONE_LENGTH = 0.2
 def upright_rig(name: str, pivots: Pivots) -> Object:
     """Return a new armature whose bones all point up and have XYZ Euler rotations."""
     plans = [
-        BonePlan(bone, parent, upright_frame(floats(pivot) / PIXELS_PER_BLOCK), _BONE_LENGTH)
+        BonePlan(bone, parent, upright_rest_matrix(floats(pivot) / PIXELS_PER_BLOCK), _BONE_LENGTH)
         for bone, (parent, pivot) in pivots.items()
     ]
     armature = new_armature(name, plans)

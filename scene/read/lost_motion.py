@@ -63,7 +63,7 @@ def _own_motion(obj: Object, armature: Object) -> Iterator[Finding]:
     if fcurves.evaluated_curves(fcurves.keyed_curves(obj)) or fcurves.drivers_of(obj):
         template = '"{object}" has keys or drivers of its own. The game animates only bones, so they will not play.'
     elif any(constraint.enabled and fcurves.constraint_targets(constraint) for constraint in obj.constraints):
-        template = '"{object}" has a constraint. The game animates only bones, so it will not follow the target.'
+        template = '"{object}" has a constraint. The game animates only bones, so the constraint will not move it.'
         remedy = "Give it a bone of its own, and put the constraint on that bone."
     elif _has_modifier_target_off_its_bone(obj, armature):
         template = (
@@ -193,7 +193,7 @@ def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Findin
                 template = (
                     'The {channel} of the bone "{bone}" has a value that is a million or more, or is not a number.'
                 )
-                remedy = "In Pose mode, select the bone and use Pose > Clear Transform > All."
+                remedy = "In Pose Mode, select the bone and use Pose > Clear Transform > All."
                 yield codes.NOT_FINITE(template, args=args, remedy=remedy, bone=bone.name)
             elif (np.abs(offsets) > _NEGLIGIBLE).any():
                 template = (

@@ -64,7 +64,10 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
     """
     if not data_of(armature).bones:
         template = 'The armature "{armature}" has no bones.'
-        raise BlockrigError(codes.NO_BONES(template, args={"armature": armature.name}, object=armature.name))
+        remedy = "Add a bone in Edit Mode."
+        raise BlockrigError(
+            codes.NO_BONES(template, args={"armature": armature.name}, remedy=remedy, object=armature.name)
+        )
     rest_action = settings.of_model(armature).rest_action
     rendered = rendered_objects(scene_of(armature))
     all_members = members(armature, rendered)
@@ -237,7 +240,7 @@ def _require_bones_in_range(bones: list[bpy.types.Bone], matrices: Floats, tails
     for bone, matrix, tail in zip(bones, matrices, tails, strict=True):
         if not (is_in_range(matrix) and is_in_range(tail)):
             template = 'The rest pose of the bone "{bone}" has a value that is a million or more, or is not a number.'
-            remedy = "In Edit mode, correct the bone's Head and Tail."
+            remedy = "In Edit Mode, correct the bone's Head and Tail."
             raise BlockrigError(codes.NOT_FINITE(template, args={"bone": bone.name}, remedy=remedy, bone=bone.name))
 
 

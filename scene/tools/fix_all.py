@@ -12,7 +12,7 @@ from ...core.report import codes
 from ...core.report.findings import Code, Finding
 from .. import temporary
 from ..armatures import data_of, pose_bones
-from ..build.objects import BonePlan, add_edit_bone, upright_frame
+from ..build.objects import BonePlan, add_edit_bone, upright_rest_matrix
 from ..read.lost_motion import object_findings
 from .fix_uv import fix_uv
 from .separate_cubes import separate_cubes
@@ -69,8 +69,8 @@ def _add_root_bone(armature: Object) -> None:
         old_roots = [bone for bone in data_of(armature).edit_bones if not bone.parent]
         # The new bone points up in the world, however the armature is rotated.
         world_to_armature = np.linalg.inv(floats(armature.matrix_world)[:3, :3])
-        frame = upright_frame(np.zeros(3))
-        frame[:3, :3] = world_to_armature @ frame[:3, :3]
-        root = add_edit_bone(armature, BonePlan(name, None, frame, _ROOT_BONE_LENGTH))
+        rest_matrix = upright_rest_matrix(np.zeros(3))
+        rest_matrix[:3, :3] = world_to_armature @ rest_matrix[:3, :3]
+        root = add_edit_bone(armature, BonePlan(name, None, rest_matrix, _ROOT_BONE_LENGTH))
         for old_root in old_roots:
             old_root.parent = root

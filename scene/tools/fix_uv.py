@@ -46,7 +46,7 @@ def _refusal(rest_mesh: RestMesh) -> Finding | None:
         remedy = "If it is made of cubes, untick its Poly Mesh setting and run the tool again."
     elif rest_mesh.part.mesh.uvs is None:
         template = '"{object}" is left as it was, because it has no UV map to fix.'
-        remedy = "Use Unwrap to give it one."
+        remedy = "Click Unwrap to give it one."
     else:
         return None
     name = rest_mesh.obj.name

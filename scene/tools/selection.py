@@ -112,8 +112,8 @@ def _read_without_armature(objects: list[Object], cleanup: ExitStack | None) -> 
     """Read objects that belong to no model, as they stand on the current frame."""
     scene = bpy.context.scene
     assert scene
-    with temporary_scene(scene, objects) as stage:
-        depsgraph = stage.go_to(scene.frame_current)
+    with temporary_scene(scene, objects) as private_scene:
+        depsgraph = private_scene.go_to(scene.frame_current)
         loose_members = [Member(obj, obj.name) for obj in objects]
         yield from _read_evaluated(loose_members, None, np.eye(4), Model("", "", ()), depsgraph, cleanup)
 
@@ -121,7 +121,7 @@ def _read_without_armature(objects: list[Object], cleanup: ExitStack | None) -> 
 def _read_with_armature(armature: Object, objects: list[Object], cleanup: ExitStack | None) -> Iterator[RestMesh]:
     """Read objects of one model. Blender evaluates the rest pose only if an object or the armature needs that."""
     own_members = [member_of(obj, armature) or Member(obj, obj.name) for obj in objects]
-    plain_members, other_members = model_fast.split_static(own_members, armature)
+    static_members, other_members = model_fast.split_static(own_members, armature)
     resting_channels = object_rest_values(armature, own_actions(armature))
     with ExitStack() as undo:
         depsgraph = None
@@ -131,8 +131,8 @@ def _read_with_armature(armature: Object, objects: list[Object], cleanup: ExitSt
             depsgraph = undo.enter_context(at_rest(armature, other_objects, resting_channels))
         armature_world, bone_matrices = rest_matrices(armature, depsgraph)
         model = Model("", "", read_bones(armature, armature_to_model(armature, armature_world), bone_matrices))
-        if plain_members:
-            yield from _read_plain(plain_members, armature, armature_world, model, bone_matrices, cleanup)
+        if static_members:
+            yield from _read_static(static_members, armature, armature_world, model, bone_matrices, cleanup)
         if depsgraph:
             yield from _read_evaluated(other_members, armature, armature_world, model, depsgraph, cleanup)
 
@@ -161,7 +161,7 @@ def _read_evaluated(
         yield RestMesh(obj, armature, model, part, data, world, armature_world, space, has_instances=obj in instancers)
 
 
-def _read_plain(
+def _read_static(
     own_members: list[Member],
     armature: Object,
     armature_world: Floats,
@@ -240,7 +240,7 @@ def skipped_faces_finding(obj: Object, face_count: int) -> Finding:
     """Return the warning that a UV tool passed over some faces of `obj`, because they belong to no cuboid."""
     template = by_count(
         face_count,
-        '"{object}" has one face that belongs to no cuboid, so the tool passed over it.',
-        '"{object}" has {count} faces that belong to no cuboid, so the tool passed over them.',
+        '"{object}" has one face that belongs to no cuboid, so the tool skipped that face.',
+        '"{object}" has {count} faces that belong to no cuboid, so the tool skipped those faces.',
     )
     return codes.NO_CUBOID_KEPT(template, args={"object": obj.name, "count": face_count}, object=obj.name)

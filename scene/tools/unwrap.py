@@ -29,10 +29,10 @@ _FARTHEST_TEXEL = 2**16
 """The area that a face takes up is clipped to this many texels, so that stray UVs still give usable integers."""
 
 
-def unwrap(objects: Sequence[Object], style: UnwrapOptions) -> tuple[tuple[int, int], list[Finding]]:
+def unwrap(objects: Sequence[Object], options: UnwrapOptions) -> tuple[tuple[int, int], list[Finding]]:
     """Lay out the cubes in `objects`, clear of the other faces of their model. Return the texture size and findings.
 
-    Each model gets an image of its own, and the size is that of the last one. Raises `BlockrigError` if a texture
+    Each model gets an image of its own, and the size is that of the last one. Raise `BlockrigError` if a texture
     would be too large, or if an old image cannot be loaded.
     """
     objects_by_armature = defaultdict(list)
@@ -41,7 +41,7 @@ def unwrap(objects: Sequence[Object], style: UnwrapOptions) -> tuple[tuple[int, 
     findings: list[Finding] = []
     texture_size = textures.DEFAULT_SIZE
     for armature, selected in objects_by_armature.items():
-        if new_size := _ModelUnwrapper(armature, selected, findings).run(style):
+        if new_size := _ModelUnwrapper(armature, selected, findings).run(options):
             texture_size = new_size
     return texture_size, findings
 
@@ -71,24 +71,23 @@ class _ModelUnwrapper:
         """The polygons that keep their texels: those that are not laid out, and show the main image or none."""
         self._sort_faces(rest_meshes, selected, findings)
 
-    def run(self, style: UnwrapOptions) -> tuple[int, int] | None:
+    def run(self, options: UnwrapOptions) -> tuple[int, int] | None:
         """Write the new UVs, image and materials. Return the new texture size, or None if there is no cube."""
         if not self._cubes:
             return None
         cuboids = [cuboid for _, cuboid in self._cubes]
         parts = [rest_mesh.part for rest_mesh, _ in self._cubes]
-        canvases = UnwrapInput(cuboids, parts, self._old_size)
-        pictures = self._pictures_by_side(canvases)
+        unwrap_input = UnwrapInput(cuboids, parts, self._old_size)
+        pictures = self._pictures_by_side(unwrap_input)
         taken_areas = list(self._kept_areas())
         background = self._picture_of(self._main_image) if self._main_image else None
-        layout = unwrapping.unwrap(canvases, pictures, style, self._old_size, taken_areas, background)
+        layout = unwrapping.unwrap(unwrap_input, pictures, options, self._old_size, taken_areas, background)
         if layout is None:
             template = '"{model}" cannot be unwrapped, because it would need a texture of over {limit} pixels a side.'
-            remedy = "Check the model's scale, in which one unit is 16 pixels, or tick Share Identical."
             args = {"model": self._name, "limit": unwrapping.LARGEST_PICTURE}
-            raise BlockrigError(codes.TEXTURE_TOO_LARGE(template, args=args, remedy=remedy))
+            raise BlockrigError(codes.TEXTURE_TOO_LARGE(template, args=args))
 
-        self._write_uvs(canvases, layout)
+        self._write_uvs(unwrap_input, layout)
         self._show_image(new_image(self._name, layout.picture))
         if self._armature:
             stored = settings.of_model(self._armature)
@@ -134,10 +133,10 @@ class _ModelUnwrapper:
             self._pictures[image] = textures.read_pixels(image)
         return self._pictures[image]
 
-    def _pictures_by_side(self, canvases: UnwrapInput) -> list[dict[int, Floats]]:
+    def _pictures_by_side(self, unwrap_input: UnwrapInput) -> list[dict[int, Floats]]:
         """Return for each cube the pixels of the image that each side shows. A side without paint has no entry."""
         pictures = []
-        rows = zip(self._cubes, canvases.polygons.tolist(), canvases.has_side.tolist(), strict=True)
+        rows = zip(self._cubes, unwrap_input.polygons.tolist(), unwrap_input.has_side.tolist(), strict=True)
         for (rest_mesh, _), side_polygons, has_side in rows:
             by_side: dict[int, Floats] = {}
             pictures.append(by_side)
@@ -165,7 +164,7 @@ class _ModelUnwrapper:
                 if width > 0 and height > 0:
                     yield left, top, width, height
 
-    def _write_uvs(self, canvases: UnwrapInput, layout: unwrapping.Layout) -> None:
+    def _write_uvs(self, unwrap_input: UnwrapInput, layout: unwrapping.Layout) -> None:
         new_uvs = {}
         for rest_mesh in {*self._kept_polygons, *(rest_mesh for rest_mesh, _ in self._cubes)}:
             mesh = rest_mesh.part.mesh
@@ -177,7 +176,7 @@ class _ModelUnwrapper:
                 texels = uv.to_texels(uvs[kept_corners], self._old_size)
                 uvs[kept_corners] = uv.to_blender(texels, layout.texture_size)
             new_uvs[rest_mesh] = uvs
-        for index, corners, corner_uvs in canvases.new_uvs(layout.rectangles, layout.texture_size):
+        for index, corners, corner_uvs in unwrap_input.new_uvs(layout.rectangles, layout.texture_size):
             rest_mesh, _ = self._cubes[index]
             new_uvs[rest_mesh][corners] = corner_uvs
         for rest_mesh, uvs in new_uvs.items():

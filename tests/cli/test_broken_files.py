@@ -179,4 +179,4 @@ def test_a_preview_of_a_java_pack_names_the_clip_that_it_cannot_read(tmp_path):
     broken = next((tmp_path / "pack").glob("assets/*/animmodels/animations/**/wave.json"))
     broken.write_text(broken.read_text()[:100])
     report = api.preview(tmp_path / "pack", out=tmp_path / "a.png", clip="all")
-    assert [each.file for each in report.warnings if "passed over" in each.message] == [str(broken)]
+    assert [each.file for each in report.warnings if "of the pack is skipped" in each.message] == [str(broken)]

@@ -88,7 +88,9 @@ def _check_bones(entry: GeometryEntry) -> Iterator[Finding]:
 
     bones = entry.node["bones"].items()
     for clash in names.clashes(bones, lambda bone: bone["name"].text().lower()):
-        template = "The bones {names} have the same name to the game, which ignores case, so it cannot tell them apart."
+        template = (
+            "The bones {names} have the same name to the game, which ignores letter case, so it cannot tell them apart."
+        )
         args = {"names": listed((bone["name"].text() for bone in clash), _MOST_LISTED)}
         yield clash[1]["name"].finding(template, clash_code, args=args, remedy="Give each bone a name of its own.")
 

@@ -53,20 +53,21 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     clip_named = cache(lambda name: read_clip(name, clips[name]))
 
     is_attachable = ROOTS["attachables"] in description.path
-    figure = _attached_figure(geometry) if is_attachable else TriangleModel(geometry)
+    triangle_model = _attached_model(geometry) if is_attachable else TriangleModel(geometry)
     texture = _main_texture(source.path, request, packs, description, geometry, report)
     if request.texture or default_first(description["textures"]):
         instance_textures = {}
     else:
-        instance_textures = _instance_textures(request, packs, geometry, figure)
-    textures = _textures_by_triangles(figure, texture, instance_textures)
+        instance_textures = _instance_textures(request, packs, geometry, triangle_model)
+    textures = _textures_by_triangles(triangle_model, texture, instance_textures)
     _report_texture_meshes(geometry, report)
     holder = [_holder()] if is_attachable else []
     molang = PreviewEntity(script=script_of(description["scripts"], report))
 
     def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
-        triangles = figure.triangles(clip_named(clip) if clip else None, time, molang)
-        return [TexturedTriangles(triangles[mask], figure.uvs[mask], picture) for mask, picture in textures] + holder
+        triangles = triangle_model.triangles(clip_named(clip) if clip else None, time, molang)
+        surfaces = [TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture) for mask, picture in textures]
+        return surfaces + holder
 
     return PreviewModel(
         name=entry.identifier,
@@ -154,8 +155,8 @@ def _clips_named_after(geometry_identifier: str, packs: PackStack) -> dict[str, 
     return clips
 
 
-def _attached_figure(geometry: FileGeometry) -> TriangleModel:
-    """Return the figure of an attachable, whose bones hang on a humanoid at rest."""
+def _attached_model(geometry: FileGeometry) -> TriangleModel:
+    """Return the triangles of an attachable, whose bones hang on a humanoid at rest."""
     bones = [
         {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "binding": bone.binding}
         for bone in geometry.bones
@@ -191,12 +192,12 @@ def _main_texture(
 
 
 def _instance_textures(
-    request: PreviewRequest, packs: PackStack, geometry: FileGeometry, figure: TriangleModel
+    request: PreviewRequest, packs: PackStack, geometry: FileGeometry, triangle_model: TriangleModel
 ) -> dict[str, Floats]:
     """Return the pictures of a block's material instances, from the files that are named <model>_<instance>."""
     model_name = geometry.identifier.removeprefix("geometry.")
     pictures = {}
-    for instance in np.unique(figure.materials):
+    for instance in np.unique(triangle_model.materials):
         file = packs.texture_named(f"{model_name}_{instance}")
         picture = request.load_picture(file) if file else None
         if picture is not None:
@@ -205,13 +206,13 @@ def _instance_textures(
 
 
 def _textures_by_triangles(
-    figure: TriangleModel, main_texture: Floats, instance_textures: dict[str, Floats]
+    triangle_model: TriangleModel, main_texture: Floats, instance_textures: dict[str, Floats]
 ) -> list[tuple[Flags, Floats]]:
     """Return each picture after a mask, of shape (triangles,), of the triangles that it covers."""
     textures = []
-    remaining = np.ones(len(figure.materials), dtype=bool)
+    remaining = np.ones(len(triangle_model.materials), dtype=bool)
     for instance, picture in instance_textures.items():
-        mask = figure.materials == instance
+        mask = triangle_model.materials == instance
         textures.append((mask, picture))
         remaining &= ~mask
     return [*textures, (remaining, main_texture)]
@@ -230,5 +231,5 @@ def _holder() -> TexturedTriangles:
     cubes = [{"origin": list(origin), "size": list(size)} for origin, size, _ in humanoid.limbs().values()]
     geometry = {"description": {"identifier": "geometry.holder"}, "bones": [{"name": "holder", "cubes": cubes}]}
     (entry,) = geometry_entries(Node({GEOMETRY_FIELD: [geometry]}, json_read.NOWHERE))
-    figure = TriangleModel(read_geometry(entry, lambda _: None, Report()))
-    return TexturedTriangles(figure.triangles(), figure.uvs, _HOLDER_TEXTURE)
+    triangle_model = TriangleModel(read_geometry(entry, lambda _: None, Report()))
+    return TexturedTriangles(triangle_model.triangles(), triangle_model.uvs, _HOLDER_TEXTURE)

@@ -53,18 +53,18 @@ def dialect_of_class(class_name: str) -> Dialect:
 
 
 def check_file(document: Node, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
-    """Yield the findings of one file. Its keys and its place in `pack` tell what kind of file it is."""
-    place = location_of(document.file)
-    kind = place.kind if place else ""
-    if place and not names.is_game_id(place.identifier):
+    """Yield the findings of one file. Its keys and its location in `pack` tell what kind of file it is."""
+    location = location_of(document.file)
+    kind = location.kind if location else ""
+    if location and not names.is_game_id(location.identifier):
         template = 'The path of this file gives it the id "{id}", which the game does not allow.'
-        remedy = "Use only a-z, 0-9, _, - and . in the names of the file and of its folders."
-        yield document.finding(template, codes.BAD_IDENTIFIER, args={"id": place.identifier}, remedy=remedy)
+        remedy = "Use only a-z, 0-9, _, - and full stops in the names of the file and of its folders."
+        yield document.finding(template, codes.BAD_IDENTIFIER, args={"id": location.identifier}, remedy=remedy)
 
     if kind == "clip" or (is_clip(document) and kind != "first person"):
-        yield from _check_clip(document, place, pack, wanted)
-    elif place and kind in ("layer", "first person"):
-        yield from _check_sub_file(document, place, pack, wanted)
+        yield from _check_clip(document, location, pack, wanted)
+    elif location and kind in ("layer", "first person"):
+        yield from _check_sub_file(document, location, pack, wanted)
     if document["armature"]:
         yield from _check_armature(document["armature"])
     if document["vertices"] and kind != "clip":
@@ -128,12 +128,12 @@ def _command_of(clip: Node) -> Value | None:
         raise BlockrigError(node.finding(template, codes.BAD_CONSTRUCTOR, args={"reason": error})) from error
 
 
-def _dialect_of(command: Value | None, pack: JavaPack, place: PackLocation | None) -> Dialect:
+def _dialect_of(command: Value | None, pack: JavaPack, location: PackLocation | None) -> Dialect:
     """Return the dialect that a clip is written in. Without a constructor, that is a guess from its pack."""
     if command:
         return dialect_of_class(command.type)
-    if place:
-        return pack.likely_dialect(place.identifier)
+    if location:
+        return pack.likely_dialect(location.identifier)
     return EPIC_FIGHT
 
 
@@ -145,13 +145,13 @@ def _joints_of(command: Value | None, pack: JavaPack) -> list[str]:
 
 
 def _check_clip(
-    document: Node, place: PackLocation | None, pack: JavaPack, wanted: Dialect | None
+    document: Node, location: PackLocation | None, pack: JavaPack, wanted: Dialect | None
 ) -> Iterator[Finding]:
     command = _command_of(document)
-    dialect = _dialect_of(command, pack, place)
+    dialect = _dialect_of(command, pack, location)
     joints = _joints_of(command, pack)
     if command:
-        yield from _check_command(document["constructor"]["invocation_command"], command, place, pack, wanted)
+        yield from _check_command(document["constructor"]["invocation_command"], command, location, pack, wanted)
     else:
         template = "This clip has no constructor, so the game does not load it from a pack."
         yield document["constructor"].finding(template, codes.NO_CONSTRUCTOR)
@@ -166,16 +166,18 @@ def _check_clip(
 
 
 def _check_command(
-    node: Node, command: Value, place: PackLocation | None, pack: JavaPack, wanted: Dialect | None
+    node: Node, command: Value, location: PackLocation | None, pack: JavaPack, wanted: Dialect | None
 ) -> Iterator[Finding]:
     identifier = next(iter(command.texts_of("String")), "")
     if not names.is_game_id(identifier):
-        template = 'The constructor gives the clip the id "{id}", which is not of the form namespace:path in a-z.'
+        template = (
+            'The constructor gives the clip the id "{id}", which is not of the form namespace:path in lower case.'
+        )
         yield node.finding(template, codes.BAD_CONSTRUCTOR, args={"id": identifier})
-    elif place and identifier != place.identifier:
+    elif location and identifier != location.identifier:
         template = 'The constructor has the id "{id}", but the path of the file gives it the id "{expected}".'
         remedy = "Make them the same, because the game plays the keys of the file that the constructor names."
-        yield node.finding(template, args={"id": identifier, "expected": place.identifier}, remedy=remedy)
+        yield node.finding(template, args={"id": identifier, "expected": location.identifier}, remedy=remedy)
 
     dialect = dialect_of_class(command.type)
     yield from parse_constructor.command_findings(node, command, dialect)
@@ -188,7 +190,7 @@ def _check_command(
         yield node.finding(template, codes.FOREIGN_CONSTRUCTOR, args=args, remedy=remedy)
 
     for armature in command.texts_of("Armature"):
-        if place and armature not in _BUILT_IN_ARMATURES[dialect.namespace]:
+        if location and armature not in _BUILT_IN_ARMATURES[dialect.namespace]:
             yield from _check_reference(node, pack, "mesh", armature)
     for joint_id in command.texts_of("Joint"):
         armature, _, joint = joint_id.rpartition(".")
@@ -221,14 +223,16 @@ def _check_track_names(track_names: list[Node], joints: Collection[str], has_mat
     if unknown:
         template = by_count(
             len(unknown),
-            "The game skips the track {names}, because no joint has that name. Capital letters matter.",
-            "The game skips the tracks {names}, because no joint has those names. Capital letters matter.",
+            "The game skips the track {names}, because no joint has that name. Letter case matters.",
+            "The game skips the tracks {names}, because no joint has those names. Letter case matters.",
         )
         yield unknown[0].finding(template, codes.UNUSED_TRACK, args={"names": listed(name.text() for name in unknown)})
 
     first = next((name for name in track_names if name.text() in known_names), None)
     if first and has_matrices and "Root" in joints and first.text() not in ("Root", COORD):
-        template = 'The game takes the first matrix track for the root\'s, so it will tip "{joint}" over by 90°.'
+        template = (
+            'The game treats the first track of matrices as the root\'s track, so it will tip "{joint}" over by 90°.'
+        )
         yield first.finding(template, codes.PLAYS_DIFFERENTLY, args={"joint": first.text()})
 
 
@@ -254,17 +258,19 @@ def _check_keys(track: Node, name: str) -> Iterator[Finding]:
             key.numbers(16)
 
 
-def _check_sub_file(document: Node, place: PackLocation, pack: JavaPack, wanted: Dialect | None) -> Iterator[Finding]:
+def _check_sub_file(
+    document: Node, location: PackLocation, pack: JavaPack, wanted: Dialect | None
+) -> Iterator[Finding]:
     """Check a clip's layer file or its first-person file."""
-    yield from _check_reference(document, pack, "clip", place.identifier)
+    yield from _check_reference(document, pack, "clip", location.identifier)
     try:
-        command = _command_of(pack.document("clip", place.identifier))
+        command = _command_of(pack.document("clip", location.identifier))
     except BlockrigError:
         # A broken constructor is reported with the clip's own file.
         command = None
     joints = _joints_of(command, pack)
-    if place.kind == "layer":
-        dialect = wanted or _dialect_of(command, pack, place)
+    if location.kind == "layer":
+        dialect = wanted or _dialect_of(command, pack, location)
         yield from layers.layer_findings(document, pack.identifiers("mask"), joints, dialect)
     else:
         yield from _check_first_person(document, joints)
@@ -365,7 +371,8 @@ def _check_one_shot(node: Node, pack: JavaPack) -> Iterator[Finding]:
     # The loop flag is a constructor's only argument of the type Z.
     if "true#z" in str(pack.document("clip", clip_id)["constructor"].value).lower():
         template = 'The clip "{clip}" loops, but it should play only once when the item is put on or taken off.'
-        yield node.finding(template, codes.ONE_SHOT_LOOPS, args={"clip": clip_id})
+        remedy = "Change true#Z to false#Z in the clip's constructor, or set its Loop to Once and export it again."
+        yield node.finding(template, codes.ONE_SHOT_LOOPS, args={"clip": clip_id}, remedy=remedy)
 
 
 def _check_overlay(binding: Node, clip: Node) -> Iterator[Finding]:
@@ -383,7 +390,8 @@ def _check_overlay(binding: Node, clip: Node) -> Iterator[Finding]:
     for joint in joints:
         if clip and joint.text() in BIPED and joint.text() not in track_names:
             template = 'The joint "{joint}" is listed here, but the clip has no track for it.'
-            yield joint.finding(template, codes.JOINT_NOT_MOVED, args={"joint": joint.text()})
+            remedy = 'Key that joint in the clip, or remove it from "joints".'
+            yield joint.finding(template, codes.JOINT_NOT_MOVED, args={"joint": joint.text()}, remedy=remedy)
 
 
 def _check_strand(strand: Node, pack: JavaPack) -> Iterator[Finding]:
@@ -412,8 +420,8 @@ def _check_strand(strand: Node, pack: JavaPack) -> Iterator[Finding]:
         yield strand["mesh"].finding(template, args={"mesh": mesh_id}, remedy="Name a mesh that was exported as cloth.")
 
 
-def _check_reference(place: Node, pack: JavaPack, kind: str, identifier: str) -> Iterator[Finding]:
-    """Yield a finding at `place` if the pack has no file of this kind and id.
+def _check_reference(node: Node, pack: JavaPack, kind: str, identifier: str) -> Iterator[Finding]:
+    """Yield a finding at `node` if the pack has no file of this kind and id.
 
     It is only a warning if the id is in a namespace that a mod or another pack may fill.
     """
@@ -430,4 +438,4 @@ def _check_reference(place: Node, pack: JavaPack, kind: str, identifier: str) ->
         template = 'This pack has no living motion "{id}".'
     else:
         template = 'This pack has no file "{id}".'
-    yield place.finding(template, code, args={"id": identifier})
+    yield node.finding(template, code, args={"id": identifier})

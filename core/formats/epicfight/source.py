@@ -21,7 +21,7 @@ from .pack.read import JavaPack, PackLocation, location_of
 _FAMILY = EPIC_FIGHT.target.family
 _TIEDUP_KINDS = ("item", "motion")
 _OWN_KINDS = ("clip", "layer", "first person", "mask", *_TIEDUP_KINDS)
-"""The kinds of place that hold only this family's files. Meshes share their folder with Minecraft's own models."""
+"""The kinds of location that hold only this family's files. Meshes share their folder with Minecraft's own models."""
 
 
 class EpicFightSource(Source):
@@ -32,9 +32,9 @@ class EpicFightSource(Source):
         if candidate.is_tree:
             return _identify_pack(candidate)
         document = candidate.document
-        place = location_of(candidate.path)
-        if _has_model_or_clip(document) or (place and place.kind in _OWN_KINDS):
-            return Match(candidate, _FAMILY, _target_of(document, place))
+        location = location_of(candidate.path)
+        if _has_model_or_clip(document) or (location and location.kind in _OWN_KINDS):
+            return Match(candidate, _FAMILY, _target_of(document, location))
         return None
 
     def check(self, match: Match, request: CheckRequest) -> Iterator[Finding]:
@@ -71,20 +71,20 @@ def _has_model_or_clip(document: Node) -> bool:
     return bool(is_clip(document) or document["armature"] or document["vertices"])
 
 
-def _target_of(document: Node, place: PackLocation | None) -> str | None:
+def _target_of(document: Node, location: PackLocation | None) -> str | None:
     """Return the id of the target that a file was made for, or None if it suits both."""
     with suppress(BlockrigError):
         if command := document["constructor"]["invocation_command"].text(""):
             return dialect_of_class(command.rpartition("#")[2]).target.id
-    if place is None:
+    if location is None:
         return None
-    if place.kind in _TIEDUP_KINDS:
+    if location.kind in _TIEDUP_KINDS:
         return TIEDUP.target.id
-    if place.kind == "first person":
+    if location.kind == "first person":
         return EPIC_FIGHT.target.id
-    if place.kind == "mesh":
+    if location.kind == "mesh":
         # The path is <top>/<namespace>/<folder>/..., and each dialect has its own folder for meshes.
-        folder = document.file.absolute().relative_to(place.root).parts[2]
+        folder = document.file.absolute().relative_to(location.root).parts[2]
         return next(dialect.target.id for dialect in DIALECTS.values() if dialect.mesh_folder == folder)
     return None
 
@@ -98,8 +98,8 @@ def _identify_pack(candidate: Input) -> Match | None:
     if any("/animmodels/" in f"/{name}" for name in files):
         return Match(candidate, _FAMILY, EPIC_FIGHT.target.id, Certainty.CERTAIN)
     # The folder may itself lie inside a pack.
-    place = _place_of_folder(candidate.path)
-    if place and (place.kind in _OWN_KINDS or "animmodels" in candidate.path.absolute().parts):
+    location = _location_of_folder(candidate.path)
+    if location and (location.kind in _OWN_KINDS or "animmodels" in candidate.path.absolute().parts):
         return Match(candidate, _FAMILY)
     return None
 
@@ -113,14 +113,14 @@ def _first_clip_names_tiedup(pack: JavaPack) -> bool:
         return False
 
 
-def _place_of_folder(folder: Path) -> PackLocation | None:
-    """Return the place that a JSON file would have in this folder."""
+def _location_of_folder(folder: Path) -> PackLocation | None:
+    """Return the location that a JSON file would have in this folder."""
     return location_of(folder / "any.json")
 
 
 def _whole_pack(root: Input) -> JavaPack:
     """Return the pack that `root` is a part of, or else the files in `root` as a pack."""
-    place = _place_of_folder(root.path) if root.path.is_dir() else location_of(root.path)
-    if place:
-        return JavaPack(file_tree.files_of(place.root, ("assets", "data")))
+    location = _location_of_folder(root.path) if root.path.is_dir() else location_of(root.path)
+    if location:
+        return JavaPack(file_tree.files_of(location.root, ("assets", "data")))
     return JavaPack(root.tree)

@@ -80,7 +80,7 @@ def test_our_biped_is_what_blender_builds_from_the_figures():
     for name, joint in BIPED.items():
         bone = armature.data.bones[name]
         assert joint.parent == (bone.parent and bone.parent.name)
-        assert np.abs(joint.frame - np.array(bone.matrix_local)).max() < 2e-4
+        assert np.abs(joint.rest_matrix - np.array(bone.matrix_local)).max() < 2e-4
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_the_starter_rests_as_the_biped_and_each_control_leads_its_limb():
     for name, offset in moves.items():
         scenes.key(bones[name], "location", {0: (0, 0, 0), 10: offset})
     scenes.go_to(0)
-    assert all(np.abs(np.array(bones[name].matrix) - joint.frame).max() < 1e-4 for name, joint in BIPED.items())
+    assert all(np.abs(np.array(bones[name].matrix) - joint.rest_matrix).max() < 1e-4 for name, joint in BIPED.items())
     scenes.go_to(10)
     for side in "RL":
         assert (bones[f"Leg_{side}"].tail - bones[f"Foot_IK_{side}"].head).length < 2e-3

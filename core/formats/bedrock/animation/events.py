@@ -147,10 +147,14 @@ def _frames_to_write(event: Event, clip: BedrockClip, report: Report) -> list[fl
     """Return the frames within the clip at which the event fires, and report why it is left out anywhere else."""
     args = {"kind": event.kind.lower(), "marker": event.marker, "clip": clip.source}
     if event.kind is EventKind.TIMELINE and not event.script:
-        template = 'The timeline event at the marker "{marker}" in the clip "{clip}" has no script, so it is left out.'
+        template = (
+            'The timeline event at the marker "{marker}" in the clip "{clip}" is left out, because its Script is empty.'
+        )
         remedy = "In the clip's Events, fill in its Script or remove it."
     elif event.kind is not EventKind.TIMELINE and not event.effect:
-        template = 'The {kind} event at the marker "{marker}" in the clip "{clip}" has no effect, so it is left out.'
+        template = (
+            'The {kind} event at the marker "{marker}" in the clip "{clip}" is left out, because its Effect is empty.'
+        )
         remedy = "In the clip's Events, fill in its Effect or remove it."
     elif not event.frames:
         template = 'A {kind} event in the clip "{clip}" is left out, because there is no marker named "{marker}".'

@@ -131,7 +131,8 @@ def binding_findings(model: Model, is_armor: bool) -> Iterator[Finding]:
             yield codes.BAD_MOLANG(template, args={"bone": bone.name, "reason": fault}, bone=bone.name)
         elif is_armor and "item_slot" in bone.binding.lower():
             template = (
-                'The armour bone "{bone}" is bound by item slot, but the game has no such bone for legs and feet.'
+                'The armour bone "{bone}" has a Binding that uses the item slot, but the game finds no bone '
+                "that way for armour on the legs or feet."
             )
             yield codes.SLOT_ON_ARMOR(template, args={"bone": bone.name}, bone=bone.name)
 
@@ -148,10 +149,15 @@ def placement_findings(model: Model, outline: list[Json], attachment: Attachment
             continue
         holder_bone = hooks[name].holder_bone
         if holder_bone is None and "binding" in written:
-            template = 'The Binding of "{bone}" names no bone of a humanoid, so on one, it will sit at the feet.'
+            template = (
+                'The Binding of "{bone}" names no bone of a humanoid, so the bone will sit at the feet of a '
+                "player who holds or wears the model."
+            )
             yield codes.UNUSUAL_BINDING(template, args={"bone": name}, bone=name)
         elif not attachment.slot and "parent" in bone and "binding" not in bone:
-            template = 'The holder also has a bone named "{bone}", so this one will hang there and not from its parent.'
+            template = (
+                'The holder also has a bone named "{bone}", so this bone will follow that one and not its own parent.'
+            )
             yield codes.FOLLOWS_HOLDER(template, args={"bone": name}, bone=name)
         elif attachment.slot and holder_bone in humanoid.PIVOTS:
             yield from _armor_findings(written, holder_bone, carried[name], attachment)
@@ -178,7 +184,10 @@ def _armor_findings(bone: Json, holder_bone: str, points: Floats, attachment: At
     move = holder_pivot - (floats(bone["pivot"]) - attachment.shifts.get(name, 0))
     distance = lengths(points - holder_pivot).min()
     if "binding" not in bone and lengths(move) > _SMALLEST_VISIBLE_MOVE:
-        template = 'The game puts the pivot of "{bone}" on that of the wearer, which moves its cubes by {move} px.'
+        template = (
+            'The game moves the pivot of "{bone}" to the pivot of the wearer\'s bone, so its cubes will shift by '
+            "{move} px."
+        )
         yield codes.MOVED_ON_HOLDER(template, args={"bone": name, "move": rounded(move, 2)}, bone=name)
     elif distance > _FARTHEST_FROM_BONE:
         template = 'The cubes of "{bone}" will float {distance} px from the wearer\'s "{holder}", which they follow.'

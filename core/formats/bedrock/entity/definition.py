@@ -38,8 +38,8 @@ class EntityGeometry:
     """One geometry of an entity, with what it is drawn with."""
 
     name: str
-    geometry: str
-    """The identifier of the geometry."""
+    identifier: str
+    """The identifier of the geometry, such as "geometry.fox"."""
     texture: str
     """The path of the texture, without an extension."""
     material: str
@@ -110,27 +110,28 @@ def locator_tracker() -> Json:
 
 
 class DefinitionBuilder:
-    """What a resource pack says about one entity, item or piece of armour. The first of the `shapes` is the default."""
+    """Builds the definition of one entity, item or piece of armour. The first of the `geometries` is the default."""
 
-    def __init__(self, kind: str, shapes: Sequence[EntityGeometry]) -> None:
+    def __init__(self, kind: str, geometries: Sequence[EntityGeometry]) -> None:
         self._kind = kind
-        self._shapes = shapes
-        self._short_names = ["default", *(names.legal(shape.name, "variant", dots=False) for shape in shapes[1:])]
+        self._geometries = geometries
+        variant_names = [names.legal(geometry.name, "variant", dots=False) for geometry in geometries[1:]]
+        self._short_names = ["default", *variant_names]
         self._short_materials: dict[str, str] = {}
-        for shape in shapes:
-            for material in (shape.material, *shape.bone_materials.values()):
+        for geometry in geometries:
+            for material in (geometry.material, *geometry.bone_materials.values()):
                 self._short_materials[material] = names.legal(material, "other", dots=False)
-        self._short_materials[shapes[0].material] = "default"
-        self._needs_own_controllers = len(shapes) > 1 or len(self._short_materials) > 1
+        self._short_materials[geometries[0].material] = "default"
+        self._needs_own_controllers = len(geometries) > 1 or len(self._short_materials) > 1
 
-    def definition(self, identifier: str, wiring: Wiring, more: Json, slot: str, imported: Node) -> Json:
+    def definition(self, identifier: str, wiring: Wiring, extra_fields: Json, slot: str, imported: Node) -> Json:
         """Return the content of the definition's file.
 
-        `more` has further fields for its description, and `slot` is that of armour. `imported` is the definition that
-        the model was imported with, if any, which is updated and not replaced.
+        `extra_fields` has further fields for its description, and `slot` is that of armour. `imported` is the
+        definition that the model was imported with, if any, which is updated and not replaced.
         """
         description = {"identifier": identifier} | self._tables() | _animation_fields(wiring, slot)
-        description |= {"render_controllers": self._controller_list()} | more
+        description |= {"render_controllers": self._controller_list()} | extra_fields
         root = root_of(self._kind)
         if imported[root]:
             updated = self._updated(imported[root]["description"], description)
@@ -144,19 +145,19 @@ class DefinitionBuilder:
         if not self._needs_own_controllers:
             return {}
         return {
-            _controller_of(shape): self._controller(short_name, shape)
-            for short_name, shape in zip(self._short_names, self._shapes, strict=True)
+            _controller_of(geometry): self._controller(short_name, geometry)
+            for short_name, geometry in zip(self._short_names, self._geometries, strict=True)
         }
 
     def _tables(self) -> Json:
         """Return the fields of the description that give the materials, textures and geometries their short names."""
-        shapes = dict(zip(self._short_names, self._shapes, strict=True))
+        geometries = dict(zip(self._short_names, self._geometries, strict=True))
         materials = {short_name: material for material, short_name in self._short_materials.items()}
-        textures = {short_name: shape.texture for short_name, shape in shapes.items()}
+        textures = {short_name: geometry.texture for short_name, geometry in geometries.items()}
         if self._kind in _GLINTS:
             materials["enchanted"], textures["enchanted"] = _GLINTS[self._kind]
-        geometries = {short_name: shape.geometry for short_name, shape in shapes.items()}
-        return {"materials": materials, "textures": textures, "geometry": geometries}
+        identifiers = {short_name: geometry.identifier for short_name, geometry in geometries.items()}
+        return {"materials": materials, "textures": textures, "geometry": identifiers}
 
     def _updated(self, old: Node, ours: Json) -> Json:
         """Return an imported description with our fields in it.
@@ -173,7 +174,7 @@ class DefinitionBuilder:
             updated["render_controllers"] = ours["render_controllers"]
             return updated
 
-        own = self._shapes[0].geometry.lower()
+        own = self._geometries[0].identifier.lower()
         geometry_key = next((key for key, name in old["geometry"].members() if name.text().lower() == own), "default")
         texture_key = geometry_key
         if not old["textures"][geometry_key]:
@@ -185,22 +186,22 @@ class DefinitionBuilder:
     def _controller_list(self) -> list[str | Json]:
         if not self._needs_own_controllers:
             return [_VANILLA_CONTROLLERS[self._kind]]
-        if len(self._shapes) == 1:
-            return [_controller_of(self._shapes[0])]
+        if len(self._geometries) == 1:
+            return [_controller_of(self._geometries[0])]
         controllers: list[str | Json] = [TRACK_LOCATORS]
-        conditions = shown_when([shape.condition for shape in self._shapes[1:]])
-        for shape, condition in zip(self._shapes, conditions, strict=True):
-            controllers.append({_controller_of(shape): condition or "1"})
+        conditions = shown_when([geometry.condition for geometry in self._geometries[1:]])
+        for geometry, condition in zip(self._geometries, conditions, strict=True):
+            controllers.append({_controller_of(geometry): condition or "1"})
         return controllers
 
-    def _controller(self, short_name: str, shape: EntityGeometry) -> Json:
-        material = f"Material.{self._short_materials[shape.material]}"
+    def _controller(self, short_name: str, geometry: EntityGeometry) -> Json:
+        material = f"Material.{self._short_materials[geometry.material]}"
         textures = [f"Texture.{short_name}"]
         if self._kind in _GLINTS:
             material = f"variable.is_enchanted ? Material.enchanted : {material}"
             textures.append("Texture.enchanted")
         materials = [{"*": material}]
-        materials += [{bone: f"Material.{self._short_materials[own]}"} for bone, own in shape.bone_materials.items()]
+        materials += [{bone: f"Material.{self._short_materials[own]}"} for bone, own in geometry.bone_materials.items()]
         return {"geometry": f"Geometry.{short_name}", "materials": materials, "textures": textures}
 
 
@@ -216,9 +217,9 @@ def _animation_fields(wiring: Wiring, slot: str) -> Json:
     return {key: value for key, value in fields.items() if value}
 
 
-def _controller_of(shape: EntityGeometry) -> str:
-    """Return the identifier of a shape's render controller, which must not replace one of the game's."""
-    identifier = f"controller.render.{shape.name}"
+def _controller_of(geometry: EntityGeometry) -> str:
+    """Return the identifier of a geometry's render controller, which must not replace one of the game's."""
+    identifier = f"controller.render.{geometry.name}"
     return f"{identifier}.own" if is_supplied(identifier) else identifier
 
 

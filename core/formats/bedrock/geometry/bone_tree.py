@@ -95,7 +95,7 @@ def _parent_keys(bones: dict[str, MergedBone], report: Report) -> dict[str, str]
         if parent == key:
             template = 'The bone "{bone}" is its own parent, so it is read as a root bone.'
         elif parent and parent not in bones:
-            template = 'The parent "{parent}" of the bone "{bone}" does not exist, so that is read as a root bone.'
+            template = 'The parent "{parent}" of the bone "{bone}" does not exist, so the bone is read as a root bone.'
         else:
             continue
         args = {"bone": bones[key].name, "parent": parent}

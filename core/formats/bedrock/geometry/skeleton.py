@@ -42,11 +42,11 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
     kept = kept_bones(model)
     scales: dict[int, Floats] | None = None
     may_be_scaled = True
-    frames: dict[int, Floats] = {}
+    rest_matrices: dict[int, Floats] = {}
     for index in kept:
         bone = model.bones[index]
         own_axes = bone.rest_matrix[:3, :3]
-        axes = _inherited_axes(bone, frames)
+        axes = _inherited_axes(bone, rest_matrices)
         if bone.keep_rotation:
             axes = own_axes
         elif may_be_scaled and _is_tilted(axes.T @ own_axes):
@@ -57,14 +57,14 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
             if may_be_scaled and _would_shear(tilt, scales[index]):
                 # The bone's own axes can be named in 24 ways. This one needs the smallest rest rotation.
                 axes = axes @ rotations.box_orientations(tilt)[0]
-        frames[index] = bone.rest_matrix.copy()
-        frames[index][:3, :3] = axes
-    return skeleton_of(model, kept, frames)
+        rest_matrices[index] = bone.rest_matrix.copy()
+        rest_matrices[index][:3, :3] = axes
+    return skeleton_of(model, kept, rest_matrices)
 
 
-def _inherited_axes(bone: Bone, frames: dict[int, Floats]) -> Floats:
+def _inherited_axes(bone: Bone, rest_matrices: dict[int, Floats]) -> Floats:
     """Return the axes of the bone's parent, turned by the bone's Rest Rotation setting."""
-    axes = _MODEL_AXES if bone.parent == NO_PARENT else frames[bone.parent][:3, :3]
+    axes = _MODEL_AXES if bone.parent == NO_PARENT else rest_matrices[bone.parent][:3, :3]
     if any(bone.rest_angles):
         return axes @ minecraft_space.to_matrix(floats(bone.rest_angles))
     return axes

@@ -109,11 +109,14 @@ class GeometryWriter:
         for locator in self._model.locators:
             locators[locator.bone].append(locator)
 
-        for bone, index, frame, unrotated in zip(bones, skeleton.bones, skeleton.rest_matrices, matrices, strict=True):
+        rows = zip(bones, skeleton.bones, skeleton.rest_matrices, matrices, strict=True)
+        for bone, index, rest_matrix, unrotated in rows:
             if binding := self._binding(index):
                 bone["binding"] = binding
             if cuboids := shapes.cuboids.get(index):
-                bone["cubes"] = [plain_cubes.get(placed) or self._cube(placed, frame, unrotated) for placed in cuboids]
+                bone["cubes"] = [
+                    plain_cubes.get(placed) or self._cube(placed, rest_matrix, unrotated) for placed in cuboids
+                ]
             if locators[index]:
                 bone["locators"] = {locator.name: _locator_json(locator, unrotated) for locator in locators[index]}
             if pieces := shapes.poly_mesh_islands.get(index):
@@ -158,10 +161,12 @@ class GeometryWriter:
         written = whole_cubes_json(cuboids, parts, skeleton.rest_matrices[joints], unrotated[joints], texture_size)
         return dict(zip(candidates, written, strict=True))
 
-    def _cube(self, placed: PlacedCuboid, frame: Floats, unrotated: Floats) -> Json:
-        """Return any cuboid as a cube, and report its faults. `frame` is the 4x4 matrix of its joint at rest."""
+    def _cube(self, placed: PlacedCuboid, rest_matrix: Floats, unrotated: Floats) -> Json:
+        """Return any cuboid as a cube, and report its faults. `rest_matrix` is the 4x4 matrix of its joint at rest."""
         part = placed.part
-        cube = orientation.orient(placed.cuboid, part, frame[:3, :3], self._model.texture_size, self._can_rotate_uvs)
+        cube = orientation.orient(
+            placed.cuboid, part, rest_matrix[:3, :3], self._model.texture_size, self._can_rotate_uvs
+        )
         self._report.add(*_cube_findings(placed, cube))
         face_fields = self._extra_face_fields(cube, part)
         if face_fields:
@@ -273,12 +278,12 @@ def _poly_mesh_json(pieces: list[PolyMeshIsland], unrotated: Floats) -> Json:
     uvs = []
     for piece in pieces:
         mesh = piece.part.mesh
-        free_form = piece.part.poly_mesh
-        assert free_form
+        poly_mesh_data = piece.part.poly_mesh
+        assert poly_mesh_data
         # A triangle is written as a quad with its last corner repeated.
         corners = [corner for face in piece.faces for corner in (*face, face[-1])[:4]]
         positions.append(minecraft_space.to_file(transformed(unrotated, mesh.positions[mesh.corners[corners]])))
-        normals.append(minecraft_space.swap_yz(free_form.normals[corners] @ unrotated[:3, :3].T))
+        normals.append(minecraft_space.swap_yz(poly_mesh_data.normals[corners] @ unrotated[:3, :3].T))
         uvs.append(np.zeros((len(corners), 2)) if mesh.uvs is None else mesh.uvs[corners])
 
     poly_mesh: Json = {"normalized_uvs": True}

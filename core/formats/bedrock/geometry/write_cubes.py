@@ -45,7 +45,7 @@ def _face_json(face: uv.FaceUV) -> Json:
 def whole_cubes_json(
     cuboids: Sequence[WholeCuboid],
     parts: Sequence[Part],
-    frames: Floats,
+    rest_matrices: Floats,
     unrotated: Floats,
     texture_size: tuple[int, int],
 ) -> list[Json | None]:
@@ -53,7 +53,7 @@ def whole_cubes_json(
 
     The arguments are as for `orientation_fast.orient_and_place`.
     """
-    placed = orientation_fast.orient_and_place(cuboids, parts, frames, unrotated, texture_size)
+    placed = orientation_fast.orient_and_place(cuboids, parts, rest_matrices, unrotated, texture_size)
     # Each array is rounded as a whole, which is many times faster than cube by cube.
     origins = rounded(placed.placements.origin, DECIMALS)
     sizes = rounded(placed.cubes.size, DECIMALS)

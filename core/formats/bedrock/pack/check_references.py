@@ -150,7 +150,8 @@ class ReferenceCheck:
                 code = codes.DANGLING_REFERENCE if is_custom or short_name == "default" else codes.MAY_DANGLE
                 template = 'The render controller "{name}" uses {used}, but the table "{table}" has no "{short_name}".'
                 args = {"name": name, "used": used, "table": table, "short_name": short_name}
-                yield place.finding(template, code, args=args)
+                remedy = "Add that name to the table, or use another render controller."
+                yield place.finding(template, code, args=args, remedy=remedy)
 
     def _names_used_by(self, render_controller: str) -> list[str]:
         """Return the names such as "texture.default" that a render controller looks up in an entity's tables."""
@@ -171,7 +172,8 @@ class ReferenceCheck:
             yield from check_molang(condition)
             if name.lower() not in short_names:
                 template = 'This entry plays "{name}", which is not in the entity\'s table "animations".'
-                yield place.finding(template, codes.DANGLING_REFERENCE, args={"name": name})
+                remedy = "Correct the name, or add it to that table."
+                yield place.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
 
         for _, place in entries:
             name = place.text()

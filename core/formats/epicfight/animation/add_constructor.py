@@ -49,8 +49,8 @@ def with_constructor(document: Node, pack: JavaPack, wanted: Dialect | None, opt
 
 
 def _identifier_of(document: Node, options: Options) -> str:
-    place = location_of(document.file)
-    identifier = place.identifier if place else f"{options.namespace or ''}:{document.file.stem}"
+    location = location_of(document.file)
+    identifier = location.identifier if location else f"{options.namespace or ''}:{document.file.stem}"
     if not names.is_game_id(identifier):
         raise BlockrigError(
             document.finding(

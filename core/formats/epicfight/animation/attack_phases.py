@@ -74,7 +74,7 @@ def _marked_times(clip: EpicFightClip, phase: Phase, number: int) -> dict[str, f
                 codes.BAD_MARKER(
                     'Phase {number} of the attack "{clip}" has no marker for {setting}, and none is named "{mark}".',
                     args={"number": number, "clip": clip.source, "setting": _REQUIRED_MARKS[mark], "mark": mark},
-                    remedy="Under the clip's Phases, click Add Phase, or choose a marker in the phase that is there.",
+                    remedy="In the clip's Phases, click Add Phase, or choose a marker in the phase that is there.",
                     clip=clip.source,
                 )
             )
@@ -117,7 +117,7 @@ def _collider_joint(clip: EpicFightClip, phase: Phase, number: int, joints: Coll
     joint = phase.joint or _TOOL_JOINTS[phase.hand]
     if joint not in joints:
         template = 'Phase {number} of the attack "{clip}" hits with "{joint}", but the armature has no such joint.'
-        remedy = "Choose the phase's Joint under the clip's Phases."
+        remedy = "Choose the phase's Joint in the clip's Phases."
     elif _RESERVED_CHARACTERS.search(joint):
         template = 'Phase {number} of the attack "{clip}" hits with "{joint}", but a constructor cannot hold that name.'
         remedy = "Rename the bone so that it has no spaces, dots, commas, brackets or #."

@@ -66,7 +66,7 @@ def constructor_findings(clip: EpicFightClip, dialect: Dialect) -> Iterator[Find
         yield codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, clip=clip.source)
     if settings.has_bedrock_events:
         template = 'The clip "{clip}" has events for Bedrock or GeckoLib, which are not exported to {target}.'
-        remedy = "Set the Target to Bedrock to see or remove them under the clip's Events."
+        remedy = "Set the Target to Bedrock to see or remove them in the clip's Events."
         yield codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, clip=clip.source)
 
 

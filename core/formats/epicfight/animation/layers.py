@@ -111,5 +111,5 @@ def joint_findings(named: list[Node], joints: Collection[str]) -> Iterator[Findi
         return
     for node in named:
         if node.text() not in joints:
-            template = 'The armature has no joint "{joint}". Upper and lower case must match.'
+            template = 'The armature has no joint "{joint}". Letter case matters.'
             yield node.finding(template, codes.UNKNOWN_JOINT, args={"joint": node.text()})

@@ -57,7 +57,7 @@ def from_settings(clip: EpicFightClip, dialect: Dialect, report: Report) -> Json
             codes.UNSUPPORTED_SETTING(
                 '{target} does not accept these properties on the clip "{clip}", so they are not exported: {keys}.',
                 args={"target": dialect.target.label, "clip": clip.source, "keys": listed(left_out)},
-                remedy="Remove them under the clip's Properties or Events, or choose a Class or Target that has them.",
+                remedy="Remove them in the clip's Properties or Events, or choose a Class or Target that has them.",
                 clip=clip.source,
             )
         )
@@ -79,7 +79,7 @@ def with_other_properties(clip: EpicFightClip, from_panel: Json, report: Report)
                 codes.UNSUPPORTED_SETTING(
                     'The clip "{clip}" sets "{key}" both with a control and in Others. The value in Others is ignored.',
                     args={"clip": clip.source, "key": key},
-                    remedy="Under the clip's Properties, remove it from Others.",
+                    remedy="In the clip's Properties, remove it from Others.",
                     clip=clip.source,
                 )
             )
@@ -98,7 +98,7 @@ def checked_properties(
             codes.UNSUPPORTED_SETTING(
                 '{target} would not load the clip "{clip}" with these properties, so they are not exported: {keys}.',
                 args={"target": dialect.target.label, "clip": clip.source, "keys": listed(unknown)},
-                remedy="Remove them from Others under the clip's Properties, and do not add them to its file.",
+                remedy="Remove them from Others in the clip's Properties, and do not add them to its file.",
                 clip=clip.source,
             )
         )

@@ -154,6 +154,6 @@ def coord_findings(clip: EpicFightClip, written: Json) -> Iterator[Finding]:
             remedy = "Put the rotation and the scale on the root bone."
             yield codes.COORD_IGNORED(template, args={"clip": clip.source}, remedy=remedy, bone=COORD, clip=clip.source)
         if not _is_at_rest(track, ("loc",)) and not clip.format_settings.clip_class.is_action:
-            template = 'The clip "{clip}" moves the bone Coord, but a clip of its Class does not move the entity.'
+            template = 'The clip "{clip}" moves the bone Coord, but its Class does not move the entity.'
             remedy = "Set the clip's Class to Action, or move the root bone in place of Coord."
             yield codes.COORD_IGNORED(template, args={"clip": clip.source}, remedy=remedy, bone=COORD, clip=clip.source)

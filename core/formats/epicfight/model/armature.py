@@ -56,20 +56,21 @@ def joint_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
 
     With `fix`, several roots get a new joint as their common parent.
     """
-    frames = {}
+    rest_matrices = {}
     coord = model.bone_index.get(COORD)
     if coord is not None:
         # The game reads Coord's movement along the game's axes, however the bone points.
-        frames[coord] = affine(GAME_AXES[:3, :3], model.bones[coord].head)
+        rest_matrices[coord] = affine(GAME_AXES[:3, :3], model.bones[coord].head)
     kept = kept_bones(model)
-    skeleton = skeleton_of(model, kept, frames)
+    skeleton = skeleton_of(model, kept, rest_matrices)
 
     roots = root_joints(skeleton)
     if not roots:
         template = 'No bone of "{armature}" can be exported as a joint, because none deforms or carries an object.'
-        report.add(codes.NO_BONES(template, args={"armature": model.armature}, object=model.armature))
+        remedy = "Switch Deform on for a bone, or parent an object to one."
+        report.add(codes.NO_BONES(template, args={"armature": model.armature}, remedy=remedy, object=model.armature))
     elif len(roots) > 1 and fix:
-        skeleton = _with_single_root(model, kept, frames)
+        skeleton = _with_single_root(model, kept, rest_matrices)
         template = 'The root bones {roots} are exported below a new root joint, "{root}".'
         args = {"roots": listed(roots), "root": skeleton.names[0]}
         report.add(codes.FIXED(template, args=args, object=model.armature))
@@ -81,9 +82,9 @@ def joint_skeleton(model: Model, fix: bool, report: Report) -> Skeleton:
     return skeleton
 
 
-def _with_single_root(model: Model, kept: list[int], frames: dict[int, Floats]) -> Skeleton:
+def _with_single_root(model: Model, kept: list[int], rest_matrices: dict[int, Floats]) -> Skeleton:
     """Return the skeleton of the `kept` bones, with the armature object as a joint above them all."""
-    root, *others = skeleton_of(model, [ARMATURE_OBJECT, *kept], frames).joints
+    root, *others = skeleton_of(model, [ARMATURE_OBJECT, *kept], rest_matrices).joints
     name = new_root_name([bone.name for bone in model.bones])
     return Skeleton((replace(root, name=name, rest_matrix=GAME_AXES), *others))
 
@@ -124,7 +125,9 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
     missing_by_lower_case = {name.lower(): name for name in missing}
     for name in unknown:
         if name.lower() in missing_by_lower_case:
-            template = 'The game does not take the bone "{bone}" for the biped\'s "{joint}", because case matters.'
+            template = (
+                'The game does not take the bone "{bone}" for the biped\'s "{joint}", because letter case matters.'
+            )
             args = {"bone": name, "joint": missing_by_lower_case[name.lower()]}
             yield codes.JOINT_MISCASED(template, args=args, bone=name)
 
@@ -134,7 +137,7 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
         if parents[joint.name] != biped_parent and biped_parent not in missing:
             yield _wrong_parent_finding(model.armature, joint.name, parents[joint.name], biped_parent)
 
-    moved = [joint.name for joint in shared if _rest_differs(joint.rest_matrix, BIPED[joint.name].frame)]
+    moved = [joint.name for joint in shared if _rest_differs(joint.rest_matrix, BIPED[joint.name].rest_matrix)]
     if moved and not gets_own_armature:
         template = "These bones do not rest as in the game's biped, so clips will look different in the game: {bones}."
         yield codes.BIPED_REST_DIFFERS(template, args={"bones": listed(moved)}, object=model.armature, bone=moved[0])
@@ -144,15 +147,18 @@ def _own_armature_finding(armature: str, unknown: list[str], missing: list[str])
     """Return the warning for a rig that is nearly the biped, and is exported with an armature of its own."""
     if unknown and missing:
         template = (
-            '"{armature}" is exported with its own armature, because it differs from the biped. '
-            "It lacks {missing}, and the biped lacks {unknown}."
+            '"{armature}" is exported as a new armature and not as the biped, because it lacks {missing} and '
+            "the biped lacks {unknown}."
         )
     elif unknown:
-        template = '"{armature}" is exported with its own armature, because the biped lacks {unknown}.'
+        template = '"{armature}" is exported as a new armature and not as the biped, because the biped lacks {unknown}.'
     else:
-        template = '"{armature}" is exported with its own armature, because it lacks the biped\'s {missing}.'
+        template = (
+            '"{armature}" is exported as a new armature and not as the biped, because it lacks the biped\'s {missing}.'
+        )
     args = {"armature": armature, "unknown": listed(unknown), "missing": listed(missing)}
-    return codes.NOT_THE_BIPED(template, args=args, object=armature)
+    remedy = "If it is meant to be the biped, give its bones exactly the names of the biped's 20 joints."
+    return codes.NOT_THE_BIPED(template, args=args, remedy=remedy, object=armature)
 
 
 def _biped_only_finding(armature: str, unknown: list[str], missing: list[str], dialect: Dialect) -> Finding:
@@ -188,10 +194,10 @@ def _wrong_parent_finding(armature: str, bone: str, parent: str | None, biped_pa
     return codes.JOINT_MISPARENTED(template, args=args, remedy=remedy, object=armature, bone=bone)
 
 
-def _rest_differs(frame: Floats, biped_frame: Floats) -> bool:
+def _rest_differs(rest_matrix: Floats, biped_rest_matrix: Floats) -> bool:
     """Return whether two rest matrices, of shape (4, 4), differ by more than the tolerances."""
     # The first three columns are unit axes, so the distance between two of them is about their angle in radians.
-    distances = lengths((frame - biped_frame).T)
+    distances = lengths((rest_matrix - biped_rest_matrix).T)
     return bool(distances[:3].max() > _REST_ANGLE_TOLERANCE or distances[3] > _REST_DISTANCE_TOLERANCE)
 
 
@@ -201,15 +207,15 @@ def armature_json(skeleton: Skeleton, old_order: object = None) -> Json:
     A mesh refers to joints by their place in that list, so `old_order` is kept if it lists exactly these joints.
     """
     parents = joint_parents(skeleton)
-    frames = dict(zip(skeleton.names, skeleton.rest_matrices, strict=True))
+    rest_matrices = dict(zip(skeleton.names, skeleton.rest_matrices, strict=True))
     roots: list[Json] = []
     nodes: dict[str, Json] = {}
     for name, parent in parents.items():
         if parent is None:
-            rest = frames[name]
+            rest = rest_matrices[name]
             siblings = roots
         else:
-            rest = np.linalg.inv(frames[parent]) @ frames[name]
+            rest = np.linalg.inv(rest_matrices[parent]) @ rest_matrices[name]
             siblings = nodes[parent]["children"]
         nodes[name] = {"name": name, "transform": rounded(rest.ravel(), _DECIMALS), "children": []}
         siblings.append(nodes[name])

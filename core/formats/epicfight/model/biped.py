@@ -33,7 +33,7 @@ class BipedJoint:
 
     name: str
     parent: str | None
-    frame: Floats
+    rest_matrix: Floats
     """The joint's rest matrix in armature space, of shape (4, 4)."""
 
 

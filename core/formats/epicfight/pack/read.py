@@ -59,8 +59,8 @@ class JavaPack:
         self.files: dict[tuple[str, str], dict[str, file_tree.PackFile]] = {}
         """The copies of each file by its kind and id, and then by "assets" or "data"."""
         for file in tree.values():
-            if place := location_of(file.path):
-                self.files.setdefault((place.kind, place.identifier), {})[place.top] = file
+            if location := location_of(file.path):
+                self.files.setdefault((location.kind, location.identifier), {})[location.top] = file
         self.namespaces = {identifier.partition(":")[0] for _, identifier in self.files}
         self.read_warnings: list[Finding] = []
         """A warning for each file that `document` could not read."""
@@ -69,10 +69,10 @@ class JavaPack:
     @classmethod
     def around(cls, path: Path) -> "JavaPack":
         """Return the pack that the file at `path` lies in, or an empty pack if it lies in none."""
-        place = location_of(path)
-        if place is None:
+        location = location_of(path)
+        if location is None:
             return cls({})
-        return cls(file_tree.files_of(place.root, ("assets", "data")))
+        return cls(file_tree.files_of(location.root, ("assets", "data")))
 
     def identifiers(self, kind: str) -> list[str]:
         """Return the ids of all files of one kind."""

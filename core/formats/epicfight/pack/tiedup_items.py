@@ -77,7 +77,7 @@ def motion_findings(node: Node, motion: str) -> Iterator[Finding]:
     if motion in PLAYER_MOTIONS:
         return
     if motion in _NPC_MOTIONS:
-        template = "TiedUp plays {motion} on NPCs at most, so a player will never show this clip."
+        template = "TiedUp never plays {motion} on a player, so at most an NPC will show this clip."
         yield node.finding(template, codes.MOTION_NOT_SELECTED, args={"motion": motion})
     elif _is_motion(motion):
         template = "TiedUp itself never plays {motion}, so this clip will not show."
@@ -146,7 +146,10 @@ def _unplayed_motion(bound: BoundClip, custom: Collection[str]) -> Finding:
     motion = bound.binding.motion
     args = {"clip": bound.clip.source, "motion": motion}
     if motion in _NPC_MOTIONS:
-        template = 'The clip "{clip}" is bound to {motion}, which TiedUp plays on NPCs at most, and never on a player.'
+        template = (
+            'The clip "{clip}" is bound to {motion}, which TiedUp never plays on a player. At most, an NPC will '
+            "show it."
+        )
         return codes.MOTION_NOT_SELECTED(template, args=args)
     if motion in custom or _is_motion(motion):
         template = 'The clip "{clip}" is bound to {motion}, which TiedUp itself never plays.'
@@ -161,7 +164,7 @@ def _overlay_findings(bound: BoundClip, joints: Collection[str]) -> Iterator[Fin
     unknown = [joint for joint in bound.binding.joints if joint not in joints]
     if unknown:
         template = 'The overlay "{clip}" lists these bones, which are not joints of the biped: {joints}.'
-        remedy = "Select only joints of the biped, and click Use Selected Bones under the clip's Bindings."
+        remedy = "Select only joints of the biped, and click Use Selected Bones in the clip's Bindings."
         yield codes.UNKNOWN_JOINT(template, args={"clip": clip_name, "joints": listed(unknown)}, remedy=remedy)
 
     unmoved = [joint for joint in bound.binding.joints if joint in joints and joint not in bound.moved]
@@ -174,7 +177,7 @@ def _overlay_findings(bound: BoundClip, joints: Collection[str]) -> Iterator[Fin
         yield codes.JOINT_NOT_LISTED(
             'The overlay "{clip}" moves these joints without listing them, so that motion will not show: {joints}.',
             args={"clip": clip_name, "joints": listed(unlisted)},
-            remedy="Select every joint that it should drive, and click Use Selected Bones under the clip's Bindings.",
+            remedy="Select every joint that it should drive, and click Use Selected Bones in the clip's Bindings.",
             bone=unlisted[0],
         )
     if not bound.joints:

@@ -92,12 +92,12 @@ def _remove_coord(armature: Object) -> None:
 
 
 def _plan_bone(joint: FileJoint, joints: list[FileJoint]) -> BonePlan:
-    head = joint.frame[:3, 3]
-    direction = joint.frame[:3, 1]
+    head = joint.rest_matrix[:3, 3]
+    direction = joint.rest_matrix[:3, 1]
     # The file has no lengths, so a bone reaches as far as its children lie along it.
     reaches = [(child.frame[:3, 3] - head) @ direction for child in joints if child.parent == joint.name]
     length = float(floats([_SHORTEST_BONE, *reaches]).max())
-    rest_matrix = affine(rotations.nearest_rotation(joint.frame[:3, :3]), head)
+    rest_matrix = affine(rotations.nearest_rotation(joint.rest_matrix[:3, :3]), head)
     return BonePlan(joint.name, joint.parent, rest_matrix, length, joint.is_read_by_the_game and joint.name != COORD)
 
 
@@ -108,7 +108,9 @@ def _check_joints(node: Node, joints: list[FileJoint], report: Report) -> None:
             template = 'The joint name "{name}" is too long for a bone in Blender, which allows {most} bytes.'
             args = {"name": joint.name, "most": _LONGEST_BONE_NAME}
             raise BlockrigError(node.finding(template, args=args, remedy="Shorten the name in the file."))
-    scaled = [joint.name for joint in joints if np.abs(lengths(joint.frame[:3, :3].T) - 1).max() > _SCALE_TOLERANCE]
+    scaled = [
+        joint.name for joint in joints if np.abs(lengths(joint.rest_matrix[:3, :3].T) - 1).max() > _SCALE_TOLERANCE
+    ]
     if scaled:
         template = by_count(
             len(scaled),

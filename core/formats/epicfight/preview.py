@@ -163,7 +163,7 @@ def _skeleton_of(model: Node, report: Report) -> Skeleton:
     file_joints = read.read_joints(model["armature"], report) if model["armature"] else list(BIPED.values())
     indices: dict[str | None, int] = {joint.name: index for index, joint in enumerate(file_joints)}
     joints = [
-        Joint(joint.name, indices.get(joint.parent, NO_PARENT), joint.frame, (), np.eye(3), np.zeros((1, 3)))
+        Joint(joint.name, indices.get(joint.parent, NO_PARENT), joint.rest_matrix, (), np.eye(3), np.zeros((1, 3)))
         for joint in file_joints
     ]
     return Skeleton(tuple(joints))

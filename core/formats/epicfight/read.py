@@ -39,7 +39,7 @@ class FileJoint:
 
     name: str
     parent: str | None
-    frame: Floats
+    rest_matrix: Floats
     """The joint's rest matrix in armature space, of shape (4, 4)."""
     is_read_by_the_game: bool
     """Whether the joint belongs to the first root. The game ignores the other roots."""
@@ -145,7 +145,7 @@ def read_joints(armature: Node, report: Report) -> list[FileJoint]:
         if parent is None:
             joints[name] = FileJoint(name, None, local, is_read_by_the_game=node is roots[0])
         else:
-            joints[name] = FileJoint(name, parent.name, parent.frame @ local, parent.is_read_by_the_game)
+            joints[name] = FileJoint(name, parent.name, parent.rest_matrix @ local, parent.is_read_by_the_game)
         pending += [(child, joints[name]) for child in reversed(node["children"].items())]
     return list(joints.values())
 
@@ -271,7 +271,7 @@ def _rest_matrix_for_keys(document: Node, name: str, first_track: str, skeleton:
         return np.asarray(skeleton.local_rest_matrices[joint])
 
     # The game converts only the first track into its own axes. A root that follows Coord is in those axes already.
-    frame: Floats = skeleton.rest_matrices[joint]
+    rest_matrix: Floats = skeleton.rest_matrices[joint]
     if name in (COORD, first_track):
         return frame
     if first_track == COORD:

@@ -95,7 +95,7 @@ def _plan_bone(joint: FileJoint, joints: list[FileJoint]) -> BonePlan:
     head = joint.rest_matrix[:3, 3]
     direction = joint.rest_matrix[:3, 1]
     # The file has no lengths, so a bone reaches as far as its children lie along it.
-    reaches = [(child.frame[:3, 3] - head) @ direction for child in joints if child.parent == joint.name]
+    reaches = [(child.rest_matrix[:3, 3] - head) @ direction for child in joints if child.parent == joint.name]
     length = float(floats([_SHORTEST_BONE, *reaches]).max())
     rest_matrix = affine(rotations.nearest_rotation(joint.rest_matrix[:3, :3]), head)
     return BonePlan(joint.name, joint.parent, rest_matrix, length, joint.is_read_by_the_game and joint.name != COORD)

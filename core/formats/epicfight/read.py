@@ -271,7 +271,7 @@ def _rest_matrix_for_keys(document: Node, name: str, first_track: str, skeleton:
         return np.asarray(skeleton.local_rest_matrices[joint])
 
     # The game converts only the first track into its own axes. A root that follows Coord is in those axes already.
-    rest_matrix: Floats = skeleton.rest_matrices[joint]
+    frame: Floats = skeleton.rest_matrices[joint]
     if name in (COORD, first_track):
         return frame
     if first_track == COORD:

@@ -7,7 +7,7 @@ model. The keyword `options` are the fields of `core.options.Options`.
 import os
 from collections.abc import Callable, Collection, Iterable
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import bpy
@@ -198,6 +198,13 @@ def _name_of(action: Action | str) -> str:
 def _absolute(path: _Path) -> Path:
     """Return a path in full. It may start with "//" for the folder of the open .blend, or with "~"."""
     text = path if isinstance(path, str) else str(Path(path))
+    if os.sep != "\\" and isinstance(path, str):
+        # A folder that was stored in the .blend on Windows has backslashes.
+        if PureWindowsPath(text).drive and not text.startswith("//"):
+            template = "This is a path on Windows, which does not exist on this computer."
+            remedy = "Choose a folder here. One that starts with // is beside the .blend on every computer."
+            raise BlockrigError(codes.WRITE_FAILED(template, remedy=remedy, file=text))
+        text = text.replace("\\", "/")
     return Path(os.path.normpath(Path(bpy.path.abspath(text)).expanduser().absolute()))
 
 

@@ -7,10 +7,12 @@ Blender and numpy are imported only by the commands that need them, so that `--h
 import json
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .. import runtime
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
+from ..core.report.groups import grouped
 from . import commands
 from .parser import parse_arguments
 
@@ -45,14 +47,19 @@ def main(arguments: Sequence[str] | None = None, use_open_file: bool = False) ->
     if request.json:
         print(json.dumps(report.to_json(), indent=2), flush=True)
     else:
-        _print_as_text(report)
+        _print_as_text(report, request.verbose)
     if any(finding.code == codes.INTERRUPTED.name for finding in report.findings):
         return _INTERRUPTED
     return 0 if report.ok else 1
 
 
-def _print_as_text(report: Report) -> None:
-    lines = [str(finding) for finding in report.findings]
+def _print_as_text(report: Report, every_finding: bool) -> None:
+    if every_finding:
+        lines = [str(replace(finding, message=finding.full_message)) for finding in report.findings]
+    else:
+        lines = [str(group) for group in grouped(report.findings)]
+        if len(lines) < len(report.findings):
+            lines.append("Findings of one kind share a line. To see each one, add --verbose or --json.")
     lines += [f"clip {clip}" for clip in report.clips]
     lines += [f"wrote {path}" for path in report.written]
     lines += [f"unchanged {path}" for path in report.unchanged]

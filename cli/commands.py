@@ -154,11 +154,10 @@ def _prepare_export(
     try:
         if path:
             blend_files.open_blend(path, task["run_scripts"])
+        options = task["options"] | {"wait_for_earlier_files": wait_for_earlier_files}
+        return api.prepare_export(task["armature"], task["to"], out=task["out"], **options)
     except BlockrigError as error:
         return PreparedFiles(error.report)
-    return api.prepare_export(
-        task["armature"], task["to"], out=task["out"], wait_for_earlier_files=wait_for_earlier_files, **task["options"]
-    )
 
 
 def _check_blend(path: Path | None, request: argparse.Namespace) -> Report:

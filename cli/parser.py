@@ -1,6 +1,7 @@
 """The commands and flags of the command line."""
 
 import argparse
+import glob
 import os
 import tomllib
 from collections.abc import Callable, Sequence
@@ -21,6 +22,8 @@ def parse_arguments(arguments: Sequence[str], use_open_file: bool) -> argparse.N
     """Return the parsed command, whose function is `run`. For wrong usage, print why and raise `SystemExit`."""
     parser = build_parser(use_open_file)
     request = parser.parse_args(arguments)
+    if "paths" in request:
+        request.paths = [match for path in request.paths for match in _with_wildcards_expanded(path)]
     try:
         Options(**commands.options_of(request))
     except ValueError as error:
@@ -40,6 +43,7 @@ def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
         description = f"{text[0].upper()}{text[1:]}."
         command = subparsers.add_parser(name, help=text, description=description, allow_abbrev=False)
         command.add_argument("--json", action="store_true", help="print the report as JSON")
+        command.add_argument("--verbose", action="store_true", help="print every finding, not one line for each kind")
         command.set_defaults(run=run, use_open_file=use_open_file)
         return command
 
@@ -104,7 +108,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add_target_option("namespace", "the pack's namespace (default: the model's setting, or its name)", metavar="NS")
     add("--pack", choices=pack_choices(), help="also write the rest of such a pack (default: the model's setting)")
     add_target_option("game_id", "the id of the entity, item or block", metavar="NS:NAME")
-    add_target_option("behavior_pack", "also write Bedrock's behaviour pack, as DIR_behavior", action=switch)
+    add_target_option("behavior_pack", "also write a behaviour pack, as DIR_behavior", action=switch)
     add_target_option("archive", "also write the pack as DIR.mcpack, DIR.mcaddon or DIR.zip", action=switch)
     text = "how far a bone may be off; its points may be off by half as many pixels (default: 0.5)"
     add("--tolerance", type=float, metavar="DEGREES", help=text)
@@ -117,6 +121,19 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--fix", action="store_true", help=text)
     add("--strict", action="store_true", help="treat warnings as errors")
     add("--run-scripts", action="store_true", help="trust the .blend's scripts and Python drivers")
+
+
+def _with_wildcards_expanded(path: Path) -> list[Path]:
+    """Return the paths that a pattern with * or ? matches, because the shells of Windows leave that to the program.
+
+    A path that exists, or that matches nothing, comes back as it is.
+    """
+    text = str(path)
+    if os.path.lexists(text) or not ("*" in text or "?" in text):
+        return [path]
+    # As on Windows, a bracket is an ordinary character.
+    matches = glob.glob(text.replace("[", "[[]"))  # noqa: PTH207 - Path.glob takes no absolute pattern
+    return [Path(match) for match in sorted(matches, key=str.casefold)] or [path]
 
 
 def _job_count(text: str) -> int:

@@ -33,6 +33,12 @@ def legal(name: str, fallback: str, dots: bool = True) -> str:
     return _WINDOWS_DEVICE.sub(r"\1_", text) or fallback
 
 
+def has_coded_letters(name: str) -> bool:
+    """Return whether `legal` writes a letter of this name as its code point, as it does for Cyrillic or Chinese."""
+    decomposed = unicodedata.normalize("NFKD", name.casefold())
+    return any(_as_ascii(character) != character for character in decomposed)
+
+
 def _as_ascii(character: str) -> str:
     """Return a letter of another script as its code point, which keeps such names apart from one another."""
     if character.isalnum() and not character.isascii():

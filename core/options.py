@@ -87,7 +87,7 @@ def flag_of(option: str) -> str:
 def ignored_options(target: Target, options: Options) -> list[str]:
     """Return the names of the options that were given although `target` does not use them."""
     unused = [name for name in _target_options() if name not in target.options]
-    return [name for name in unused if getattr(options, name) not in (None, "")]
+    return [name for name in unused if _asks_for_something(getattr(options, name))]
 
 
 def ignored_option_findings(target: Target, options: Options) -> Iterator[Finding]:
@@ -97,6 +97,11 @@ def ignored_option_findings(target: Target, options: Options) -> Iterator[Findin
             "{target} does not use the option {option} ({flag} on the command line), so it has no effect.",
             args={"target": target.label, "option": name, "flag": flag_of(name)},
         )
+
+
+def _asks_for_something(value: object) -> bool:
+    """Return whether an option is set. Switching off what a target does not have, as --no-archive might, is no slip."""
+    return value is not None and value is not False and value != ""
 
 
 def _target_options() -> list[str]:

@@ -137,8 +137,7 @@ _ROWS = (
         features=Feature.CUBES | Feature.EASED_KEYS | Feature.NAMESPACE | Feature.SINGLE_FILE,
         pack_setting="pack",
         pack_kinds=_MODEL_PACKS,
-        # GeckoLib has no behaviour pack, but it warns of one, and this option can switch the stored setting off.
-        options={"namespace": (), "archive": (), "behavior_pack": ()},
+        options={"namespace": (), "archive": ()},
         archives=_JAVA_ARCHIVES,
     ),
     Target(

@@ -14,6 +14,7 @@ from ..core.options import Options
 from ..core.report.findings import BlockrigError, Report
 from ..core.targets import TARGETS, Feature, Target
 from ..scene.rig import Rig, open_rig
+from .portable_names import coded_name_findings, long_path_findings
 from .settings import ExportSettings, chosen_pack, resolve_settings
 
 _Converted = TypeVar("_Converted")
@@ -61,6 +62,7 @@ def prepare(
                 options = _with_archive(options, target, destination.folder.suffix.lower())
                 destination = Destination(folder=destination.folder.with_suffix(""))
             settings = resolve_settings(target, options, rig, report, single_file=destination.file is not None)
+            report.add(*coded_name_findings(rig, settings.clips))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
         if wait_for_earlier_files:
@@ -68,6 +70,7 @@ def prepare(
         if converted is not None:
             files = FileSet(report, destination)
             exporter.write(converted, files, report)
+            report.add(*long_path_findings(files.contents))
             prepared = files.prepared()
     except BlockrigError as error:
         report.merge(error.report)

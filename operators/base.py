@@ -10,6 +10,7 @@ from bpy.types import Context, Object, Operator
 
 from ..core import gc_pause
 from ..core.report.findings import BlockrigError, Finding, Severity
+from ..core.report.groups import grouped
 from ..scene import armatures
 
 OperatorResult = set[Any]
@@ -18,7 +19,7 @@ ToolResult = tuple[str, list[Finding]]
 """A tool's summary for the status bar, and its findings."""
 
 SEVERITY_ICONS: dict[str, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.INFO: "INFO"}
-_MOST_FINDINGS_IN_POPUP = 8
+_MOST_KINDS_IN_POPUP = 8
 _POPUP_CHARACTERS_PER_LINE = 100
 
 
@@ -95,9 +96,9 @@ def report_findings(operator: Operator | None, findings: Sequence[Finding], summ
         operator.report({"ERROR"}, "\n".join(text for _icon, text in _popup_lines(errors)))
         return {"CANCELLED"}
     if operator:
-        for finding in findings:
-            level: Any = "WARNING" if finding.severity is Severity.WARNING else "INFO"
-            operator.report({level}, f"{finding.message} {finding.remedy}")
+        for group in grouped(findings):
+            level: Any = "WARNING" if group.worst.severity is Severity.WARNING else "INFO"
+            operator.report({level}, f"{group.worst.message} {group.worst.remedy} {group.others_text}".strip())
         operator.report({"INFO"}, summary)
     # The status bar shows only the last report, so warnings would go unseen without a popup.
     if errors or warnings:
@@ -117,17 +118,18 @@ def _open_popup(findings: Sequence[Finding], title: str) -> None:
 
 
 def _popup_lines(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
-    """Yield the icon and the text of each line. A window gets what fits, and a script gets every finding unwrapped."""
+    """Yield the icon and the text of each line. A window gets each kind once, and a script every finding."""
     if bpy.app.background:
         for finding in findings:
             yield SEVERITY_ICONS[finding.severity], _full_text(finding)
         return
-    for finding in findings[:_MOST_FINDINGS_IN_POPUP]:
-        icon = SEVERITY_ICONS[finding.severity]
-        for line in textwrap.wrap(_full_text(finding), _POPUP_CHARACTERS_PER_LINE):
+    groups = grouped(findings)
+    for group in groups[:_MOST_KINDS_IN_POPUP]:
+        icon = SEVERITY_ICONS[group.worst.severity]
+        for line in textwrap.wrap(f"{_full_text(group.worst)} {group.others_text}", _POPUP_CHARACTERS_PER_LINE):
             yield icon, line
             icon = "BLANK1"
-    left_out = len(findings) - _MOST_FINDINGS_IN_POPUP
+    left_out = sum(len(group.findings) for group in groups[_MOST_KINDS_IN_POPUP:])
     if left_out > 0:
         yield "BLANK1", f"{left_out} more are in the sidebar, under Blockrig > Check."
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bpy.props import IntProperty
+from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object, Operator
 
 from ..core.report.findings import BlockrigError, Finding, Report
@@ -59,11 +59,32 @@ class BLOCKRIG_OT_show_finding(_FindingOperator):
         return {"FINISHED"}
 
 
+class BLOCKRIG_OT_toggle_findings(_FindingOperator):
+    """Show or hide the other findings of this kind"""
+
+    bl_idname = "blockrig.toggle_findings"
+    bl_label = "Show All of This Kind"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: Context) -> OperatorResult:
+        result = results.latest()
+        if result is None or self.index not in result.group_sizes:
+            return {"CANCELLED"}
+        result.open_groups.symmetric_difference_update({self.index})
+        results.window_lists(context).active = self.index
+        return {"FINISHED"}
+
+
 class BLOCKRIG_OT_fix(_FindingOperator):
-    """Fix this finding"""
+    """Fix what this row stands for"""
 
     bl_idname = "blockrig.fix"
     bl_label = "Fix"
+
+    if TYPE_CHECKING:
+        whole_kind: bool
+    else:
+        whole_kind: BoolProperty(name="All of This Kind", options={"SKIP_SAVE", "HIDDEN"})
 
     def execute(self, context: Context) -> OperatorResult:
         clicked = results.finding_at(self.index)
@@ -71,7 +92,9 @@ class BLOCKRIG_OT_fix(_FindingOperator):
             return {"CANCELLED"}
         # The list can be older than the scene. Checking again keeps a fix from being applied twice.
         fixable = _fixable_findings(shown_armature(context))
-        matching = [finding for finding in fixable if finding.code == clicked.code and finding.object == clicked.object]
+        matching = [finding for finding in fixable if finding.code == clicked.code]
+        if not self.whole_kind:
+            matching = [finding for finding in matching if finding.object == clicked.object]
         return _fix_and_check_again(self, context, matching)
 
 
@@ -118,4 +141,10 @@ def _fix_and_check_again(operator: Operator, context: Context, findings: list[Fi
     return report_findings(operator, without_repeats(findings_of_fixes), f"Fixed. What remains: {report.summary()}")
 
 
-CLASSES = (BLOCKRIG_OT_check, BLOCKRIG_OT_show_finding, BLOCKRIG_OT_fix, BLOCKRIG_OT_fix_all)
+CLASSES = (
+    BLOCKRIG_OT_check,
+    BLOCKRIG_OT_show_finding,
+    BLOCKRIG_OT_toggle_findings,
+    BLOCKRIG_OT_fix,
+    BLOCKRIG_OT_fix_all,
+)

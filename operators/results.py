@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -11,6 +12,7 @@ from bpy.props import CollectionProperty, IntProperty, PointerProperty
 from bpy.types import Context, Object, PropertyGroup, WindowManager
 
 from ..core.report.findings import Finding, Report
+from ..core.report.groups import grouped
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,17 @@ class Result:
     report: Report
     summary: str
     can_fix: bool
+    group_sizes: dict[int, int]
+    """The number of findings of each kind, by the index of the first one. The others follow it in the report."""
+    open_groups: set[int] = field(default_factory=set)
+    """The keys of `group_sizes` whose other findings the list shows too."""
+
+    def shown_indices(self) -> list[int]:
+        """Return the indices of the findings that the list shows."""
+        indices: list[int] = []
+        for first, size in self.group_sizes.items():
+            indices += range(first, first + size) if first in self.open_groups else [first]
+        return indices
 
 
 _latest: Result | None = None
@@ -71,7 +84,11 @@ def remember(context: Context, armature: Object, report: Report) -> None:
     """Keep `report` in place of the previous one, and redraw the sidebar."""
     global _latest
     can_fix = any(finding.fixable for finding in report.findings)
-    _latest = Result(armature.session_uid, report, report.summary(), can_fix)
+    groups = grouped(report.findings)
+    report = replace(report, findings=[finding for group in groups for finding in group.findings])
+    sizes = [len(group.findings) for group in groups]
+    group_sizes = dict(zip(accumulate(sizes, initial=0), sizes, strict=False))
+    _latest = Result(armature.session_uid, report, report.summary(), can_fix, group_sizes)
 
     lists = window_lists(context)
     lists.rows.clear()

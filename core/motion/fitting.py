@@ -20,7 +20,7 @@ from ..linalg.arrays import Floats
 from ..linalg.transform_stack import NO_PARENT
 from ..model.clip import Clip, Loop
 from ..report import codes
-from ..report.findings import ClipResult, Finding, Report, Worst
+from ..report.findings import ClipResult, Finding, Place, Report, Worst
 from ..report.templates import frame_text
 from . import budget
 from .encoding import Encoding
@@ -109,7 +109,8 @@ class ClipFitter:
                 "It will jump each time the clip starts again."
             )
             args = {"clip": clip.source, "bone": bone}
-            self._report.add(codes.LOOP_SEAM(template, args=args, bone=bone, clip=clip.source, frame=clip.last_frame))
+            place: Place = {"bone": bone, "clip": clip.source, "frame": clip.last_frame}
+            self._report.add(codes.LOOP_SEAM(template, args=args, magnitude=gaps.max() * clip.tolerance, **place))
         elif ends_match and clip.loop_is_guessed:
             template = 'The clip "{clip}" ends in the pose that it starts in, but it is exported to play only once.'
             self._report.add(codes.COULD_LOOP(template, args={"clip": clip.source}, clip=clip.source))
@@ -207,18 +208,23 @@ class ClipFitter:
                 "degrees": f"{errors.angles[sample, joint] * self._tolerance.degrees:.2f}",
                 "pixels": f"{errors.distances[sample, joint] * self._tolerance.pixels:.2f}",
             }
+            magnitude = largest[sample, joint] * clip.tolerance
             if unavoidable.largest[sample, joint] > ERROR_AT_SAMPLES / 2:
                 template = (
                     'In the clip "{clip}", the bone "{bone}" will be off by {degrees}° and {pixels} px at frame '
                     "{frame}. It is sheared there or undoes its parent's scale, and keys cannot hold such a pose."
                 )
-                yield codes.POSE_NOT_HELD(template, args=args, bone=bone, clip=clip.source, frame=frame)
+                yield codes.POSE_NOT_HELD(
+                    template, args=args, magnitude=magnitude, bone=bone, clip=clip.source, frame=frame
+                )
             else:
                 template = (
                     'In the clip "{clip}", the bone "{bone}" will be off by {degrees}° and {pixels} px at frame '
                     "{frame}. It moves too fast there for keys with rounded times and values to follow it."
                 )
-                yield codes.OVER_TOLERANCE(template, args=args, bone=bone, clip=clip.source, frame=frame)
+                yield codes.OVER_TOLERANCE(
+                    template, args=args, magnitude=magnitude, bone=bone, clip=clip.source, frame=frame
+                )
 
     def _jitter_finding(self, frame: float) -> Finding:
         return codes.OVER_TOLERANCE(
@@ -254,6 +260,7 @@ class ClipFitter:
                     "pixels": f"{distance.error:.2f}",
                     "distance_bone": distance.bone,
                 },
+                magnitude=errors.largest.max() * clip.tolerance,
                 bone=angle.bone,
                 clip=clip.source,
                 frame=angle.frame,

@@ -18,7 +18,7 @@ from ..linalg.transform_stack import NO_PARENT
 from ..model.clip import Clip
 from ..report import codes
 from ..report.findings import Finding, Place
-from ..report.templates import by_count, frame_text
+from ..report.templates import by_count, frame_text, joined
 from .samples import Samples
 from .sampling import Motion
 from .skeleton import ARMATURE_OBJECT, Joint, Skeleton
@@ -162,7 +162,7 @@ def _wide_rotation_finding(clip: Clip[object], joint: Joint, spans: Sequence[_Ke
         "degrees": _degrees_text(first.angle),
         "start": frame_text(first.first_frame),
         "end": frame_text(first.last_frame),
-        "spans": ", ".join(map(_span_text, spans)),
+        "spans": joined(map(_span_text, spans)),
     }
     if refuse:
         template = by_count(
@@ -172,7 +172,7 @@ def _wide_rotation_finding(clip: Clip[object], joint: Joint, spans: Sequence[_Ke
             'In the clip "{clip}", "{name}" turns 180° or more between the keys at these frames: {spans}. '
             "The export is set to refuse such turns.",
         )
-        return codes.WIDE_ROTATION(template, args=args, **place)
+        return codes.WIDE_ROTATION(template, args=args, magnitude=max(span.angle for span in spans), **place)
     template = by_count(
         len(spans),
         'In the clip "{clip}", "{name}" turns {degrees}° between the keys at frames {start} and {end}. '
@@ -180,7 +180,7 @@ def _wide_rotation_finding(clip: Clip[object], joint: Joint, spans: Sequence[_Ke
         'In the clip "{clip}", "{name}" turns 180° or more between the keys at these frames: {spans}. '
         "The export adds keys, so that the game plays each whole turn.",
     )
-    return codes.WIDE_ROTATION_SPLIT(template, args=args, **place)
+    return codes.WIDE_ROTATION_SPLIT(template, args=args, magnitude=max(span.angle for span in spans), **place)
 
 
 def _span_text(span: _KeySpan) -> str:

@@ -274,6 +274,12 @@ BINDING_REPLACED = _warning("binding-replaced", "If you need both clips, bind on
 OTHER_HALF = _info("other-half", "Export the other kind of pack too, or set Pack to Both in the Pack panel.")
 
 # Files
+CODED_NAME = _warning(
+    "coded-name", "Unless the pack is released, type the short one as the Name of the clip or the model."
+)
+PATH_TOO_LONG = _warning(
+    "path-too-long", "Shorten the Name of the model or the clip, or export into a folder with a shorter path."
+)
 BAD_NAMESPACE = _error(
     "bad-namespace", "In the Model panel or with --namespace, give a Namespace of only a-z, 0-9, _, - and full stops."
 )

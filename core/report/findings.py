@@ -1,12 +1,12 @@
 """The report of an export, an import or a check. The sidebar, the command line and scripts all read the same one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, SupportsFloat, TypedDict, Unpack
 
-from .templates import Args, counted
+from .templates import Args, ListText, counted
 
 
 class Severity(StrEnum):
@@ -49,6 +49,14 @@ class Finding:
     template: str = field(default="", compare=False, repr=False)
     """The sentences that `message` was made from, with a `{name}` for each entry of `args`."""
     args: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The text of each placeholder. Unlike `message`, it has every item of a long list."""
+    magnitude: float = field(default=0.0, compare=False, repr=False)
+    """How bad it is among the findings of its code, in a unit of that code's own. It is 0 if they cannot be ranked."""
+
+    @property
+    def full_message(self) -> str:
+        """The message with every item of its lists."""
+        return self.template.format_map(self.args) if self.template else self.message
 
     def __str__(self) -> str:
         where = "".join(f"{part}: " for part in (self.file, self.path) if part)
@@ -65,14 +73,38 @@ class Code:
     fixable: bool = False
 
     def __call__(
-        self, template: str, *, args: Args | None = None, remedy: str | None = None, **place: Unpack[Place]
+        self,
+        template: str,
+        *,
+        args: Args | None = None,
+        remedy: str | None = None,
+        magnitude: SupportsFloat = 0.0,
+        **place: Unpack[Place],
     ) -> Finding:
         """Return a finding whose message is `template` filled with `args`. `remedy` replaces the code's own advice."""
-        texts = {name: str(value) for name, value in (args or {}).items()}
-        message = template.format_map(texts)
-        if remedy is None:
-            remedy = self.remedy
-        return Finding(self.severity, self.name, message, remedy, self.fixable, template=template, args=texts, **place)
+        args = args or {}
+        shown = {name: value.shortened if isinstance(value, ListText) else str(value) for name, value in args.items()}
+        return Finding(
+            self.severity,
+            self.name,
+            template.format_map(shown),
+            self.remedy if remedy is None else remedy,
+            self.fixable,
+            template=template,
+            args={name: str(value) for name, value in args.items()},
+            magnitude=float(magnitude),
+            **place,
+        )
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings by their severity, with those of one code together and the largest `magnitude` first."""
+    findings = list(findings)
+    code_order = {code: index for index, code in enumerate(dict.fromkeys(finding.code for finding in findings))}
+    severities = list(Severity)
+    return sorted(
+        findings, key=lambda finding: (severities.index(finding.severity), code_order[finding.code], -finding.magnitude)
+    )
 
 
 @dataclass(frozen=True)
@@ -173,7 +205,7 @@ class Report:
             if strict and finding.severity is Severity.WARNING:
                 finding = replace(finding, severity=Severity.ERROR)
             findings.append(finding)
-        self.findings = sorted(findings, key=lambda finding: list(Severity).index(finding.severity))
+        self.findings = worst_first(findings)
 
     def summary(self) -> str:
         """Return a text such as "1 error, 2 warnings"."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 
 Args = Mapping[str, object]
 """The values for the placeholders of a template. Each is turned into text with `str`."""
+_MOST_SHOWN = 8
 
 
 def by_count(count: int, singular: str, plural: str) -> str:
@@ -18,12 +19,27 @@ def by_count(count: int, singular: str, plural: str) -> str:
     return plural
 
 
-def listed(names: Iterable[str], most: int | None = None) -> str:
-    """Return the names in quotes, with commas between them. Three dots stand for any after the first `most`."""
-    quoted = [f'"{name}"' for name in names]
-    if most is not None and len(quoted) > most:
-        quoted[most:] = ["..."]
-    return ", ".join(quoted)
+class ListText(str):
+    """A list as text, with commas between its items. A finding keeps all of it in `args`, but shows it `shortened`."""
+
+    shortened: str
+    """The first few items, followed by the number of the others."""
+
+
+def joined(items: Iterable[str], most: int = _MOST_SHOWN) -> ListText:
+    """Return the items with commas between them. A finding's message shows only the first `most`."""
+    texts = list(items)
+    whole = ListText(", ".join(texts))
+    whole.shortened = str(whole)
+    # Saying that there is one more would take as much room as naming it.
+    if len(texts) > most + 1:
+        whole.shortened = f"{', '.join(texts[:most])}, ... (+{len(texts) - most})"
+    return whole
+
+
+def listed(names: Iterable[str], most: int = _MOST_SHOWN) -> ListText:
+    """Return the names in quotes, with commas between them. A finding's message shows only the first `most`."""
+    return joined((f'"{name}"' for name in names), most)
 
 
 def frame_text(frame: float) -> str:

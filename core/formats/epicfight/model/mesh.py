@@ -90,7 +90,7 @@ def _unweighted_finding(part: Part, is_unweighted: Flags, root: str) -> Finding:
         "The first is vertex {index}.",
     )
     args = {"count": count, "object": part.name, "index": is_unweighted.argmax(), "root": root}
-    return codes.UNWEIGHTED_VERTICES(template, args=args, object=part.name)
+    return codes.UNWEIGHTED_VERTICES(template, args=args, magnitude=count, object=part.name)
 
 
 def _weights_cut_finding(part: Part, cut_shares: Floats) -> Finding:
@@ -109,7 +109,7 @@ def _weights_cut_finding(part: Part, cut_shares: Floats) -> Finding:
         "index": cut_shares.argmax(),
         "share": f"{cut_shares.max():.1%}",
     }
-    return codes.WEIGHTS_CUT(template, args=args, object=part.name)
+    return codes.WEIGHTS_CUT(template, args=args, magnitude=cut_shares.max(), object=part.name)
 
 
 def vertices_json(

@@ -147,8 +147,8 @@ def _own_armature_finding(armature: str, unknown: list[str], missing: list[str])
     """Return the warning for a rig that is nearly the biped, and is exported with an armature of its own."""
     if unknown and missing:
         template = (
-            '"{armature}" is exported as a new armature and not as the biped, because it lacks {missing} and '
-            "the biped lacks {unknown}."
+            '"{armature}" is exported as a new armature and not as the biped. '
+            "It lacks {missing}, and the biped lacks {unknown}."
         )
     elif unknown:
         template = '"{armature}" is exported as a new armature and not as the biped, because the biped lacks {unknown}.'

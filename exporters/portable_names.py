@@ -31,8 +31,8 @@ def coded_name_findings(rig: Rig, choice: ClipChoice) -> Iterator[Finding]:
             'A short name would be "{short}".'
         )
         remedy = "Unless the pack is released, type the short one as Name in the Model panel, and yours as Shown As."
-        args = {"name": rig.model_name, "coded": names.legal(rig.model_name, "model")}
-        args["short"] = _short_name(rig.model_name, "model")
+        name = rig.model_name
+        args = {"name": name, "coded": names.legal(name, "model"), "short": _short_name(name, "model")}
         yield codes.CODED_NAME(template, args=args, remedy=remedy, object=rig.name)
 
     for entry in rig.clip_entries():

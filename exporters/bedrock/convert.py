@@ -7,8 +7,10 @@ from ...core import names
 from ...core.cubes import minecraft_space
 from ...core.formats.bedrock.dialects import BLOCK, DIALECTS, Dialect
 from ...core.formats.bedrock.entity.equipment import Shows, Wearer
+from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
+from ...core.formats.bedrock.identifiers import display_name
 from ...core.model.clip_selection import share_among_variants
 from ...core.model.model import Model
 from ...core.molang.lint import condition_fault
@@ -18,10 +20,10 @@ from ...core.report.templates import listed
 from ...core.targets import Feature, Target
 from ...scene.bedrock import read_settings
 from ...scene.rig import Rig
-from ...scene.settings import parse_stored_json
 from ..settings import ExportSettings, require_namespace
 from .convert_model import convert_model, is_block
 from .converted import Converted, ConvertedModel, PackSettings, vertices_of
+from .entity.imported import with_origin
 
 
 def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
@@ -32,14 +34,17 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         rigs += rig.variants()
     choices = share_among_variants(settings.clips, [_own_clip_names(model_rig) for model_rig in rigs])
 
-    models = []
+    models: list[ConvertedModel] = []
+    imported = ImportedEntity()
     for model_rig, choice in zip(rigs, choices, strict=True):
         model = convert_model(dialect, model_rig, replace(settings, clips=choice), report)
         if model is None:
             continue
-        models.append(model)
         if target.has(Feature.ENTITY_PACK):
+            model, origin = with_origin(model, model_rig, settings, models[0].name if models else model.name, report)
+            imported = imported if models else origin
             report.add(*_equipment_findings(model.model, rig))
+        models.append(model)
         if is_block(dialect, settings) and len(vertices := vertices_of(model.model)):
             report.add(*block_limits.size_findings(minecraft_space.to_file(vertices), model_rig.name))
         if model_rig is not rig and settings.pack:
@@ -47,7 +52,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     report.add(*_name_clashes(models))
     if not models or models[0].model.armature != rig.name:
         return None
-    return Converted(models, settings.namespace, _pack_settings(rig, models[0], settings, report))
+    return Converted(models, settings.namespace, _pack_settings(rig, models[0], imported, settings, report))
 
 
 def _dialect_for(target: Target, rig: Rig, settings: ExportSettings) -> Dialect:
@@ -63,13 +68,16 @@ def _own_clip_names(rig: Rig) -> set[str]:
     return {entry.name for entry in rig.clip_entries() if not entry.why_skipped}
 
 
-def _pack_settings(rig: Rig, main: ConvertedModel, settings: ExportSettings, report: Report) -> PackSettings | None:
+def _pack_settings(
+    rig: Rig, main: ConvertedModel, imported: ImportedEntity, settings: ExportSettings, report: Report
+) -> PackSettings | None:
     """Return the settings of the pack around the model, or None if no pack is written."""
     if not settings.pack or settings.single_file:
         return None
     if not main.dialect.target.has(Feature.ENTITY_PACK):
         report.add(*_left_to_the_mod(rig, main, settings))
-        return PackSettings(settings.pack, settings.title or main.name, settings.archive)
+        title = settings.title or (main.name if main.model.name.isascii() else main.model.name)
+        return PackSettings(settings.pack, title, settings.archive)
 
     game_id = settings.game_id
     if not game_id:
@@ -80,13 +88,12 @@ def _pack_settings(rig: Rig, main: ConvertedModel, settings: ExportSettings, rep
         raise BlockrigError(codes.BAD_IDENTIFIER(template, args={"id": game_id}))
     return PackSettings(
         kind=settings.pack,
-        title=" ".join(settings.title.split()) or main.name.replace("_", " ").title(),
+        title=" ".join(settings.title.split()) or display_name(main.model.name),
         archive=settings.archive,
         game_id=game_id,
         behavior_pack=settings.behavior_pack,
-        imported_definition={}
-        if settings.pack == "block"
-        else parse_stored_json(rig.stored.imported_entity, main.name),
+        has_display_name=bool(settings.title),
+        imported=imported,
         entity_fields=read_settings.entity_fields(rig.armature) if settings.pack == "entity" else {},
     )
 

@@ -1,36 +1,27 @@
 """Writes the resource pack that makes a Bedrock model an entity, an item, armour or a block, and its behaviour pack."""
 
+from collections.abc import Collection
+
 import numpy as np
 
-from ...core.files import file_tree, json_read, json_write
+from ...core.files import json_read, json_write
 from ...core.files.file_set import FileSet
-from ...core.files.json_node import Node
-from ...core.files.json_read import Json
 from ...core.files.pack_writer import PackWriter
 from ...core.formats.bedrock import merge
-from ...core.formats.bedrock.check import conditional_names
 from ...core.formats.bedrock.dialects import BEDROCK, BLOCK
-from ...core.formats.bedrock.entity.definition import (
-    DefinitionBuilder,
-    EntityGeometry,
-    default_first,
-    locator_tracker,
-    materials_of,
-    root_of,
-    shown_when,
-)
-from ...core.formats.bedrock.entity.play_conditions import Wiring
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.write import material_instances
 from ...core.formats.bedrock.pack import behavior, manifests
-from ...core.formats.bedrock.pack.read import PackStack
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
 from ...core.report import codes
 from ...core.report.findings import Report
 from ...core.report.templates import listed
 from . import model_files, textures
-from .converted import Converted, ConvertedModel, PackSettings, PackTexture, vertices_of
+from .converted import Converted, PackSettings, vertices_of
+from .entity.definition_file import DefinitionFile
+from .entity.destination import PackOnDisk
 
+_NAMES = "texts/en_US.lang"
 _PACK_ICON_SIZE = 128
 _ITEM_ICON_SIZE = 32
 
@@ -61,62 +52,31 @@ class _PackFiles:
         settings = self._settings
         self._report_second_geometry()
         manifests.ensure(self._resources, self._behavior, self._id, settings.title)
+        home = None
         if settings.kind == "block":
-            self._write_block()
+            texture_paths = self._write_block()
         else:
-            self._write_entity_or_attachable()
+            definition = DefinitionFile(self._converted, settings, self._resources, self._files, self._report)
+            texture_paths = [definition.write()]
+            if self._behavior:
+                self._write_behavior(self._behavior, stem=definition.path.rpartition("/")[2].partition(".")[0])
+            home = definition.on_disk if definition.is_back_home else None
+        # An entity that returns to its own pack has its name, its icon and its behaviour there, or does without.
+        is_new_here = home is None or self._resources.noted(_NAMES) is not None
         if not self._restyles_vanilla:
-            self._write_display_names()
-            self._report_vanilla_names()
-        self._report_what_the_game_needs()
+            if is_new_here or settings.has_display_name or self._behavior:
+                self._write_display_names(replaces=not is_new_here and settings.has_display_name)
+            self._report_vanilla_names(texture_paths, home)
+        if is_new_here:
+            self._report_what_the_game_needs()
 
         folders = [self._resources, self._behavior] if self._behavior else [self._resources]
-        for folder in folders:
+        for folder in folders if is_new_here else folders[1:]:
             folder.put_if_absent("pack_icon.png", lambda: textures.icon(self._main, _PACK_ICON_SIZE))
         for folder in folders:
             folder.report_leftovers()
         if settings.archive and self._files.folder:
             self._files.put_shared(*manifests.archive(self._resources, self._behavior, self._id, settings.title))
-
-    def _texture_path(self, texture: PackTexture) -> str:
-        """Return the path by which the pack names a texture, without an extension."""
-        if self._settings.kind == "block":
-            return f"textures/blocks/{texture.name}"
-        return f"textures/entity/{texture.name}"
-
-    def _put_textures(self, model: ConvertedModel) -> None:
-        for texture in model.textures:
-            textures.put_texture(model, texture, self._texture_path(texture), self._resources, self._report)
-
-    def _write_entity_or_attachable(self) -> None:
-        """Write the definition, its controllers and its textures, and the entity or item of the behaviour pack."""
-        kind, name, models = self._settings.kind, self._main.name, self._converted.models
-        root = root_of(kind)
-        geometries = [self._geometry_of(model) for model in models]
-        imported = Node(self._settings.imported_definition, json_read.NOWHERE)
-        wiring = Wiring.of(imported[root]["description"])
-        path = self._definition_path(root)
-        conditions = shown_when([geometry.condition for geometry in geometries[1:]])
-        for model, condition in zip(models, conditions, strict=True):
-            clips = model_files.clips_in_file(model, self._converted.namespace, self._files)
-            wiring.add(model.name, clips, condition, kind != "entity", self._report)
-        for model in models:
-            self._put_textures(model)
-
-        builder = DefinitionBuilder(kind, geometries)
-        ours = builder.definition(self._id, wiring, self._settings.entity_fields, self._main.armor_slot, imported)
-        merged = self._resources.merge(path, ours)
-        description = Node(merged, (self._resources.root or json_read.NOWHERE) / path)[root]["description"]
-        self._report.add(*wiring.findings(description))
-
-        in_use = set(default_first(description["animations"]).values())
-        in_use.update(controller for controller, *_ in conditional_names(description["render_controllers"]))
-        self._put_controllers("render_controllers", name, builder.render_controllers(), in_use)
-        self._put_controllers("animation_controllers", name, wiring.controllers, in_use)
-        if len(geometries) > 1:
-            self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
-        if self._behavior:
-            self._write_behavior(self._behavior, stem=path.rpartition("/")[2].partition(".")[0])
 
     def _write_behavior(self, folder: PackWriter, stem: str) -> None:
         """Write the entity or item that lets the model be summoned or given. `stem` is the name of its file."""
@@ -133,14 +93,16 @@ class _PackFiles:
         self._resources.put_picture(f"textures/items/{icon_name}.png", textures.icon(self._main, _ITEM_ICON_SIZE))
         self._add_to_atlas("textures/item_texture.json", "atlas.items", {icon_name: f"textures/items/{icon_name}"})
 
-    def _write_block(self) -> None:
+    def _write_block(self) -> list[str]:
+        """Write the block's textures and its file in the behaviour pack, and return the paths of the textures."""
         main = self._main
-        self._put_textures(main)
         namespace = self._id.partition(":")[0]
-        paths = {f"{namespace}_{texture.name}": self._texture_path(texture) for texture in main.textures}
+        paths = {f"{namespace}_{texture.name}": f"textures/blocks/{texture.name}" for texture in main.textures}
+        for texture, path in zip(main.textures, paths.values(), strict=True):
+            textures.put_texture(main, texture, path, self._resources, self._report)
         self._add_to_atlas("textures/terrain_texture.json", "atlas.terrain", paths)
         if not self._behavior:
-            return
+            return list(paths.values())
         instances = material_instances(main.model)
         texture_by_instance = {"*": f"{namespace}_{main.textures[0].name}"}
         for texture in main.textures:
@@ -150,58 +112,31 @@ class _PackFiles:
         method = block_limits.render_method(textures.alphas_in_use(main))
         block = behavior.block(self._id, main.identifier, texture_by_instance, method)
         self._behavior.merge(f"blocks/{main.name}.json", block)
-
-    def _geometry_of(self, model: ConvertedModel) -> EntityGeometry:
-        stated_material = model.material or self._main.material
-        material, bone_materials = materials_of(model.model, stated_material, self._settings.kind)
-        texture_path = self._texture_path(model.textures[0])
-        return EntityGeometry(model.name, model.identifier, texture_path, material, bone_materials, model.show_when)
-
-    def _put_controllers(self, kind: str, name: str, controllers: Json, in_use: set[str]) -> None:
-        """Write a file of controllers. One from an earlier export stays as long as the definition has it `in_use`."""
-        path = f"{kind}/{name}.{kind}.json"
-        earlier = Node(self._resources.noted(path), json_read.NOWHERE)[kind].without(())
-        still_used = {identifier: controller for identifier, controller in earlier.items() if identifier in in_use}
-        if controllers or earlier:
-            self._resources.merge(path, {"format_version": "1.10.0", kind: still_used | controllers})
+        return list(paths.values())
 
     def _add_to_atlas(self, file: str, atlas: str, paths: dict[str, str]) -> None:
         """Add textures to one of the pack's lists of them. `paths` has each texture's path by its short name."""
         texture_data = {name: {"textures": path} for name, path in paths.items()}
         self._resources.merge(file, {"texture_name": atlas, "texture_data": texture_data})
 
-    def _write_display_names(self) -> None:
+    def _write_display_names(self, replaces: bool) -> None:
+        """Write the names that players read. With `replaces`, they take the place of those that the pack came with."""
         kind, title = self._settings.kind, self._settings.title
         texts = {behavior.name_key(kind, self._id): title}
         if kind == "entity":
             texts[f"item.spawn_egg.entity.{self._id}.name"] = f"Spawn {title}"
-        self._resources.translate("texts/en_US.lang", texts)
+        if replaces:
+            self._resources.note(_NAMES, self._names_in_pack(texts))
+        self._resources.translate(_NAMES, texts)
         self._resources.put_if_absent("texts/languages.json", lambda: json_write.encode(["en_US"]))
 
-    def _definition_path(self, root: str) -> str:
-        """Return the file for the client entity or attachable: the one that has its id already, or else a new one."""
-        resources = self._resources
-        if self._settings.kind == "entity":
-            folder, usual_path = "entity", f"entity/{self._main.name}.entity.json"
-        else:
-            folder, usual_path = "attachables", f"attachables/{self._main.name}.json"
-        if not (resources.root and resources.root.is_dir()):
-            return usual_path
-
-        id_by_path = {
-            document.file.relative_to(resources.root).as_posix(): document[root]["description"]["identifier"].value
-            for document in PackStack([file_tree.files_of(resources.root, [folder])], Report()).documents(folder)
-        }
-        with_this_id = [path for path in (usual_path, *id_by_path) if id_by_path.get(path) == self._id]
-        path = with_this_id[0] if with_this_id else usual_path
-        if path in id_by_path and not with_this_id:
-            template = (
-                'This file defined "{old}" and now defines "{new}", so the pack no longer has a model for "{old}".'
-            )
-            args = {"old": id_by_path[path], "new": self._id}
-            self._report.add(codes.ID_CHANGED(template, args=args, file=str(resources.root / path)))
-        resources.adopt(path)
-        return path
+    def _names_in_pack(self, keys: Collection[str]) -> dict[str, str]:
+        """Return the texts that the pack's language file has for these keys."""
+        assert self._resources.root
+        path = self._resources.root / _NAMES
+        text = json_read.decoded(json_read.read_bytes(path), path) if path.is_file() else ""
+        entries = (line.rstrip().partition("=") for line in text.splitlines())
+        return {key: value for key, _, value in entries if key in keys}
 
     def _report_second_geometry(self) -> None:
         """Warn if the model was exported earlier as a block and now as something else, or the other way round."""
@@ -211,13 +146,18 @@ class _PackFiles:
             template = 'This file also defines "{geometry}", so the game may show its old shape.'
             self._report.add(codes.DEFINED_TWICE(template, args={"geometry": self._main.identifier}, file=other_path))
 
-    def _report_vanilla_names(self) -> None:
+    def _report_vanilla_names(self, texture_paths: list[str], home: PackOnDisk | None) -> None:
+        """Warn of names that the game has too. Those that an imported entity's `home` had already do not count."""
         written = []
         for model in self._converted.models:
             written.append(model.identifier)
             if self._settings.kind != "block":
                 written += model_files.clips_in_file(model, self._converted.namespace, self._files)
-        written += map(self._texture_path, self._main.textures)
+        if home:
+            had = home.identifiers("models").keys() | home.identifiers("animations").keys()
+            written = [name for name in written if name.lower() not in had]
+        else:
+            written += texture_paths
         if taken := [name for name in written if is_supplied(name)]:
             template = (
                 "Minecraft already uses {names}, so this pack would change one of the game's own mobs or items too."

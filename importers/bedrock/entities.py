@@ -2,25 +2,29 @@
 
 from dataclasses import dataclass
 
-from bpy.types import Material, Object
+from bpy.types import Image, Material, Object
 
+from ...core.files.file_tree import PackFile
 from ...core.files.json_node import Node
 from ...core.formats.bedrock.animation.read import FileClip, read_clip
-from ...core.formats.bedrock.entity.definition import ROOTS, default_first
+from ...core.formats.bedrock.entity.definition import FLAGS, ROOTS, default_first
 from ...core.formats.bedrock.entity.materials import look_of
+from ...core.formats.bedrock.entity.origin import read_origin
 from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, script_of
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...scene import settings
+from ...scene.bedrock.origin import store_origin, store_texture
 from ...scene.build import materials
 from ...scene.read import textures
 from . import geometry
 
-_STORED_FLAGS = ("enable_attachables", "hide_armor", "held_item_ignores_lighting")
-"""The fields of a description that are stored as settings of the same name."""
 _ADD_BASE_PACK = "If another pack has what is missing, enter it as Base Pack, or name it first on the command line."
+
+_Images = dict[str, tuple[PackFile, Image]]
+"""Each texture's file and image, by the path under which the entity names it."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +50,20 @@ def read_entity(description: Node, packs: PackStack, variant: str | None, report
 def build(entity: Entity, packs: PackStack, report: Report) -> Object:
     """Build the entity's rig with its material and its settings, and return the armature."""
     description = entity.description
-    armature = geometry.build(entity.geometry, report, _build_material(entity, packs, report))
+    images = _load_images(entity, packs, report)
+    armature = geometry.build(entity.geometry, report, _build_material(description, images, packs))
+    for path, (file, image) in images.items():
+        store_texture(armature, path, file, image)
     stored = settings.of_model(armature)
     stored.molang_script = script_of(description["scripts"], report)
     stored.game_id = description["identifier"].text()
-    stored.imported_entity = settings.json_to_store(packs.definition_of(description))
-    for name in _STORED_FLAGS:
-        setattr(stored, name, description[name].flag(getattr(stored, name)))
+    clips = [clip.identifier for clip in entity.clips]
+    store_origin(armature, read_origin(description, entity.geometry.identifier, clips, packs))
     if ROOTS["attachables"] in description.path:
         stored.as_modelled = True
+    else:
+        for name in FLAGS:
+            setattr(stored, name, description[name].flag())
     return armature
 
 
@@ -103,21 +112,21 @@ def _read_clips(description: Node, packs: PackStack, report: Report) -> list[Fil
     return clips
 
 
-def _build_material(entity: Entity, packs: PackStack, report: Report) -> Material | None:
-    """Return a material with the first texture that can be read. The others are loaded too, for the user to pick."""
+def _load_images(entity: Entity, packs: PackStack, report: Report) -> _Images:
+    """Load every texture that can be read. The one to show comes first, and the others are for the user to pick."""
     table = entity.description["textures"]
     paths_by_name = default_first(table)
     paths = list(paths_by_name.values())
     if entity.variant in paths_by_name:
         paths.insert(0, paths_by_name[entity.variant])
 
-    images = []
+    images: _Images = {}
     missing = []
-    for path in dict.fromkeys(paths):
+    for path in {path.lower(): path for path in paths}.values():
         file = packs.texture(path)
         image = materials.load_packed_image(file) if file else None
-        if image and all(textures.size_of(image)):
-            images.append(image)
+        if file and image and all(textures.size_of(image)):
+            images[path] = file, image
         elif "enchanted" not in path:  # The game supplies the glint of enchanted items.
             missing.append(path)
     if missing:
@@ -127,8 +136,13 @@ def _build_material(entity: Entity, packs: PackStack, report: Report) -> Materia
             "The textures {names} are missing or cannot be read, so they were not imported.",
         )
         report.add(table.finding(template, codes.NOT_IMPORTED, args={"names": listed(missing)}, remedy=_ADD_BASE_PACK))
+    return images
 
-    name = next(iter(default_first(entity.description["materials"]).values()), "entity_alphatest")
+
+def _build_material(description: Node, images: _Images, packs: PackStack) -> Material | None:
+    """Return a material that shows the first of the images as the entity's first material does."""
+    name = next(iter(default_first(description["materials"]).values()), "entity_alphatest")
     if not images:
         return None
-    return materials.game_material(name, images[0], look_of(name, packs.documents("materials", ".material")))
+    _, image = next(iter(images.values()))
+    return materials.game_material(name, image, look_of(name, packs.documents("materials", ".material")))

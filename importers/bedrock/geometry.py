@@ -12,6 +12,7 @@ from bpy.types import Material, Object
 from ...core.cubes import minecraft_space, uv
 from ...core.files.json_node import dropped_field_findings
 from ...core.formats.bedrock.animation.to_keyframes import rotation_order
+from ...core.formats.bedrock.entity.origin import Origin
 from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry, FileTextureMesh
 from ...core.formats.bedrock.identifiers import geometry_identifier
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, cross, floats, transformed
@@ -19,6 +20,7 @@ from ...core.report import codes
 from ...core.report.findings import Report
 from ...scene import settings
 from ...scene.armatures import data_of, pose_bones
+from ...scene.bedrock.origin import store_origin
 from ...scene.build.meshes import CubeMaker, cube_mesh, polygon_mesh
 from ...scene.build.objects import BonePlan, new_armature, new_locator, new_part, new_parts, translation_matrix
 
@@ -120,6 +122,7 @@ def _build_armature(geometry: FileGeometry, bone_names: dict[str, str], placemen
 
 def _store_model_settings(armature: Object, name: str, geometry: FileGeometry) -> None:
     stored = settings.of_model(armature)
+    store_origin(armature, Origin(geometry=geometry.identifier))
     stored.texture_size = geometry.texture_size
     stored.foreign = settings.json_to_store(geometry.foreign)
     stored.as_modelled = any(bone.binding for bone in geometry.bones)

@@ -93,6 +93,7 @@ def event_fields(clip: BedrockClip, locators: set[str], dialect: Dialect, report
             entries[event.kind][time].append(_event_json(event))
     if runs_molang:
         report.add(*_timeline_findings(entries[EventKind.TIMELINE], clip))
+        report.add(*_command_findings(entries[EventKind.TIMELINE], clip))
 
     fields = {}
     for kind, by_time in entries.items():
@@ -141,6 +142,18 @@ def _timeline_findings(scripts_by_time: dict[float, list[str]], clip: BedrockCli
                 remedy="Correct it in the clip's Events.",
                 clip=clip.source,
             )
+
+
+def _command_findings(scripts_by_time: dict[float, list[str]], clip: BedrockClip) -> Iterator[Finding]:
+    """Yield a warning for each command and entity event, since the clips of a resource pack run only Molang."""
+    scripts = [script for at_one_time in scripts_by_time.values() for script in at_one_time]
+    for script in dict.fromkeys(script for script in scripts if script.startswith(_NOT_MOLANG)):
+        yield codes.COMMAND_IGNORED(
+            'The timeline event "{script}" in the clip "{clip}" will never run, because only the clips of a behaviour '
+            "pack run commands and entity events.",
+            args={"script": script, "clip": clip.source},
+            clip=clip.source,
+        )
 
 
 def _frames_to_write(event: Event, clip: BedrockClip, report: Report) -> list[float]:

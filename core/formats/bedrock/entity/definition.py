@@ -1,6 +1,6 @@
 """Builds the definition of a client entity or an attachable, and its render controllers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .... import names
@@ -8,27 +8,24 @@ from ....files.json_node import Node
 from ....files.json_read import Json
 from ....model.model import Model
 from ....molang.lint import all_of, negated
-from ..pack.vanilla_names import is_supplied
 from .play_conditions import Wiring
 
 ROOTS = {"entity": "minecraft:client_entity", "attachables": "minecraft:attachable"}
 """The key at the top of a definition, by the folder of the pack that holds such files."""
 TRACK_LOCATORS = "controller.render.entity.track_locators"
-_VANILLA_CONTROLLERS = {
+VANILLA_CONTROLLERS = {
     "entity": "controller.render.default",
     "item": "controller.render.item_default",
     "armor": "controller.render.armor",
 }
+"""The game's render controller that draws one geometry with one texture, by the kind of pack."""
+FLAGS = ("enable_attachables", "hide_armor", "held_item_ignores_lighting")
+"""The fields of a client entity that are settings of the same name. The game takes a missing one to be false."""
 _GLINTS = {
     "item": ("entity_alphatest_glint", "textures/misc/enchanted_item_glint"),
     "armor": ("armor_enchanted", "textures/misc/enchanted_actor_glint"),
 }
 """The material and the texture with which the game draws an enchanted item or armour."""
-_FIELDS_FROM_BLENDER = (
-    *("identifier", "animations", "sound_effects", "particle_effects"),
-    *("enable_attachables", "hide_armor", "held_item_ignores_lighting"),
-)
-"""The fields of an imported definition that an export replaces."""
 _SKIN_LAYERS = {"helmet": "helmet", "chestplate": "chest", "leggings": "leg", "boots": "boot"}
 """The outer layer of a player's skin that lies under each piece of armour."""
 
@@ -65,6 +62,14 @@ def default_first(table: Node) -> dict[str, str]:
 def default_material(kind: str) -> str:
     """Return the game's material for a pack of this kind, if the user chooses none."""
     return "armor" if kind == "armor" else "entity_alphatest"
+
+
+def looks_of_the_game(kind: str) -> tuple[Json, Json]:
+    """Return the entries for the tables of materials and textures with which the game draws an enchantment."""
+    if kind not in _GLINTS:
+        return {}, {}
+    material, texture = _GLINTS[kind]
+    return {"enchanted": material}, {"enchanted": texture}
 
 
 def materials_of(model: Model, stated: str, kind: str) -> tuple[str, dict[str, str]]:
@@ -110,9 +115,13 @@ def locator_tracker() -> Json:
 
 
 class DefinitionBuilder:
-    """Builds the definition of one entity, item or piece of armour. The first of the `geometries` is the default."""
+    """Builds the definition of one entity, item or piece of armour. The first of the `geometries` is the default.
 
-    def __init__(self, kind: str, geometries: Sequence[EntityGeometry]) -> None:
+    `is_taken` tells whether somebody else has a controller of some identifier.
+    """
+
+    def __init__(self, kind: str, geometries: Sequence[EntityGeometry], is_taken: Callable[[str], bool]) -> None:
+        self._is_taken = is_taken
         self._kind = kind
         self._geometries = geometries
         variant_names = [names.legal(geometry.name, "variant", dots=False) for geometry in geometries[1:]]
@@ -124,28 +133,53 @@ class DefinitionBuilder:
         self._short_materials[geometries[0].material] = "default"
         self._needs_own_controllers = len(geometries) > 1 or len(self._short_materials) > 1
 
-    def definition(self, identifier: str, wiring: Wiring, extra_fields: Json, slot: str, imported: Node) -> Json:
+    def definition(self, identifier: str, wiring: Wiring, extra_fields: Json, slot: str) -> Json:
         """Return the content of the definition's file.
 
-        `extra_fields` has further fields for its description, and `slot` is that of armour. `imported` is the
-        definition that the model was imported with, if any, which is updated and not replaced.
+        `extra_fields` has further fields for its description, and `slot` is that of armour.
         """
         description = {"identifier": identifier} | self._tables() | _animation_fields(wiring, slot)
         description |= {"render_controllers": self._controller_list()} | extra_fields
-        root = root_of(self._kind)
-        if imported[root]:
-            updated = self._updated(imported[root]["description"], description)
-            return imported.without(()) | {root: {"description": updated}}
         # The schemas that editors use allow an attachable of version 1.10.0 no table of sounds.
         version = "1.20.30" if self._kind != "entity" and "sound_effects" in description else "1.10.0"
-        return {"format_version": version, root: {"description": description}}
+        return {"format_version": version, root_of(self._kind): {"description": description}}
+
+    def updated(self, old: Node, identifier: str, wiring: Wiring, extra_fields: Json, stated_material: str) -> Json:
+        """Return an imported description with what has changed in Blender. Every other field stays as it is.
+
+        Unless the model has variants or several materials, that includes its render controllers.
+        """
+        updated = old.without(()) | {"identifier": identifier}
+        for key, value in extra_fields.items():
+            if key not in FLAGS:
+                updated[key] = value
+        for flag in FLAGS if self._kind == "entity" else ():
+            if extra_fields.get(flag, False) != old[flag].flag():
+                updated[flag] = extra_fields.get(flag, False)
+
+        scripts = _with_fields(old["scripts"].without(()), {"animate": wiring.animate})
+        fields = {"animations": wiring.animations, "animation_controllers": wiring.root_controllers, "scripts": scripts}
+        updated = _with_fields(updated, fields | wiring.effects)
+
+        tables = self._tables()
+        if self._needs_own_controllers:
+            updated |= {table: old[table].without(()) | entries for table, entries in tables.items()}
+            return updated | {"render_controllers": self._controller_list()}
+        if stated_material:
+            first = next(iter(default_first(old["materials"])), "default")
+            updated["materials"] = old["materials"].without(()) | {first: stated_material}
+        if self._geometries[0].identifier.lower() not in map(str.lower, default_first(old["geometry"]).values()):
+            updated["geometry"] = old["geometry"].without(()) | tables["geometry"]
+        if self._geometries[0].texture and not old["textures"].value:
+            updated["textures"] = tables["textures"]
+        return updated
 
     def render_controllers(self) -> Json:
         """Return the render controllers to write, by their identifiers. There are none if one of the game's will do."""
         if not self._needs_own_controllers:
             return {}
         return {
-            _controller_of(geometry): self._controller(short_name, geometry)
+            self._controller_of(geometry): self._controller(short_name, geometry)
             for short_name, geometry in zip(self._short_names, self._geometries, strict=True)
         }
 
@@ -159,39 +193,22 @@ class DefinitionBuilder:
         identifiers = {short_name: geometry.identifier for short_name, geometry in geometries.items()}
         return {"materials": materials, "textures": textures, "geometry": identifiers}
 
-    def _updated(self, old: Node, ours: Json) -> Json:
-        """Return an imported description with our fields in it.
-
-        It keeps its other geometries and its scripts. Unless the model has variants or several materials, it also keeps
-        its render controllers.
-        """
-        updated = ours | old.without(_FIELDS_FROM_BLENDER)
-        if "scripts" in ours:
-            updated["scripts"] = ours["scripts"] | old["scripts"].without(["animate"])
-        if self._needs_own_controllers:
-            for table in ("materials", "textures", "geometry"):
-                updated[table] = old[table].without(()) | ours[table]
-            updated["render_controllers"] = ours["render_controllers"]
-            return updated
-
-        own = self._geometries[0].identifier.lower()
-        geometry_key = next((key for key, name in old["geometry"].members() if name.text().lower() == own), "default")
-        texture_key = geometry_key
-        if not old["textures"][geometry_key]:
-            texture_key = next(iter(default_first(old["textures"])), "default")
-        updated["geometry"] = old["geometry"].without(()) | {geometry_key: ours["geometry"]["default"]}
-        updated["textures"] = old["textures"].without(()) | {texture_key: ours["textures"]["default"]}
-        return updated
+    def _controller_of(self, geometry: EntityGeometry) -> str:
+        """Return the identifier of a geometry's render controller, which must not replace anybody else's."""
+        identifier = f"controller.render.{geometry.name}"
+        while self._is_taken(identifier):
+            identifier += ".own"
+        return identifier
 
     def _controller_list(self) -> list[str | Json]:
         if not self._needs_own_controllers:
-            return [_VANILLA_CONTROLLERS[self._kind]]
+            return [VANILLA_CONTROLLERS[self._kind]]
         if len(self._geometries) == 1:
-            return [_controller_of(self._geometries[0])]
+            return [self._controller_of(self._geometries[0])]
         controllers: list[str | Json] = [TRACK_LOCATORS]
         conditions = shown_when([geometry.condition for geometry in self._geometries[1:]])
         for geometry, condition in zip(self._geometries, conditions, strict=True):
-            controllers.append({_controller_of(geometry): condition or "1"})
+            controllers.append({self._controller_of(geometry): condition or "1"})
         return controllers
 
     def _controller(self, short_name: str, geometry: EntityGeometry) -> Json:
@@ -213,14 +230,15 @@ def _animation_fields(wiring: Wiring, slot: str) -> Json:
         scripts["parent_setup"] = f"variable.{_SKIN_LAYERS[slot]}_layer_visible = 0.0;"
     if wiring.animate:
         scripts["animate"] = wiring.animate
-    fields = {"animations": wiring.animations, "scripts": scripts, **wiring.effects}
-    return {key: value for key, value in fields.items() if value}
+    fields = {"animations": wiring.animations, "animation_controllers": wiring.root_controllers, "scripts": scripts}
+    return _with_fields({}, fields | wiring.effects)
 
 
-def _controller_of(geometry: EntityGeometry) -> str:
-    """Return the identifier of a geometry's render controller, which must not replace one of the game's."""
-    identifier = f"controller.render.{geometry.name}"
-    return f"{identifier}.own" if is_supplied(identifier) else identifier
+def _with_fields(old: Json, fields: Json) -> Json:
+    """Return `old` with these lists and tables. An empty one is left out, unless `old` has it empty too."""
+    emptied = {key for key, value in fields.items() if not value and old.get(key)}
+    merged = old | {key: value for key, value in fields.items() if value}
+    return {key: value for key, value in merged.items() if key not in emptied}
 
 
 def _game_material_named(blender_material: str) -> str:

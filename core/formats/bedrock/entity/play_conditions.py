@@ -1,7 +1,7 @@
 """Decides when each clip of an entity or an attachable plays, and links its effects to the game's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,6 +48,10 @@ class Wiring:
     """The identifier of each clip and animation controller, by its short name."""
     animate: list[str | Json] = field(default_factory=list)
     """The script "animate". Each entry is a short name that always plays, or an object of one with its condition."""
+    root_controllers: list[str | Json] = field(default_factory=list)
+    """The field "animation_controllers" of format 1.8.0. Each entry has a controller's identifier by a short name."""
+    is_legacy: bool = False
+    """Whether the definition's format has no script "animate", so that each clip needs a controller."""
     controllers: Json = field(default_factory=dict)
     """The animation controllers to write, by their identifiers."""
     effects: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -56,41 +60,64 @@ class Wiring:
     _unlinked: list[_UnlinkedEffect] = field(default_factory=list)
 
     @classmethod
-    def of(cls, description: Node) -> "Wiring":
+    def of(cls, description: Node, is_legacy: bool) -> "Wiring":
         """Return the wiring of an imported description, or an empty one if the node is missing."""
         return cls(
             animations={short_name: name.text() for short_name, name in description["animations"].members()},
             animate=[entry.value for entry in description["scripts"]["animate"].items()],
+            root_controllers=[entry.value for entry in description["animation_controllers"].items()],
+            is_legacy=is_legacy,
             effects={key: description[key].without(()) for key in ("sound_effects", "particle_effects")},
             is_imported=bool(description),
         )
 
+    @staticmethod
+    def played_by(controller: Node) -> list[str]:
+        """Return the short names, in lower case, of all that an animation controller plays in any state."""
+        states = [state for _, state in controller["states"].members()]
+        return sorted({name.lower() for state in states for name, *_ in conditional_names(state["animations"])})
+
+    def drop(self, identifiers: Collection[str]) -> list[str]:
+        """Remove the clips that have these identifiers in lower case, and return their short names."""
+        dropped = [short_name for short_name, name in self.animations.items() if name.lower() in identifiers]
+        for short_name in dropped:
+            del self.animations[short_name]
+        self.animate = without_entries(self.animate, dropped)
+        return dropped
+
     def add(
-        self, model: str, clips: dict[str, BedrockClip], shown_when: str, is_attachable: bool, report: Report
+        self,
+        model: str,
+        clips: dict[str, BedrockClip],
+        shown_when: str,
+        is_attachable: bool,
+        is_taken: Callable[[str], bool],
+        report: Report,
     ) -> None:
         """Add the clips of one geometry, given by their identifiers. They play only while `shown_when` holds.
 
-        A clip that an imported definition lists already keeps its wiring, unless it has a Play When.
+        A clip that an imported definition lists already keeps its wiring, unless it has a Play When. `is_taken`
+        tells whether somebody else has a controller of some identifier.
         """
         for clip in clips.values():
             self._add_effects(clip)
-        listed_as = {identifier: short_name for short_name, identifier in self.animations.items()}
+        listed_as = {identifier.lower(): short_name for short_name, identifier in self.animations.items()}
         to_wire = {
             identifier: clip
             for identifier, clip in clips.items()
-            if identifier not in listed_as or clip.format_settings.condition
+            if identifier.lower() not in listed_as or clip.format_settings.condition
         }
         conditions = _conditions(list(to_wire.values()), is_attachable, must_play_one=not self.is_imported)
         report.add(*_condition_findings(list(to_wire.values()), conditions))
 
         for identifier, clip in to_wire.items():
-            short_name = listed_as.get(identifier) or self._free_short_name(clip, model)
-            self.animations[short_name] = identifier
+            short_name = listed_as.get(identifier.lower()) or self._free_short_name(clip, model)
+            self.animations.setdefault(short_name, identifier)
             self._stop_playing(short_name)
             condition = conditions[clip.source]
             if condition is not None:
                 view_condition = _VIEW_CONDITIONS.get(view_of(clip), "") if is_attachable else ""
-                self._play(short_name, clip, model, all_of([shown_when, view_condition, condition]))
+                self._play(short_name, clip, model, all_of([shown_when, view_condition, condition]), is_taken)
 
     def findings(self, description: Node) -> Iterator[Finding]:
         """Yield warnings about the description as it will be written, with its hand edits."""
@@ -118,38 +145,61 @@ class Wiring:
 
     def _free_short_name(self, clip: BedrockClip, model: str) -> str:
         short_name = names.legal(_own_name(clip), "clip", dots=False)
-        while short_name in self.animations:
+        while short_name in map(str.lower, self.animations):
             short_name = f"{names.legal(model, 'model', dots=False)}_{short_name}"
         return short_name
 
     def _stop_playing(self, short_name: str) -> None:
         """Remove the entries of "animate" that play a clip, or the controller that restarts it."""
-        own = {short_name, f"{short_name}_controller"}
-        self.animate = [
-            entry for entry in self.animate if own.isdisjoint(entry if isinstance(entry, dict) else [entry])
-        ]
+        self.animate = without_entries(self.animate, [short_name, f"{short_name}_controller"])
+        self.root_controllers = without_entries(self.root_controllers, [f"{short_name}_controller"])
 
-    def _play(self, short_name: str, clip: BedrockClip, model: str, condition: str) -> None:
+    def _play(
+        self, short_name: str, clip: BedrockClip, model: str, condition: str, is_taken: Callable[[str], bool]
+    ) -> None:
+        entry: str | Json = {short_name: condition} if condition else short_name
         if clip.format_settings.condition not in ("", "1") and clip.loop is not Loop.LOOP:
             # A condition in "animate" only fades a clip in and out, so the clip would play once and never again.
-            controller = f"controller.animation.{model}.{short_name}"
-            self.controllers[controller] = _restarting_controller(short_name, condition)
-            self.animations[f"{short_name}_controller"] = controller
-            self.animate.append(f"{short_name}_controller")
-        elif condition:
-            self.animate.append({short_name: condition})
+            controller = _restarting_controller(short_name, condition)
+        elif self.is_legacy:
+            controller = {"initial_state": "default", "states": {"default": {"animations": [entry]}}}
         else:
-            self.animate.append(short_name)
+            self.animate.append(entry)
+            return
+        identifier = f"controller.animation.{model}.{names.legal(short_name, 'clip')}"
+        while is_taken(identifier):
+            identifier += ".own"
+        self.controllers[identifier] = controller
+        if self.is_legacy:
+            self.root_controllers.append({f"{short_name}_controller": identifier})
+        else:
+            self.animations[f"{short_name}_controller"] = identifier
+            self.animate.append(f"{short_name}_controller")
 
     def _add_effects(self, clip: BedrockClip) -> None:
         for event in clip.format_settings.events:
             if event.kind is EventKind.TIMELINE or not event.effect:
+                continue
+            table = self.effects.get(EVENT_FIELDS[event.kind], {})
+            if self.is_imported and not event.effect_id and event.effect.lower() in map(str.lower, table):
                 continue
             # An effect that is named like an id of the game, such as "mob.cat.meow", stands for itself.
             if event.effect_id or re.search("[.:]", event.effect):
                 self.effects.setdefault(EVENT_FIELDS[event.kind], {})[event.effect] = event.effect_id or event.effect
             else:
                 self._unlinked.append(_UnlinkedEffect(event.kind, event.effect, clip.source))
+
+
+def without_entries(entries: list[str | Json], short_names: Collection[str]) -> list[str | Json]:
+    """Return a list such as `["idle", {"walk": "q.is_moving"}]` without the entries for these short names."""
+    unwanted = {short_name.lower() for short_name in short_names}
+    kept: list[str | Json] = []
+    for entry in entries:
+        if not isinstance(entry, dict):
+            kept += [] if str(entry).lower() in unwanted else [entry]
+        elif rest := {name: value for name, value in entry.items() if name.lower() not in unwanted}:
+            kept.append(rest)
+    return kept
 
 
 def view_of(clip: BedrockClip) -> str:

@@ -8,11 +8,13 @@ from ....files import file_tree, json_read
 from ....files.json_node import Node, as_number
 from ....files.json_read import Json
 from ....files.pack_writer import RECORD, PackWriter, digest
+from ..entity.versions import Version, parse_version
 
 MANIFEST = "manifest.json"
 _UUID_NAMESPACE = uuid.UUID("6f1d3c52-8a4e-4b7f-9d15-2c0b7e5a9f34")
 """The UUIDs of a pack are made from this and the model's id, so that the same export always gives the same bytes."""
 _FIRST_VERSION = [1, 0, 0]
+_ENGINE_VERSION = (1, 21, 0)
 _MOST_VERSION_DIGITS = 9
 
 
@@ -27,6 +29,14 @@ def ensure(resources: PackWriter, behavior: PackWriter | None, identifier: str, 
     others = [entry.value for entry in dependencies if entry["uuid"].text("").lower() != header["uuid"].text().lower()]
     if link not in [entry.value for entry in dependencies]:
         behavior.replace(MANIFEST, manifest.value | {"dependencies": [link, *others]})
+
+
+def engine_version(resources: PackWriter) -> Version:
+    """Return the oldest version of the game that the pack's manifest allows, or () if it states none."""
+    content = resources.existing(MANIFEST)
+    if not content:
+        return _ENGINE_VERSION
+    return parse_version(Node(content, (resources.root or Path()) / MANIFEST)["header"]["min_engine_version"].value)
 
 
 def archive(resources: PackWriter, behavior: PackWriter | None, identifier: str, title: str) -> tuple[Path, bytes]:
@@ -73,7 +83,7 @@ def _new_manifest(module_type: str, identifier: str, title: str) -> Json:
         "description": "Made with Blockrig",
         "uuid": uuid_of("header"),
         "version": _FIRST_VERSION,
-        "min_engine_version": [1, 21, 0],
+        "min_engine_version": list(_ENGINE_VERSION),
     }
     module = {"type": module_type, "uuid": uuid_of("module"), "version": _FIRST_VERSION}
     return {"format_version": 2, "header": header, "modules": [module]}

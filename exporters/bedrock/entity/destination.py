@@ -1,0 +1,84 @@
+"""Looks up what the pack that is exported into holds already: definitions, controllers, geometries and textures."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ....core.files import file_tree
+from ....core.files.file_tree import PackFile
+from ....core.files.json_node import Node
+from ....core.formats.bedrock.entity.versions import parse_version
+from ....core.formats.bedrock.geometry.read import geometry_entries
+from ....core.formats.bedrock.pack.read import PackStack
+from ....core.report.findings import BlockrigError, Report
+
+IMAGE_SUFFIXES = (".tga", ".png", ".jpg", ".jpeg")
+"""The suffixes of a texture, in the order in which the game tries them."""
+
+
+class PackOnDisk:
+    """The resource pack at `root` as it is before the export. Each of its folders is read only when it is needed."""
+
+    def __init__(self, root: Path | None) -> None:
+        self._root = root if root and root.is_dir() else None
+        self._identifiers: dict[str, dict[str, str]] = {}
+
+    def definitions(self, folder: str, root_key: str) -> dict[str, Node]:
+        """Return the description of each client entity or attachable by its file, those for the newest game first."""
+        found = {}
+        for name, document in self._documents(folder):
+            with suppress(BlockrigError):
+                description = document[root_key]["description"]
+                if description["identifier"]:
+                    found[name] = description
+        by_version = sorted(
+            found, key=lambda name: parse_version(found[name]["min_engine_version"].value), reverse=True
+        )
+        return {name: found[name] for name in by_version}
+
+    def identifiers(self, folder: str) -> dict[str, str]:
+        """Return the file of each geometry, clip or controller in a folder, by its identifier in lower case."""
+        if folder not in self._identifiers:
+            found = self._identifiers[folder] = {}
+            for name, document in self._documents(folder):
+                with suppress(BlockrigError):
+                    if folder == "models":
+                        found.update({entry.identifier.lower(): name for entry in geometry_entries(document)})
+                    else:
+                        found.update({identifier.lower(): name for identifier, _ in document[folder].members()})
+        return self._identifiers[folder]
+
+    def texture(self, path: str) -> tuple[str, PackFile] | None:
+        """Return the name and the file that the game reads for a texture's path, in any letter case and format."""
+        for suffix in (*IMAGE_SUFFIXES, ""):
+            if found := self._textures.get(path.lower() + suffix):
+                return found
+        return None
+
+    def spelled_as_on_disk(self, name: str) -> str:
+        """Return the name of a new texture file, with its folders in the letter case that they have already."""
+        for folder in PurePosixPath(name).parents[:-1]:
+            start = f"{folder}/".lower()
+            if sibling := next((real for key, (real, _) in self._textures.items() if key.startswith(start)), None):
+                return sibling[: len(start)] + name[len(start) :]
+        return name
+
+    @cached_property
+    def materials(self) -> set[str]:
+        """The names of the materials that the pack defines, in lower case."""
+        found: set[str] = set()
+        for _, document in self._documents("materials", ".material"):
+            with suppress(BlockrigError):
+                found.update(key.partition(":")[0].lower() for key, _ in document["materials"].members())
+        return found
+
+    @cached_property
+    def _textures(self) -> dict[str, tuple[str, PackFile]]:
+        files = file_tree.files_of(self._root, ["textures"]) if self._root else {}
+        return {name.lower(): (name, file) for name, file in files.items()}
+
+    def _documents(self, folder: str, suffix: str = ".json") -> Iterator[tuple[str, Node]]:
+        if self._root:
+            for document in PackStack([file_tree.files_of(self._root, [folder])], Report()).documents(folder, suffix):
+                yield document.file.relative_to(self._root).as_posix(), document

@@ -1,0 +1,91 @@
+"""The first step of an export for a model that was imported: reads its origin, and renames it if it is a new entity."""
+
+from dataclasses import replace
+
+from ....core.files.json_read import Json
+from ....core.formats.bedrock.entity import renaming
+from ....core.formats.bedrock.entity.definition import default_first
+from ....core.formats.bedrock.entity.imported import ImportedEntity
+from ....core.formats.bedrock.entity.origin import Origin
+from ....core.formats.bedrock.entity.renaming import NewIds
+from ....core.formats.bedrock.identifiers import clip_identifier, geometry_identifier
+from ....core.report.findings import Report
+from ....scene.bedrock import origin as stored_origin
+from ....scene.rig import Rig
+from ...settings import ExportSettings
+from ..converted import ConvertedModel
+
+
+def with_origin(
+    model: ConvertedModel, rig: Rig, settings: ExportSettings, main_name: str, report: Report
+) -> tuple[ConvertedModel, ImportedEntity]:
+    """Return the model under the identifiers that it is exported with, and what it was imported from.
+
+    `main_name` is the name of the model that this one is a variant of, or else its own.
+    """
+    origin = stored_origin.origin_of(rig.armature, model.identifier)
+    if not origin.geometry and not origin.definition:
+        return model, ImportedEntity()
+    game_id = settings.game_id or (f"{settings.namespace}:{main_name}" if origin.definition else "")
+    is_new = renaming.is_new_entity(origin, model.name, game_id)
+    new_ids = _new_ids(model, rig, origin) if is_new else {}
+    if is_new:
+        model = _renamed(model, new_ids, report)
+    if origin.geometry and origin.geometry.lower() != model.identifier.lower():
+        new_ids[origin.geometry.lower()] = model.identifier
+
+    shown = [(texture.materials[0], texture.image) for texture in model.textures if texture.image and texture.materials]
+    textures, paths = stored_origin.imported_textures(rig.armature, origin, shown) if model.textures else ([], [])
+    return model, ImportedEntity(origin, is_new, new_ids, textures, next(iter(paths), None))
+
+
+def _new_ids(model: ConvertedModel, rig: Rig, origin: Origin) -> NewIds:
+    """Return the new identifiers. They depend on all the model's clips, and not on which of them are exported now."""
+    imported = {name.lower() for name in default_first(origin.description["animations"]).values()}
+    foreign, own = set(origin.clips), set()
+    for entry in rig.clip_entries():
+        if entry.why_skipped:
+            continue
+        name = (entry.settings.name.strip() if entry.settings else "") or entry.name
+        exact = entry.settings.identifier.strip() if entry.settings else ""
+        identifier = exact if exact.startswith("animation.") else clip_identifier(model.name, name)
+        # An Identifier that the entity never had was typed by the user.
+        is_typed = identifier == exact and bool(origin.definition) and exact.lower() not in imported
+        if is_typed or identifier.startswith(f"animation.{model.name}."):
+            own.add(identifier)
+        else:
+            foreign.add(identifier)
+    geometry = model.identifier
+    if geometry.lower() == origin.geometry.lower():
+        geometry = geometry_identifier(model.name)
+    new_ids = renaming.new_ids(origin, model.name, foreign - own, {*own, geometry})
+    return new_ids | {origin.geometry.lower(): geometry}
+
+
+def _renamed(model: ConvertedModel, new_ids: NewIds, report: Report) -> ConvertedModel:
+    """Return the model with the new identifiers for its geometry and its clips, and give them to the report too."""
+
+    def new(identifier: str) -> str:
+        return new_ids.get(identifier.lower(), identifier)
+
+    def renamed_geometry(geometry: Json | None) -> Json | None:
+        if geometry is None:
+            return None
+        return geometry | {"description": geometry["description"] | {"identifier": new(model.identifier)}}
+
+    clips = model.clips
+    for index, result in enumerate(report.clips):
+        if result.identifier in clips.exported:
+            report.clips[index] = replace(result, identifier=new(result.identifier))
+    return replace(
+        model,
+        identifier=new(model.identifier),
+        geometry=renamed_geometry(model.geometry),
+        geometry_as_modelled=renamed_geometry(model.geometry_as_modelled),
+        clips=replace(
+            clips,
+            exported={new(identifier): clip for identifier, clip in clips.exported.items()},
+            content={new(identifier): content for identifier, content in clips.content.items()},
+            switched_on={new(identifier): clip for identifier, clip in clips.switched_on.items()},
+        ),
+    )

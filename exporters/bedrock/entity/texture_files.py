@@ -1,0 +1,219 @@
+"""Puts each texture of an entity or an attachable into the file that its definition names, in that file's format."""
+
+from pathlib import PurePosixPath
+
+from ....core import names
+from ....core.files.json_node import Node
+from ....core.files.pack_writer import PackWriter, digest
+from ....core.formats.bedrock.entity.definition import default_first
+from ....core.formats.bedrock.entity.imported import ImportedEntity, ImportedTexture
+from ....core.formats.bedrock.entity.renaming import NewIds
+from ....core.formats.bedrock.pack.vanilla_names import is_supplied
+from ....core.model.texture_image import TextureImage
+from ....core.render import png, tga
+from ....core.report import codes
+from ....core.report.findings import Report
+from .. import textures
+from ..converted import ConvertedModel
+from .destination import IMAGE_SUFFIXES, PackOnDisk
+
+
+def own_path(model: ConvertedModel) -> str:
+    """Return the path of a model's texture, without a suffix, if no definition names another."""
+    return f"textures/entity/{model.textures[0].name}"
+
+
+class TextureFiles:
+    """The textures of one entity. `found` is the description that the pack has for it already, if it has one."""
+
+    def __init__(
+        self,
+        main: ConvertedModel,
+        imported: ImportedEntity,
+        has_new_id: bool,
+        found: Node,
+        resources: PackWriter,
+        on_disk: PackOnDisk,
+        report: Report,
+    ) -> None:
+        self._main = main
+        self._imported = imported
+        self._has_new_id = has_new_id
+        self._resources = resources
+        self._on_disk = on_disk
+        self._report = report
+        self._named_in_pack = {text.value.lower() for text in found["textures"].texts()}
+        self._short_names = {
+            path.lower(): short_name
+            for short_name, path in reversed(default_first(imported.origin.description["textures"]).items())
+        }
+        self._by_path = {texture.path.lower(): texture for texture in imported.textures}
+        self._first = self._first_path()
+        self._shown = (imported.shown_texture or self._first).lower()
+        self.new_paths: NewIds = self._new_paths()
+        """The path that each imported texture gets if it cannot keep its own, by the old one in lower case."""
+
+    @property
+    def shown_path(self) -> str:
+        """The path of the texture that the main model has in Blender. It is empty if it needs none."""
+        if self._imported.origin.definition and not self._first and self._main.textures[0].image is None:
+            return ""
+        return self.new_paths.get(self._shown) or self._imported.shown_texture or self._first or own_path(self._main)
+
+    def write(self, variants: list[ConvertedModel], ours: Node, merged: Node) -> None:
+        """Write every texture. `ours` is the table of textures from Blender, and `merged` has the hand edits too."""
+        for texture in self._imported.textures:
+            path = self.new_paths.get(texture.path.lower(), texture.path)
+            self._put_imported(texture, self._followed(path, ours, merged))
+        if self.shown_path and self._shown not in self._by_path:
+            self._put_own(self._main, self._followed(self.shown_path, ours, merged))
+        for model in variants:
+            self._put_own(model, self._followed(own_path(model), ours, merged))
+
+    def _first_path(self) -> str:
+        """Return the path of the texture that the model was imported with, even if its file was missing."""
+        if self._imported.textures:
+            return self._imported.textures[0].path
+        return next(iter(default_first(self._imported.origin.description["textures"]).values()), "")
+
+    def _new_paths(self) -> NewIds:
+        new_paths = {}
+        taken = set()
+        for path in filter(None, dict.fromkeys([self._first.lower(), *self._by_path])):
+            if not self._must_move(path):
+                continue
+            new = own_path(self._main)
+            if path != self._first.lower():
+                new += "/" + names.legal(self._short_names.get(path, ""), "texture", dots=False)
+            while new in taken:
+                new += "_"
+            taken.add(new)
+            new_paths[path] = new
+        return new_paths
+
+    def _must_move(self, path: str) -> bool:
+        """Return whether an imported texture needs a path of the model's own."""
+        texture = self._by_path.get(path)
+        image = self._main.textures[0].image
+        has_new_paint = texture.is_repainted is not False if texture else image is not None
+        if self._imported.is_new_entity or not _is_writable(path):
+            return bool(texture or has_new_paint or not is_supplied(path))
+        if self._on_disk.texture(path):
+            # The file still belongs to the entity that has the old id.
+            return self._has_new_id and has_new_paint and path not in self._named_in_pack
+        if path == self._first.lower() and path not in self._named_in_pack:
+            return True
+        # The game shares its textures among mobs, which are not all meant to change.
+        return is_supplied(path) and bool(texture.is_repainted if texture else has_new_paint)
+
+    def _followed(self, path: str, ours: Node, merged: Node) -> str:
+        """Return the path that the entity names in place of `path`, if the user has moved the texture there."""
+        for short_name, entry in ours.members():
+            named = merged[short_name].value
+            if entry.value != path or named == path or not isinstance(named, str):
+                continue
+            if moved := self._on_disk.texture(named):
+                name, file = moved
+                if self._resources.noted(name) or digest(file.read()) in self._digests_noted_for(path):
+                    return self._taken_over(path, named)
+                if not self._on_disk.texture(path):
+                    return named
+        return path
+
+    def _digests_noted_for(self, path: str) -> list[object]:
+        return [self._resources.noted(path + suffix) for suffix in IMAGE_SUFFIXES]
+
+    def _taken_over(self, old_path: str, new_path: str) -> str:
+        """Note a texture that was moved or copied to `new_path` as one that this model wrote, and return that."""
+        found = self._on_disk.texture(new_path)
+        if found and digest(found[1].read()) in self._digests_noted_for(old_path):
+            self._resources.note(found[0], digest(found[1].read()))
+        return new_path
+
+    def _put_own(self, model: ConvertedModel, path: str) -> None:
+        """Write the texture of a model that has no imported image."""
+        texture = model.textures[0]
+        found = self._on_disk.texture(path)
+        image = texture.image
+        is_imported_path = path.lower() in self._short_names
+        if image is None and is_imported_path and (found or path.lower() in self._named_in_pack or is_supplied(path)):
+            # The texture could not be imported, and a template must not take its place.
+            return
+        if found is None or found[0] == f"{path}.png":
+            textures.put_texture(model, texture, path, self._resources, self._report)
+        elif image and image.pixels is not None:
+            self._put(found[0], image, None)
+
+    def _put_imported(self, texture: ImportedTexture, path: str) -> None:
+        found = self._on_disk.texture(path)
+        if found is None:
+            is_elsewhere = path == texture.path and (is_supplied(path) or path.lower() in self._named_in_pack)
+            # An unchanged texture that the game or a lower pack supplies needs no copy.
+            if is_elsewhere and not texture.is_repainted and (is_supplied(path) or not self._has_written(path)):
+                return
+            suffix = texture.suffix if texture.original or texture.suffix == ".tga" else ".png"
+            name = self._on_disk.spelled_as_on_disk(_without_suffix(path) + suffix)
+            self._put(name, texture.image, texture.original)
+            return
+
+        name, file = found
+        content = file.read()
+        is_as_imported = digest(content) == texture.file_digest
+        if texture.is_repainted is False or (is_as_imported and texture.original):
+            if not is_as_imported and content != _encoded(name, texture.image):
+                self._report_kept(name, was_exported=self._resources.noted(name) == digest(content))
+            self._keep_note(name)
+            return
+        if is_as_imported:
+            self._resources.note(name, texture.file_digest)
+        self._put(name, texture.image, texture.original if name.lower().endswith(texture.suffix) else None)
+
+    def _has_written(self, path: str) -> bool:
+        return any(self._digests_noted_for(path))
+
+    def _keep_note(self, name: str) -> None:
+        """Keep a file that this model wrote earlier from counting as left over."""
+        if noted := self._resources.noted(name):
+            self._resources.note(name, noted)
+
+    def _report_kept(self, name: str, was_exported: bool) -> None:
+        """Report a file that has other paint than Blender's image, which is still as it was imported."""
+        assert self._resources.root
+        file = str(self._resources.root / name)
+        if was_exported or not self._named_in_pack:
+            finding = codes.HAND_EDIT_WINS(
+                "This picture has paint that Blender's image lacks. The file is kept, so the game will not show what "
+                "Blender shows.",
+                remedy="Open the file in Blender to go on painting it. To use Blender's image, delete the file.",
+                file=file,
+            )
+        else:
+            template = (
+                "This picture was changed outside Blender, so it is kept, and the game shows it in place of Blender's."
+            )
+            finding = codes.HAND_EDIT_KEPT(template, file=file)
+        self._report.add(finding)
+
+    def _put(self, name: str, image: TextureImage, original: bytes | None) -> None:
+        if original is None and not name.lower().endswith((".png", ".tga")):
+            # JPEG would blur the texels. The game takes a PNG before it.
+            name = f"{_without_suffix(name)}.png"
+        self._resources.put_picture(name, original or _encoded(name, image))
+
+
+def _encoded(name: str, image: TextureImage) -> bytes:
+    """Return the image as a TGA file if `name` is that of one, and else as a PNG file."""
+    assert image.pixels is not None
+    if name.lower().endswith(".tga"):
+        return tga.encode_tga(image.pixels)
+    return image.saved_png or png.encode_png(image.pixels)
+
+
+def _without_suffix(path: str) -> str:
+    return path.rpartition(".")[0] if path.lower().endswith(IMAGE_SUFFIXES) else path
+
+
+def _is_writable(path: str) -> bool:
+    """Return whether a path from an imported definition stays inside the pack's textures on every system."""
+    parts = PurePosixPath(path).parts
+    return len(parts) > 1 and parts[0] == "textures" and ".." not in parts and not set(path) & set('\\:*?"<>|\0')

@@ -1,0 +1,103 @@
+"""Stores and reads what a model was imported from: the entity, its other parts, and the file of each texture."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+import bpy
+from bpy.types import Image, Object
+
+from ...core.files.file_tree import PackFile
+from ...core.files.pack_writer import digest
+from ...core.formats.bedrock.entity.definition import default_first
+from ...core.formats.bedrock.entity.imported import ImportedTexture, paint_digest
+from ...core.formats.bedrock.entity.origin import Origin
+from ...core.model.texture_image import TextureImage
+from .. import settings
+from ..read import textures
+
+
+def store_origin(armature: Object, origin: Origin) -> None:
+    """Store what the model was imported from."""
+    stored = settings.of_model(armature)
+    stored.imported_entity = settings.json_to_store(origin.definition)
+    stored.imported_parts = settings.json_to_store(origin.to_stored())
+
+
+def origin_of(armature: Object, own_geometry: str) -> Origin:
+    """Return what the model was imported from. `own_geometry` is the identifier that its geometry has now."""
+    stored = settings.of_model(armature)
+    definition = settings.parse_stored_json(stored.imported_entity, armature.name)
+    parts = settings.parse_stored_json(stored.imported_parts, armature.name)
+    return Origin.from_stored(definition, parts, own_geometry)
+
+
+def store_texture(armature: Object, path: str, file: PackFile, image: Image) -> None:
+    """Store that `image` was just loaded from `file`, which the entity names by `path`."""
+    stored = settings.of_model(armature).imported_textures.add()
+    stored.name = path
+    stored.image = image
+    stored.suffix = file.path.suffix.lower()
+    stored.file_digest = digest(file.read())
+    stored.paint_digest = paint_digest(textures.read_pixels(image))
+
+
+def imported_textures(
+    armature: Object, origin: Origin, shown: Sequence[tuple[str, TextureImage]]
+) -> tuple[list[ImportedTexture], list[str | None]]:
+    """Return the entity's textures as they are now, and the path of the one that each of the `shown` images stands for.
+
+    `shown` has a Blender material with the image that the export ships for it. That image takes the place of the
+    imported one that the material reads. If the first material reads none, it takes that of the first texture.
+    """
+    entries = list(_entries(armature, origin))
+    paths: list[str | None] = []
+    for material, _ in shown:
+        source = textures.image_of_material(material)
+        paths.append(next((path for path, image, *_ in entries if source and image == source), None))
+    if paths and paths[0] is None and entries and entries[0][0] not in paths:
+        paths[0] = entries[0][0]
+    shipped = {path: image for path, (_, image) in reversed(list(zip(paths, shown, strict=True)))}
+
+    found = []
+    for path, image, suffix, file_digest, imported_paint in entries:
+        now = shipped.get(path) or _read(image)
+        if now is None or now.pixels is None:
+            continue
+        packed = _packed_bytes(image)
+        if imported_paint:
+            is_repainted = paint_digest(now.pixels) != imported_paint
+            original = packed if packed and not is_repainted and digest(packed) == file_digest else None
+            found.append(ImportedTexture(path, suffix, file_digest, now, is_repainted, original))
+        else:
+            is_as_packed = not image.is_dirty and paint_digest(now.pixels) == paint_digest(textures.read_pixels(image))
+            found.append(ImportedTexture(path, suffix, file_digest, now, None, packed if is_as_packed else None))
+    return found, paths
+
+
+def _entries(armature: Object, origin: Origin) -> Iterator[tuple[str, Image, str, str, str]]:
+    """Yield the path, the image, the file's suffix and the two checksums of each imported texture."""
+    stored = settings.of_model(armature)
+    for entry in stored.imported_textures:
+        yield entry.name, entry.image, entry.suffix, entry.file_digest, entry.paint_digest
+    if stored.imported_parts:
+        return
+    # Release 0.1.0 kept no list, but it packed each image under the name of its file.
+    for path in dict.fromkeys(default_first(origin.description["textures"]).values()):
+        stem = f"//{PurePosixPath(path).stem}.".lower()
+        images = [image for image in bpy.data.images if image.packed_file and image.filepath.lower().startswith(stem)]
+        if len(images) == 1:
+            packed = _packed_bytes(images[0]) or b""
+            yield path, images[0], PurePosixPath(images[0].filepath).suffix.lower(), digest(packed), ""
+
+
+def _read(image: Image | None) -> TextureImage | None:
+    if image is None or not all(textures.size_of(image)):
+        return None
+    return TextureImage(image.name, textures.read_pixels(image), textures.saved_png(image))
+
+
+def _packed_bytes(image: Image | None) -> bytes | None:
+    if image is None or not image.packed_file:
+        return None
+    packed = image.packed_file
+    return bytes(packed.data)[: packed.size]

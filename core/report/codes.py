@@ -154,6 +154,13 @@ PLAYS_ONCE = _info(
     "Set the clip's Loop to Loop. Or set its Play When, so that it starts each time the condition comes true.",
 )
 SLOT_GUESSED = _info("slot-guessed", "If that is wrong, set Slot in the Pack panel.")
+OUTRANKED = _warning(
+    "outranked", 'Set "min_engine_version" in this file and in the manifest to at least that of the game\'s entity.'
+)
+COMMAND_IGNORED = _warning(
+    "command-ignored", "Put it into the timeline of a behaviour pack's animation, and remove it from the clip's Events."
+)
+LEFT_BEHIND = _info("left-behind")
 ID_CHANGED = _warning("id-changed", "If these are two models, give each its own Name in the Model panel.")
 DEFINED_TWICE = _warning("defined-twice", "Delete or rename one of the two, because the game uses only one.")
 LEFT_OVER = _warning("left-over", "Delete the file, unless you still use it.")

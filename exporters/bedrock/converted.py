@@ -11,6 +11,7 @@ from ...core.files.json_read import Json
 from ...core.formats.bedrock import merge
 from ...core.formats.bedrock.animation.settings import BedrockClip
 from ...core.formats.bedrock.dialects import Dialect
+from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.geometry.read import FileGeometry, geometry_entries, read_geometry
 from ...core.linalg.arrays import Floats
 from ...core.model.model import Model
@@ -87,7 +88,9 @@ class PackSettings:
     archive: bool
     game_id: str = ""
     behavior_pack: bool = False
-    imported_definition: Json = field(default_factory=dict)
+    has_display_name: bool = False
+    """Whether `title` is the model's Display Name, and not made from its name."""
+    imported: ImportedEntity = field(default_factory=ImportedEntity)
     """The client entity or attachable that the model was imported with, if any."""
     entity_fields: Json = field(default_factory=dict)
     """The fields of a client entity that say how its equipment is drawn."""

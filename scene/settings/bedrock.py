@@ -11,7 +11,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup
+from bpy.types import Image, Object, PropertyGroup
 
 from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
 from .common import BlockrigBoneName, enum_items, foreign_fields
@@ -82,6 +82,15 @@ class BlockrigInput(PropertyGroup):
     value: StringProperty(name="Value", description="A number or Molang for the preview. If empty, the default is used")
 
 
+class BlockrigImportedTexture(PropertyGroup):
+    """An image that was imported with an entity. `name` is the path by which the entity names it."""
+
+    image: PointerProperty(type=Image)
+    suffix: StringProperty(description="The suffix of the file that it was read from")
+    file_digest: StringProperty(description="The checksum of that file")
+    paint_digest: StringProperty(description="The checksum of its pixels as they were imported")
+
+
 def _display_vector(name: str, low: float, high: float, default: float = 0) -> Any:
     return FloatVectorProperty(name=name, min=low, max=high, default=(default, default, default), subtype="XYZ")
 
@@ -140,6 +149,10 @@ class ModelProperties:
         description="The id of the entity, item or block. An id such as minecraft:pig restyles the game's own",
     )
     imported_entity: StringProperty(description="The imported client entity or attachable, as JSON", options={"HIDDEN"})
+    imported_parts: StringProperty(
+        description="The ids of what was imported, and the entity's other files, as JSON", options={"HIDDEN"}
+    )
+    imported_textures: CollectionProperty(type=BlockrigImportedTexture, options={"HIDDEN"})
     material: StringProperty(name="Material", description="The game's material, such as entity_alphablend")
     behavior_pack: BoolProperty(
         name="Behaviour Pack",
@@ -182,4 +195,4 @@ class BoneProperties:
     material: StringProperty(name="Material", description="The game's material that a pack gives to this bone's cubes")
 
 
-CLASSES = (BlockrigEvent, BlockrigExpression, BlockrigInput, BlockrigDisplay)
+CLASSES = (BlockrigEvent, BlockrigExpression, BlockrigInput, BlockrigDisplay, BlockrigImportedTexture)

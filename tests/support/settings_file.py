@@ -116,6 +116,9 @@ def _bedrock():
     imported = '{"format_version": "1.10.0", "minecraft:attachable": {"description": {"identifier": "pets:hat"}}}'
     _fill(hat.data.blockrig, pack="armor", armor_slot="helmet", as_modelled=True, is_from_mcblend=True)
     _fill(hat.data.blockrig, game_id="pets:hat", imported_entity=imported, export_on_save=True)
+    hat_texture = {"name": "textures/hat", "image": bpy.data.images.new("hat", 1, 1), "suffix": ".png"}
+    hat_texture |= {"file_digest": "0", "paint_digest": "0"}
+    _fill(lamp.data.blockrig, imported_parts='{"geometry": "geometry.lamp"}', imported_textures=[hat_texture])
     shown = {"context": "ground", "translation": (1, 2, 3), "rotation": (0, 45, 0), "scale": (0.5, 0.5, 0.5)}
     shown |= {"rotation_pivot": (0, 1, 0), "scale_pivot": (1, 0, 0), "fit_to_frame": False}
     _fill(lamp.data.blockrig, pack="block", displays=[shown])

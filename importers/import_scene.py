@@ -8,7 +8,8 @@ import bpy
 from bpy.types import Object
 
 from ..core.report.findings import Report
-from ..scene import armatures, focus
+from ..scene import armatures, focus, settings
+from ..scene.playback import ownership
 from ..scene.read.actions import RigAction
 from .target_rig import TargetRig
 
@@ -35,6 +36,9 @@ class ImportScene:
 
     def add_clip(self, armature: Object, action: RigAction, file: Path) -> None:
         """Note a clip that was built from `file`. The last clip of each model is left playing."""
+        ownership.mark_as_own(armature, action.action)
+        if self.is_new(armature):
+            settings.of_model(armature).came_with_clips = True
         self._last_clips[armature] = action
         self.mark_used(file)
 

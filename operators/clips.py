@@ -1,5 +1,6 @@
 """The buttons of the Clips panel that every target has, and the base classes of those that a family adds."""
 
+import math
 from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -43,9 +44,9 @@ class SelectedClip:
 
 def selected_action(armature: Object) -> Action | None:
     """Return the action that is highlighted in the Clips panel, or else the first that it lists, or else None."""
-    from ..scene.read.actions import own_action_uids
+    from ..scene.read.actions import listed_actions
 
-    listed_uids = own_action_uids(armature)
+    listed_uids = listed_actions(armature).own
     index = settings.of_model(armature).active_action
     if 0 <= index < len(bpy.data.actions):
         highlighted: Action = bpy.data.actions[index]
@@ -108,17 +109,48 @@ class BLOCKRIG_OT_play_clip(ClipsPanelOperator):
 
     def execute(self, context: Context) -> OperatorResult:
         from ..scene import focus
+        from ..scene.read import clips
 
         armature = shown_armature(context)
-        if not focus.play_action(armature, self.action):
-            self.report({"ERROR"}, f'"{self.action}" cannot play on "{armature.name}" now. Leave NLA Tweak Mode.')
+        action = focus.play_action(armature, self.action)
+        if action is None:
+            if armature.animation_data and armature.animation_data.use_tweak_mode:
+                message = f'"{self.action}" cannot play on "{armature.name}" now. Leave NLA Tweak Mode.'
+            else:
+                message = f'"{self.action}" is no clip of "{armature.name}". Share it under Other Clips.'
+            self.report({"ERROR"}, message)
             return {"CANCELLED"}
-        settings.of_model(armature).active_action = bpy.data.actions.find(self.action)
-        first, last = bpy.data.actions[self.action].frame_range[:]
+        settings.of_model(armature).active_action = list(bpy.data.actions).index(action.action)
+        clip = clips.read_clip(armature, clips.action_entry(action), [armature], None)
+        first, last = action.frame_range if clip.first_frame == clip.last_frame else (clip.first_frame, clip.last_frame)
         scene = scene_of(armature)
         scene.use_preview_range = True
-        scene.frame_preview_start = int(first)
-        scene.frame_preview_end = int(last)
+        scene.frame_preview_start = math.floor(first)
+        scene.frame_preview_end = math.floor(last)
+        return {"FINISHED"}
+
+
+class BLOCKRIG_OT_share_clip(ClipsPanelOperator):
+    """Export this action with this model too, or stop doing so"""
+
+    bl_idname = "blockrig.share_clip"
+    bl_label = "Share Clip"
+
+    if TYPE_CHECKING:
+        action: str
+        share: bool
+    else:
+        action: StringProperty(name="Action", description="If empty, all other clips", options={"SKIP_SAVE"})
+        share: BoolProperty(name="Share", default=True, options={"SKIP_SAVE"})
+
+    def execute(self, context: Context) -> OperatorResult:
+        from ..scene.playback import sharing
+
+        armature = shown_armature(context)
+        change = sharing.share_clips if self.share else sharing.stop_sharing_clips
+        if not change(armature, self.action or None) and self.action:
+            self.report({"ERROR"}, f'"{self.action}" is not among the Other Clips of "{armature.name}".')
+            return {"CANCELLED"}
         return {"FINISHED"}
 
 
@@ -149,4 +181,4 @@ class BLOCKRIG_OT_remove_scene_clip(ClipsPanelOperator):
         return {"FINISHED"}
 
 
-CLASSES = (BLOCKRIG_OT_play_clip, BLOCKRIG_OT_add_scene_clip, BLOCKRIG_OT_remove_scene_clip)
+CLASSES = (BLOCKRIG_OT_play_clip, BLOCKRIG_OT_share_clip, BLOCKRIG_OT_add_scene_clip, BLOCKRIG_OT_remove_scene_clip)

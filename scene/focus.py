@@ -1,44 +1,71 @@
 """Shows the user an action, or the object, bone and frame that a finding is about. These changes are not undone."""
 
 import math
+from typing import Any
 
 import bpy
-from bpy.types import FCurve, Object
+from bpy.types import ID, Action, FCurve, Object
 
 from ..core.report.findings import Finding
-from . import compat
+from . import compat, temporary
 from .armatures import data_of, pose_bones, scene_of
 from .build.objects import select_only
+from .playback import ownership, resting
 from .read import fcurves
-from .read.actions import RigAction, actions_of
+from .read.actions import RigAction, own_actions
 
 
-def play_action(armature: Object, name: str) -> bool:
-    """Make the action of this name the armature's active action, as `play` does, and return whether that worked."""
-    for rig_action in actions_of(armature):
-        if rig_action.action.name == name:
-            return play(armature, rig_action)
-    return False
+def play_action(armature: Object, name: str) -> RigAction | None:
+    """Play the armature's own action of this name as `play` does, and return it, or None if that did not work."""
+    for action in own_actions(armature):
+        if action.action.name == name:
+            return action if play(armature, action) else None
+    return None
 
 
 def play(armature: Object, wanted: RigAction) -> bool:
-    """Make `wanted` the active action, and put the bone channels that the previous action keyed back at rest.
+    """Make `wanted` the active action, and show it as it is exported.
 
-    Return False if the action cannot be changed, as while an NLA strip is being tweaked.
+    Whatever the previous action keyed goes back to rest, and the action's partners play what they have for it. Return
+    False if the action cannot be changed, as while an NLA strip is being tweaked.
     """
     animation = armature.animation_data_create()
     if not animation or animation.use_tweak_mode:
         return False
     previous = animation.action
-    if previous == wanted.action:
-        return True
-    if previous:
-        # Blender does not save an action that nothing uses.
-        if previous.users == 1:
-            previous.use_fake_user = True
-        _reset_channels(armature, compat.curves_of(previous, compat.slot_of(animation)))
-    compat.assign_action(animation, wanted.action, wanted.slot)
+    rest = resting.choose_rest_values(armature, own_actions(armature))
+    for partner in wanted.partners:
+        _switch_action(partner.block, partner.action, partner.slot, rest.of_partners.get(partner.block, {}))
+    _switch_action(armature, wanted.action, wanted.slot, rest.of_armature)
+    for path, mode in resting.rotation_modes(wanted, rest).items():
+        temporary.set_path(armature, path, mode)
+    if previous and all(action.action != previous for action in own_actions(armature)):
+        # It was a clip of this model only by being active, and looking at another clip must not remove it.
+        ownership.share(armature, previous, "")
     return True
+
+
+def stop(armature: Object) -> None:
+    """Leave the armature without an active action, and put what that action keyed at rest."""
+    _switch_action(armature, None, None, resting.choose_rest_values(armature, own_actions(armature)).of_armature)
+
+
+def _switch_action(block: ID, action: Action | None, slot: compat.Slot, rest_values: dict[str, Any]) -> None:
+    """Make `action` the active one of a data-block, and put what the previous one keyed at rest."""
+    animation = block.animation_data_create()
+    if not animation or animation.use_tweak_mode or animation.action == action:
+        return
+    previous = animation.action
+    previous_curves = compat.curves_of(previous, compat.slot_of(animation))
+    # Blender does not save an action that nothing uses.
+    if previous and previous.users == 1:
+        previous.use_fake_user = True
+    compat.assign_action(animation, action, slot)
+    for curve in previous_curves:
+        if curve.data_path in rest_values:
+            temporary.set_path(block, curve.data_path, rest_values[curve.data_path])
+    if isinstance(block, Object):
+        _reset_channels(block, previous_curves)
 
 
 def _reset_channels(armature: Object, curves: list[FCurve]) -> None:
@@ -46,8 +73,10 @@ def _reset_channels(armature: Object, curves: list[FCurve]) -> None:
     bones = {bone.name: bone for bone in pose_bones(armature)}
     for curve in curves:
         bone, channel = fcurves.target_of(curve)
-        if bone and bone in bones and channel in fcurves.REST_VALUES:
-            getattr(bones[bone], channel)[curve.array_index] = fcurves.REST_VALUES[channel][curve.array_index]
+        rest_value = fcurves.REST_VALUES.get(channel, ())
+        # Blender ignores a curve for an axis that the property does not have.
+        if bone and bone in bones and curve.array_index < len(rest_value):
+            getattr(bones[bone], channel)[curve.array_index] = rest_value[curve.array_index]
 
 
 def show_finding(armature: Object, finding: Finding) -> None:

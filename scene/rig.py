@@ -20,10 +20,11 @@ from ..core.motion.sampling import Motion
 from ..core.motion.skeleton import Skeleton
 from ..core.motion.timeline import tick_times
 from ..core.report import codes
-from ..core.report.findings import BlockrigError, Report
+from ..core.report.findings import BlockrigError, Finding, Report
 from . import armatures, molang, settings, temporary
+from .playback import resting, unplayed
 from .read import clips, fcurves, lost_motion, poses, textures
-from .read.actions import RigAction, actions_of
+from .read.actions import RigAction, actions_of, with_partners
 from .read.clips import ClipEntry
 from .read.model import RestPose, read_rest
 from .settings import versions
@@ -138,9 +139,12 @@ class Rig:
         """Return whether the armature has an NLA strip that is not muted."""
         return bool(fcurves.strips_of(self.armature.animation_data, unmuted=True))
 
-    def read_clip(self, entry: ClipEntry, tolerance: float | None) -> Clip[None]:
-        """Return a clip's frame range and settings. `tolerance` is in degrees, and the clip's own comes first."""
-        return clips.read_clip(self.armature, entry, self._dependencies, tolerance)
+    def read_clip(self, entry: ClipEntry, tolerance: float | None, can_loop: bool = True) -> Clip[None]:
+        """Return a clip's frame range and settings. `tolerance` is in degrees, and the clip's own comes first.
+
+        Without `can_loop`, the game plays the clip once whatever it is called, so its name does not make it a loop.
+        """
+        return clips.read_clip(self.armature, entry, self._dependencies, tolerance, can_loop)
 
     def read_molang(
         self, entry: ClipEntry, spell: Callable[[Any], Any] | None, report: Report
@@ -169,9 +173,7 @@ class Rig:
         With `tick`, there is also a sample every `tick` seconds. If the clip has an error, report it and return None.
         """
         if entry.action:
-            report.add(*lost_motion.dead_keys(self.armature, entry.action))
-            report.add(*lost_motion.unkeyed_settings(entry.action, self._own_actions, self._rest.rest_values))
-            report.add(*lost_motion.motion_outside_clip(entry.action, self._dependencies))
+            report.add(*self._action_findings(entry.action))
         try:
             with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
                 tick_frames = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
@@ -194,7 +196,11 @@ class Rig:
         """
         obj = bpy.data.objects[name]
         dependencies = list(dict.fromkeys([*self._dependencies, *fcurves.dependencies(obj)]))
+        whole = self.read_clip(entry, tolerance)
+        if entry.action:
+            entry = replace(entry, action=with_partners([entry.action, *self._actions], dependencies)[0])
         clip = clips.read_clip(self.armature, entry, dependencies, tolerance)
+        clip = replace(clip, first_frame=whole.first_frame, last_frame=whole.last_frame)
         clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, foreign={})
         with poses.tracking_object(self.armature, self._rest, entry, clip, dependencies, obj) as matrices_at:
             return clip, sampling.sample(clip, skeleton, lambda frames: as_samples(matrices_at(frames)))
@@ -206,6 +212,22 @@ class Rig:
     def scaling_poses(self, entries: Sequence[ClipEntry]) -> Iterator[Samples]:
         """Yield the same poses as `key_poses`, but only for the clips that can scale a bone."""
         return poses.scaling_poses(self.armature, self._rest, entries)
+
+    def _action_findings(self, action: RigAction) -> Iterator[Finding]:
+        """Yield a finding for each key that does not play in the action's clip, and for each value that is guessed."""
+        rest = self._rest
+        # Where clips key a bone's rotation mode, each plays in the mode of its own keys.
+        keyed = map(fcurves.target_at, rest.rest_values)
+        switching_bones = {bone for bone, name in keyed if bone and name == "rotation_mode"}
+        for finding in lost_motion.dead_keys(self.armature, action):
+            if finding.bone not in switching_bones:
+                yield finding
+        yield from resting.guess_findings(self.armature, action, rest.resting)
+        partners = {partner.block for partner in action.partners}
+        playing_along = [block for block in self._dependencies if block not in partners]
+        yield from lost_motion.motion_outside_clip(action, playing_along)
+        yield from unplayed.slot_findings(self.armature, action)
+        yield from unplayed.stash_findings(action, playing_along)
 
     @property
     def _rest(self) -> RestPose:

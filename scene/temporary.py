@@ -14,6 +14,7 @@ from ..core.report import codes
 from ..core.report.findings import BlockrigError
 from . import compat
 from .armatures import pose_bones
+from .playback.partners import Partner
 from .read import fcurves
 
 _ANIMATED_DATA = (
@@ -58,7 +59,7 @@ def override_paths(undo: ExitStack, block: ID, values: dict[str, Any]) -> None:
     """Set properties of `block` until `undo` is closed. `values` has the new value for each data path."""
     for path, value in values.items():
         _remember_path(undo, block, path)
-        _set_path_if_changed(block, path, value)
+        set_path(block, path, value)
 
 
 def _remember_keyed_values(undo: ExitStack, block: ID, curves: Iterable[FCurve]) -> None:
@@ -74,10 +75,10 @@ def _remember_keyed_values(undo: ExitStack, block: ID, curves: Iterable[FCurve])
 
 def _remember_path(undo: ExitStack, block: ID, path: str) -> None:
     # This keeps the path and not the property's owner, since leaving Edit mode replaces the pose bones.
-    undo.callback(_set_path_if_changed, block, path, _snapshot(block.path_resolve(path)))
+    undo.callback(set_path, block, path, _snapshot(block.path_resolve(path)))
 
 
-def _set_path_if_changed(block: ID, path: str, value: Any) -> None:
+def set_path(block: ID, path: str, value: Any) -> None:
     """Set the property at a data path, and do nothing if the path leads nowhere."""
     with suppress(ValueError):
         if _snapshot(block.path_resolve(path)) == value:
@@ -176,20 +177,32 @@ def scene_preserved(armature: Object) -> Iterator[None]:
         yield
 
 
-def play_action_alone(undo: ExitStack, obj: Object, action: Action | None, slot: compat.Slot) -> None:
-    """Let only this action animate the object, without the NLA, until `undo` is closed. With None, no action does."""
-    if obj.animation_data is None:
-        undo.callback(obj.animation_data_clear)
-    animation = obj.animation_data_create()
+def play_action_alone(undo: ExitStack, block: ID, action: Action | None, slot: compat.Slot) -> None:
+    """Let only this action animate the data-block, without the NLA, until `undo` is closed. With None, none does."""
+    if fcurves.animation_of(block) is None:
+        undo.callback(block.animation_data_clear)
+    animation = block.animation_data_create()
     assert animation
     override(undo, animation, "use_tweak_mode", False)
-    _remember_keyed_values(undo, obj, compat.curves_of(action, slot))
+    _remember_keyed_values(undo, block, compat.curves_of(action, slot))
     for name in compat.properties_changed_by_assigning():
         remember(undo, animation, name)
     undo.callback(compat.assign_action, animation, animation.action, compat.slot_of(animation))
     for name, value in _ACTION_PLAYS_ALONE.items():
         override(undo, animation, name, value)
     compat.assign_action(animation, action, slot)
+
+
+def play_partner(undo: ExitStack, partner: Partner) -> None:
+    """Let only the partner's action and NLA tracks animate its data-block, until `undo` is closed."""
+    play_action_alone(undo, partner.block, partner.action, partner.slot)
+    animation = fcurves.animation_of(partner.block)
+    if not partner.tracks or animation is None:
+        return
+    override(undo, animation, "use_nla", True)
+    for track in animation.nla_tracks:
+        override(undo, track, "is_solo", False)
+        override(undo, track, "mute", track not in partner.tracks)
 
 
 def clear_pose(undo: ExitStack, armature: Object) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import Context, Object, UILayout, UIList
+from bpy.types import Action, Context, Object, UILayout, UIList
 
 from ..operators.clips import selected_action, selected_clip
 from ..scene import armatures, settings
@@ -28,17 +28,47 @@ class BLOCKRIG_UL_actions(UIList):
         button(layout, "blockrig.play_clip", {"action": action.name}, text="", icon=icon, emboss=False)
 
     def filter_items(self, context: Any, data: Any, name: Any) -> tuple[list[int], list[int]]:  # type: ignore[override]
-        from ..scene.read.actions import own_action_uids
+        return _filtered(self, context, getattr(data, name), others=False)
 
+
+class BLOCKRIG_UL_other_actions(UIList):
+    """The list of the actions that the shown armature could play, but that are not its own."""
+
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, _data: Any, action: Any, _icon: Any, _owner: Any, _name: Any
+    ) -> None:
         armature = armatures.model_in_panels(context)
-        listed_uids = own_action_uids(armature) if armature else frozenset()
-        search_text = self.filter_name.strip("*").lower()
-        flags = []
-        for action in getattr(data, name):
-            is_shown = action.session_uid in listed_uids and search_text in action.name.lower()
-            flags.append(self.bitflag_filter_item if is_shown else 0)
-        # An empty second list leaves the rows in their order.
-        return flags, []
+        is_shared = armature is not None and _sharing_of(armature, action) is not None
+        icon = "CHECKBOX_HLT" if is_shared else "CHECKBOX_DEHLT"
+        properties = {"action": action.name, "share": not is_shared}
+        button(layout, "blockrig.share_clip", properties, text="", icon=icon, emboss=False)
+        layout.label(text=action.name, translate=False)
+
+    def filter_items(self, context: Any, data: Any, name: Any) -> tuple[list[int], list[int]]:  # type: ignore[override]
+        return _filtered(self, context, getattr(data, name), others=True)
+
+
+def _filtered(ui_list: UIList, context: Context, actions: Any, others: bool) -> tuple[list[int], list[int]]:
+    """Return what `filter_items` must, for a list of the shown armature's own actions or of the `others`."""
+    from ..scene.read.actions import listed_actions
+
+    armature = armatures.model_in_panels(context)
+    listed_uids: frozenset[int] = frozenset()
+    if armature:
+        listed = listed_actions(armature)
+        listed_uids = listed.others if others else listed.own
+    search_text = ui_list.filter_name.strip("*").lower()
+    flags = []
+    for action in actions:
+        is_shown = action.session_uid in listed_uids and search_text in action.name.lower()
+        flags.append(ui_list.bitflag_filter_item if is_shown else 0)
+    # An empty second list leaves the rows in their order.
+    return flags, []
+
+
+def _sharing_of(armature: Object, action: Action) -> Any:
+    """Return the model's entry for an action that is shared with it, or None if it is not."""
+    return next((shared for shared in settings.of_model(armature).shared_clips if shared.action == action), None)
 
 
 class BLOCKRIG_UL_scene_clips(UIList):
@@ -67,8 +97,30 @@ class BLOCKRIG_PT_clips(ModelPanel):
             return
         model = settings.of_model(armature)
         layout.template_list("BLOCKRIG_UL_actions", "", bpy.data, "actions", model, "active_action", rows=3)
-        layout.prop(settings.of_action(action), "name", placeholder=action.name)
+        layout.prop(_sharing_of(armature, action) or settings.of_action(action), "name", placeholder=action.name)
         _draw_clip_settings(layout, context, armature, of_scene=False)
+
+
+class BLOCKRIG_PT_other_clips(ModelPanel):
+    """The actions of other models, which the user can share with this one."""
+
+    bl_label = "Other Clips"
+    bl_parent_id = "BLOCKRIG_PT_clips"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def applies(cls, context: Context, armature: Object) -> bool:
+        from ..scene.read.actions import listed_actions
+
+        return bool(listed_actions(armature).others)
+
+    def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
+        paragraph(layout, context, "Tick a clip to export it with this model too.")
+        model = settings.of_model(armature)
+        layout.template_list("BLOCKRIG_UL_other_actions", "", bpy.data, "actions", model, "active_action", rows=3)
+        row = layout.row(align=True)
+        button(row, "blockrig.share_clip", {"share": True}, text="Share All")
+        button(row, "blockrig.share_clip", {"share": False}, text="Share None")
 
 
 class BLOCKRIG_PT_scene_clips(ModelPanel):
@@ -99,7 +151,9 @@ def _draw_clip_settings(layout: UILayout, context: Context, armature: Object, of
     if of_scene:
         layout.prop(clip.stored, "frame_range")
     # Only an import gives a clip an identifier.
-    if clip.stored.identifier:
+    action = None if of_scene else selected_action(armature)
+    shared = _sharing_of(armature, action) if action else None
+    if clip.stored.identifier and not (shared and shared.name):
         layout.prop(clip.stored, "identifier")
     fields(layout, clip.stored, "loop", "tolerance")
 
@@ -110,4 +164,11 @@ def _draw_clip_settings(layout: UILayout, context: Context, armature: Object, of
         checkboxes(layout, clip.stored, "single_pose")
 
 
-CLASSES = (BLOCKRIG_UL_actions, BLOCKRIG_UL_scene_clips, BLOCKRIG_PT_clips, BLOCKRIG_PT_scene_clips)
+CLASSES = (
+    BLOCKRIG_UL_actions,
+    BLOCKRIG_UL_other_actions,
+    BLOCKRIG_UL_scene_clips,
+    BLOCKRIG_PT_clips,
+    BLOCKRIG_PT_other_clips,
+    BLOCKRIG_PT_scene_clips,
+)

@@ -1,18 +1,19 @@
-"""Finds the actions that belong to an armature, and the rest values of the properties that they key."""
+"""Finds the actions that belong to an armature, and what plays along with each."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import NamedTuple
 
 import bpy
-from bpy.types import Action, FCurve, Object
+from bpy.types import ID, Action, FCurve, Object
 
-from ...core.linalg.arrays import floats
 from ...core.report import codes
 from ...core.report.findings import Finding
 from .. import compat
 from ..armatures import data_of
+from ..playback import cycles, ownership
+from ..playback.partners import Partner, partners_by_clip
 from . import fcurves
 
 
@@ -24,6 +25,10 @@ class RigAction:
     slot: compat.Slot
     why_skipped: Finding | None = None
     """The reason why the action is not the armature's own. Such an action is exported only when it is named."""
+    partners: tuple[Partner, ...] = ()
+    """The data-blocks that move the armature and are animated clip by clip, with what they play during this action."""
+    shared_name: str = ""
+    """The name that the action has in this model if the user shared it, in place of its Name and its Identifier."""
 
     @cached_property
     def curves(self) -> list[FCurve]:
@@ -36,84 +41,101 @@ class RigAction:
         return frozenset(curve.data_path for curve in self.curves)
 
     @property
+    def keyed_bones(self) -> set[str]:
+        """The names of the bones that `curves` animate, whether or not the armature has them."""
+        return {bone for bone, _ in map(fcurves.target_at, self.paths) if bone}
+
+    @property
+    def clip_curves(self) -> list[FCurve]:
+        """The F-curves that play on the action's own frames: `curves`, and those that its partners have for it."""
+        own_partners = [partner for partner in self.partners if partner.is_for_this_clip]
+        return self.curves + [curve for partner in own_partners for curve in partner.action_curves]
+
+    @property
     def frame_range(self) -> tuple[float, float]:
-        """The action's manual frame range, or else the frames of the first and the last key in any of its slots."""
+        """The action's manual frame range, or else the frames of the first and the last key of what plays in it."""
         action = self.action
         if action.use_frame_range:
             return action.frame_start, max(action.frame_start, action.frame_end)
-        curves = compat.all_curves_of(action)
-        ranges = [curve.range() for curve in curves if len(curve.keyframe_points) or len(curve.sampled_points)]
+        curves = compat.curves_of(action, self.slot)
+        ranges = []
+        for partner in self.partners:
+            if partner.is_for_this_clip:
+                curves += compat.curves_of(partner.action, partner.slot)
+                ranges += [(strip.frame_start, strip.frame_end) for strip in partner.strips]
+        for curve in curves:
+            if len(curve.keyframe_points) or len(curve.sampled_points):
+                first, last = curve.range()[:]
+                ranges.append((first, last))
         if not ranges:
             return 1.0, 1.0
         return min(frames[0] for frames in ranges), max(frames[1] for frames in ranges)
+
+    @property
+    def loop_range(self) -> tuple[float, float]:
+        """The frames that the action needs as a loop. Cycles modifiers can make them differ from `frame_range`."""
+        if self.action.use_frame_range:
+            return self.frame_range
+        return cycles.loop_range(self.clip_curves, *self.frame_range)
 
 
 def actions_of(armature: Object) -> list[RigAction]:
     """Return every action that could animate the armature, sorted by name.
 
-    An action is the armature's own if the armature uses it, or if no other object uses it and it keys one of the bones
-    or has a slot named after the armature. Every other action in the list has a `why_skipped`.
+    An action is the armature's own if the armature uses it or the user has shared it. It also is if it keys one of the
+    bones or has a slot named after the armature, unless it is known to be another's. Every other action in the list
+    has a `why_skipped`.
     """
     used_slots: dict[Action, compat.Slot] = {}
     for action, slot in fcurves.used_actions(armature):
         used_slots.setdefault(action, slot)
-    used_by_others = _used_by_others(armature)
+    owners = ownership.Owners(armature)
+    shared = ownership.shared_actions(armature)
 
     found = []
     for action in sorted(bpy.data.actions, key=lambda action: action.name):
-        slots = [RigAction(action, slot, used_by_others.get((action, slot))) for slot in compat.object_slots(action)]
-        for candidate in _best_slots_first(slots, armature, used_slots):
+        for candidate in _best_slots_first(action, armature, used_slots, owners):
             if candidate.curves or action.use_frame_range:
+                if action in shared:
+                    candidate = replace(candidate, why_skipped=None, shared_name=shared[action])
                 found.append(candidate)
                 break
-    return found
+    return with_partners(found, fcurves.dependencies(armature))
 
 
-def _used_by_others(armature: Object) -> dict[tuple[Action, compat.Slot], Finding]:
-    """Return, for each action and slot that another object uses, the finding that says so."""
-    findings = {}
-    for obj in bpy.data.objects:
-        if obj.animation_data and obj != armature:
-            for action, slot in fcurves.used_actions(obj):
-                findings[action, slot] = _used_by_another(action, obj)
-    return findings
-
-
-def _best_slots_first(
-    slots: list[RigAction], armature: Object, used_slots: dict[Action, compat.Slot]
-) -> list[RigAction]:
-    """Return those of one action's `slots` that could be meant for the armature, the most likely first."""
-    used = []
-    for candidate in slots:
-        if candidate.action in used_slots and candidate.slot == used_slots[candidate.action]:
-            # What the armature uses is its own, even if another object uses it too.
-            used.append(RigAction(candidate.action, candidate.slot) if candidate.why_skipped else candidate)
-    named = [candidate for candidate in slots if compat.slot_is_for(candidate.slot, armature)]
-    keying_a_bone = [candidate for candidate in slots if _keys_a_bone(candidate, armature)]
-    keying_a_bone.sort(key=lambda candidate: candidate.why_skipped is not None)
-    if used or named or keying_a_bone:
-        return [*used, *named, *keying_a_bone]
-
-    # An unused action that moves a whole object could be for any object, so the user has to ask for it.
+def with_partners(actions: Sequence[RigAction], dependencies: Sequence[ID]) -> list[RigAction]:
+    """Return the actions with their partners among `dependencies`, which starts with the armature itself."""
+    partners = partners_by_clip([(action.action, action.slot) for action in actions], dependencies)
     return [
-        RigAction(candidate.action, candidate.slot, _unused_object_action(candidate.action))
-        for candidate in slots
-        if not candidate.why_skipped and not candidate.paths.isdisjoint(fcurves.REST_VALUES)
+        replace(action, partners=found) if found else action for action, found in zip(actions, partners, strict=True)
     ]
 
 
-def _keys_a_bone(action: RigAction, armature: Object) -> bool:
+def _best_slots_first(
+    action: Action, armature: Object, used_slots: dict[Action, compat.Slot], owners: ownership.Owners
+) -> Iterator[RigAction]:
+    """Yield those of the action's slots that could be meant for the armature, the most likely first."""
+    slots = [RigAction(action, slot) for slot in compat.object_slots(action)]
+    # What the armature uses is its own, even if another object uses it too.
+    used = [candidate for candidate in slots if action in used_slots and candidate.slot == used_slots[action]]
+    yield from used
+
+    def judged(candidate: RigAction) -> RigAction:
+        why_skipped = owners.why_not_own(action, candidate.slot, candidate.keyed_bones)
+        return replace(candidate, why_skipped=why_skipped) if why_skipped else candidate
+
     bones = data_of(armature).bones
-    for curve in action.curves:
-        bone, _ = fcurves.target_of(curve)
-        if bone and bone in bones:
-            return True
-    return False
+    named = [candidate for candidate in slots if compat.slot_is_for(candidate.slot, armature)]
+    keying_a_bone = [candidate for candidate in slots if any(name in bones for name in candidate.keyed_bones)]
+    if used or named or keying_a_bone:
+        likely = [*named, *(candidate for candidate in keying_a_bone if candidate not in named)]
+        yield from sorted(map(judged, likely), key=lambda candidate: candidate.why_skipped is not None)
+        return
 
-
-def _used_by_another(action: Action, user: Object) -> Finding:
-    template = 'The action "{action}" is not exported with this model, because the object "{object}" uses it.'
-    return codes.ACTION_SKIPPED(template, args={"action": action.name, "object": user.name}, clip=action.name)
+    # An unused action that moves a whole object could be for any object, so the user has to ask for it.
+    for candidate in slots:
+        if not candidate.paths.isdisjoint(fcurves.REST_VALUES) and not judged(candidate).why_skipped:
+            yield replace(candidate, why_skipped=_unused_object_action(action))
 
 
 def _unused_object_action(action: Action) -> Finding:
@@ -126,70 +148,41 @@ def own_actions(armature: Object) -> list[RigAction]:
     return [action for action in actions_of(armature) if not action.why_skipped]
 
 
-def own_action_uids(armature: Object) -> frozenset[int]:
-    """Return the `session_uid` of each of the armature's own actions.
+class ListedActions(NamedTuple):
+    """The `session_uid` of each action that the Clips panel lists."""
 
-    This is fast enough to call on every redraw. The result is cached until the number of bones, the number of curves
-    in the active action, or the number of users of any action changes.
+    own: frozenset[int]
+    """The armature's own actions, which include the shared ones."""
+    others: frozenset[int]
+    """The actions that the user has shared with the armature, or could share."""
+
+
+def listed_actions(armature: Object) -> ListedActions:
+    """Return what `actions_of` finds, fast enough to call on every redraw.
+
+    The result is cached until an action's name or number of users changes, or an armature's name, bones or active
+    action, or the number of curves in this armature's active action.
     """
     active = armature.animation_data.action if armature.animation_data else None
     curve_count = len(compat.all_curves_of(active)) if active else 0
-    user_counts = tuple((action.session_uid, action.users) for action in bpy.data.actions)
-    return _cached_own_action_uids(armature.session_uid, (len(data_of(armature).bones), curve_count, user_counts))
+    actions = tuple((action.session_uid, action.name, action.users) for action in bpy.data.actions)
+    rigs = [armature]
+    if len(bpy.data.armatures) > 1 or data_of(armature).users > 1:
+        rigs = [obj for obj in bpy.data.objects if obj.type == "ARMATURE"]
+    shared = frozenset(action.session_uid for action in ownership.shared_actions(armature))
+    return _cached_listed_actions(armature.session_uid, shared, (curve_count, actions, tuple(map(_outline, rigs))))
+
+
+def _outline(armature: Object) -> object:
+    active = armature.animation_data.action if armature.animation_data else None
+    return armature.name, armature.users, tuple(data_of(armature).bones.keys()), active and active.session_uid
 
 
 @lru_cache(maxsize=4)
-def _cached_own_action_uids(armature_uid: int, _cache_key: object) -> frozenset[int]:
+def _cached_listed_actions(armature_uid: int, shared: frozenset[int], _cache_key: object) -> ListedActions:
     armature = next(obj for obj in bpy.data.objects if obj.session_uid == armature_uid)
-    return frozenset(own.action.session_uid for own in own_actions(armature))
-
-
-def object_rest_values(armature: Object, actions: list[RigAction]) -> dict[str, tuple[float, ...]]:
-    """Return a rest value for each transform property of the armature object that the actions key, by its name.
-
-    The current value would make the geometry depend on the current frame. The rest value is the one with which the
-    actions start. If they disagree, it is the one nearest to Blender's default.
-    """
-    transform = {}
-    for name, default in fcurves.REST_VALUES.items():
-        candidates = []
-        for action in actions:
-            if name in action.paths:
-                candidates += _possible_rest_values(armature, action, name)
-        if candidates:
-            transform[name] = min(candidates, key=lambda value: float(abs(floats(value) - default).sum()))
-    return transform
-
-
-def _possible_rest_values(armature: Object, action: RigAction, name: str) -> list[tuple[float, ...]]:
-    """Return the values that `action` gives the armature object's property `name` and that could be its rest value."""
-    curves = [curve for curve in action.curves if curve.data_path == name]
-
-    def value_at(frame: float) -> tuple[float, ...]:
-        keyed = {curve.array_index: curve.evaluate(frame) for curve in curves}
-        return tuple(keyed.get(axis, current) for axis, current in enumerate(getattr(armature, name)))
-
-    first_frame, last_frame = action.frame_range
-    if name != "scale":
-        return [value_at(first_frame)]
-    # A model can grow from nothing, so the scale at the end counts too, and a scale of zero never does.
-    return [scale for scale in (value_at(first_frame), value_at(last_frame)) if 0 not in scale]
-
-
-def keyed_settings(armature: Object, actions: list[RigAction]) -> dict[str, Any]:
-    """Return the default value of each setting that the actions key, by data path.
-
-    A setting is any property but a transform or the object's visibility, such as an influence or an IK switch.
-    """
-    paths = {path for action in actions for path in action.paths}
-    defaults = {}
-    for path in filter(_is_setting, paths):
-        # A curve can outlive its property, and not every custom property has a default.
-        with suppress(ValueError, KeyError, TypeError):
-            defaults[path] = fcurves.default_of(armature, path)
-    return defaults
-
-
-def _is_setting(path: str) -> bool:
-    _, name = fcurves.target_at(path)
-    return name not in fcurves.REST_VALUES and not path.startswith("hide_")
+    actions = actions_of(armature)
+    return ListedActions(
+        own=frozenset(found.action.session_uid for found in actions if not found.why_skipped),
+        others=shared.union(found.action.session_uid for found in actions if found.why_skipped),
+    )

@@ -10,14 +10,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, FCurve, Object
+from bpy.types import ID, FCurve, NlaStrip, Object
 
 from ...core.constants import DEFAULT_TOLERANCE
 from ...core.linalg.arrays import Floats
+from ...core.model import clip_roles
 from ...core.model.clip import Clip, Loop
 from ...core.report.findings import Finding
 from .. import compat, settings
 from ..armatures import scene_of
+from ..playback import cycles
 from ..settings import BlockrigClip
 from . import fcurves
 from .actions import RigAction
@@ -65,16 +67,6 @@ def scene_entries(armature: Object) -> list[ClipEntry]:
     ]
 
 
-def slots_of_other_objects(action: RigAction, dependencies: Sequence[ID]) -> list[tuple[Object, compat.Slot]]:
-    """Return each other object of `dependencies` that has a slot in the action, such as an IK target, with its slot."""
-    slots = [slot for slot in compat.object_slots(action.action) if slot != action.slot]
-    found = []
-    for block in dependencies[1:]:
-        if isinstance(block, Object):
-            found += [(block, slot) for slot in slots if compat.slot_is_for(slot, block)]
-    return found
-
-
 def markers_of(armature: Object, entry: ClipEntry) -> Any:
     """Return the markers that place a clip's events: the action's pose markers, or the scene's for a scene clip."""
     if entry.action:
@@ -88,35 +80,46 @@ def frame_rate(armature: Object) -> float:
     return render.fps / round(render.fps_base, _FLOAT32_DECIMALS) * render.frame_map_old / render.frame_map_new
 
 
-def read_clip(armature: Object, entry: ClipEntry, dependencies: Sequence[ID], tolerance: float | None) -> Clip[None]:
+def read_clip(
+    armature: Object, entry: ClipEntry, dependencies: Sequence[ID], tolerance: float | None, can_loop: bool = True
+) -> Clip[None]:
     """Return the clip for an entry, without the settings of any format.
 
     `tolerance` is that of the export, in degrees. It applies unless the clip has a Tolerance other than the default.
+    Without `can_loop`, the game plays the clip once whatever it is called, so its name does not make it a loop.
     """
     stored = entry.settings
-    first_frame, last_frame = _frame_range(armature, entry)
+    name, identifier = name_and_identifier(entry)
+    first_frame, last_frame = key_range = _frame_range(armature, entry)
     if stored and stored.single_pose:
         last_frame = first_frame
 
-    loop_is_guessed = True
+    loop_is_guessed = can_loop
     if stored and stored.loop != "AUTO":
         loop = Loop(stored.loop)
         loop_is_guessed = False
-    elif first_frame == last_frame or _is_cyclic(entry):
+    elif first_frame == last_frame or _is_cyclic(entry) or (can_loop and clip_roles.is_lasting(name)):
         loop = Loop.LOOP
     else:
         loop = Loop.ONCE
+    repeats_keys = False
+    if entry.action and loop is Loop.LOOP and first_frame != last_frame and _has_cycles(entry.action):
+        first_frame, last_frame = entry.action.loop_range
+        repeats_keys = (first_frame, last_frame) != key_range
 
     if stored and stored.tolerance != DEFAULT_TOLERANCE:
         tolerance = round(stored.tolerance, _FLOAT32_DECIMALS) or tolerance
 
     own_curves = _at_scene_time(entry.action.curves) if entry.action else list(_playing_curves(armature))
+    if repeats_keys:
+        own_curves = [
+            (curve, partial(cycles.repeated_frames, curve, first_frame, last_frame)) for curve, _ in own_curves
+        ]
     all_curves = own_curves + _dependency_curves(entry, dependencies)
     keyed_bones = {fcurves.target_of(curve)[0] for curve, _ in own_curves}
-    name_in_game = stored.name.strip() if stored else ""
     return Clip(
         source=entry.name,
-        name=name_in_game or entry.name,
+        name=name,
         first_frame=float(first_frame),
         last_frame=float(last_frame),
         fps=frame_rate(armature),
@@ -127,10 +130,20 @@ def read_clip(armature: Object, entry: ClipEntry, dependencies: Sequence[ID], to
         key_frames=_scene_frames(all_curves, fcurves.key_frames),
         step_frames=_scene_frames(all_curves, fcurves.step_frames),
         rotation_keys=_rotation_keys(own_curves),
-        identifier=stored.identifier.strip() if stored else "",
+        identifier=identifier,
         foreign=settings.parse_stored_json(stored.foreign, entry.name) if stored else {},
         format_settings=None,
     )
+
+
+def name_and_identifier(entry: ClipEntry) -> tuple[str, str]:
+    """Return the name that the clip is exported under, and its Identifier, which may be empty."""
+    if entry.action and entry.action.shared_name:
+        # Under its own identifier, it would replace the clip of the model that it was made for.
+        return entry.action.shared_name, ""
+    if entry.settings is None:
+        return entry.name, ""
+    return entry.settings.name.strip() or entry.name, entry.settings.identifier.strip()
 
 
 def _frame_range(armature: Object, entry: ClipEntry) -> tuple[float, float]:
@@ -149,20 +162,23 @@ def _is_cyclic(entry: ClipEntry) -> bool:
     """Return whether the entry's action has Cyclic Animation ticked, or a Cycles modifier on one of its curves."""
     if entry.action is None:
         return False
-    if entry.action.action.use_cyclic:
-        return True
-    modifiers = [modifier for curve in entry.action.curves for modifier in curve.modifiers]
-    return any(modifier.type == "CYCLES" and not modifier.mute for modifier in modifiers)
+    return entry.action.action.use_cyclic or _has_cycles(entry.action)
+
+
+def _has_cycles(action: RigAction) -> bool:
+    return any(cycles.modifier_of(curve) for curve in action.clip_curves)
 
 
 def _dependency_curves(entry: ClipEntry, dependencies: Sequence[ID]) -> list[_TimedCurve]:
     """Return the curves that animate the armature's dependencies, such as its IK targets, while the clip plays."""
+    partners = {partner.block: partner for partner in entry.action.partners} if entry.action else {}
     curves: list[_TimedCurve] = []
     for block in dependencies[1:]:
-        curves += _playing_curves(block)
-    if entry.action:
-        for _, slot in slots_of_other_objects(entry.action, dependencies):
-            curves += _at_scene_time(compat.curves_of(entry.action.action, slot))
+        if block in partners:
+            curves += _at_scene_time(partners[block].action_curves)
+            curves += _strip_curves(partners[block].strips)
+        else:
+            curves += _playing_curves(block)
     return curves
 
 
@@ -172,7 +188,11 @@ def _playing_curves(block: ID) -> Iterator[_TimedCurve]:
     if not animation:
         return
     yield from _at_scene_time(fcurves.evaluated_curves(compat.curves_of(animation.action, compat.slot_of(animation))))
-    for strip in fcurves.strips_of(animation, unmuted=True):
+    yield from _strip_curves(fcurves.strips_of(animation, unmuted=True))
+
+
+def _strip_curves(strips: Sequence[NlaStrip]) -> Iterator[_TimedCurve]:
+    for strip in strips:
         for curve in fcurves.evaluated_curves(compat.curves_of(strip.action, compat.slot_of(strip))):
             yield curve, partial(fcurves.scene_frames, strip)
 

@@ -142,17 +142,18 @@ def strips_of(animation: AnimData | None, unmuted: bool = False) -> list[NlaStri
     if unmuted:
         soloed = [track for track in tracks if track.is_solo]
         tracks = soloed or [track for track in tracks if not track.mute]
-    return [strip for track in tracks for strip in _action_strips(track.strips, unmuted)]
+    return [strip for track in tracks for strip in action_strips(track.strips, unmuted)]
 
 
-def _action_strips(strips: Iterable[NlaStrip], unmuted: bool) -> Iterator[NlaStrip]:
+def action_strips(strips: Iterable[NlaStrip], unmuted: bool) -> Iterator[NlaStrip]:
+    """Yield those of these strips that have an action, and those inside meta strips. See `strips_of` for `unmuted`."""
     for strip in strips:
         if unmuted and strip.mute:
             continue
         if strip.action:
             yield strip
         else:
-            yield from _action_strips(strip.strips, unmuted)
+            yield from action_strips(strip.strips, unmuted)
 
 
 def scene_frames(strip: NlaStrip, frames: Floats) -> Floats:

@@ -20,8 +20,9 @@ from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from .. import compat, settings, temporary
 from ..armatures import data_of, scene_of
+from ..playback.resting import RestValues, choose_rest_values
 from . import fcurves, lost_motion, model_fast
-from .actions import RigAction, keyed_settings, object_rest_values
+from .actions import RigAction
 from .evaluation_scene import temporary_scene
 from .members import Member, member_of, members, rendered_objects
 from .objects import ObjectReader
@@ -49,6 +50,8 @@ class RestPose:
     """
     members: dict[str, Member] = field(default_factory=dict)
     """The object that each of the model's parts and locators came from, by its name."""
+    resting: RestValues = field(default_factory=RestValues)
+    """The rest values of the armature's partners too, and which of all the rest values are guesses."""
 
     @property
     def from_world(self) -> Floats:
@@ -71,7 +74,8 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
     rest_action = settings.of_model(armature).rest_action
     rendered = rendered_objects(scene_of(armature))
     all_members = members(armature, rendered)
-    rest_values: dict[str, Any] = object_rest_values(armature, actions) | keyed_settings(armature, actions)
+    resting = choose_rest_values(armature, actions)
+    rest_values = dict(resting.of_armature)
     static: list[Member] = []
     evaluated = all_members
     if rest_action:
@@ -83,6 +87,10 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
         depsgraph = None
         if evaluated or rest_action or not model_fast.is_static_armature(armature, rest_values):
             objects = [member.obj for member in evaluated]
+            # A partner may carry the armature, which must not stand as the clip that was played last has left it.
+            for block, values in resting.of_partners.items():
+                temporary.play_action_alone(undo, block, None, None)
+                temporary.override_paths(undo, block, values)
             depsgraph = undo.enter_context(at_rest(armature, objects, rest_values, rest_action))
         rest = _read_armature(armature, depsgraph, rest_values)
         reader = ObjectReader(rest.model, rest.from_world, report, with_skin)
@@ -102,6 +110,7 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
         rest,
         model=replace(rest.model, parts=parts, locators=locators),
         members={member.name: member for member in all_members if member.name in exported},
+        resting=resting,
     )
 
 
@@ -140,7 +149,9 @@ def _pose_at_frame_zero(armature: Object, action: Action) -> dict[str, Any]:
         bone, name = fcurves.target_of(curve)
         if bone and bone in data_of(armature).bones and name in fcurves.REST_VALUES:
             value = values.setdefault(curve.data_path, list(fcurves.REST_VALUES[name]))
-            value[curve.array_index] = curve.evaluate(0)
+            # Blender ignores a curve for an axis that the property does not have.
+            if curve.array_index < len(value):
+                value[curve.array_index] = curve.evaluate(0)
     return {path: tuple(value) for path, value in values.items()}
 
 

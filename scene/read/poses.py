@@ -25,6 +25,7 @@ from ...core.report.findings import BlockrigError
 from ...core.report.templates import frame_text
 from .. import settings, temporary
 from ..armatures import pose_bones, scene_of
+from ..playback import resting
 from . import clips, evaluation_scene, fcurves, poses_fast
 from .clips import ClipEntry
 from .evaluation_scene import EvaluationScene
@@ -128,7 +129,7 @@ def _evaluating(
     """Yield a scene in which Blender plays the clip on the armature, and evaluates `other_objects` too."""
     scene = scene_of(armature)
     with ExitStack() as undo:
-        _assign_clip(undo, armature, rest, entry, dependencies)
+        _assign_clip(undo, armature, rest, entry)
         if evaluation_scene.needs_users_scene(dependencies):
             evaluated = undo.enter_context(evaluation_scene.users_scene(scene, armature))
         else:
@@ -142,9 +143,7 @@ def _evaluating(
         _require_working_drivers(dependencies, evaluated.go_to(clip.last_frame), clip)
 
 
-def _assign_clip(
-    undo: ExitStack, armature: Object, rest: RestPose, entry: ClipEntry, dependencies: Sequence[ID]
-) -> None:
+def _assign_clip(undo: ExitStack, armature: Object, rest: RestPose, entry: ClipEntry) -> None:
     """Put the armature at rest and let the clip animate it, until `undo` is closed."""
     temporary.override(undo, armature.data, "pose_position", "POSE")
     temporary.clear_pose(undo, armature)
@@ -152,9 +151,11 @@ def _assign_clip(
         temporary.override(undo, curve, "mute", True)
     temporary.override_paths(undo, armature, rest.rest_values)
     if entry.action:
-        other_slots = clips.slots_of_other_objects(entry.action, dependencies)
-        for obj, slot in [(armature, entry.action.slot), *other_slots]:
-            temporary.play_action_alone(undo, obj, entry.action.action, slot)
+        temporary.override_paths(undo, armature, resting.rotation_modes(entry.action, rest.resting))
+        temporary.play_action_alone(undo, armature, entry.action.action, entry.action.slot)
+        for partner in entry.action.partners:
+            temporary.override_paths(undo, partner.block, rest.resting.of_partners.get(partner.block, {}))
+            temporary.play_partner(undo, partner)
     elif entry.spans_nla and armature.animation_data:
         temporary.override(undo, armature.animation_data, "use_nla", True)
 

@@ -1,14 +1,14 @@
 """The settings of an action or a scene clip."""
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import PropertyGroup
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Action, PropertyGroup
 
 from ...core.constants import DEFAULT_TOLERANCE, TOLERANCE_RANGE
 from . import bedrock, epicfight
 from .common import foreign_fields
 
 _LOOP_MODES = (
-    ("AUTO", "Auto", "Loop if the action is cyclic, has a Cycles modifier or is a single pose", 0),
+    ("AUTO", "Auto", "Loop if it is cyclic, has a Cycles modifier, is one pose, or is named like idle or walk", 0),
     ("ONCE", "Once", "Play once", 1),
     ("LOOP", "Loop", "Start again at the end", 2),
     ("HOLD", "Hold", "Play once and keep the last pose (Bedrock and GeckoLib)", 3),
@@ -43,3 +43,13 @@ class BlockrigClip(PropertyGroup, bedrock.ClipProperties, epicfight.ClipProperti
     single_pose: BoolProperty(name="Single Pose", description="Export only the first frame")
     frame_range: EnumProperty(name="Range", description="The frames that a scene clip covers", items=_FRAME_RANGES)
     foreign: foreign_fields()
+    clip_mark: StringProperty(description="The mark of the model that this was imported for", options={"HIDDEN"})
+
+
+class BlockrigSharedClip(PropertyGroup):
+    """An action that a model exports although it is not the model's own."""
+
+    name: StringProperty(
+        name="Name", description="The clip's name in this model. If empty, it keeps its own Name and Identifier"
+    )
+    action: PointerProperty(name="Action", type=Action)

@@ -1,0 +1,417 @@
+"""A clip exports the same whichever others exist, whichever was played last, and whichever model stands beside it."""
+
+import json
+import random
+
+import bpy
+import numpy as np
+import pytest
+
+from blockrig import api
+from blockrig.core.model.clip_roles import Role
+from support import drawing, scenes
+from support.exports import Export, Truth, assert_plays_the_same, read_json
+from support.scenes import key, limb, name_action, turn
+from support.shapes import changed
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+needs_slots = pytest.mark.skipif(not HAS_SLOTS, reason="action slots came with Blender 4.4")
+THERE_AND_BACK = {0: (0, 0, 0), 10: (40, 0, 0), 20: (0, 0, 0)}
+AIM = (2, 0, 1)
+
+
+def clip(armature, name, bone="body", keys=THERE_AND_BACK):
+    """Starts a new action, which stays active."""
+    armature.animation_data_create().action = None
+    turn(armature, bone, keys)
+    return name_action(armature, name)
+
+
+def stash(obj, name):
+    animation = obj.animation_data
+    track = animation.nla_tracks.new()
+    track.name, track.mute = name, True
+    track.strips.new("strip", 1, animation.action)
+    action, animation.action = animation.action, None
+    return action
+
+
+def aiming():
+    """A rig whose hand tracks an Empty, and whose arm a custom property turns."""
+    armature, aim = limb(), changed(scenes.link("aim"), location=AIM)
+    constraint = armature.pose.bones["hand"].constraints.new("DAMPED_TRACK")
+    constraint.target = aim
+    armature["bend"] = 0.0
+    driver = armature.pose.bones["arm"].driver_add("rotation_euler", 2).driver
+    driver.type = "SUM"
+    target = driver.variables.new().targets[0]
+    target.id, target.data_path = armature, '["bend"]'
+    return armature, aim, constraint
+
+
+def add_kind(kind, name, armature, aim, constraint):
+    """Adds a clip of this kind, and returns its action and the one that the Empty plays along with it."""
+    chance = random.Random(name)
+    amount, last = chance.uniform(0.4, 0.9), chance.randint(4, 7)
+    action = clip(armature, name, keys={0: (0, 0, 0), last: (50 * amount, 0, 10)})
+    along = None
+    if kind == "scale":
+        key(armature.pose.bones["hand"], "scale", {0: (1, 1, 1), last: (1, 1 + amount, 1)})
+    elif kind == "fall":
+        key(armature, "rotation_euler", {0: 0, last: 90 * amount}, index=0)
+    elif kind == "spin":
+        key(armature, "rotation_euler", {0: 0, last: 90 * amount}, index=2)
+    elif kind == "hop":
+        key(armature, "location", {0: (0, 0, 0), last: (0, 0, amount)})
+    elif kind == "influence":
+        key(constraint, "influence", {0: amount, last: 0.0})
+    elif kind == "property":
+        for frame, value in ((0, amount), (last, -amount)):
+            armature["bend"] = value
+            armature.keyframe_insert('["bend"]', frame=frame)
+        armature["bend"] = 0.0
+    elif kind in ("stash", "slot"):
+        aim.animation_data_create().action = None
+        if kind == "slot" and HAS_SLOTS:
+            aim.animation_data.action = action
+            aim.animation_data.action_slot = action.slots.new("OBJECT", "aim")
+        key(aim, "location", {0: AIM, last: (amount, -2, 2 * amount)})
+        along = aim.animation_data.action
+        if along != action:
+            stash(aim, name)
+    return action, along
+
+
+def show(armature, aim, action, along):
+    scenes.play(armature, action)
+    if along:
+        aim.animation_data.action = along
+        if HAS_SLOTS:
+            aim.animation_data.action_slot = along.slots[-1]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_clip_moves_among_others_and_in_any_state_as_blender_shows_it_alone(seed):
+    chance = random.Random(seed)
+    kinds = ["plain", "scale", "fall", "spin", "hop", "influence", "property", "stash", "stash", "slot"]
+    kinds = {f"{kind}_{seed}_{number}": kind for number, kind in enumerate(chance.sample(kinds, 5))}
+    to = ("bedrock", "epicfight")[seed % 2]
+    truths = {}
+    for name, kind in kinds.items():
+        scenes.reset()
+        armature, aim, constraint = aiming()
+        action, along = add_kind(kind, name, armature, aim, constraint)
+        show(armature, aim, action, along)
+        truths[name] = Truth(armature, np.arange(0, action.frame_range[1] + 0.1, 0.5).tolist(), np.eye(4))
+
+    scenes.reset()
+    armature, aim, constraint = aiming()
+    clips = [add_kind(kind, name, armature, aim, constraint) for name, kind in kinds.items()]
+    first = Export(armature, to)
+    assert set(first.clips) == set(kinds)
+    for name, truth in truths.items():
+        for frame in truth.poses:
+            angle, distance = truth.errors(frame, first.deformations(first.clips[name], frame / 24))
+            assert angle <= 0.5 and distance <= 0.25, (name, frame)
+
+    clip(limb(name="neighbour"), "theirs")
+    for action, along in chance.sample(clips, 3):
+        show(armature, aim, action, along)
+        scenes.go_to(chance.uniform(1, 8))
+        if chance.random() < 0.5:
+            stash(armature, action.name)
+        for obj in (armature, aim):
+            for track in obj.animation_data.nla_tracks if obj.animation_data else ():
+                track.mute = chance.random() < 0.5
+        before = scenes.state()
+        assert Export(armature, to).files == first.files
+        assert scenes.state() == before
+
+
+def warnings_about(export, name):
+    return [finding.message for finding in export.report.warnings if finding.clip == name]
+
+
+@pytest.mark.parametrize("frame", [0, 7, 20])
+def test_a_clip_that_gets_up_from_the_ground_leaves_the_others_upright(frame):
+    armature = limb()
+    clip(armature, "wave")
+    alone = Export(armature)
+    clip(armature, "get_up")
+    key(armature, "rotation_euler", {0: (90, 0, 0), 20: (0, 0, 0)})
+    key(armature, "location", {0: (0, 0, 0.3), 20: (0, 0, 0)})
+    scenes.go_to(frame)
+    export = Export(armature)
+    assert export.clips["wave"] == alone.clip and export.bones == alone.bones
+    assert_plays_the_same(export, clip=export.clips["get_up"], count=5, rest_world=np.eye(4))
+
+
+def test_a_clip_that_stays_tipped_is_named_once_it_has_overwritten_the_upright_pose():
+    armature = limb()
+    wave = clip(armature, "wave")
+    alone = Export(armature)
+    lie = clip(armature, "lie")
+    key(armature, "rotation_euler", {0: (90, 0, 0)})
+    scenes.play(armature, wave)
+    export = Export(armature)
+    assert export.clips["wave"] == alone.clip and export.bones == alone.bones and not export.warnings
+    scenes.play(armature, lie)
+    scenes.go_to(3)
+    (message,) = warnings_about(Export(armature), "wave")
+    assert '"lie"' in message and "90°, 0°, 0°" in message
+
+
+def test_an_influence_stays_as_the_clip_was_made_or_the_clip_that_overwrote_it_is_named():
+    armature, _, constraint = aiming()
+    constraint.influence = 0
+    walk = clip(armature, "walk")
+    alone = Export(armature)
+    reach = clip(armature, "reach")
+    key(constraint, "influence", {0: 1.0})
+    scenes.play(armature, walk)
+    assert Export(armature).clips["walk"] == alone.clip
+    scenes.play(armature, reach)
+    scenes.go_to(3)
+    export = Export(armature)
+    (message,) = warnings_about(export, "walk")
+    assert '"reach"' in message and "influence" in message and not warnings_about(export, "reach")
+
+
+def test_each_clip_plays_in_its_own_rotation_mode_if_one_keys_the_mode():
+    armature = limb()
+    clip(armature, "nod")
+    alone = Export(armature)
+    body = armature.pose.bones["body"]
+    body.rotation_mode = "QUATERNION"
+    clip(armature, "bow")
+    body.keyframe_insert("rotation_mode", frame=0)
+    scenes.go_to(3)
+    export = Export(armature)
+    assert export.clips["nod"] == alone.clip and "body" in export.clips["bow"]["bones"] and not export.warnings
+
+
+def test_a_parent_that_one_clip_turns_leaves_the_shape_and_the_other_clips_alone():
+    armature = changed(limb(), parent=scenes.link("carrier"))
+    clip(armature, "nod")
+    alone = Export(armature)
+    clip(armature, "fall")
+    key(armature.parent, "rotation_euler", {-5: (0, 0, 0), 20: (80, 0, 0)})
+    armature.parent.animation_data.action = stash(armature.parent, "fall")
+    scenes.go_to(15)
+    export = Export(armature)
+    assert export.clips["nod"] == alone.clip and export.bones == alone.bones and not export.warnings
+    assert_plays_the_same(export, frame_range=(-5, 20), clip=export.clips["fall"], count=5, rest_world=np.eye(4))
+
+
+def test_stashed_actions_that_no_clip_is_named_for_are_reported():
+    armature, aim, _ = aiming()
+    clip(armature, "nod")
+    key(aim, "location", {0: AIM, 20: (0, 2, 0)})
+    stash(aim, "take 1")
+    assert Export(armature).finding("track-not-paired").object == "aim"
+    aim.animation_data.nla_tracks[0].name = "nod"
+    assert not Export(armature).warnings
+
+
+def test_showing_a_clip_switches_its_target_and_puts_the_rest_back():
+    armature, aim, constraint = aiming()
+    add_kind("plain", "plain", armature, aim, constraint)
+    _, along = add_kind("stash", "look", armature, aim, constraint)
+    add_kind("influence", "fade", armature, aim, constraint)
+    scenes.select(armature)
+    export = Export(armature)
+    for name in ("look", "fade", "plain"):
+        scenes.go_to(3)
+        bpy.ops.blockrig.play_clip(action=name)
+        assert aim.animation_data.action == (along if name == "look" else None)
+        assert_plays_the_same(export, clip=export.clips[name], count=5)
+
+
+@needs_slots
+def test_a_second_slot_is_reported_and_does_not_stretch_the_clip():
+    armature, prop = limb(), scenes.link("prop")
+    action = clip(armature, "nod")
+    alone = Export(armature)
+    prop.animation_data_create().action = action
+    prop.animation_data.action_slot = action.slots.new("OBJECT", "prop")
+    key(prop, "location", {-10: (0, 0, 0), 90: (1, 0, 0)})
+    export = Export(armature)
+    assert export.clip == alone.clip and '"prop"' in export.finding("slot-left-out").message
+
+
+def test_a_curve_for_an_axis_that_does_not_exist_is_ignored():
+    armature = limb()
+    odd = clip(armature, "odd")
+    expected = Export(armature).clip
+    (curve,) = key(armature.pose.bones["arm"], "location", {0: 0.0, 5: 1.0}, index=0)
+    curve.array_index = 7
+    (curve,) = key(armature, "location", {0: 0.0, 5: 1.0}, index=0)
+    curve.array_index = 7
+    clip(armature, "nod")
+    scenes.select(armature)
+    for name in ("odd", "nod"):
+        assert bpy.ops.blockrig.play_clip(action=name) == {"FINISHED"}
+    armature.data.blockrig.rest_action = odd
+    assert Export(armature).clips["odd"] == expected
+
+
+def cycling(armature, bone, keys, mode="REPEAT", interpolation="BEZIER"):
+    for curve in turn(armature, bone, keys, interpolation):
+        modifier = curve.modifiers.new("CYCLES")
+        modifier.mode_before = modifier.mode_after = mode
+
+
+def swing(first, last):
+    return {first: (0, 0, 0), (first + last) / 2: (40, 0, 0), last: (0, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("body", "mode", "arm", "frames"),
+    [
+        (swing(0, 20), "REPEAT", swing(4, 24), 20),
+        (swing(0, 8), "REPEAT", swing(0, 12), 24),
+        (swing(0, 10), "REPEAT", swing(0, 20), 20),
+        ({0: (0, 0, 0), 10: (40, 0, 0)}, "MIRROR", None, 20),
+        (swing(0, 10), "MIRROR", None, 10),
+        ({0: (0, 0, 0), 6: (0, 90, 0)}, "REPEAT_OFFSET", None, 24),
+        ({0: (0, 0, 0), 6: (0, 120, 0)}, "REPEAT_OFFSET", swing(1, 13), 36),
+    ],
+)
+def test_cycles_loop_after_their_true_period(body, mode, arm, frames):
+    armature = limb()
+    cycling(armature, "body", body, mode)
+    if arm:
+        cycling(armature, "arm", arm)
+    export = Export(armature, wide_rotations="error")
+    assert export.clip["loop"] is True and not export.warnings
+    assert export.clip["animation_length"] == pytest.approx(frames / 24, abs=1e-4)
+    # The game's second round is what Blender goes on to show.
+    assert_plays_the_same(export, frame_range=(frames, 2 * frames), count=10)
+
+
+def test_a_loop_covers_keys_that_do_not_cycle_and_other_ranges_stay():
+    armature = limb()
+    cycling(armature, "body", swing(0, 12))
+    turn(armature, "arm", swing(0, 18))
+    action = armature.animation_data.action
+    assert Export(armature).clip["animation_length"] == 1
+    action.blockrig.loop = "ONCE"
+    assert Export(armature).clip["animation_length"] == 0.75
+    action.blockrig.loop, action.use_frame_range, action.frame_end = "AUTO", True, 6
+    assert Export(armature).clip["animation_length"] == 0.25
+
+
+def test_an_offset_that_never_comes_back_is_one_cycle_with_a_seam():
+    armature = limb()
+    for curve in key(armature.pose.bones["body"], "location", {0: (0, 0, 0), 12: (1, 0, 0)}):
+        curve.modifiers.new("CYCLES").mode_after = "REPEAT_OFFSET"
+    export = Export(armature)
+    assert export.clip["animation_length"] == 0.5 and export.warnings == {"loop-seam"}
+
+
+@pytest.mark.parametrize("name", [*(role.value[-1] for role in Role), "Walking_A", "run_attack", "sit_down", "wag"])
+def test_on_auto_a_clip_is_wired_by_its_name_exactly_if_it_loops(name, tmp_path):
+    armature = limb()
+    clip(armature, "always").blockrig.condition = "1"
+    clip(armature, name)
+    report = api.export(armature, out=tmp_path, pack="entity")
+    (entity,) = (read_json(path) for path in report.files if path.name.endswith(".entity.json"))
+    (clips,) = (read_json(path) for path in report.files if path.name.endswith(".animation.json"))
+    animate = entity["minecraft:client_entity"]["description"]["scripts"]["animate"]
+    is_wired = f'"{name.lower()}"' in json.dumps(animate)
+    loops = clips["animations"][f"animation.mob.{name.lower()}"]["loop"]
+    assert is_wired == loops == (name not in ("run_attack", "sit_down", "wag"))
+    assert any(found.code == "could-loop" and found.clip == name for found in report.findings) == (name == "wag")
+
+
+def test_a_name_does_not_loop_an_epic_fight_action_or_overrule_the_user():
+    armature = limb()
+    stored = clip(armature, "run").blockrig
+    assert "true#Z" in Export(armature, "epicfight").clip["constructor"]["invocation_command"]
+    stored.clip_class = "ACTION"
+    assert not Export(armature, "epicfight").codes & {"action-never-loops", "could-loop"}
+    stored.loop = "ONCE"
+    assert Export(armature).clip["loop"] is False
+
+
+def imported(folder, name, clips):
+    cube = {"origin": [0, 0, 0], "size": [4, 4, 4], "uv": [0, 0]}
+    description = {"identifier": f"geometry.{name}", "texture_width": 16, "texture_height": 16}
+    geometry = {"description": description, "bones": [{"name": "body", "pivot": [0, 0, 0], "cubes": [cube]}]}
+    track = {"animation_length": 1, "bones": {"body": {"rotation": {"0": [0, 0, 0], "1": [30, 0, 0]}}}}
+    files = {
+        folder / f"{name}.geo.json": {"format_version": "1.12.0", "minecraft:geometry": [geometry]},
+        folder / f"{name}.animation.json": {"format_version": "1.8.0", "animations": dict.fromkeys(clips, track)},
+    }
+    for path, content in files.items():
+        path.write_text(json.dumps(content))
+    api.import_files(list(files))
+    return bpy.data.objects[name]
+
+
+def exported_ids(armature):
+    """Also checks that the Clips panel lists the same actions."""
+    scenes.select(armature)
+    report = Export(armature).report
+    listed = {row[1] for row in drawing.sidebar()["clips"] if isinstance(row, tuple)}
+    assert listed == {result.name for result in report.clips}
+    return {result.identifier for result in report.clips}
+
+
+WOLF = {"animation.wolf.walk", "animation.wolf.howl"}
+CAT = {"animation.cat.walk", "animation.quadruped.purr", "animation.quadruped.stretch"}
+
+
+def test_imported_clips_stay_with_their_model_until_they_are_shared(tmp_path):
+    wolf, cat = imported(tmp_path, "wolf", sorted(WOLF)), imported(tmp_path, "cat", sorted(CAT))
+    assert (exported_ids(wolf), exported_ids(cat)) == (WOLF, CAT)
+    cat.name, cat.animation_data.action = "tiger", None
+    assert exported_ids(wolf) == WOLF
+    assert {row[1] for row in drawing.sidebar()["other_clips"] if isinstance(row, tuple)} == CAT
+
+    bpy.ops.blockrig.share_clip(action="animation.cat.walk")
+    bpy.ops.blockrig.play_clip(action="animation.cat.walk")
+    assert (exported_ids(cat), exported_ids(wolf)) == (CAT, WOLF | {"animation.wolf.walk_2"})
+    bpy.ops.blockrig.share_clip()
+    assert len(exported_ids(wolf)) == 5
+    bpy.ops.blockrig.share_clip(share=False)
+    assert exported_ids(wolf) == WOLF
+    with pytest.raises(RuntimeError, match="not among"):
+        bpy.ops.blockrig.share_clip(action="typo")
+
+    bpy.data.objects.remove(cat)
+    assert exported_ids(wolf) == WOLF
+    # A rig that the user builds in the cat's place takes over its clips.
+    assert exported_ids(limb()) == CAT
+
+
+def test_looking_at_another_clip_keeps_one_that_was_only_assigned(tmp_path):
+    wolf, _ = imported(tmp_path, "wolf", sorted(WOLF)), imported(tmp_path, "cat", sorted(CAT))
+    scenes.play(wolf, bpy.data.actions["animation.cat.walk"])
+    before = exported_ids(wolf)
+    bpy.ops.blockrig.play_clip(action="animation.wolf.howl")
+    assert exported_ids(wolf) == before == WOLF | {"animation.cat.walk"}
+
+
+def test_an_unused_action_goes_to_the_model_that_has_its_bones_or_its_name():
+    mob, other = (
+        limb(),
+        scenes.rig({"body": (None, (0, 0, 0), (0, 0, 1)), "tail": ("body", (0, 0, 1), (0, 1, 1))}, "cat"),
+    )
+    clip(mob, "nod")
+    clip(other, "animation.cat.bow")
+    clip(other, "wag")
+    turn(other, "tail", THERE_AND_BACK)
+    clip(other, "stretch")
+    assert exported_ids(mob) == {"animation.mob.nod"}
+
+
+@needs_slots
+def test_an_unused_action_goes_to_the_model_that_its_slot_is_for():
+    mob, other = limb(), limb(name="other")
+    for armature, names in ((mob, ("nod", "bow")), (other, ("wag", "sniff"))):
+        for name in names:
+            clip(armature, name)
+    other.name = "renamed"
+    assert exported_ids(mob) == {"animation.mob.nod", "animation.mob.bow"}
+    assert exported_ids(other) == {"animation.renamed.wag", "animation.renamed.sniff"}

@@ -11,7 +11,7 @@ import typing
 from typing import Any
 
 import bpy
-from bpy.types import Action, AnimData, FCurve, Material, NlaStrip, NodeTree, Object
+from bpy.types import ID, Action, AnimData, FCurve, Material, NlaStrip, NodeTree, Object
 
 Slot = Any
 """An action slot, or None before Blender 4.4."""
@@ -31,19 +31,26 @@ def object_slots(action: Action) -> list[Slot]:
     return []
 
 
+def slots_for(action: Action, block: ID) -> list[Slot]:
+    """Return the slots of an action that could animate this kind of data-block. There are none before Blender 4.4."""
+    if not HAS_SLOTS:
+        return []
+    return [slot for slot in action.slots if slot.target_id_type in (block.id_type, "UNSPECIFIED")]
+
+
 def slot_of(user: AnimData | NlaStrip) -> Slot:
     """Return the slot that a data-block or an NLA strip plays of its action."""
     return user.action_slot if HAS_SLOTS else None
 
 
-def slot_is_for(slot: Slot, obj: Object) -> bool:
-    """Return whether the slot has the name of the object, or of the slot that the object played last."""
+def slot_is_for(slot: Slot, block: ID) -> bool:
+    """Return whether the slot has the name of the data-block, or of the slot that the data-block played last."""
     if slot is None:
         return False
-    if slot.name_display == obj.name:
+    if slot.name_display == block.name:
         return True
     # Renaming an object does not rename its slots.
-    animation = obj.animation_data
+    animation = getattr(block, "animation_data", None)
     return bool(animation and slot.identifier == animation.last_slot_identifier)
 
 

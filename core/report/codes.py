@@ -98,7 +98,15 @@ NOT_ANIMATED = _info(
     "To animate it, key a bone. For motion that is in no action, click Add Scene Clip under Clips > Scene "
     "and NLA Clips.",
 )
-ACTION_SKIPPED = _info("action-skipped", "To export it all the same, name it with --action.")
+ACTION_SKIPPED = _info(
+    "action-skipped", "To export it all the same, tick it under Clips > Other Clips, or name it with --action."
+)
+SLOT_LEFT_OUT = _warning(
+    "slot-left-out", "Move those keys to the armature's slot or to an action of their own, or delete the slot."
+)
+TRACK_NOT_PAIRED = _warning(
+    "track-not-paired", "In the Nonlinear Animation editor, give each track the name of the clip that it is for."
+)
 UNKNOWN_ACTION = _error("unknown-action", "Name an action that keys this armature.")
 CLIP_NAME_CLASH = _error("clip-name-clash", "In the Clips panel, give one of them another Name, or switch it off.")
 CLIP_TOO_LONG = _error("clip-too-long", "Delete the stray keys, or give the action a Manual Frame Range.")

@@ -9,7 +9,7 @@ from ...core.formats.epicfight.animation import camera, constructor
 from ...core.formats.epicfight.animation.matrix_form import as_matrices
 from ...core.formats.epicfight.animation.write import ClipEncoding, coord_findings, moved_joints
 from ...core.formats.epicfight.model import armature
-from ...core.formats.epicfight.settings import EpicFightClip, EpicFightClipSettings, with_overrides
+from ...core.formats.epicfight.settings import ClipClass, EpicFightClip, EpicFightClipSettings, with_overrides
 from ...core.model.clip_selection import unknown_action
 from ...core.motion.fitting import ClipFitter
 from ...core.motion.sampling import Motion
@@ -67,8 +67,9 @@ class ClipConverter:
 
     def _read(self, entry: ClipEntry) -> EpicFightClip:
         stored = read_settings.clip_settings(self._rig.armature, entry)
-        clip = self._rig.read_clip(entry, self._settings.tolerance)
-        return clip.with_settings(with_overrides(stored, self._settings.clip_class, self._settings.transition))
+        stored = with_overrides(stored, self._settings.clip_class, self._settings.transition)
+        can_loop = stored.clip_class in (ClipClass.STATIC, ClipClass.MOVEMENT)
+        return self._rig.read_clip(entry, self._settings.tolerance, can_loop).with_settings(stored)
 
     def _identifier_of(self, clip: EpicFightClip) -> str:
         """Return the clip's own Identifier if the mod can register it, or else one that is made from the names."""

@@ -1,7 +1,6 @@
 """Finds motion and poses that Blender shows, but that an export cannot carry to the game."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from bpy.types import ID, FCurve, Object
@@ -88,38 +87,6 @@ def _parent_bone(obj: Object, armature: Object) -> str | None:
         return None
     member = member_of(obj, armature)
     return member.bone if member else None
-
-
-def unkeyed_settings(action: RigAction, actions: list[RigAction], rest_values: dict[str, Any]) -> Iterator[Finding]:
-    """Yield a warning for each setting, such as an influence, that other `actions` change and `action` does not key.
-
-    In Blender, the setting stays as the last action left it. In the export, it has its value from `rest_values`.
-    """
-    if not rest_values:
-        return
-    clip = action.action.name
-    reported = set()
-    for other in actions:
-        for curve in other.curves:
-            path = curve.data_path
-            if path in action.paths or path in reported:
-                continue
-            default = rest_values.get(path)
-            if default is None or isinstance(default, str):
-                continue
-            bone, name = fcurves.target_of(curve)
-            if name in fcurves.REST_VALUES:
-                continue
-            if isinstance(default, tuple):
-                default = default[curve.array_index]
-            if any(abs(curve.evaluate(frame) - default) > _NEGLIGIBLE for frame in fcurves.key_frames(curve)):
-                reported.add(path)
-                template = (
-                    'Other actions key {path}, but "{clip}" does not. It is exported with the default value '
-                    "{default}, whatever value Blender shows."
-                )
-                args = {"path": path, "clip": clip, "default": f"{default:g}"}
-                yield codes.UNKEYED_SETTING(template, args=args, bone=bone, clip=clip)
 
 
 def motion_outside_clip(action: RigAction, dependencies: Sequence[ID]) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from ...core.files import json_read
 from ...core.files.json_read import Json
 from . import bedrock, epicfight, versions
 from .bedrock import BlockrigDisplay, BlockrigEvent, BlockrigExpression
-from .clip import BlockrigClip
+from .clip import BlockrigClip, BlockrigSharedClip
 from .common import BlockrigBoneName, enum_items, target_items
 from .model import WIDE_ROTATIONS, BlockrigModel
 from .parts import BlockrigBone, BlockrigObject
@@ -42,6 +42,7 @@ _CLASSES = (
     *bedrock.CLASSES,
     *epicfight.CLASSES,
     BlockrigClip,
+    BlockrigSharedClip,
     BlockrigModel,
     BlockrigBone,
     BlockrigObject,

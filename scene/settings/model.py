@@ -15,7 +15,7 @@ from ...core.constants import LARGEST_TEXTURE
 from ...core.targets import TARGETS
 from .. import compat
 from . import bedrock, epicfight
-from .clip import BlockrigClip
+from .clip import BlockrigClip, BlockrigSharedClip
 from .common import foreign_fields, target_items
 
 WIDE_ROTATIONS = (
@@ -45,6 +45,9 @@ class BlockrigModel(PropertyGroup, bedrock.ModelProperties, epicfight.ModelPrope
 
     # The Clips panel
     scene_clips: CollectionProperty(type=BlockrigClip)
+    shared_clips: CollectionProperty(type=BlockrigSharedClip)
+    clip_mark: StringProperty(description="The mark of the actions that were imported for it", options={"HIDDEN"})
+    came_with_clips: BoolProperty(description="It was imported along with its clips", options={"HIDDEN"})
     active_action: IntProperty(name="Clip", description="Select a clip to see its settings")
     active_scene_clip: IntProperty(name="Scene Clip", description="Select a clip to see its settings")
 

@@ -22,8 +22,9 @@ from .. import temporary
 from ..armatures import armature_of
 from ..build.meshes import UV_MAP
 from ..build.objects import bone_parent_matrix
+from ..playback.resting import object_rest_values
 from ..read import meshes, model_fast, textures
-from ..read.actions import object_rest_values, own_actions
+from ..read.actions import own_actions
 from ..read.evaluation_scene import temporary_scene
 from ..read.members import Member, member_of, members
 from ..read.model import armature_to_model, at_rest, read_bones, rest_matrices

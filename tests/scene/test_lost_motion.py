@@ -27,14 +27,14 @@ def test_a_bounce_within_one_frame_holds_the_bound_at_its_kinks(to):
 
 def test_an_influence_that_another_action_keys_has_its_default_whatever_the_frame():
     armature = swinging()
-    name_action(armature, "walk", keep_active=False)
+    name_action(armature, "sway", keep_active=False)
     constraint = armature.pose.bones["hand"].constraints.new("DAMPED_TRACK")
     constraint.target = changed(scenes.link("target"), location=(3, 0, 0))
     key(constraint, "influence", {1: 0.0, 20: 1.0})
     clips = []
     for frame in (1, 20):
         scenes.go_to(frame)
-        clips.append(Export(armature).clips["walk"])
+        clips.append(Export(armature).clips["sway"])
     assert clips[0] == clips[1] and "hand" in clips[0]["bones"]
     assert warned(armature) == {("unkeyed-setting", "hand")}
 

@@ -113,6 +113,9 @@ def _bedrock():
         enable_attachables=False, hide_armor=True, held_item_ignores_lighting=True, geckolib_5=True,
     )  # fmt: skip
     _fill(baby.data.blockrig, variant_of=mob, variant_condition="q.is_baby", rest_action=rest, world_origin=True)
+    borrowed = _clip(mob, "sniff", "body", export=False, clip_mark="dog")
+    _fill(mob.data.blockrig, clip_mark="dog", came_with_clips=True)
+    _fill(baby.data.blockrig, shared_clips=[{"name": "snuffle", "action": borrowed}])
     imported = '{"format_version": "1.10.0", "minecraft:attachable": {"description": {"identifier": "pets:hat"}}}'
     _fill(hat.data.blockrig, pack="armor", armor_slot="helmet", as_modelled=True, is_from_mcblend=True)
     _fill(hat.data.blockrig, game_id="pets:hat", imported_entity=imported, export_on_save=True)

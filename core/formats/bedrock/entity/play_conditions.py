@@ -8,7 +8,9 @@ from typing import NamedTuple
 from .... import names
 from ....files.json_node import Node
 from ....files.json_read import Json
+from ....model import clip_roles
 from ....model.clip import Loop
+from ....model.clip_roles import Role
 from ....molang.lint import all_of, condition_fault, negated
 from ....report import codes
 from ....report.findings import Finding, Report
@@ -17,18 +19,17 @@ from ..animation.events import EVENT_FIELDS
 from ..animation.settings import BedrockClip, EventKind
 from ..check import conditional_names
 
-_STATES = (
-    (("idle",), ""),
-    (("walk", "move"), "query.modified_move_speed > 0.01"),
-    (("run", "sprint"), "query.is_sprinting"),
-    (("sneak",), "query.is_sneaking"),
-    (("swim",), "query.is_in_water"),
-    (("fly",), "!query.is_on_ground"),
-    (("sit",), "query.is_sitting"),
-    (("sleep",), "query.is_sleeping"),
-)
-"""The states that a clip's name can suggest: the words for each, and its condition. A later state beats an earlier."""
-_IDLE = 0
+_CONDITIONS = {
+    Role.IDLE: "",
+    Role.WALK: "query.modified_move_speed > 0.01",
+    Role.RUN: "query.is_sprinting",
+    Role.SNEAK: "query.is_sneaking",
+    Role.SWIM: "query.is_in_water",
+    Role.FLY: "!query.is_on_ground",
+    Role.SIT: "query.is_sitting",
+    Role.SLEEP: "query.is_sleeping",
+}
+"""The condition of each state that a clip's name can suggest."""
 _VIEW_CONDITIONS = {"FIRST": "context.is_first_person", "THIRD": "!context.is_first_person"}
 
 
@@ -144,7 +145,7 @@ class Wiring:
                 yield entry.finding(template, codes.MAY_DANGLE, args={"name": name}, remedy=remedy)
 
     def _free_short_name(self, clip: BedrockClip, model: str) -> str:
-        short_name = names.legal(_own_name(clip), "clip", dots=False)
+        short_name = names.legal(clip_roles.own_name(clip.name), "clip", dots=False)
         while short_name in map(str.lower, self.animations):
             short_name = f"{names.legal(model, 'model', dots=False)}_{short_name}"
         return short_name
@@ -206,7 +207,7 @@ def view_of(clip: BedrockClip) -> str:
     """Return "FIRST", "THIRD" or "BOTH": the view in which an attachable's clip plays, as set or as its name says."""
     if clip.format_settings.view != "AUTO":
         return clip.format_settings.view
-    words = set(_words(clip.name))
+    words = set(clip_roles.words_of(clip.name))
     if words & {"first", "firstperson", "1st", "fp"}:
         return "FIRST"
     if words & {"third", "thirdperson", "3rd", "tp"}:
@@ -214,23 +215,18 @@ def view_of(clip: BedrockClip) -> str:
     return "BOTH"
 
 
-def _words(name: str) -> list[str]:
-    """Return the lower-case words of a name such as "walk_fast" or "WalkFast"."""
-    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+def _state_of(clip: BedrockClip) -> Role | None:
+    """Return the state that the clip's name suggests, if any."""
+    # Auto loops the clip of a state, so one that it leaves to play once is something else, such as "run_attack".
+    if clip.loop is Loop.ONCE and clip.loop_is_guessed and not clip_roles.is_lasting(clip.name):
+        return None
+    return clip_roles.role_of(clip.name)
 
 
-def _own_name(clip: BedrockClip) -> str:
-    """Return the clip's name without the "animation.model." that an imported one starts with."""
-    return clip.name.split(".", 2)[-1] if clip.name.startswith("animation.") else clip.name
-
-
-def _state_of(clip: BedrockClip) -> int | None:
-    """Return the index in `_STATES` of the state that the clip's name suggests, if any."""
-    for word in _words(_own_name(clip)):
-        for index, (words, _) in enumerate(_STATES):
-            if word in words:
-                return index
-    return None
+def _precedence(clip: BedrockClip) -> tuple[bool, bool]:
+    """Return a key by which the winner of a state sorts first: one with a Play When, then "walk" before "walking"."""
+    is_other_form = clip_roles.role_of(clip.name) is not None and not clip_roles.names_role_plainly(clip.name)
+    return not clip.format_settings.condition, is_other_form
 
 
 def _conditions(clips: Sequence[BedrockClip], is_attachable: bool, must_play_one: bool) -> dict[str, str | None]:
@@ -239,27 +235,27 @@ def _conditions(clips: Sequence[BedrockClip], is_attachable: bool, must_play_one
     The game adds up the clips that play, but Blender shows each one alone. So in each view, a state has only one clip,
     and that clip stops while the clip of a later state plays.
     """
-    clip_of_state: dict[tuple[str, int], BedrockClip] = {}
-    # A clip with a Play When comes first, and so wins its state.
-    for clip in sorted(clips, key=lambda clip: not clip.format_settings.condition):
+    clip_of_state: dict[tuple[str, Role], BedrockClip] = {}
+    for clip in sorted(clips, key=_precedence):
         view = view_of(clip) if is_attachable else "BOTH"
         state = _state_of(clip)
         if state is None and view != "BOTH" and not clip.format_settings.condition:
             # A clip that is only named after a view is the pose in which the item is held there.
-            state = _IDLE
+            state = Role.IDLE
         if state is not None:
             clip_of_state.setdefault((view, state), clip)
 
     conditions = {clip.source: clip.format_settings.condition or None for clip in clips}
+    states = list(Role)
     for (view, state), clip in clip_of_state.items():
         if clip.format_settings.condition:
             continue
         later_conditions = [
-            clip_of_state[view, later].format_settings.condition or _STATES[later][1]
-            for later in range(state + 1, len(_STATES))
+            clip_of_state[view, later].format_settings.condition or _CONDITIONS[later]
+            for later in states[states.index(state) + 1 :]
             if (view, later) in clip_of_state
         ]
-        conditions[clip.source] = all_of([_STATES[state][1], *negated(later_conditions)])
+        conditions[clip.source] = all_of([_CONDITIONS[state], *negated(later_conditions)])
 
     if clips and must_play_one and all(condition is None for condition in conditions.values()):
         looping = [clip for clip in clips if clip.loop is Loop.LOOP]

@@ -13,6 +13,9 @@ _BITS_PER_CHANNEL = 8
 _COLOUR_TYPE_RGBA = 6
 _WIDTH_BYTES = slice(16, 20)
 _HEIGHT_BYTES = slice(20, 24)
+_FORMAT_BYTES = slice(24, 29)
+_FIRST_DATA_BYTE = 41
+"""Where the data of the chunk after the header starts."""
 
 
 def encode_png(picture: Floats) -> bytes:
@@ -25,6 +28,25 @@ def encode_png(picture: Floats) -> bytes:
     header = struct.pack(">IIBBBBB", width, height, _BITS_PER_CHANNEL, _COLOUR_TYPE_RGBA, 0, 0, 0)
     pixels = zlib.compress(rows.tobytes())
     return PNG_SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
+
+
+def decode_own_png(content: bytes) -> Floats | None:
+    """Return the picture in a file that `encode_png` wrote, or None for a file that is laid out in any other way."""
+    if png_fault(content) or content[_FORMAT_BYTES] != bytes([_BITS_PER_CHANNEL, _COLOUR_TYPE_RGBA, 0, 0, 0]):
+        return None
+    width = int.from_bytes(content[_WIDTH_BYTES])
+    height = int.from_bytes(content[_HEIGHT_BYTES])
+    length = height * (1 + 4 * width)
+    try:
+        unpacked = zlib.decompressobj().decompress(content[_FIRST_DATA_BYTE:], length + 1)
+    except zlib.error:
+        return None
+    if not width or not height or len(unpacked) != length:
+        return None
+    rows = np.frombuffer(unpacked, dtype=np.uint8).reshape(height, -1)
+    if rows[:, 0].any():
+        return None
+    return np.asarray(rows[:, 1:].reshape(height, width, 4) / np.float32(255))
 
 
 def _chunk(name: bytes, content: bytes) -> bytes:

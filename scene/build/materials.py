@@ -14,6 +14,7 @@ from ...core.linalg.arrays import Floats
 from ...core.model.look import Look
 from ...core.render.png import size_fault
 from .. import compat
+from ..paint.images import read_pixels, size_of
 from ..read import textures
 
 # Distances between nodes in the Shader Editor.
@@ -51,9 +52,9 @@ def load_pixels(file: PackFile) -> Floats | None:
     except RuntimeError:
         return None
     try:
-        if not all(textures.size_of(image)):
+        if not all(size_of(image)):
             return None
-        return textures.read_pixels(image)
+        return read_pixels(image)
     finally:
         bpy.data.images.remove(image)
 

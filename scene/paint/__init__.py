@@ -1,0 +1,1 @@
+"""Reads Blender's images as the games need them, and how materials use their alpha."""

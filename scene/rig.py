@@ -22,6 +22,7 @@ from ..core.motion.timeline import tick_times
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
 from . import armatures, molang, settings, temporary
+from .paint.images import read_image
 from .playback import resting, unplayed
 from .read import clips, fcurves, lost_motion, poses, textures
 from .read.actions import RigAction, actions_of, with_partners
@@ -122,9 +123,8 @@ class Rig:
         image = textures.image_of_material(material)
         if image is None:
             return None
-        if not all(textures.size_of(image)):
-            return TextureImage(image.name, None, None)
-        return TextureImage(image.name, textures.read_pixels(image), textures.saved_png(image))
+        used = {name for part in self._rest.model.parts for name in part.materials}
+        return read_image(image, [each for each in bpy.data.materials if each.name in used])
 
     def clip_entries(self) -> list[ClipEntry]:
         """Return the armature's own actions, then its scene clips, then the actions that it could borrow."""

@@ -82,6 +82,15 @@ POLY_MESH_UNSUPPORTED = _error(
 INVALID_UV = _warning("invalid-uv", "Click Fix UV in the Tools panel, or export with --fix.", fixable=True)
 TURNED_UV = _warning("turned-uv", "Click Fix UV in the Tools panel, or export with --fix.", fixable=True)
 NO_UV_MAP = _warning("no-uv-map", "Click Unwrap in the Tools panel.")
+NO_UV_AREA = _warning("no-uv-area", "Select the object and click Unwrap in the Tools panel, or unwrap it in Edit Mode.")
+CLEAR_FACES = _warning("clear-faces", "Paint those texels. To leave a face out on purpose, delete it.")
+BLANK_FACES = _info("blank-faces", "If one of those faces should show, paint it.")
+ALPHA_DIFFERS = _warning("alpha-differs", "Choose another Material in the Pack panel, or change the paint.")
+ALPHA_UNUSED = _info("alpha-unused", "To make them see-through, plug the image's Alpha into the shader's Alpha.")
+PAINT_UNSAVED = _info("paint-unsaved", "In the Image Editor, use Image > Save or Image > Pack.")
+PAINT_KEPT = _warning(
+    "paint-kept", "To get the paint back, open the file with Image > Replace. To use Blender's image, delete the file."
+)
 SEVERAL_TEXTURES = _warning(
     "several-textures", "Click Unwrap in the Tools panel, which gathers the paint into one image."
 )

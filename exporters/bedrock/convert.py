@@ -21,6 +21,7 @@ from ...core.targets import Feature, Target
 from ...scene.bedrock import read_settings
 from ...scene.rig import Rig
 from ..settings import ExportSettings, require_namespace
+from .alpha import report_paint
 from .convert_model import convert_model, is_block
 from .converted import Converted, ConvertedModel, PackSettings, vertices_of
 from .entity.imported import with_origin
@@ -45,6 +46,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
             imported = imported if models else origin
             report.add(*_equipment_findings(model.model, rig))
         models.append(model)
+        report_paint(model, model_rig, settings.pack, report)
         if is_block(dialect, settings) and len(vertices := vertices_of(model.model)):
             report.add(*block_limits.size_findings(minecraft_space.to_file(vertices), model_rig.name))
         if model_rig is not rig and settings.pack:

@@ -14,6 +14,7 @@ from ...core.formats.bedrock.dialects import Dialect
 from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.geometry.read import FileGeometry, geometry_entries, read_geometry
 from ...core.linalg.arrays import Floats
+from ...core.model import paint
 from ...core.model.model import Model
 from ...core.model.texture_image import TextureImage
 from ...core.report.findings import Report
@@ -75,6 +76,12 @@ class ConvertedModel:
         """`geometry_as_modelled` as the game will read it, for drawing an icon or a template."""
         assert self.geometry_as_modelled
         return read_back(self.geometry_as_modelled, self.identifier)
+
+    @cached_property
+    def survey(self) -> paint.Survey:
+        """What the faces show of `textures`, which must not be empty."""
+        images = {material: texture.image for texture in self.textures for material in texture.materials}
+        return paint.survey(self.model.parts, self.textures[0].image, images)
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class _PackFiles:
             for material in texture.materials:
                 if material in instances:
                     texture_by_instance[instances[material]] = f"{namespace}_{texture.name}"
-        method = block_limits.render_method(textures.alphas_in_use(main))
+        method = block_limits.render_method(main.survey.alpha)
         block = behavior.block(self._id, main.identifier, texture_by_instance, method)
         self._behavior.merge(f"blocks/{main.name}.json", block)
         return list(paths.values())

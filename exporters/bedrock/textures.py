@@ -3,13 +3,14 @@
 import numpy as np
 
 from ...core.files.pack_writer import PackWriter
-from ...core.formats.bedrock.geometry.texels import template_texture, used_pixels
+from ...core.formats.bedrock.geometry.texels import template_texture
 from ...core.formats.bedrock.geometry.triangles import TriangleModel
 from ...core.formats.bedrock.geometry.write import material_instances
 from ...core.linalg.arrays import Floats
 from ...core.render import png, rasterizer
 from ...core.report import codes
 from ...core.report.findings import Report
+from .. import paint
 from .converted import ConvertedModel, PackTexture
 
 _ICON_HEADING = 35
@@ -25,25 +26,9 @@ def put_texture(model: ConvertedModel, texture: PackTexture, path: str, folder: 
         )
         armature = model.model.armature
         report.add(codes.TEMPLATE_TEXTURE(template, args={"armature": armature, "file": name}, object=armature))
-    if not folder.root:
-        return
-    if image and image.pixels is None:
-        # An image that has gone missing is no reason to lose the pack's copy of it.
-        folder.put_if_absent(name, lambda: png.encode_png(_pixels_of(model, texture)))
-    elif image and image.saved_png:
-        folder.put_picture(name, image.saved_png)
-    else:
-        folder.put_picture(name, png.encode_png(_pixels_of(model, texture)))
-
-
-def alphas_in_use(model: ConvertedModel) -> Floats:
-    """Return the alpha of each pixel that some cube shows. The empty parts of a layout make no model see-through."""
-    alphas = []
-    for texture in model.textures:
-        pixels = _pixels_of(model, texture)
-        height, width = pixels.shape[:2]
-        alphas.append(pixels[used_pixels(model.read_back, width, height), 3])
-    return np.concatenate(alphas)
+    if folder.root:
+        content = (image and image.saved_png) or png.encode_png(_pixels_of(model, texture))
+        paint.put_picture(folder, name, image, content, report)
 
 
 def icon(model: ConvertedModel, size: int) -> bytes:

@@ -18,6 +18,7 @@ from ...scene.rig import MeshDetail, Rig
 from ...scene.settings import of_object
 from ..sampling import report_no_clips
 from ..settings import ExportSettings
+from . import textures
 from .convert_clips import RESERVED_FOLDERS, ClipConverter
 from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, JointMask, MeshImages
 from .item_catalogue import ItemCatalogue
@@ -31,6 +32,8 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     if game_model is None:
         return None
     entity_mesh, cloth = _read_meshes(rig, game_model, settings, report)
+    entity_mesh = textures.entity_with_alpha(entity_mesh, game_model, report)
+    cloth = [textures.cloth_with_alpha(piece, report) for piece in cloth]
     masks = _read_masks(rig, report)
 
     clips: list[FittedClip] = []

@@ -15,6 +15,7 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature
+from .. import paint
 from .converted import ClothMesh, Converted, EntityMesh, GameModel, MeshImages
 from .pack import PackFolder
 
@@ -143,13 +144,10 @@ def _put_texture(images: MeshImages, identifier: str, pack: PackFolder, report: 
         remedy = "In the Mesh panel, set the Texture of each mesh that uses another image."
         report.add(codes.SEVERAL_TEXTURES(template, args={"images": listed(images.names)}, remedy=remedy))
     if image.pixels is None:
-        template = 'The image "{image}" cannot be loaded, so it is not written into the pack.'
-        remedy = "Find its file with File > External Data > Find Missing Files."
-        report.add(codes.MISSING_TEXTURE(template, args={"image": image.name}, remedy=remedy))
         return
     name = f"assets/{identifier.replace(':', '/')}"
     if pack.has_place_for(name) and pack.writer.root:
-        pack.writer.put_picture(name, image.saved_png or png.encode_png(image.pixels))
+        paint.put_picture(pack.writer, name, image, image.saved_png or png.encode_png(image.pixels), report)
 
 
 def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack: PackFolder, report: Report) -> Json:

@@ -18,7 +18,7 @@ from ...core.report.templates import by_count, listed
 from ...scene import settings
 from ...scene.bedrock.origin import store_origin, store_texture
 from ...scene.build import materials
-from ...scene.read import textures
+from ...scene.paint.images import size_of
 from . import geometry
 
 _ADD_BASE_PACK = "If another pack has what is missing, enter it as Base Pack, or name it first on the command line."
@@ -125,7 +125,7 @@ def _load_images(entity: Entity, packs: PackStack, report: Report) -> _Images:
     for path in {path.lower(): path for path in paths}.values():
         file = packs.texture(path)
         image = materials.load_packed_image(file) if file else None
-        if file and image and all(textures.size_of(image)):
+        if file and image and all(size_of(image)):
             images[path] = file, image
         elif "enchanted" not in path:  # The game supplies the glint of enchanted items.
             missing.append(path)

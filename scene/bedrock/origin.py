@@ -13,6 +13,7 @@ from ...core.formats.bedrock.entity.imported import ImportedTexture, paint_diges
 from ...core.formats.bedrock.entity.origin import Origin
 from ...core.model.texture_image import TextureImage
 from .. import settings
+from ..paint.images import read_pixels, saved_png, size_of
 from ..read import textures
 
 
@@ -38,7 +39,7 @@ def store_texture(armature: Object, path: str, file: PackFile, image: Image) -> 
     stored.image = image
     stored.suffix = file.path.suffix.lower()
     stored.file_digest = digest(file.read())
-    stored.paint_digest = paint_digest(textures.read_pixels(image))
+    stored.paint_digest = paint_digest(read_pixels(image))
 
 
 def imported_textures(
@@ -69,7 +70,7 @@ def imported_textures(
             original = packed if packed and not is_repainted and digest(packed) == file_digest else None
             found.append(ImportedTexture(path, suffix, file_digest, now, is_repainted, original))
         else:
-            is_as_packed = not image.is_dirty and paint_digest(now.pixels) == paint_digest(textures.read_pixels(image))
+            is_as_packed = not image.is_dirty and paint_digest(now.pixels) == paint_digest(read_pixels(image))
             found.append(ImportedTexture(path, suffix, file_digest, now, None, packed if is_as_packed else None))
     return found, paths
 
@@ -91,9 +92,9 @@ def _entries(armature: Object, origin: Origin) -> Iterator[tuple[str, Image, str
 
 
 def _read(image: Image | None) -> TextureImage | None:
-    if image is None or not all(textures.size_of(image)):
+    if image is None or not all(size_of(image)):
         return None
-    return TextureImage(image.name, textures.read_pixels(image), textures.saved_png(image))
+    return TextureImage(image.name, read_pixels(image), saved_png(image))
 
 
 def _packed_bytes(image: Image | None) -> bytes | None:

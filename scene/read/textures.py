@@ -3,19 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Image, Material, Mesh, Node, Object, ShaderNodeGroup, ShaderNodeTexImage
 
-from ...core.linalg.arrays import Floats
-from ...core.render.png import PNG_SIGNATURE
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from ...core.report.templates import listed
 from .. import compat, settings
+from ..paint.images import size_of
 from .meshes import render_uv_layer
 
 DEFAULT_SIZE = (64, 64)
@@ -68,44 +65,6 @@ def images_of(objects: Iterable[Object]) -> list[Image]:
     slot_counts = Counter(slot.material for obj in objects for slot in obj.material_slots)
     images = [_image_of(material) for material, _ in slot_counts.most_common()]
     return list(dict.fromkeys(image for image in images if image))
-
-
-def saved_png(image: Image) -> bytes | None:
-    """Return the content of the image's file, or None unless that is a PNG on disk and the image has no new paint."""
-    if image.source != "FILE" or image.is_dirty or image.packed_file:
-        return None
-    try:
-        content = Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes()
-    except OSError:
-        return None
-    return content if content.startswith(PNG_SIGNATURE) else None
-
-
-def size_of(image: Image) -> tuple[int, int]:
-    """Return the image's width and height in pixels. Both are 0 if Blender cannot load it."""
-    size: Any = image.size
-    return size[0], size[1]
-
-
-def read_pixels(image: Image) -> Floats:
-    """Return the image's RGBA pixels from 0 to 1, with the shape (height, width, 4) and the top row first.
-
-    The colours of a float image are converted from linear to sRGB, which is what an 8-bit image holds.
-    """
-    width, height = size_of(image)
-    flat = np.empty(width * height * image.channels, dtype=np.float32)
-    blender_pixels: Any = image.pixels
-    blender_pixels.foreach_get(flat)
-    pixels = np.ones((height, width, 4), dtype=np.float32)
-    # A single channel fills red, green and blue. Blender's first row is the bottom one.
-    pixels[..., : max(image.channels, 3)] = flat.reshape(height, width, -1)[::-1]
-    if image.is_float:
-        pixels[..., :3] = _linear_to_srgb(np.clip(pixels[..., :3], 0, 1))
-    return pixels
-
-
-def _linear_to_srgb(linear: Floats) -> Floats:
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def mapping_findings(objects: Iterable[Object]) -> Iterator[Finding]:

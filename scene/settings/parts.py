@@ -45,6 +45,9 @@ class BlockrigObject(PropertyGroup, epicfight.ObjectProperties):
     poly_mesh: BoolProperty(
         name="Poly Mesh", description="Export this mesh in any shape, and not as cubes. Mojang deprecates poly meshes"
     )
+    awaits_unwrap: BoolProperty(
+        description="Whether Add Cube made this cube, and Unwrap has not yet given it texels", options={"HIDDEN"}
+    )
     negative_size: BoolVectorProperty(
         name="Negative Size", description="Write the cube inside out along these axes", subtype="XYZ"
     )

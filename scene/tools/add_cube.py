@@ -5,6 +5,7 @@ from bpy.types import Material, Object
 
 from ...core.cubes import minecraft_space
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
+from .. import settings
 from ..armatures import data_of
 from ..build.meshes import box_uvs, cube_mesh
 from ..build.objects import new_part, translation_matrix
@@ -17,6 +18,7 @@ def add_cube(armature: Object, bone_name: str, size: Floats) -> Object:
     """Add a cube around the middle of a bone, with its lowest corner on the pixel grid, and return it.
 
     `size` is in pixels along Blender's axes. The cube gets box UV, and the model's textured material if it has one.
+    Its texels are not its own until the next Unwrap of the model.
     """
     bone = data_of(armature).bones[bone_name]
     to_model = armature_to_model(armature, floats(armature.matrix_world))
@@ -27,7 +29,9 @@ def add_cube(armature: Object, bone_name: str, size: Floats) -> Object:
     mesh = cube_mesh(bone_name, -half_size, half_size, uvs)
     if material := _first_textured_material(armature):
         mesh.materials.append(material)
-    return new_part(bone_name, mesh, armature, bone_name, translation_matrix(*center), np.linalg.inv(to_model))
+    cube = new_part(bone_name, mesh, armature, bone_name, translation_matrix(*center), np.linalg.inv(to_model))
+    settings.of_object(cube).awaits_unwrap = True
+    return cube
 
 
 def _first_textured_material(armature: Object) -> Material | None:

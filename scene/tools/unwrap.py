@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material, Object
 
-from ...core.cubes import atlas_packer, uv
+from ...core.cubes import atlas_packer, face_pixels, uv
 from ...core.cubes import unwrap as unwrapping
 from ...core.cubes.cuboids import Cuboid
 from ...core.cubes.unwrap import UnwrapOptions
@@ -22,6 +22,7 @@ from ...core.report.findings import BlockrigError, Finding, Report
 from .. import settings
 from ..armatures import armature_of
 from ..build.materials import copy_with_image, new_image, pixel_material
+from ..paint.images import read_pixels, size_of
 from ..read import meshes, textures
 from .selection import RestMesh, cuboids_of, model_meshes, read_rest_meshes, skipped_faces_finding
 
@@ -32,6 +33,7 @@ _FARTHEST_TEXEL = 2**16
 def unwrap(objects: Sequence[Object], options: UnwrapOptions) -> tuple[tuple[int, int], list[Finding]]:
     """Lay out the cubes in `objects`, clear of the other faces of their model. Return the texture size and findings.
 
+    Cubes from Add Cube that have no texels of their own yet are laid out too, even if they are not in `objects`.
     Each model gets an image of its own, and the size is that of the last one. Raise `BlockrigError` if a texture
     would be too large, or if an old image cannot be loaded.
     """
@@ -69,7 +71,8 @@ class _ModelUnwrapper:
         """The cuboids to lay out."""
         self._kept_polygons: dict[RestMesh, list[int]] = {}
         """The polygons that keep their texels: those that are not laid out, and show the main image or none."""
-        self._sort_faces(rest_meshes, selected, findings)
+        self._new_cubes = {rest_mesh for rest_mesh in rest_meshes if self._is_new_cube(rest_mesh)}
+        self._sort_faces(rest_meshes, selected + [rest_mesh.obj for rest_mesh in self._new_cubes], findings)
 
     def run(self, options: UnwrapOptions) -> tuple[int, int] | None:
         """Write the new UVs, image and materials. Return the new texture size, or None if there is no cube."""
@@ -89,6 +92,9 @@ class _ModelUnwrapper:
 
         self._write_uvs(unwrap_input, layout)
         self._show_image(new_image(self._name, layout.picture))
+        for rest_mesh, _ in self._cubes:
+            if _awaits_unwrap(rest_mesh.obj):
+                settings.of_object(rest_mesh.obj).property_unset("awaits_unwrap")
         if self._armature:
             stored = settings.of_model(self._armature)
             height, width = layout.picture.shape[:2]
@@ -96,6 +102,15 @@ class _ModelUnwrapper:
             if any(stored.texture_size) or (width, height) != layout.texture_size:
                 stored.texture_size = layout.texture_size
         return layout.texture_size
+
+    def _is_new_cube(self, rest_mesh: RestMesh) -> bool:
+        """Return whether Add Cube made the mesh, and it has neither been moved on the texture nor given a colour."""
+        uvs = rest_mesh.part.mesh.uvs
+        if not _awaits_unwrap(rest_mesh.obj) or uvs is None or not len(uvs):
+            return False
+        if np.abs(uv.to_texels(uvs, self._old_size).min(axis=0)).max() > uv.TEXEL_TOLERANCE:
+            return False
+        return all(material is None or self._image_of(material) for material in self._polygon_materials[rest_mesh])
 
     def _sort_faces(self, rest_meshes: list[RestMesh], selected: list[Object], findings: list[Finding]) -> None:
         """Fill `_cubes` and `_kept_polygons`."""
@@ -127,17 +142,17 @@ class _ModelUnwrapper:
     def _picture_of(self, image: Image) -> Floats:
         """Return the pixels of an image, of shape (height, width, 4). Each image is read only once."""
         if image not in self._pictures:
-            if not all(textures.size_of(image)):
+            if not all(size_of(image)):
                 template = 'The image "{image}" cannot be loaded, so Unwrap cannot move its paint to the new texture.'
                 raise BlockrigError(codes.PAINT_UNREADABLE(template, args={"image": image.name}))
-            self._pictures[image] = textures.read_pixels(image)
+            self._pictures[image] = read_pixels(image)
         return self._pictures[image]
 
     def _pictures_by_side(self, unwrap_input: UnwrapInput) -> list[dict[int, Floats]]:
         """Return for each cube the pixels of the image that each side shows. A side without paint has no entry."""
         pictures = []
         rows = zip(self._cubes, unwrap_input.polygons.tolist(), unwrap_input.has_side.tolist(), strict=True)
-        for (rest_mesh, _), side_polygons, has_side in rows:
+        for cube, ((rest_mesh, _), side_polygons, has_side) in enumerate(rows):
             by_side: dict[int, Floats] = {}
             pictures.append(by_side)
             if rest_mesh.part.mesh.uvs is None:
@@ -145,8 +160,15 @@ class _ModelUnwrapper:
             materials = self._polygon_materials[rest_mesh]
             for side, polygon in enumerate(side_polygons):
                 image = self._image_of(materials[polygon]) if has_side[side] else None
-                if image:
-                    by_side[side] = self._picture_of(image)
+                if not image:
+                    continue
+                picture = self._picture_of(image)
+                # A new cube lies on whatever is in the corner of the texture, and must not take its gaps along.
+                if rest_mesh in self._new_cubes and _is_unpainted(
+                    picture, unwrap_input.texels[cube, side] / self._old_size
+                ):
+                    continue
+                by_side[side] = picture
         return pictures
 
     def _kept_areas(self) -> Iterator[atlas_packer.Rectangle]:
@@ -224,6 +246,20 @@ class _ModelUnwrapper:
         if None not in replacements:
             replacements[None] = pixel_material(self._name, image)
         replacements[material] = replacements[None]
+
+
+def _awaits_unwrap(obj: Object) -> bool:
+    # Most objects have no stored settings, and reading the defaults from Blender is slow.
+    return obj.is_property_set("blockrig", ghost=False) and bool(settings.of_object(obj).awaits_unwrap)
+
+
+def _is_unpainted(picture: Floats, corners: Floats) -> bool:
+    """Return whether a face shows only clear pixels and templates. `corners` are as for `face_pixels.read_face`."""
+    width, height = (
+        np.clip(np.ptp(corners, axis=0) * picture.shape[1::-1], 1, unwrapping.LARGEST_PICTURE).round().astype(int)
+    )
+    shown = face_pixels.read_face(picture, corners, width, height)
+    return face_pixels.is_template(shown[shown[..., 3] > 0])
 
 
 def _copy_meshes_used_elsewhere(objects: list[Object]) -> None:

@@ -14,7 +14,6 @@ from ....core.formats.bedrock.entity.definition import (
     EntityGeometry,
     default_first,
     locator_tracker,
-    materials_of,
     root_of,
     shown_when,
 )
@@ -26,7 +25,7 @@ from ....core.formats.bedrock.pack.vanilla_names import is_supplied
 from ....core.report import codes
 from ....core.report.findings import Finding, Report
 from ....core.report.templates import listed
-from .. import model_files
+from .. import alpha, model_files
 from ..converted import Converted, ConvertedModel, PackSettings
 from . import carried_parts
 from .destination import PackOnDisk
@@ -178,7 +177,8 @@ class DefinitionFile:
 
     def _geometry_of(self, model: ConvertedModel, texture_path: str) -> EntityGeometry:
         stated_material = model.material or self._main.material
-        material, bone_materials = materials_of(model.model, stated_material, self._settings.kind)
+        kind, imported = self._settings.kind, self._origin.description
+        material, bone_materials = alpha.game_materials(model, stated_material, kind, imported, self._report)
         return EntityGeometry(model.name, model.identifier, texture_path, material, bone_materials, model.show_when)
 
     def _is_taken(self, controller: str) -> bool:

@@ -13,6 +13,7 @@ from ....core.model.texture_image import TextureImage
 from ....core.render import png, tga
 from ....core.report import codes
 from ....core.report.findings import Report
+from ... import paint
 from .. import textures
 from ..converted import ConvertedModel
 from .destination import IMAGE_SUFFIXES, PackOnDisk
@@ -198,7 +199,7 @@ class TextureFiles:
         if original is None and not name.lower().endswith((".png", ".tga")):
             # JPEG would blur the texels. The game takes a PNG before it.
             name = f"{_without_suffix(name)}.png"
-        self._resources.put_picture(name, original or _encoded(name, image))
+        paint.put_picture(self._resources, name, image, original or _encoded(name, image), self._report)
 
 
 def _encoded(name: str, image: TextureImage) -> bytes:

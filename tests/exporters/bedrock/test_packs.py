@@ -384,6 +384,8 @@ def test_a_block_gets_an_instance_and_a_texture_for_each_material_and_its_displa
     cube = block()
     paint(scenes.textured(cube, 64, 64, "Oak Wood"), (1, 0, 0, 1))
     paint(scenes.textured(cube, 16, 16, "up"), (0, 0, 1, 0.5))
+    tree = bpy.data.materials["up"].node_tree
+    tree.links.new(tree.nodes["Image Texture"].outputs["Alpha"], tree.nodes["Principled BSDF"].inputs["Alpha"])
     cube.data.polygons[list(scenes.SIDES).index("up")].material_index = 1
     scenes.select(cube)
     bpy.ops.blockrig.toggle_display(where="gui")

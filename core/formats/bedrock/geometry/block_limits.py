@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....linalg.arrays import Floats, floats
+from ....model.paint import Alpha
 from ....report import codes
 from ....report.findings import Finding
 
@@ -45,10 +46,10 @@ def size_findings(points: Floats, armature: str) -> Iterator[Finding]:
         yield codes.BLOCK_TOO_LARGE(template, args=args, object=armature)
 
 
-def render_method(alphas: Floats) -> str:
-    """Return the `render_method` for a block whose pixels have these alphas. All its materials must use the same."""
-    if ((alphas > 0) & (alphas < 1)).any():
+def render_method(alpha: Alpha) -> str:
+    """Return the `render_method` for a block that shows these kinds of texel. All its materials must use the same."""
+    if Alpha.BLENDED in alpha:
         return "blend"
-    if (alphas < 1).any():
+    if Alpha.CLEAR in alpha:
         return "alpha_test"
     return "opaque"

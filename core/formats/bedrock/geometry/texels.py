@@ -1,10 +1,10 @@
-"""Finds the pixels of a texture that a geometry's cubes show, and paints a template texture on them."""
+"""Paints a template texture on the pixels that a geometry's cubes show."""
 
 import numpy as np
 
 from ....cubes.face_pixels import paint_templates
 from ....cubes.uv import SIDE_NUMBERS
-from ....linalg.arrays import Flags, Floats, Ints, floats
+from ....linalg.arrays import Floats, Ints, floats
 from .read import FileGeometry
 
 _SLACK = 0.01
@@ -21,15 +21,6 @@ def template_texture(geometry: FileGeometry) -> Floats:
     sides, rectangles = _face_rectangles(geometry, width, height)
     paint_templates(picture, sides, rectangles)
     return picture
-
-
-def used_pixels(geometry: FileGeometry, width: int, height: int) -> Flags:
-    """Return whether some cube shows each pixel of an image of this size, with shape (height, width) from the top."""
-    shown = np.zeros((height, width), dtype=bool)
-    _, rectangles = _face_rectangles(geometry, width, height)
-    for left, top, columns, rows in rectangles.astype(int).tolist():
-        shown[top : top + rows, left : left + columns] = True
-    return shown
 
 
 def _face_rectangles(geometry: FileGeometry, width: int, height: int) -> tuple[Ints, Floats]:

@@ -1,0 +1,129 @@
+"""Chooses between cut-out and blending by the texels that a model shows, and reports paint that will not show."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...core.files.json_node import Node
+from ...core.formats.bedrock.entity.definition import default_first, default_material, materials_of
+from ...core.formats.bedrock.entity.materials import material_for, shown_wrongly
+from ...core.model.paint import Alpha, Survey
+from ...core.report import codes
+from ...core.report.findings import Finding, Report
+from ...core.report.templates import listed
+from ...core.targets import Feature
+from ...scene import settings
+from ...scene.rig import Rig
+from .. import paint
+from .converted import ConvertedModel
+
+_MOST_LISTED = 5
+_UNUSED = Alpha.IGNORED | Alpha.IGNORED_HIGH
+
+
+def report_paint(model: ConvertedModel, rig: Rig, kind: str | None, report: Report) -> None:
+    """Report the faults of the paint that a pack of this kind gets. Those of an entity's materials come later."""
+    if not model.textures:
+        return
+    paint.report_sources([texture.image for texture in model.textures], report)
+    found = model.survey
+    as_imported = set()
+    if rig.stored.imported_entity or model.model.foreign:
+        blank = [
+            part.name
+            for part, count in zip(found.parts, found.clear_faces + found.collapsed_faces, strict=True)
+            if count
+        ]
+        as_imported = {name for name in blank if not settings.of_object(rig.object_of(name)).awaits_unwrap}
+    report.add(*paint.face_findings(found, as_imported))
+
+    if not model.dialect.target.has(Feature.ENTITY_PACK):
+        report.add(*paint.holes_finding(paint.objects_showing(found, Alpha.IGNORED)), *_render_type_findings(model))
+        return
+    if kind == "block":
+        as_entity = material_for(found.alpha, "entity_alphatest")
+        report.add(*paint.holes_finding(paint.objects_showing(found, shown_wrongly(as_entity, found.alpha))))
+    if not rig.stored.imported_entity and (objects := paint.objects_showing(found, _UNUSED)):
+        template = "The image of {objects} has see-through texels, but their material does not use its alpha."
+        args = {"objects": listed(objects, _MOST_LISTED)}
+        report.add(codes.ALPHA_UNUSED(template, args=args, object=objects[0]))
+
+
+def game_materials(
+    model: ConvertedModel, stated: str, kind: str, description: Node, report: Report
+) -> tuple[str, dict[str, str]]:
+    """Return the game's material for the model and for each bone that has another, and warn of any that will not do.
+
+    `stated` is the model's Material setting, and `description` is that of the definition that it was imported with.
+    Either may be empty. The paint decides only where neither they nor the user have chosen a material.
+    """
+    model_material, bone_materials = materials_of(model.model, stated, kind)
+    found = model.survey
+    if not found.alpha & ~Alpha.SOLID:
+        return model_material, bone_materials
+    imported = next(iter(default_first(description["materials"]).values()), "")
+    bones = model.model.bones
+    alpha_by_bone: dict[str, Alpha] = defaultdict(lambda: Alpha(0))
+    chosen = {bone.name for bone in bones if bone.material or stated or imported}
+    for part, kinds in zip(found.parts, found.kinds.tolist(), strict=True):
+        bone = bones[part.bone or 0].name
+        alpha_by_bone[bone] |= kinds
+        if bone in bone_materials or model_material != default_material(kind) or model_material in part.materials:
+            chosen.add(bone)
+
+    if free := {bone: alpha for bone, alpha in alpha_by_bone.items() if bone not in chosen}:
+        usual = model_material
+        model_material = material_for(_union(list(free.values())), usual)
+        for bone, alpha in alpha_by_bone.items():
+            if bone in chosen:
+                bone_materials.setdefault(bone, usual)
+            elif Alpha.CLEAR in alpha or shown_wrongly(model_material, alpha):
+                # A hole shows the backs of faces, which the blending material does not draw.
+                bone_materials[bone] = material_for(alpha, usual)
+        bone_materials = {bone: material for bone, material in bone_materials.items() if material != model_material}
+
+    drawn_with = imported if imported and not stated else model_material
+    materials = [bone_materials.get(bones[part.bone or 0].name, drawn_with) for part in found.parts]
+    report.add(*_material_findings(found, materials))
+    return model_material, bone_materials
+
+
+def _union(alphas: Sequence[Alpha]) -> Alpha:
+    return Alpha(sum(kind for kind in Alpha if any(kind in alpha for alpha in alphas)))
+
+
+def _material_findings(found: Survey, materials: Sequence[str]) -> Iterator[Finding]:
+    """Yield a warning for each material that cannot show the paint. `materials` has that of each part."""
+    objects_by_fault: dict[tuple[str, Alpha], list[str]] = defaultdict(list)
+    faults = {
+        key: shown_wrongly(key[0], Alpha(key[1])) for key in set(zip(materials, found.kinds.tolist(), strict=True))
+    }
+    for part, material, kinds in zip(found.parts, materials, found.kinds.tolist(), strict=True):
+        for kind in faults[material, kinds]:
+            objects_by_fault[material, _UNUSED if kind in _UNUSED else kind].append(part.name)
+    for (material, kind), objects in objects_by_fault.items():
+        if kind in _UNUSED:
+            yield from paint.holes_finding(objects)
+            continue
+        args = {"material": material, "objects": listed(dict.fromkeys(objects), _MOST_LISTED)}
+        if kind is Alpha.BLENDED:
+            template = (
+                'Blender shows see-through paint on {objects}, but the game\'s material "{material}" does not blend. '
+                "Each texel will be solid or absent."
+            )
+            remedy = "Set Material to entity_alphablend, in the Pack panel or for the bone."
+        else:
+            template = 'Blender shows holes in {objects}, but the game\'s material "{material}" will draw them solid.'
+            remedy = "Set Material to entity_alphatest, in the Pack panel or for the bone."
+        yield codes.ALPHA_DIFFERS(template, args=args, remedy=remedy, object=objects[0])
+
+
+def _render_type_findings(model: ConvertedModel) -> Iterator[Finding]:
+    """Yield a warning for blended paint, which only the code of a mod can switch on."""
+    if objects := paint.objects_showing(model.survey, Alpha.BLENDED):
+        yield codes.ALPHA_DIFFERS(
+            "Blender shows see-through paint on {objects}, but {target} draws each texel solid or not at all unless "
+            "the mod's code chooses otherwise.",
+            args={"objects": listed(objects, _MOST_LISTED), "target": model.dialect.target.label},
+            remedy="In the mod, give the model a translucent render type. Otherwise, make the paint solid or clear.",
+            object=objects[0],
+        )

@@ -1,5 +1,7 @@
-"""The steps of every export: read the scene into data, and then turn that data into files."""
+"""The steps of every export: read the scene into data, turn that data into files, and check those files."""
 
+import re
+import uuid
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -10,6 +12,7 @@ from bpy.types import Object
 
 from ..core import gc_pause
 from ..core.files.file_set import Destination, FileSet, PreparedFiles
+from ..core.formats.export_check import introduced_findings
 from ..core.options import Options
 from ..core.report.findings import BlockrigError, Report
 from ..core.targets import TARGETS, Feature, Target
@@ -50,8 +53,10 @@ def prepare(
     """Return the report of an export and the bytes of each file, without writing any. Errors are in the report.
 
     If `to` is None, the target is the one that is stored on the model. A batch passes `wait_for_earlier_files`, which
-    returns when the exports before this one are on disk.
+    returns when the exports before this one are on disk. An empty `destination` stands for an empty folder.
     """
+    if destination.folder is None and destination.file is None:
+        return PreparedFiles(_check(wanted, to, options))
     report = Report()
     prepared = PreparedFiles(report)
     try:
@@ -71,11 +76,32 @@ def prepare(
             files = FileSet(report, destination)
             exporter.write(converted, files, report)
             report.add(*long_path_findings(files.contents))
+            # With an error, the files may be half made, and the check would only say that error again.
+            if report.ok:
+                report.add(*introduced_findings(files, destination, target, report))
             prepared = files.prepared()
     except BlockrigError as error:
         report.merge(error.report)
     report.settle(options.strict)
     return prepared
+
+
+def _check(wanted: Object | str | None, to: str | None, options: Options) -> Report:
+    """Return the report of an export into an empty folder. Its findings name each file by its path in the pack."""
+    # Nothing is written, so this folder never comes to exist.
+    outside = Path(Path(__file__).anchor, f".{uuid.uuid4().hex[:12]}")
+    report = prepare(wanted, to, Destination(folder=outside / "pack"), options).report
+    folder = re.compile(rf"{re.escape(str(outside))}[\\/](pack[\\/])?")
+    report.findings = [
+        replace(
+            finding,
+            file=finding.file and folder.sub("", finding.file),
+            message=folder.sub("", finding.message),
+            args={name: folder.sub("", value) for name, value in finding.args.items()},
+        )
+        for finding in report.findings
+    ]
+    return report
 
 
 def _rig_to_export(rig: Rig, to: str | None, destination: Destination, options: Options) -> Rig:

@@ -14,6 +14,7 @@ from ..linalg.arrays import Floats
 from ..options import Options
 from ..render.contact_sheet import PreviewModel
 from ..report.findings import BlockrigError, Finding, Report
+from .pack_view import Changes
 
 _Shared = TypeVar("_Shared")
 
@@ -101,12 +102,16 @@ class CheckRequest:
     to: str | None
     """The id of the target that was named, if any. It may be another family's."""
     options: Options
+    changes: Changes | None = None
+    """What an export is about to change. Then only those files are checked, and `check_pack` may limit itself to what
+    they concern. It must read the pack through `changes`, as `root` has only what is on disk. The numbers in the files
+    need no second look, since the export has just replayed them."""
     _shared: dict[object, Any] = field(default_factory=dict, init=False)
 
-    def shared(self, make: Callable[[Input], _Shared]) -> _Shared:
-        """Return `make(root)`, which is computed once for all files of this check."""
+    def shared(self, make: Callable[["CheckRequest"], _Shared]) -> _Shared:
+        """Return `make(self)`, which is computed once for all files of this check."""
         if make not in self._shared:
-            self._shared[make] = make(self.root)
+            self._shared[make] = make(self)
         value: _Shared = self._shared[make]
         return value
 

@@ -4,7 +4,7 @@ A value of the wrong type raises `BlockrigError` where it is read. Some values a
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,21 +15,39 @@ from ...molang.lint import first_fault
 from ...molang.parser import parse
 from ...report import codes
 from ...report.findings import BlockrigError, Finding, Report
+from ...report.nearest import with_nearest
 from ...report.templates import listed
 from .animation.read import FileClip, read_clip
 from .geometry.read import GeometryEntry, ancestry, geometry_entries, read_geometry, require_within_limits
 from .merge import MOLANG_FIELDS
+from .outline import outline_of
+from .pack import game_names
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_BARE_WORD = re.compile(r"\s*\w+\s*;?\s*")
 _MOST_LISTED = 8
 _NEW_UUID = "Replace it with a new random UUID."
 
 
 def check_molang(node: Node) -> Iterator[Finding]:
-    """Yield a finding for each string at or below `node` that is not valid Molang."""
+    """Yield a finding for each string at or below `node` that is not valid Molang, or has an unknown query."""
     for text in node.texts():
         if fault := first_fault(text.value):
             yield text.finding("This Molang cannot be used. {reason}", codes.BAD_MOLANG, args={"reason": fault})
+        else:
+            yield from check_queries(text)
+
+
+def check_queries(node: Node, for_mod: bool = False) -> Iterator[Finding]:
+    """Yield a finding for each query in the strings at or below `node` that Bedrock lacks, or GeckoLib if `for_mod`."""
+    for text in node.texts():
+        for name in game_names.unknown_queries(text.value, for_mod):
+            if for_mod:
+                template = "GeckoLib has no {name}, so it counts as 0."
+            else:
+                template = "The game has no {name}, so this Molang will not work."
+            finding = text.finding(template, codes.UNKNOWN_NAME, args={"name": name})
+            yield with_nearest(finding, name, game_names.queries(for_mod))
 
 
 def check_script(lines: Node) -> Iterator[Finding]:
@@ -38,6 +56,8 @@ def check_script(lines: Node) -> Iterator[Finding]:
     # A block can be spread over several lines, so a line that is wrong on its own may be right among the others.
     if any(first_fault(line) for line in molang_lines):
         yield from check_molang(replace(lines, value=" ".join(molang_lines)))
+    else:
+        yield from check_queries(replace(lines, value=" ".join(molang_lines)))
 
 
 def conditional_names(items: Node) -> Iterator[tuple[str, Node, Node]]:
@@ -53,16 +73,18 @@ def conditional_names(items: Node) -> Iterator[tuple[str, Node, Node]]:
             yield item.text(), item, replace(item, value=None)
 
 
-def check_geometries(document: Node) -> Iterator[Finding]:
-    """Yield the findings of each geometry in a file."""
+def check_geometries(document: Node, trusts_numbers: bool = False) -> Iterator[Finding]:
+    """Yield the findings of each geometry in a file. With `trusts_numbers`, only its names and Molang are read."""
     entries = list(geometry_entries(document))
     by_name = {entry.identifier.lower(): entry for entry in entries}
     for entry in entries:
         require_within_limits([entry])
-        yield from check_ancestry(entry, by_name)
+        yield from check_ancestry(entry, lambda name: by_name.get(name.lower()))
         if not entry.identifier.startswith("geometry."):
             yield entry.description["identifier"].finding('The identifier of a geometry must start with "geometry.".')
         yield from _check_bones(entry)
+        if trusts_numbers:
+            continue
         try:
             # Its ancestor may be in another file, so only its own values are read.
             read_geometry(replace(entry, ancestor=""), lambda _: None, Report())
@@ -70,13 +92,13 @@ def check_geometries(document: Node) -> Iterator[Finding]:
             yield from error.report.findings
 
 
-def check_ancestry(entry: GeometryEntry, known: Mapping[str, GeometryEntry]) -> Iterator[Finding]:
+def check_ancestry(entry: GeometryEntry, find: Callable[[str], GeometryEntry | None]) -> Iterator[Finding]:
     """Yield a finding if the geometry inherits in a circle, or through too many others.
 
-    `known` has geometries by their lower-case identifier. An ancestor that it lacks may be one of the game's own.
+    `find` looks up a geometry by its identifier. An ancestor that it lacks may be one of the game's own.
     """
     try:
-        ancestry(entry, lambda name: known.get(name.lower()))
+        ancestry(entry, find)
     except BlockrigError as error:
         yield from (finding for finding in error.report.findings if finding.code != codes.MISSING_GEOMETRY.name)
 
@@ -100,7 +122,8 @@ def _check_bones(entry: GeometryEntry) -> Iterator[Finding]:
         parent = bone["parent"].text("")
         if parent and parent.lower() not in bone_names and not entry.ancestor:
             template = 'The bone "{bone}" has the parent "{parent}", but this geometry has no bone of that name.'
-            yield bone["parent"].finding(template, args={"bone": name, "parent": parent})
+            finding = bone["parent"].finding(template, args={"bone": name, "parent": parent})
+            yield with_nearest(finding, parent, bone_names - {name.lower()})
         elif parent.lower() == name.lower():
             template = 'The bone "{bone}" is its own parent.'
             remedy = 'Name another bone as its "parent", or remove that field.'
@@ -118,6 +141,12 @@ def check_readable_clips(document: Node) -> Iterator[Finding]:
             read_clip(identifier, node)
         except BlockrigError as error:
             yield from error.report.findings
+
+
+def check_mod_queries(document: Node) -> Iterator[Finding]:
+    """Yield a finding for each query in the channels of an animation file that GeckoLib lacks."""
+    for _, clip in outline_of(document)["animations"].members():
+        yield from check_queries(clip["bones"], for_mod=True)
 
 
 def check_animations(document: Node) -> Iterator[Finding]:
@@ -141,9 +170,21 @@ def _check_clip(clip: FileClip) -> Iterator[Finding]:
     for key in MOLANG_FIELDS:
         yield from check_molang(node[key])
     for _, lines in node["timeline"].members():
-        yield from check_script(lines)
+        yield from _check_timeline_entry(lines)
+    for text in node["particle_effects"].texts():
+        if text.path.endswith(".pre_effect_script"):
+            yield from check_queries(text)
     for channel in clip.channels:
         yield from _check_channel(channel)
+
+
+def _check_timeline_entry(lines: Node) -> Iterator[Finding]:
+    words = [line for line in lines.texts() if _BARE_WORD.fullmatch(line.value) and first_fault(line.value)]
+    for word in words:
+        template = 'The script "{word}" is a signal for a GeckoLib mod. It is no Molang, so Bedrock cannot run it.'
+        remedy = "Replace it with Molang, or remove the event."
+        yield word.finding(template, codes.UNSUPPORTED_SETTING, args={"word": word.value}, remedy=remedy)
+    yield from check_script(replace(lines, value=[line.value for line in lines.texts() if line not in words]))
 
 
 def _check_channel(channel: Channel) -> Iterator[Finding]:
@@ -186,7 +227,7 @@ def check_animation_controllers(document: Node) -> Iterator[Finding]:
         state_names = {name.lower() for name in states}
         initial_state = controller["initial_state"]
         if initial_state and initial_state.text().lower() not in state_names:
-            yield _unknown_state(initial_state, initial_state.text())
+            yield _unknown_state(initial_state, initial_state.text(), state_names)
         for state in states.values():
             yield from _check_state(state, state_names)
 
@@ -195,7 +236,7 @@ def _check_state(state: Node, state_names: set[str]) -> Iterator[Finding]:
     for transition in state["transitions"].items():
         for next_state, condition in transition.members():
             if next_state.lower() not in state_names:
-                yield _unknown_state(condition, next_state)
+                yield _unknown_state(condition, next_state, state_names)
             yield from check_molang(condition)
     for _, _, blend_weight in conditional_names(state["animations"]):
         yield from check_molang(blend_weight)
@@ -203,10 +244,11 @@ def _check_state(state: Node, state_names: set[str]) -> Iterator[Finding]:
         yield from check_script(state[key])
 
 
-def _unknown_state(place: Node, name: str) -> Finding:
+def _unknown_state(place: Node, name: str, state_names: set[str]) -> Finding:
     template = 'This controller has no state "{name}", so it cannot enter it.'
     remedy = 'Correct the name, or add that state to "states".'
-    return place.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
+    finding = place.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
+    return with_nearest(finding, name, state_names)
 
 
 def check_render_controllers(document: Node) -> Iterator[Finding]:
@@ -230,7 +272,8 @@ def _check_arrays(controller: Node) -> Iterator[Finding]:
             if name.startswith("array."):
                 template = 'This uses "{name}", but the render controller has no array of that name.'
                 remedy = 'Correct the name, or add that array to "arrays".'
-                yield text.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
+                finding = text.finding(template, codes.DANGLING_REFERENCE, args={"name": name}, remedy=remedy)
+                yield with_nearest(finding, name, defined)
 
 
 def check_manifest(document: Node) -> Iterator[Finding]:

@@ -11,17 +11,21 @@ from ...render.contact_sheet import PreviewModel
 from ...report import codes
 from ...report.findings import Finding, Report
 from ...targets import Feature
+from ..pack_view import Changes, Disk, PackView
 from ..source import Certainty, CheckRequest, Input, Match, PreviewRequest, Source
 from . import check, geckolib, preview
 from .dialects import BEDROCK, DIALECTS, GECKOLIB
 from .entity.definition import ROOTS
 from .merge import GEOMETRY_FIELD
-from .pack.check_references import ReferenceCheck
+from .outline import outline_of
+from .pack.check_pack import Focus, PackCheck
+from .pack.index import NAMED_BY_KEY, PackIndex
 from .pack.manifests import MANIFEST
-from .pack.read import PackStack, layer_of, pack_around
+from .pack.read import pack_around
 
 _FAMILY = BEDROCK.target.family
 _GECKOLIB_FOLDER = re.compile(r"(^|/)assets/[^/]+/(geo|animations|geckolib)/")
+_SUBPACK = re.compile(r"^subpacks/[^/]+/")
 _BEDROCK_ONLY_KEYS = (*ROOTS.values(), "animation_controllers", "render_controllers")
 
 
@@ -45,15 +49,26 @@ class BedrockSource(Source):
 
     def check(self, match: Match, request: CheckRequest) -> Iterator[Finding]:
         """Yield the findings for each kind of content that the file has. Entities are checked with their pack."""
-        document = match.input.document
+        document = outline_of(match.input.document) if request.changes else match.input.document
+        if (
+            not _has_geometry(document)
+            and _has_clips_or_controllers(document)
+            and _is_out_of_place(document.file, request)
+        ):
+            template = "The game does not look for clips or controllers in this folder, so it ignores this file."
+            yield document.finding(
+                template, codes.ODD_FILE, remedy="Move the file into the right folder, or delete it."
+            )
+            return
         for_mod = is_for_mod(request.to if request.to in DIALECTS else match.target)
         if _has_geometry(document):
-            yield from check.check_geometries(document)
+            yield from check.check_geometries(document, trusts_numbers=request.changes is not None)
             if for_mod:
                 yield from geckolib.check_geometries(document)
         if for_mod:
             yield from check.check_readable_clips(document)
             yield from geckolib.check_animations(document)
+            yield from check.check_mod_queries(document)
         else:
             yield from check.check_animations(document)
         yield from check.check_animation_controllers(document)
@@ -64,11 +79,16 @@ class BedrockSource(Source):
     def check_pack(self, request: CheckRequest) -> Iterator[Finding]:
         """Yield the findings for names that lead nowhere. A single file is checked against the pack around it."""
         root = request.root
-        if root.is_tree:
-            yield from _check_packs_in(root)
-        elif pack_folder := pack_around(root.path):
-            own_file = str(root.path.absolute())
-            yield from (finding for finding in _check_references(layer_of(pack_folder)) if finding.file == own_file)
+        if request.changes:
+            if not is_for_mod(request.to):
+                yield from _check_changes(root, request.changes)
+        elif root.is_tree:
+            yield from _check_packs_in(root, is_for_mod(request.to if request.to in DIALECTS else None))
+        elif (pack_folder := pack_around(root.path)) and not _in_geckolib_folder(root.path):
+            own_file, disk = root.path.absolute(), Disk()
+            pack = PackIndex(disk.view(pack_folder), disk, is_lazy=True)
+            findings = PackCheck(pack, Focus.on([own_file], pack)).findings()
+            yield from (finding for finding in findings if finding.file == str(own_file))
 
     def preview(self, match: Match, request: PreviewRequest, report: Report) -> PreviewModel:
         """Return the chosen entity or geometry, with its texture and its clips."""
@@ -98,6 +118,10 @@ def _in_geckolib_folder(file: Path) -> bool:
 
 def _has_geometry(document: Node) -> bool:
     return bool(document[GEOMETRY_FIELD]) or any(key.startswith("geometry.") for key, _ in document.members())
+
+
+def _has_clips_or_controllers(document: Node) -> bool:
+    return any(document[key] for key in NAMED_BY_KEY)
 
 
 def _target_of(document: Node) -> str | None:
@@ -163,7 +187,23 @@ def _pack_prefixes(files: file_tree.Tree) -> list[str]:
     return [name.removesuffix(MANIFEST) for name in files if name.rpartition("/")[2] == MANIFEST]
 
 
-def _check_packs_in(root: Input) -> Iterator[Finding]:
+def _pack_prefixes_in(request: CheckRequest) -> list[str]:
+    return _pack_prefixes(request.root.tree)
+
+
+def _is_out_of_place(file: Path, request: CheckRequest) -> bool:
+    """Return whether a file lies in a pack that is checked whole, but in no folder of clips or controllers."""
+    if request.changes or not request.root.is_tree:
+        return False
+    name = "/".join(file.parts[len(request.root.path.parts) :])
+    prefixes = [prefix for prefix in request.shared(_pack_prefixes_in) if name.startswith(prefix)]
+    if not prefixes:
+        return False
+    in_layer = _SUBPACK.sub("", name.removeprefix(max(prefixes, key=len)).lower())
+    return in_layer.partition("/")[0] not in NAMED_BY_KEY
+
+
+def _check_packs_in(root: Input, for_mod: bool) -> Iterator[Finding]:
     prefixes = _pack_prefixes(root.tree)
     has_entities = any(name.partition("/")[0].lower() in ROOTS for name in root.tree)
     if has_entities and "" not in prefixes:
@@ -174,10 +214,29 @@ def _check_packs_in(root: Input) -> Iterator[Finding]:
             path="$",
         )
         prefixes.append("")
-    for prefix in prefixes:
-        yield from _check_references(file_tree.below(root.tree, prefix))
+    disk = Disk()
+    views = [PackView.of_tree(root.path / prefix, file_tree.below(root.tree, prefix)) for prefix in prefixes]
+    packs = [PackIndex(view, disk, is_lazy=False) for view in views]
+    for pack in packs:
+        pack.checked_with = [other for other in packs if other is not pack]
+        yield from PackCheck(pack).findings()
+    # A plain folder of models is no pack, but its files are meant for one. A mod tells its models apart by file.
+    if not (packs or for_mod or _in_geckolib_folder(root.path / "models/any.json") or _has_mod_folder(root)):
+        yield from PackCheck(PackIndex(PackView.of_tree(root.path, root.tree), disk, False)).repeated_identifiers()
 
 
-def _check_references(pack: file_tree.Tree) -> list[Finding]:
-    # The files that cannot be read have been reported one by one, so this report is dropped.
-    return list(ReferenceCheck(PackStack([pack], Report())).findings())
+def _has_mod_folder(root: Input) -> bool:
+    return any(name.lower().startswith(("geo/", "geckolib/")) for name in root.tree)
+
+
+def _check_changes(root: Input, changes: Changes) -> Iterator[Finding]:
+    """Check what an export changes in its destination, and in a behaviour pack beside it."""
+    if root.is_tree:
+        beside = [path for path in changes.paths if not path.is_relative_to(root.path)]
+        depth = len(root.path.parts)
+        folders = {root.path, *(Path(*path.parts[:depth]) for path in beside if len(path.parts) > depth)}
+    else:
+        folders = set(filter(None, [pack_around(root.path)]))
+    for folder in sorted(folders):
+        pack, other = (PackIndex(disk.view(folder), disk, is_lazy=True) for disk in (changes.checked, changes.other))
+        yield from PackCheck(pack, Focus.on(changes.paths, pack, other), trusts_numbers=True).findings()

@@ -7,13 +7,16 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from ... import names
 from ...files.json_node import Node
 from ...report import codes
-from ...report.findings import BlockrigError, Finding, Report
+from ...report.findings import BlockrigError, Finding, Report, Severity
+from ...report.nearest import with_nearest
 from ...report.templates import by_count, listed
 from ...targets import Feature
 from . import read
@@ -65,7 +68,8 @@ def check_file(document: Node, pack: JavaPack, wanted: Dialect | None) -> Iterat
         yield from _check_clip(document, location, pack, wanted)
     elif location and kind in ("layer", "first person"):
         yield from _check_sub_file(document, location, pack, wanted)
-    if document["armature"]:
+    # The game ignores the armature and the mesh that many tools write into a clip.
+    if document["armature"] and kind != "clip":
         yield from _check_armature(document["armature"])
     if document["vertices"] and kind != "clip":
         yield from _check_mesh(document)
@@ -81,9 +85,13 @@ def check_file(document: Node, pack: JavaPack, wanted: Dialect | None) -> Iterat
         document["description"].text()
 
 
-def check_pack(pack: JavaPack) -> Iterator[Finding]:
-    """Yield the findings that concern several files: clips whose two copies differ, and too many overlays."""
-    yield from _check_copies(pack)
+def check_pack(pack: JavaPack, changed: Collection[Path] | None = None) -> Iterator[Finding]:
+    """Yield the findings that concern several files: ids defined twice, copies that differ, and too many overlays.
+
+    With `changed`, only the copies of those files are compared.
+    """
+    yield from _check_namesakes(pack)
+    yield from _check_copies(pack, changed)
     for motion, count in _count_overlays(pack).items():
         if count > tiedup_items.MOST_OVERLAYS:
             template = "{count} items have an overlay for {motion}, but only {most} overlays play at once."
@@ -91,7 +99,28 @@ def check_pack(pack: JavaPack) -> Iterator[Finding]:
             yield codes.TOO_MANY_OVERLAYS(template, args=args)
 
 
-def _check_copies(pack: JavaPack) -> Iterator[Finding]:
+def _check_namesakes(pack: JavaPack) -> Iterator[Finding]:
+    """Check for two joint masks of one name in different folders, and for a mesh in both folders of meshes."""
+    for first, second in pack.namesakes:
+        location = location_of(second.path)
+        assert location
+        # A file that cannot be read is reported by itself.
+        with suppress(BlockrigError):
+            # The folder "models" also has Minecraft's own models, which are no meshes.
+            documents = (file.document() for file in (first, second))
+            if location.kind != "mesh" or all(document["vertices"] or document["armature"] for document in documents):
+                yield _defined_twice(Node(None, second.path), location.identifier, first.path)
+
+
+def _defined_twice(node: Node, identifier: str, other_file: Path) -> Finding:
+    location = location_of(other_file)
+    assert location
+    template = '"{identifier}" is also defined in "{file}", and the game uses only one of the two.'
+    args = {"identifier": identifier, "file": other_file.absolute().relative_to(location.root).as_posix()}
+    return node.finding(template, codes.DEFINED_TWICE, args=args, remedy="Delete or rename one of them.")
+
+
+def _check_copies(pack: JavaPack, changed: Collection[Path] | None) -> Iterator[Finding]:
     """Compare the client's clips, under assets, with the server's, under data, if the pack has both."""
     clips = [copies for (kind, _), copies in pack.files.items() if kind == "clip"]
     if not (any("assets" in copies for copies in clips) and any("data" in copies for copies in clips)):
@@ -100,6 +129,8 @@ def _check_copies(pack: JavaPack) -> Iterator[Finding]:
         file = str(next(iter(copies.values())).path)
         if len(copies) == 1:
             yield codes.COPIES_DIFFER('This clip is in only one of "assets" and "data".', file=file, path="$")
+        elif changed is not None and all(copy.path not in changed for copy in copies.values()):
+            continue
         elif copies["assets"].read() != copies["data"].read():
             yield codes.COPIES_DIFFER('The copies of this clip in "assets" and "data" differ.', file=file, path="$")
 
@@ -152,6 +183,10 @@ def _check_clip(
     joints = _joints_of(command, pack)
     if command:
         yield from _check_command(document["constructor"]["invocation_command"], command, location, pack, wanted)
+    elif location and pack.is_in_mod(location):
+        template = "This clip has no constructor, so the mod's Java code has to register it."
+        finding = document["constructor"].finding(template, codes.NO_CONSTRUCTOR)
+        yield replace(finding, severity=Severity.INFO)
     else:
         template = "This clip has no constructor, so the game does not load it from a pack."
         yield document["constructor"].finding(template, codes.NO_CONSTRUCTOR)
@@ -178,6 +213,8 @@ def _check_command(
         template = 'The constructor has the id "{id}", but the path of the file gives it the id "{expected}".'
         remedy = "Make them the same, because the game plays the keys of the file that the constructor names."
         yield node.finding(template, args={"id": identifier, "expected": location.identifier}, remedy=remedy)
+        if owner := pack.file("clip", identifier):
+            yield _defined_twice(node, identifier, owner.path)
 
     dialect = dialect_of_class(command.type)
     yield from parse_constructor.command_findings(node, command, dialect)
@@ -226,7 +263,8 @@ def _check_track_names(track_names: list[Node], joints: Collection[str], has_mat
             "The game skips the track {names}, because no joint has that name. Letter case matters.",
             "The game skips the tracks {names}, because no joint has those names. Letter case matters.",
         )
-        yield unknown[0].finding(template, codes.UNUSED_TRACK, args={"names": listed(name.text() for name in unknown)})
+        args = {"names": listed(name.text() for name in unknown)}
+        yield with_nearest(unknown[0].finding(template, codes.UNUSED_TRACK, args=args), unknown[0].text(), joints)
 
     first = next((name for name in track_names if name.text() in known_names), None)
     if first and has_matrices and "Root" in joints and first.text() not in ("Root", COORD):
@@ -438,4 +476,7 @@ def _check_reference(node: Node, pack: JavaPack, kind: str, identifier: str) -> 
         template = 'This pack has no living motion "{id}".'
     else:
         template = 'This pack has no file "{id}".'
-    yield node.finding(template, code, args={"id": identifier})
+    known = pack.identifiers(kind)
+    if kind == "mesh":
+        known += [armature for armatures in _BUILT_IN_ARMATURES.values() for armature in armatures]
+    yield with_nearest(node.finding(template, code, args={"id": identifier}), identifier, known)

@@ -10,12 +10,14 @@ from ...files.json_node import Node
 from ...render.contact_sheet import PreviewModel
 from ...report import codes
 from ...report.findings import BlockrigError, Finding, Report
+from ..java_pack import MCMETA
 from ..preview import nothing_to_draw
 from ..source import Certainty, CheckRequest, Input, Match, PreviewRequest, Source
 from . import check, preview
 from .animation.add_constructor import with_constructor
 from .check import dialect_of_class, is_clip
 from .dialects import DIALECTS, EPIC_FIGHT, TIEDUP
+from .pack import changes
 from .pack.read import JavaPack, PackLocation, location_of
 
 _FAMILY = EPIC_FIGHT.target.family
@@ -39,12 +41,22 @@ class EpicFightSource(Source):
 
     def check(self, match: Match, request: CheckRequest) -> Iterator[Finding]:
         """Yield the findings of one file, and those for the ids in it that its pack lacks."""
-        return check.check_file(match.input.document, request.shared(_whole_pack), DIALECTS.get(request.to or ""))
+        return _check_file(match.input.document, request)
 
     def check_pack(self, request: CheckRequest) -> Iterator[Finding]:
-        """Yield the findings of a folder or an archive as a whole."""
-        if request.root.is_tree:
-            yield from check.check_pack(request.shared(_whole_pack))
+        """Yield the findings of a folder or an archive as a whole, and of the files that name a changed one."""
+        if not request.root.is_tree:
+            return
+        pack = request.shared(_whole_pack)
+        if request.changes is None:
+            yield from check.check_pack(pack)
+            return
+        yield from check.check_pack(pack, request.changes.paths)
+        for file in changes.referring_files(pack, request.changes, request.root.path):
+            try:
+                yield from _check_file(file.document(), request)
+            except BlockrigError as error:
+                yield from error.report.findings
 
     def fix(self, findings: Sequence[Finding], request: CheckRequest, files: FileSet, report: Report) -> None:
         """Give a constructor to each clip that has none. A file inside an archive is left alone."""
@@ -65,6 +77,20 @@ class EpicFightSource(Source):
 
 
 SOURCE: Source = EpicFightSource()
+
+
+def _check_file(document: Node, request: CheckRequest) -> Iterator[Finding]:
+    pack, wanted = request.shared(_whole_pack), DIALECTS.get(request.to or "")
+    if request.changes is None:
+        yield from check.check_file(document, pack, wanted)
+        return
+    if changes.is_second_copy(document.file, pack, request.changes):
+        return
+    # The files in a plain folder are on their way into a pack or a mod, which has the rest.
+    is_pack = request.changes.checked.view(request.root.path).file(MCMETA) is not None
+    for finding in check.check_file(changes.outline_of(document), pack, wanted):
+        if is_pack or finding.code not in (codes.DANGLING_REFERENCE.name, codes.MAY_DANGLE.name):
+            yield finding
 
 
 def _has_model_or_clip(document: Node) -> bool:
@@ -118,9 +144,12 @@ def _location_of_folder(folder: Path) -> PackLocation | None:
     return location_of(folder / "any.json")
 
 
-def _whole_pack(root: Input) -> JavaPack:
-    """Return the pack that `root` is a part of, or else the files in `root` as a pack."""
+def _whole_pack(request: CheckRequest) -> JavaPack:
+    """Return the pack that the checked path is a part of, or else the files in that path as a pack."""
+    root = request.root
+    if request.changes:
+        return changes.pack_on(request.changes.checked, root.path)
     location = _location_of_folder(root.path) if root.path.is_dir() else location_of(root.path)
     if location:
-        return JavaPack(file_tree.files_of(location.root, ("assets", "data")))
+        return JavaPack(file_tree.files_of(location.root, ("assets", "data", "meta-inf")))
     return JavaPack(root.tree)

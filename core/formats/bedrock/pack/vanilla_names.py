@@ -3,17 +3,14 @@
 from functools import cache
 from pathlib import Path
 
-UNLISTED_TEXTURES = tuple(f"textures/{name}/" for name in ("blocks", "items", "particle", "environment", "ui", "trims"))
-"""The game's folders of textures whose contents are not in the list."""
-
 
 def is_supplied(name: str) -> bool:
     """Return whether the game has a geometry, animation or controller of this name, or a texture at this path."""
-    return name.lower() in _names()
+    return name.lower() in supplied_names()
 
 
 @cache
-def _names() -> frozenset[str]:
+def supplied_names() -> frozenset[str]:
     """Return the names in `vanilla_names.txt`. Each of its lines has a prefix, and then the endings that follow it."""
     names: set[str] = set()
     for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():

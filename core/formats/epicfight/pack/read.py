@@ -23,6 +23,8 @@ _PATH_PATTERNS = {
 together are the path in the file's id."""
 _PATH_IN_PACK = re.compile(r"(.*/)?(assets|data)/([^/]+)/((?:animmodels|models|tiedup_items|tiedup|textures)/.+)")
 """Splits a path into the pack's folder, "assets" or "data", the namespace and the rest."""
+_MOD_FILES = ("mods.toml", "neoforge.mods.toml")
+"""One of these, in the folder META-INF, makes a pack the resources of a mod."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,17 @@ class JavaPack:
     def __init__(self, tree: file_tree.Tree) -> None:
         self.files: dict[tuple[str, str], dict[str, file_tree.PackFile]] = {}
         """The copies of each file by its kind and id, and then by "assets" or "data"."""
+        self.namesakes: list[tuple[file_tree.PackFile, file_tree.PackFile]] = []
+        """Each pair of files on one side of one pack whose paths give them the same kind and id."""
+        self._mod_folders = {
+            file.path.parent.parent.absolute() for file in tree.values() if file.path.name in _MOD_FILES
+        }
+        seen: dict[PackLocation, file_tree.PackFile] = {}
         for file in tree.values():
             if location := location_of(file.path):
                 self.files.setdefault((location.kind, location.identifier), {})[location.top] = file
+                if seen.setdefault(location, file) is not file:
+                    self.namesakes.append((seen[location], file))
         self.namespaces = {identifier.partition(":")[0] for _, identifier in self.files}
         self.read_warnings: list[Finding] = []
         """A warning for each file that `document` could not read."""
@@ -73,6 +83,10 @@ class JavaPack:
         if location is None:
             return cls({})
         return cls(file_tree.files_of(location.root, ("assets", "data")))
+
+    def is_in_mod(self, location: PackLocation) -> bool:
+        """Return whether a file belongs to a mod, whose Java code can do what a pack needs files for."""
+        return location.root in self._mod_folders
 
     def identifiers(self, kind: str) -> list[str]:
         """Return the ids of all files of one kind."""

@@ -1,0 +1,57 @@
+"""Takes the bulk of the numbers out of a geometry or animation file, so that the rest is quick to check.
+
+An export has just made those numbers and replayed them, and reading them again would take as long as the export.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from ...files.json_node import Node
+from ...files.json_write import NumericKeys
+from .animation.write import CHANNELS
+from .merge import GEOMETRY_FIELD
+
+_SHAPES = ("cubes", "poly_mesh")
+_NOT_MOLANG = ("linear", "catmullrom")
+
+
+def outline_of(document: Node) -> Node:
+    """Return the document without cubes, poly meshes, and channels that have no Molang. The rest keeps its paths."""
+    content = dict(document.value)
+    if isinstance(content.get(GEOMETRY_FIELD), list):
+        content[GEOMETRY_FIELD] = [_geometry_outline(geometry) for geometry in content[GEOMETRY_FIELD]]
+    if isinstance(content.get("animations"), dict):
+        content["animations"] = {name: _clip_outline(clip) for name, clip in content["animations"].items()}
+    return replace(document, value=content)
+
+
+def _geometry_outline(geometry: Any) -> Any:
+    if not (isinstance(geometry, dict) and isinstance(geometry.get("bones"), list)):
+        return geometry
+    bones = []
+    for bone in geometry["bones"]:
+        bones.append({key: bone[key] for key in bone if key not in _SHAPES} if isinstance(bone, dict) else bone)
+    return geometry | {"bones": bones}
+
+
+def _clip_outline(clip: Any) -> Any:
+    if not (isinstance(clip, dict) and isinstance(clip.get("bones"), dict) and clip["bones"]):
+        return clip
+    tracks = {}
+    for bone, track in clip["bones"].items():
+        if not isinstance(track, dict):
+            tracks[bone] = track
+        elif rest := {key: value for key, value in track.items() if key not in CHANNELS or _has_molang(value)}:
+            tracks[bone] = rest
+    # None stands for a missing field. An empty object would be a fault.
+    return clip | {"bones": tracks or None}
+
+
+def _has_molang(value: Any) -> bool:
+    if isinstance(value, NumericKeys):
+        return False
+    if isinstance(value, dict):
+        return any(map(_has_molang, value.values()))
+    if isinstance(value, list):
+        return any(_has_molang(item) for item in value if type(item) not in (int, float))
+    return isinstance(value, str) and value not in _NOT_MOLANG

@@ -1,0 +1,54 @@
+"""The names that Bedrock and GeckoLib know without any pack, in this release or in an earlier one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from .vanilla_names import supplied_names
+
+_STRING = re.compile(r"'[^']*'")
+_QUERY = re.compile(r"(?<![\w.])(?:q|query)\.(\w+)")
+
+
+def queries(for_mod: bool) -> frozenset[str]:
+    """Return the queries of GeckoLib or of Bedrock, such as "query.is_sitting"."""
+    return _sections()["geckolib query" if for_mod else "query"]
+
+
+def unknown_queries(molang: str, for_mod: bool) -> Iterator[str]:
+    """Yield the full name of each query in the text that the game lacks. The text need not be valid Molang."""
+    for member in dict.fromkeys(_QUERY.findall(_STRING.sub("", molang).lower())):
+        if f"query.{member}" not in queries(for_mod):
+            yield f"query.{member}"
+
+
+@cache
+def names_in(folder: str) -> frozenset[str]:
+    """Return the lower-case names that the game has of what a pack defines in this folder, such as "particles"."""
+    sections = {"materials": "material", "sounds": "sound", "particles": "particle"}
+    if folder in sections:
+        return _sections()[sections[folder]]
+    prefix = {
+        "models": "geometry.",
+        "animations": "animation.",
+        "animation_controllers": "controller.animation.",
+        "render_controllers": "controller.render.",
+        "textures": "textures/",
+    }[folder]
+    return frozenset(name for name in (*supplied_names(), *_sections()["other"]) if name.startswith(prefix))
+
+
+@cache
+def _sections() -> dict[str, frozenset[str]]:
+    """Return the names in each section of `game_names.txt`, whose head describes its form."""
+    sections: dict[str, set[str]] = defaultdict(set)
+    title = ""
+    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            title = line.strip("[]")
+        elif not line.startswith("#"):
+            prefix, *endings = line.split()
+            sections[title].update(endings if prefix == "-" else [prefix + ending for ending in endings])
+    return {title: frozenset(names) for title, names in sections.items()}

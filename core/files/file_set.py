@@ -114,6 +114,15 @@ class FileSet:
             self._on_disk[path] = json_read.read(path)
         return self._on_disk[path].content
 
+    def parsed(self, path: Path) -> Json | None:
+        """Return the JSON object that was last put at `path`, or None if none was."""
+        return self._new_documents.get(path)
+
+    def parsed_on_disk(self, path: Path) -> Json | None:
+        """Return the JSON object of a file on disk, or None if it has not been read."""
+        document = self._on_disk.get(path)
+        return document.content if document and not document.is_blank else None
+
     def put(self, path: Path, content: Json) -> None:
         """Set the new content of a JSON file. Call `existing` first, so that an unchanged file keeps its bytes."""
         self._new_documents[path] = content

@@ -206,6 +206,8 @@ BLOCK_TOO_LARGE = _error(
     "block-too-large", "Shrink it or move it. The armature's origin is the centre of the block's bottom."
 )
 DANGLING_REFERENCE = _error("dangling-reference", "Correct the name, or add what is missing to the pack.")
+UNKNOWN_NAME = _warning("unknown-name", "Correct the name, unless another pack, a mod or a newer game has it.")
+HIDDEN_TEXTURE = _warning("hidden-texture", "Delete the one of the two files that you do not want.")
 MAY_DANGLE = _warning("may-dangle", "Correct the name, unless the game or another pack has it.")
 UNUSED_TRACK = _warning("unused-track", "Correct the bone's name, or remove it from the clip.")
 PLAYS_DIFFERENTLY = _warning("plays-differently", "Import the file and export it again, or correct it by hand.")

@@ -6,7 +6,7 @@ from ...core.targets import Feature, Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
 from ..settings import ExportSettings
-from . import convert, geckolib_pack, model_files, pack
+from . import convert, geckolib_pack, model_files, pack, typed_names
 from .converted import Converted
 
 
@@ -21,12 +21,11 @@ class BedrockExporter:
         """Merge the geometry and the clips into their files, and write the rest of the pack."""
         for model in converted.models:
             model_files.write(model, converted.namespace, files, report)
-        if converted.pack is None:
-            return
-        if converted.main.dialect.target.has(Feature.ENTITY_PACK):
+        if converted.pack and converted.main.dialect.target.has(Feature.ENTITY_PACK):
             pack.write(converted, converted.pack, files, report)
-        else:
+        elif converted.pack:
             geckolib_pack.write(converted, converted.pack, files, report)
+        report.add(*typed_names.findings(converted, files))
 
 
 EXPORTER: Exporter[Converted] = BedrockExporter()

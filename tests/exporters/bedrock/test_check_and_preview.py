@@ -40,7 +40,10 @@ FILES = {
                 "textures": {"default": "textures/entity/pig/pig"},
                 "animations": {"go": "animation.mob.go", "c": "controller.animation.a"},
                 "particle_effects": {"puff": "minecraft:heart_particle"},
-                "scripts": {"animate": ["c", {"go": "q.is_baby"}], "pre_animation": ["q.a ? {", "v.b = 1;", "};"]},
+                "scripts": {
+                    "animate": ["c", {"go": "q.is_baby"}],
+                    "pre_animation": ["q.is_baby ? {", "v.b = 1;", "};"],
+                },
                 "render_controllers": ["controller.render.a"],
             }
         }
@@ -85,7 +88,7 @@ def test_a_sound_pack_has_no_findings_as_a_folder_or_an_archive(tmp_path):
     [
         (entity("geometry", "default"), "geometry.mbo", "dangling-reference", ".geometry.default"),
         (entity("textures", "default"), "textures/entity/a", "dangling-reference", ".textures.default"),
-        (entity("textures", "default"), "textures/items/stick", "may-dangle", ".textures.default"),
+        (entity("textures", "default"), "textures/items/stik", "may-dangle", ".textures.default"),
         (entity("textures"), {"other": "textures/entity/pig/pig"}, "dangling-reference", ".render_controllers[0]"),
         (entity("animations", "x"), "animation.humanoid.mvoe", "dangling-reference", ".animations.x"),
         (entity("animations", "c"), "controller.animation.b", "dangling-reference", ".animations.c"),
@@ -111,7 +114,7 @@ def test_a_sound_pack_has_no_findings_as_a_folder_or_an_archive(tmp_path):
         (clip("bones", "ARM", "rotation", "1.0"), {"vector": [1, 2, 3]}, "invalid-file", ".rotation"),
         (
             clip("bones", "ARM", "rotation", "0.0"),
-            {"post": "q.a", "lerp_mode": "catmullrom"},
+            {"post": "v.a", "lerp_mode": "catmullrom"},
             "plays-differently",
             "ion",
         ),

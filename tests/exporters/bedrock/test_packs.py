@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from blockrig import api, cli
-from support import bedrock_game, scenes
+from support import bedrock_game, files, scenes
 from support.exports import read_json, refusal
 from support.packs import Pack, edit, paint, pixels
 
@@ -173,6 +173,7 @@ def test_effects_get_their_short_names_or_a_warning(mob, tmp_path):
     for kind, effect, target in (("SOUND", "call", "mob.cat.meow"), ("PARTICLE", "ns:puff", ""), ("SOUND", "hum", "")):
         event = action.blockrig.events.add()
         event.kind, event.marker, event.effect, event.effect_id = kind, "now", effect, target
+    files.write(tmp_path / "particles/puff.json", {"particle_effect": {"description": {"identifier": "ns:puff"}}})
     pack = Pack(tmp_path, mob, pack="entity")
     assert pack.description["sound_effects"] == {"call": "mob.cat.meow"}
     assert pack.description["particle_effects"] == {"ns:puff": "ns:puff"}

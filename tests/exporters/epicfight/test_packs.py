@@ -266,6 +266,7 @@ def test_an_unlisted_joint_a_fifth_overlay_and_two_clips_on_one_motion(rig):
     report = api.check(rig, "tiedup")
     assert {each.code for each in report.errors + report.warnings} == {
         "binding-clash",
+        "item-incomplete",
         "joint-not-listed",
         "too-many-overlays",
     }

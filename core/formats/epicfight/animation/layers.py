@@ -9,6 +9,7 @@ from ....files.json_node import Node
 from ....files.json_read import Json
 from ....report import codes
 from ....report.findings import Finding, Report
+from ....report.nearest import with_nearest
 from ....report.templates import listed
 from ..choices import LAYERS, PRIORITIES
 from ..dialects import Dialect
@@ -83,7 +84,8 @@ def _mask_entry_findings(entry: Node, masks: Collection[str], dialect: Dialect) 
     mask = names.qualified(entry["type"].text(), dialect.namespace)
     if mask not in masks and mask.removeprefix(f"{dialect.namespace}:") not in _BUILT_IN_MASKS:
         template = 'The joint mask "{mask}" is neither in this pack nor built in, so the clip may drive every joint.'
-        yield entry["type"].finding(template, codes.MAY_DANGLE, args={"mask": mask})
+        known = [*masks, *(f"{dialect.namespace}:{name}" for name in _BUILT_IN_MASKS)]
+        yield with_nearest(entry["type"].finding(template, codes.MAY_DANGLE, args={"mask": mask}), mask, known)
 
 
 def mask_findings(mask: Node, joints: Collection[str]) -> Iterator[Finding]:
@@ -112,4 +114,5 @@ def joint_findings(named: list[Node], joints: Collection[str]) -> Iterator[Findi
     for node in named:
         if node.text() not in joints:
             template = 'The armature has no joint "{joint}". Letter case matters.'
-            yield node.finding(template, codes.UNKNOWN_JOINT, args={"joint": node.text()})
+            finding = node.finding(template, codes.UNKNOWN_JOINT, args={"joint": node.text()})
+            yield with_nearest(finding, node.text(), joints)

@@ -15,6 +15,7 @@ from ....files.json_read import Json
 from ....model.clip import Loop
 from ....report import codes
 from ....report.findings import Finding, Severity
+from ....report.nearest import with_nearest
 from ....report.templates import listed
 from ..settings import Binding, ClipClass, EpicFightClip
 
@@ -85,7 +86,8 @@ def motion_findings(node: Node, motion: str) -> Iterator[Finding]:
     else:
         template = 'There is no living motion "{motion}", so this clip will never play.'
         remedy = "Name a built-in motion in capitals, such as IDLE, or a custom one by its whole id."
-        yield node.finding(template, codes.UNKNOWN_MOTION, args={"motion": motion}, remedy=remedy)
+        finding = node.finding(template, codes.UNKNOWN_MOTION, args={"motion": motion}, remedy=remedy)
+        yield with_nearest(finding, motion, MOTIONS)
 
 
 def _is_motion(motion: str) -> bool:

@@ -4,44 +4,70 @@ import os
 import shutil
 import time
 import uuid
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..report import codes
 from ..report.findings import BlockrigError
+from . import journal, json_read, json_write
 
 _ATTEMPTS_ON_WINDOWS = 20
 _SECONDS_BETWEEN_ATTEMPTS = 0.05
 
 
-def write_all(contents: dict[Path, bytes]) -> list[Path]:
+class _Change(NamedTuple):
+    """One file that is made, replaced or deleted. `old` and `content` are None where it does not exist."""
+
+    path: Path
+    target: Path
+    """The file that `path` leads to."""
+    old: bytes | None
+    content: bytes | None
+    new: Path
+    """The temporary file with the new content."""
+    copy: Path
+    """The temporary file with the old content."""
+
+
+def write_all(contents: Mapping[Path, bytes | None]) -> list[Path]:
     """Write all the files, or raise and leave every one as it was. Return those that had their content already.
 
-    Each file is first written under a temporary name beside its target. Only then are they all renamed. The way to undo
-    a step is registered before the step, because Ctrl-C can come between any two lines.
+    A file whose content is None is deleted. Each file is first written under a temporary name beside its target. Only
+    then are they all renamed. The way to undo a step is registered before the step, because Ctrl-C can come between any
+    two lines.
     """
     path = Path()
     unchanged = []
     try:
         with ExitStack() as remove_empty_folders, ExitStack() as remove_temporary_files:
-            new_files: dict[Path, Path] = {}
-            old_copies: dict[Path, Path] = {}
+            for path in contents:
+                if path.name == journal.RECORD:
+                    _settle_killed_export(path.parent)
+            changes = []
             for path, content in contents.items():
                 # A link is written through, not replaced.
-                target = Path(os.path.realpath(path))
+                target = path if content is None else Path(os.path.realpath(path))
                 old = target.read_bytes() if target.exists() else None
-                if old == content:
+                if old != content:
+                    changes.append(_Change(path, target, old, content, _name_beside(target), _name_beside(target)))
+                elif content is not None:
                     unchanged.append(path)
-                    continue
-                _make_folders(target.parent, remove_empty_folders)
-                new_files[target] = _write_temporary(target, content, remove_temporary_files)
-                if old is not None:
-                    old_copies[target] = _write_temporary(target, old, remove_temporary_files)
-                    shutil.copystat(target, old_copies[target])
+            changes.sort(key=_turn_of)
+
+            for change in changes:
+                path = change.path
+                _make_folders(change.target.parent, remove_empty_folders)
+                _start_journal(path, changes, remove_temporary_files)
+            for change in changes:
+                path = change.path
+                _stage(change, remove_temporary_files)
             with ExitStack() as restore:
-                for path, temporary in new_files.items():
-                    restore.callback(_restore, temporary, path, old_copies.get(path))
-                    _replace(temporary, path)
+                for change in changes:
+                    path = change.path
+                    restore.callback(_restore, change)
+                    _apply(change)
                 restore.pop_all()
     except OSError as error:
         template = "The file cannot be written ({cause}), so nothing was changed."
@@ -74,14 +100,65 @@ def _replace(temporary: Path, target: Path) -> None:
     temporary.replace(target)
 
 
-def _restore(temporary: Path, target: Path, old_copy: Path | None) -> None:
-    """Undo the replacement of `target` with `temporary`, if it has happened."""
-    if temporary.exists():
+def _turn_of(change: _Change) -> tuple[bool, bool, bool]:
+    """Return the sort key that puts new files such as backups first, then replaced ones, deleted ones and records."""
+    return change.path.name == journal.RECORD, change.content is None, change.old is not None
+
+
+def _start_journal(path: Path, changes: list[_Change], clean_up: ExitStack) -> None:
+    """Write the journal of all the changes beside `path`, if that is a record."""
+    if path.name == journal.RECORD:
+        entries = journal.journal_bytes(path.parent, {change.path: [change.new, change.copy] for change in changes})
+        _write_temporary(path.with_name(journal.JOURNAL), entries, None, clean_up)
+
+
+def _stage(change: _Change, clean_up: ExitStack) -> None:
+    """Write the temporary files of a change. A file that is deleted becomes its own copy."""
+    if change.content is None:
+        clean_up.callback(_discard, change.copy)
         return
-    if old_copy:
-        _replace(old_copy, target)
+    if change.old is not None:
+        _write_temporary(change.copy, change.old, change.target, clean_up)
+        shutil.copystat(change.target, change.copy)
+    _write_temporary(change.new, change.content, change.target, clean_up)
+
+
+def _apply(change: _Change) -> None:
+    if change.content is None:
+        _replace(change.target, change.copy)
     else:
-        target.unlink()
+        _replace(change.new, change.target)
+
+
+def _restore(change: _Change) -> None:
+    """Undo a change, if it has happened."""
+    has_happened = change.copy.exists() if change.content is None else not change.new.exists()
+    if not has_happened:
+        return
+    if change.old is None:
+        change.target.unlink()
+    else:
+        _replace(change.copy, change.target)
+
+
+def _settle_killed_export(root: Path) -> None:
+    """Make the record in `root` tell what a killed export has replaced, and remove that export's temporary files."""
+    if not os.path.lexists(root / journal.JOURNAL):
+        return
+    path = root / journal.RECORD
+    record = json_read.read(path).content if path.exists() else {}
+    recovered = journal.recovered(root, record)
+    if recovered != record:
+        with ExitStack() as clean_up:
+            temporary = _name_beside(path)
+            _write_temporary(temporary, json_write.encode(recovered), path, clean_up)
+            _replace(temporary, path)
+    left = journal.temporary_files(root)
+    # The journal goes first. Without their temporary files, all its targets would count as replaced.
+    (root / journal.JOURNAL).unlink()
+    for paths in left.values():
+        for temporary in paths:
+            _discard(temporary)
 
 
 def _make_folders(folder: Path, clean_up: ExitStack) -> None:
@@ -95,17 +172,21 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _write_temporary(target: Path, content: bytes, clean_up: ExitStack) -> Path:
-    """Return a new hidden file beside `target` that holds `content` and has the permissions of `target`."""
-    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+def _name_beside(target: Path) -> Path:
+    return target.with_name(f".{uuid.uuid4().hex}.tmp")
+
+
+def _write_temporary(temporary: Path, content: bytes, target: Path | None, clean_up: ExitStack) -> None:
+    """Make the file `temporary`, which holds `content` and has the permissions of `target`."""
     clean_up.callback(_discard, temporary)
-    with temporary.open("xb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    if target.is_file():
+    # Windows cannot delete an open file, and Ctrl-C at the end of a `with` block would leave this one open.
+    file = clean_up.enter_context(temporary.open("xb"))
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())
+    file.close()
+    if target and target.is_file():
         shutil.copymode(target, temporary)
-    return temporary
 
 
 def _discard(temporary: Path) -> None:

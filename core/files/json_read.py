@@ -126,6 +126,13 @@ def decoded(raw: bytes, path: Path) -> str:
         raise unreadable(path, template, args={"position": error.start}, remedy=remedy) from error
 
 
+def mentions(raw: bytes | None, names: Iterable[str]) -> bool:
+    """Return whether the bytes of a file may hold one of the names, in any case. That is much quicker than parsing."""
+    text = (raw or b"").decode(json.detect_encoding(raw or b""), "replace").lower()
+    # An escape can spell any name.
+    return "\\u" in text or "\\/" in text or any(name.lower() in text for name in names)
+
+
 def with_foreign_fields(ours: Json, old: Any, modelled: frozenset[str]) -> Json:
     """Return `ours`, followed by the other fields of the object `old` that it replaces.
 

@@ -21,9 +21,11 @@ _NUMBER_AND_LIST_TYPES = _NUMBER_TYPES | {list}
 _OBJECT_OF_NUMBERS = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
 """Python's text of a dictionary that has simple keys, and numbers or lists of numbers as values."""
 _SMALL_NUMBER = re.compile(r"\d(?:\.\d++)?+e-\d++")
+_ZERO_FRACTION = re.compile(r"\.0(?![^,\]}])")
 _QUICK_DIGITS = 14
 _NUMBER_FORMAT = f"%.{_QUICK_DIGITS}g"
 """For a number of at most that many digits, this gives the same text as the `json` module in half the time."""
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False)
 
 
 class NumericKeys(dict[str, Any]):
@@ -82,6 +84,23 @@ class NumericList(list[Any]):
 def encode(value: Any) -> bytes:
     """Return the bytes of a JSON file. Raise `ValueError` for a number that is not finite."""
     return (_text_of(value, "") + "\n").encode()
+
+
+def canonical_text(value: Any) -> str:
+    """Return a text that is the same for equal values, whatever the order of their keys, and for both 1 and 1.0."""
+    # The classes of this module have most of their text already.
+    if isinstance(value, NumericList):
+        return value.text
+    if isinstance(value, NumericKeys) and value:
+        return "{" + ", ".join(sorted(value.lines)) + "}"
+    if isinstance(value, NumericRows) and value and list(value[0]) == sorted(value[0]):
+        return "[" + ", ".join(value.lines) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_quoted(key)}: {canonical_text(value[key])}" for key in sorted(value)) + "}"
+    if isinstance(value, str):
+        return _quoted(value)
+    text = _ZERO_FRACTION.sub("", _SORTING_ENCODER.encode(value).replace("-0.0,", "0,").replace("-0.0]", "0]"))
+    return _without_exponents(text)
 
 
 def _text_of(value: Any, indent: str) -> str:

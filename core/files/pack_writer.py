@@ -4,22 +4,24 @@ The pack has a record, the file `.blockrig`, with a note of what each model last
 differs from its note was edited by hand, and stays. A value that equals its note is Blockrig's, and is updated.
 """
 
-import hashlib
 import json
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from ..report import codes
 from ..report.findings import Report
 from ..report.templates import listed
 from . import file_tree, json_read
-from .file_set import FileSet
+from .definitions import DEFINITIONS, report_rival, report_unnoted
+from .file_set import FileSet, digest
+from .journal import RECORD
 from .json_read import Json
 from .three_way_merge import ABSENT, Merge
 
-RECORD = ".blockrig"
+__all__ = ["RECORD", "PackWriter", "digest", "is_atlas", "reported_result"]
+
 _NOT_SHIPPED = re.compile(r"\.(bak\d*|blend\d*|zip|mcpack|mcaddon)$", re.IGNORECASE)
 
 
@@ -34,7 +36,7 @@ class PackWriter:
         self._owner = owner
         self._files = files
         self._report = report
-        self._noted_now: set[str] = set()
+        self._noted_now = files.ledger.noted.setdefault((root, owner), set()) if root else set()
 
     def existing(self, name: str) -> Json:
         """Return the JSON object that the file holds so far, or an empty one if there is no such file."""
@@ -57,36 +59,30 @@ class PackWriter:
         """Update a JSON file to `ours`, apart from its hand edits, and return what it will hold."""
         if not self.root:
             return ours
-        if not _is_atlas(name):
+        if not is_atlas(name):
             self._files.must_agree.add(self.root / name)
         last = self._exchange_note(name, ours)
-        merged = self._reported_result(name, Merge(last, self.existing(name) or ours, ours))
+        found = self.existing(name)
+        merged = reported_result(Merge(last, found or ours, ours), self.root / name, self._report)
+        if found and merged != found and not is_atlas(name):
+            self._keep_for_rival(self.root / name)
         self.replace(name, merged)
         return merged
 
-    def merged_field(self, name: str, field: str, found: Json, ours: Json, is_noted: bool) -> Json:
-        """Return the merged value of one object, `field`, in a file whose other fields are always replaced.
+    def merged_field(self, name: str, field: str, found: Json, ours: Json) -> Json:
+        """Return the merged value of one object, `field`, of a file. `found` is that object in the existing file.
 
-        `found` is the object in the existing file. Without a note from an earlier export, the keys of `ours` win. The
-        first note is made only if `is_noted`, so that a plain export leaves no record.
+        Without a note from an earlier export, the keys of `ours` win, and the file gets a backup if it had others.
         """
         key = f"{name} {field}"
         last = self._find_note(key)
-        if (ours and is_noted) or last is not ABSENT:
+        if ours or last is not ABSENT:
             self.note(key, ours)
         if last is ABSENT:
             last = {member: found[member] for member in ours if member in found}
-        return self._reported_result(name, Merge(last, found, ours, f"$.{field}"))
-
-    def without_own(self, name: str, found: Json, ours: Json) -> Json:
-        """Return the file's content `found` without the keys that the last export wrote. Note the keys of `ours`."""
-        if self.root:
-            self._files.must_agree.add(self.root / name)
-        last = self._find_note(name)
-        if ours or last is not ABSENT:
-            self.note(name, list(ours))
-        own_keys = last if isinstance(last, list) else []
-        return {key: value for key, value in found.items() if key not in own_keys}
+            if self.root and any(ours[member] != last[member] for member in last) and self.existing(name):
+                report_unnoted(self.root / name, self._files, self._report)
+        return reported_result(Merge(last, found, ours, f"$.{field}"), (self.root or Path()) / name, self._report)
 
     def put_picture(self, name: str, ours: bytes) -> None:
         """Set the bytes of a picture, unless somebody has painted on the file since the last export."""
@@ -96,6 +92,8 @@ class PackWriter:
         found = self._bytes(name)
         last = self._exchange_note(name, digest(ours))
         if found is None or found == ours or digest(found) == last:
+            if found not in (None, ours):
+                self._keep_for_rival(path)
             self._files.contents[path] = ours
         elif last == digest(ours):
             template = (
@@ -140,6 +138,7 @@ class PackWriter:
     def shipped(self) -> dict[str, bytes]:
         """Return the files that belong in the pack's archive, by name. Backups and work files are left out."""
         assert self.root
+        self._files.finish()
         on_disk = file_tree.files_of(self.root) if self.root.is_dir() else {}
         pending = {
             path.relative_to(self.root).as_posix(): content
@@ -148,14 +147,18 @@ class PackWriter:
         }
         shipped = {}
         for name in {*on_disk, *pending}:
-            if name != RECORD and not _NOT_SHIPPED.search(name):
+            if not _NOT_SHIPPED.search(name) and self.root / name not in self._files.removed:
                 shipped[name] = pending[name] if name in pending else on_disk[name].read()
         return shipped
 
     def note(self, name: str, value: object) -> None:
         """Store in the record what this model writes into the file `name`."""
         self._noted_now.add(name)
-        self.replace(RECORD, self.existing(RECORD) | {self._owner: self._notes() | {name: value}})
+        self.existing(RECORD)[self._owner] = self._notes() | {name: value}
+
+    def forget(self, name: str) -> None:
+        """Remove this model's note of the file `name` from the record."""
+        self._notes().pop(name, None)
 
     def noted(self, name: str) -> object:
         """Return what this model last wrote into the file `name`, or None if the record has no note of it."""
@@ -168,40 +171,25 @@ class PackWriter:
     def adopt(self, name: str) -> None:
         """Take over all the notes of the model that wrote the file `name`, which is this model before a rename."""
         record = self.existing(RECORD)
-        former = next((owner for owner, notes in record.items() if isinstance(notes, dict) and name in notes), None)
+        owners = [owner for owner, notes in record.items() if isinstance(notes, dict) and owner != DEFINITIONS]
+        former = next((owner for owner in owners if name in record[owner]), None)
         if former:
-            others = {owner: notes for owner, notes in record.items() if owner != former}
-            self.replace(RECORD, others | {self._owner: record[former] | self._notes()})
+            own_notes = self._notes()
+            record[self._owner] = record.pop(former) | own_notes
 
     def report_leftovers(self) -> None:
-        """Report the files that this model wrote earlier but not now. Call this after everything is written."""
-        if not self.root:
-            return
-        for name in sorted(self._notes().keys() - self._noted_now):
-            if _is_inside(name) and os.path.lexists(self.root / name) and not _is_atlas(name):
-                template = "This file is left from an earlier export of this model, and the game still loads it."
-                self._report.add(codes.LEFT_OVER(template, file=str(self.root / name)))
+        """Have the files reported that this model wrote earlier but not now. `leftovers` does that in the end."""
+        if self.root:
+            self._files.ledger.complete.add((self.root, self._owner))
 
-    def _reported_result(self, name: str, merge: Merge) -> Json:
-        """Return the result of a merge, and report the hand edits that it kept."""
-        file = str((self.root or Path()) / name)
-        for path in merge.conflicts:
-            template = "This value was edited by hand, and Blender now has another. The game will use the hand edit."
-            self._report.add(codes.HAND_EDIT_WINS(template, file=file, path=path))
-        if merge.overridden:
-            template = "The hand edits at {paths} are kept, so the game uses them in place of Blender's values."
-            self._report.add(codes.HAND_EDIT_KEPT(template, args={"paths": listed(merge.overridden)}, file=file))
-        return dict(merge.result)
+    def _keep_for_rival(self, path: Path) -> None:
+        if self._files.ledger.rival and os.path.lexists(path):
+            report_rival(path, self._files.ledger.rival, self._files, self._report)
 
     def _bytes(self, name: str) -> bytes | None:
         """Return the bytes that were put for the file, or else those on disk, or else None."""
         assert self.root
-        path = self.root / name
-        if path in self._files.contents:
-            return self._files.contents[path]
-        if os.path.lexists(path):
-            return json_read.read_bytes(path)
-        return None
+        return self._files.existing_bytes(self.root / name)
 
     def _exchange_note(self, name: str, value: object) -> object:
         """Store a note, and return the one that it replaces, or `ABSENT`."""
@@ -217,17 +205,17 @@ class PackWriter:
         return notes if isinstance(notes, dict) else {}
 
 
-def digest(content: bytes) -> str:
-    """Return the checksum by which the record knows a picture or an archive."""
-    return hashlib.sha256(content).hexdigest()
+def reported_result(merge: Merge, file: Path, report: Report) -> Json:
+    """Return the result of a merge, and report the hand edits of the file that it kept."""
+    for path in merge.conflicts:
+        template = "This value was edited by hand, and Blender now has another. The game will use the hand edit."
+        report.add(codes.HAND_EDIT_WINS(template, file=str(file), path=path))
+    if merge.overridden:
+        template = "The hand edits at {paths} are kept, so the game uses them in place of Blender's values."
+        report.add(codes.HAND_EDIT_KEPT(template, args={"paths": listed(merge.overridden)}, file=str(file)))
+    return dict(merge.result)
 
 
-def _is_inside(name: str) -> bool:
-    """Return whether a name stays inside the pack. The record comes with the pack, so anyone may have written it."""
-    path = PureWindowsPath(name)
-    return not path.anchor and ".." not in path.parts
-
-
-def _is_atlas(name: str) -> bool:
+def is_atlas(name: str) -> bool:
     """Return whether the file is a list of textures, which all the models of a pack add to."""
     return name.startswith("textures/") and name.endswith("_texture.json")

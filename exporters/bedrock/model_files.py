@@ -1,57 +1,209 @@
-"""Merges a model into its geometry file and its animation file, and checks that the two agree."""
+"""Merges a model's geometry and clips into the files that hold them, and checks that the two agree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...core.files import json_read
+from ...core.files.definitions import Author, Definitions, Update
 from ...core.files.file_set import FileSet
-from ...core.files.json_node import Node
 from ...core.files.json_read import Json
-from ...core.formats.bedrock import merge
+from ...core.files.leftovers import Leftovers
+from ...core.formats.bedrock import definition_kinds, merge
 from ...core.formats.bedrock.animation.settings import BedrockClip
+from ...core.formats.bedrock.definition_kinds import CLIP, GEOMETRY, find_clip
+from ...core.formats.bedrock.dialects import BEDROCK, BLOCK
+from ...core.formats.bedrock.geometry import bounds, upgrade
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report
 from ...core.report.templates import listed
+from ...core.targets import Feature
+from . import pack_index
 from .converted import ConvertedModel
 
+_SEARCHED_FOLDERS = ("models", "geo", "animations")
+"""The folders of a pack in which, at any depth, the game looks for geometry or clips."""
 
-def write(model: ConvertedModel, namespace: str, files: FileSet, report: Report) -> None:
-    """Put the model's geometry and clips into their files. Other geometries and clips in those files stay."""
-    geometry_path = _path_of(model.dialect.geometry_path, model, namespace, files)
-    animation_path = _path_of(model.dialect.animation_path, model, namespace, files)
-    if not (geometry_path and animation_path):
+
+def write(models: Sequence[ConvertedModel], namespace: str, files: FileSet, report: Report) -> None:
+    """Put the geometry and the clips of each model into their files. Everything else in those files stays."""
+    some_file = files.path_for(models[0].name)
+    if some_file is None:
         return
-
-    if model.geometry:
-        old = files.existing(geometry_path)
-        imported_fields = model.model.foreign.get("file", {})
-        files.put(geometry_path, merge.with_geometry(imported_fields | old, model.geometry, geometry_path))
-        if old_geometry := merge.find_geometry(old, model.identifier):
-            report.add(*_stale_clip_findings(model, old_geometry, geometry_path))
-    else:
-        report.add(*_mismatch_findings(model, animation_path))
-
-    if model.clips.content:
-        old = model.clips.file_fields | files.existing(animation_path)
-        files.put(animation_path, merge.with_clips(old, model.clips.content, animation_path))
+    definitions = Definitions(files.folder or pack_index.record_folder_of(some_file), files, report)
+    Leftovers(definitions, (GEOMETRY, CLIP), files, report)
+    for model in models:
+        _ModelFiles(model, namespace, definitions, files, report).write()
 
 
 def clips_in_file(model: ConvertedModel, namespace: str, files: FileSet) -> dict[str, BedrockClip]:
-    """Return the settings of the model's clips that its animation file will hold, by their identifiers.
+    """Return the settings of the model's clips that the pack will hold, by their identifiers.
 
     That includes the clips of earlier exports, so that exporting one clip does not drop the others from the entity.
     """
-    path = _path_of(model.dialect.animation_path, model, namespace, files)
-    if path is None:
+    if not files.folder:
         return model.clips.exported
-    in_file = Node(files.existing(path), path)["animations"]
-    earlier = {identifier: clip for identifier, clip in model.clips.switched_on.items() if in_file[identifier]}
+    others = [identifier for identifier in model.clips.switched_on if identifier not in model.clips.exported]
+    holders = _clip_holders(model, others, namespace, files)
+    earlier = {key: clip for key, clip in model.clips.switched_on.items() if holders.get(key, True)}
     return earlier | model.clips.exported
 
 
-def _path_of(pattern: str, model: ConvertedModel, namespace: str, files: FileSet) -> Path | None:
-    return files.path_for(pattern.format(model=model.name, namespace=namespace))
+class _ModelFiles:
+    """The geometry file and the animation files of one model."""
+
+    def __init__(
+        self, model: ConvertedModel, namespace: str, definitions: Definitions, files: FileSet, report: Report
+    ) -> None:
+        self._model = model
+        self._namespace = namespace
+        self._definitions = definitions
+        self._files = files
+        self._report = report
+        imported = "yes" if model.model.identifier else ""
+        self._author = Author(model.model.armature, model.model.name, owner=model.name, imported=imported)
+
+    def write(self) -> None:
+        model = self._model
+        animation_path = _own_path(model.dialect.animation_path, model, self._namespace, self._files)
+        if model.geometry:
+            self._put_geometry(model.geometry)
+        else:
+            self._report.add(*_mismatch_findings(model, animation_path))
+
+        by_file: dict[Path, list[str]] = {}
+        for identifier, holders in _clip_holders(
+            model, list(model.clips.content), self._namespace, self._files
+        ).items():
+            by_file.setdefault(self._home(identifier, holders, animation_path), []).append(identifier)
+        for path, identifiers in by_file.items():
+            old = self._files.existing(path)
+            clips = {identifier: self._merged_clip(identifier, old, path) for identifier in identifiers}
+            if path == animation_path:
+                old = model.clips.file_fields | old
+            else:
+                self._files.shared.add(path)
+            self._files.put(path, merge.with_clips(old, clips, path))
+
+    def _put_geometry(self, ours: Json) -> None:
+        model, files = self._model, self._files
+        own_path = _own_path(model.dialect.geometry_path, model, self._namespace, files)
+        holders = []
+        if _goes_by_identifier(model, files):
+            for path, document in pack_index.documents_naming(_top_of(own_path, files), [model.identifier], files):
+                if merge.find_geometry(document, model.identifier) or upgrade.legacy_key_of(document, model.identifier):
+                    holders.append(path)
+        if len(holders) == 1 and self._moves_away_from(holders[0], own_path):
+            holders = []
+        path = self._home(model.identifier, holders, own_path)
+        old = files.existing(path)
+        if upgrade.legacy_key_of(old, model.identifier):
+            old = self._upgraded(old, path)
+
+        found = merge.find_geometry(old, model.identifier)
+        replacing, mended = partial(merge.replaced_geometry, ours), partial(definition_kinds.mended_geometry, ours)
+        update = Update(GEOMETRY, model.identifier, ours, self._author, replacing, mended)
+        geometry = self._definitions.updated(path, update, found)
+        if found:
+            enclosing = bounds.enclosing_fields(ours["description"], found["description"])
+            geometry = geometry | {"description": geometry["description"] | enclosing}
+            self._report.add(*_stale_clip_findings(model, found, path))
+        must_be_first = not model.dialect.target.has(Feature.ENTITY_PACK)
+        files.put(path, merge.with_geometry(model.model.foreign.get("file", {}) | old, geometry, path, must_be_first))
+        if path != own_path:
+            files.shared.add(path)
+
+    def _moves_away_from(self, path: Path, own_path: Path) -> bool:
+        """Take the geometry out of a file, if it was exported as a block and now is none, or the other way round."""
+        model, files = self._model, self._files
+        usual = [files.path_for(dialect.geometry_path.format(model=model.name)) for dialect in (BEDROCK, BLOCK)]
+        note, old = self._definitions.note_of(path, model.identifier), files.existing(path)
+        if path == own_path or path not in usual or note is None or note.author.imported:
+            return False
+        if note.author.blend != files.origin.blend_from(self._definitions.root):
+            return False
+        if note.differs_from(merge.find_geometry(old, model.identifier), GEOMETRY):
+            return False
+        self._definitions.forget(note)
+        if rest := GEOMETRY.without(old, model.identifier):
+            files.put(path, rest)
+        else:
+            files.remove(path)
+        return True
+
+    def _upgraded(self, old: Json, path: Path) -> Json:
+        """Return a geometry file of format 1.8 or 1.10 in the newer form, and back it up."""
+        others = []
+        if _goes_by_identifier(self._model, self._files):
+            with_heirs = pack_index.documents_naming(_top_of(path, self._files), [":geometry."], self._files)
+            others = [document for other_path, document in with_heirs if other_path != path]
+        new = upgrade.upgraded(old, self._model.identifier, others, path)
+        template = 'This file is upgraded from the format of version 1.8 or 1.10. The old file is kept as "{backup}".'
+        self._report.add(codes.OLD_VERSION_KEPT(template, args={"backup": self._files.back_up(path)}, file=str(path)))
+        return new
+
+    def _merged_clip(self, identifier: str, old: Json, path: Path) -> Json:
+        ours, clip = self._model.clips.content[identifier], self._model.clips.exported[identifier]
+        imported = "yes" if self._author.imported or clip.identifier else ""
+        author = replace(self._author, action=clip.source, imported=imported)
+        replacing, mended = partial(merge.replaced_clip, ours), partial(definition_kinds.mended_clip, ours)
+        update = Update(CLIP, identifier, ours, author, replacing, mended)
+        return self._definitions.updated(path, update, find_clip(old, identifier))
+
+    def _home(self, identifier: str, holders: list[Path], own_path: Path) -> Path:
+        """Return the file that gets a definition: one of the `holders` that have it already, or else `own_path`."""
+        if not holders:
+            return own_path
+        if _goes_by_identifier(self._model, self._files):
+            self._definitions.follow(identifier, holders)
+        home = max(holders, key=lambda path: (bool(self._definitions.note_of(path, identifier)), path == own_path))
+        for other in holders:
+            if other != home:
+                template = 'This file also defines "{name}", so the game may use it in place of the one in "{home}".'
+                args = {"name": identifier, "home": home.name}
+                self._report.add(codes.DEFINED_TWICE(template, args=args, file=str(other)))
+        return home
+
+
+def _goes_by_identifier(model: ConvertedModel, files: FileSet) -> bool:
+    """Return whether a definition may be in any file of the pack. A mod library reads the file that its code names."""
+    return bool(files.folder) and model.dialect.target.has(Feature.ENTITY_PACK)
+
+
+def _own_path(pattern: str, model: ConvertedModel, namespace: str, files: FileSet) -> Path:
+    """Return the file that is named after the model. For an imported model of a mod, it may be in a sub-folder."""
+    path = files.path_for(pattern.format(model=model.name, namespace=namespace))
+    assert path
+    if not files.folder or _goes_by_identifier(model, files) or not model.model.identifier or path.exists():
+        return path
+    namesakes = [other for other in pack_index.files_below(_top_of(path, files), files) if other.name == path.name]
+    return namesakes[0] if len(namesakes) == 1 else path
+
+
+def _top_of(path: Path, files: FileSet) -> Path:
+    """Return the folder of the pack that has all the files of the same kind as the one at `path`."""
+    assert files.folder
+    inside = [folder for folder in path.parents if folder != files.folder and folder.is_relative_to(files.folder)]
+    return next((folder for folder in inside if folder.name in _SEARCHED_FOLDERS), path.parent)
+
+
+def _clip_holders(
+    model: ConvertedModel, identifiers: list[str], namespace: str, files: FileSet
+) -> dict[str, list[Path]]:
+    """Return the files that define each of these clips."""
+    if not identifiers:
+        return {}
+    own_path = _own_path(model.dialect.animation_path, model, namespace, files)
+    if _goes_by_identifier(model, files):
+        documents = dict(pack_index.documents_naming(_top_of(own_path, files), identifiers, files))
+    else:
+        documents = {own_path: files.existing(own_path)}
+    return {
+        identifier: [path for path, document in documents.items() if find_clip(document, identifier) is not None]
+        for identifier in identifiers
+    }
 
 
 def _mismatch_findings(model: ConvertedModel, animation_path: Path) -> Iterator[Finding]:

@@ -1,8 +1,12 @@
 """Writes the file of each Epic Fight or TiedUp clip, its layer and first-person files, and the joint masks."""
 
+from functools import partial
+
+from ...core.files.definitions import Update
 from ...core.files.json_node import Node
-from ...core.files.json_read import with_foreign_fields
+from ...core.files.json_read import Json, with_foreign_fields
 from ...core.formats.epicfight.animation import layers, properties
+from ...core.formats.epicfight.pack import definition_kinds
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from .converted import Converted, FittedClip, GameModel
@@ -16,7 +20,7 @@ def put_masks(converted: Converted, pack: PackFolder, report: Report) -> None:
         path = game_model.dialect.clip_path.format(model=game_model.name, clip=mask.file_name)
         name = f"assets/{game_model.namespace}/animmodels/joint_mask/{path}.json"
         report.add(*layers.mask_findings(Node(mask.content, pack.path_of(name)), game_model.joints))
-        pack.put_fields(name, mask.content)
+        pack.put_fields(name, definition_kinds.MASK, f"{game_model.namespace}:{mask.file_name}", mask.content)
 
 
 def put_clips(converted: Converted, pack: PackFolder, report: Report) -> None:
@@ -34,20 +38,32 @@ def put_clips(converted: Converted, pack: PackFolder, report: Report) -> None:
 
 
 def _put_clip(fitted: FittedClip, name: str, game_model: GameModel, pack: PackFolder, report: Report) -> None:
-    """Write the clip's own file. Its properties are merged with hand edits, and its unknown fields stay."""
+    """Write the clip's own file. Its hand edits and its unknown fields stay."""
     clip, dialect = fitted.clip, game_model.dialect
-    old = pack.existing_on_either_side(name)
+    old = pack.existing_on_either_side(name, definition_kinds.CLIP, fitted.identifier)
     from_panel = properties.from_settings(clip, dialect, report)
     ours = properties.with_other_properties(clip, from_panel, report)
     found = Node(old, pack.path_of(name))["properties"].without(())
-    is_noted = bool(from_panel or old or pack.kind)
-    merged = pack.writer.merged_field(f"assets/{name}", "properties", found, ours, is_noted)
+    merged = pack.writer.merged_field(f"assets/{name}", "properties", found, ours)
+    checked = properties.checked_properties(merged, clip, dialect, game_model.joints, report)
 
-    # The short fields come first, where someone who opens the file sees them.
-    head = {"constructor": fitted.content["constructor"], "format": fitted.content["format"]}
-    if checked := properties.checked_properties(merged, clip, dialect, game_model.joints, report):
-        head["properties"] = checked
-    pack.put_for_both_sides(name, with_foreign_fields(head | fitted.content, old, frozenset({"properties"})))
+    def finished(content: Json) -> Json:
+        # The short fields come first, where someone who opens the file sees them.
+        head: Json = {key: content[key] for key in ("constructor", "format") if key in content}
+        if checked:
+            head["properties"] = checked
+        return with_foreign_fields(head, content, frozenset({"properties"}))
+
+    update = Update(
+        definition_kinds.CLIP,
+        fitted.identifier,
+        fitted.content,
+        pack.author_of(clip),
+        replacing=lambda old: with_foreign_fields(fitted.content, old, frozenset()),
+        mended=partial(definition_kinds.mended_keys, fitted.content),
+        merged_apart={"properties": {key: value for key, value in ours.items() if key in checked}},
+    )
+    pack.put_for_both_sides(name, update, finished)
 
 
 def _put_sub_files(
@@ -55,8 +71,9 @@ def _put_sub_files(
 ) -> None:
     folder, _, file = name.rpartition("/")
     layer = layers.layer_json(fitted.clip, mask_ids, game_model.joints, game_model.dialect, report)
-    pack.put_fields(f"assets/{folder}/data/{file}", layer)
-    pack.put_fields(f"assets/{folder}/pov/{file}", fitted.first_person)
+    pack.put_fields(f"assets/{folder}/data/{file}", definition_kinds.LAYER, fitted.identifier, layer, fitted.clip)
+    kind = definition_kinds.FIRST_PERSON
+    pack.put_fields(f"assets/{folder}/pov/{file}", kind, fitted.identifier, fitted.first_person, fitted.clip)
     if layer and "/" not in fitted.identifier:
         template = 'The clip "{clip}" is not in a subfolder, so the game may also log its layer file as a faulty clip.'
         report.add(codes.LOGGED_BY_GAME(template, args={"clip": fitted.clip.source}, clip=fitted.clip.source))

@@ -1,13 +1,17 @@
 """Writes TiedUp's item files, which bind clips and cloth to an item, and the files of custom living motions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
+from ...core.files.pack_writer import reported_result
+from ...core.files.three_way_merge import Merge
 from ...core.formats.epicfight.model.biped import BIPED
 from ...core.formats.epicfight.model.cloth import MOST_STRANDS
-from ...core.formats.epicfight.pack import tiedup_items
+from ...core.formats.epicfight.pack import definition_kinds, tiedup_items
 from ...core.formats.epicfight.settings import Item
 from ...core.report import codes
 from ...core.report.findings import Report
@@ -34,7 +38,12 @@ def put_items(
 ) -> None:
     """Update the item files to the bindings of these clips. The bindings of all other clips stay."""
     for motion, fields in catalogue.motions.items():
-        pack.put_fields(f"data/{catalogue.namespace}/tiedup/living_motions/{motion.partition(':')[2]}.json", fields)
+        pack.put_fields(
+            f"data/{catalogue.namespace}/tiedup/living_motions/{motion.partition(':')[2]}.json",
+            definition_kinds.MOTION,
+            motion,
+            fields,
+        )
     bound = []
     for fitted in clips:
         bound += catalogue.bindings_of(fitted.clip, fitted.identifier, fitted.moved_joints)
@@ -43,12 +52,14 @@ def put_items(
     strands_by_item: dict[str, list[Json]] = {}
     for strand in strands:
         strands_by_item.setdefault(catalogue.item_named(strand.item).name, []).append(strand.entry)
-    for item_id in catalogue.own_ids:
-        strands_by_item.setdefault(item_id, [])
+    exported = {fitted.identifier: pack.author_of(fitted.clip).imported for fitted in clips}
+    # An import brings no cloth into Blender, so the lack of any is no reason to take an item's cloth away.
+    if pack.origin.has_geometry and (strands or not any(exported.values())):
+        for item_id in catalogue.own_ids:
+            strands_by_item.setdefault(item_id, [])
 
-    exported = {fitted.identifier for fitted in clips}
     strand_count = 0
-    # An item from an earlier export is visited too, because a clip may have been taken off it.
+    # An item from an earlier export is visited too, because a clip may have been taken off it, or be gone.
     for item_id in dict.fromkeys([*(entry.binding.item for entry in bound), *strands_by_item, *_noted_items(pack)]):
         bindings = {entry.slot: entry.value for entry in bound if entry.binding.item == item_id}
         update = _ItemUpdate(catalogue.item_named(item_id), bindings, strands_by_item.get(item_id))
@@ -68,10 +79,11 @@ def _noted_items(pack: PackFolder) -> list[str]:
     return item_ids
 
 
-def _put_item(update: _ItemUpdate, exported: Collection[str], pack: PackFolder, report: Report) -> int:
+def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder, report: Report) -> int:
     """Update one item's file. Return how many strands it has, or 0 if they are not this model's.
 
-    `exported` has the ids of the clips of this export. Only their earlier bindings can be removed.
+    `exported` says for the id of each clip of this export from which import it is, if any. An import does not bring a
+    clip's bindings into Blender. So only a binding that the very same clip has made earlier can be removed.
     """
     item, bindings, strands = update.item, update.bindings, update.strands
     namespace, _, path = item.name.partition(":")
@@ -79,26 +91,36 @@ def _put_item(update: _ItemUpdate, exported: Collection[str], pack: PackFolder, 
     old = pack.writer.existing(name)
     last = Node(pack.writer.noted(name), pack.path_of(name))
     last_bindings, last_header = last["bindings"].without(()), last["header"].without(())
+    imports = last["imports"].without(())
     removed = {
         slot: value
         for slot, value in last_bindings.items()
-        if tiedup_items.clip_named_by(value) in exported and slot not in bindings
+        if exported.get(str(tiedup_items.clip_named_by(value))) == imports.get(slot, "") and slot not in bindings
     }
+    if pack.leftovers and old:
+        for slot, value in last_bindings.items():
+            without = partial(_without_binding, slot, value, pack.path_of(name))
+            pack.leftovers.add_reference(pack.path_of(name), str(tiedup_items.clip_named_by(value)), without)
     may_lose_something = old and (removed or strands is not None)
     if not (bindings or strands or may_lose_something) or not pack.has_place_for(name):
         return 0
 
     header = _header_to_write(item, old, last_header)
     content = Node(old | header, pack.path_of(name))
-    _report_replaced_bindings(content, bindings, last_bindings, report)
-    content = replace(content, value=tiedup_items.with_bindings(content, bindings, removed))
+    changed = _bindings_to_write(name, content, bindings, last_bindings, pack, report)
+    content = replace(content, value=tiedup_items.with_bindings(content, changed, removed))
     noted_strands = [strand.without(()) for strand in last["cloth"].items()]
     if strands is not None:
-        content = replace(content, value=tiedup_items.with_cloth(content, strands, noted_strands))
+        merged = [_merged_strand(strand, content, noted_strands, report) for strand in strands]
+        content = replace(content, value=tiedup_items.with_cloth(content, merged, noted_strands))
         noted_strands = strands
 
     noted_bindings = {slot: value for slot, value in last_bindings.items() if slot not in removed} | bindings
-    pack.writer.note(name, {"header": last_header | header, "bindings": noted_bindings, "cloth": noted_strands})
+    note = {"header": last_header | header, "bindings": noted_bindings, "cloth": noted_strands}
+    imports |= {slot: exported[tiedup_items.clip_named_by(value)] for slot, value in bindings.items()}
+    if imports := {slot: imported for slot, imported in imports.items() if imported and slot in noted_bindings}:
+        note["imports"] = imports
+    pack.writer.note(name, note)
     pack.writer.replace(name, content.value)
     if pack.writer.root:
         _report_missing_fields(item, content, report)
@@ -116,14 +138,49 @@ def _header_to_write(item: Item, old: Json, last_header: Json) -> Json:
     return {key: value for key, value in item.header.items() if old.get(key) == last_header.get(key)}
 
 
-def _report_replaced_bindings(content: Node, bindings: Json, last_bindings: Json, report: Report) -> None:
-    """Warn of each binding that takes the place of one that Blockrig did not write."""
-    for slot, clip in tiedup_items.bound_clips(content).items():
-        if slot not in bindings:
-            continue
-        if clip not in map(tiedup_items.clip_named_by, (bindings[slot], last_bindings.get(slot))):
-            template = 'This item played "{clip}" for {motion}. The export replaces that binding.'
-            report.add(codes.BINDING_REPLACED(template, args={"clip": clip, "motion": slot}, file=str(content.file)))
+def _without_binding(slot: str, value: str | Json, path: Path, item: Json) -> Json:
+    return tiedup_items.with_bindings(Node(item, path), {}, {slot: value})
+
+
+def _bindings_to_write(name: str, item: Node, ours: Json, last: Json, pack: PackFolder, report: Report) -> Json:
+    """Return `ours` without the bindings that were edited by hand and have not changed in Blender.
+
+    Any other binding that Blockrig did not write is replaced, with a warning and a backup.
+    """
+    to_write = {}
+    for slot, value in ours.items():
+        slots = item["animations"] if slot in tiedup_items.ONE_SHOTS else item["animations"]["living_motions"]
+        found = slots[slot].value
+        if found is None or _meaning(found) in (_meaning(value), _meaning(last.get(slot))):
+            to_write[slot] = value
+        elif value == last.get(slot):
+            template = "The binding for {motion} was edited by hand, and is kept in place of Blender's."
+            report.add(codes.HAND_EDIT_KEPT(template, args={"motion": slot}, file=str(item.file)))
+        else:
+            to_write[slot] = value
+            template = (
+                'This item played "{clip}" for {motion}, by a binding that Blockrig did not write. The export '
+                'replaces it, and keeps the old file as "{backup}".'
+            )
+            args = {"clip": tiedup_items.clip_named_by(found), "motion": slot, "backup": pack.back_up(name)}
+            report.add(codes.BINDING_REPLACED(template, args=args, file=str(item.file)))
+    return to_write
+
+
+def _meaning(binding: object) -> tuple[object, object, object]:
+    """Return the clip, the mode and the joints of a slot's value, however it is spelled."""
+    if isinstance(binding, dict):
+        return binding.get("animation"), binding.get("mode", "FULL_BODY"), binding.get("joints")
+    return binding, "FULL_BODY", None
+
+
+def _merged_strand(ours: Json, item: Node, earlier: Sequence[Json], report: Report) -> Json:
+    """Return a strand with the hand edits that its entry in the item file has."""
+    last = next((strand for strand in earlier if strand.get("mesh") == ours["mesh"]), None)
+    found = next((node for node in tiedup_items.strands_of(item) if node["mesh"].value == ours["mesh"]), None)
+    if last is None or found is None:
+        return ours
+    return reported_result(Merge(last, found.value, ours, found.path), item.file, report)
 
 
 def _report_missing_fields(item: Item, content: Node, report: Report) -> None:

@@ -1,14 +1,17 @@
 """Writes the Epic Fight file with the armature and the skinned mesh, and a file for each piece of cloth."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core import names
+from ...core.files.definitions import Update
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json, with_foreign_fields
 from ...core.formats.epicfight.model import armature, cloth, mesh
 from ...core.formats.epicfight.model.biped import BIPED
+from ...core.formats.epicfight.pack import definition_kinds
 from ...core.formats.epicfight.read import MESH_FIELDS
 from ...core.render import png
 from ...core.report import codes
@@ -34,23 +37,45 @@ def put_entity(converted: Converted, pack: PackFolder, report: Report) -> list[s
     if not (entity_mesh or game_model.has_own_armature):
         return []
     name = _entity_file(game_model)
-    old = pack.existing_on_either_side(name)
+    identifier = f"{game_model.namespace}:entity/{game_model.name}"
+    old = pack.existing_on_either_side(name, definition_kinds.ENTITY, identifier)
     # A mesh names its joints by their numbers, so the joints of an existing file keep their order.
     old_order = old["armature"].get("joints") if isinstance(old.get("armature"), dict) else None
     wanted_order = old_order if game_model.has_own_armature else list(BIPED)
     content = {"armature": armature.armature_json(game_model.skeleton, wanted_order)}
     order: list[str] = content["armature"]["joints"]
 
-    replaced_fields: frozenset[str] = frozenset()
+    untouched: frozenset[str] = frozenset(old.keys() - content.keys())
+    look: Json = {}
+    merged_apart: Json = {}
     if entity_mesh:
-        content = _mesh_fields(entity_mesh, game_model, order, old, pack, report) | content
-        replaced_fields = frozenset({"render_properties"})
+        fields, our_look = _mesh_fields(entity_mesh, game_model, order, old, pack, report)
+        look = fields.get("render_properties", {})
+        content = fields | content
+        untouched, merged_apart = frozenset(), {"render_properties": our_look}
     elif "vertices" in old and order != old_order:
         template = (
             "The joints have changed, but the mesh in this file is weighted to the old ones, so it will bend wrongly."
         )
         report.add(codes.MESH_JOINTS_CHANGED(template, file=str(pack.path_of(f"assets/{name}"))))
-    pack.put_for_both_sides(name, with_foreign_fields(content, old, replaced_fields))
+
+    def finished(merged: Json) -> Json:
+        fields = {key: value for key, value in merged.items() if key not in merged_apart}
+        fields |= {"render_properties": look} if look else {}
+        return {key: fields[key] for key in content | fields if key in fields}
+
+    ours = {key: value for key, value in content.items() if key not in merged_apart}
+    update = Update(
+        definition_kinds.ENTITY,
+        identifier,
+        ours,
+        pack.author_of(None),
+        replacing=lambda found: with_foreign_fields(ours, found, frozenset()),
+        mended=partial(definition_kinds.mended_entity, ours),
+        untouched=untouched,
+        merged_apart=merged_apart,
+    )
+    pack.put_for_both_sides(name, update, finished)
     return order
 
 
@@ -79,8 +104,11 @@ def _cloth_file_name(object_name: str) -> str:
 
 def _mesh_fields(
     entity_mesh: EntityMesh, game_model: GameModel, order: list[str], old: Json, pack: PackFolder, report: Report
-) -> Json:
-    """Return the fields of the entity's file that hold its mesh. `old` is what the file holds now."""
+) -> tuple[Json, Json]:
+    """Return the fields of the entity's file that hold its mesh, and its render properties without hand edits.
+
+    `old` is what the file holds now.
+    """
     parts = entity_mesh.parts
     skins = [mesh.skin_of(part, game_model.model, game_model.skeleton, order, report) for part in parts]
     vertices = mesh.vertices_json(parts, skins, entity_mesh.part_render_properties, report)
@@ -104,11 +132,11 @@ def _mesh_fields(
         remedy = 'Delete "parent" from the mesh\'s file.'
         report.add(codes.ODD_FILE(template, remedy=remedy, object=parts[0].name))
 
-    look = _merged_look(entity_mesh, game_model, content, old, pack, report)
+    look, our_look = _merged_look(entity_mesh, game_model, content, old, pack, report)
     content.pop("render_properties", None)
     if look:
         content["render_properties"] = look
-    return content | {"vertices": vertices}
+    return content | {"vertices": vertices}, our_look
 
 
 def _unknown_vertex_fields(file_content: Json) -> Json:
@@ -120,20 +148,21 @@ def _unknown_vertex_fields(file_content: Json) -> Json:
 
 def _merged_look(
     entity_mesh: EntityMesh, game_model: GameModel, imported: Json, old: Json, pack: PackFolder, report: Report
-) -> Json:
-    """Return the mesh's render properties with their hand edits, and write its texture unless they name another."""
+) -> tuple[Json, Json]:
+    """Return the render properties with and without hand edits, and write the texture unless they name another."""
     name = f"assets/{_entity_file(game_model)}"
     imported_look = Node(imported, pack.path_of(name))["render_properties"].without(())
     found = Node(old, pack.path_of(name))["render_properties"].without(())
-    stored = entity_mesh.render_properties
-    look = pack.writer.merged_field(name, "render_properties", found, imported_look | stored, is_noted=bool(stored))
+    ours = imported_look | entity_mesh.render_properties
+    look = pack.writer.merged_field(name, "render_properties", found, ours)
 
     own_texture = f"{game_model.namespace}:textures/entity/{game_model.name}.png"
     images = entity_mesh.images
     if images and images.first and look.get("texture_path", own_texture) == own_texture:
         _put_texture(images, own_texture, pack, report)
         look["texture_path"] = own_texture
-    return look
+        ours = ours | {"texture_path": own_texture}
+    return look, ours
 
 
 def _put_texture(images: MeshImages, identifier: str, pack: PackFolder, report: Report) -> None:
@@ -163,6 +192,8 @@ def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack:
     vertices = mesh.vertices_json([part], [skin], {part.name: piece.render_properties}, report, only_part=name)
     pack.put_fields(
         f"assets/{game_model.namespace}/{game_model.dialect.mesh_folder}/layer/{name}.json",
+        definition_kinds.CLOTH,
+        f"{game_model.namespace}:layer/{name}",
         {"mesh_loader": "skinned_mesh", "vertices": vertices | {"cloth_info": {name: info}}},
     )
 

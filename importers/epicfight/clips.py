@@ -1,13 +1,18 @@
 """Builds actions from Epic Fight and TiedUp clips."""
 
+from contextlib import suppress
+
 import numpy as np
 from bpy.types import Object
 
 from ...core import names
+from ...core.files.file_set import digest
+from ...core.files.journal import RECORD
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
 from ...core.formats.epicfight.model.armature import kept_bones
 from ...core.formats.epicfight.model.biped import COORD
+from ...core.formats.epicfight.pack.read import location_of
 from ...core.formats.epicfight.read import Constructor, FileTrack
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, interpolated, lengths
@@ -23,6 +28,7 @@ from ...scene.read.actions import RigAction
 from ..target_rig import TargetRig
 from .model import KNOWN_FIELDS
 
+_MARK_LENGTH = 8
 _LEAST_CHANGE = 2e-6
 """Two keys whose values are closer than this count as equal."""
 
@@ -160,8 +166,22 @@ def _store_other_fields(document: Node, action: RigAction) -> None:
         "epicfight": {} if document["vertices"] else document.without(KNOWN_FIELDS),
         "constructor": document["constructor"].without(("invocation_command",)),
         "tracks": {name: fields for name, fields in fields_by_track.items() if fields},
+        "import": _mark_of(document),
     }
     stored.foreign = settings.json_to_store({key: fields for key, fields in foreign.items() if fields})
+
+
+def _mark_of(document: Node) -> str:
+    """Return a text by which a pack's record tells this import of a clip from the original and from other imports.
+
+    It is made from the record, which changes whenever one of those sets something in the pack.
+    """
+    place = location_of(document.file)
+    record = b""
+    with suppress(OSError):
+        if place and (place.root / RECORD).is_file():
+            record = (place.root / RECORD).read_bytes()
+    return digest(record)[:_MARK_LENGTH]
 
 
 def _store_constructor(constructor: Constructor, action: RigAction) -> None:

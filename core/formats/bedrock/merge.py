@@ -30,6 +30,7 @@ CLIP_FIELDS = frozenset(
 )
 """The fields of a clip that Blockrig models."""
 
+_GEOMETRY_FIELDS = frozenset({"description", "bones", "item_display_transforms"})
 _TRACK_FIELDS = frozenset({*CHANNELS, "relative_to"})
 _MAIN_FIELDS = frozenset({GEOMETRY_FIELD, "animations", "animation", "header"})
 """Each of these marks one kind of file: a geometry, Bedrock clips, an Epic Fight clip or a manifest."""
@@ -39,7 +40,7 @@ _LONGEST_VERSION_PART = 9
 _EXPORT_ELSEWHERE = "Move that file away, or export to another place."
 
 
-def with_geometry(old: Json, geometry: Json, path: Path) -> Json:
+def with_geometry(old: Json, geometry: Json, path: Path, must_be_first: bool = False) -> Json:
     """Return the file `old` with `geometry` in place of the one with the same identifier, or after the others.
 
     It raises `BlockrigError` if the file at `path` cannot take a geometry.
@@ -54,12 +55,11 @@ def with_geometry(old: Json, geometry: Json, path: Path) -> Json:
 
     geometries = list(old_geometries)
     previous = find_geometry(old, geometry["description"]["identifier"])
-    if previous:
-        geometries[geometries.index(previous)] = _merged_geometry(geometry, previous)
-    else:
-        geometries.append(geometry)
+    position = geometries.index(previous) if previous else len(geometries)
+    del geometries[position : position + 1]
+    geometries.insert(0 if must_be_first else position, geometry)
     versions = [version_needed(item) for item in geometries]
-    if len(geometries) > 1 or geometries[0].keys() != geometry.keys():
+    if len(geometries) > 1 or geometry.keys() - _GEOMETRY_FIELDS or geometry == previous:
         # What Blockrig did not write may need the version that it came with.
         versions.append(version_of(old))
     ours = {"format_version": ".".join(map(str, max(versions))), GEOMETRY_FIELD: geometries}
@@ -75,11 +75,7 @@ def with_clips(old: Json, clips: dict[str, Json], path: Path) -> Json:
     old_clips = old.get("animations", {})
     if not isinstance(old_clips, dict):
         raise unreadable(path, "This must be an object, or else no clip can be added to it.", "$.animations")
-
-    animations = dict(old_clips)
-    for identifier, clip in clips.items():
-        animations[identifier] = _merged_clip(clip, animations.get(identifier))
-    ours = {"format_version": old.get("format_version", "1.8.0"), "animations": animations}
+    ours = {"format_version": old.get("format_version", "1.8.0"), "animations": old_clips | clips}
     return with_foreign_fields(ours, old, frozenset())
 
 
@@ -90,7 +86,7 @@ def _require_kind(old: Json, key: str, path: Path) -> None:
         raise unreadable(path, template, args={"field": key}, remedy=_EXPORT_ELSEWHERE)
 
 
-def _merged_geometry(geometry: Json, previous: Json) -> Json:
+def replaced_geometry(geometry: Json, previous: Json) -> Json:
     """Return `geometry` with the unknown fields of `previous`, and with visible bounds that enclose those of both."""
     description = with_foreign_fields(geometry["description"], previous["description"], frozenset())
     description |= bounds.enclosing_fields(description, previous["description"])
@@ -99,7 +95,7 @@ def _merged_geometry(geometry: Json, previous: Json) -> Json:
     return with_foreign_fields(geometry | {"description": description, "bones": bones}, previous, frozenset())
 
 
-def _merged_clip(clip: Json, previous: Any) -> Json:
+def replaced_clip(clip: Json, previous: Any) -> Json:
     """Return `clip` with the unknown fields of `previous`, and of its tracks for the bones that `clip` moves too."""
     old_tracks = _tracks_by_name(previous)
     if old_tracks and "bones" in clip:

@@ -105,7 +105,7 @@ def import_files(request: argparse.Namespace) -> Report:
         report.merge(api.convert_mcblend())
     if other_paths:
         report.merge(api.import_files(other_paths, request.geometry, entity=request.entity, armature=request.armature))
-    report.files.append(blend_files.save_blend(request.out))
+    report.files.append(blend_files.save_blend(request.out, report))
     return report
 
 
@@ -130,7 +130,9 @@ def example(request: argparse.Namespace) -> Report:
     from ..scene import blend_files, examples
 
     examples.build(request.kind)
-    return Report(files=[blend_files.save_blend(request.out)])
+    report = Report()
+    report.files.append(blend_files.save_blend(request.out, report))
+    return report
 
 
 def _export_batch(request: argparse.Namespace, task: dict[str, Any]) -> Report:

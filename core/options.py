@@ -52,6 +52,8 @@ class Options:
     """Whether to export the clips."""
     fix: bool = False
     """Whether to export as if Fix All had run. The scene stays as it is."""
+    remove_leftovers: bool = False
+    """Whether to remove what a rename has left in the pack. `fix` does that too."""
     strict: bool = False
     """Whether warnings count as errors."""
     progress: Callable[[float], object] | None = None

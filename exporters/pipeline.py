@@ -16,6 +16,7 @@ from ..core.formats.export_check import introduced_findings
 from ..core.options import Options
 from ..core.report.findings import BlockrigError, Report
 from ..core.targets import TARGETS, Feature, Target
+from ..scene import blend_files
 from ..scene.rig import Rig, open_rig
 from .portable_names import coded_name_findings, long_path_findings
 from .settings import ExportSettings, chosen_pack, resolve_settings
@@ -68,13 +69,15 @@ def prepare(
                 destination = Destination(folder=destination.folder.with_suffix(""))
             settings = resolve_settings(target, options, rig, report, single_file=destination.file is not None)
             report.add(*coded_name_findings(rig, settings.clips))
+            origin = blend_files.origin_of(rig, target, options)
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
         if wait_for_earlier_files:
             wait_for_earlier_files()
         if converted is not None:
-            files = FileSet(report, destination)
+            files = FileSet(report, destination, origin)
             exporter.write(converted, files, report)
+            files.finish()
             report.add(*long_path_findings(files.contents))
             # With an error, the files may be half made, and the check would only say that error again.
             if report.ok:

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from bpy.types import Object
 
+from ..core.files.journal import RECORD
 from ..core.formats.identify import identify
 from ..core.formats.source import Input, Match
 from ..core.report import codes
@@ -61,7 +62,8 @@ def import_files(
     scene as it was.
     """
     with all_or_nothing() as (report, undo):
-        inputs = [Input.at(path, report) for path in paths]
+        # The files of an export's report end with the record, which holds no model.
+        inputs = [Input.at(path, report) for path in paths if path.name != RECORD or len(paths) == 1]
         file_count = sum(not candidate.is_tree for candidate in inputs)
         choice = ImportChoice(geometry, entity, has_several_files=file_count > 1)
         importers = []

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object, Operator
 
+from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
 from ..scene import settings
 from . import results
 from .base import ModelOperator, OperatorResult, progress_cursor, report_findings, shown_armature, without_repeats
+from .export import remove_leftovers
 
 
 class BLOCKRIG_OT_check(ModelOperator):
@@ -90,6 +92,8 @@ class BLOCKRIG_OT_fix(_FindingOperator):
         clicked = results.finding_at(self.index)
         if clicked is None:
             return {"CANCELLED"}
+        if clicked.code == codes.LEFT_OVER.name:
+            return remove_leftovers(self, context, shown_armature(context), _files_with_leftovers(context))
         # The list can be older than the scene. Checking again keeps a fix from being applied twice.
         fixable = _fixable_findings(shown_armature(context))
         matching = [finding for finding in fixable if finding.code == clicked.code]
@@ -106,7 +110,20 @@ class BLOCKRIG_OT_fix_all(ModelOperator):
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> OperatorResult:
-        return _fix_and_check_again(self, context, _fixable_findings(shown_armature(context)))
+        armature, files = shown_armature(context), _files_with_leftovers(context)
+        findings = _fixable_findings(armature)
+        if not files:
+            return _fix_and_check_again(self, context, findings)
+        if findings:
+            _fix_and_check_again(self, context, findings)
+        return remove_leftovers(self, context, armature, files)
+
+
+def _files_with_leftovers(context: Context) -> list[str]:
+    """Return the files in which the model's latest export has found leftovers that can be removed."""
+    result = results.latest(shown_armature(context))
+    findings = result.report.findings if result else []
+    return [each.file for each in findings if each.code == codes.LEFT_OVER.name and each.fixable and each.file]
 
 
 def _check_and_remember(context: Context, armature: Object) -> Report:

@@ -1,5 +1,6 @@
 """The exports that every target has: the sidebar's Export button, Export on Save, and the collection exporter."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,12 +60,23 @@ def export_on_save(saved_path: str = "", *_arguments: object) -> None:
                 print(f"Blockrig: {error}")
 
 
-def _export_as_stored(operator: Operator | None, context: Context, armature: Object) -> OperatorResult:
+def remove_leftovers(operator: Operator, context: Context, armature: Object, files: list[str]) -> OperatorResult:
+    """Export as the Export button does, and remove the leftovers. `files` has those that the latest report names."""
+    folder = settings.of_model(armature).folder
+    pack = Path(os.path.realpath(os.path.expanduser(bpy.path.abspath(folder))))  # noqa: PTH111 - it never raises
+    packs = (pack, pack.parent / pack.stem)
+    if not (folder and any(Path(os.path.realpath(file)).is_relative_to(each) for file in files for each in packs)):
+        operator.report({"WARNING"}, "That is not in the Export panel's folder. Export there again with Apply Fixes")
+        return {"CANCELLED"}
+    return _export_as_stored(operator, context, armature, remove_leftovers=True)
+
+
+def _export_as_stored(operator: Operator | None, context: Context, armature: Object, **options: Any) -> OperatorResult:
     """Export the model to the target and the folder that are stored on it."""
     from .. import api
 
     stored = settings.of_model(armature)
-    export = partial(api.export, armature, stored.target, out=stored.folder)
+    export = partial(api.export, armature, stored.target, out=stored.folder, **options)
     return export_and_report(operator, context, armature, export)
 
 

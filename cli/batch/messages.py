@@ -41,6 +41,7 @@ def packed(prepared: PreparedFiles) -> Message:
         "contents": {str(path): base64.b64encode(content).decode() for path, content in prepared.contents.items()},
         "shared": list(map(str, prepared.shared)),
         "must_agree": list(map(str, prepared.must_agree)),
+        "removed": list(map(str, prepared.removed)),
     }
 
 
@@ -51,4 +52,5 @@ def unpacked(message: Message) -> PreparedFiles:
         {Path(name): base64.b64decode(content) for name, content in message["contents"].items()},
         set(map(Path, message["shared"])),
         set(map(Path, message["must_agree"])),
+        set(map(Path, message["removed"])),
     )

@@ -180,7 +180,7 @@ COMMAND_IGNORED = _warning(
 LEFT_BEHIND = _info("left-behind")
 ID_CHANGED = _warning("id-changed", "If these are two models, give each its own Name in the Model panel.")
 DEFINED_TWICE = _warning("defined-twice", "Delete or rename one of the two, because the game uses only one.")
-LEFT_OVER = _warning("left-over", "Delete the file, unless you still use it.")
+LEFT_OVER = _warning("left-over", "Click Fix, or export with --fix, to remove it from the pack.", fixable=True)
 EFFECT_NOT_MAPPED = _warning(
     "effect-not-mapped", "In the clip's Events, set Game's Name to the id of a sound or a particle."
 )
@@ -215,6 +215,7 @@ HAND_EDIT_WINS = _warning(
     "hand-edit-wins", "To use Blender's value, delete the file and export again, or change the value in the file."
 )
 HAND_EDIT_KEPT = _info("hand-edit-kept")
+HAND_EDIT_REPLACED = _warning("hand-edit-replaced", "Copy what you still need from the backup, then delete it.")
 
 # Epic Fight and TiedUp
 SEVERAL_ROOTS = _error(
@@ -318,6 +319,12 @@ NOTHING_TO_EXPORT = _error("nothing-to-export", "Name a .blend file, or a folder
 EXPORT_CRASHED = _error("export-crashed", "To find the cause, open the file in Blender and export it alone.")
 INTERRUPTED = _error("interrupted", "Run the command again. Files that are up to date are not rewritten.")
 NOT_DRAWN = _warning("not-drawn", "Name what to draw with --clip or --texture.")
+REPLACES_OTHER_MODEL = _warning(
+    "replaces-other-model",
+    "To keep both, give one another Name in the Model panel, and export both again. "
+    "If this is a newer copy of the same model, delete the backup.",
+)
+OLD_VERSION_KEPT = _info("old-version-kept", "Delete the backup once you are sure that you do not need it.")
 BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup, then delete it.")
 
 # Importing

@@ -19,8 +19,7 @@ class BedrockExporter:
 
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Merge the geometry and the clips into their files, and write the rest of the pack."""
-        for model in converted.models:
-            model_files.write(model, converted.namespace, files, report)
+        model_files.write(converted.models, converted.namespace, files, report)
         if converted.pack and converted.main.dialect.target.has(Feature.ENTITY_PACK):
             pack.write(converted, converted.pack, files, report)
         elif converted.pack:

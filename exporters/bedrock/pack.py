@@ -7,8 +7,6 @@ import numpy as np
 from ...core.files import json_read, json_write
 from ...core.files.file_set import FileSet
 from ...core.files.pack_writer import PackWriter
-from ...core.formats.bedrock import merge
-from ...core.formats.bedrock.dialects import BEDROCK, BLOCK
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.write import material_instances
 from ...core.formats.bedrock.pack import behavior, manifests
@@ -50,7 +48,6 @@ class _PackFiles:
 
     def write(self) -> None:
         settings = self._settings
-        self._report_second_geometry()
         manifests.ensure(self._resources, self._behavior, self._id, settings.title)
         home = None
         if settings.kind == "block":
@@ -137,14 +134,6 @@ class _PackFiles:
         text = json_read.decoded(json_read.read_bytes(path), path) if path.is_file() else ""
         entries = (line.rstrip().partition("=") for line in text.splitlines())
         return {key: value for key, _, value in entries if key in keys}
-
-    def _report_second_geometry(self) -> None:
-        """Warn if the model was exported earlier as a block and now as something else, or the other way round."""
-        other_dialect = BEDROCK if self._settings.kind == "block" else BLOCK
-        other_path = other_dialect.geometry_path.format(model=self._main.name)
-        if merge.find_geometry(self._resources.existing(other_path), self._main.identifier):
-            template = 'This file also defines "{geometry}", so the game may show its old shape.'
-            self._report.add(codes.DEFINED_TWICE(template, args={"geometry": self._main.identifier}, file=other_path))
 
     def _report_vanilla_names(self, texture_paths: list[str], home: PackOnDisk | None) -> None:
         """Warn of names that the game has too. Those that an imported entity's `home` had already do not count."""

@@ -52,6 +52,7 @@ class Export(Reported):
             paths = sorted(path for path in Path(folder).rglob("*") if path.is_file())
             assert paths == sorted(self.report.files)
             self.files = {path.relative_to(folder).as_posix(): read_json(path) for path in paths}
+            self.files.pop(".blockrig", None)
         if to == "bedrock":
             for document in self.files.values():
                 validate(document)

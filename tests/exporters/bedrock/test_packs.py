@@ -107,8 +107,9 @@ def test_hand_edits_survive_while_blenders_changes_arrive(mob, tmp_path):
     assert found["materials"] == {"default": "entity_emissive"} and "enable_attachables" not in found
     assert set(found["animations"]) == {"idle", "sleep", "walk", "look"} and found["scripts"]["scale"] == "2"
     assert found["scripts"]["animate"][1:] == [{"sleep": "query.is_sleeping"}, {"walk": "q.is_angry"}, "look"]
-    assert [each.path for each in pack.report.warnings] == [
-        "$.minecraft:client_entity.description.scripts.animate[2].walk"
+    assert [(each.code, each.path) for each in pack.report.warnings] == [
+        ("hand-edit-wins", "$.minecraft:client_entity.description.scripts.animate[2].walk"),
+        ("left-over", None),
     ]
     assert (tmp_path / "texts/en_US.lang").read_bytes().startswith("﻿entity.mob:mob.name=Bête\r\nmine=1\r\n".encode())
 
@@ -291,7 +292,8 @@ def test_a_renamed_model_updates_the_file_that_has_its_id(mob, tmp_path):
     assert pack.description["geometry"] == {"default": "geometry.goblin"}
     assert len(list(tmp_path.glob("p_behavior/entities/*"))) == 1
     assert [(each.code, each.file) for each in pack.report.warnings] == [
-        ("left-over", str(tmp_path / "p/textures/entity/mob.png"))
+        ("left-over", str(tmp_path / "p" / name))
+        for name in ("animations/mob.animation.json", "models/entity/mob.geo.json", "textures/entity/mob.png")
     ]
 
 
@@ -299,9 +301,8 @@ def test_another_id_or_kind_under_the_same_name_is_reported(mob, tmp_path):
     Pack(tmp_path, mob, pack="entity", game_id="ns:cat")
     assert Pack(tmp_path, mob, pack="entity", game_id="ns:dog").warnings == {"id-changed"}
     pack = Pack(tmp_path, mob, pack="block", game_id="ns:dog")
-    assert {"left-over", "defined-twice"} <= pack.warnings and "defined-twice" in [
-        each.code for each in pack.checked.findings
-    ]
+    assert "left-over" in pack.warnings and "defined-twice" not in [each.code for each in pack.checked.findings]
+    assert [path.parent.name for path in tmp_path.rglob("*.geo.json")] == ["blocks"]
 
 
 def test_a_render_controller_chosen_by_hand_is_not_doubled_and_none_of_the_games_is_replaced(mob, tmp_path):

@@ -8,6 +8,7 @@ from ..pipeline import Exporter
 from ..settings import ExportSettings
 from . import convert, geckolib_pack, model_files, pack, typed_names
 from .converted import Converted
+from .entity.untouched import without_untouched
 
 
 class BedrockExporter:
@@ -19,7 +20,8 @@ class BedrockExporter:
 
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Merge the geometry and the clips into their files, and write the rest of the pack."""
-        model_files.write(converted.models, converted.namespace, files, report)
+        main = without_untouched(converted.main, converted.imported, files, report)
+        model_files.write([main, *converted.models[1:]], converted.namespace, files, report)
         if converted.pack and converted.main.dialect.target.has(Feature.ENTITY_PACK):
             pack.write(converted, converted.pack, files, report)
         elif converted.pack:

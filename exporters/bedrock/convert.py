@@ -54,7 +54,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     report.add(*_name_clashes(models))
     if not models or models[0].model.armature != rig.name:
         return None
-    return Converted(models, settings.namespace, _pack_settings(rig, models[0], imported, settings, report))
+    return Converted(models, settings.namespace, _pack_settings(rig, models[0], settings, report), imported)
 
 
 def _dialect_for(target: Target, rig: Rig, settings: ExportSettings) -> Dialect:
@@ -70,9 +70,7 @@ def _own_clip_names(rig: Rig) -> set[str]:
     return {entry.name for entry in rig.clip_entries() if not entry.why_skipped}
 
 
-def _pack_settings(
-    rig: Rig, main: ConvertedModel, imported: ImportedEntity, settings: ExportSettings, report: Report
-) -> PackSettings | None:
+def _pack_settings(rig: Rig, main: ConvertedModel, settings: ExportSettings, report: Report) -> PackSettings | None:
     """Return the settings of the pack around the model, or None if no pack is written."""
     if not settings.pack or settings.single_file:
         return None
@@ -95,7 +93,6 @@ def _pack_settings(
         game_id=game_id,
         behavior_pack=settings.behavior_pack,
         has_display_name=bool(settings.title),
-        imported=imported,
         entity_fields=read_settings.entity_fields(rig.armature) if settings.pack == "entity" else {},
     )
 

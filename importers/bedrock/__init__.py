@@ -11,6 +11,7 @@ from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...scene import settings
+from ...scene.read.actions import RigAction
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
 from . import animation, entities, geometry
@@ -41,15 +42,19 @@ class BedrockImporter:
         """Build the entity's clips on its own rig, and the clips of each file on the model that suits them."""
         builders: dict[Object, animation.ClipBuilder] = {}
 
-        def build(clips: list[FileClip], armature: Object, file: Path) -> None:
+        def build(clips: list[FileClip], armature: Object, file: Path) -> list[RigAction]:
+            actions = []
             for clip in clips:
                 if armature not in builders:
                     builders[armature] = animation.ClipBuilder(scene.rig_of(armature))
-                scene.add_clip(armature, builders[armature].build(clip), file)
+                actions.append(builders[armature].build(clip))
+                scene.add_clip(armature, actions[-1], file)
+            return actions
 
         if contents.entity and contents.entity_armature:
             with contents.packs.explaining_errors():
-                build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
+                actions = build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
+                entities.remember(contents.entity, contents.entity_armature, actions, contents.packs)
         for clip_file in contents.clip_files:
             armature = _model_for(clip_file, scene)
             if scene.is_new(armature):

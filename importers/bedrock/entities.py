@@ -1,6 +1,6 @@
 """Imports a client entity or an attachable from a resource pack, with its textures and its clips."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpy.types import Image, Material, Object
 
@@ -16,9 +16,10 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...scene import settings
-from ...scene.bedrock.origin import store_origin, store_texture
+from ...scene.bedrock.origin import key_digest, store_origin, store_texture
 from ...scene.build import materials
 from ...scene.paint.images import size_of
+from ...scene.read.actions import RigAction
 from . import geometry
 
 _ADD_BASE_PACK = "If another pack has what is missing, enter it as Base Pack, or name it first on the command line."
@@ -57,14 +58,20 @@ def build(entity: Entity, packs: PackStack, report: Report) -> Object:
     stored = settings.of_model(armature)
     stored.molang_script = script_of(description["scripts"], report)
     stored.game_id = description["identifier"].text()
-    clips = [clip.identifier for clip in entity.clips]
-    store_origin(armature, read_origin(description, entity.geometry.identifier, clips, packs))
     if ROOTS["attachables"] in description.path:
         stored.as_modelled = True
     else:
         for name in FLAGS:
             setattr(stored, name, description[name].flag())
     return armature
+
+
+def remember(entity: Entity, armature: Object, actions: list[RigAction], packs: PackStack) -> None:
+    """Store on the model what it was imported from. `actions` has the action of each of the entity's clips."""
+    clips = {clip.identifier: clip.node.value for clip in entity.clips}
+    origin = read_origin(entity.description, entity.geometry.identifier, clips, packs)
+    digests = {clip.identifier: key_digest(action) for clip, action in zip(entity.clips, actions, strict=True)}
+    store_origin(armature, replace(origin, key_digests=digests))
 
 
 def _choose_geometry(description: Node, packs: PackStack, variant: str | None, report: Report) -> GeometryEntry:

@@ -1,5 +1,6 @@
 """Stores and reads what a model was imported from: the entity, its other parts, and the file of each texture."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -13,8 +14,9 @@ from ...core.formats.bedrock.entity.imported import ImportedTexture, paint_diges
 from ...core.formats.bedrock.entity.origin import Origin
 from ...core.model.texture_image import TextureImage
 from .. import settings
-from ..paint.images import read_pixels, saved_png, size_of
-from ..read import textures
+from ..paint.images import read_image, read_pixels
+from ..read import meshes, textures
+from ..read.actions import RigAction
 
 
 def store_origin(armature: Object, origin: Origin) -> None:
@@ -30,6 +32,17 @@ def origin_of(armature: Object, own_geometry: str) -> Origin:
     definition = settings.parse_stored_json(stored.imported_entity, armature.name)
     parts = settings.parse_stored_json(stored.imported_parts, armature.name)
     return Origin.from_stored(definition, parts, own_geometry)
+
+
+def key_digest(action: RigAction) -> str:
+    """Return a checksum of an action's keys, which tells whether they were edited since the import."""
+    checksum = hashlib.sha256()
+    for curve in sorted(action.curves, key=lambda curve: (curve.data_path, curve.array_index)):
+        checksum.update(repr((curve.data_path, curve.array_index, len(curve.modifiers))).encode())
+        for name in ("co", "handle_left", "handle_right"):
+            checksum.update(meshes.read_floats(curve.keyframe_points, name, 2).tobytes())
+        checksum.update(meshes.read_ints(curve.keyframe_points, "interpolation").tobytes())
+    return checksum.hexdigest()
 
 
 def store_texture(armature: Object, path: str, file: PackFile, image: Image) -> None:
@@ -61,14 +74,16 @@ def imported_textures(
 
     found = []
     for path, image, suffix, file_digest, imported_paint in entries:
-        now = shipped.get(path) or _read(image)
+        now = shipped.get(path) or (read_image(image, ()) if image else None)
         if now is None or now.pixels is None:
             continue
         packed = _packed_bytes(image)
         if imported_paint:
             is_repainted = paint_digest(now.pixels) != imported_paint
             original = packed if packed and not is_repainted and digest(packed) == file_digest else None
-            found.append(ImportedTexture(path, suffix, file_digest, now, is_repainted, original))
+            found.append(
+                ImportedTexture(path, suffix, file_digest, now, is_repainted, original, was_deleted=image is None)
+            )
         else:
             is_as_packed = not image.is_dirty and paint_digest(now.pixels) == paint_digest(read_pixels(image))
             found.append(ImportedTexture(path, suffix, file_digest, now, None, packed if is_as_packed else None))
@@ -89,12 +104,6 @@ def _entries(armature: Object, origin: Origin) -> Iterator[tuple[str, Image, str
         if len(images) == 1:
             packed = _packed_bytes(images[0]) or b""
             yield path, images[0], PurePosixPath(images[0].filepath).suffix.lower(), digest(packed), ""
-
-
-def _read(image: Image | None) -> TextureImage | None:
-    if image is None or not all(size_of(image)):
-        return None
-    return TextureImage(image.name, read_pixels(image), saved_png(image))
 
 
 def _packed_bytes(image: Image | None) -> bytes | None:

@@ -28,7 +28,7 @@ from ....core.report.templates import listed
 from .. import alpha, model_files
 from ..converted import Converted, ConvertedModel, PackSettings
 from . import carried_parts
-from .destination import PackOnDisk
+from .destination import PackOnDisk, writer_of_adopted
 from .texture_files import TextureFiles, own_path
 
 
@@ -47,10 +47,11 @@ class DefinitionFile:
         self._id = settings.game_id
         self._root = root_of(settings.kind)
         # An entity that is exported as an item, or the other way round, starts afresh.
-        origin = settings.imported.origin
+        origin = converted.imported.origin
         is_usable = origin.root == self._root and origin.description["geometry"]
-        self._imported = settings.imported if is_usable else ImportedEntity()
+        self._imported = converted.imported if is_usable else ImportedEntity()
         self._origin = self._imported.origin
+        self._adopted = writer_of_adopted(self._id, files, report)
         self.on_disk = PackOnDisk(resources.root)
         self.path = self._find_path()
         """The name of the definition's file in the pack."""
@@ -67,8 +68,9 @@ class DefinitionFile:
             self._imported,
             self._id != self._origin.game_id,
             self._found_description,
-            self._resources,
+            (self._resources, self._adopted),
             self.on_disk,
+            self._files,
             self._report,
         )
         geometries = [self._geometry_of(models[0], textures.shown_path)]
@@ -138,7 +140,7 @@ class DefinitionFile:
             )
             args = {"old": descriptions[path]["identifier"].value, "new": self._id}
             self._report.add(codes.ID_CHANGED(template, args=args, file=str(resources.root / path)))
-        if resources.root and resources.root.is_dir():
+        if resources.root and resources.root.is_dir() and self._adopted.noted(path) is None:
             resources.adopt(path)
         return path
 
@@ -206,6 +208,8 @@ class DefinitionFile:
     def _merged(self, ours: Json) -> Json:
         """Merge the definition into its file, and return what that will hold."""
         resources, imported = self._resources, self._origin.definition
+        if self.is_back_home and resources.noted(self.path) is None:
+            resources = self._adopted
         is_noted = resources.noted(self.path) is not None
         if self.is_back_home and ours == imported and not is_noted:
             return self._found

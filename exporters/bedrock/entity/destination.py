@@ -6,8 +6,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ....core.files import file_tree
+from ....core.files.file_set import FileSet
 from ....core.files.file_tree import PackFile
 from ....core.files.json_node import Node
+from ....core.files.pack_writer import PackWriter
 from ....core.formats.bedrock.entity.versions import parse_version
 from ....core.formats.bedrock.geometry.read import geometry_entries
 from ....core.formats.bedrock.pack.read import PackStack
@@ -15,6 +17,16 @@ from ....core.report.findings import BlockrigError, Report
 
 IMAGE_SUFFIXES = (".tga", ".png", ".jpg", ".jpeg")
 """The suffixes of a texture, in the order in which the game tries them."""
+_ADOPTED = ".imported "
+"""The start of the key under which the record has the notes of files that came with an imported entity."""
+
+
+def writer_of_adopted(game_id: str, files: FileSet, report: Report) -> PackWriter:
+    """Return the writer for the files that an entity had in the pack before it was imported.
+
+    Their notes are kept apart from the model's, so that they never count as left over when the model is renamed.
+    """
+    return PackWriter(files.folder, _ADOPTED + game_id, files, report)
 
 
 class PackOnDisk:
@@ -23,6 +35,7 @@ class PackOnDisk:
     def __init__(self, root: Path | None) -> None:
         self._root = root if root and root.is_dir() else None
         self._identifiers: dict[str, dict[str, str]] = {}
+        self._entries: dict[tuple[str, str], object] = {}
 
     def definitions(self, folder: str, root_key: str) -> dict[str, Node]:
         """Return the description of each client entity or attachable by its file, those for the newest game first."""
@@ -44,10 +57,18 @@ class PackOnDisk:
             for name, document in self._documents(folder):
                 with suppress(BlockrigError):
                     if folder == "models":
-                        found.update({entry.identifier.lower(): name for entry in geometry_entries(document)})
+                        entries = [(entry.identifier, entry.node) for entry in geometry_entries(document)]
                     else:
-                        found.update({identifier.lower(): name for identifier, _ in document[folder].members()})
+                        entries = list(document[folder].members())
+                    for identifier, node in entries:
+                        found[identifier.lower()] = name
+                        self._entries[folder, identifier.lower()] = node.value
         return self._identifiers[folder]
+
+    def entry(self, folder: str, identifier: str) -> object:
+        """Return the JSON of a geometry or a clip as the pack has it, or None if the pack has none of that name."""
+        self.identifiers(folder)
+        return self._entries.get((folder, identifier.lower()))
 
     def texture(self, path: str) -> tuple[str, PackFile] | None:
         """Return the name and the file that the game reads for a texture's path, in any letter case and format."""

@@ -11,7 +11,9 @@ from ....core.formats.bedrock.entity.renaming import NewIds
 from ....core.formats.bedrock.identifiers import clip_identifier, geometry_identifier
 from ....core.report.findings import Report
 from ....scene.bedrock import origin as stored_origin
+from ....scene.read.clips import name_and_identifier
 from ....scene.rig import Rig
+from ... import paint
 from ...settings import ExportSettings
 from ..converted import ConvertedModel
 
@@ -29,14 +31,28 @@ def with_origin(
     game_id = settings.game_id or (f"{settings.namespace}:{main_name}" if origin.definition else "")
     is_new = renaming.is_new_entity(origin, model.name, game_id)
     new_ids = _new_ids(model, rig, origin) if is_new else {}
-    if is_new:
-        model = _renamed(model, new_ids, report)
+    model = _renamed(model, new_ids, report) if is_new else replace(model, is_imported=True)
     if origin.geometry and origin.geometry.lower() != model.identifier.lower():
         new_ids[origin.geometry.lower()] = model.identifier
 
     shown = [(texture.materials[0], texture.image) for texture in model.textures if texture.image and texture.materials]
     textures, paths = stored_origin.imported_textures(rig.armature, origin, shown) if model.textures else ([], [])
-    return model, ImportedEntity(origin, is_new, new_ids, textures, next(iter(paths), None))
+    shipped = [texture.image for texture in model.textures]
+    paint.report_sources([texture.image for texture in textures if texture.image not in shipped], report)
+    untouched = _untouched_clips(model, rig, origin)
+    return model, ImportedEntity(origin, is_new, new_ids, textures, next(iter(paths), None), untouched)
+
+
+def _untouched_clips(model: ConvertedModel, rig: Rig, origin: Origin) -> frozenset[str]:
+    """Return the identifiers of the exported clips whose keys are still those that the import made."""
+    digests = {identifier.lower(): digest for identifier, digest in origin.key_digests.items()}
+    actions = {entry.name: entry.action for entry in rig.clip_entries()} if digests else {}
+    untouched = set()
+    for identifier, clip in model.clips.exported.items():
+        action = actions.get(clip.source)
+        if action and identifier.lower() in digests and stored_origin.key_digest(action) == digests[identifier.lower()]:
+            untouched.add(identifier)
+    return frozenset(untouched)
 
 
 def _new_ids(model: ConvertedModel, rig: Rig, origin: Origin) -> NewIds:
@@ -46,8 +62,7 @@ def _new_ids(model: ConvertedModel, rig: Rig, origin: Origin) -> NewIds:
     for entry in rig.clip_entries():
         if entry.why_skipped:
             continue
-        name = (entry.settings.name.strip() if entry.settings else "") or entry.name
-        exact = entry.settings.identifier.strip() if entry.settings else ""
+        name, exact = name_and_identifier(entry)
         identifier = exact if exact.startswith("animation.") else clip_identifier(model.name, name)
         # An Identifier that the entity never had was typed by the user.
         is_typed = identifier == exact and bool(origin.definition) and exact.lower() not in imported

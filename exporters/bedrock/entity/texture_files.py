@@ -1,8 +1,10 @@
 """Puts each texture of an entity or an attachable into the file that its definition names, in that file's format."""
 
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ....core import names
+from ....core.files.definitions import report_rival, report_unnoted
+from ....core.files.file_set import FileSet
 from ....core.files.json_node import Node
 from ....core.files.pack_writer import PackWriter, digest
 from ....core.formats.bedrock.entity.definition import default_first
@@ -25,7 +27,10 @@ def own_path(model: ConvertedModel) -> str:
 
 
 class TextureFiles:
-    """The textures of one entity. `found` is the description that the pack has for it already, if it has one."""
+    """The textures of one entity. `found` is the description that the pack has for it already, if it has one.
+
+    `writers` has the model's own writer, and that for the files which the pack had before the entity was imported.
+    """
 
     def __init__(
         self,
@@ -33,14 +38,16 @@ class TextureFiles:
         imported: ImportedEntity,
         has_new_id: bool,
         found: Node,
-        resources: PackWriter,
+        writers: tuple[PackWriter, PackWriter],
         on_disk: PackOnDisk,
+        files: FileSet,
         report: Report,
     ) -> None:
         self._main = main
         self._imported = imported
         self._has_new_id = has_new_id
-        self._resources = resources
+        self._resources, self._adopted = writers
+        self._files = files
         self._on_disk = on_disk
         self._report = report
         self._named_in_pack = {text.value.lower() for text in found["textures"].texts()}
@@ -115,7 +122,11 @@ class TextureFiles:
                 continue
             if moved := self._on_disk.texture(named):
                 name, file = moved
-                if self._resources.noted(name) or digest(file.read()) in self._digests_noted_for(path):
+                if (
+                    self._resources.noted(name)
+                    or self._adopted.noted(name)
+                    or digest(file.read()) in self._digests_noted_for(path)
+                ):
                     return self._taken_over(path, named)
                 if not self._on_disk.texture(path):
                     return named
@@ -143,7 +154,7 @@ class TextureFiles:
         if found is None or found[0] == f"{path}.png":
             textures.put_texture(model, texture, path, self._resources, self._report)
         elif image and image.pixels is not None:
-            self._put(found[0], image, None)
+            self._put(self._resources, found[0], image, None)
 
     def _put_imported(self, texture: ImportedTexture, path: str) -> None:
         found = self._on_disk.texture(path)
@@ -154,20 +165,36 @@ class TextureFiles:
                 return
             suffix = texture.suffix if texture.original or texture.suffix == ".tga" else ".png"
             name = self._on_disk.spelled_as_on_disk(_without_suffix(path) + suffix)
-            self._put(name, texture.image, texture.original)
+            self._put(self._resources, name, texture.image, texture.original)
             return
 
         name, file = found
         content = file.read()
+        is_adopted = not self._imported.is_new_entity and self._resources.noted(name) is None
+        writer = self._adopted if is_adopted else self._resources
         is_as_imported = digest(content) == texture.file_digest
         if texture.is_repainted is False or (is_as_imported and texture.original):
             if not is_as_imported and content != _encoded(name, texture.image):
-                self._report_kept(name, was_exported=self._resources.noted(name) == digest(content))
+                self._report_kept(name, was_exported=writer.noted(name) == digest(content))
             self._keep_note(name)
             return
         if is_as_imported:
-            self._resources.note(name, texture.file_digest)
-        self._put(name, texture.image, texture.original if name.lower().endswith(texture.suffix) else None)
+            writer.note(name, texture.file_digest)
+        if is_as_imported and texture.was_deleted:
+            report_unnoted(file.path, self._files, self._report)
+        if is_adopted:
+            self._claim(name, file.path, content, is_as_imported or content == _encoded(name, texture.image))
+        self._put(writer, name, texture.image, texture.original if name.lower().endswith(texture.suffix) else None)
+
+    def _claim(self, name: str, path: Path, content: bytes, is_known: bool) -> None:
+        """Note which .blend repaints an adopted file, and keep a backup if it has the paint of another one."""
+        root, origin, key = self._adopted.root, self._files.origin, f"{name} from"
+        assert root
+        if not is_known and self._adopted.noted(name) == digest(content):
+            earlier = origin.locate(str(self._adopted.noted(key) or ""), root)
+            if earlier and not origin.is_own_file(earlier):
+                report_rival(path, str(earlier), self._files, self._report)
+        self._adopted.note(key, origin.blend_from(root))
 
     def _has_written(self, path: str) -> bool:
         return any(self._digests_noted_for(path))
@@ -195,11 +222,11 @@ class TextureFiles:
             finding = codes.HAND_EDIT_KEPT(template, file=file)
         self._report.add(finding)
 
-    def _put(self, name: str, image: TextureImage, original: bytes | None) -> None:
+    def _put(self, writer: PackWriter, name: str, image: TextureImage, original: bytes | None) -> None:
         if original is None and not name.lower().endswith((".png", ".tga")):
             # JPEG would blur the texels. The game takes a PNG before it.
             name = f"{_without_suffix(name)}.png"
-        paint.put_picture(self._resources, name, image, original or _encoded(name, image), self._report)
+        paint.put_picture(writer, name, image, original or _encoded(name, image), self._report)
 
 
 def _encoded(name: str, image: TextureImage) -> bytes:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from blockrig import api
+from blockrig.scene import compat
 from support import pack_judge, scenes
 from support.exports import read_json
 from support.packs import Pack, edit, pixels
@@ -128,7 +129,73 @@ def changes(before, folder):
 def test_an_untouched_entity_changes_nothing_in_its_pack(tmp_path, version):
     before = pack_judge.files_in(zoo(tmp_path, ".tga", version))
     assert not Pack(tmp_path, imported(tmp_path), pack="entity").warnings
-    assert changes(before, tmp_path) == []
+    assert pack_judge.files_in(tmp_path) == before and not list(tmp_path.rglob("*.bak*"))
+
+
+@pytest.mark.parametrize("change", ["key", "loop", "speed", "cube", "uv", "name"])
+def test_a_small_change_arrives_and_the_rest_stays(tmp_path, change):
+    wolf = imported(zoo(tmp_path))
+    before = pack_judge.files_in(tmp_path)
+    walk, cube = bpy.data.actions["animation.zoo.wolf.walk"], wolf.children[0]
+    if change == "key":
+        max(compat.all_curves_of(walk), key=lambda curve: abs(curve.evaluate(12))).keyframe_points[1].co.y += 0.005
+    elif change == "loop":
+        walk.blockrig.loop = "HOLD"
+    elif change == "speed":
+        bpy.context.scene.render.fps *= 2
+    elif change == "cube":
+        cube.location.z += 0.001
+    elif change == "uv":
+        for corner in cube.data.uv_layers[0].uv:
+            corner.vector.x += 1 / 32
+    else:
+        wolf.data.bones["body"].name = "trunk"
+    Pack(tmp_path, wolf, pack="entity")
+    changed = {
+        name.partition("/")[0] for name, content in pack_judge.files_in(tmp_path).items() if before[name] != content
+    }
+    assert changed == {"cube": {"models"}, "uv": {"models"}, "name": {"models", "animations"}}.get(
+        change, {"animations"}
+    )
+
+
+def test_a_clip_that_was_edited_by_hand_since_the_import_stays(tmp_path):
+    wolf = imported(zoo(tmp_path))
+    clips = tmp_path / "animations/zoo.wolf.animation.json"
+    clips.write_text(clips.read_text().replace("[30,", "[60,", 1))
+    before = pack_judge.files_in(tmp_path)
+    assert "hand-edit-kept" in Pack(tmp_path, wolf, pack="entity").codes and pack_judge.files_in(tmp_path) == before
+
+
+def test_the_old_entity_is_no_leftover_of_the_new_one(tmp_path):
+    wolf = imported(zoo(tmp_path / "pack"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "wolf.blend"))
+    repaint(image_of(wolf, SKIN))
+    wolf.children[0].location.z += 1
+    wolf.data.blockrig.hide_armor = True
+    Pack(tmp_path / "pack", wolf, pack="entity")
+    before = pack_judge.files_in(tmp_path / "pack")
+    wolf.data.blockrig.name, wolf.data.blockrig.game_id = "yak", "farm:yak"
+    assert not Pack(tmp_path / "pack", wolf, pack="entity", fix=True).warnings
+    after = pack_judge.files_in(tmp_path / "pack")
+    assert {name: after.get(name) for name in before} == before
+
+
+def test_the_paint_of_another_file_or_of_a_deleted_image_gets_a_backup(tmp_path):
+    skin = zoo(tmp_path / "pack") / f"{SKIN}.png"
+    original = skin.read_bytes()
+    wolf = imported(tmp_path / "pack")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "b.blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    save(tmp_path / "new.png", GREEN)
+    bpy.data.images.remove(image_of(wolf, SKIN))
+    image_node(wolf).image = bpy.data.images.load(str(tmp_path / "new.png"))
+    Pack(tmp_path / "pack", wolf, pack="entity")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "b.blend"))
+    repaint(image_of(bpy.data.objects["zoo.wolf"], SKIN), BLUE)
+    assert Pack(tmp_path / "pack", pack="entity").warnings == {"replaces-other-model"}
+    backups = {path.read_bytes() for path in skin.parent.glob("*.bak*")}
+    assert backups == {original, (tmp_path / "new.png").read_bytes()} and pixels(skin)[5, 5].tolist() == BLUE
 
 
 def test_the_judge_sees_each_kind_of_change(tmp_path):

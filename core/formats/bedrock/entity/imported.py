@@ -27,6 +27,8 @@ class ImportedTexture:
     """Whether any pixel differs from the import. It is None for a model from release 0.1.0, which kept no checksum."""
     original: bytes | None
     """The file that it was read from, as long as the .blend holds that and the image shows it."""
+    was_deleted: bool = False
+    """Whether the user has put another image in its place and deleted it, so that only the pack has its paint."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class ImportedEntity:
     textures: list[ImportedTexture] = field(default_factory=list)
     shown_texture: str | None = None
     """The path of the one of the `textures` that the model has in Blender."""
+    untouched_clips: frozenset[str] = frozenset()
+    """The identifiers of the imported clips whose keys nobody has edited."""
 
 
 def paint_digest(pixels: Floats) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from ....files.json_node import Node
 from ....files.json_read import NOWHERE, Json
-from ..geometry.read import GeometryEntry
+from ....report.findings import Report
+from ..geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry
 from ..merge import GEOMETRY_FIELD
 from ..pack.read import PackStack
 from .definition import ROOTS, default_first
@@ -23,15 +24,17 @@ class Origin:
     """The whole file of the client entity or attachable. It is empty if only a geometry was imported."""
     geometry: str = ""
     """The identifier of the geometry that became the model."""
-    clips: tuple[str, ...] = ()
-    """The identifiers of the clips that became actions."""
+    clips: dict[str, Json] = field(default_factory=dict)
+    """The clips that became actions, by their identifiers."""
     parts: dict[str, dict[str, Json]] = field(default_factory=dict)
-    """The controllers and geometries that Blender does not hold, by their folder and then their identifier.
+    """The entity's controllers and geometries, by their folder and then their identifier.
 
     Each is the content of a file that defines only that one.
     """
     materials: Json = field(default_factory=dict)
     """The pack's own materials that the entity uses, by keys of the form "name:parent"."""
+    key_digests: dict[str, str] = field(default_factory=dict)
+    """A checksum of the keys that each of the `clips` got in Blender, by its identifier."""
 
     @classmethod
     def from_stored(cls, definition: Json, stored: Json, own_geometry: str) -> "Origin":
@@ -46,15 +49,16 @@ class Origin:
         return cls(
             definition,
             node["geometry"].text(next(iter(same + geometries), "")),
-            tuple(clip.text() for clip in node["clips"].items()),
+            node["clips"].without(()),
             {folder: parts.without(()) for folder, parts in node["parts"].members()},
             node["materials"].without(()),
+            node["key_digests"].without(()),
         )
 
     def to_stored(self) -> Json:
         """Return everything but the definition as JSON."""
         fields = {"geometry": self.geometry, "clips": self.clips, "parts": self.parts, "materials": self.materials}
-        return {key: value for key, value in fields.items() if value}
+        return {key: value for key, value in (fields | {"key_digests": self.key_digests}).items() if value}
 
     @property
     def root(self) -> str:
@@ -71,13 +75,21 @@ class Origin:
         """The id of the imported entity, or an empty string."""
         return self.description["identifier"].text("")
 
+    def read_geometry(self) -> FileGeometry | None:
+        """Return the geometry that became the model, or None if it was not stored."""
+        documents = [Node(content, NOWHERE) for content in self.parts.get("models", {}).values()]
+        entries = {entry.identifier.lower(): entry for document in documents for entry in geometry_entries(document)}
+        if self.geometry.lower() not in entries:
+            return None
+        return read_geometry(entries[self.geometry.lower()], lambda name: entries.get(name.lower()), Report())
+
     def properties(self) -> list[str]:
         """Return the names of the entity properties that the scripts and render controllers read."""
         sources = [self.description.value, self.parts.get("render_controllers")]
         return sorted({name for text in Node(sources, NOWHERE).texts() for name in _PROPERTY.findall(text.value)})
 
 
-def read_origin(description: Node, geometry: str, clips: list[str], packs: PackStack) -> Origin:
+def read_origin(description: Node, geometry: str, clips: dict[str, Json], packs: PackStack) -> Origin:
     """Return the origin of a model that is built from this description, with its `geometry` and its `clips`."""
     named = {name.lower() for name in names_in(description)}
     parts: dict[str, dict[str, Json]] = {}
@@ -92,14 +104,14 @@ def read_origin(description: Node, geometry: str, clips: list[str], packs: PackS
         parts[kind] = dict(by_lower_name.values())
 
     parts["models"] = {}
-    pending = list(default_first(description["geometry"]).values())
+    pending = [*default_first(description["geometry"]).values(), geometry]
     while pending:
         entry = packs.geometries.get(pending.pop(0).lower())
-        if entry and entry.identifier != geometry and entry.identifier not in parts["models"]:
+        if entry and entry.identifier not in parts["models"]:
             parts["models"][entry.identifier] = _file_with_only(entry, packs)
             pending.append(entry.ancestor)
     parts = {folder: files for folder, files in parts.items() if files}
-    return Origin(packs.definition_of(description), geometry, tuple(clips), parts, _own_materials(description, packs))
+    return Origin(packs.definition_of(description), geometry, clips, parts, _own_materials(description, packs))
 
 
 def names_in(description: Node) -> list[str]:

@@ -29,12 +29,13 @@ def is_new_entity(origin: Origin, name: str, game_id: str) -> bool:
 
 
 def new_ids(origin: Origin, name: str, clips: Iterable[str], taken: Collection[str]) -> NewIds:
-    """Return an identifier under the model's `name` for each of the `clips`, and for each part of the origin.
+    """Return an identifier under the model's `name` for each of the `clips`, and for the origin's other parts.
 
     None of them is one of the `taken` identifiers.
     """
     old_names = [model_name(origin.geometry), origin.game_id.partition(":")[2]]
-    parts = [part for files in origin.parts.values() for part in files if part not in VANILLA_CONTROLLERS.values()]
+    unchanged = (origin.geometry, *VANILLA_CONTROLLERS.values())
+    parts = [part for files in origin.parts.values() for part in files if part not in unchanged]
     renamed: NewIds = {}
     used = {identifier.lower() for identifier in taken}
     # The entity's own parts come first, so that a shared clip such as animation.quadruped.walk gives way in a clash.

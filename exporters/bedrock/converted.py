@@ -70,6 +70,8 @@ class ConvertedModel:
     """The Material setting, which may be empty."""
     show_when: str
     """The Molang condition under which a variant is shown."""
+    is_imported: bool = False
+    """Whether it came from a Bedrock file or pack, and has not become a new entity since."""
 
     @cached_property
     def read_back(self) -> FileGeometry:
@@ -97,8 +99,6 @@ class PackSettings:
     behavior_pack: bool = False
     has_display_name: bool = False
     """Whether `title` is the model's Display Name, and not made from its name."""
-    imported: ImportedEntity = field(default_factory=ImportedEntity)
-    """The client entity or attachable that the model was imported with, if any."""
     entity_fields: Json = field(default_factory=dict)
     """The fields of a client entity that say how its equipment is drawn."""
 
@@ -111,6 +111,8 @@ class Converted:
     """The main model, followed by its variants."""
     namespace: str
     pack: PackSettings | None
+    imported: ImportedEntity = field(default_factory=ImportedEntity)
+    """The client entity or attachable that the main model was imported with, if any."""
 
     @property
     def main(self) -> ConvertedModel:

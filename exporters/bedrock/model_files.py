@@ -62,7 +62,7 @@ class _ModelFiles:
         self._definitions = definitions
         self._files = files
         self._report = report
-        imported = "yes" if model.model.identifier else ""
+        imported = "yes" if model.is_imported or model.model.identifier else ""
         self._author = Author(model.model.armature, model.model.name, owner=model.name, imported=imported)
 
     def write(self) -> None:

@@ -15,11 +15,15 @@ from bpy.types import Action, FCurve, Object
 
 from ..core.files.json_node import Node, as_number
 from ..core.linalg.arrays import rounded
-from ..core.molang.channels import POSE_BONE_PROPERTIES, read_channel
+from ..core.molang.channel_translation import read_channel_as
+from ..core.molang.channels import POSE_BONE_PROPERTIES, Channel
+from ..core.molang.language import Language
 from ..core.molang.parser import full_name
 from ..core.molang.preview import PreviewEntity, settable_names
+from ..core.molang.translation import Untranslatable, inputs_of, outputs_of
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
+from ..core.report.templates import listed
 from . import compat, focus, settings
 from .armatures import data_of
 from .build.keyframes import new_clip_action
@@ -103,8 +107,20 @@ def value_of(expression: BlockrigExpression) -> Any:
 
 def mark_previewed(action: RigAction, expression: BlockrigExpression) -> None:
     """Record that the channel's current keys are the preview of the expression's current text."""
-    expression.previewed = json.dumps(value_of(expression))
+    expression.previewed = _preview_source(action, expression)
     expression.fingerprint = _fingerprint(action, expression.bone, expression.channel)
+
+
+def language_of(action: RigAction) -> Language:
+    """Return whose rules the action's Molang follows."""
+    return Language(settings.of_action(action.action).written_for)
+
+
+def _preview_source(action: RigAction, expression: BlockrigExpression) -> str:
+    """Return a text that changes whenever the expression needs a new preview."""
+    text = json.dumps(value_of(expression))
+    language = language_of(action)
+    return text if language is Language.BEDROCK else f"{language} {text}"
 
 
 def bone_of(armature: Object, action: RigAction, expression: BlockrigExpression) -> str | None:
@@ -126,38 +142,77 @@ def bone_of(armature: Object, action: RigAction, expression: BlockrigExpression)
 
 
 def channels_to_export(
-    armature: Object, action: RigAction, spell: Callable[[Any], Any] | None, report: Report
+    armature: Object, action: RigAction, spell: Callable[[Channel], Any] | None, report: Report
 ) -> dict[tuple[str, str], Any]:
     """Return the Molang to write in place of keys, by bone and channel, and report any that becomes keys.
 
-    `spell` returns a channel's JSON as the target reads it, or None if the target cannot read it. Without `spell`,
-    all Molang becomes keys.
+    `spell` returns a channel's JSON as the target reads it. If it raises `Untranslatable`, a channel that depends on
+    time alone becomes keys, and any other is an error. Without `spell`, all Molang becomes keys.
     """
     clip = action.action.name
     to_write = {}
+    read_by_written: set[str] = set()
+    unwritten = []
     for expression in settings.of_action(action.action).expressions:
-        channel = expression.channel
+        name = expression.channel
         bone = bone_of(armature, action, expression)
         if bone is None:
             report.add(_unknown_bone(clip, expression.bone))
             continue
-        value = value_of(expression)
         try:
-            read_channel(Node(value, Path(clip), f"{bone}.{channel}"))
+            channel = read_channel_as(Node(value_of(expression), Path(clip), f"{bone}.{name}"), language_of(action))
         except BlockrigError as error:
             report.merge(error.report)
             continue
-        if json.dumps(value) != expression.previewed:
-            report.add(_not_previewed(clip, bone, channel))
-        if _fingerprint(action, bone, channel) != expression.fingerprint:
-            report.add(_keys_were_edited(clip, bone, channel))
-            continue
-        spelled = spell(value) if spell else None
-        if spelled is None:
-            report.add(_target_cannot_read(clip, bone, channel))
+        is_previewed = _preview_source(action, expression) == expression.previewed
+        if not is_previewed:
+            report.add(_not_previewed(clip, bone, name))
+        if _fingerprint(action, bone, name) != expression.fingerprint:
+            report.add(_keys_were_edited(clip, bone, name))
+        elif spell is None:
+            report.add(_target_cannot_read(clip, bone, name))
         else:
-            to_write[bone, channel] = spelled
+            try:
+                to_write[bone, name] = spell(channel)
+                read_by_written.update(*map(inputs_of, channel.expressions))
+            except Untranslatable as error:
+                unwritten.append((bone, name, channel, is_previewed, str(error)))
+    for bone, name, channel, is_previewed, reason in unwritten:
+        report.add(_keys_in_place(clip, bone, name, channel, is_previewed, read_by_written, reason))
     return to_write
+
+
+def _keys_in_place(
+    clip: str, bone: str, name: str, channel: Channel, is_previewed: bool, read_by_others: set[str], reason: str
+) -> Finding:
+    """Return the note that the preview's keys replace Molang which the target lacks, or the error that they cannot."""
+    inputs = {used for tree in channel.expressions for used in inputs_of(tree)}
+    outputs = {used for tree in channel.expressions for used in outputs_of(tree)} & read_by_others
+    args = {"clip": clip, "bone": bone, "channel": name, "names": listed(sorted(inputs or outputs)), "reason": reason}
+    remedy = None
+    if inputs:
+        template = (
+            'In the clip "{clip}", the Molang for the {channel} of "{bone}" cannot be written for this Target. Keys '
+            "cannot replace it, because it depends on {names}. {reason}"
+        )
+    elif outputs:
+        template = (
+            'In the clip "{clip}", the Molang for the {channel} of "{bone}" cannot be written for this Target. Keys '
+            "cannot replace it, because it sets {names} for another channel. {reason}"
+        )
+    elif not is_previewed:
+        template = (
+            'In the clip "{clip}", the Molang for the {channel} of "{bone}" cannot be written for this Target, and '
+            "there are no keys yet to replace it. {reason}"
+        )
+        remedy = "Click Preview Molang in the clip's Molang section."
+    else:
+        template = (
+            'In the clip "{clip}", the Molang for the {channel} of "{bone}" is exported as the keys of its preview. '
+            "{reason}"
+        )
+        return codes.MOLANG_REPLACED(template, args=args, remedy="", bone=bone, clip=clip)
+    return codes.MOLANG_UNSUPPORTED(template, args=args, remedy=remedy, bone=bone, clip=clip)
 
 
 def _unknown_bone(clip: str, bone: str) -> Finding:

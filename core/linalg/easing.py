@@ -53,7 +53,7 @@ COMMON_CURVES: dict[str, Curve] = {
     "quint": lambda t: t**5,
     "circ": lambda t: 1 - math.sqrt(max(1 - t * t, 0)),
 }
-"""The ease-in curves that are the same in Molang, GeckoLib and Blender, by the name of their shape."""
+"""The ease-in curves that Molang, GeckoLib and Blender all have, by the name of their shape."""
 
 MOLANG_CURVES: dict[str, Curve] = COMMON_CURVES | {
     "expo": lambda t: math.pow(2, 10 * t - 10) if t else 0.0,

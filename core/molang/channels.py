@@ -5,6 +5,8 @@ Bedrock and GeckoLib write a channel in these forms:
 - One value for the whole clip. A value is a number or Molang, or a list of three of those.
 - An object of keys by time. A key is a value, or an object with "pre", "post" or "vector" and its interpolation.
 - A list of steps about single axes, such as `[{"y": 90}, {"x": 10}]`.
+
+This module reads them by Bedrock's rules, and `geckolib_channels` by GeckoLib's. Both give the same kind of keys.
 """
 
 import bisect
@@ -12,7 +14,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from itertools import accumulate
 
 from ..files.json_node import Node, as_number
 from ..linalg import easing
@@ -20,6 +22,7 @@ from ..linalg.arrays import Floats, floats
 from ..report import codes
 from ..report.findings import BlockrigError
 from .evaluator import Scope
+from .language import Language
 from .parser import MolangError, Tree, parse
 
 POSE_BONE_PROPERTIES = {
@@ -73,15 +76,24 @@ class Key:
 
 @dataclass(frozen=True)
 class Channel:
-    """The keys of a channel in order of time, and the JSON that they were read from. There is at least one key."""
+    """The keys of a channel, and the JSON that they were read from. There is at least one key.
+
+    Bedrock's keys are in order of time. GeckoLib's stay in the order of the file.
+    """
 
     node: Node
     keys: tuple[Key, ...]
+    language: Language = Language.BEDROCK
 
     @cached_property
     def times(self) -> list[float]:
-        """Return the time of each key, in seconds."""
-        return [key.time for key in self.keys]
+        """Return the second at which each key takes over. That is its own time, unless an earlier key's is later."""
+        return list(accumulate((key.time for key in self.keys), max))
+
+    @cached_property
+    def is_in_order(self) -> bool:
+        """Return whether no key comes after one with a later time."""
+        return self.times == [key.time for key in self.keys]
 
     @cached_property
     def expressions(self) -> list[Tree]:
@@ -90,6 +102,21 @@ class Channel:
         for key in self.keys:
             expressions += [component for component in key.pre + key.post if isinstance(component, Tree)]
         return expressions
+
+    @property
+    def values(self) -> Iterator[Node]:
+        """Yield each number or text in the channel's JSON that is a component of a key."""
+        pending = [self.node]
+        while pending:
+            node = pending.pop()
+            if isinstance(node.value, list):
+                pending += reversed(node.items() if self.language is Language.BEDROCK else node.items()[:3])
+            elif isinstance(node.value, dict):
+                is_wrapper = "vector" in node.value
+                names = ["vector"] if is_wrapper else [name for name in node.value if holds_values(name)]
+                pending += [node[name] for name in reversed(names)]
+            else:
+                yield node
 
     def value_at(self, time: float, scope: Scope, this: Floats) -> Floats:
         """Return the x, y and z of the channel at `time` seconds, in the file's units.
@@ -121,7 +148,9 @@ class Channel:
     def spline_points(self, index: int) -> list[Vector]:
         """Return the four control points of the spline from key `index` to the next. The first and last keys repeat."""
         last = len(self.keys) - 1
-        return [self.keys[min(max(neighbour, 0), last)].post for neighbour in range(index - 1, index + 3)]
+        # GeckoLib takes the start of the segment as its first control point.
+        first = index if self.language is Language.GECKOLIB else max(index - 1, 0)
+        return [self.keys[min(neighbour, last)].post for neighbour in (first, index, index + 1, index + 2)]
 
     def unknown_fields(self) -> Iterator[Node]:
         """Yield the fields of the channel's JSON that reading it has ignored."""
@@ -136,6 +165,11 @@ class Channel:
                     yield member
                 else:
                     yield from _unknown_key_fields(member)
+
+
+def holds_values(name: str) -> bool:
+    """Return whether a member of this name, in a channel or in a key, holds values and not how to reach them."""
+    return name in _VALUE_FIELDS or name in _AXES or as_number(name) is not None
 
 
 def _evaluated(vector: Vector, scope: Scope, this: list[float]) -> Floats:
@@ -163,7 +197,7 @@ def bad_molang_error(node: Node, error: MolangError) -> BlockrigError:
     return BlockrigError(node.finding("This Molang cannot be used. {reason}", codes.BAD_MOLANG, args={"reason": error}))
 
 
-def read_molang(node: Node) -> float | Tree:
+def read_molang(node: Node, language: Language = Language.BEDROCK) -> float | Tree:
     """Return the number or the parsed Molang at `node`. Raise `BlockrigError` if it is neither."""
     number = as_number(node.value)
     if number is not None:
@@ -171,7 +205,7 @@ def read_molang(node: Node) -> float | Tree:
     if not isinstance(node.value, str):
         raise node.invalid("This must be Molang or a number between minus and plus one billion, but it is {found}.")
     try:
-        return parse(node.value)
+        return parse(node.value, language)
     except MolangError as error:
         raise bad_molang_error(node, error) from error
 
@@ -192,7 +226,7 @@ def read_channel(node: Node) -> Channel:
     if not keys_by_time:
         raise node.invalid("This channel must have a value or at least one key, but it is {found}.")
     keys = [keys_by_time[time] for time in sorted(keys_by_time)]
-    return Channel(node, _with_splines_on_start_keys(keys))
+    return Channel(node, with_splines_on_start_keys(keys))
 
 
 def _is_single_key(channel: Node) -> bool:
@@ -200,7 +234,7 @@ def _is_single_key(channel: Node) -> bool:
     return not isinstance(channel.value, dict) or not _VALUE_FIELDS.isdisjoint(channel.value)
 
 
-def _with_splines_on_start_keys(keys: list[Key]) -> tuple[Key, ...]:
+def with_splines_on_start_keys(keys: list[Key]) -> tuple[Key, ...]:
     """Return the keys with each spline marked on the key that starts it. GeckoLib marks the key that ends it."""
     marked: list[Key] = []
     for key in keys:
@@ -241,16 +275,30 @@ def _read_vector(node: Node) -> Vector:
 
 
 def _read_easing(key: Node) -> Easing | None:
-    name = key["easing"].text("linear").lower()
-    if name in _LINEAR_EASINGS:
-        return None
-    arguments = [item.number() for item in key["easingArgs"].items()]
-    argument = arguments[0] if arguments else None
-    if name in ("step", "catmullrom"):
-        return Easing(name, "in", argument)
-    match = _EASING_NAME.fullmatch(name)
-    if not match or not easing.geckolib_curve(match["shape"], argument):
+    name = key["easing"].text("linear")
+    if not is_easing(name):
         raise key["easing"].invalid('This must be one of GeckoLib\'s easings, such as "easeInSine", but it is {found}.')
+    return easing_named(name, key["easingArgs"])
+
+
+def is_easing(name: object) -> bool:
+    """Return whether GeckoLib has an easing of this name."""
+    return str(name).lower() in _LINEAR_EASINGS or easing_named(name) is not None
+
+
+def easing_named(name: object, arguments: Node | None = None) -> Easing | None:
+    """Return GeckoLib's easing of this name with a key's "easingArgs". It is None if GeckoLib draws a straight line."""
+    spelled = str(name).lower()
+    numbers = [item.number() for item in arguments.items()] if arguments else []
+    argument = numbers[0] if numbers else None
+    if spelled in ("step", "catmullrom"):
+        return Easing(spelled, "in", argument)
+    if spelled == "easeinquint":
+        # GeckoLib has the fourth power here, and the fifth only in the other two modes.
+        return Easing("quart", "in", argument)
+    match = _EASING_NAME.fullmatch(spelled)
+    if not match or match["shape"] == "step" or not easing.geckolib_curve(match["shape"], argument):
+        return None
     return Easing(match["shape"], match["mode"].replace("inout", "in_out"), argument)
 
 
@@ -272,22 +320,7 @@ def _read_axis_steps(node: Node) -> Key:
 
 
 def _sum_of(terms: list[float | Tree]) -> Tree:
-    total = Tree("value", 0.0)
-    for term in terms:
-        operand = term if isinstance(term, Tree) else Tree("value", term)
-        total = Tree("+", children=(total, operand))
-    return total
-
-
-def without_vector_wrappers(value: Any) -> Any:
-    """Return the JSON of a channel without GeckoLib's `{"vector": ...}` around its values, as Bedrock needs it.
-
-    Raise `ValueError` with the name of the easing if a key has one, because Bedrock has no easings.
-    """
-    if not isinstance(value, dict):
-        return value
-    if str(value.get("easing", "linear")).lower() not in _LINEAR_EASINGS:
-        raise ValueError(value["easing"])
-    if "vector" in value:
-        return value["vector"]
-    return {key: without_vector_wrappers(member) for key, member in value.items()}
+    operands = [term if isinstance(term, Tree) else Tree("value", term) for term in terms or [0.0]]
+    if len(operands) == 1:
+        return operands[0]
+    return Tree("chain", children=tuple(operands), operators=("+",) * (len(operands) - 1))

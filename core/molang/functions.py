@@ -1,11 +1,12 @@
-"""Molang's `math.` functions.
+"""Molang's `math.` functions in both dialects, and the queries that only compute from their arguments.
 
 Angles are in degrees. A random function returns its average, so that a preview is the same every time.
 """
 
+import inspect
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from ..linalg import easing
 
@@ -48,13 +49,57 @@ MATH: dict[str, Callable[..., float]] = {
     "random": lambda low, high: (low + high) / 2,
     "random_integer": lambda low, high: math.floor((low + high) / 2),
     "round": lambda x: math.copysign(math.floor(abs(x) + 0.5), x),
-    "sign": lambda x: -1 if x < 0 else 1,
+    "sign": lambda x: 1 if x > 0 else -1,
     "sin": lambda x: math.sin(math.radians(x)),
     "sqrt": math.sqrt,
     "trunc": math.trunc,
     **{f"ease_{mode}_{shape}": partial(_ease, shape, mode) for shape in easing.MOLANG_CURVES for mode in easing.MODES},
 }
-"""The functions, by their names after "math.".
+"""Bedrock's functions, by their names after "math.".
 
-`lint` counts each one's parameters, so a built-in that takes a varying number of arguments is wrapped in a lambda.
+Their parameters are counted, so a built-in that takes a varying number of arguments is wrapped in a lambda.
 """
+
+_NOT_IN_GECKOLIB = ("copy_sign", "ease_", "inverse_lerp", "min_angle", "sign")
+GECKOLIB_MATH: dict[str, Callable[..., float]] = {
+    **{name: function for name, function in MATH.items() if not name.startswith(_NOT_IN_GECKOLIB)},
+    # GeckoLib turns the argument of these into radians, and leaves the result in radians.
+    "acos": lambda x: math.acos(math.radians(x)),
+    "asin": lambda x: math.asin(math.radians(x)),
+    "atan": lambda x: math.atan(math.radians(x)),
+    "lerprotate": lambda start, end, t: _min_angle(start) + _min_angle(end - start) * t,
+    "random": lambda low, high=0.0: (low + high) / 2,
+    "random_integer": lambda low, high=0.0: math.floor((low + high) / 2),
+    "round": lambda x: math.floor(x + 0.5),
+    "to_deg": math.degrees,
+    "to_rad": math.radians,
+}
+"""GeckoLib's functions, by their names after "math."."""
+
+RANDOM_FUNCTIONS = ("math.random", "math.random_integer", "math.die_roll", "math.die_roll_integer")
+
+_FLOAT_EPSILON = 2**-23
+"""The game's numbers have 32 bits. Its documentation prints the bound of `query.approx_eq` as 0.000000."""
+
+
+def _approx_eq(first: float, second: float, *others: float) -> bool:
+    return max(first, second, *others) - min(first, second, *others) <= _FLOAT_EPSILON
+
+
+COMPUTED_QUERIES: dict[str, Callable[..., float]] = {
+    "query.all": lambda value, first, second, *others: all(value == other for other in (first, second, *others)),
+    "query.any": lambda value, first, second, *others: value in (first, second, *others),
+    "query.approx_eq": _approx_eq,
+    "query.count": lambda *values: len(values),
+    "query.in_range": lambda value, low, high: low <= value <= high,
+}
+"""Bedrock's queries that need no entity, by their full names. Their arguments may be strings."""
+
+
+@cache
+def parameter_counts(function: Callable[..., float]) -> tuple[int, int | None]:
+    """Return the fewest and the most arguments that a function takes. None stands for any number."""
+    parameters = inspect.signature(function).parameters.values()
+    single = [parameter for parameter in parameters if parameter.kind is not parameter.VAR_POSITIONAL]
+    fewest = sum(parameter.default is parameter.empty for parameter in single)
+    return fewest, len(single) if len(single) == len(parameters) else None

@@ -3,10 +3,12 @@
 A fault is described in a whole sentence, fit to be the `{reason}` of a finding.
 """
 
-import inspect
+from collections.abc import Callable
 from functools import lru_cache
 
-from .functions import MATH
+from .evaluator import READ_ONLY_NAMESPACES
+from .functions import COMPUTED_QUERIES, MATH, parameter_counts
+from .language import Language
 from .parser import MolangError, Tree, parse
 
 _NAMESPACES = ("query", "variable", "temp", "context", "math", "geometry", "texture", "material", "array")
@@ -15,7 +17,7 @@ _NAMES_WITHOUT_NAMESPACE = ("this", "loop", "for_each")
 
 @lru_cache(maxsize=4096)
 def first_fault(text: str) -> str | None:
-    """Return the first fault in the syntax, the names or the `math.` calls of `text`, or None if it has none."""
+    """Return the first fault in the syntax, the names, the calls or the assignments of `text`, or None."""
     return syntax_fault(text) or _first_name_fault(parse(text))
 
 
@@ -37,14 +39,33 @@ def condition_fault(text: str) -> str | None:
     return None
 
 
+def geckolib_surprise(text: str) -> str | None:
+    """Return how GeckoLib reads `text` otherwise than its author can have meant, or None if it does not."""
+    try:
+        tree = parse(text, Language.GECKOLIB)
+    except MolangError as error:
+        return str(error)
+    for part in tree.parts():
+        if part.kind == "value" and part.spelling.startswith("return"):
+            return 'GeckoLib takes a "return" after a space for a part of the next name, which it then reads as 0.'
+        if part.kind == "value" and part.spelling not in ("", "false") and not _is_zero(part.spelling):
+            return f'GeckoLib reads "{part.spelling}" as 0.'
+        if part.kind == "?" and part.value:
+            return 'GeckoLib passes over a "?" that follows a ":", unless it is in parentheses.'
+    return None
+
+
+def _is_zero(word: str) -> bool:
+    """Return whether a word such as "0." was meant to be 0, and so loses nothing by being misread."""
+    return not word.removesuffix("f").strip("0.")
+
+
 def _first_name_fault(tree: Tree) -> str | None:
-    if tree.kind in ("name", "call"):
-        fault = _name_fault(str(tree.value), len(tree.children))
-        if fault:
+    for part in tree.parts():
+        if part.kind in ("name", "call") and (fault := _name_fault(str(part.value), len(part.children))):
             return fault
-    for child in tree.children:
-        if fault := _first_name_fault(child):
-            return fault
+        if part.kind == "=" and str(part.children[0].value).startswith(READ_ONLY_NAMESPACES):
+            return f'The name "{part.children[0].value}" is read-only. Only a variable can be assigned to.'
     return None
 
 
@@ -56,14 +77,22 @@ def _name_fault(name: str, argument_count: int) -> str | None:
         return (
             f"The name \"{name}\" is not a query, a variable or a function. If it is text, put it in 'single quotes'."
         )
+    if name in COMPUTED_QUERIES:
+        return _count_fault(name, COMPUTED_QUERIES[name], argument_count)
     if namespace != "math":
         return None
     if member not in MATH:
         return f"Molang has no function {name}."
-    parameter_count = len(inspect.signature(MATH[member]).parameters)
-    if argument_count != parameter_count:
-        noun = "argument" if parameter_count == 1 else "arguments"
-        return f"The function {name} takes {parameter_count} {noun}, not {argument_count}."
+    return _count_fault(name, MATH[member], argument_count)
+
+
+def _count_fault(name: str, function: Callable[..., float], argument_count: int) -> str | None:
+    fewest, most = parameter_counts(function)
+    if most is None and argument_count < fewest:
+        return f"The function {name} takes at least {fewest} arguments, not {argument_count}."
+    if most is not None and argument_count != most:
+        noun = "argument" if most == 1 else "arguments"
+        return f"The function {name} takes {most} {noun}, not {argument_count}."
     return None
 
 

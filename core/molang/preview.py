@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .evaluator import Scope, Value
+from .functions import COMPUTED_QUERIES
 from .parser import Tree, parse
 
 _LIFE_TIME = "query.life_time"
@@ -20,7 +21,8 @@ DEFAULTS = {
     "query.time_stamp": "query.life_time * 20",
     "query.is_alive": "1",
     "query.is_on_ground": "1",
-    "query.model_scale": "1",
+    # The game's clips take this as the size of a model's pixel in blocks.
+    "query.model_scale": "0.0625",
     "variable.gliding_speed_value": "1",
 }
 """Molang for the queries and variables of an entity that walks on the ground. Any other name is 0."""
@@ -59,4 +61,5 @@ class PreviewEntity:
 
 def settable_names(names: set[str]) -> list[str]:
     """Return those of the full `names` that the user can give a value for the preview, sorted."""
-    return sorted(name for name in names - _SET_BY_PLAYBACK if name.startswith(("query.", "variable.", "context.")))
+    inputs = names - _SET_BY_PLAYBACK - COMPUTED_QUERIES.keys()
+    return sorted(name for name in inputs if name.startswith(("query.", "variable.", "context.")))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ import numpy as np
 from ...core.files import json_write
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
-from ...core.formats.bedrock import geckolib
 from ...core.formats.bedrock.animation.events import event_fields, with_supported_settings
+from ...core.formats.bedrock.animation.for_target import lost_endlessness, with_targets_rules
 from ...core.formats.bedrock.animation.read import read_clip
 from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
 from ...core.formats.bedrock.animation.write import AnimationEncoding, with_molang_and_foreign_fields
@@ -24,7 +25,9 @@ from ...core.formats.bedrock.identifiers import clip_identifier, geometry_identi
 from ...core.linalg.arrays import Floats
 from ...core.model.clip_selection import ClipSelection
 from ...core.model.model import Model
-from ...core.molang.channels import without_vector_wrappers
+from ...core.molang.channel_translation import translated_channel
+from ...core.molang.channels import Channel
+from ...core.molang.translation import Untranslatable
 from ...core.motion.fitting import ClipFitter
 from ...core.motion.sampling import Motion
 from ...core.motion.skeleton import Skeleton
@@ -64,6 +67,8 @@ class ClipConverter:
         self._report = report
         self._is_for_the_game = dialect.target.has(Feature.ENTITY_PACK)
         """Whether Bedrock itself reads the file, and not a mod."""
+        self._baked: set[str] = set()
+        """The names of the clips that have Molang which the target lacks."""
 
     def fit(
         self, selection: ClipSelection[ClipEntry], attachment: Attachment, geometry: Json | None
@@ -79,7 +84,10 @@ class ClipConverter:
         clips, reaches = ConvertedClips(), []
         for plan, motion in sample_clips(self._rig, planned, sampled, self._settings, report, writes_molang=True):
             clip = with_supported_settings(plan.clip, skeleton.names, self._dialect, report)
+            clip = with_targets_rules(clip, skeleton.names, self._dialect.language, report)
             content = self._fit_clip(clip, motion, plan.identifier)
+            if plan.entry.name in self._baked:
+                report.add(*lost_endlessness(clip, content))
             clips.exported[plan.identifier] = clip
             clips.content[plan.identifier] = attachment.applied_to_clip(content)
             clips.file_fields.update(self._file_fields(clip))
@@ -101,7 +109,7 @@ class ClipConverter:
 
     def _plan(self, entry: ClipEntry) -> PlannedClip[BedrockClipSettings]:
         clip = self._read(entry)
-        expressions = self._rig.read_molang(entry, self._spell_molang, self._report)
+        expressions = self._rig.read_molang(entry, partial(self._spell_molang, entry.name), self._report)
         clip = clip.with_settings(replace(clip.format_settings, expressions=expressions))
         # A channel that is written as Molang needs no keys, so the keys of its preview are not sampled. The exception
         # is a clip with a keyed bone that is relative to the entity, whose keys must make up for its parents' turns.
@@ -119,14 +127,13 @@ class ClipConverter:
             return own
         return clip_identifier(model_name(self._model.name), clip.name)
 
-    def _spell_molang(self, channel: Any) -> Any:
-        """Return a channel with Molang as the target reads it, or None if the target cannot read it."""
+    def _spell_molang(self, clip_name: str, channel: Channel) -> Any:
+        """Return a channel with Molang as the target reads it. Raise `Untranslatable` if the target cannot."""
         try:
-            if self._is_for_the_game:
-                return without_vector_wrappers(channel)
-            return geckolib.readable_channel(channel)
-        except ValueError:
-            return None
+            return translated_channel(channel, self._dialect.language)
+        except Untranslatable:
+            self._baked.add(clip_name)
+            raise
 
     def _fit_clip(self, clip: BedrockClip, motion: Motion, identifier: str) -> Json:
         locators = {locator.name for locator in self._model.locators}
@@ -146,7 +153,7 @@ class ClipConverter:
 
     def _reach_of_molang(self, geometry: Json, identifier: str, content: Json) -> Floats:
         """Return how far a written clip moves the geometry when its Molang runs with the inputs of the preview."""
-        clip = read_clip(identifier, Node(content, Path(identifier)))
+        clip = read_clip(identifier, Node(content, Path(identifier)), self._dialect.language)
         triangle_model = TriangleModel(
             read_back(geometry, geometry_identifier(self._model.name, self._model.identifier))
         )

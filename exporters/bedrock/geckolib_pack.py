@@ -13,5 +13,6 @@ def write(converted: Converted, pack: PackSettings, files: FileSet, report: Repo
     model = converted.main
     folder = PackWriter(files.folder, model.name, files, report)
     texture = model.textures[0]
-    put_texture(model, texture, f"assets/{converted.namespace}/textures/{pack.kind}/{texture.name}", folder, report)
-    java_pack.finish(folder, pack.title, pack.archive, files)
+    path = model.dialect.texture_path.format(namespace=converted.namespace, kind=pack.kind, texture=texture.name)
+    put_texture(model, texture, path, folder, report)
+    java_pack.finish(folder, pack.title, pack.archive, files, model.dialect.pack_formats)

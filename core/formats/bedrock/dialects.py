@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ...molang.language import Language
 from ...targets import TARGETS, Feature, Target
 
 
@@ -14,8 +15,24 @@ class Dialect:
     animation_path: str
     needs_clip_prefix: bool
     """Whether a clip's identifier must start with "animation."."""
+    language: Language = Language.BEDROCK
+    """Whose rules the clips are read by."""
+    texture_path: str = ""
+    """The path of a mod's texture, without its suffix."""
+    pack_formats: tuple[int, int] | None = None
+    """The first and the last format of the resource packs of Java Edition, unless the usual ones fit."""
     version_5: "Dialect | None" = None
     """The dialect to use in its place if the model has GeckoLib 5 Folders switched on."""
+
+    def in_default_folders(self, kind: str) -> "Dialect":
+        """Return the dialect with the folders in which GeckoLib's `DefaultedGeoModel` looks for this kind of pack."""
+        folder = "item/armor" if kind == "armor" else kind
+        return replace(
+            self,
+            geometry_path=self.geometry_path.replace("{model}", f"{folder}/{{model}}"),
+            animation_path=self.animation_path.replace("{model}", f"{folder}/{{model}}"),
+            texture_path=self.texture_path.replace("{kind}", folder),
+        )
 
 
 BEDROCK = Dialect(
@@ -35,12 +52,22 @@ GECKOLIB_5 = Dialect(
     geometry_path="assets/{namespace}/geckolib/models/{model}.geo.json",
     animation_path="assets/{namespace}/geckolib/animations/{model}.animation.json",
     needs_clip_prefix=False,
+    language=Language.GECKOLIB,
+    texture_path="assets/{namespace}/textures/{kind}/{texture}",
+    # From Minecraft 1.21.5, where GeckoLib 5 starts, to 26.2.
+    pack_formats=(55, 88),
 )
 GECKOLIB = replace(
     GECKOLIB_5,
     geometry_path="assets/{namespace}/geo/{model}.geo.json",
     animation_path="assets/{namespace}/animations/{model}.animation.json",
+    pack_formats=None,
     version_5=GECKOLIB_5,
 )
 DIALECTS = {dialect.target.id: dialect for dialect in (BEDROCK, GECKOLIB)}
 """The usual dialect of each target, by the target's id."""
+
+
+def language_of(target_id: str | None) -> Language:
+    """Return whose rules the files of this target are read by. None stands for a file that suits either."""
+    return DIALECTS[target_id].language if target_id else Language.BEDROCK

@@ -17,9 +17,11 @@ from ...render.rasterizer import TexturedTriangles
 from ...report import codes
 from ...report.findings import BlockrigError, Report
 from ..source import Input, PreviewRequest
-from .animation.read import read_clip
+from . import geckolib, geckolib_clips
+from .animation.read import FileClip, read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
+from .geckolib_files import ModFiles
 from .geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry, require_within_limits
 from .geometry.texels import template_texture
 from .geometry.triangles import TriangleModel, shown_length
@@ -28,6 +30,7 @@ from .pack.read import PackStack, layer_of, pack_around, script_of
 
 _HEADING = 50
 """The view in degrees, from the model's front left. An attachable is seen from the right, where its hand is."""
+_MOST_TEXTURES_TRIED = 16
 _HOLDER_TEXTURE = floats([[[0.55, 0.56, 0.6, 1]]])
 
 
@@ -77,6 +80,63 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
         length_of=lambda clip: shown_length(clip_named(clip)),
         shows_clips=bool(own_clips),
     )
+
+
+def find_mod_model(source: Input, request: PreviewRequest, report: Report) -> PreviewModel:
+    """Return the model that the request picks from a mod or from one of its files, as GeckoLib shows it."""
+    document = source.document
+    # The other files were not asked for, so their faults are not reported.
+    files = (
+        ModFiles(layer_of(source.path), report) if source.is_tree else ModFiles(_files_around(source.path), Report())
+    )
+    entries = {entry.identifier: entry for entry in reversed(list(geometry_entries(document)))}
+    if entries and request.geometry:
+        entry = entries[names.pick("geometry", request.geometry, entries, source.path)]
+    elif entries:
+        entry = next(geometry_entries(document))
+    elif source.is_tree or request.geometry:
+        entry = files.pick_model(request.geometry or request.entity, source.path)
+    else:
+        entry = files.model_for(document)
+    geometry = read_geometry(geckolib.as_drawn(entry, report), entries.get, report)
+    triangle_model = TriangleModel(geometry)
+    texture = _mod_texture(source.path, request, files.textures_for(entry), geometry, report)
+
+    has_own_clips = bool(document["animations"].value)
+    clip_file = document if has_own_clips else files.clips_for(entry)
+    clips: dict[str, FileClip] = {}
+    if clip_file and (has_own_clips or request.clip):
+        clips = {clip.identifier: clip for clip in geckolib_clips.loaded_clips(clip_file, report)}
+
+    def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
+        triangles = triangle_model.triangles(clips[clip] if clip else None, time)
+        return [TexturedTriangles(triangles, triangle_model.uvs, texture)]
+
+    return PreviewModel(
+        name=geckolib.name_from_file(entry) or entry.identifier,
+        heading=_HEADING,
+        clips=clips,
+        posed=posed,
+        length_of=lambda clip: shown_length(clips[clip]),
+        shows_clips=has_own_clips,
+    )
+
+
+def _mod_texture(
+    path: Path, request: PreviewRequest, namesakes: list[file_tree.PackFile], geometry: FileGeometry, report: Report
+) -> Floats:
+    """Return the user's texture, or else the first of `namesakes` whose size suits the geometry's texture size."""
+    files = [file_tree.on_disk(request.texture)] if request.texture else namesakes[:_MOST_TEXTURES_TRIED]
+    width, height = geometry.texture_size
+    misfits = []
+    for file in files:
+        picture = request.load_picture(file)
+        if picture is None:
+            continue
+        if picture.shape[1] % width == 0 and picture.shape[0] * width == picture.shape[1] * height:
+            return picture
+        misfits.append(picture)
+    return misfits[0] if misfits else _stand_in_texture(path, request, geometry, report)
 
 
 def _base_name(file: Path) -> str:
@@ -184,6 +244,11 @@ def _main_texture(
     picture = request.load_picture(file) if file else None
     if picture is not None:
         return picture
+    return _stand_in_texture(path, request, geometry, report)
+
+
+def _stand_in_texture(path: Path, request: PreviewRequest, geometry: FileGeometry, report: Report) -> Floats:
+    """Return a template texture, and warn that the real one was not found."""
     template = 'No readable texture was found for "{geometry}", so it is drawn with a template texture.'
     args = {"geometry": geometry.identifier}
     remedy = "Name an image with --texture."

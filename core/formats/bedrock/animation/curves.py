@@ -52,11 +52,13 @@ class ClipCurves:
     """The names of the bones that ignore the rotations of their ancestors."""
     clock: Tree | None = None
     """The Molang that gives `query.anim_time`, or None if that is simply the time."""
+    matches_case: bool = False
+    """Whether a track moves only the bone whose name has the same capital letters, as in GeckoLib."""
 
 
 def curve_of(channel: Channel) -> Curve:
     """Return the channel as `LinearKeys` if it has only numbers and straight lines, and otherwise as it is."""
-    if channel.expressions or any(key.smooth or key.easing for key in channel.keys):
+    if channel.expressions or not channel.is_in_order or any(key.smooth or key.easing for key in channel.keys):
         return channel
     post = floats([key.post for key in channel.keys])
     pre = floats([key.pre for key in channel.keys])

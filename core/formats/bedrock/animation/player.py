@@ -59,9 +59,12 @@ class BoneTable:
         this_positions = np.where(is_root, pivots - BOUND_POINT, offsets)
         return cls(names, parents, rest_angles, offsets, this_positions)
 
-    def index_of(self, name: str) -> int | None:
-        """Return the index of the first bone with this name in any case, or None if there is none."""
-        return self._indices.get(name.lower())
+    def index_of(self, name: str, match_case: bool = False) -> int | None:
+        """Return the index of the first bone with this name, or None. Case counts only with `match_case`."""
+        index = self._indices.get(name.lower())
+        if match_case and index is not None and self.names[index] != name:
+            return None
+        return index
 
     def this_value(self, bone: int, channel: str) -> Floats:
         """Return the value of Molang's `this` in a channel of a bone that no other clip has moved, with shape (3,)."""
@@ -122,7 +125,7 @@ def evaluate(clip: ClipCurves, bones: BoneTable, times: Floats, scope_at: ScopeA
     arrays = {"position": values.position, "rotation": values.rotation, "scale": values.scale}
     remaining: list[tuple[Channel, Floats, Floats]] = []
     for name, curves in clip.bones.items():
-        bone = bones.index_of(name)
+        bone = bones.index_of(name, clip.matches_case)
         if bone is None:
             continue
         for channel, curve in curves.items():

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from ....model.clip import Clip
+from ....molang.language import Language
 
 
 class EventKind(StrEnum):
@@ -56,6 +57,8 @@ class BedrockClipSettings:
     """The Play When setting: the Molang under which a pack plays the clip. If it is empty, the clip's name decides."""
     view: str = "AUTO"
     """The view in which a held item plays the clip: "FIRST", "THIRD", "BOTH", or "AUTO" to go by the clip's name."""
+    language: Language = Language.BEDROCK
+    """The Written For setting: whose rules the clip's stored Molang and imported tracks follow."""
 
 
 BedrockClip = Clip[BedrockClipSettings]

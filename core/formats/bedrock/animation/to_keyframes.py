@@ -56,9 +56,9 @@ class GameRig:
         in_model = floats([joint.bone_axes for joint in self.skeleton.joints])
         return np.asarray(transposed(self.skeleton.rest_matrices[:, :3, :3]) @ in_model)
 
-    def joint_index(self, name: str) -> int | None:
-        """Return the index of the joint that a track with this name moves, or None if there is none."""
-        return self.bones.index_of(name)
+    def joint_index(self, name: str, clip: FileClip | None = None) -> int | None:
+        """Return the index of the joint that a track with this name moves by the rules of `clip`, or else None."""
+        return self.bones.index_of(name, clip is not None and clip.curves.matches_case)
 
 
 def rotation_order(bone_axes: Floats) -> str:
@@ -79,13 +79,16 @@ class ClipBaker:
         self._preview = preview
         self._tracks: dict[int, BoneTrack] = {}
         for name, track in source.bones.items():
-            joint = rig.joint_index(name)
+            joint = rig.joint_index(name, source)
             if joint is not None:
                 self._tracks[joint] = track
 
         keys = [key for channel in source.channels for key in channel.keys]
         key_times = {key.time for key in keys}
         step_times = {key.time for key in keys if key.pre != key.post}
+        for channel in source.channels:
+            # A key that is out of order makes the channel jump when it takes over.
+            step_times.update(time for time, key in zip(channel.times, channel.keys, strict=True) if time != key.time)
         self._clip = Clip(
             source.identifier,
             source.identifier,
@@ -153,7 +156,7 @@ class ClipBaker:
         """Return the file's keys of one channel as Blender's, or None if Blender would play them differently."""
         track = self._tracks[joint]
         channel = track.channels.get(name)
-        if not channel or channel.expressions:
+        if not channel or channel.expressions or not channel.is_in_order:
             return None
         if name == "rotation" and track.relative_to_entity:
             return None

@@ -1,6 +1,7 @@
 """Rewrites Molang of one dialect so that the other computes the same value."""
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -31,25 +32,26 @@ class Untranslatable(Exception):
     """The target has no way to say something. The text is a whole sentence, fit to be the `{reason}` of a finding."""
 
 
-def translated(text: str, source: Language, target: Language) -> str:
+def translated(text: str, source: Language, target: Language, bedrock_queries: Container[str]) -> str:
     """Return Molang that means to `target` what `text` means to `source`. That is `text` itself wherever it can be.
 
-    Raise `Untranslatable` if there is none, and `MolangError` if `source` cannot parse the text.
+    `bedrock_queries` has the full names of Bedrock's queries. One that neither game has is a mod's own, and is kept.
+    Raise `Untranslatable` if there is no such Molang, and `MolangError` if `source` cannot parse the text.
     """
     tree = parse(text, source)
     if source is target:
         return text
-    rewritten = written(tree, source, target)
+    rewritten = written(tree, source, target, bedrock_queries)
     try:
-        as_target_reads_it = written(parse(text, target), target, target)
+        as_target_reads_it = written(parse(text, target), target, target, bedrock_queries)
     except (MolangError, Untranslatable):
         return rewritten
     return text if as_target_reads_it == rewritten else rewritten
 
 
-def written(tree: Tree, source: Language, target: Language) -> str:
+def written(tree: Tree, source: Language, target: Language, bedrock_queries: Container[str]) -> str:
     """Return the text of a tree of the dialect `source` for `target`. Raise `Untranslatable` if there is none."""
-    text = _Writer(tree, source, target).script()
+    text = _Writer(tree, source, target, bedrock_queries).script()
     try:
         parse(text, target)
     except MolangError as error:
@@ -109,7 +111,8 @@ def _is_safe_divisor(tree: Tree) -> bool:
 class _Writer:
     """Writes one tree as text, with parentheses wherever the dialects rank operators differently."""
 
-    def __init__(self, tree: Tree, source: Language, target: Language) -> None:
+    def __init__(self, tree: Tree, source: Language, target: Language, bedrock_queries: Container[str]) -> None:
+        self._bedrock_queries = bedrock_queries
         self._tree = tree
         self._target = target
         self._to_geckolib = source is Language.BEDROCK and target is Language.GECKOLIB
@@ -202,7 +205,7 @@ class _Writer:
     def _query(self, name: str) -> str:
         if self._to_bedrock and name in GECKOLIB_ONLY_QUERIES:
             raise Untranslatable(f"Bedrock has no {name}.")
-        if name not in GECKOLIB_QUERIES:
+        if name in self._bedrock_queries and name not in GECKOLIB_QUERIES:
             raise Untranslatable(f"GeckoLib has no {name}, and reads it as 0 unless the mod's code supplies it.")
         return name
 

@@ -12,7 +12,7 @@ from ...core.files import json_write
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
 from ...core.formats.bedrock.animation.events import event_fields, with_supported_settings
-from ...core.formats.bedrock.animation.for_target import lost_endlessness, with_targets_rules
+from ...core.formats.bedrock.animation.for_target import channel_for, lost_endlessness, with_targets_rules
 from ...core.formats.bedrock.animation.read import read_clip
 from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
 from ...core.formats.bedrock.animation.write import AnimationEncoding, with_molang_and_foreign_fields
@@ -25,7 +25,6 @@ from ...core.formats.bedrock.identifiers import clip_identifier, geometry_identi
 from ...core.linalg.arrays import Floats
 from ...core.model.clip_selection import ClipSelection
 from ...core.model.model import Model
-from ...core.molang.channel_translation import translated_channel
 from ...core.molang.channels import Channel
 from ...core.molang.translation import Untranslatable
 from ...core.motion.fitting import ClipFitter
@@ -130,7 +129,7 @@ class ClipConverter:
     def _spell_molang(self, clip_name: str, channel: Channel) -> Any:
         """Return a channel with Molang as the target reads it. Raise `Untranslatable` if the target cannot."""
         try:
-            return translated_channel(channel, self._dialect.language)
+            return channel_for(channel, self._dialect.language)
         except Untranslatable:
             self._baked.add(clip_name)
             raise

@@ -34,7 +34,7 @@ class Feature(Flag):
     MOLANG_SCRIPTS = auto()
     """The game runs the script of a timeline or particle event as Molang."""
     EFFECT_LISTS = auto()
-    """Several sounds or particle effects can share one time stamp."""
+    """Several sounds, particle effects or scripts can share one time stamp."""
     ATTACKS = auto()
     """A clip can be an attack, with phases and colliders, or a reaction to one."""
     MOVEMENT_CLIPS = auto()

@@ -151,7 +151,7 @@ class Rig:
     ) -> dict[tuple[str, str], Any]:
         """Return the Molang to write in place of keys, by bone and channel, and report any that becomes keys.
 
-        `spell` returns a channel's Molang as the target reads it, or None if the target cannot read it. Without
+        `spell` returns a channel's Molang as the target reads it, or raises `Untranslatable` if it cannot. Without
         `spell`, all Molang becomes keys.
         """
         if entry.action is None:

@@ -195,6 +195,7 @@ FOLLOWS_HOLDER = _warning("follows-holder", "Rename the bone.")
 OUTSIDE_SLOT = _warning(
     "outside-slot", "Choose another Slot in the Pack panel, or rename the bone, or set its Binding."
 )
+NOT_WORN = _warning("not-worn", "Parent it to one of those, or to the head, the body or a limb of the humanoid.")
 MOVED_ON_HOLDER = _warning(
     "moved-on-holder", "Model it where it is worn, with the pivots of Add > Blockrig > Humanoid."
 )
@@ -336,9 +337,15 @@ BAD_MOLANG = _error("bad-molang", "Correct the expression.")
 ODD_FILE = _warning("odd-file", "Check that the result is what the file's author meant.")
 NOT_IMPORTED = _warning("not-imported", "Import it along with the model or pack that it belongs to.")
 FIELDS_DROPPED = _warning("fields-dropped", "If a tool of yours needs such a field, add it to the exported file again.")
+CLIP_SKIPPED = _warning("clip-skipped", "Correct that value in the file.")
+NOT_APPLIED = _info("not-applied")
 KEPT_UNSEEN = _info("kept-unseen")
 MOLANG_REPLACED = _info(
     "molang-replaced", "To bring the expression back, click Preview Molang in the clip's Molang section."
+)
+MOLANG_UNSUPPORTED = _error(
+    "molang-unsupported",
+    "In the clip's Molang section, rewrite it or remove the channel. If it is the Target's own, change Written For.",
 )
 MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang in the clip's Molang section.")
 FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another Class for the clip.")

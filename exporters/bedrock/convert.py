@@ -62,7 +62,11 @@ def _dialect_for(target: Target, rig: Rig, settings: ExportSettings) -> Dialect:
     if is_block(dialect, settings):
         return BLOCK
     if dialect.version_5 and rig.stored.geckolib_5:
-        return dialect.version_5
+        dialect = dialect.version_5
+    if dialect.target.has(Feature.NAMESPACE) and rig.stored.default_folders:
+        # The model's own kind counts even if this export leaves the rest of the pack out.
+        kind = settings.pack or rig.stored.pack
+        return dialect.in_default_folders("entity" if kind == "none" else kind)
     return dialect
 
 

@@ -10,7 +10,7 @@ from ...core import names
 from ...core.cubes import minecraft_space
 from ...core.cubes.classify import Shapes, find_shapes
 from ...core.files.json_read import Json
-from ...core.formats.bedrock import geckolib
+from ...core.formats.bedrock import geckolib, geckolib_armor
 from ...core.formats.bedrock.dialects import Dialect
 from ...core.formats.bedrock.entity import attachable
 from ...core.formats.bedrock.entity.attachable import Attachment
@@ -132,7 +132,11 @@ def _attachment(
 ) -> Attachment:
     """Return how the bones of an item or of armour are bound to its holder. Any other model is bound to nothing."""
     if not dialect.target.has(Feature.ENTITY_PACK):
-        return Attachment()
+        if (settings.pack or rig.stored.pack) != "armor":
+            return Attachment()
+        armor = geckolib_armor.attach(model, outline, rig.stored.armor_slot)
+        report.add(*geckolib_armor.undrawn_findings(model, armor.applied(outline)))
+        return armor
     report.add(*attachable.binding_findings(model, settings.pack == "armor"))
     if settings.pack not in ("item", "armor"):
         return Attachment()

@@ -34,7 +34,7 @@ class BedrockImporter:
                 contents.entity_armature = entities.build(contents.entity, contents.packs, scene.report)
             scene.add_model(contents.entity_armature, None)
         for model in contents.geometries:
-            armature = geometry.build(model.geometry, scene.report)
+            armature = geometry.build(model.geometry, scene.report, name=model.name)
             _store_target(armature, model.target)
             scene.add_model(armature, model.path)
 

@@ -2,6 +2,7 @@
 
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.files.json_read import Json
+from ...core.formats.bedrock.animation.import_findings import import_findings
 from ...core.formats.bedrock.animation.read import FileClip
 from ...core.formats.bedrock.animation.to_keyframes import ClipBaker, GameRig
 from ...core.formats.bedrock.animation.write import CHANNELS
@@ -9,6 +10,7 @@ from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bon
 from ...core.formats.bedrock.identifiers import clip_identifier
 from ...core.linalg.transform_stack import NO_PARENT
 from ...core.model.clip import LONGEST_CLIP, Loop
+from ...core.molang.language import Language
 from ...core.report import codes
 from ...core.report.findings import BlockrigError
 from ...core.report.templates import by_count, listed
@@ -50,6 +52,7 @@ class ClipBuilder:
         _store_playback(clip, is_endless, action)
         self._store_tracks(clip, action)
         self._report_unseen_keys(clip, action)
+        self._rig.report.add(*import_findings(clip, self._game_rig.bones.names))
         _store_events(clip, fps, action)
         offer_molang_inputs(clip, self._rig)
         return action
@@ -61,7 +64,7 @@ class ClipBuilder:
         lost_fields: list[Node] = []
         tied_joints = _joints_tied_to_molang(clip, self._game_rig)
         for name, track in clip.bones.items():
-            joint = self._game_rig.joint_index(name)
+            joint = self._game_rig.joint_index(name, clip)
             if joint is None:
                 foreign_tracks[name] = track.node.value
                 continue
@@ -98,7 +101,7 @@ class ClipBuilder:
         if any(channel.times[-1] > clip.length + _TIME_STEP for channel in clip.channels):
             template = 'The clip "{clip}" has keys after its end. They never play, and an export leaves them out.'
             report.add(codes.KEPT_UNSEEN(template, args={"clip": clip.identifier}, clip=action.action.name))
-        if missing := [name for name in clip.bones if self._game_rig.joint_index(name) is None]:
+        if missing := [name for name in clip.bones if self._game_rig.joint_index(name, clip) is None]:
             template = by_count(
                 len(missing),
                 'The clip "{clip}" moves the bone {bones}, which the model lacks. Its keys are kept for export.',
@@ -142,6 +145,8 @@ def _store_playback(clip: FileClip, is_endless: bool, action: RigAction) -> None
     action.action.use_cyclic = clip.loop is Loop.LOOP
     stored = settings.of_action(action.action)
     stored.loop = clip.loop
+    if clip.language is not Language.BEDROCK:
+        stored.written_for = clip.language
     stored.endless = is_endless
     stored.override_previous_animation = clip.override_previous_animation
     for field, text in clip.molang.items():

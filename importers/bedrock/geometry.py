@@ -34,12 +34,12 @@ _SHORTENED_BONE_NAME = 56
 _ROUNDING_ERROR = 1e-10
 
 
-def build(geometry: FileGeometry, report: Report, material: Material | None = None) -> Object:
+def build(geometry: FileGeometry, report: Report, material: Material | None = None, name: str = "") -> Object:
     """Build the geometry's armature with its cubes, meshes and locators, and return the armature."""
     report.add(*dropped_field_findings(geometry.dropped_fields))
     bone_names = _blender_names(geometry.bones, report)
     placements = _placements(geometry.bones)
-    armature = _build_armature(geometry, bone_names, placements)
+    armature = _build_armature(geometry, name, bone_names, placements)
     for bone in geometry.bones:
         _add_locators(armature, bone_names[bone.name], bone, placements[bone.name])
         if bone.texture_meshes:
@@ -92,7 +92,9 @@ def _placements(bones: list[FileBone]) -> dict[str, Floats]:
     return placements
 
 
-def _build_armature(geometry: FileGeometry, bone_names: dict[str, str], placements: dict[str, Floats]) -> Object:
+def _build_armature(
+    geometry: FileGeometry, name: str, bone_names: dict[str, str], placements: dict[str, Floats]
+) -> Object:
     children = defaultdict(list)
     for bone in geometry.bones:
         children[bone.parent].append(bone)
@@ -106,7 +108,7 @@ def _build_armature(geometry: FileGeometry, bone_names: dict[str, str], placemen
         # In this order, the bone's three rotation curves are the file's three angles.
         rotation_modes[bone.name] = rotation_order(axes)
 
-    name = geometry.identifier.removeprefix("geometry.") or "model"
+    name = name or geometry.identifier.removeprefix("geometry.") or "model"
     armature = new_armature(name, plans)
     _store_model_settings(armature, name, geometry)
     pose_bones_by_name = {pose_bone.name: pose_bone for pose_bone in pose_bones(armature)}

@@ -77,4 +77,4 @@ def _clip_of_expressions(action: RigAction, armature: Object, length: float) -> 
         "animation_length": 0.0 if stored.endless else length,
         "anim_time_update": stored.anim_time_update or None,
     }
-    return read_clip(name, Node(fields, Path(name)))
+    return read_clip(name, Node(fields, Path(name)), molang.language_of(action))

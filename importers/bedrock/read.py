@@ -11,10 +11,13 @@ from bpy.types import Object
 from ...core import names
 from ...core.files.file_tree import on_disk
 from ...core.files.json_node import Node
+from ...core.formats.bedrock import geckolib
 from ...core.formats.bedrock.animation.read import FileClip, read_clips
+from ...core.formats.bedrock.geckolib_clips import loaded_clips
+from ...core.formats.bedrock.geckolib_files import ModFiles
 from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, layer_of, pack_around
-from ...core.formats.bedrock.source import target_by_folder
+from ...core.formats.bedrock.source import is_for_mod, target_by_folder
 from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
@@ -33,6 +36,8 @@ class ChosenGeometry:
     """The file or pack that the user named, and that has this geometry."""
     target: str | None
     """The id of the target that its file was made for, if that is known."""
+    name: str = ""
+    """The model's name, if its identifier does not give one."""
 
 
 @dataclass(frozen=True)
@@ -63,21 +68,53 @@ def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report
     pack_paths = [match.input.path for match in matches if match.input.is_tree]
     contents = Contents(pack_paths, PackStack([layer_of(path) for path in pack_paths], report))
     for match in files:
-        if clips := read_clips(match.input.document):
-            contents.clip_files.append(ClipFile(match.input.document, clips, match.target))
+        _read_clip_file(contents, match.input.document, match.target, report)
 
     documents = [match.input.document for match in files]
     reader = _GeometryReader(documents, contents.packs, choice, report)
     # If a file has a geometry, the packs are there only for it to inherit from.
     has_geometry_file = any(next(geometry_entries(document), None) for document in documents)
-    if pack_paths and (choice.entity or not has_geometry_file):
+    top_pack = next((match for match in reversed(matches) if match.input.is_tree), None)
+    if top_pack and is_for_mod(top_pack.target) and not (choice.entity or has_geometry_file):
+        _read_from_mod(contents, top_pack, choice, report)
+    elif pack_paths and (choice.entity or not has_geometry_file):
         with contents.packs.explaining_errors():
             _read_from_packs(contents, reader, choice, report)
     for match in files:
         if entries := list(geometry_entries(match.input.document)):
-            for _, geometry in reader.read_chosen(entries, match.input.path):
-                contents.geometries.append(ChosenGeometry(geometry, match.input.path, match.target))
+            if is_for_mod(match.target):
+                if not choice.geometry:
+                    report.add(*geckolib.unread_geometries([entry.node for entry in entries]))
+                    entries = entries[:1]
+                entries = [geckolib.as_drawn(entry, report) for entry in entries]
+            for entry, geometry in reader.read_chosen(entries, match.input.path):
+                name = geckolib.name_from_file(entry) if is_for_mod(match.target) else ""
+                contents.geometries.append(ChosenGeometry(geometry, match.input.path, match.target, name))
     return contents
+
+
+def _read_clip_file(contents: Contents, document: Node, target: str | None, report: Report) -> None:
+    clips = loaded_clips(document, report) if is_for_mod(target) else read_clips(document)
+    if clips:
+        contents.clip_files.append(ClipFile(document, clips, target))
+
+
+def _read_from_mod(contents: Contents, mod: Match, choice: ImportChoice, report: Report) -> None:
+    """Put the chosen models of a mod into `contents`, each with its namesake's clips unless the user named clips."""
+    files = ModFiles({name: file for path in contents.pack_paths for name, file in layer_of(path).items()}, report)
+    if not files.models:
+        template = "This pack has no geometry, so there is nothing to import."
+        report.add(codes.NOTHING_TO_IMPORT(template, file=str(mod.input.path)))
+        return
+    takes_clips = not contents.clip_files
+    is_all = choice.geometry == _EVERY_GEOMETRY
+    for entry in files.models.values() if is_all else [files.pick_model(choice.geometry, mod.input.path)]:
+        geometry = read_geometry(geckolib.as_drawn(entry, report), lambda _ancestor: None, report)
+        contents.geometries.append(
+            ChosenGeometry(geometry, entry.node.file, mod.target, geckolib.name_from_file(entry))
+        )
+        if takes_clips and (document := files.clips_for(entry)):
+            _read_clip_file(contents, document, mod.target, report)
 
 
 def _read_from_packs(contents: Contents, reader: "_GeometryReader", choice: ImportChoice, report: Report) -> None:

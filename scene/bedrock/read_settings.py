@@ -9,6 +9,7 @@ from ...core.formats.bedrock.entity.equipment import Wearer
 from ...core.formats.bedrock.merge import MOLANG_FIELDS
 from ...core.linalg.arrays import rounded
 from ...core.model.model import Model
+from ...core.molang.language import Language
 from .. import settings
 from ..armatures import data_of
 from ..read.clips import ClipEntry, markers_of
@@ -112,4 +113,5 @@ def clip_settings(armature: Object, entry: ClipEntry) -> BedrockClipSettings:
         is_endless=stored.endless,
         condition=stored.condition.strip(),
         view=stored.view,
+        language=Language(stored.written_for),
     )

@@ -33,6 +33,10 @@ _CHANNELS = (
     ("position", "Position", "In pixels", 1),
     ("scale", "Scale", "", 2),
 )
+_MOLANG_DIALECTS = (
+    ("BEDROCK", "Bedrock", "Molang as Mojang documents it", 0),
+    ("GECKOLIB", "GeckoLib", "Molang as GeckoLib reads it, with % and ^ and the queries of your mod", 1),
+)
 _VIEWS = (
     ("AUTO", "By Name", "First or third person if the clip's name says so, and otherwise both", 0),
     ("BOTH", "Both", "", 1),
@@ -132,6 +136,11 @@ class ClipProperties:
     # The Events and Molang sections
     events: CollectionProperty(type=BlockrigEvent)
     expressions: CollectionProperty(type=BlockrigExpression)
+    written_for: EnumProperty(
+        name="Written For",
+        description="Whose rules this clip's Molang follows. An export for the other one translates it",
+        items=_MOLANG_DIALECTS,
+    )
     endless: BoolProperty(name="Endless", description="Export the clip without a length. Its frames are only a preview")
 
 
@@ -173,6 +182,10 @@ class ModelProperties:
     displays: CollectionProperty(type=BlockrigDisplay)
     geckolib_5: BoolProperty(
         name="GeckoLib 5 Folders", description="Write into geckolib/models and geckolib/animations"
+    )
+    default_folders: BoolProperty(
+        name="Default Folders",
+        description="Use the subfolder where GeckoLib's defaulted models look: entity, item, item/armor or block",
     )
 
     # The Equipment panel

@@ -42,6 +42,8 @@ def eased(key, t):
     amount = (key.get("easingArgs") or [1])[0]
     if not match:
         return t
+    if match[0] == "easeInQuint":
+        return t**4
     curve = {
         "Sine": lambda x: 1 - math.cos(x * math.pi / 2),
         "Circ": lambda x: 1 - math.sqrt(1 - x * x),

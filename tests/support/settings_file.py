@@ -94,7 +94,7 @@ def _bedrock():
         anim_time_update="q.anim_time + q.delta_time", blend_weight="0.5",
         start_delay="1", loop_delay="2", relative_to_entity=[{"name": "body"}], events=[sound, smoke],
     )  # fmt: skip
-    _clip(mob, "draft", "body", export=False)
+    _clip(mob, "draft", "body", export=False, written_for="GECKOLIB")
     wag = {"bone": "body", "channel": "position", "x": "math.sin(q.life_time)", "y": "1", "z": "v.reach"}
     _clip(
         mob, "wag", "body", identifier="animation.dog.wag", endless=True, expressions=[wag | {"imported": "[0, 0, 0]"}]
@@ -111,6 +111,7 @@ def _bedrock():
         molang_script="v.size = 1;", foreign='{"description": {"own": 1}}', pack="entity", game_id="pets:dog",
         display_name="Good Dog", material="entity_alphablend", behavior_pack=True, archive=True, uses_equipment=True,
         enable_attachables=False, hide_armor=True, held_item_ignores_lighting=True, geckolib_5=True,
+        default_folders=True,
     )  # fmt: skip
     _fill(baby.data.blockrig, variant_of=mob, variant_condition="q.is_baby", rest_action=rest, world_origin=True)
     borrowed = _clip(mob, "sniff", "body", export=False, clip_mark="dog")

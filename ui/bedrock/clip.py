@@ -101,6 +101,7 @@ def _draw_molang_section(layout: UILayout, clip: SelectedClip) -> None:
     row.operator("blockrig.add_expression")
     row.operator("blockrig.add_molang_clip", text="New Clip")
     if expressions:
+        body.prop(clip.stored, "written_for")
         body.operator("blockrig.preview_molang", icon="FILE_REFRESH")
         checkboxes(body, clip.stored, "endless")
         _draw_inputs_section(body, settings.of_model(clip.armature))

@@ -33,7 +33,7 @@ class BLOCKRIG_PT_pack(ModelPanel):
 
 def _draw_geckolib_pack(layout: UILayout, stored: BlockrigModel) -> None:
     layout.prop(stored, "pack")
-    switches = ["geckolib_5"]
+    switches = ["geckolib_5", "default_folders"]
     if stored.pack != "none":
         switches.append("archive")
     checkboxes(layout, stored, *switches)

@@ -134,15 +134,6 @@ def _check_bones(entry: GeometryEntry) -> Iterator[Finding]:
             yield bone["poly_mesh"].finding(template, codes.POLY_MESH_DEPRECATED)
 
 
-def check_readable_clips(document: Node) -> Iterator[Finding]:
-    """Yield the findings of each clip that cannot be read. Unlike `check_animations`, this suits GeckoLib too."""
-    for identifier, node in document["animations"].members():
-        try:
-            read_clip(identifier, node)
-        except BlockrigError as error:
-            yield from error.report.findings
-
-
 def check_mod_queries(document: Node) -> Iterator[Finding]:
     """Yield a finding for each query in the channels of an animation file that GeckoLib lacks."""
     for _, clip in outline_of(document)["animations"].members():

@@ -1,6 +1,7 @@
 """How a geometry and a clip are split into the parts that are merged with hand edits, and how each is taken out."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from ...files.definitions import Kind
 from ...files.json_node import Node
 from ...files.json_read import Json
 from ...files.part_merge import Shape
+from ...molang.language import Language
 from ...report.findings import BlockrigError, Report
 from .animation.events import EVENT_FIELDS
 from .animation.read import read_clip
@@ -77,8 +79,15 @@ def mended_geometry(ours: Json, merged: Json) -> Json:
 
 
 def mended_clip(ours: Json, merged: Json) -> Json:
-    """Return a merged clip, or else `ours` if the game could not read it."""
-    return merged if _is_readable(lambda clip: read_clip("clip", Node(clip, Path())), merged) else ours
+    """Return a merged clip, or else `ours` if neither Bedrock nor GeckoLib could read it."""
+    for language in Language:
+        if _is_readable(partial(_read_clip, language=language), merged):
+            return merged
+    return ours
+
+
+def _read_clip(clip: Json, language: Language) -> None:
+    read_clip("clip", Node(clip, Path()), language)
 
 
 def _is_readable(read: Callable[[Json], object], definition: Json) -> bool:

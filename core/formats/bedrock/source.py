@@ -16,12 +16,13 @@ from ..source import Certainty, CheckRequest, Input, Match, PreviewRequest, Sour
 from . import check, geckolib, preview
 from .dialects import BEDROCK, DIALECTS, GECKOLIB
 from .entity.definition import ROOTS
+from .geckolib_files import ModFiles
 from .merge import GEOMETRY_FIELD
 from .outline import outline_of
 from .pack.check_pack import Focus, PackCheck
 from .pack.index import NAMED_BY_KEY, PackIndex
 from .pack.manifests import MANIFEST
-from .pack.read import pack_around
+from .pack.read import layer_of, pack_around
 
 _FAMILY = BEDROCK.target.family
 _GECKOLIB_FOLDER = re.compile(r"(^|/)assets/[^/]+/(geo|animations|geckolib)/")
@@ -66,7 +67,6 @@ class BedrockSource(Source):
             if for_mod:
                 yield from geckolib.check_geometries(document)
         if for_mod:
-            yield from check.check_readable_clips(document)
             yield from geckolib.check_animations(document)
             yield from check.check_mod_queries(document)
         else:
@@ -84,6 +84,9 @@ class BedrockSource(Source):
                 yield from _check_changes(root, request.changes)
         elif root.is_tree:
             yield from _check_packs_in(root, is_for_mod(request.to if request.to in DIALECTS else None))
+            if any(_in_geckolib_folder(file.path) for file in root.tree.values()):
+                # The files that cannot be read have been reported one by one, so this report is dropped.
+                yield from ModFiles(layer_of(root.path), Report()).check_pairs()
         elif (pack_folder := pack_around(root.path)) and not _in_geckolib_folder(root.path):
             own_file, disk = root.path.absolute(), Disk()
             pack = PackIndex(disk.view(pack_folder), disk, is_lazy=True)
@@ -92,6 +95,8 @@ class BedrockSource(Source):
 
     def preview(self, match: Match, request: PreviewRequest, report: Report) -> PreviewModel:
         """Return the chosen entity or geometry, with its texture and its clips."""
+        if is_for_mod(match.target):
+            return preview.find_mod_model(match.input, request, report)
         return preview.find_model(match.input, request, report)
 
 

@@ -68,7 +68,7 @@ def test_this_is_the_value_so_far():
         ("math.sin(1, 2)", "2 arguments"),
         ('__import__("os")', "not Molang"),
         ("(" * 5000 + "1" + ")" * 5000, "nests"),
-        ("1" + "+1" * 5000, "chains"),
+        ("v.a" + "[1]" * 5000, "inside one another"),
         ("loop(1024, { loop(1024, { loop(1024, { v.a = 1; }); }); });", "steps"),
     ],
     ids=lambda each: each[:20],

@@ -80,7 +80,8 @@ def curves_of(armature, bone, name):
 
 @pytest.mark.parametrize("name", CHANNELS)
 def test_blender_plays_the_clip_within_the_bound_and_exports_it_again(tmp_path, name):
-    clip = clip_of(CHANNELS[name], "ARM", "tail", "tip")
+    # Only Bedrock ignores case, and easings make a file GeckoLib's.
+    clip = clip_of(CHANNELS[name], "arm" if "easings" in name else "ARM", "tail", "tip")
     armature, report = imported(tmp_path, MOB, animations(a=clip))
     angle, distance = bedrock_error(armature, GEOMETRY, clip)
     assert angle <= 0.5 and distance <= 0.25 and not report.findings
@@ -240,7 +241,8 @@ def test_a_target_without_molang_gets_the_preview(tmp_path):
 
 def test_geckolibs_wrappers_and_names_are_kept_for_it_and_removed_for_bedrock(tmp_path):
     keys = {"0.0": {"vector": ["q.is_baby", 0, 0]}, "1.0": {"vector": [9, 0, 0]}}
-    bones = {"arm": {"rotation": keys}, "tip": {"rotation": keys | {"1.0": eased("easeInQuad", 9, 0, 0)}}}
+    timed = {"0.0": {"vector": ["q.anim_time", 0, 0]}, "1.0": eased("easeInQuad", 9, 0, 0)}
+    bones = {"arm": {"rotation": keys}, "tip": {"rotation": timed}}
     armature, _ = imported(tmp_path, MOB, {"animations": {"misc.idle": {"bones": bones}}, "geckolib_format_version": 2})
     assert armature.data.blockrig.target == "geckolib"
     assert Export(armature, "geckolib").having("animations")[0]["animations"]["misc.idle"]["bones"] == bones

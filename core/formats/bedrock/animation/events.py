@@ -99,7 +99,7 @@ def event_fields(clip: BedrockClip, locators: set[str], dialect: Dialect, report
     for kind, by_time in entries.items():
         if not by_time:
             continue
-        if kind is EventKind.TIMELINE or dialect.target.has(Feature.EFFECT_LISTS):
+        if dialect.target.has(Feature.EFFECT_LISTS):
             fields[EVENT_FIELDS[kind]] = _with_shared_stamps(by_time)
         else:
             fields[EVENT_FIELDS[kind]] = _with_separate_stamps(by_time)

@@ -1,6 +1,6 @@
 """Imports each entity and attachable of some packs, exports it back, and counts those that change nothing.
 
-    python tools/export_back.py FOLDER... [--every N] [--only TEXT]
+    python tools/export_back.py FOLDER... [--base PACK] [--every N] [--only TEXT]
 
 It works on copies. The judge is `tests/support/pack_judge.py`, which shares no code with the add-on. In addition,
 `check` must find no new fault in the pack. The status is 1 if any entity changed something.
@@ -25,7 +25,7 @@ from blockrig import api  # noqa: E402
 from support import normalising, pack_judge, scenes  # noqa: E402
 
 ROOTS = {"entity": "minecraft:client_entity", "attachables": "minecraft:attachable"}
-COLUMNS = ("Entities", "No model in the pack", "Refused", "Changed", "Same in the game", "Same bytes")
+COLUMNS = ("Entities", "No model", "Refused", "Changed", "Same in the game", "Same bytes")
 
 
 def descriptions_in(pack):
@@ -63,14 +63,14 @@ class PackCopy:
         """What `check` faults in the pack as it came. It must first be asked while the copy is so."""
         return self.faults()
 
-    def export_back(self, entity, kind, geometry):
+    def export_back(self, entity, kind, geometry, base):
         """Return the columns that the entity counts for, and a line for each thing that went wrong."""
         scenes.reset()
         try:
-            api.import_files(self.folder, entity=entity)
+            api.import_files([*base, self.folder], entity=entity)
         except api.BlockrigError as error:
             is_elsewhere = error.report.errors[0].code == "missing-geometry"
-            return ["No model in the pack" if is_elsewhere else "Refused"], [] if is_elsewhere else [str(error)]
+            return ["No model" if is_elsewhere else "Refused"], [] if is_elsewhere else [str(error)]
         try:
             api.export(bpy.context.active_object, "bedrock", out=self.folder, pack=kind)
         except api.BlockrigError as error:
@@ -117,6 +117,7 @@ def main():
     """Print a table of counts for each folder, and return whether any entity changed something or was refused."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--base", type=Path, help="a pack that supplies what the others lack, such as the game's own")
     parser.add_argument("--every", type=int, default=1, help="try only every Nth entity")
     parser.add_argument("--only", nargs="+", default=[""], help="try only the entities with one of these in their id")
     options = parser.parse_args()
@@ -128,9 +129,10 @@ def main():
         jobs = [job for job in jobs if any(text in job[1] for text in options.only)][:: options.every]
         for pack in dict.fromkeys(pack for pack, *_ in jobs):
             with tempfile.TemporaryDirectory() as temporary:
+                base = [options.base] if options.base and not options.base.samefile(pack) else []
                 copy = PackCopy(pack, Path(temporary, "pack"))
                 for _, name, kind, geometry in (job for job in jobs if job[0] == pack):
-                    columns, lines = copy.export_back(name, kind, geometry)
+                    columns, lines = copy.export_back(name, kind, geometry, base)
                     count.update(["Entities", *columns])
                     for line in lines:
                         print(f"{pack.name} {name}: {line}", flush=True)

@@ -23,7 +23,9 @@ class BedrockExporter:
         main = without_untouched(converted.main, converted.imported, files, report)
         model_files.write([main, *converted.models[1:]], converted.namespace, files, report)
         if converted.pack and converted.main.dialect.target.has(Feature.ENTITY_PACK):
-            pack.write(converted, converted.pack, files, report)
+            left_out = converted.main.clips.content.keys() - main.clips.content.keys()
+            left_out |= {main.identifier} if main.geometry is not converted.main.geometry else set()
+            pack.write(converted, converted.pack, left_out, files, report)
         elif converted.pack:
             geckolib_pack.write(converted, converted.pack, files, report)
         report.add(*typed_names.findings(converted, files))

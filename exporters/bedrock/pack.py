@@ -24,16 +24,24 @@ _PACK_ICON_SIZE = 128
 _ITEM_ICON_SIZE = 32
 
 
-def write(converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
-    """Put the pack's files around the geometry and the clips, which are in `files` already."""
-    _PackFiles(converted, settings, files, report).write()
+def write(
+    converted: Converted, settings: PackSettings, left_out: Collection[str], files: FileSet, report: Report
+) -> None:
+    """Put the pack's files around the geometry and the clips, which are in `files` already.
+
+    `left_out` has the identifiers of those that need not be written, because they are still as they were imported.
+    """
+    _PackFiles(converted, settings, left_out, files, report).write()
 
 
 class _PackFiles:
     """The resource pack of one export, and the behaviour pack beside it."""
 
-    def __init__(self, converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
+    def __init__(
+        self, converted: Converted, settings: PackSettings, left_out: Collection[str], files: FileSet, report: Report
+    ) -> None:
         self._converted = converted
+        self._left_out = left_out
         self._main = converted.main
         self._settings = settings
         self._files = files
@@ -48,21 +56,24 @@ class _PackFiles:
 
     def write(self) -> None:
         settings = self._settings
-        manifests.ensure(self._resources, self._behavior, self._id, settings.title)
-        home = None
-        if settings.kind == "block":
+        definition = home = None
+        if settings.kind != "block":
+            definition = DefinitionFile(self._converted, settings, self._resources, self._files, self._report)
+            home = definition.on_disk if definition.is_back_home else None
+        # An entity that returns to its own pack has its manifest, its name and its icon there, or does without.
+        is_new_here = definition is None or home is None or self._resources.noted(definition.path) is not None
+        if is_new_here or self._behavior or settings.archive:
+            manifests.ensure(self._resources, self._behavior, self._id, settings.title)
+        if definition is None:
             texture_paths = self._write_block()
         else:
-            definition = DefinitionFile(self._converted, settings, self._resources, self._files, self._report)
             texture_paths = [definition.write()]
             if self._behavior:
                 self._write_behavior(self._behavior, stem=definition.path.rpartition("/")[2].partition(".")[0])
-            home = definition.on_disk if definition.is_back_home else None
-        # An entity that returns to its own pack has its name, its icon and its behaviour there, or does without.
-        is_new_here = home is None or self._resources.noted(_NAMES) is not None
         if not self._restyles_vanilla:
+            is_noted = self._resources.noted(_NAMES) is not None
             if is_new_here or settings.has_display_name or self._behavior:
-                self._write_display_names(replaces=not is_new_here and settings.has_display_name)
+                self._write_display_names(replaces=not is_new_here and not is_noted and settings.has_display_name)
             self._report_vanilla_names(texture_paths, home)
         if is_new_here:
             self._report_what_the_game_needs()
@@ -144,7 +155,7 @@ class _PackFiles:
                 written += model_files.clips_in_file(model, self._converted.namespace, self._files)
         if home:
             had = home.identifiers("models").keys() | home.identifiers("animations").keys()
-            written = [name for name in written if name.lower() not in had]
+            written = [name for name in written if name.lower() not in had and name not in self._left_out]
         else:
             written += texture_paths
         if taken := [name for name in written if is_supplied(name)]:

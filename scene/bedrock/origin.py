@@ -14,7 +14,7 @@ from ...core.formats.bedrock.entity.imported import ImportedTexture, paint_diges
 from ...core.formats.bedrock.entity.origin import Origin
 from ...core.model.texture_image import TextureImage
 from .. import settings
-from ..paint.images import read_image, read_pixels
+from ..paint.images import read_image, read_pixels, size_of
 from ..read import meshes, textures
 from ..read.actions import RigAction
 
@@ -88,6 +88,18 @@ def imported_textures(
             is_as_packed = not image.is_dirty and paint_digest(now.pixels) == paint_digest(read_pixels(image))
             found.append(ImportedTexture(path, suffix, file_digest, now, None, packed if is_as_packed else None))
     return found, paths
+
+
+def repainted_images(armature: Object) -> list[str]:
+    """Return the names of the imported images whose pixels have changed since the import."""
+    repainted = []
+    for entry in settings.of_model(armature).imported_textures:
+        image = entry.image
+        if image is None or (not image.is_dirty and digest(_packed_bytes(image) or b"") == entry.file_digest):
+            continue
+        if all(size_of(image)) and paint_digest(read_pixels(image)) != entry.paint_digest:
+            repainted.append(image.name)
+    return repainted
 
 
 def _entries(armature: Object, origin: Origin) -> Iterator[tuple[str, Image, str, str, str]]:

@@ -72,7 +72,9 @@ def differences(before, after, geometry_id):
         elif was == now:
             continue
         elif kind == "clip":
-            figure = normalising.plain(*libraries[0][geometry_id.lower()], libraries[0])
+            # Without the geometry, a clip's channels must be spelled as before.
+            model = libraries[0].get(geometry_id.lower(), ("", {}))
+            figure = normalising.plain(*model, libraries[0])
             faults = [fault for pair in zip(was, now, strict=True) for fault in _clip_faults(*pair, figure)]
         elif kind != "texture" or not np.array_equal(_pixels_of(*was[0]), _pixels_of(*now[0])):
             faults = ["changed"]

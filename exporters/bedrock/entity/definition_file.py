@@ -101,7 +101,10 @@ class DefinitionFile:
             self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
         own_ids = [*(model.identifier for model in models), *builder.render_controllers(), *wiring.controllers]
         own_ids += locator_tracker() if len(geometries) > 1 else ()
-        carried_parts.write(self._imported, self._main.name, merged, own_ids, dropped, self._resources, self.on_disk)
+        # The pack that an entity came with has all that it needs, or takes that from a base pack.
+        if not self.is_back_home or self._resources.noted(self.path):
+            name = self._main.name
+            carried_parts.write(self._imported, name, merged, own_ids, dropped, self._resources, self.on_disk)
         self._report.add(*wiring.findings(merged), *self._version_findings(merged), *self._played_twice(start))
         return textures.shown_path
 
@@ -151,6 +154,9 @@ class DefinitionFile:
         if not imported.is_new_entity:
             return definition
         description = self._description_in(definition).without(["min_engine_version"])
+        if origin.description["spawn_egg"]["texture"]:
+            # That picture is the old entity's egg, and may be in its pack alone.
+            del description["spawn_egg"]
         if not renaming.keeps_render_controllers(origin):
             kind, geometry = self._settings.kind, self._main.identifier
             description = renaming.drawn_plainly(description, origin, kind, geometry, textures.shown_path)

@@ -1,21 +1,26 @@
 """The first step of an export for a model that was imported: reads its origin, and renames it if it is a new entity."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ....core.files.json_read import Json
-from ....core.formats.bedrock.entity import renaming
+from ....core.formats.bedrock.entity import renaming, sameness
 from ....core.formats.bedrock.entity.definition import default_first
 from ....core.formats.bedrock.entity.imported import ImportedEntity
 from ....core.formats.bedrock.entity.origin import Origin
 from ....core.formats.bedrock.entity.renaming import NewIds
 from ....core.formats.bedrock.identifiers import clip_identifier, geometry_identifier
-from ....core.report.findings import Report
+from ....core.report import codes
+from ....core.report.findings import Finding, Report
+from ....core.report.templates import listed
 from ....scene.bedrock import origin as stored_origin
 from ....scene.read.clips import name_and_identifier
 from ....scene.rig import Rig
 from ... import paint
 from ...settings import ExportSettings
 from ..converted import ConvertedModel
+
+_MOST_LISTED = 5
 
 
 def with_origin(
@@ -40,7 +45,43 @@ def with_origin(
     shipped = [texture.image for texture in model.textures]
     paint.report_sources([texture.image for texture in textures if texture.image not in shipped], report)
     untouched = _untouched_clips(model, rig, origin)
-    return model, ImportedEntity(origin, is_new, new_ids, textures, next(iter(paths), None), untouched)
+    imported = ImportedEntity(origin, is_new, new_ids, textures, next(iter(paths), None), untouched)
+    report.add(*_outdated_texture_findings(model, imported))
+    if not settings.pack and not settings.single_file and (repainted := stored_origin.repainted_images(rig.armature)):
+        finding = codes.UNSUPPORTED_SETTING(
+            "Only the model and its clips are exported, so the game will not show the new paint on {images}.",
+            args={"images": listed(repainted)},
+            remedy="In the Pack panel, choose the kind of pack, or pass --pack.",
+            object=rig.name,
+        )
+        report.add(finding)
+    return model, imported
+
+
+def _outdated_texture_findings(model: ConvertedModel, imported: ImportedEntity) -> Iterator[Finding]:
+    """Yield a warning if the model's UVs have changed, and the entity has other textures that were made for the old."""
+    origin = imported.origin
+    others = [each for each in imported.textures if each.path != imported.shown_texture and not each.is_repainted]
+    if not others or (imported.is_new_entity and not renaming.keeps_render_controllers(origin)):
+        return
+    geometry = origin.read_geometry()
+    if geometry is None:
+        return
+    width, height = geometry.texture_size
+    # A texture of other proportions is for another geometry.
+    names = [
+        each.image.name
+        for each in others
+        if each.image.pixels is not None and each.image.pixels.shape[0] * width == each.image.pixels.shape[1] * height
+    ]
+    if names and sameness.has_new_texels(model.read_back, geometry):
+        yield codes.SEVERAL_TEXTURES(
+            'The UVs of "{armature}" have changed since the import, but these other textures of the entity have not: '
+            "{images}. Wherever the game draws the model with one of them, its paint will be out of place.",
+            args={"armature": model.model.armature, "images": listed(names, _MOST_LISTED)},
+            remedy="Paint those images for the new UVs too. They are in the Image Editor's list.",
+            object=model.model.armature,
+        )
 
 
 def _untouched_clips(model: ConvertedModel, rig: Rig, origin: Origin) -> frozenset[str]:

@@ -150,7 +150,7 @@ def test_a_small_change_arrives_and_the_rest_stays(tmp_path, change):
             corner.vector.x += 1 / 32
     else:
         wolf.data.bones["body"].name = "trunk"
-    Pack(tmp_path, wolf, pack="entity")
+    assert ("several-textures" in Pack(tmp_path, wolf, pack="entity").warnings) == (change == "uv")
     changed = {
         name.partition("/")[0] for name, content in pack_judge.files_in(tmp_path).items() if before[name] != content
     }
@@ -165,6 +165,20 @@ def test_a_clip_that_was_edited_by_hand_since_the_import_stays(tmp_path):
     clips.write_text(clips.read_text().replace("[30,", "[60,", 1))
     before = pack_judge.files_in(tmp_path)
     assert "hand-edit-kept" in Pack(tmp_path, wolf, pack="entity").codes and pack_judge.files_in(tmp_path) == before
+
+
+def test_what_came_from_a_base_pack_is_copied_only_once_it_is_changed(tmp_path):
+    zoo(tmp_path / "base")
+    write(tmp_path / "top" / ENTITY, read_json(tmp_path / "base" / ENTITY))
+    before = pack_judge.files_in(tmp_path / "top")
+    wolf = imported(tmp_path / "base", tmp_path / "top")
+    assert not api.export(wolf, out=tmp_path / "top", pack="entity").warnings
+    assert pack_judge.files_in(tmp_path / "top") == before
+    repaint(image_of(wolf, ANGRY))
+    bpy.data.actions["animation.beast.nod"].blockrig.loop = "HOLD"
+    api.export(wolf, out=tmp_path / "top", pack="entity")
+    added = pack_judge.files_in(tmp_path / "top").keys() - before.keys()
+    assert added == {f"{ANGRY}.png", "animations/zoo.wolf.animation.json"}
 
 
 def test_the_old_entity_is_no_leftover_of_the_new_one(tmp_path):
@@ -245,6 +259,13 @@ def test_each_texture_keeps_to_its_own_file(tmp_path, is_shown):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wolf.blend"))
     assert not Pack(tmp_path / "pack", pack="entity").warnings
     assert changes(before, tmp_path / "pack") == [f"texture {ANGRY.lower()}: changed"]
+
+
+def test_new_paint_that_is_not_exported_is_a_warning(tmp_path):
+    wolf = imported(zoo(tmp_path))
+    assert not api.export(wolf, out=tmp_path).warnings
+    repaint(image_of(wolf, ANGRY))
+    assert [each.code for each in api.export(wolf, out=tmp_path).warnings] == ["unsupported-setting"]
 
 
 def test_a_new_image_takes_the_place_of_the_first_texture(tmp_path):

@@ -8,7 +8,7 @@ from ....files.json_read import NOWHERE, Json
 from ....report.findings import Report
 from ..geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry
 from ..merge import GEOMETRY_FIELD
-from ..pack.read import PackStack
+from ..pack.read import PackStack, pack_around
 from .definition import ROOTS, default_first
 
 CONTROLLER_KINDS = ("animation_controllers", "render_controllers")
@@ -35,6 +35,8 @@ class Origin:
     """The pack's own materials that the entity uses, by keys of the form "name:parent"."""
     key_digests: dict[str, str] = field(default_factory=dict)
     """A checksum of the keys that each of the `clips` got in Blender, by its identifier."""
+    borrowed: tuple[str, ...] = ()
+    """The identifiers, in lower case, of the clips and the geometry that came from another pack than the definition."""
 
     @classmethod
     def from_stored(cls, definition: Json, stored: Json, own_geometry: str) -> "Origin":
@@ -53,12 +55,14 @@ class Origin:
             {folder: parts.without(()) for folder, parts in node["parts"].members()},
             node["materials"].without(()),
             node["key_digests"].without(()),
+            tuple(name.text() for name in node["borrowed"].items()),
         )
 
     def to_stored(self) -> Json:
         """Return everything but the definition as JSON."""
         fields = {"geometry": self.geometry, "clips": self.clips, "parts": self.parts, "materials": self.materials}
-        return {key: value for key, value in (fields | {"key_digests": self.key_digests}).items() if value}
+        fields |= {"key_digests": self.key_digests, "borrowed": self.borrowed}
+        return {key: value for key, value in fields.items() if value}
 
     @property
     def root(self) -> str:
@@ -111,7 +115,12 @@ def read_origin(description: Node, geometry: str, clips: dict[str, Json], packs:
             parts["models"][entry.identifier] = _file_with_only(entry, packs)
             pending.append(entry.ancestor)
     parts = {folder: files for folder, files in parts.items() if files}
-    return Origin(packs.definition_of(description), geometry, clips, parts, _own_materials(description, packs))
+    sources = {name.lower(): packs.clips[name.lower()] for name in clips}
+    sources[geometry.lower()] = packs.geometries[geometry.lower()].node
+    home = pack_around(description.file)
+    borrowed = tuple(name for name, node in sources.items() if home and not node.file.absolute().is_relative_to(home))
+    definition, materials = packs.definition_of(description), _own_materials(description, packs)
+    return Origin(definition, geometry, clips, parts, materials, borrowed=borrowed)
 
 
 def names_in(description: Node) -> list[str]:

@@ -35,6 +35,12 @@ def is_same_geometry(ours: FileGeometry, imported: FileGeometry) -> bool:
     return all(_is_same_bone(bone, theirs[bone.name], ours, imported) for bone in ours.bones)
 
 
+def has_new_texels(ours: FileGeometry, imported: FileGeometry) -> bool:
+    """Return whether a face of `ours` has a corner at a place of the texture where the imported geometry has none."""
+    our_uvs, their_uvs = (TriangleModel(geometry).uvs.reshape(-1, 2) for geometry in (ours, imported))
+    return not _are_among(our_uvs * imported.texture_size, their_uvs * imported.texture_size)
+
+
 def is_same_clip(ours: FileClip, imported: FileClip, outline: list[Json]) -> bool:
     """Return whether two clips have the same settings and Molang, and pose the bones of `outline` alike."""
     if _settings_of(ours) != _settings_of(imported):
@@ -77,17 +83,14 @@ def _corners_of(bone: FileBone, geometry: FileGeometry) -> Floats:
 
 def _are_same_rows(first: Floats, second: Floats) -> bool:
     """Return whether two arrays have as many rows, and each row of one is also in the other, apart from rounding."""
-    if len(first) != len(second):
-        return False
-    for rows, others in ((first, second), (second, first)):
-        known = set(map(tuple, np.rint(others / _ROUNDING).tolist()))
-        # Two rows that are almost equal can still be rounded apart.
-        apart = [
-            row for row, key in zip(rows, np.rint(rows / _ROUNDING).tolist(), strict=True) if tuple(key) not in known
-        ]
-        if not all(np.abs(others - row).max(axis=1).min() <= _ROUNDING for row in apart):
-            return False
-    return True
+    return len(first) == len(second) and _are_among(first, second) and _are_among(second, first)
+
+
+def _are_among(rows: Floats, others: Floats) -> bool:
+    known = set(map(tuple, np.rint(others / _ROUNDING).tolist()))
+    # Two rows that are almost equal can still be rounded apart.
+    apart = [row for row, key in zip(rows, np.rint(rows / _ROUNDING).tolist(), strict=True) if tuple(key) not in known]
+    return all(np.abs(others - row).max(axis=1).min(initial=np.inf) <= _ROUNDING for row in apart)
 
 
 def _settings_of(clip: FileClip) -> tuple[Any, ...]:

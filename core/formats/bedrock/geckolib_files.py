@@ -76,7 +76,7 @@ class ModFiles:
         """Return the animation file that is named like the model's file, or None if there is none."""
         stem = stem_of(model.node.file)
         files = [file for file in self._animation_files() if stem_of(file.path) == stem]
-        files.sort(key=lambda file: file.path.parent.name != model.node.file.parent.name)
+        files.sort(key=lambda file: _unlikeness(file.path, model.node.file))
         return self._document(files[0]) if files else None
 
     def textures_for(self, model: GeometryEntry) -> list[PackFile]:
@@ -107,7 +107,7 @@ class ModFiles:
 
     def _namesake_of(self, file: Path) -> GeometryEntry | None:
         entries = [entry for entry in self.models.values() if stem_of(entry.node.file) == stem_of(file)]
-        return min(entries, key=lambda entry: entry.node.file.parent.name != file.parent.name, default=None)
+        return min(entries, key=lambda entry: _unlikeness(entry.node.file, file), default=None)
 
     def _animation_files(self) -> list[PackFile]:
         files = [file for name, file in self._layer.items() if name.startswith("animations/")]
@@ -121,6 +121,11 @@ class ModFiles:
         except BlockrigError as error:
             self._report.add(*json_read.passed_over(error))
             return None
+
+
+def _unlikeness(first: Path, second: Path) -> tuple[bool, bool]:
+    """Return a key that sorts the likeliest pair first, among files with the same stem."""
+    return first.name.partition(".")[0] != second.name.partition(".")[0], first.parent.name != second.parent.name
 
 
 def _tracks_of(document: Node) -> list[Node]:

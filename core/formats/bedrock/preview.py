@@ -82,6 +82,12 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     )
 
 
+def clip_file_beside(source: Input) -> Node | None:
+    """Return the animation file that is named like a geometry file, or None if there is none."""
+    entry = next(geometry_entries(source.document), None)
+    return ModFiles(_files_around(source.path), Report()).clips_for(entry) if entry else None
+
+
 def find_mod_model(source: Input, request: PreviewRequest, report: Report) -> PreviewModel:
     """Return the model that the request picks from a mod or from one of its files, as GeckoLib shows it."""
     document = source.document

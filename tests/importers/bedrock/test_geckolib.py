@@ -158,6 +158,22 @@ def test_molang_with_other_inputs_is_translated(tmp_path):
     assert "fin" not in export.tracks and '"fin"' in export.finding("fields-dropped").message
 
 
+@pytest.mark.parametrize("written_for", ["BEDROCK", "GECKOLIB"])
+def test_the_track_of_a_missing_bone_goes_to_bedrock_in_its_form(tmp_path, written_for):
+    clip = {"bones": {"arm": {"scale": 2}, "tip": {"scale": 2}, "wing": {"rotation": {"0.0": {"vector": [1, 2, 3]}}}}}
+    armature, _ = imported(tmp_path, MOB, for_geckolib(a=clip))
+    armature.animation_data.action.blockrig.written_for = written_for
+    assert Export(armature).tracks["wing"] == {"rotation": {"0.0": [1, 2, 3]}}
+
+
+def test_a_loose_geometry_follows_the_clips_beside_it(tmp_path):
+    model = write(tmp_path / "yak.geo.json", geometry(*GEOMETRY["bones"], name="geometry.unknown"))
+    clips = write(tmp_path / "yak.animation.json", for_geckolib(a=CLIPS["molang"]))
+    assert codes(api.preview(model, out=tmp_path / "out.png", clip="a")) == ["not-drawn"]
+    api.import_files([model, clips])
+    assert bpy.context.active_object.name == "yak"
+
+
 def test_a_clip_without_a_length_never_ends(tmp_path):
     armature, _ = imported(tmp_path, MOB, for_geckolib(a=turning([0, 0, 30])))
     assert (Export(armature, "geckolib", strict=True).clip["loop"], Export(armature).clip["loop"]) == (False, True)

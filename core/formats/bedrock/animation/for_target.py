@@ -30,21 +30,8 @@ def channel_for(channel: Channel, target: Language) -> Any:
 def with_targets_rules(clip: BedrockClip, bone_names: list[str], target: Language, report: Report) -> BedrockClip:
     """Return the clip with a loop mode, and with tracks for missing bones, that mean the same to `target`."""
     settings = clip.format_settings
-    if settings.language is target:
-        return clip
-    has_no_length = clip.length == 0 or settings.is_endless
-    if target is Language.BEDROCK and has_no_length and clip.loop is Loop.ONCE:
-        # GeckoLib never ends such a clip.
-        clip = replace(clip, loop=Loop.LOOP)
-    elif clip.length == 0 and clip.loop is Loop.ONCE and not settings.expressions:
-        finding = codes.PLAYS_DIFFERENTLY(
-            'The clip "{clip}" is set to play once, but it has no length, so GeckoLib will never end it.',
-            args={"clip": clip.source},
-            remedy="Give it a second key or a Manual Frame Range, or set its Loop to Hold.",
-            clip=clip.source,
-        )
-        report.add(finding)
-
+    if settings.language is not target:
+        clip = _with_targets_loop(clip, target, report)
     fields = clip.foreign.get("bedrock", {})
     if "bones" not in fields:
         return clip
@@ -64,10 +51,36 @@ def with_targets_rules(clip: BedrockClip, bone_names: list[str], target: Languag
     return replace(clip, foreign=clip.foreign | {"bedrock": fields | {"bones": tracks}})
 
 
+def _with_targets_loop(clip: BedrockClip, target: Language, report: Report) -> BedrockClip:
+    """Return a clip that was written for the other game. GeckoLib never ends one that has no length."""
+    settings = clip.format_settings
+    if clip.loop is not Loop.ONCE:
+        return clip
+    if target is Language.BEDROCK and (clip.length == 0 or settings.is_endless):
+        return replace(clip, loop=Loop.LOOP)
+    if clip.length == 0 and not settings.expressions:
+        finding = codes.PLAYS_DIFFERENTLY(
+            'The clip "{clip}" is set to play once, but it has no length, so GeckoLib will never end it.',
+            args={"clip": clip.source},
+            remedy="Give it a second key or a Manual Frame Range, or set its Loop to Hold.",
+            clip=clip.source,
+        )
+        report.add(finding)
+    return clip
+
+
 def _translated_track(name: str, track: Json, bone_names: list[str], source: Language, target: Language) -> Json:
-    if target is Language.BEDROCK and name not in bone_names and name.lower() in map(str.lower, bone_names):
+    # A file in a Bedrock pack can have keys in GeckoLib's form too.
+    if source is target and "vector" not in str(track):
+        return track
+    if (
+        source is Language.GECKOLIB
+        and target is Language.BEDROCK
+        and name not in bone_names
+        and name.lower() in map(str.lower, bone_names)
+    ):
         raise Untranslatable("Bedrock ignores capital letters, so there they would move another bone.")
-    translated = {field: value for field, value in track.items() if field != "relative_to"}
+    translated = {field: value for field, value in track.items() if field != "relative_to" or source is target}
     for channel in CHANNELS:
         if track.get(channel) not in (None, {}):
             try:

@@ -15,6 +15,7 @@ from ...core.formats.bedrock import definition_kinds, merge
 from ...core.formats.bedrock.animation.settings import BedrockClip
 from ...core.formats.bedrock.definition_kinds import CLIP, GEOMETRY, find_clip
 from ...core.formats.bedrock.dialects import BEDROCK, BLOCK
+from ...core.formats.bedrock.geckolib_files import stem_of
 from ...core.formats.bedrock.geometry import bounds, upgrade
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report
@@ -200,6 +201,11 @@ def _clip_holders(
         documents = dict(pack_index.documents_naming(_top_of(own_path, files), identifiers, files))
     else:
         documents = {own_path: files.existing(own_path)}
+        if files.folder and not own_path.exists():
+            # Many mods name the file otherwise, as in "fox_animations.json".
+            for path in pack_index.files_below(own_path.parent, files):
+                if stem_of(path) == stem_of(own_path) and not path.name.endswith(".animation.json"):
+                    documents[path] = files.existing(path)
     return {
         identifier: [path for path, document in documents.items() if find_clip(document, identifier) is not None]
         for identifier in identifiers

@@ -80,15 +80,17 @@ def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report
     elif pack_paths and (choice.entity or not has_geometry_file):
         with contents.packs.explaining_errors():
             _read_from_packs(contents, reader, choice, report)
+    has_mod_clips = any(is_for_mod(clip_file.target) for clip_file in contents.clip_files)
     for match in files:
         if entries := list(geometry_entries(match.input.document)):
-            if is_for_mod(match.target):
+            for_mod = is_for_mod(match.target) or (match.target is None and has_mod_clips)
+            if for_mod:
                 if not choice.geometry:
                     report.add(*geckolib.unread_geometries([entry.node for entry in entries]))
                     entries = entries[:1]
                 entries = [geckolib.as_drawn(entry, report) for entry in entries]
             for entry, geometry in reader.read_chosen(entries, match.input.path):
-                name = geckolib.name_from_file(entry) if is_for_mod(match.target) else ""
+                name = geckolib.name_from_file(entry) if for_mod else ""
                 contents.geometries.append(ChosenGeometry(geometry, match.input.path, match.target, name))
     return contents
 

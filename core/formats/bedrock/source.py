@@ -95,7 +95,10 @@ class BedrockSource(Source):
 
     def preview(self, match: Match, request: PreviewRequest, report: Report) -> PreviewModel:
         """Return the chosen entity or geometry, with its texture and its clips."""
-        if is_for_mod(match.target):
+        target = match.target
+        if target is None and (clip_file := preview.clip_file_beside(match.input)):
+            target = _target_of(clip_file)
+        if is_for_mod(target):
             return preview.find_mod_model(match.input, request, report)
         return preview.find_model(match.input, request, report)
 

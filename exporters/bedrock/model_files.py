@@ -9,20 +9,23 @@ from pathlib import Path
 from ...core.files import json_read
 from ...core.files.definitions import Author, Definitions, Update
 from ...core.files.file_set import FileSet
+from ...core.files.json_node import Node
 from ...core.files.json_read import Json
 from ...core.files.leftovers import Leftovers
 from ...core.formats.bedrock import definition_kinds, merge
 from ...core.formats.bedrock.animation.settings import BedrockClip
 from ...core.formats.bedrock.definition_kinds import CLIP, GEOMETRY, find_clip
 from ...core.formats.bedrock.dialects import BEDROCK, BLOCK
+from ...core.formats.bedrock.entity import sameness
 from ...core.formats.bedrock.geckolib_files import stem_of
 from ...core.formats.bedrock.geometry import bounds, upgrade
+from ...core.formats.bedrock.geometry.read import GeometryEntry, geometry_entries, read_geometry
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature
 from . import pack_index
-from .converted import ConvertedModel
+from .converted import ConvertedModel, read_back
 
 _SEARCHED_FOLDERS = ("models", "geo", "animations")
 """The folders of a pack in which, at any depth, the game looks for geometry or clips."""
@@ -75,9 +78,8 @@ class _ModelFiles:
             self._report.add(*_mismatch_findings(model, animation_path))
 
         by_file: dict[Path, list[str]] = {}
-        for identifier, holders in _clip_holders(
-            model, list(model.clips.content), self._namespace, self._files
-        ).items():
+        holders_by_clip = _clip_holders(model, list(model.clips.content), self._namespace, self._files)
+        for identifier, holders in holders_by_clip.items():
             by_file.setdefault(self._home(identifier, holders, animation_path), []).append(identifier)
         for path, identifiers in by_file.items():
             old = self._files.existing(path)
@@ -101,7 +103,13 @@ class _ModelFiles:
         path = self._home(model.identifier, holders, own_path)
         old = files.existing(path)
         if upgrade.legacy_key_of(old, model.identifier):
-            old = self._upgraded(old, path)
+            try:
+                old = self._upgraded(old, path)
+            except BlockrigError:
+                # The clips and the paint of a model whose shape has not changed need no upgrade.
+                if self._is_unchanged_in(path, ours):
+                    return
+                raise
 
         found = merge.find_geometry(old, model.identifier)
         replacing, mended = partial(merge.replaced_geometry, ours), partial(definition_kinds.mended_geometry, ours)
@@ -144,6 +152,22 @@ class _ModelFiles:
         template = 'This file is upgraded from the format of version 1.8 or 1.10. The old file is kept as "{backup}".'
         self._report.add(codes.OLD_VERSION_KEPT(template, args={"backup": self._files.back_up(path)}, file=str(path)))
         return new
+
+    def _is_unchanged_in(self, path: Path, ours: Json) -> bool:
+        """Return whether the file at `path` draws the geometry `ours` already, along with what it inherits."""
+        documents = {}
+        if _goes_by_identifier(self._model, self._files):
+            documents = dict(pack_index.documents_naming(_top_of(path, self._files), ['"geometry.'], self._files))
+        entries: dict[str, GeometryEntry] = {}
+        for file, document in [*documents.items(), (path, self._files.existing(path))]:
+            with suppress(BlockrigError):
+                entries |= {entry.identifier.lower(): entry for entry in geometry_entries(Node(document, file))}
+        identifier = self._model.identifier
+        with suppress(BlockrigError):
+            if entry := entries.get(identifier.lower()):
+                found = read_geometry(entry, lambda ancestor: entries.get(ancestor.lower()), Report())
+                return sameness.is_same_geometry(read_back(ours, identifier), found)
+        return False
 
     def _merged_clip(self, identifier: str, old: Json, path: Path) -> Json:
         ours, clip = self._model.clips.content[identifier], self._model.clips.exported[identifier]

@@ -5,7 +5,7 @@ from functools import partial
 from ...core.files.definitions import Update
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json, with_foreign_fields
-from ...core.formats.epicfight.animation import layers, properties
+from ...core.formats.epicfight.animation import layers, properties, untouched
 from ...core.formats.epicfight.pack import definition_kinds
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
@@ -46,6 +46,12 @@ def _put_clip(fitted: FittedClip, name: str, game_model: GameModel, pack: PackFo
     found = Node(old, pack.path_of(name))["properties"].without(())
     merged = pack.writer.merged_field(f"assets/{name}", "properties", found, ours)
     checked = properties.checked_properties(merged, clip, dialect, game_model.joints, report)
+    exported = replacement = fitted.content
+    if untouched.can_stay(old, exported, clip.foreign.get("import", {}).get("tracks"), game_model.skeleton):
+        replacement = exported | {"format": old.get("format", exported["format"]), "animation": old["animation"]}
+        # The tracks of joints that the rig lacks are not Blender's, and so stay like hand edits.
+        tracks = [track for track in old["animation"] if track["name"] in game_model.skeleton.names]
+        exported = replacement | {"animation": tracks}
 
     def finished(content: Json) -> Json:
         # The short fields come first, where someone who opens the file sees them.
@@ -57,10 +63,10 @@ def _put_clip(fitted: FittedClip, name: str, game_model: GameModel, pack: PackFo
     update = Update(
         definition_kinds.CLIP,
         fitted.identifier,
-        fitted.content,
+        exported,
         pack.author_of(clip),
-        replacing=lambda old: with_foreign_fields(fitted.content, old, frozenset()),
-        mended=partial(definition_kinds.mended_keys, fitted.content),
+        replacing=lambda old: with_foreign_fields(replacement, old, frozenset()),
+        mended=partial(definition_kinds.mended_keys, exported),
         merged_apart={"properties": {key: value for key, value in ours.items() if key in checked}},
     )
     pack.put_for_both_sides(name, update, finished)

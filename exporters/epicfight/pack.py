@@ -42,7 +42,9 @@ class PackFolder:
         if clip is None:
             return self._model
         # A clip that an earlier version of Blockrig imported has only its constructor to show for it.
-        imported = clip.foreign.get("import") or ("yes" if clip.format_settings.imported_command else "")
+        imported = clip.foreign.get("import", {}).get("mark") or (
+            "yes" if clip.format_settings.imported_command else ""
+        )
         return replace(self._model, action=clip.source, imported=str(imported))
 
     def path_of(self, name: str) -> Path:

@@ -10,6 +10,7 @@ from ...core.files.file_set import digest
 from ...core.files.journal import RECORD
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
+from ...core.formats.epicfight.animation import untouched
 from ...core.formats.epicfight.model.armature import kept_bones
 from ...core.formats.epicfight.model.biped import COORD
 from ...core.formats.epicfight.pack.read import location_of
@@ -24,6 +25,7 @@ from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...scene import settings
 from ...scene.build.keyframes import new_clip_action
+from ...scene.epicfight import imported_keys
 from ...scene.read.actions import RigAction
 from ..target_rig import TargetRig
 from .model import KNOWN_FIELDS
@@ -166,7 +168,11 @@ def _store_other_fields(document: Node, action: RigAction) -> None:
         "epicfight": {} if document["vertices"] else document.without(KNOWN_FIELDS),
         "constructor": document["constructor"].without(("invocation_command",)),
         "tracks": {name: fields for name, fields in fields_by_track.items() if fields},
-        "import": _mark_of(document),
+        "import": {
+            "mark": _mark_of(document),
+            "tracks": untouched.tracks_digest(document["animation"].value),
+            "keys": imported_keys.fingerprint_of(RigAction(action.action, action.slot)),
+        },
     }
     stored.foreign = settings.json_to_store({key: fields for key, fields in foreign.items() if fields})
 

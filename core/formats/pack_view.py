@@ -102,7 +102,7 @@ class Disk:
     @classmethod
     def after(cls, files: FileSet) -> "Disk":
         """Return the disk as it will be when these files are written. Only those that change are laid over it."""
-        laid_over: dict[Path, PackFile | None] = {}
+        laid_over: dict[Path, PackFile | None] = dict.fromkeys(files.removed)
         for path, content in files.contents.items():
             if not _holds(path, content):
                 laid_over[path] = _pending_file(path, content, files.parsed(path))

@@ -16,7 +16,7 @@ from ...core.motion.sampling import Motion
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.targets import Feature
-from ...scene.epicfight import read_settings
+from ...scene.epicfight import imported_keys, read_settings
 from ...scene.read.clips import ClipEntry
 from ...scene.rig import Rig
 from ..sampling import PlannedClip, sample_clip, sample_clips, sampling_skeleton, select_clips
@@ -69,7 +69,8 @@ class ClipConverter:
         stored = read_settings.clip_settings(self._rig.armature, entry)
         stored = with_overrides(stored, self._settings.clip_class, self._settings.transition)
         can_loop = stored.clip_class in (ClipClass.STATIC, ClipClass.MOVEMENT)
-        return self._rig.read_clip(entry, self._settings.tolerance, can_loop).with_settings(stored)
+        clip = self._rig.read_clip(entry, self._settings.tolerance, can_loop).with_settings(stored)
+        return imported_keys.checked(clip, entry.action)
 
     def _identifier_of(self, clip: EpicFightClip) -> str:
         """Return the clip's own Identifier if the mod can register it, or else one that is made from the names."""

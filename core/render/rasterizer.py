@@ -1,4 +1,4 @@
-"""Draws textured triangles with numpy, in an orthographic view from slightly above: as an icon, or as a sheet."""
+"""Draws textured triangles with numpy, in an orthographic view: as an icon, or as a sheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,6 @@ import numpy as np
 from ..linalg.arrays import Floats, Ints, floats, normalized
 from . import font
 
-_PITCH = np.radians(22)
-"""How far the viewer looks down."""
 _TOWARDS_LIGHT = normalized(floats([-0.25, 0.75, 0.6]))
 """The direction of the light, in the axes of the view."""
 _AMBIENT_LIGHT = 0.55
@@ -42,6 +40,8 @@ class TexturedTriangles:
     """The UVs of the corners, with shape (triangles, 3, 2). They run from 0 to 1, starting at the top left."""
     texture: Floats
     """The picture, with shape (height, width, 4)."""
+    blends: bool = False
+    """Whether a texel is as see-through as its alpha says. As in Bedrock, only fronts are then drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,9 @@ class View:
     heading: float
     """The viewer's angle about Z, in degrees. At 0, the viewer stands at -Y."""
     label: str = ""
+    pitch: float = 22
+    """How far the viewer looks down, in degrees."""
+    is_lit: bool = True
 
     @property
     def axes(self) -> Floats:
@@ -59,14 +62,15 @@ class View:
         sin = np.sin(np.radians(self.heading))
         cos = np.cos(np.radians(self.heading))
         right = floats([cos, sin, 0])
-        towards_viewer = floats([sin * np.cos(_PITCH), -cos * np.cos(_PITCH), np.sin(_PITCH)])
+        pitch = np.radians(self.pitch)
+        towards_viewer = floats([sin * np.cos(pitch), -cos * np.cos(pitch), np.sin(pitch)])
         return np.stack([right, np.cross(towards_viewer, right), towards_viewer], axis=1)
 
 
 def draw_icon(view: View, size: int) -> Floats:
     """Return a picture of shape (size, size, 4) that the model fills, on a transparent background."""
     center, scale = _framing([view], size)
-    return _draw_view(view, size, center, scale)
+    return draw_view(view, size, center, scale)
 
 
 def draw_sheet(rows: Sequence[Sequence[View]], size: int) -> Floats:
@@ -80,8 +84,8 @@ def draw_sheet(rows: Sequence[Sequence[View]], size: int) -> Floats:
             top = row_index * cell_height
             left = column_index * size
             cell = page[top : top + cell_height, left : left + size]
-            picture = _draw_view(view, size, center, scale)
-            cell[_LABEL_HEIGHT:] = np.where(picture[..., 3:] > 0, picture, _BACKGROUND_COLOUR)
+            picture = draw_view(view, size, center, scale)
+            cell[_LABEL_HEIGHT:] = _over(picture, _BACKGROUND_COLOUR)
             _draw_label(cell, view.label)
     return page
 
@@ -107,18 +111,32 @@ def _framing(views: Sequence[View], size: float) -> tuple[Floats, float]:
     return (low + high) / 2, size / max(longer_side, 1e-6)
 
 
-def _draw_view(view: View, size: int, center: Floats, scale: float) -> Floats:
-    frame_buffer = _FrameBuffer(size)
+def draw_view(view: View, size: int, center: Floats, scale: float) -> Floats:
+    """Return a picture of shape (size, size, 4) around `center`, in the view's axes, at `scale` pixels to a unit."""
+    frame_buffer = _FrameBuffer(size, view.is_lit)
     for surface in view.surfaces:
         frame_buffer.draw(surface, (surface.triangles @ view.axes - center) * scale)
+    frame_buffer.blend()
     return frame_buffer.colours.reshape(size, size, 4)
+
+
+def _over(front: Floats, back: Floats) -> Floats:
+    """Return the RGBA colours `front` laid over `back`. None of the colours is multiplied by its alpha."""
+    front_share = front[..., 3:]
+    back_share = back[..., 3:] * (1 - front_share)
+    alpha = front_share + back_share
+    colour = (front[..., :3] * front_share + back[..., :3] * back_share) / np.maximum(alpha, 1e-9)
+    return np.concatenate([colour, alpha], axis=-1)
 
 
 class _FrameBuffer:
     """The colour and the depth of each pixel of a square picture, row after row. A larger depth is nearer."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, is_lit: bool) -> None:
         self._size = size
+        self._is_lit = is_lit
+        self._see_through: list[tuple[Ints, Floats, Floats]] = []
+        """The pixels, depths and colours of the fragments that wait to be blended."""
         self._depths = np.full(size * size, -np.inf)
         self.colours = np.zeros((size * size, 4))
 
@@ -128,13 +146,13 @@ class _FrameBuffer:
         # This is 1 for a triangle that is seen from the front, -1 from behind, and 0 edge-on.
         facing = np.where(np.abs(normals[:, 2]) > 1e-9, np.sign(normals[:, 2]), 0.0)
         cosines = np.clip(normalized(normals) @ _TOWARDS_LIGHT * facing, 0, _LARGEST_COSINE)
-        brightness = _AMBIENT_LIGHT + _DIRECT_LIGHT * cosines
+        brightness = _AMBIENT_LIGHT + _DIRECT_LIGHT * cosines if self._is_lit else np.ones(len(cosines))
 
         # Rows count downwards, from the top of the picture.
         corners = in_view[..., :2] * (1, -1) + self._size / 2
         low = np.clip(np.rint(corners.min(axis=1)), 0, self._size).astype(np.int64)
         high = np.clip(np.rint(corners.max(axis=1)), 0, self._size).astype(np.int64)
-        pixel_counts = np.where(facing != 0, (high - low).prod(axis=1), 0)
+        pixel_counts = np.where(facing > 0 if surface.blends else facing != 0, (high - low).prod(axis=1), 0)
         # Many large triangles would fill the memory, so they are drawn in batches.
         batches = np.cumsum(pixel_counts) // _FRAGMENTS_AT_ONCE
         for batch in np.unique(batches):
@@ -142,7 +160,16 @@ class _FrameBuffer:
             colours = _sample(surface.texture, np.einsum("nk,nkj->nj", weights, surface.uvs[triangles]))
             depths = (weights * in_view[triangles, :, 2]).sum(axis=1) + _FRONT_FACE_BIAS * facing[triangles]
 
-            opaque = np.flatnonzero(colours[:, 3] > 0)
+            is_solid = colours[:, 3] > 0
+            if surface.blends:
+                waiting = np.flatnonzero(is_solid & (colours[:, 3] < 1))
+                is_solid[waiting] = False
+                lit = np.column_stack(
+                    [colours[waiting, :3] * brightness[triangles[waiting], None], colours[waiting, 3]]
+                )
+                self._see_through.append((pixels[waiting, 1] * self._size + pixels[waiting, 0], depths[waiting], lit))
+
+            opaque = np.flatnonzero(is_solid)
             indices = pixels[opaque, 1] * self._size + pixels[opaque, 0]
             np.maximum.at(self._depths, indices, depths[opaque])
             is_nearest = depths[opaque] >= self._depths[indices]
@@ -150,6 +177,19 @@ class _FrameBuffer:
             indices = indices[is_nearest]
             self.colours[indices, :3] = colours[visible, :3] * brightness[triangles[visible], None]
             self.colours[indices, 3] = 1
+
+    def blend(self) -> None:
+        """Lay the see-through fragments over the solid ones, from the back to the front. Call this last."""
+        if not self._see_through:
+            return
+        indices, depths, colours = map(np.concatenate, zip(*self._see_through, strict=True))
+        order = np.lexsort((depths, indices))
+        order = order[depths[order] > self._depths[indices[order]]]
+        indices, colours = indices[order], colours[order]
+        layers = np.arange(len(indices)) - np.searchsorted(indices, indices)
+        for layer in range(layers.max(initial=-1) + 1):
+            own = layers == layer
+            self.colours[indices[own]] = _over(colours[own], self.colours[indices[own]])
 
 
 def _sample(texture: Floats, uvs: Floats) -> Floats:
@@ -168,10 +208,12 @@ def _fragments(corners: Floats, low: Ints, high: Ints, pixel_counts: Ints) -> tu
     triangles = np.repeat(np.arange(len(pixel_counts)), pixel_counts)
     first_fragments = np.cumsum(pixel_counts) - pixel_counts
     rows, columns = np.divmod(np.arange(len(triangles)) - first_fragments[triangles], (high - low)[triangles, 0])
-    pixels = low[triangles] + np.stack([columns, rows], axis=1)
+    columns += np.repeat(low[:, 0], pixel_counts)
+    rows += np.repeat(low[:, 1], pixel_counts)
     # A corner's weight is the area between the pixel and the other two corners.
-    x, y = np.moveaxis(corners[triangles] - (pixels + _SAMPLE_POINT)[:, None], -1, 0)
-    areas = np.roll(x, -1, axis=1) * np.roll(y, -2, axis=1) - np.roll(y, -1, axis=1) * np.roll(x, -2, axis=1)
-    weights = areas / areas.sum(axis=1, keepdims=True)
-    is_inside = (weights >= 0).all(axis=1)
-    return triangles[is_inside], pixels[is_inside], weights[is_inside]
+    x = np.repeat(corners[..., 0].T, pixel_counts, axis=1) - (columns + _SAMPLE_POINT[0])
+    y = np.repeat(corners[..., 1].T, pixel_counts, axis=1) - (rows + _SAMPLE_POINT[1])
+    areas = np.stack([x[first] * y[second] - y[first] * x[second] for first, second in ((1, 2), (2, 0), (0, 1))])
+    weights = areas / areas.sum(axis=0)
+    inside = np.flatnonzero((weights >= 0).all(axis=0))
+    return triangles[inside], np.stack([columns[inside], rows[inside]], axis=1), weights[:, inside].T

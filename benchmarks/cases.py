@@ -33,6 +33,13 @@ COMPARED = [
     Case("The big model with its clip", "whole_model", **_CLIPS["big"]),
 ]
 
+BAKED = Case("200 cubes with ten materials", "baked_pack", 20, 200)
+TEXTURED = [
+    Case("200 cubes with one image", "textured_pack", 20, 200),
+    Case("1,000 cubes with one image", "textured_pack", 100, 1000),
+]
+"""These need no baking. The first has the cubes of `BAKED`."""
+
 _ON_CUBES = ("geometry", "import_geometry", "check", "check_files", "separate_cubes", "unwrap")
 _ON_CUBES += ("fix_uv", "inflate", "snap_to_pixels", "make_cuboid", "skinned_mesh")
 _ON_CLIPS = ("whole_model", "epic_clip", "import_clips", "check", "check_files")

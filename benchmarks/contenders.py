@@ -3,6 +3,7 @@
 import importlib
 import json
 import sys
+import tempfile
 import types
 from pathlib import Path
 
@@ -10,16 +11,18 @@ import bpy
 import workloads
 
 
-def load_blockrig():
-    sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+def load_blockrig(folder=None):
+    sys.path.insert(0, str(Path(folder or Path(__file__).parent.parent).resolve() / "tests"))
     package = importlib.import_module("support.loading").load_package()
     package.register()
     return package
 
 
 class Blockrig:
-    def __init__(self, _folder):
-        self.api = load_blockrig().api
+    """`folder` holds another checkout, or is None for this one."""
+
+    def __init__(self, folder):
+        self.api = load_blockrig(folder).api
 
     def prepare(self, work, armature):
         if work in ("unwrap", "fix_uv", "inflate", "snap_to_pixels", "make_cuboid"):
@@ -33,6 +36,11 @@ class Blockrig:
 
     def whole_model(self, armature, file):
         self.api.export(armature, out=file.parent)
+
+    def textured_pack(self, armature, file):
+        self.api.export(armature, out=file.parent, pack="entity")
+
+    baked_pack = textured_pack
 
     def epic_clip(self, armature, file):
         self.api.export(armature, "epicfight", out=file.parent, geometry=False)
@@ -99,6 +107,52 @@ class PlainLoop:
     skinned_mesh = unwrap = geometry
 
 
+class BareBake:
+    """One call of Cycles' bake at one sample, on one quad of one colour, into an image as large as our atlas."""
+
+    def __init__(self, _folder):
+        self.size = None
+
+    def prepare(self, _work, armature):
+        if self.size is None:
+            with tempfile.TemporaryDirectory() as folder:
+                sys.modules["blockrig"].api.export(armature, out=folder, pack="entity")
+                self.size = bpy.data.images.load(f"{folder}/textures/entity/model.png").size[:]
+        obj = self.subject(armature)
+        target = bpy.data.images.new("target", *self.size, alpha=True)
+        for material in obj.data.materials:
+            nodes = material.node_tree.nodes
+            nodes.active = nodes.new("ShaderNodeTexImage")
+            nodes.active.image, nodes.active.select = target, True
+        scene = bpy.context.scene
+        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+
+    def subject(self, _armature):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        bpy.ops.mesh.primitive_plane_add()
+        bpy.context.object.data.materials.append(workloads.new_material("plain")[0])
+        return bpy.context.object
+
+    def baked_pack(self, _armature, _file):
+        assert bpy.ops.object.bake(type="EMIT", margin=0) == {"FINISHED"}
+
+
+class BareBakeOfModel(BareBake):
+    """The same call on the model's own cubes and materials, which are joined and laid out beforehand."""
+
+    def subject(self, armature):
+        workloads.select(*armature.children)
+        bpy.ops.object.join()
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.select_all(action="SELECT")
+        bpy.ops.uv.smart_project()
+        bpy.ops.object.mode_set(mode="OBJECT")
+        return bpy.context.object
+
+    def baked_pack(self, _armature, _file):
+        assert bpy.ops.object.bake(type="DIFFUSE", pass_filter={"COLOR"}, margin=0) == {"FINISHED"}
+
+
 class Mcblend:
     """`folder` holds the package `mcblend`."""
 
@@ -150,4 +204,11 @@ class EpicFightAddOn:
         self._save(file, export_anim=False)
 
 
-ALL = {"blockrig": Blockrig, "plain": PlainLoop, "mcblend": Mcblend, "epic": EpicFightAddOn}
+ALL = {
+    "blockrig": Blockrig,
+    "plain": PlainLoop,
+    "quad": BareBake,
+    "joined": BareBakeOfModel,
+    "mcblend": Mcblend,
+    "epic": EpicFightAddOn,
+}

@@ -16,6 +16,8 @@ import contenders
 import workloads
 from cases import Case
 
+_ICON = Path(__file__).parent.parent / "docs/images/clips.png"
+"""Any PNG will do."""
 _RUNS_A_TURN = 3
 _SECONDS_A_TURN = 2
 """No further run of a turn starts after this long, scene building included."""
@@ -28,6 +30,10 @@ def build(case, file):
     if case.work == "separate_cubes":
         return workloads.joined(case.bones, case.cubes)
     armature = workloads.model(case.bones, case.cubes)
+    if case.work in ("baked_pack", "textured_pack"):
+        # Drawing the icon, which only a pack's first export does, would hide what the texture costs.
+        file.with_name("pack_icon.png").write_bytes(_ICON.read_bytes())
+        return workloads.painted(armature, 10 if case.work == "baked_pack" else 1)
     for seed in range(case.clips if case.frames else 0):
         workloads.animate(armature, case.frames, seed)
     if case.has_ik:
@@ -90,13 +96,14 @@ def texels_in_use():
 def main(request):
     case, name = Case(*request["case"]), request["contender"]
     contender = contenders.ALL[name](request["folder"])
-    if name != "blockrig":
+    if not isinstance(contender, contenders.Blockrig):
         contenders.load_blockrig()
     figures = {
         "times": lambda: times_of_a_turn(case, contender),
         "bytes": lambda: run_once(case, contender, peak_bytes),
         "calls": lambda: run_once(case, contender, calls),
         "texels": texels_in_use,
+        "baked size": lambda: contender.size,
     }
     # Blender and the peers print what they like, so the answers have a pipe of their own.
     with os.fdopen(request["answers"], "w") as answers:

@@ -10,7 +10,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from cases import COMPARED, SCALED
+from cases import BAKED, COMPARED, SCALED, TEXTURED
 from turns import started, take_turns
 
 
@@ -53,18 +53,51 @@ def scale(cases):
         row(f"{name}, to {getattr(larger, name):,}", case.work.replace("_", " "), f"{large.seconds:.1f} s", *growth)
 
 
+def bake(earlier):
+    """Baking costs what an export takes beyond that of the same cubes with one image."""
+    row("Work", "Time", "Against a bare bake of one quad", "Against a bare bake of the model")
+    row(*["---"] * 4)
+    with ExitStack() as running:
+        turns = ((BAKED, "blockrig"), (TEXTURED[0], "blockrig"), (BAKED, "quad"), (BAKED, "joined"))
+        baked, unbaked, quad, joined = (running.enter_context(started(*each)) for each in turns)
+        take_turns(baked, unbaked, quad, joined)
+        width, height = quad.ask("baked size")
+    for label, seconds in (
+        (f"A bare bake of one quad, {width} by {height}", quad.seconds),
+        ("A bare bake of the model", joined.seconds),
+        (f"Baking {BAKED.label}", baked.seconds - unbaked.seconds),
+        ("The whole export of their pack", baked.seconds),
+    ):
+        row(label, f"{seconds * 1000:.0f} ms", *(f"{seconds / bare.seconds:.2f}" for bare in (quad, joined)))
+
+    print()
+    row("A pack that needs no baking", "Time", "Against the other checkout")
+    row(*["---"] * 3)
+    for case in TEXTURED:
+        with ExitStack() as running:
+            ours = running.enter_context(started(case, "blockrig"))
+            others = [running.enter_context(started(case, "blockrig", earlier))] if earlier else []
+            take_turns(ours, *others)
+        against = "".join(f"{ours.seconds / other.seconds:.2f} of its time" for other in others)
+        row(case.label, f"{ours.seconds * 1000:.0f} ms", against)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mcblend", help="the folder that holds a copy of the package mcblend")
     parser.add_argument("--epic", help="the folder of a copy of Epic Fight's add-on")
     parser.add_argument("--scaling", action="store_true", help="measure growth instead")
     parser.add_argument("--jobs", action="store_true", help="measure a batch's gain from more workers instead")
+    parser.add_argument("--baking", action="store_true", help="measure what textures cost instead")
+    parser.add_argument("--earlier", help="with --baking, the folder of another checkout of Blockrig to compare with")
     parser.add_argument("--only", default="", help="the rows that have this text")
     request = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if request.jobs:
         command = [sys.executable, Path(__file__).with_name("jobs.py")]
         print(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1])
+    elif request.baking:
+        bake(request.earlier)
     elif request.scaling:
         scale([(name, case) for name, case in SCALED if request.only in f"{name} {case.work}"])
     else:

@@ -78,6 +78,50 @@ def model(bones, cubes):
     return armature
 
 
+def new_material(name):
+    """Returns the material, its nodes and its Principled BSDF."""
+    material = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    return material, material.node_tree, material.node_tree.nodes["Principled BSDF"]
+
+
+def _image_node(tree, seed):
+    """Noise, in which one texel in ten is clear."""
+    pixels = np.random.default_rng(seed).random((TEXTURE, TEXTURE, 4), dtype=np.float32)
+    pixels[..., 3] = pixels[..., 3] > 0.1
+    node = tree.nodes.new("ShaderNodeTexImage")
+    node.image, node.interpolation = bpy.data.images.new(f"image{seed}", TEXTURE, TEXTURE, alpha=True), "Closest"
+    node.image.pixels.foreach_set(pixels.ravel())
+    node.image.pack()
+    return node
+
+
+def painted(armature, count):
+    """The materials take turns: an image, a plain colour, an image with a shifted hue, and a noise."""
+    materials = []
+    for index in range(count):
+        material, tree, shader = new_material(f"paint{index}")
+        materials.append(material)
+        colour = shader.inputs["Base Color"]
+        if index % 4 == 0:
+            image = _image_node(tree, index)
+            tree.links.new(image.outputs["Color"], colour)
+            tree.links.new(image.outputs["Alpha"], shader.inputs["Alpha"])
+        elif index % 4 == 1:
+            colour.default_value = (index / count, 0.3, 0.6, 1)
+        elif index % 4 == 2:
+            shift = tree.nodes.new("ShaderNodeHueSaturation")
+            shift.inputs["Hue"].default_value = 0.3
+            tree.links.new(_image_node(tree, index).outputs["Color"], shift.inputs["Color"])
+            tree.links.new(shift.outputs[0], colour)
+        else:
+            tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs["Color"], colour)
+    for index, cube in enumerate(armature.children):
+        cube.data.materials.append(materials[index % count])
+    return armature
+
+
 def joined(bones, cubes):
     """The same cubes as one mesh, with their rotations applied."""
     armature = rig(bones)

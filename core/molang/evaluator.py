@@ -131,11 +131,8 @@ class Scope:
 
     def _members(self, name: str) -> dict[str, Value]:
         """Return what a variable holds: its own value under "", or a struct's members under endings such as ".x"."""
-        holder = self._holder_of(name)
-        if name in holder:
-            return {"": holder[name]}
-        prefix = f"{name}."
-        return {key.removeprefix(name): value for key, value in holder.items() if key.startswith(prefix)}
+        held = self._holder_of(name).items()
+        return {key.removeprefix(name): value for key, value in held if key == name or key.startswith(f"{name}.")}
 
     def _whole_value(self, tree: Tree) -> dict[str, Value]:
         """Return the result of `tree` in the form of `_members`, so that it can be a struct. It is empty if unset."""
@@ -162,9 +159,10 @@ class Scope:
         name = str(target.value)
         if target.kind == "name" and name not in self._fixed and not name.startswith(READ_ONLY_NAMESPACES):
             holder = self._holder_of(name)
-            for ending in self._members(name):
-                if name + ending not in self._fixed:
-                    del holder[name + ending]
+            if name not in holder or "" not in members:
+                for ending in self._members(name):
+                    if name + ending not in self._fixed:
+                        del holder[name + ending]
             for ending, value in members.items():
                 if name + ending not in self._fixed:
                     holder[name + ending] = value

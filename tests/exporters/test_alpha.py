@@ -196,3 +196,14 @@ def test_unwrap_leaves_an_added_cube_whose_uvs_were_moved():
     bpy.ops.blockrig.add_cube()
     bpy.ops.blockrig.unwrap()
     assert [corner.uv[:] for corner in corners] == before
+
+
+@pytest.mark.parametrize(("pack", "to"), [("entity", "bedrock"), ("resources", "epicfight")])
+def test_a_preview_shows_the_background_through_blended_paint(tmp_path, pack, to):
+    one_cube(new_image(filled((1, 0, 0, 0.4))))
+    export(tmp_path, pack, to)
+    api.preview(tmp_path / "pack", out=tmp_path / "preview.png")
+    picture = painting.read_picture(tmp_path / "preview.png")
+    background, on_cube = picture[-1, 0], picture[len(picture) // 2, picture.shape[1] // 4]
+    assert on_cube[1:3] == pytest.approx(0.6 * background[1:3], abs=0.01)
+    assert on_cube[0] > background[0]

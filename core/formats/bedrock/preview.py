@@ -11,6 +11,7 @@ from ... import names
 from ...files import file_tree, json_read
 from ...files.json_node import Node
 from ...linalg.arrays import Flags, Floats, floats
+from ...model.look import Look
 from ...molang.preview import PreviewEntity
 from ...render.contact_sheet import PreviewModel
 from ...render.rasterizer import TexturedTriangles
@@ -21,6 +22,7 @@ from . import geckolib, geckolib_clips
 from .animation.read import FileClip, read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
+from .entity.materials import look_of
 from .geckolib_files import ModFiles
 from .geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry, require_within_limits
 from .geometry.texels import template_texture
@@ -64,12 +66,15 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
         instance_textures = _instance_textures(request, packs, geometry, triangle_model)
     textures = _textures_by_triangles(triangle_model, texture, instance_textures)
     _report_texture_meshes(geometry, report)
+    blends = look_of(str(description["materials"]["default"].value), ()) is Look.BLEND
     holder = [_holder()] if is_attachable else []
     molang = PreviewEntity(script=script_of(description["scripts"], report))
 
     def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
         triangles = triangle_model.triangles(clip_named(clip) if clip else None, time, molang)
-        surfaces = [TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture) for mask, picture in textures]
+        surfaces = [
+            TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture, blends) for mask, picture in textures
+        ]
         return surfaces + holder
 
     return PreviewModel(

@@ -70,7 +70,9 @@ class _Player:
         moved = np.einsum("nij,nj->ni", matrices[:, :3, :3], rest_corners[skin.corners]) + matrices[:, :3, 3]
         corners = np.zeros_like(rest_corners)
         np.add.at(corners, skin.corners, skin.weights[:, None] * moved)
-        return [TexturedTriangles(corners.reshape(-1, 3, 3), skin.surface.uvs, skin.surface.texture)]
+        return [
+            TexturedTriangles(corners.reshape(-1, 3, 3), skin.surface.uvs, skin.surface.texture, skin.surface.blends)
+        ]
 
     def length_of(self, clip: str) -> float:
         """Return the time of a clip's last key, in seconds."""
@@ -203,7 +205,8 @@ def _skin_of_mesh(model: Node, skeleton: Skeleton, request: PreviewRequest, pack
 
     # The mesh has v upwards, and the rasterizer has it downwards.
     uvs = (mesh.uvs * (1, -1) + (0, 1)).reshape(-1, 3, 2)
-    surface = TexturedTriangles(mesh.positions[mesh.triangles], uvs, _texture_of(model, request, pack))
+    blends = model["render_properties"]["transparent"].value is True
+    surface = TexturedTriangles(mesh.positions[mesh.triangles], uvs, _texture_of(model, request, pack), blends)
     return _Skin(surface, corners.astype(int), joints.astype(int), weights)
 
 

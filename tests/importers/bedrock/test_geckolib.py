@@ -222,7 +222,7 @@ def mod(tmp_path):
     """A red ant and a blue bee, which differ only in the names of their files."""
     for name, colour in (("ant", (1, 0, 0, 1)), ("bee", (0, 0, 1, 1))):
         write(tmp_path / f"assets/zoo/geo/{name}.geo.json", geometry(*GEOMETRY["bones"], name="geometry.unknown"))
-        clips = {"animations": {f"{name}_idle": turning([0, 0, 40])}}
+        clips = {"animations": {f"{name}_idle": turning({"0.0": [0, 0, 0], "1.0": [0, 0, 40]})}}
         write(tmp_path / f"assets/zoo/animations/{name}_animations.json", clips)
         for folder, size, pixel in (("entity", 64, colour), ("item", 16, (0, 1, 0, 1))):
             (tmp_path / f"assets/zoo/textures/{folder}").mkdir(parents=True, exist_ok=True)

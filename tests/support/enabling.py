@@ -12,11 +12,11 @@ bpy = sys.modules["bpy"]
 asked_for = set()
 
 
-def noting_import(name, namespace=None, local_names=None, names=(), level=0, *, plain=builtins.__import__):
+def noting_import(name, globals=None, locals=None, fromlist=(), level=0, *, plain=builtins.__import__):
     """Blender loads numpy for its own add-ons, so `sys.modules` cannot tell who wants it."""
-    if not level and (namespace or {}).get("__name__", "").startswith("blockrig"):
+    if not level and (globals or {}).get("__name__", "").startswith("blockrig"):
         asked_for.add(name.partition(".")[0])
-    return plain(name, namespace, local_names, names, level)
+    return plain(name, globals, locals, fromlist, level)
 
 
 def loaded():

@@ -40,6 +40,8 @@ class PreparedFiles:
     """The files to delete."""
     unlisted: set[Path] = field(default_factory=set)
     """Those of `contents` that the report does not name."""
+    old_records: dict[Path, Json] = field(default_factory=dict)
+    """Each record as it was read, by the folder of its pack."""
 
     def commit(self, earlier_writers: Mapping[str, str] | None = None, source: str = "") -> Report:
         """Write all the files, or none if there is an error, and return the report.
@@ -59,13 +61,26 @@ class PreparedFiles:
             report.add(codes.OUTPUT_CLASH(template, args={"earlier": earlier, "source": source}, file=str(path)))
         if report.ok:
             try:
-                unchanged = write_all({**self.contents, **dict.fromkeys(sorted(self.removed))})
+                with journal.turn_to_write():
+                    unchanged = write_all({**self.contents, **self._rebased(), **dict.fromkeys(sorted(self.removed))})
                 report.unchanged += [path for path in unchanged if path not in self.unlisted]
                 report.files += [path for path in self.contents if path not in self.unlisted]
             except BlockrigError as error:
                 report.merge(error.report)
         report.settle()
         return report
+
+    def _rebased(self) -> dict[Path, bytes]:
+        """Return the new bytes of each record that another process has changed since it was read."""
+        records = {}
+        for root, old in self.old_records.items():
+            path = root / RECORD
+            if path in self.contents and os.path.lexists(path):
+                current = journal.recovered(root, json_read.read(path).content)
+                if current != old:
+                    ours = json_read.parse(self.contents[path], path).content
+                    records[path] = json_write.encode(journal.rebased(ours, old, current))
+        return records
 
     def _may_replace(self, path: Path) -> bool:
         if path in self.shared:
@@ -242,7 +257,8 @@ class FileSet:
                 records[root / RECORD] = json_write.encode(record)
         unlisted = set() if self.folder else set(records)
         shared = self.shared | records.keys()
-        return PreparedFiles(self._report, self.contents | records, shared, self.must_agree, self.removed, unlisted)
+        contents = self.contents | records
+        return PreparedFiles(self._report, contents, shared, self.must_agree, self.removed, unlisted, self._old_records)
 
     def _read(self, path: Path) -> Json:
         if path not in self._on_disk:

@@ -1,13 +1,18 @@
-"""Lets the next export tell which files a killed export had replaced already.
+"""Keeps the record true when an export is killed, or when several run at once.
 
 The record is replaced last. Until then, a journal beside it names the temporary file of each target. A target whose
 temporary file is gone has been replaced, so the notes about it are those of the new record, which is still waiting.
+
+Exports that run side by side take turns to write, and each adds its notes to those of the others.
 """
 
 import json
 import os
 import re
-from contextlib import suppress
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +23,42 @@ from .json_read import Json
 RECORD = ".blockrig"
 JOURNAL = ".blockrig.tmp"
 _TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}\.tmp")
+
+
+@contextmanager
+def turn_to_write() -> Iterator[None]:
+    """Wait until no other process of this computer writes an export. A process that is killed gives up its turn."""
+    with ExitStack() as undo:
+        # Without a lock, a single export is as safe as ever, so that is no reason to fail.
+        with suppress(OSError):
+            lock = os.open(Path(tempfile.gettempdir(), "blockrig.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+            undo.callback(os.close, lock)
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(lock, msvcrt.LK_LOCK, 1)
+                undo.callback(msvcrt.locking, lock, msvcrt.LK_UNLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def rebased(ours: Json, base: Json, current: Json) -> Json:
+    """Return the record `current` with the changes that lead from `base` to `ours`."""
+    result = dict(current)
+    for key in base | ours:
+        if ours.get(key) == base.get(key):
+            continue
+        versions = [each.get(key, {}) for each in (ours, base, current)]
+        if key in current and all(isinstance(version, dict) for version in versions):
+            result[key] = rebased(*versions) if base.get(key) != current[key] else versions[0]
+        else:
+            result[key] = ours.get(key, {})
+        if result[key] == {}:
+            del result[key]
+    return result
 
 
 def journal_bytes(root: Path, temporary_files: dict[Path, list[Path]]) -> bytes:

@@ -570,6 +570,17 @@ def test_saving_over_a_blend_keeps_every_earlier_version(tmp_path):
     assert on_disk(tmp_path) == {"a.blend1": b"older", **dict(zip(names, versions, strict=True))}
 
 
+def test_exports_that_run_side_by_side_keep_each_others_notes(tmp_path):
+    models = [mob(), scenes.limb(name="cat")]
+    for _ in range(2):
+        prepared = [api.prepare_export(model, "bedrock", out=tmp_path, animation=False) for model in models]
+        assert not [code for each in prepared for code in files.codes(each.commit()) if "kept" in code]
+        for model in models:
+            model.children[0].location.x += 1
+    reports = [api.export(model, out=tmp_path, animation=False) for model in models]
+    assert not any(report.warnings for report in reports) and not backups(tmp_path)
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_after_a_kill_between_any_two_files_the_next_export_repairs_the_pack(tmp_path, monkeypatch):

@@ -1,16 +1,20 @@
 """Suggests the name that was probably meant, for a finding about a name that leads nowhere."""
 
+import heapq
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from .findings import Finding
 
 _SUGGESTION = ' The nearest name is "{nearest}".'
 _LEAST_LIKENESS = 0.65
+_MOST_COMPARED = 30
 _LONGEST_NAME = 200
+_SEPARATOR = re.compile(r"[._:/]")
 _LAST_PART = re.compile(r"[^.:/]*$")
 
 
@@ -37,23 +41,23 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     """Return the known name that is most like `name`, or None if none is like it. Letter case does not count."""
     if len(name) > _LONGEST_NAME:
         return None
-    matcher = SequenceMatcher(b=name.lower(), autojunk=False)
-    best, best_ratio = None, 0.0
-    for candidate in sorted(known):
-        matcher.set_seq1(candidate.lower())
-        # The first two are quick upper bounds of the ratio.
-        if matcher.real_quick_ratio() <= best_ratio or matcher.quick_ratio() <= best_ratio:
-            continue
-        if matcher.ratio() > best_ratio and candidate != name and _are_alike(name.lower(), candidate.lower()):
-            best, best_ratio = candidate, matcher.ratio()
-    return best
+    wanted = name.lower()
+    pieces = {*wanted, *(first + second for first, second in pairwise(wanted))}
+
+    def shared_pieces(candidate: str) -> float:
+        return sum(map(candidate.lower().__contains__, pieces)) / (len(wanted) + len(candidate) + 1)
+
+    # There can be thousands of names, and only a few are worth the slower comparison.
+    likely = heapq.nlargest(_MOST_COMPARED, sorted(set(known) - {name}), key=shared_pieces)
+    alike = [candidate for candidate in likely if _are_alike(wanted, candidate.lower())]
+    return max(alike, key=lambda candidate: SequenceMatcher(a=candidate.lower(), b=wanted).ratio(), default=None)
 
 
 def _are_alike(first: str, second: str) -> bool:
     """Return whether two names are alike in more than a prefix that they share, such as "animation.fox."."""
     prefix = _LAST_PART.sub("", os.path.commonprefix([first, second]))  # noqa: RUF071 - these are no paths
     shorter, longer = sorted((first.removeprefix(prefix), second.removeprefix(prefix)), key=len)
-    lacks_words = re.search(rf"(^|[._:/]){re.escape(shorter)}($|[._:/])", longer) is not None
+    lacks_words = _SEPARATOR.sub(" ", f" {shorter} ") in _SEPARATOR.sub(" ", f" {longer} ")
     if lacks_words or sorted(shorter) == sorted(longer):
         return True
     return SequenceMatcher(a=shorter, b=longer).ratio() >= _LEAST_LIKENESS

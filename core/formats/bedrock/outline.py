@@ -12,11 +12,11 @@ from .animation.write import CHANNELS
 from .merge import GEOMETRY_FIELD
 
 _SHAPES = ("cubes", "poly_mesh")
-_NOT_MOLANG = ("linear", "catmullrom")
+_NUMBER_TYPES = frozenset({int, float})
 
 
 def outline_of(document: Node) -> Node:
-    """Return the document without cubes, poly meshes, and channels that have no Molang. The rest keeps its paths."""
+    """Return the document without cubes, poly meshes, and channels of plain numbers. The rest keeps its paths."""
     content = dict(document.value)
     if isinstance(content.get(GEOMETRY_FIELD), list):
         content[GEOMETRY_FIELD] = [_geometry_outline(geometry) for geometry in content[GEOMETRY_FIELD]]
@@ -41,17 +41,28 @@ def _clip_outline(clip: Any) -> Any:
     for bone, track in clip["bones"].items():
         if not isinstance(track, dict):
             tracks[bone] = track
-        elif rest := {key: value for key, value in track.items() if key not in CHANNELS or _has_molang(value)}:
+        elif rest := {key: value for key, value in track.items() if not (key in CHANNELS and _is_plain(value))}:
             tracks[bone] = rest
     # None stands for a missing field. An empty object would be a fault.
     return clip | {"bones": tracks or None}
 
 
-def _has_molang(value: Any) -> bool:
-    if isinstance(value, NumericKeys):
+def _is_plain(channel: Any) -> bool:
+    """Return whether a channel is as Blockrig fits it: vectors of numbers and steps between them, in order of time."""
+    if isinstance(channel, NumericKeys):
+        return True
+    if not isinstance(channel, dict):
+        return _is_vector(channel)
+    for key in channel.values():
+        is_step = isinstance(key, dict) and key.keys() == {"pre", "post"} and all(map(_is_vector, key.values()))
+        if not (is_step or _is_vector(key)):
+            return False
+    try:
+        times = list(map(float, channel))
+    except ValueError:
         return False
-    if isinstance(value, dict):
-        return any(map(_has_molang, value.values()))
-    if isinstance(value, list):
-        return any(_has_molang(item) for item in value if type(item) not in (int, float))
-    return isinstance(value, str) and value not in _NOT_MOLANG
+    return times == sorted(times)
+
+
+def _is_vector(value: Any) -> bool:
+    return type(value) is list and len(value) == 3 and _NUMBER_TYPES.issuperset(map(type, value))

@@ -116,6 +116,12 @@ CASES = [
     ({"entity/yak.json": entity(textures={"default": "textures/blocks/dirt"})}, []),
     ({"entity/yak.json": entity(scripts={"animate": ["wagg"]})}, dangling("wag")),
     ({"animations/yak.json": clips("animation.yak.wags")}, dangling("animation.yak.wags")),
+    ({"animations/yak.json": None}, dangling(None)),
+    ({"textures/entity/yak.png": None}, dangling(None)),
+    (
+        {"animations/yak.json": clips(bones={"tail": {"scale": {"0.0": {"vector": [1, 2, 3]}}}})},
+        [("error", "invalid-file", None)],
+    ),
     ({"models/entity/yak.json": geometry("geometry.yaks")}, dangling("geometry.yaks")),
     ({"models/entity/yak.json": geometry(bones=["tails"])}, [("warning", "unused-track", "tails")]),
     # The entity works without a name that nothing plays or draws.
@@ -150,7 +156,10 @@ def introduced(folder, changes, to="bedrock"):
     files = FileSet(Report(), Destination(folder))
     for name, content in changes.items():
         path = folder.parent / name.removeprefix("../") if name.startswith("../") else folder / name
-        if isinstance(content, bytes):
+        if content is None:
+            if path.exists():
+                files.remove(path)
+        elif isinstance(content, bytes):
             files.contents[path] = content
         else:
             files.existing(path)

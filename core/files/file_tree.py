@@ -106,9 +106,11 @@ def _folder_files(root: Path, tops: Collection[str] | None) -> Iterator[tuple[st
     for start in starts:
         for folder, sub_folders, names in os.walk(start):
             sub_folders[:] = [name for name in sub_folders if not _is_hidden(name)]
+            # Finding a relative path is slow, so that is done once for all files of a folder.
+            parent = Path(folder)
+            prefix = "".join(f"{part}/" for part in parent.relative_to(root).parts)
             for name in names:
-                path = Path(folder, name)
-                yield path.relative_to(root).as_posix(), on_disk(path)
+                yield prefix + name, on_disk(parent / name)
 
 
 def _archive_files(path: Path) -> Iterator[tuple[str, PackFile]]:

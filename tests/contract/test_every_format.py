@@ -95,7 +95,7 @@ def test_an_error_in_the_scene_writes_nothing(tmp_path, to, pack):
 @every_target
 def test_an_unreadable_file_stops_the_whole_export(tmp_path, to):
     armature = model()
-    api.export(to=to, out=tmp_path).files[-1].write_text("{ broken")
+    api.export(to=to, out=tmp_path).files[0].write_text("{ broken")
     before = files_in(tmp_path)
     scenes.key(armature.pose.bones["body"], "location", {12: (0, 0, 1)})
     with pytest.raises(api.BlockrigError, match="unreadable-file"):

@@ -1,5 +1,6 @@
 """Finds out what the faces of a model show of their images' alpha, and which faces show nothing."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
@@ -74,13 +75,16 @@ def survey(
 
     is_collapsed = faces.uv_areas < _SMALLEST_UV_AREA
     is_clear = (kinds == Alpha.CLEAR) & ~is_collapsed
-    clear_faces: Ints = np.zeros(len(parts), dtype=np.int64)
-    collapsed_faces = clear_faces
-    if is_clear.any() or is_collapsed.any():
-        shapes = _Shapes(faces)
-        kinds[~shapes.has_area] = 0
-        clear_faces = faces.count_by_part(_clear_by_mistake(faces, shapes, is_clear))
-        collapsed_faces = faces.count_by_part(_collapsed_by_mistake(faces, shapes, is_collapsed))
+    clear_faces, collapsed_faces = np.zeros((2, len(parts)), dtype=np.int64)
+    # Measuring faces is slow, so only those of the parts with a blank face are measured.
+    has_blank = faces.count_by_part(is_clear | is_collapsed) > 0
+    if has_blank.any():
+        own = np.flatnonzero(has_blank[faces.part_of_face])
+        suspects = _Faces(list(itertools.compress(parts, has_blank)))
+        shapes = _Shapes(suspects)
+        kinds[own[~shapes.has_area]] = 0
+        clear_faces[has_blank] = suspects.count_by_part(_clear_by_mistake(suspects, shapes, is_clear[own]))
+        collapsed_faces[has_blank] = suspects.count_by_part(_collapsed_by_mistake(suspects, shapes, is_collapsed[own]))
     return Survey(parts, np.bitwise_or.reduceat(kinds, faces.first_of_part), clear_faces, collapsed_faces)
 
 

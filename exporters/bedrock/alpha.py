@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from ...core.files.json_node import Node
 from ...core.formats.bedrock.entity.definition import default_first, default_material, materials_of
 from ...core.formats.bedrock.entity.materials import material_for, shown_wrongly
@@ -62,13 +64,14 @@ def game_materials(
         return model_material, bone_materials
     imported = next(iter(default_first(description["materials"]).values()), "")
     bones = model.model.bones
-    alpha_by_bone: dict[str, Alpha] = defaultdict(lambda: Alpha(0))
-    chosen = {bone.name for bone in bones if bone.material or stated or imported}
-    for part, kinds in zip(found.parts, found.kinds.tolist(), strict=True):
-        bone = bones[part.bone or 0].name
-        alpha_by_bone[bone] |= kinds
-        if bone in bone_materials or model_material != default_material(kind) or model_material in part.materials:
-            chosen.add(bone)
+    bone_of_part = np.array([part.bone or 0 for part in found.parts])
+    kinds = np.zeros(len(bones), dtype=np.int64)
+    np.bitwise_or.at(kinds, bone_of_part, found.kinds)
+    alpha_by_bone = {bone.name: Alpha(own) for bone, own in zip(bones, kinds.tolist(), strict=True) if own}
+    is_all_chosen = stated or imported or model_material != default_material(kind)
+    chosen = {bone.name for bone in bones if is_all_chosen or bone.material or bone.name in bone_materials}
+    # A Blender material can be named after the usual cut-out, to ask for that.
+    chosen.update(bones[part.bone or 0].name for part in found.parts if "entity_alphatest" in part.materials)
 
     if free := {bone: alpha for bone, alpha in alpha_by_bone.items() if bone not in chosen}:
         usual = model_material
@@ -82,8 +85,10 @@ def game_materials(
         bone_materials = {bone: material for bone, material in bone_materials.items() if material != model_material}
 
     drawn_with = imported if imported and not stated else model_material
-    materials = [bone_materials.get(bones[part.bone or 0].name, drawn_with) for part in found.parts]
-    report.add(*_material_findings(found, materials))
+    materials = {bone: bone_materials.get(bone, drawn_with) for bone in alpha_by_bone}
+    if any(shown_wrongly(materials[bone], alpha) for bone, alpha in alpha_by_bone.items()):
+        of_parts = [materials.get(bones[bone].name, drawn_with) for bone in bone_of_part.tolist()]
+        report.add(*_material_findings(found, of_parts))
     return model_material, bone_materials
 
 
@@ -94,11 +99,8 @@ def _union(alphas: Sequence[Alpha]) -> Alpha:
 def _material_findings(found: Survey, materials: Sequence[str]) -> Iterator[Finding]:
     """Yield a warning for each material that cannot show the paint. `materials` has that of each part."""
     objects_by_fault: dict[tuple[str, Alpha], list[str]] = defaultdict(list)
-    faults = {
-        key: shown_wrongly(key[0], Alpha(key[1])) for key in set(zip(materials, found.kinds.tolist(), strict=True))
-    }
     for part, material, kinds in zip(found.parts, materials, found.kinds.tolist(), strict=True):
-        for kind in faults[material, kinds]:
+        for kind in shown_wrongly(material, Alpha(kinds)):
             objects_by_fault[material, _UNUSED if kind in _UNUSED else kind].append(part.name)
     for (material, kind), objects in objects_by_fault.items():
         if kind in _UNUSED:

@@ -1,6 +1,7 @@
 """Works out how a Bedrock material treats the alpha of its texture, and which material a texture needs."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ....files.json_node import Node
 from ....model.look import Look
@@ -47,6 +48,7 @@ def look_of(material: str, definitions: Iterable[Node]) -> Look:
     return Look.OPAQUE if name in _OPAQUE else Look.ALPHA_TEST
 
 
+@lru_cache
 def shown_wrongly(material: str, alpha: Alpha) -> Alpha:
     """Return those of the kinds of texel that a material draws differently from Blender.
 

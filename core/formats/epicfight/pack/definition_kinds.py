@@ -16,7 +16,7 @@ def _cloth_texture(identifier: str) -> list[str]:
     return [f"assets/{identifier.replace(':layer/', '/textures/cloth/', 1)}.png"]
 
 
-CLIP = Kind("clip", Shape({"constructor": Shape(), "animation": _TRACKS}), "animation", is_clip=True)
+CLIP = Kind("clip", Shape({"animation": _TRACKS}), "animation", is_clip=True)
 LAYER = Kind("layer", Shape(), is_clip=True)
 FIRST_PERSON = Kind("first person", Shape({"animation": _TRACKS}), is_clip=True)
 ENTITY = Kind("entity", Shape(), "armature", pictures=_entity_texture)

@@ -10,7 +10,7 @@ from ..core.report.findings import Finding
 from . import compat, temporary
 from .armatures import data_of, pose_bones, scene_of
 from .build.objects import select_only
-from .playback import ownership, resting
+from .playback import ownership, partners, resting
 from .read import fcurves
 from .read.actions import RigAction, own_actions
 
@@ -33,9 +33,14 @@ def play(armature: Object, wanted: RigAction) -> bool:
     if not animation or animation.use_tweak_mode:
         return False
     previous = animation.action
-    rest = resting.choose_rest_values(armature, own_actions(armature))
+    actions = own_actions(armature)
+    rest = resting.choose_rest_values(armature, actions)
+    of_clips = partners.actions_of_clips([partner for action in actions for partner in action.partners])
     for partner in wanted.partners:
-        _switch_action(partner.block, partner.action, partner.slot, rest.of_partners.get(partner.block, {}))
+        playing = fcurves.animation_of(partner.block)
+        # An action that is for no clip plays along only while it is active, so replacing it would change the export.
+        if playing is None or playing.action is None or playing.action in of_clips:
+            _switch_action(partner.block, partner.action, partner.slot, rest.of_partners.get(partner.block, {}))
     _switch_action(armature, wanted.action, wanted.slot, rest.of_armature)
     for path, mode in resting.rotation_modes(wanted, rest).items():
         temporary.set_path(armature, path, mode)

@@ -71,6 +71,13 @@ def partners_by_clip(
     return [tuple(clip_partners) for clip_partners in partners]
 
 
+def actions_of_clips(partners: Sequence[Partner]) -> set[Action | None]:
+    """Return the actions that these partners have for their clips."""
+    for_clips = [partner for partner in partners if partner.is_for_this_clip]
+    actions = {partner.action for partner in for_clips}
+    return actions | {strip.action for partner in for_clips for strip in partner.strips}
+
+
 def _track_names(action: Action, armature: ID) -> list[str]:
     """Return the names that a track for this clip may have: the action's, the clip's, and that of its own track."""
     names = [action.name, settings.of_action(action).name.strip()]
@@ -121,8 +128,7 @@ def _without_clips(block: ID, partners: Sequence[Partner], clip_tracks: Sequence
     animation = fcurves.animation_of(block)
     if animation is None:
         return Partner(block, None, is_for_this_clip=False)
-    of_clips = {partner.action for partner in partners}
-    of_clips.update(strip.action for partner in partners for strip in partner.strips)
+    of_clips = actions_of_clips(partners)
     tracks = []
     for track in _tracks_of(block):
         is_of_a_clip = track in clip_tracks or any(strip.action in of_clips for strip in track.strips)

@@ -23,6 +23,7 @@ from ...core.report.findings import Finding
 from .. import settings
 from ..read import fcurves
 from ..read.actions import RigAction
+from .partners import actions_of_clips
 
 _NEGLIGIBLE = 1e-4
 """The largest difference between two values of a property that counts as none, in the property's own unit."""
@@ -36,6 +37,8 @@ class _Keys(NamedTuple):
 
     clip: RigAction
     curves: list[FCurve]
+    is_clip: bool = True
+    """False for a partner's action that belongs to no clip. It can leave a value behind all the same."""
 
 
 class _Guess(NamedTuple):
@@ -61,14 +64,7 @@ def choose_rest_values(armature: Object, actions: Sequence[RigAction]) -> RestVa
     rest = RestValues()
     rest_action = settings.of_model(armature).rest_action
     clip_count = sum(action.action != rest_action for action in actions)
-    keyed: dict[ID, dict[str, list[_Keys]]] = defaultdict(lambda: defaultdict(list))
-    for action in actions:
-        if own_paths := {path for path in action.paths if not _is_bone_transform(path)}:
-            _add_keys(keyed[armature], action, [curve for curve in action.curves if curve.data_path in own_paths])
-        for partner in action.partners:
-            _add_keys(keyed[partner.block], action, partner.curves if partner.is_for_this_clip else [])
-
-    for block, by_path in keyed.items():
+    for block, by_path in _keys_by_property(armature, actions).items():
         values = rest.of_armature if block == armature else rest.of_partners.setdefault(block, {})
         # The location comes last, because it goes with the choice of the rotation.
         was_turned_upright = False
@@ -112,15 +108,39 @@ def rotation_modes(action: RigAction, rest: RestValues) -> dict[str, str]:
     return modes
 
 
-def _add_keys(by_path: dict[str, list[_Keys]], clip: RigAction, curves: Sequence[FCurve]) -> None:
+def _keys_by_property(armature: Object, actions: Sequence[RigAction]) -> dict[ID, dict[str, list[_Keys]]]:
+    """Return the keys of the armature and of its partners by data path, without the armature's bone transforms."""
+    keyed: dict[ID, dict[str, list[_Keys]]] = defaultdict(lambda: defaultdict(list))
+    for action in actions:
+        if own_paths := {path for path in action.paths if not _is_bone_transform(path)}:
+            _add_keys(keyed[armature], action, [curve for curve in action.curves if curve.data_path in own_paths])
+        for partner in action.partners:
+            _add_keys(keyed[partner.block], action, partner.curves if partner.is_for_this_clip else [])
+    for block, by_path in keyed.items():
+        if block != armature:
+            _add_keys_of_no_clip(by_path, block, actions)
+    return keyed
+
+
+def _add_keys(by_path: dict[str, list[_Keys]], clip: RigAction, curves: Sequence[FCurve], is_clip: bool = True) -> None:
     for curve in curves:
         # Whether an object is hidden does not change how it moves.
         if curve.data_path.startswith("hide_"):
             continue
         keys = by_path[curve.data_path]
         if not keys or keys[-1].clip is not clip:
-            keys.append(_Keys(clip, []))
+            keys.append(_Keys(clip, [], is_clip))
         keys[-1].curves.append(curve)
+
+
+def _add_keys_of_no_clip(by_path: dict[str, list[_Keys]], block: ID, actions: Sequence[RigAction]) -> None:
+    """Add the keys of the actions that a partner uses, but that are for none of the clips."""
+    partners = [partner for action in actions for partner in action.partners if partner.block == block]
+    of_clips = actions_of_clips(partners)
+    for action, slot in dict.fromkeys(fcurves.used_actions(block)):
+        if action not in of_clips:
+            unpaired = RigAction(action, slot)
+            _add_keys(by_path, unpaired, unpaired.curves, is_clip=False)
 
 
 def _is_bone_transform(path: str) -> bool:
@@ -137,11 +157,11 @@ class _KeyedProperty:
         self._present = block.path_resolve(path)
         self._numbers = self._as_numbers(self._present)
         self._keys = []
-        for clip, curves in keys:
+        for clip, curves, is_clip in keys:
             if within_array := [curve for curve in curves if curve.array_index < len(self._numbers)]:
-                self._keys.append(_Keys(clip, within_array))
-        self._axes = sorted({curve.array_index for _, curves in self._keys for curve in curves})
-        complete = sum(len(curves) >= len(self._axes) for _, curves in self._keys)
+                self._keys.append(_Keys(clip, within_array, is_clip))
+        self._axes = sorted({curve.array_index for _, curves, _ in self._keys for curve in curves})
+        complete = sum(is_clip and len(curves) >= len(self._axes) for _, curves, is_clip in self._keys)
         self._is_unkeyed_somewhere = complete < clip_count
 
     def setting_at_rest(self, armature: Object) -> tuple[Any, bool]:
@@ -212,7 +232,7 @@ class _KeyedProperty:
         """Return each clip's value at its start or its `end`, but no scale of zero, which is never a rest value."""
         by_axis = [
             {curve.array_index: curve.evaluate(clip.frame_range[end]) for curve in curves}
-            for clip, curves in self._keys
+            for clip, curves, _ in self._keys
         ]
         # An axis that only other clips key may be left over from them too.
         filling = list(self._numbers)
@@ -234,16 +254,18 @@ class _KeyedProperty:
     def _may_be_left_over(self) -> bool:
         """Return whether playing the clips can have given the property its present value on every keyed axis."""
         axes = set()
-        for _, curves in self._keys:
+        for _, curves, _ in self._keys:
             for curve in curves:
                 lowest, highest = _value_range(curve)
                 margin = _NEGLIGIBLE + _OVERSHOOT * (highest - lowest)
                 if lowest - margin <= self._numbers[curve.array_index] <= highest + margin:
                     axes.add(curve.array_index)
-        return len(axes) == len(self._axes)
+            if len(axes) == len(self._axes):
+                return True
+        return False
 
     def _always_has(self, numbers: list[float]) -> bool:
-        curves = [curve for _, curves in self._keys for curve in curves]
+        curves = [curve for _, curves, _ in self._keys for curve in curves]
         return all(_are_close(_value_range(curve), [numbers[curve.array_index]] * 2) for curve in curves)
 
     def _as_numbers(self, value: Any) -> list[float]:
@@ -290,11 +312,11 @@ def guess_findings(armature: Object, action: RigAction, rest: RestValues) -> Ite
     """Yield a warning for each property that the action does not key, and whose rest value is a guess."""
     clip = action.action.name
     for block, path, keys in rest.guesses:
-        axes = {curve.array_index for _, curves in keys for curve in curves}
+        axes = {curve.array_index for _, curves, _ in keys for curve in curves}
         played = [curve for partner in action.partners if partner.block == block for curve in partner.curves]
         if block == armature:
             played = action.curves
-        others = [other.action.name for other, _ in keys if other.action != action.action]
+        others = [other.action.name for other, _, _ in keys if other.action != action.action]
         if not others or axes <= {curve.array_index for curve in played if curve.data_path == path}:
             continue
 
@@ -302,7 +324,7 @@ def guess_findings(armature: Object, action: RigAction, rest: RestValues) -> Ite
         args = {"other": others[0], "clip": clip, "path": path, "object": block.name, "value": _as_text(path, value)}
         if block != armature:
             template = (
-                'The clip "{other}" animates {path} of "{object}", but "{clip}" does not. It is exported with the '
+                '"{other}" animates {path} of "{object}", but the clip "{clip}" does not. It is exported with the '
                 "value {value}, whatever value Blender shows."
             )
             remedy = "Key it for this clip too, in an action on an NLA track that has the clip's name."

@@ -15,6 +15,7 @@ from ..armatures import data_of
 from ..playback import cycles, ownership
 from ..playback.partners import Partner, partners_by_clip
 from . import fcurves
+from .evaluation_scene import is_simulated
 
 
 @dataclass(frozen=True)
@@ -105,10 +106,30 @@ def actions_of(armature: Object) -> list[RigAction]:
 
 def with_partners(actions: Sequence[RigAction], dependencies: Sequence[ID]) -> list[RigAction]:
     """Return the actions with their partners among `dependencies`, which starts with the armature itself."""
-    partners = partners_by_clip([(action.action, action.slot) for action in actions], dependencies)
-    return [
-        replace(action, partners=found) if found else action for action, found in zip(actions, partners, strict=True)
-    ]
+    blocks = [*dependencies, *_colliders(dependencies)]
+    own = [(action.action, action.slot) for action in actions if not action.why_skipped]
+    own_partners = iter(partners_by_clip(own, blocks))
+    found = []
+    for action in actions:
+        if action.why_skipped:
+            # It may be what a rig that this one follows plays, which must go on playing in the armature's own clips.
+            partners = partners_by_clip([(action.action, action.slot)], blocks)[0]
+        else:
+            partners = next(own_partners)
+        found.append(replace(action, partners=partners) if partners or action.partners else action)
+    return found
+
+
+def _colliders(dependencies: Sequence[ID]) -> list[ID]:
+    """Return the further data-blocks that can push a simulation among `dependencies`, with all that moves them."""
+    if not is_simulated(dependencies):
+        return []
+    found: dict[ID, None] = {}
+    for obj in bpy.data.objects:
+        is_force = obj.field is not None and obj.field.type != "NONE"
+        if obj.rigid_body or is_force or any(modifier.type == "COLLISION" for modifier in obj.modifiers):
+            found |= dict.fromkeys(fcurves.dependencies(obj))
+    return [block for block in found if block not in dependencies]
 
 
 def _best_slots_first(

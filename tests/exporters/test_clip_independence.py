@@ -203,6 +203,67 @@ def test_a_parent_that_one_clip_turns_leaves_the_shape_and_the_other_clips_alone
     assert_plays_the_same(export, frame_range=(-5, 20), clip=export.clips["fall"], count=5, rest_world=np.eye(4))
 
 
+def test_a_rig_that_follows_another_with_the_same_bones_still_follows_it():
+    armature, control = limb(), limb(name="control")
+    clip(control, "lead", "arm")
+    constraint = armature.pose.bones["arm"].constraints.new("COPY_ROTATION")
+    constraint.target, constraint.subtarget = control, "arm"
+    clip(armature, "nod")
+    assert_plays_the_same(Export(armature), count=5)
+
+
+def test_an_action_of_the_target_that_is_for_no_clip_plays_only_where_it_has_no_other():
+    armature, aim, constraint = aiming()
+    add_kind("stash", "look", armature, aim, constraint)
+    clip(armature, "nod")
+    key(aim, "location", {0: AIM, 20: (0, 2, 0)})
+    key(aim, "delta_location", {0: (0, 0, 0), 20: (0, 0, 2)})
+    first = Export(armature)
+    assert_plays_the_same(first, clip=first.clips["nod"], count=5)
+    scenes.select(armature)
+    bpy.ops.blockrig.play_clip(action="look")
+    assert Export(armature).files == first.files
+
+
+def test_a_track_with_several_strips_plays_as_it_is_laid_out():
+    armature, aim, _ = aiming()
+    clip(armature, "nod")
+    key(aim, "location", {0: AIM, 8: (0, 2, 0)})
+    action = stash(aim, "nod")
+    track = aim.animation_data.nla_tracks[0]
+    track.strips.new("again", 16, action).use_reverse = True
+    export = Export(armature)
+    assert export.clip["animation_length"] == 1 and track.mute
+    track.mute = False
+    # Blender notices a track that a script unmutes only when the scene's objects change.
+    scenes.link("nudge")
+    assert_plays_the_same(export, frame_range=(0, 24), count=5)
+
+
+def test_a_collider_pushes_a_simulation_with_the_action_of_each_clip():
+    def build(pushes):
+        scenes.reset()
+        armature, bat, ball = (
+            limb(),
+            scenes.box("bat", (32, 32, 4), (0, 0, 60)),
+            scenes.box("ball", (4, 4, 4), (0, 0, 64)),
+        )
+        for obj in (bat, ball):
+            scenes.select(obj)
+            bpy.ops.rigidbody.object_add()
+        bat.rigid_body.kinematic = True
+        armature.pose.bones["hand"].constraints.new("DAMPED_TRACK").target = ball
+        for name, angle in pushes.items():
+            clip(armature, name, keys={1: (0, 0, 0), 12: (10, 0, 0)})
+            key(bat, "rotation_euler", {1: (0, 0, 0), 12: (angle, 0, 0)})
+            action = stash(bat, name)
+        bat.animation_data.action = action
+        return Export(armature).clips
+
+    both = build({"left": 60, "right": -60})
+    assert both["left"] == build({"left": 60})["left"] != both["right"]
+
+
 def test_stashed_actions_that_no_clip_is_named_for_are_reported():
     armature, aim, _ = aiming()
     clip(armature, "nod")

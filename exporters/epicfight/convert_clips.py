@@ -65,10 +65,11 @@ class ClipConverter:
             self._report.merge(error.report)
             return fitted
 
-    def _read(self, entry: ClipEntry) -> EpicFightClip:
+    def _read(self, entry: ClipEntry, is_view: bool = False) -> EpicFightClip:
         stored = read_settings.clip_settings(self._rig.armature, entry)
         stored = with_overrides(stored, self._settings.clip_class, self._settings.transition)
-        can_loop = stored.clip_class in (ClipClass.STATIC, ClipClass.MOVEMENT)
+        # A first-person view has no loop of its own, but follows its clip.
+        can_loop = not is_view and stored.clip_class in (ClipClass.STATIC, ClipClass.MOVEMENT)
         clip = self._rig.read_clip(entry, self._settings.tolerance, can_loop).with_settings(stored)
         return imported_keys.checked(clip, entry.action)
 
@@ -147,7 +148,7 @@ class ClipConverter:
         return content
 
     def _first_person_keys(self, entry: ClipEntry, identifier: str) -> Json:
-        plan = PlannedClip(entry, self._read(entry), f"{identifier} in first person")
+        plan = PlannedClip(entry, self._read(entry, is_view=True), f"{identifier} in first person")
         motion = sample_clip(self._rig, plan, self._sampled_skeleton, self._settings, self._report)
         if motion is None:
             return {}

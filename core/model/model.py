@@ -12,6 +12,7 @@ import numpy as np
 
 from ..files.json_read import Json
 from ..linalg.arrays import Floats, Ints
+from .shading import UNPAINTED, ShaderInput, Shading
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +115,14 @@ class Part:
     foreign: Json = field(default_factory=dict)
     materials: tuple[str, ...] = ()
     """The name of the material in each slot. It is empty for a slot that has none."""
+    material_ids: tuple[int, ...] = ()
+    """The id of the material in each slot."""
+    shadings: tuple[Shading, ...] = ()
+    """The summary of the material in each slot."""
+    shader_inputs: dict[ShaderInput, Floats] | None = None
+    """What the materials in use read beside `mesh.uvs`. Each array has shape (corners, 3)."""
+    missing_inputs: tuple[ShaderInput, ...] = ()
+    """Those of them that the mesh or its object does not have. They are zero."""
     material_slots: Ints | None = None
     """The slot of each polygon, or None unless there are several slots."""
     skin: SkinData | None = None
@@ -125,6 +134,14 @@ class Part:
             return ""
         slot = 0 if self.material_slots is None else int(self.material_slots[polygon])
         return self.materials[min(slot, len(self.materials) - 1)]
+
+    def used_shadings(self) -> tuple[Shading, ...]:
+        """Return the shadings that some polygon has, in the order of their slots."""
+        if self.material_slots is None:
+            return self.shadings or (UNPAINTED,)
+        last = len(self.shadings) - 1
+        slots = sorted({min(max(slot, 0), last) for slot in set(self.material_slots.tolist())})
+        return tuple(dict.fromkeys(self.shadings[slot] for slot in slots))
 
 
 @dataclass(frozen=True, eq=False)

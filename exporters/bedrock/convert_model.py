@@ -1,6 +1,5 @@
 """Converts one armature into a Bedrock geometry with its clips and textures."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -26,6 +25,8 @@ from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature
+from ...scene.bake import findings as bake_findings
+from ...scene.bake.paint import Painter
 from ...scene.bedrock import read_settings
 from ...scene.rig import MeshDetail, Rig
 from ..sampling import report_no_clips, select_clips
@@ -42,7 +43,8 @@ def is_block(dialect: Dialect, settings: ExportSettings) -> bool:
 def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: Report) -> ConvertedModel | None:
     """Return the rig's geometry, fitted clips and textures, or None if its bones cannot be written."""
     as_block = is_block(dialect, settings)
-    model = rig.read_model(MeshDetail.TEXTURED_BY_MATERIAL if as_block else MeshDetail.TEXTURED, report)
+    writes_pack = bool(settings.pack) and not settings.single_file
+    model, textures = _painted(rig.read_model(MeshDetail.TEXTURED, report), dialect, rig, settings, report)
     shapes = find_shapes(model, dialect.target, settings.fix, report)
     model = shapes.with_one_part_per_shape(model)
     if not _check_bones(model, report):
@@ -54,7 +56,6 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     skeleton = bedrock_skeleton(model, lambda: rig.scaling_poses(selection.every_clip))
     outline = bone_outline(model, skeleton)
     attachment = _attachment(dialect, rig, model, outline, settings, report)
-    writes_pack = bool(settings.pack) and not settings.single_file
     as_modelled = None
     if settings.geometry or writes_pack:
         as_modelled = _geometry(dialect, rig, model, skeleton, shapes, settings, report)
@@ -84,7 +85,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
         geometry=geometry,
         geometry_as_modelled=as_modelled,
         clips=clips,
-        textures=_textures(rig, model, by_material=as_block) if writes_pack else [],
+        textures=textures,
         armor_slot=attachment.slot,
         material=rig.stored.material.strip(),
         show_when=rig.stored.variant_condition.strip(),
@@ -181,22 +182,32 @@ def _placed_geometry(geometry: Json, model: Model, attachment: Attachment, reach
     return geometry | {"description": description | needed | kept, "bones": attachment.applied(geometry["bones"])}
 
 
-def _textures(rig: Rig, model: Model, by_material: bool) -> list[PackTexture]:
-    """Return the model's most used image, or with `by_material` one texture for each image of its materials."""
-    name = model_name(model.name)
-    uses = Counter(material for part in model.parts for material in part.materials if material)
-    materials_by_image: dict[str | None, list[str]] = {}
-    for material, _ in uses.most_common():
-        image_name = rig.image_name(material)
-        if image_name or by_material:
-            materials_by_image.setdefault(image_name, []).append(material)
-    if not materials_by_image:
-        return [PackTexture(name, None, [])]
+def _painted(
+    model: Model, dialect: Dialect, rig: Rig, settings: ExportSettings, report: Report
+) -> tuple[Model, list[PackTexture]]:
+    """Return the model with the UVs to write, and the textures of its pack. Without a pack, there are none."""
+    is_imported = bool(rig.stored.imported_entity)
+    if not settings.pack or settings.single_file:
+        if settings.geometry:
+            has_one_texture = not is_block(dialect, settings)
+            report.add(*bake_findings.without_texture(rig.name, model.parts, has_one_texture, may_repeat=is_imported))
+        return model, []
 
-    most_used, *others = materials_by_image.values()
-    textures = [PackTexture(name, rig.read_image(most_used[0]), most_used)]
-    if by_material:
-        instances = material_instances(model)
-        for materials in others:
-            textures.append(PackTexture(f"{name}_{instances[materials[0]]}", rig.read_image(materials[0]), materials))
-    return textures
+    painter = Painter(rig.armature, model.parts, report, with_cubes=True)
+    if is_block(dialect, settings):
+        painted = painter.texture_for_each_material()
+    elif is_imported and dialect.target.has(Feature.ENTITY_PACK):
+        painted = painter.textures_in_place(model.texture_size, [entry.image for entry in rig.stored.imported_textures])
+    else:
+        painted = painter.one_texture(model.texture_size)
+    model = replace(model, parts=tuple(painted.parts), texture_size=painted.atlas_size or model.texture_size)
+
+    name = model_name(model.name)
+    most_used, *others = painted.textures
+    instances = material_instances(model) if others else {}
+    textures = [PackTexture(name, *most_used)]
+    for image, materials in others:
+        # The faces of a block that have no material instance show its first texture.
+        if materials and materials[0] in instances:
+            textures.append(PackTexture(f"{name}_{instances[materials[0]]}", image, materials))
+    return model, textures

@@ -13,6 +13,9 @@ from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature, Target
+from ...scene.bake import findings as bake_findings
+from ...scene.bake.paint import Painter
+from ...scene.bake.usage import Usage
 from ...scene.epicfight import read_settings
 from ...scene.rig import MeshDetail, Rig
 from ...scene.settings import of_object
@@ -20,7 +23,7 @@ from ..sampling import report_no_clips
 from ..settings import ExportSettings
 from . import textures
 from .convert_clips import RESERVED_FOLDERS, ClipConverter
-from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, JointMask, MeshImages
+from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, JointMask
 from .item_catalogue import ItemCatalogue
 
 _MOST_LISTED = 8
@@ -32,7 +35,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     if game_model is None:
         return None
     entity_mesh, cloth = _read_meshes(rig, game_model, settings, report)
-    entity_mesh = textures.entity_with_alpha(entity_mesh, game_model, report)
+    entity_mesh = textures.entity_with_alpha(entity_mesh, report)
     cloth = [textures.cloth_with_alpha(piece, report) for piece in cloth]
     masks = _read_masks(rig, report)
 
@@ -110,8 +113,12 @@ def _read_meshes(
             plain_parts.append(part)
             continue
         look = _read_look(rig, part.name, report)
-        images = _read_images(rig, [] if "texture_path" in look else [part])
-        cloth.append(ClothMesh(part, cloth_settings, look, images))
+        if "texture_path" in look:
+            report.add(*bake_findings.mapping_findings(Usage([part])))
+            cloth.append(ClothMesh(part, cloth_settings, look, None))
+        else:
+            painted = Painter(rig.armature, [part], report, with_cubes=False).one_texture()
+            cloth.append(ClothMesh(painted.parts[0], cloth_settings, look, painted.textures[0].image))
     if not plain_parts:
         return None, cloth
 
@@ -121,17 +128,35 @@ def _read_meshes(
         args = {"target": target.label, "meshes": listed((part.name for part in plain_parts), _MOST_LISTED)}
         report.add(codes.OBJECTS_IGNORED(template, args=args, object=plain_parts[0].name))
         return None, cloth
-    return _read_entity_mesh(rig, plain_parts, settings, report), cloth
+    return _read_entity_mesh(rig, game_model, plain_parts, settings, report), cloth
 
 
-def _read_entity_mesh(rig: Rig, parts: list[Part], settings: ExportSettings, report: Report) -> EntityMesh:
+def _read_entity_mesh(
+    rig: Rig, game_model: GameModel, parts: list[Part], settings: ExportSettings, report: Report
+) -> EntityMesh:
     look = read_settings.render_properties(rig.stored.look)
     report.add(*_texture_path_findings(look, rig.name))
     part_looks = {part.name: _read_look(rig, part.name, report) for part in parts}
-    images = None
-    if settings.pack:
-        images = _read_images(rig, [part for part in parts if "texture_path" not in part_looks[part.name]])
-    return EntityMesh(parts, look, part_looks, images)
+    imported_look: Json = {}
+    for part in parts:
+        imported_look = _as_object(part.foreign.get("epicfight", {}).get("render_properties")) or imported_look
+    own_texture = game_model.texture_id
+    has_own_texture = (imported_look | look).get("texture_path", own_texture) == own_texture
+    # The other parts show a texture that the user supplies, so their UVs must stay.
+    sharing = [part for part in parts if has_own_texture and "texture_path" not in part_looks[part.name]]
+    sharing_names = {part.name for part in sharing}
+    report.add(*bake_findings.mapping_findings(Usage([part for part in parts if part.name not in sharing_names])))
+    if not settings.pack or settings.single_file:
+        report.add(*bake_findings.without_texture(rig.name, sharing))
+        return EntityMesh(parts, look, part_looks, None, parts)
+
+    painted = Painter(rig.armature, sharing, report, with_cubes=False).one_texture()
+    repainted = dict(zip(sharing, painted.parts, strict=True))
+    return EntityMesh([repainted.get(part, part) for part in parts], look, part_looks, painted.textures[0].image, parts)
+
+
+def _as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
 
 
 def _read_look(rig: Rig, part: str, report: Report) -> Json:
@@ -149,17 +174,6 @@ def _texture_path_findings(look: Json, owner: str) -> Iterator[Finding]:
             remedy="Write it in lower case as namespace:path, such as mypack:textures/entity/knight.png.",
             object=owner,
         )
-
-
-def _read_images(rig: Rig, parts: Sequence[Part]) -> MeshImages:
-    material_by_image: dict[str, str] = {}
-    for material in dict.fromkeys(material for part in parts for material in part.materials):
-        if image_name := rig.image_name(material):
-            material_by_image.setdefault(image_name, material)
-    if not material_by_image:
-        return MeshImages([], None)
-    first_material = next(iter(material_by_image.values()))
-    return MeshImages(list(material_by_image), rig.read_image(first_material))
 
 
 def _read_masks(rig: Rig, report: Report) -> list[JointMask]:

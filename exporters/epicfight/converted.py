@@ -26,14 +26,10 @@ class GameModel:
     joints: set[str]
     """The names of the joints that its clips can move."""
 
-
-@dataclass(frozen=True)
-class MeshImages:
-    """The images of the meshes that share one texture file."""
-
-    names: list[str]
-    first: TextureImage | None
-    """The image that is written. It is None if the meshes have none."""
+    @property
+    def texture_id(self) -> str:
+        """The id of the texture that a pack gets for the entity's mesh."""
+        return f"{self.namespace}:textures/entity/{self.name}.png"
 
 
 @dataclass(frozen=True)
@@ -45,8 +41,10 @@ class EntityMesh:
     """The render properties of the whole mesh."""
     part_render_properties: dict[str, Json]
     """The render properties of each part, by its name."""
-    images: MeshImages | None
-    """The images of the parts that name no texture of their own. It is None if no pack is written."""
+    image: TextureImage | None
+    """The texture of the parts that name none of their own. It is None if they have no material, or without a pack."""
+    parts_as_modelled: list[Part]
+    """The same parts with the UVs that they have in Blender, which fit any texture but a baked `image`."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,8 @@ class ClothMesh:
     part: Part
     settings: Cloth
     render_properties: Json
-    images: MeshImages
+    image: TextureImage | None
+    """Its texture, or None if it has no material or names another."""
 
 
 @dataclass(frozen=True)

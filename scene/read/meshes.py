@@ -12,6 +12,7 @@ import numpy as np
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, Ints, floats, normalized, transformed
 from ...core.model.model import Mesh, Model, Part, PolyMeshData, SkinData
+from ...core.model.shading import NO_MATERIAL
 from .. import settings
 from .members import Member
 
@@ -57,14 +58,22 @@ def corner_order(mesh: bpy.types.Mesh, matrix: Floats) -> Ints:
     return np.asarray(np.repeat(starts + lasts, totals) - order)
 
 
-def read_part(member: Member, mesh: bpy.types.Mesh, matrix: Floats, model: Model, with_skin: bool = False) -> Part:
+def read_part(
+    member: Member,
+    mesh: bpy.types.Mesh,
+    matrix: Floats,
+    model: Model,
+    with_skin: bool = False,
+    shown: bpy.types.Object | None = None,
+) -> Part:
     """Return a member's `mesh` as a part in model space. `model` needs only its bones.
 
     With `with_skin`, also read the normals, triangles and vertex groups, unless the object is set to Preview Only.
+    `shown` is the evaluated object or the instance whose material slots go with `mesh`, if that is not the member's.
     """
     stored = settings.of_object(member.obj)
     needs_skin = with_skin and not stored.preview_only
-    part = _new_part(member, mesh, _read_mesh(mesh, matrix), matrix, model)
+    part = _new_part(member, mesh, _read_mesh(mesh, matrix), matrix, model, shown)
     if not (needs_skin or member.is_deformed):
         return part
 
@@ -133,8 +142,15 @@ def _consecutive_slices(lengths: Ints) -> list[slice]:
     return list(map(slice, (ends - lengths).tolist(), ends.tolist()))
 
 
-def _new_part(member: Member, blender_mesh: bpy.types.Mesh, mesh: Mesh, matrix: Floats, model: Model) -> Part:
-    """Return a part for `mesh`, with the member's bone, settings and materials."""
+def _new_part(
+    member: Member,
+    blender_mesh: bpy.types.Mesh,
+    mesh: Mesh,
+    matrix: Floats,
+    model: Model,
+    shown: bpy.types.Object | None = None,
+) -> Part:
+    """Return a part for `mesh`, with the member's bone and settings, and the ids of its materials."""
     obj = member.obj
     part = Part(member.name, mesh, matrix, model.bone_index[member.bone] if member.bone else None)
     # Most objects have no stored settings, and reading the defaults from Blender is slow.
@@ -145,10 +161,12 @@ def _new_part(member: Member, blender_mesh: bpy.types.Mesh, mesh: Mesh, matrix: 
         part.foreign = settings.parse_stored_json(stored.foreign, member.name)
         if stored.poly_mesh:
             part.poly_mesh = _read_poly_mesh(blender_mesh, matrix)
-    slots = obj.material_slots
+    slots = (shown or obj).material_slots
     if slots:
-        materials = [slot.material for slot in slots]
-        part.materials = tuple([material.name if material else "" for material in materials])
+        materials: list[Any] = [slot.material for slot in slots]
+        part.material_ids = tuple(
+            [material.original.session_uid if material else NO_MATERIAL for material in materials]
+        )
         if len(materials) > 1:
             part.material_slots = read_ints(blender_mesh.polygons, "material_index")
     if member.parent_empty:

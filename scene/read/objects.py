@@ -11,6 +11,8 @@ from ...core.model.model import Locator, Model, Part
 from ...core.report import codes
 from ...core.report.findings import Report
 from .. import settings
+from ..armatures import scene_of
+from ..bake.mesh_inputs import Instance, ShadingReader
 from . import meshes
 from .members import SHAPE_TYPES, Member, is_locator, locator_name
 
@@ -27,6 +29,7 @@ class ObjectReader:
         self._from_world = from_world
         self._report = report
         self._with_skin = with_skin
+        self._shadings: ShadingReader | None = None
         self.parts: list[Part] = []
         self.locators: list[Locator] = []
 
@@ -42,7 +45,7 @@ class ObjectReader:
             elif can_read_together and is_unmirrored[index]:
                 together.append(index)
             else:
-                self._add_part(member, mesh, matrices[index])
+                self._add_part(member, member.obj, mesh, matrices[index])
         if together:
             self._add_parts_together([members[index] for index in together], matrices[together])
 
@@ -70,7 +73,8 @@ class ObjectReader:
                 continue
             member = by_object.get(instancer.original)
             if member:
-                self._add_evaluated_part(member, instanced, floats(instance.matrix_world))
+                details = Instance(instancer, instance.random_id)
+                self._add_evaluated_part(member, instanced, floats(instance.matrix_world), details)
 
     def _add_locator(self, member: Member, matrix: Floats) -> None:
         if not member.bone or not self._check_range(member.name, matrix):
@@ -86,23 +90,39 @@ class ObjectReader:
         )
         self.locators.append(locator)
 
-    def _add_evaluated_part(self, member: Member, evaluated: Object, world: Floats) -> None:
+    def _add_evaluated_part(
+        self, member: Member, evaluated: Object, world: Floats, instance: Instance | None = None
+    ) -> None:
         mesh = evaluated.data if isinstance(evaluated.data, bpy.types.Mesh) else evaluated.to_mesh()
-        self._add_part(member, mesh, self._from_world @ world)
+        self._add_part(member, evaluated, mesh, self._from_world @ world, instance)
 
-    def _add_part(self, member: Member, mesh: Any, matrix: Floats) -> None:
+    def _add_part(
+        self, member: Member, obj: Object, mesh: Any, matrix: Floats, instance: Instance | None = None
+    ) -> None:
+        """Add a part for `mesh`. `obj` has its materials: the member's object, its evaluated copy or an instance."""
         if not self._check_range(member.name, matrix) or not mesh or not mesh.polygons:
             return
-        part = meshes.read_part(member, mesh, matrix, self._model, self._with_skin)
+        part = meshes.read_part(member, mesh, matrix, self._model, self._with_skin, obj)
         if self._check_part(part):
+            self._add_shadings(part, obj, mesh, instance)
             self.parts.append(part)
 
     def _add_parts_together(self, members: list[Member], matrices: Floats) -> None:
         parts = meshes.read_parts_together(members, matrices, self._model)
         all_in_range = _shared_arrays_are_in_range(parts)
-        for part in parts:
+        for member, part in zip(members, parts, strict=True):
             if len(part.mesh.corners) and (all_in_range or self._check_part(part)):
+                if part.material_ids:
+                    self._add_shadings(part, member.obj)
                 self.parts.append(part)
+
+    def _add_shadings(self, part: Part, obj: Object, mesh: Any = None, instance: Instance | None = None) -> None:
+        """Give the part its materials, and what they read. Without `mesh`, the part is the object's own mesh."""
+        if self._shadings is None:
+            armature = bpy.data.objects[self._model.armature]
+            self._shadings = ShadingReader(self._from_world, scene_of(armature).frame_start)
+        if self._shadings.add_shadings(part):
+            self._shadings.add_inputs(part, obj, mesh or obj.data, instance)
 
     def _check_part(self, part: Part) -> bool:
         """Return whether the part's positions and UVs are in range, and report an error if they are not."""

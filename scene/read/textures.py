@@ -2,18 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from typing import Any
 
 import bpy
-from bpy.types import Image, Material, Mesh, Node, Object, ShaderNodeGroup, ShaderNodeTexImage
+from bpy.types import Image, Material, Node, Object, ShaderNodeGroup, ShaderNodeTexImage
 
 from ...core.report import codes
-from ...core.report.findings import Finding, Report
-from ...core.report.templates import listed
+from ...core.report.findings import Report
 from .. import compat, settings
 from ..paint.images import size_of
-from .meshes import render_uv_layer
 
 DEFAULT_SIZE = (64, 64)
 """The width and height in texels of the texture of a model that has no image and no Texture Size."""
@@ -65,47 +61,6 @@ def images_of(objects: Iterable[Object]) -> list[Image]:
     slot_counts = Counter(slot.material for obj in objects for slot in obj.material_slots)
     images = [_image_of(material) for material, _ in slot_counts.most_common()]
     return list(dict.fromkeys(image for image in images if image))
-
-
-def mapping_findings(objects: Iterable[Object]) -> Iterator[Finding]:
-    """Yield a warning for each material of an object that maps its image by anything but the render UV map."""
-    cached_image_node_of = cache(image_node_of)
-    for obj in objects:
-        for slot in obj.material_slots:
-            material = slot.material
-            if not material:
-                continue
-            node: Any = cached_image_node_of(material)
-            if not (node and node.inputs["Vector"].is_linked):
-                continue
-            link = node.inputs["Vector"].links[0]
-            if not _carries_render_uvs(link, obj):
-                template = (
-                    'The material "{material}" maps its image through the node "{node}". Only the render UV map is '
-                    "exported, so the texture may lie differently in the game."
-                )
-                args = {"material": material.name, "node": link.from_node.name}
-                yield codes.TEXTURE_MAPPING(template, args=args, object=obj.name)
-
-
-def _carries_render_uvs(link: Any, obj: Object) -> bool:
-    """Return whether a link between shader nodes comes straight from the object's render UV map."""
-    if link.from_socket.name != "UV":
-        return False
-    # A node that names no UV map uses the render UV map.
-    uv_map = getattr(link.from_node, "uv_map", "")
-    if not uv_map:
-        return True
-    layer = render_uv_layer(obj.data) if isinstance(obj.data, Mesh) else None
-    return layer is not None and layer.name == uv_map
-
-
-def several_image_findings(armature: Object, images: Sequence[Image]) -> Iterator[Finding]:
-    """Yield a warning if a model that the game draws with one image has several."""
-    if len(images) > 1:
-        template = "The model uses the images {images}, but the game will draw all of it with the first."
-        args = {"images": listed(image.name for image in images)}
-        yield codes.SEVERAL_TEXTURES(template, args=args, object=armature.name)
 
 
 def texture_size(armature: Object | None, images: Sequence[Image], report: Report) -> tuple[int, int]:

@@ -13,7 +13,6 @@ from bpy.types import ID, Object
 from ..core.linalg.arrays import Floats
 from ..core.model.clip import Clip, Loop
 from ..core.model.model import Model
-from ..core.model.texture_image import TextureImage
 from ..core.motion import sampling
 from ..core.motion.samples import Samples
 from ..core.motion.sampling import Motion
@@ -22,7 +21,7 @@ from ..core.motion.timeline import tick_times
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
 from . import armatures, molang, settings, temporary
-from .paint.images import read_image
+from .bake.usage import Usage
 from .playback import resting, unplayed
 from .read import clips, fcurves, lost_motion, poses, textures
 from .read.actions import RigAction, actions_of, with_partners
@@ -37,9 +36,7 @@ class MeshDetail(Enum):
     SHAPE_ONLY = auto()
     """The vertices, faces and UVs."""
     TEXTURED = auto()
-    """Also the size of the texture, for a format that draws the whole model with one image."""
-    TEXTURED_BY_MATERIAL = auto()
-    """Also the size of the texture, for a format that takes an image for each material."""
+    """Also the size of the texture."""
     SKINNED = auto()
     """Also the normals, triangles and vertex groups."""
 
@@ -94,15 +91,9 @@ class Rig:
                 '"{armature}" was set up with a newer version of Blockrig, so some of its settings may be ignored.'
             )
             report.add(codes.NEWER_DATA(template, args={"armature": self.name}, object=self.name))
-        if detail not in (MeshDetail.TEXTURED, MeshDetail.TEXTURED_BY_MATERIAL):
+        if detail is not MeshDetail.TEXTURED:
             return rest.model
-
-        painted_names = {part.name for part in rest.model.parts if part.materials}
-        painted = [member.obj for name, member in rest.members.items() if name in painted_names]
-        report.add(*textures.mapping_findings(painted))
-        images = textures.images_of(painted)
-        if detail is MeshDetail.TEXTURED:
-            report.add(*textures.several_image_findings(self.armature, images))
+        images = Usage(rest.model.parts).images()
         return replace(rest.model, texture_size=textures.texture_size(self.armature, images, report))
 
     def object_of(self, part: str) -> Object:
@@ -112,19 +103,6 @@ class Rig:
     def deformed_objects(self) -> list[Object]:
         """Return the objects of the model that the armature deforms by their weights."""
         return [member.obj for member in self._rest.members.values() if member.is_deformed]
-
-    def image_name(self, material: str) -> str | None:
-        """Return the name of the image that gives a material its colour, or None if it has no image."""
-        image = textures.image_of_material(material)
-        return image.name_full if image else None
-
-    def read_image(self, material: str) -> TextureImage | None:
-        """Return the image that gives a material its colour, or None if it has no image."""
-        image = textures.image_of_material(material)
-        if image is None:
-            return None
-        used = {name for part in self._rest.model.parts for name in part.materials}
-        return read_image(image, [each for each in bpy.data.materials if each.name in used])
 
     def clip_entries(self) -> list[ClipEntry]:
         """Return the armature's own actions, then its scene clips, then the actions that it could borrow."""

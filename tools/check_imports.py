@@ -34,6 +34,7 @@ CORE_FOLDERS = {
     "files": 3,
     "model": 4,
     "cubes": 5,
+    "atlas": 6,
     "motion": 6,
     "render": 6,
     "molang": 6,

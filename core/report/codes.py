@@ -92,9 +92,16 @@ PAINT_KEPT = _warning(
     "paint-kept", "To get the paint back, open the file with Image > Replace. To use Blender's image, delete the file."
 )
 SEVERAL_TEXTURES = _warning(
-    "several-textures", "Click Unwrap in the Tools panel, which gathers the paint into one image."
+    "several-textures", "Export a pack, which bakes one texture. Or gather the paint with Unwrap in the Tools panel."
 )
-TEXTURE_MAPPING = _warning("texture-mapping", "In the material, unplug the Vector input of the Image Texture node.")
+TEXTURE_MAPPING = _warning(
+    "texture-mapping", "Export a pack, which bakes a texture. Or unplug the Vector input of the Image Texture node."
+)
+COLOURS_NOT_BAKED = _warning(
+    "colours-not-baked", "Export a pack, which bakes a texture. Or plug an image straight into Base Color."
+)
+NO_MATERIAL = _info("no-material", "Give them a material.")
+CANNOT_BAKE = _warning("cannot-bake", "In the material, take those nodes out of the base colour and the alpha.")
 MISSING_TEXTURE = _warning(
     "missing-texture",
     "Use File > External Data > Find Missing Files, or enter the size as Texture (auto) in the Model panel.",

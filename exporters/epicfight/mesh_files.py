@@ -13,13 +13,14 @@ from ...core.formats.epicfight.model import armature, cloth, mesh
 from ...core.formats.epicfight.model.biped import BIPED
 from ...core.formats.epicfight.pack import definition_kinds
 from ...core.formats.epicfight.read import MESH_FIELDS
+from ...core.model.texture_image import TextureImage
 from ...core.render import png
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature
 from .. import paint
-from .converted import ClothMesh, Converted, EntityMesh, GameModel, MeshImages
+from .converted import ClothMesh, Converted, EntityMesh, GameModel
 from .pack import PackFolder
 
 
@@ -109,12 +110,14 @@ def _mesh_fields(
 
     `old` is what the file holds now.
     """
-    parts = entity_mesh.parts
+    content: Json = {"mesh_loader": "skinned_mesh"}
+    for part in entity_mesh.parts:
+        content |= part.foreign.get("epicfight", {})
+    look, our_look = _merged_look(entity_mesh, game_model, content, old, pack, report)
+    # A hand edit can name another texture, which UVs on a baked one would not fit.
+    parts = entity_mesh.parts if look.get("texture_path") == game_model.texture_id else entity_mesh.parts_as_modelled
     skins = [mesh.skin_of(part, game_model.model, game_model.skeleton, order, report) for part in parts]
     vertices = mesh.vertices_json(parts, skins, entity_mesh.part_render_properties, report)
-    content: Json = {"mesh_loader": "skinned_mesh"}
-    for part in parts:
-        content |= part.foreign.get("epicfight", {})
 
     unknown_fields = content.pop("vertices", None) or _unknown_vertex_fields(old)
     if unknown_fields:
@@ -132,7 +135,6 @@ def _mesh_fields(
         remedy = 'Delete "parent" from the mesh\'s file.'
         report.add(codes.ODD_FILE(template, remedy=remedy, object=parts[0].name))
 
-    look, our_look = _merged_look(entity_mesh, game_model, content, old, pack, report)
     content.pop("render_properties", None)
     if look:
         content["render_properties"] = look
@@ -156,22 +158,15 @@ def _merged_look(
     ours = imported_look | entity_mesh.render_properties
     look = pack.writer.merged_field(name, "render_properties", found, ours)
 
-    own_texture = f"{game_model.namespace}:textures/entity/{game_model.name}.png"
-    images = entity_mesh.images
-    if images and images.first and look.get("texture_path", own_texture) == own_texture:
-        _put_texture(images, own_texture, pack, report)
+    own_texture = game_model.texture_id
+    if entity_mesh.image and look.get("texture_path", own_texture) == own_texture:
+        _put_texture(entity_mesh.image, own_texture, pack, report)
         look["texture_path"] = own_texture
         ours = ours | {"texture_path": own_texture}
     return look, ours
 
 
-def _put_texture(images: MeshImages, identifier: str, pack: PackFolder, report: Report) -> None:
-    image = images.first
-    assert image
-    if len(images.names) > 1:
-        template = "The meshes use the images {images}, but the game will draw all of them with the first."
-        remedy = "In the Mesh panel, set the Texture of each mesh that uses another image."
-        report.add(codes.SEVERAL_TEXTURES(template, args={"images": listed(images.names)}, remedy=remedy))
+def _put_texture(image: TextureImage, identifier: str, pack: PackFolder, report: Report) -> None:
     if image.pixels is None:
         return
     name = f"assets/{identifier.replace(':', '/')}"
@@ -226,8 +221,8 @@ def _put_cloth_texture(piece: ClothMesh, game_model: GameModel, pack: PackFolder
     texture: str = piece.render_properties.get("texture_path", own_texture)
     if texture != own_texture:
         return texture
-    if piece.images.first:
-        _put_texture(piece.images, own_texture, pack, report)
+    if piece.image:
+        _put_texture(piece.image, own_texture, pack, report)
     elif game_model.dialect.target.has(Feature.ITEM_BINDINGS):
         template = 'The cloth "{object}" has no image and no Texture, so the game will not show it.'
         report.add(codes.CLOTH_HAS_NO_TEXTURE(template, args={"object": object_name}, object=object_name))

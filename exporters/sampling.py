@@ -4,22 +4,28 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from ..core import names
 from ..core.model import clip_selection
 from ..core.model.clip import Clip
 from ..core.model.clip_selection import ClipChoice, ClipSelection
 from ..core.model.model import Model
+from ..core.model.proportions import size_findings
 from ..core.motion.sampling import Motion
 from ..core.motion.skeleton import Skeleton, skeleton_of, with_ancestors
 from ..core.motion.wide_rotations import wide_rotations
 from ..core.report import codes
-from ..core.report.findings import Report
+from ..core.report.findings import Finding, Report
 from ..core.report.templates import listed
 from ..scene.read.clips import ClipEntry
 from ..scene.rig import Rig
 from .settings import ExportSettings
 
 _Settings = TypeVar("_Settings")
+_LEAST_MOVEMENT = 1e-4
+"""A bone stands still if no number of its transform changes by more than this."""
+_MOST_LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -100,7 +106,31 @@ def sample_clip(
     if motion:
         refuses_wide_turns = (settings.wide_rotations or rig.stored.wide_rotations) == "error"
         report.add(*wide_rotations(plan.clip, skeleton, motion, refuses_wide_turns))
+        report.add(*_only_controls_move(plan.clip, skeleton, motion))
+        rig.changes.add_clip(plan.entry, plan.clip, motion)
     return motion
+
+
+def _only_controls_move(clip: Clip[object], skeleton: Skeleton, motion: Motion) -> Iterator[Finding]:
+    """Yield a warning if the clip moves bones in Blender, but none of those that are exported."""
+    left_out = sorted(clip.keyed_bones.difference(skeleton.names))
+    if not left_out:
+        return
+    moves = np.ptp(motion.samples.deformations, axis=-1).max(axis=(0, 1)) > _LEAST_MOVEMENT
+    if moves.any() and not moves[[joint.bones[0] for joint in skeleton.joints]].any():
+        template = (
+            'The clip "{clip}" moves only bones that are not exported, so nothing will move in the game: {bones}.'
+        )
+        remedy = "Parent an object to those bones, or let them move other bones through a constraint."
+        args = {"clip": clip.source, "bones": listed(left_out, _MOST_LISTED)}
+        yield codes.MOSTLY_LOST(template, args=args, remedy=remedy, bone=left_out[0], clip=clip.source)
+
+
+def report_odd_size(rig: Rig, model: Model, kept: Collection[int], report: Report) -> None:
+    """Warn of a model that is huge, tiny or far from its origin, unless it came that way from the game's files."""
+    was_imported = bool(rig.stored.imported_parts or rig.stored.imported_entity)
+    if not (was_imported and np.allclose(rig.armature.scale[:], 1)):
+        report.add(*size_findings(model, kept))
 
 
 def report_no_clips(armature: str, has_other_files: bool, report: Report) -> None:

@@ -1,5 +1,7 @@
 """Builds actions from Bedrock and GeckoLib clips."""
 
+from collections.abc import Sequence
+
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.files.json_read import Json
 from ...core.formats.bedrock.animation.import_findings import import_findings
@@ -109,6 +111,18 @@ class ClipBuilder:
             )
             args = {"clip": clip.identifier, "bones": listed(missing)}
             report.add(codes.KEPT_UNSEEN(template, args=args, clip=action.action.name))
+
+    def report_misfit(self, clips: Sequence[FileClip], document: Node) -> None:
+        """Warn if the model lacks most of the bones that the clips of one file move."""
+        moved = {name.lower() for clip in clips for name in clip.bones}
+        found = sum(self._game_rig.joint_index(name) is not None for name in moved)
+        if found < len(moved) / 2:
+            template = (
+                '"{armature}" has only {found} of the {count} bones that this file moves, so most of its motion will '
+                "not show."
+            )
+            args = {"armature": self._rig.armature.name, "found": found, "count": len(moved)}
+            self._rig.report.add(document.finding(template, codes.MOSTLY_LOST, args=args))
 
 
 def game_rig_of(rig: TargetRig) -> GameRig:

@@ -1,6 +1,6 @@
 """Chooses the bones that become joints, compares them with the built-in biped, and writes them as an armature."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -108,6 +108,15 @@ def is_biped(skeleton: Skeleton) -> bool:
     return joint_parents(skeleton).keys() == BIPED.keys()
 
 
+def is_for_another_rig(tracks: Collection[str], skeleton: Skeleton) -> bool:
+    """Return whether the skeleton lacks most of the joints that a clip has `tracks` for."""
+    moved = set(tracks) - {COORD}
+    # A clip for the biped may have any number of tracks for its author's control bones as well.
+    if len(moved & BIPED.keys()) >= len(BIPED) / 2:
+        moved &= BIPED.keys()
+    return len(moved.intersection(skeleton.names)) < len(moved) / 2
+
+
 def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterator[Finding]:
     """Yield how the skeleton differs from the built-in biped, unless it is clearly meant to be another creature."""
     parents = joint_parents(skeleton)
@@ -119,6 +128,16 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
         if len(missing) >= len(BIPED) / 2:
             return
         yield _own_armature_finding(model.armature, unknown, missing)
+    elif _is_another_creature(parents):
+        template = (
+            '{target} plays clips only on its biped, and "{armature}" has {count} of its {total} joints, so most of '
+            "the motion will be lost."
+        )
+        shared_count = len(BIPED) - len(missing)
+        args = {"target": dialect.target.label, "armature": model.armature, "count": shared_count, "total": len(BIPED)}
+        remedy = "Animate on the rig from Add > Blockrig > Epic Fight Biped."
+        yield codes.NOT_THE_BIPED(template, args=args, remedy=remedy, object=model.armature)
+        return
     elif has_other_joints:
         yield _biped_only_finding(model.armature, unknown, missing, dialect)
 
@@ -141,6 +160,13 @@ def biped_findings(model: Model, skeleton: Skeleton, dialect: Dialect) -> Iterat
     if moved and not gets_own_armature:
         template = "These bones do not rest as in the game's biped, so clips will look different in the game: {bones}."
         yield codes.BIPED_REST_DIFFERS(template, args={"bones": listed(moved)}, object=model.armature, bone=moved[0])
+
+
+def _is_another_creature(joints: Collection[str]) -> bool:
+    """Return whether most of these joints are not the biped's, and most of the biped's are not among them."""
+    biped_names = {name.lower() for name in BIPED}
+    shared = sum(name.lower() in biped_names for name in joints)
+    return shared < min(len(joints), len(BIPED)) / 2
 
 
 def _own_armature_finding(armature: str, unknown: list[str], missing: list[str]) -> Finding:

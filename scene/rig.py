@@ -22,6 +22,8 @@ from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
 from . import armatures, molang, settings, temporary
 from .bake.usage import Usage
+from .compare.changes import ChangeFinder, start_simulations
+from .compare.loose_meshes import with_loose_meshes
 from .playback import resting, unplayed
 from .read import clips, fcurves, lost_motion, poses, textures
 from .read.actions import RigAction, actions_of, with_partners
@@ -82,9 +84,13 @@ class Rig:
         """Return the names of the armatures that are variants of this one."""
         return [variant.name for variant in armatures.variants_of(self.armature)]
 
-    def read_model(self, detail: MeshDetail, report: Report) -> Model:
-        """Return the model at rest, and report what it leaves out of the scene."""
-        rest = self._rest_pose = read_rest(self.armature, self._own_actions, report, detail is MeshDetail.SKINNED)
+    def read_model(self, detail: MeshDetail, report: Report, fix: bool = False) -> Model:
+        """Return the model at rest, and report what it leaves out of the scene. With `fix`, it takes loose meshes."""
+        start_simulations(self.armature)
+        rest = read_rest(self.armature, self._own_actions, report, detail is MeshDetail.SKINNED)
+        if detail is not MeshDetail.SHAPE_ONLY:
+            rest = with_loose_meshes(self.armature, rest, fix, detail is MeshDetail.SKINNED, report)
+        self._rest_pose = rest
         report.add(*lost_motion.unkeyed_poses(self.armature, self._actions))
         if any(map(versions.is_newer, [self.armature.data, *(action.action for action in self._own_actions)])):
             template = (
@@ -206,6 +212,11 @@ class Rig:
         yield from lost_motion.motion_outside_clip(action, playing_along)
         yield from unplayed.slot_findings(self.armature, action)
         yield from unplayed.stash_findings(action, playing_along)
+
+    @cached_property
+    def changes(self) -> ChangeFinder:
+        """What finds the changes over time that no bone carries. `read_model` must be called first."""
+        return ChangeFinder(self.armature, self._rest)
 
     @property
     def _rest(self) -> RestPose:

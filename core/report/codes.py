@@ -45,6 +45,7 @@ NOT_FINITE = _error(
 FLAT_ARMATURE = _error("flat-armature", "Give the armature object a scale other than zero on every axis.")
 BONES_LEFT_OUT = _info("bones-left-out", "To export such a bone, parent an object to it.")
 NEWER_DATA = _warning("newer-data", "Update Blockrig.")
+ODD_SIZE = _warning("odd-size", "One Blender unit is one block. Unless you mean that size, scale the armature object.")
 FIXED = _info("fixed")
 OPTION_IGNORED = _info("option-ignored", "Leave the option out, or choose a target that uses it.")
 
@@ -61,9 +62,18 @@ BLENDED_WEIGHTS = _warning("blended-weights", "Weight each cube fully to one bon
 OBJECT_LEFT_OUT = _warning(
     "object-left-out", "To export it, parent it to a bone. To leave it out on purpose, disable it in renders."
 )
+LOOSE_MESH = _warning(
+    "loose-mesh",
+    "Click Fix to parent it to that bone, or export with --fix. To leave it out on purpose, disable it in renders.",
+    fixable=True,
+)
 OBJECTS_IGNORED = _info("objects-ignored")
 OBJECT_ANIMATED = _warning("object-animated", "Give it a bone of its own, and animate that bone.")
 SHAPE_KEYS = _warning("shape-keys", "Move the cubes with bones instead.")
+PART_CHANGES = _warning("part-changes", "Make that motion with bones, or apply or remove what causes it.")
+MATERIAL_CHANGES = _warning(
+    "material-changes", "Remove what animates the material. To hide a part, scale its bone to zero."
+)
 MODIFIER_DIFFERS = _warning("modifier-differs", "Switch the modifier on or off for both viewport and render.")
 NO_CUBES = _warning("no-cubes", "Parent meshes to the bones (Ctrl+P > Bone).")
 INWARD_FACES = _info(
@@ -138,6 +148,9 @@ MOTION_OUTSIDE_CLIP = _warning(
     "Give the action a Manual Frame Range, or click Add Scene Clip under Clips > Scene and NLA Clips.",
 )
 DEAD_KEYS = _warning("dead-keys", "Give the bone back its name or its rotation mode, or delete those keys.")
+MOSTLY_LOST = _warning(
+    "mostly-lost", "Import it along with the model that it was made for, or select that model first."
+)
 DRIVER_FAILED = _error(
     "driver-failed", "Repair the driver. If it needs Python, allow the file's scripts, or export with --run-scripts."
 )

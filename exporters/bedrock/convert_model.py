@@ -29,7 +29,7 @@ from ...scene.bake import findings as bake_findings
 from ...scene.bake.paint import Painter
 from ...scene.bedrock import read_settings
 from ...scene.rig import MeshDetail, Rig
-from ..sampling import report_no_clips, select_clips
+from ..sampling import report_no_clips, report_odd_size, select_clips
 from ..settings import ExportSettings
 from .convert_clips import ClipConverter
 from .converted import ConvertedClips, ConvertedModel, PackTexture, vertices_of
@@ -44,12 +44,16 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     """Return the rig's geometry, fitted clips and textures, or None if its bones cannot be written."""
     as_block = is_block(dialect, settings)
     writes_pack = bool(settings.pack) and not settings.single_file
-    model, textures = _painted(rig.read_model(MeshDetail.TEXTURED, report), dialect, rig, settings, report)
+    model = rig.read_model(MeshDetail.TEXTURED, report, settings.fix)
+    model, textures = _painted(model, dialect, rig, settings, report)
     shapes = find_shapes(model, dialect.target, settings.fix, report)
     model = shapes.with_one_part_per_shape(model)
     if not _check_bones(model, report):
         return None
     report.add(*_locator_clashes(model))
+    # A block has limits of its own.
+    if not as_block:
+        report_odd_size(rig, model, kept_bones(model), report)
 
     selection = select_clips(rig, settings.clips, rig.clip_entries())
     # The axes of the bones depend on every clip, so that the geometry fits clips that are exported at another time.
@@ -72,6 +76,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
             report_no_clips(rig.name, settings.geometry, report)
     if writes_pack and not as_block and (settings.clips.names is not None or not settings.animation):
         clips = replace(clips, switched_on=converter.read_settings_of(selection.switched_on))
+    rig.changes.report(report)
 
     geometry = None
     if as_modelled and settings.geometry:

@@ -19,7 +19,7 @@ from ...scene.bake.usage import Usage
 from ...scene.epicfight import read_settings
 from ...scene.rig import MeshDetail, Rig
 from ...scene.settings import of_object
-from ..sampling import report_no_clips
+from ..sampling import report_no_clips, report_odd_size
 from ..settings import ExportSettings
 from . import textures
 from .convert_clips import RESERVED_FOLDERS, ClipConverter
@@ -45,6 +45,8 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         clips = [converter.with_first_person(clip) for clip in converter.fit_chosen_clips()]
         if not clips:
             report_no_clips(rig.name, bool(game_model.has_own_armature or entity_mesh or cloth or masks), report)
+    if entity_mesh or cloth:
+        _report_changes(rig, game_model, entity_mesh, cloth, report)
 
     items = None
     if target.has(Feature.ITEM_BINDINGS):
@@ -64,10 +66,21 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     )
 
 
+def _report_changes(
+    rig: Rig, game_model: GameModel, entity_mesh: EntityMesh | None, cloth: list[ClothMesh], report: Report
+) -> None:
+    """Report what changes over time in the meshes that are written. The mods have no locators."""
+    model = game_model.model
+    cloth_names = {piece.part.name for piece in cloth}
+    written = cloth_names | {part.name for part in (entity_mesh.parts if entity_mesh else [])}
+    objects = {*(part.name for part in model.parts), *(locator.object for locator in model.locators)}
+    rig.changes.report(report, objects - written, cloth_names)
+
+
 def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> GameModel | None:
     """Return the rig as the mod knows it, or None if it has no joint."""
     dialect = DIALECTS[target.id]
-    model = rig.read_model(MeshDetail.SKINNED if settings.geometry else MeshDetail.SHAPE_ONLY, report)
+    model = rig.read_model(MeshDetail.SKINNED if settings.geometry else MeshDetail.SHAPE_ONLY, report, settings.fix)
     kept = armature.kept_bones(model)
     report.add(*bone_names.name_clashes(model, kept))
     if left_out := bone_names.names_left_out(model, kept):
@@ -79,6 +92,7 @@ def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: 
     own_joints = armature.joint_parents(skeleton)
     if not own_joints:
         return None
+    report_odd_size(rig, model, kept, report)
     report.add(*armature.biped_findings(model, skeleton, dialect))
     has_own_armature = target.has(Feature.OWN_ARMATURE) and not armature.is_biped(skeleton)
     name = names.legal(model.name, "model", dots=False)

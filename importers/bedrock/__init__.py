@@ -60,6 +60,7 @@ class BedrockImporter:
             if scene.is_new(armature):
                 _store_target(armature, clip_file.target)
             build(clip_file.clips, armature, clip_file.document.file)
+            builders[armature].report_misfit(clip_file.clips, clip_file.document)
 
 
 IMPORTER: Importer[Contents] = BedrockImporter()

@@ -11,7 +11,7 @@ from ...core.files.journal import RECORD
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
 from ...core.formats.epicfight.animation import untouched
-from ...core.formats.epicfight.model.armature import kept_bones
+from ...core.formats.epicfight.model.armature import is_for_another_rig, kept_bones
 from ...core.formats.epicfight.model.biped import COORD
 from ...core.formats.epicfight.pack.read import location_of
 from ...core.formats.epicfight.read import Constructor, FileTrack
@@ -104,6 +104,10 @@ def _tracks_with_joints(
 ) -> dict[str, FileTrack]:
     """Return the tracks that name a joint of the skeleton, and report the others."""
     known = {name: track for name, track in tracks.items() if name in skeleton.names}
+    if known and is_for_another_rig(tracks, skeleton):
+        template = "The model has only {found} of the {count} joints that this clip moves, so most of it is skipped."
+        args = {"found": len(known), "count": len(tracks)}
+        report.add(document["animation"].finding(template, codes.MOSTLY_LOST, args=args))
     if unknown := [name for name in tracks if name not in known]:
         template = by_count(
             len(unknown),

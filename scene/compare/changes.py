@@ -6,7 +6,7 @@ Blender evaluates is compared with the exported rest geometry on its bones, and 
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +28,7 @@ from ..armatures import ancestors, scene_of
 from ..read import evaluation_scene, fcurves, poses
 from ..read.clips import ClipEntry
 from ..read.evaluation_scene import EvaluationScene
-from ..read.members import SHAPE_TYPES
+from ..read.members import SHAPE_TYPES, members
 from ..read.model import RestPose, at_rest
 from . import frames, materials, suspects, wording
 from .shapes import Difference, DrawingReader, Drawn, Kind, Replay
@@ -53,6 +53,22 @@ class _SampledClip(NamedTuple):
     clip: Clip[object]
     pose_frames: list[float]
     """The frames of the clip's most extreme poses."""
+
+
+def start_simulations(armature: Object) -> None:
+    """Run the first step of the simulation zones in the model's Geometry Nodes. Call this before reading it at rest.
+
+    A temporary scene can only read their cache, which a comparison fills. Without this, the model would lack that step
+    in the first export, and have it in the second.
+    """
+    if not suspects.is_simulated(list(bpy.data.node_groups)):
+        return
+    inputs = Inputs(armature)
+    objects = [each.obj for each in members(armature) if each.obj.modifiers or each.obj.instance_type != "NONE"]
+    if simulated := [obj for obj in objects if suspects.is_simulated(inputs.of([obj]))]:
+        scene = scene_of(armature)
+        with evaluation_scene.users_scene(scene, *simulated) as evaluated:
+            evaluated.go_to(scene.frame_start)
 
 
 class ChangeFinder:
@@ -90,7 +106,10 @@ class ChangeFinder:
         explained |= {*cloth, *(finding.object for finding in report.errors if finding.code == codes.NOT_FINITE.name)}
         compared = [obj for obj in objects if obj.name not in explained]
         comparison = _Comparison(self._armature, self._rest, objects, compared, material_users, animated)
-        report.add(*comparison.findings(self._clips))
+        unbaked = [finding.args for finding in report.findings if finding.code == codes.CANNOT_BAKE.name]
+        for finding in comparison.findings(self._clips):
+            if not any(_names_the_same_node(args, finding.args) for args in unbaked):
+                report.add(finding)
 
     @cached_property
     def _suspects(self) -> list[Object]:
@@ -121,6 +140,13 @@ class ChangeFinder:
                 if slots[slot] in changing:
                     users[slots[slot]].append(obj)
         return users
+
+
+def _names_the_same_node(unbaked: Mapping[str, str], changing: Mapping[str, str]) -> bool:
+    """Return whether the arguments of a finding on baking name the node that those of a finding on a change do."""
+    if "node" not in changing or unbaked.get("material") != changing["material"]:
+        return False
+    return f'"{changing["node"].rpartition(" > ")[2]}"' in unbaked.get("nodes", "")
 
 
 def _has_bone_and_weights(part: Part) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Depsgraph, Material, Object
 from mathutils.kdtree import KDTree
 
-from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, Ints, floats, lengths, transformed
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, lengths, transformed
 from ...core.model.model import Locator, Part
 from ..read import meshes, model_fast
 from ..read.members import SHAPE_TYPES

@@ -110,7 +110,7 @@ def read_clip(
     if stored and stored.tolerance != DEFAULT_TOLERANCE:
         tolerance = round(stored.tolerance, _FLOAT32_DECIMALS) or tolerance
 
-    own_curves = _at_scene_time(entry.action.curves) if entry.action else list(_playing_curves(armature))
+    own_curves = _at_scene_time(entry.action.curves) if entry.action else list(playing_curves(armature))
     if repeats_keys:
         own_curves = [
             (curve, partial(cycles.repeated_frames, curve, first_frame, last_frame)) for curve, _ in own_curves
@@ -178,11 +178,11 @@ def _dependency_curves(entry: ClipEntry, dependencies: Sequence[ID]) -> list[_Ti
             curves += _at_scene_time(partners[block].action_curves)
             curves += _strip_curves(partners[block].strips)
         else:
-            curves += _playing_curves(block)
+            curves += playing_curves(block)
     return curves
 
 
-def _playing_curves(block: ID) -> Iterator[_TimedCurve]:
+def playing_curves(block: ID) -> Iterator[_TimedCurve]:
     """Yield the curves of the active action and of the NLA strips of `block`, without those that are muted."""
     animation = fcurves.animation_of(block)
     if not animation:

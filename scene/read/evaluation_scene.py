@@ -50,16 +50,17 @@ def temporary_scene(scene: Scene, objects: Sequence[Object]) -> Iterator[Evaluat
 
 
 @contextmanager
-def users_scene(scene: Scene, armature: Object) -> Iterator[EvaluationScene]:
-    """Yield the user's own scene, with the armature visible and no Time Stretching. Afterwards, restore its frame."""
+def users_scene(scene: Scene, *objects: Object) -> Iterator[EvaluationScene]:
+    """Yield the user's own scene, with these objects visible and no Time Stretching. Afterwards, restore its frame."""
     with ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         temporary.override(undo, scene.render, "frame_map_new", scene.render.frame_map_old)
-        _unhide(undo, armature)
-        # The armature's collection may be hidden or excluded, but the scene's own collection never is.
-        if not armature.visible_get(view_layer=scene.view_layers[0]) and armature.name not in scene.collection.objects:
-            scene.collection.objects.link(armature)
-            undo.callback(scene.collection.objects.unlink, armature)
+        for obj in objects:
+            _unhide(undo, obj)
+            # The object's collection may be hidden or excluded, but the scene's own collection never is.
+            if not obj.visible_get(view_layer=scene.view_layers[0]) and obj.name not in scene.collection.objects:
+                scene.collection.objects.link(obj)
+                undo.callback(scene.collection.objects.unlink, obj)
         yield EvaluationScene(scene)
 
 

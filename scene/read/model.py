@@ -52,6 +52,10 @@ class RestPose:
     """The object that each of the model's parts and locators came from, by its name."""
     resting: RestValues = field(default_factory=RestValues)
     """The rest values of the armature's partners too, and which of all the rest values are guesses."""
+    evaluated: tuple[Member, ...] = ()
+    """The members that are not static, whether or not they are exported."""
+    outsiders: frozenset[Object] = frozenset()
+    """The scene's rendered objects that are no members."""
 
     @property
     def from_world(self) -> Floats:
@@ -105,12 +109,15 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
     # A static member has no animation and no constraint, so two of these checks can pass it over.
     report.add(*lost_motion.object_findings(armature, [member.obj for member in evaluated if member.name in exported]))
     _report_left_out(armature, [member for member in all_members if member.name not in exported], report)
-    _report_constrained_objects(armature, rendered.difference(member.obj for member in static), report)
+    not_static = rendered.difference(member.obj for member in static)
+    _report_constrained_objects(armature, not_static, report)
     return replace(
         rest,
         model=replace(rest.model, parts=parts, locators=locators),
         members={member.name: member for member in all_members if member.name in exported},
         resting=resting,
+        evaluated=tuple(evaluated),
+        outsiders=frozenset(not_static.difference(member.obj for member in evaluated)),
     )
 
 
@@ -293,6 +300,10 @@ def _report_left_out(armature: Object, left_out: list[Member], report: Report) -
             continue
         elif obj.type != "EMPTY":
             without_faces.append(name)
+        elif obj.instance_type != "NONE":
+            template = 'The Empty "{object}" instances no rendered mesh, so nothing of it is exported.'
+            remedy = "Put a mesh into its collection. Or, for a locator, put it on a bone and set Instancing to None."
+            report.add(codes.OBJECT_LEFT_OUT(template, args={"object": name}, remedy=remedy, object=name))
         elif not obj.children:
             template = 'The Empty "{object}" is not parented to a bone, so it is not exported as a locator.'
             report.add(codes.OBJECT_LEFT_OUT(template, args={"object": name}, object=name))

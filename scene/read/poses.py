@@ -129,7 +129,7 @@ def _evaluating(
     """Yield a scene in which Blender plays the clip on the armature, and evaluates `other_objects` too."""
     scene = scene_of(armature)
     with ExitStack() as undo:
-        _assign_clip(undo, armature, rest, entry)
+        assign_clip(undo, armature, rest, entry)
         if evaluation_scene.needs_users_scene(dependencies):
             evaluated = undo.enter_context(evaluation_scene.users_scene(scene, armature))
         else:
@@ -143,7 +143,7 @@ def _evaluating(
         _require_working_drivers(dependencies, evaluated.go_to(clip.last_frame), clip)
 
 
-def _assign_clip(undo: ExitStack, armature: Object, rest: RestPose, entry: ClipEntry) -> None:
+def assign_clip(undo: ExitStack, armature: Object, rest: RestPose, entry: ClipEntry) -> None:
     """Put the armature at rest and let the clip animate it, until `undo` is closed."""
     temporary.override(undo, armature.data, "pose_position", "POSE")
     temporary.clear_pose(undo, armature)

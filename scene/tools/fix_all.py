@@ -15,6 +15,7 @@ from ..armatures import data_of, pose_bones
 from ..build.objects import BonePlan, add_edit_bone, upright_rest_matrix
 from ..read.lost_motion import object_findings
 from .fix_uv import fix_uv
+from .parent_to_bone import attach_at_rest
 from .separate_cubes import separate_cubes
 
 _ROOT_BONE_LENGTH = 0.25
@@ -29,6 +30,9 @@ def fix(armature: Object, findings: Sequence[Finding]) -> list[Finding]:
         warnings += uv_warnings
     if objects := _objects_named_by(findings, codes.NOT_BONE_PARENTED, codes.PARENTED_TO_EMPTY):
         warnings += _parent_to_bones(armature, objects)
+    if objects := _objects_named_by(findings, codes.LOOSE_MESH):
+        bones = {finding.object: finding.bone for finding in findings if finding.code == codes.LOOSE_MESH.name}
+        warnings += attach_at_rest({obj: bones[obj.name] or "" for obj in objects}, armature)
     if _objects_named_by(findings, codes.SEVERAL_ROOTS):
         _add_root_bone(armature)
     return warnings

@@ -7,10 +7,12 @@ from bpy.types import ArmatureModifier, Object
 
 from ...core.linalg.arrays import floats
 from ...core.report import codes
-from ...core.report.findings import Finding
+from ...core.report.findings import Finding, Report
 from .. import temporary
-from ..armatures import ancestors, deforming_armatures
+from ..armatures import ancestors, data_of, deforming_armatures
 from ..build.objects import bone_parent_matrix, set_bone_parent
+from ..read.actions import own_actions
+from ..read.model import read_rest
 from .selection import linked_object_finding, parent_space, read_rest_meshes
 
 _SMALLEST_DETERMINANT = 1e-9
@@ -45,6 +47,24 @@ def parent_to_bone(objects: Iterable[Object], armature: Object, bone: str) -> li
             findings.append(codes.LEFT_AS_IT_WAS(template, args=args, remedy=remedy, object=obj.name))
         else:
             set_bone_parent(obj, armature, bone, space, posed=armature.mode != "EDIT")
+    return findings
+
+
+def attach_at_rest(bones: dict[Object, str], armature: Object) -> list[Finding]:
+    """Parent objects that have no parent to their `bones`, so that they stay where they are in the model's rest pose.
+
+    Return warnings about those that could not be parented.
+    """
+    with temporary.scene_preserved(armature):
+        rest = read_rest(armature, own_actions(armature), Report())
+    findings = []
+    for obj, bone in bones.items():
+        if obj.library:
+            findings.append(linked_object_finding(obj))
+        elif obj.parent is None and bone in rest.bone_matrices:
+            # With a Rest Pose action, the model does not rest as its bones do in Edit Mode.
+            edited = floats(data_of(armature).bones[bone].matrix_local)
+            set_bone_parent(obj, armature, bone, edited @ np.linalg.inv(rest.world @ rest.bone_matrices[bone]))
     return findings
 
 

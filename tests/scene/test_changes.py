@@ -189,7 +189,7 @@ def blinking_instance(armature):
         (sliding_uvs, "31.2% of the texture"),
         (material_by_time, "other materials"),
         (cloth, '"CLOTH"'),
-        (simulation_zone, "3.36 px"),
+        (simulation_zone, "3.20 px"),
         (keyed_instance, '"source"'),
         (blinking_instance, "At frame 13 "),
     ],
@@ -338,6 +338,13 @@ def test_keys_on_the_material_of_an_instance_after_the_clip_and_the_scene_have_e
     key(shader.inputs["Alpha"], "default_value", {300: 1.0, 310: 0.0})
     warning = only_warning(mob)
     assert (warning.code, warning.object, warning.clip, warning.frame) == ("material-changes", "hand_cube", None, 310)
+
+
+def test_an_image_sequence_in_a_pack_gets_one_warning(mob):
+    tree, shader = shader_of(cube())
+    image_sequence(mob, tree, shader)
+    found = [each.code for each in api.check(mob, "bedrock", pack="entity").warnings]
+    assert found.count("material-changes") + found.count("cannot-bake") == 1
 
 
 def test_keys_that_change_nothing_that_is_seen_get_no_warning(mob):

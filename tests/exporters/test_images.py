@@ -115,6 +115,22 @@ def test_paint_that_was_never_saved_stays_in_the_pack(tmp_path, kind, to, pack):
     assert not project.shows(PAINT)
 
 
+@pytest.mark.parametrize(("to", "pack"), [PACKS[0], PACKS[3]])
+def test_an_atlas_is_kept_when_one_of_its_images_is_lost(tmp_path, to, pack):
+    project = Project(tmp_path, unsaved("BLANK", tmp_path), to, pack)
+    on_disk = bpy.data.images.load(str(write_png(tmp_path / "trim.png", PAINT[::-1])))
+    scenes.to_bone(dressed(scenes.box("trim", at=(9, 2, 12)), image_material(on_disk)), project.armature)
+    assert project.export() == []
+    atlas = project.file.read_bytes()
+    project.reopen()
+    assert project.export() == ["paint-kept"]
+    assert project.file.read_bytes() == atlas
+    (tmp_path / "trim.png").unlink()
+    project.reopen()
+    assert "missing-texture" in project.export()
+    assert project.file.read_bytes() == atlas
+
+
 def test_a_blank_image_replaces_no_paint_even_without_a_note(tmp_path):
     project = Project(tmp_path, unsaved("BLANK", tmp_path))
     project.export()

@@ -10,7 +10,7 @@ from support import pictures
 from support.painted_scenes import PaintedScene
 
 SEEDS = range(1, 1 + int(os.environ.get("FRESH_EXAMPLES", 1)))
-KINDS = ["one_image", "cut_out", "blended", "unused_alpha", "linear_image"]
+KINDS = [name for name in vars(PaintedScene) if not name.startswith("_")]
 BLENDED = {"blended", "tinted_glass"}
 CANNOT_SHOW = {"geckolib": {*BLENDED, "unused_alpha"}, "epicfight": {"unused_alpha"}}
 """The kinds that a format warns of, because its files have no way to ask for that use of alpha."""
@@ -44,7 +44,7 @@ def test_the_pack_looks_like_the_render(tmp_path, kind, seed):
     assert max(wrong.values()) <= MOST_WRONG, wrong
 
 
-@pytest.mark.parametrize("kind", ["one_image"])
+@pytest.mark.parametrize("kind", ["one_image", "vertex_gradient"])
 def test_a_slightly_wrong_colour_on_any_one_face_breaks_the_bound(tmp_path, kind):
     getattr(PaintedScene(1), kind)()
     options, read = pictures.FORMATS["entity"]

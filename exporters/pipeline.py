@@ -69,7 +69,7 @@ def prepare(
                 destination = Destination(folder=destination.folder.with_suffix(""))
             settings = resolve_settings(target, options, rig, report, single_file=destination.file is not None)
             report.add(*coded_name_findings(rig, settings.clips))
-            origin = blend_files.origin_of(rig, target, options)
+            origin = blend_files.origin_of(rig, target, options, writes_pack=bool(settings.pack))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
         if wait_for_earlier_files:

@@ -63,7 +63,7 @@ def has_path() -> bool:
     return bool(bpy.data.filepath)
 
 
-def origin_of(rig: Rig, target: Target, options: Options) -> Origin:
+def origin_of(rig: Rig, target: Target, options: Options, writes_pack: bool) -> Origin:
     """Return where an export of `rig` comes from, and remember its names for the next export of the same objects."""
     rigs = [rig, *rig.variants()] if target.has(Feature.VARIANTS) else [rig]
     models = {each.name: each.model_name for each in rigs}
@@ -86,6 +86,7 @@ def origin_of(rig: Rig, target: Target, options: Options) -> Origin:
         clips=frozenset(clips),
         earlier_models=frozenset(earlier_models),
         earlier_clips=frozenset(earlier_clips),
+        writes_pack=writes_pack,
         has_geometry=options.geometry,
         has_all_clips=options.animation and options.actions is None,
         removes_leftovers=options.fix or options.remove_leftovers,

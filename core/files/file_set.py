@@ -255,7 +255,8 @@ class FileSet:
                 records[root / RECORD] = old.raw
             elif record or old:
                 records[root / RECORD] = json_write.encode(record)
-        unlisted = set() if self.folder else set(records)
+        # Scripts unpack the files of a plain export, such as a geometry and its clips, so its record is not listed.
+        unlisted = set() if self.folder and self.origin.writes_pack else set(records)
         shared = self.shared | records.keys()
         contents = self.contents | records
         return PreparedFiles(self._report, contents, shared, self.must_agree, self.removed, unlisted, self._old_records)

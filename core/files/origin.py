@@ -23,6 +23,7 @@ class Origin:
     """The armature's and the model's name in each export of these very objects since they were made or loaded."""
     earlier_clips: frozenset[str] = frozenset()
     """The `clips` of those exports."""
+    writes_pack: bool = False
     has_geometry: bool = False
     has_all_clips: bool = False
     removes_leftovers: bool = False

@@ -13,7 +13,7 @@ from bpy.types import Action, Object
 from ...core.report import codes
 from ...core.report.findings import Finding
 from .. import compat, settings
-from ..armatures import data_of
+from ..armatures import data_of, main_of
 from ..read import fcurves
 
 _NAMELESS_SLOTS = ("Legacy Slot", "Slot")
@@ -61,10 +61,14 @@ class Owners:
         if mark and not maker and settings.of_model(self._armature).came_with_clips:
             template = 'The action "{action}" is not exported, because it was imported for a model that is gone.'
             return codes.ACTION_SKIPPED(template, args={"action": action.name}, clip=action.name)
-        if maker is None:
+        if maker is None or self._plays_clips_of(maker):
             return None
         template = 'The action "{action}" is not exported with this model, because it was made for "{model}".'
         return codes.ACTION_SKIPPED(template, args={"action": action.name, "model": maker.name}, clip=action.name)
+
+    def _plays_clips_of(self, model: Object) -> bool:
+        """Return whether the armature is a variant of `model` that did not come with clips of its own."""
+        return main_of(self._armature) == model and not settings.of_model(self._armature).came_with_clips
 
     def _likely_maker(self, action: Action, slot: compat.Slot, keyed_bones: Collection[str]) -> Object | None:
         """Return the other model that an action without a mark is for, if its names or its bones show that."""

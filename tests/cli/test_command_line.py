@@ -36,7 +36,7 @@ def test_a_bare_checkout_builds_and_exports_from_another_folder(tmp_path):
     done = run(*batch, "export", "é/fox.blend", "--to", "bedrock", "--out", "pack", "--json", cwd=tmp_path)
     report = json.loads(done.stdout)
     assert done.returncode == 0 and report["ok"]
-    expected = ["pack/models/entity/red_fox.geo.json", "pack/animations/red_fox.animation.json", "pack/.blockrig"]
+    expected = ["pack/models/entity/red_fox.geo.json", "pack/animations/red_fox.animation.json"]
     assert report["files"] == [str(tmp_path / name) for name in expected]
     assert {"angle", "distance", "keys", "bytes"} <= report["clips"][0].keys()
 
@@ -98,7 +98,7 @@ def test_errors_exit_with_1_name_the_remedy_and_write_nothing(tmp_path, capsys):
     assert all(part in text for part in ('"skinned"', "--fix", '"arm"', "frames 1 and 9"))
     assert not out.exists()
     assert codes(report_of(capsys, 1, "check", blend))[0] == "not-bone-parented"
-    assert len(report_of(capsys, 0, *command, "--fix")["files"]) == 3
+    assert len(report_of(capsys, 0, *command, "--fix")["files"]) == 2
     assert (tmp_path / "mob.blend").read_bytes() == before
 
 

@@ -454,6 +454,15 @@ def test_looking_at_another_clip_keeps_one_that_was_only_assigned(tmp_path):
     assert exported_ids(wolf) == before == WOLF | {"animation.cat.walk"}
 
 
+def test_a_variant_plays_the_clips_of_its_main_model_unless_it_came_with_its_own(tmp_path):
+    wolf, cat = imported(tmp_path, "wolf", sorted(WOLF)), imported(tmp_path, "cat", sorted(CAT))
+    wolf.animation_data.action = None
+    cub = limb(name="cub")
+    for variant in (cub, cat):
+        variant.data.blockrig.variant_of = wolf
+    assert (exported_ids(cub), exported_ids(cat)) == (WOLF, CAT)
+
+
 def test_an_unused_action_goes_to_the_model_that_has_its_bones_or_its_name():
     mob, other = (
         limb(),

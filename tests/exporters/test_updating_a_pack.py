@@ -200,7 +200,7 @@ def test_hand_edits_of_a_clip_stay_while_blenders_changes_arrive(tmp_path, alone
     assert added.items() <= after.items() and after["bones"]["arm"]["scale"] == 2
     assert after["bones"]["arm"]["rotation"] != before["bones"]["arm"]["rotation"]
     assert not report.warnings and "hand-edit-kept" in files.codes(report) and not backups(tmp_path)
-    assert report.files[-1].name == (Path(CLIPS).name if alone else ".blockrig") and run().written == []
+    assert report.files[-1].name == Path(CLIPS).name and run().written == []
 
 
 @every_target

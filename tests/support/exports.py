@@ -50,7 +50,8 @@ class Export(Reported):
         with tempfile.TemporaryDirectory() as folder:
             self.report = api.export(armature, to, out=folder, **options)
             paths = sorted(path for path in Path(folder).rglob("*") if path.is_file())
-            assert paths == sorted(self.report.files)
+            listed = [path for path in paths if path.name != ".blockrig" or path in self.report.files]
+            assert listed == sorted(self.report.files)
             self.files = {path.relative_to(folder).as_posix(): read_json(path) for path in paths}
             self.files.pop(".blockrig", None)
         if to == "bedrock":

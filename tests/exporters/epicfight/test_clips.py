@@ -237,7 +237,7 @@ def test_a_mesh_and_properties_in_existing_files_stay(tmp_path):
     armature = swinging()
     for obj in armature.children:
         obj.blockrig.preview_only = True
-    entity, clip, _record = api.export(armature, "epicfight", out=tmp_path).files
+    entity, clip = api.export(armature, "epicfight", out=tmp_path).files
     entity.write_text('{"vertices": {"a": 1}, "armature": {"joints": ["hand", "body", "arm"]}}')
     clip.write_text('{"properties": {"no_physics": true}, "animation": []}')
     assert not api.export(armature, "epicfight", out=tmp_path).warnings

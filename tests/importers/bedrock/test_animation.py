@@ -297,7 +297,7 @@ def test_unknown_fields_at_every_level_and_tracks_in_two_cases(tmp_path):
     events = {"sound_effects": {"0.5": {"effect": "a", "volume": 2}}, "timeline": {"0.5": "attack"}}
     clips = animations(a={"bones": {"arm": {"rotation": [1, 2, 3]}, "ARM": {"position": [4, 5, 6]}}, **events})
     armature, _ = imported(tmp_path, model, clips | {"by": "me"})
-    written_model, written_clips = map(read_json, api.export(armature, out=tmp_path).files[:-1])
+    written_model, written_clips = map(read_json, api.export(armature, out=tmp_path).files)
     assert written_model["debug"] and written_model["minecraft:geometry"][0]["bones"][0]["locators"] == locators
     written = written_clips["animations"]["animation.mob.a"]
     assert written_clips["by"] == "me" and events.items() <= written.items()

@@ -16,7 +16,7 @@ IDENTITY = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
 def test_a_legacy_cape_and_debug_go_where_the_new_format_has_them(tmp_path):
     bones = [{"name": "a", "cubes": [files.cube()]}]
     armature, _ = files.imported(tmp_path, {"geometry.mob": {"cape": "c", "debug": True, "bones": bones}})
-    path, _record = api.export(armature, out=tmp_path / "pack").files
+    (path,) = api.export(armature, out=tmp_path / "pack").files
     assert (read_json(path)["debug"], read_json(path)["minecraft:geometry"][0]["cape"]) == (True, "c")
 
 
@@ -50,7 +50,7 @@ def test_an_unknown_field_that_cannot_be_kept_is_named_once(tmp_path, document):
 def test_a_key_with_molang_keeps_its_unknown_fields(tmp_path):
     channel = {"0.0": {"post": ["q.life_time", 0, 0], "odd": 1}}
     armature, report = files.imported(tmp_path, with_track(rotation=channel))
-    written = read_json(api.export(armature, out=tmp_path / "pack").files[-2])
+    written = read_json(api.export(armature, out=tmp_path / "pack").files[-1])
     assert (report.warnings, written["animations"]["animation.mob.a"]["bones"]["arm"]["rotation"]) == ([], channel)
 
 

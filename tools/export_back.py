@@ -113,6 +113,23 @@ def entities_of(pack):
     return dict(sorted(entities.items()))
 
 
+def count_in(folder, base, options):
+    """Return how many entities of the packs below a folder count for each column, and print each result."""
+    packs = sorted({path.parent for name in ROOTS for path in folder.rglob(name) if path.is_dir()})
+    jobs = [(pack, name, *each) for pack in packs for name, each in entities_of(pack).items()]
+    jobs = [job for job in jobs if any(text in job[1] for text in options.only)][:: options.every]
+    count = Counter()
+    for pack in dict.fromkeys(pack for pack, *_ in jobs):
+        with tempfile.TemporaryDirectory() as temporary:
+            copy = PackCopy(pack, Path(temporary, "pack"))
+            below = [] if base and options.base.samefile(pack) else base
+            for _, name, kind, geometry in (job for job in jobs if job[0] == pack):
+                columns, lines = copy.export_back(name, kind, geometry, below)
+                count.update(["Entities", *columns])
+                print(f"{pack.name} {name}: {columns[-1]}", *lines, sep="\n    ", flush=True)
+    return count
+
+
 def main():
     """Print a table of counts for each folder, and return whether any entity changed something or was refused."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -122,24 +139,16 @@ def main():
     parser.add_argument("--only", nargs="+", default=[""], help="try only the entities with one of these in their id")
     options = parser.parse_args()
 
-    counts = {folder: Counter() for folder in options.folders}
-    for folder, count in counts.items():
-        packs = sorted({path.parent for name in ROOTS for path in folder.rglob(name) if path.is_dir()})
-        jobs = [(pack, name, *each) for pack in packs for name, each in entities_of(pack).items()]
-        jobs = [job for job in jobs if any(text in job[1] for text in options.only)][:: options.every]
-        for pack in dict.fromkeys(pack for pack, *_ in jobs):
-            with tempfile.TemporaryDirectory() as temporary:
-                base = [options.base] if options.base and not options.base.samefile(pack) else []
-                copy = PackCopy(pack, Path(temporary, "pack"))
-                for _, name, kind, geometry in (job for job in jobs if job[0] == pack):
-                    columns, lines = copy.export_back(name, kind, geometry, base)
-                    count.update(["Entities", *columns])
-                    for line in lines:
-                        print(f"{pack.name} {name}: {line}", flush=True)
+    rows = []
+    with tempfile.TemporaryDirectory() as temporary:
+        # The copy has fewer files, and so is quicker to import from.
+        base = [PackCopy(options.base, Path(temporary)).folder] if options.base else []
+        for folder in options.folders:
+            rows.append((folder, count_in(folder, base, options)))
     print(f"\n| Folder | {' | '.join(COLUMNS)} |\n|---|{'--:|' * len(COLUMNS)}")
-    for folder, count in counts.items():
+    for folder, count in rows:
         print(f"| {folder.name} | {' | '.join(str(count[column]) for column in COLUMNS)} |")
-    return any(count["Changed"] or count["Refused"] for count in counts.values())
+    return any(count["Changed"] or count["Refused"] for _, count in rows)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,12 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import ID
 
-MIGRATIONS: list[Callable[[ID], None]] = []
+
+def _to_version_2(_owner: ID) -> None:
+    """Change nothing. Version 2 only has more settings, and the default of each means what version 1 did without it."""
+
+
+MIGRATIONS: list[Callable[[ID], None]] = [_to_version_2]
 """The functions that update an armature, an action or an object: the first from version 1 to 2, the next to 3."""
 
 

@@ -89,6 +89,7 @@ def test_a_duplicate_has_the_settings_and_a_rename_keeps_them():
 
 @pytest.mark.parametrize("way", ["open", "append", "link"])
 def test_older_settings_go_through_each_migration_once(tmp_path, monkeypatch, way):
+    monkeypatch.setattr(versions, "MIGRATIONS", [])
     swinging().data.blockrig.name = "old"
     path = saved(tmp_path / "old.blend")
 

@@ -38,7 +38,8 @@ def exported():
     files = {}
     for name, to in EXPORTS:
         with tempfile.TemporaryDirectory() as folder:
-            for path in api.export(name, to, out=Path(folder, "pack")).files:
+            api.export(name, to, out=Path(folder, "pack"))
+            for path in sorted(path for path in Path(folder).rglob("*") if path.is_file()):
                 content = _outline(json.loads(path.read_bytes())) if path.suffix == ".json" else None
                 files[f"{name} {to} {path.relative_to(folder).as_posix()}"] = content
     return files

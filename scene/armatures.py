@@ -30,7 +30,8 @@ def scene_of(armature: Object) -> Scene:
     """Return the current scene, unless the armature is only in other scenes. Then return the first of those."""
     current = bpy.context.scene
     assert current
-    scenes = armature.users_scene
+    # Asking for an object's scenes makes Blender list all their objects.
+    scenes = armature.users_scene if len(bpy.data.scenes) > 1 else ()
     if not scenes or current in scenes:
         return current
     return scenes[0]

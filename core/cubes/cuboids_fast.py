@@ -110,8 +110,8 @@ def _fit_boxes(points: Floats) -> tuple[Floats, Floats, Floats, Floats, Flags]:
     center = face_center - axes[..., 2] * depth[:, None] / 2
     size = np.column_stack([dots(across, x), dots(up, y), depth])
 
-    signs = np.where(local < 0, -1.0, 1.0)
-    is_on_corners = np.abs(local - signs * size[:, None] / 2).reshape(-1, 72).max(axis=1) <= CORNER_TOLERANCE / 2
+    signs = 1.0 - 2.0 * (local < 0)
+    is_on_corners = np.abs(np.abs(local) - size[:, None] / 2).reshape(-1, 72).max(axis=1) <= CORNER_TOLERANCE / 2
     signs = signs.reshape(-1, 6, 4, 3)
     is_box = is_on_corners & (size.min(axis=1) > _THINNEST) & _are_six_sides(signs, normalized(normals) @ axes)
     return center, axes, size, signs, is_box

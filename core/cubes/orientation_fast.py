@@ -152,7 +152,8 @@ def _corners_by_side(corner_signs: Floats) -> Ints:
     directions = corner_signs[:, :, 0] + corner_signs[:, :, 2]
     is_positive = directions @ np.ones(3) > 0
     sides = _SIDE_NUMBER[np.abs(directions).argmax(axis=-1), is_positive.astype(int)][..., None]
-    corner_numbers = ((corner_signs > 0) @ _CORNER_BITS).astype(int)
+    # With signs of -1 and 1 in place of 0 and 1, the product runs from -7 to 7 in steps of 2.
+    corner_numbers = ((corner_signs.reshape(-1, 3) @ _CORNER_BITS).astype(int).reshape(-1, 6, 4) + 7) // 2
     ranks = 4 * sides + _CORNER_ORDER[sides, corner_numbers]
     return np.argsort(ranks.reshape(-1, 24), axis=1)
 
@@ -231,10 +232,10 @@ def _cube_uvs(cubes: Cubes) -> CubeUVs:
     """Return what `uv.as_box_uv` and `uv.nearest_rectangle` give for each cube."""
     box_corners = uv.box_uv_sizes(cubes.size) @ _SIZE_TO_BOX_CORNERS.reshape(2, 3, 48)
     offsets = (cubes.texels.reshape(-1, 48) - box_corners).reshape(2, -1, 24, 2)
-    # The shape becomes (plain and mirrored, cubes, u and v, 24), since numpy is fastest along the last axis.
-    offsets = np.ascontiguousarray(transposed(offsets))
-    low = offsets.min(axis=-1)
-    high = offsets.max(axis=-1)
+    # The shape becomes (24, plain and mirrored, cubes, u and v), since numpy is fastest on a few long rows.
+    offsets = np.ascontiguousarray(np.moveaxis(offsets, 2, 0))
+    low = offsets.min(axis=0)
+    high = offsets.max(axis=0)
     fits_plain, fits_mirrored = (high - low).max(axis=-1) / 2 <= uv.TEXEL_TOLERANCE
     plain_start, mirrored_start = (low + high) / 2
 

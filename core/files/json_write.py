@@ -81,6 +81,15 @@ class NumericList(list[Any]):
             self.text = repr(self)
 
 
+class FixedObjects(list[dict[str, Any]]):
+    """A list of objects, such as a bone's cubes. It must not be changed, as its text is made only once."""
+
+    @cached_property
+    def lines(self) -> list[str | None]:
+        """The JSON text of each object on one line, or None for one that has more than numbers and vectors."""
+        return list(map(_line_of_numbers, self))
+
+
 def encode(value: Any) -> bytes:
     """Return the bytes of a JSON file. Raise `ValueError` for a number that is not finite."""
     return (_text_of(value, "") + "\n").encode()
@@ -99,8 +108,11 @@ def canonical_text(value: Any) -> str:
         return "{" + ", ".join(f"{_quoted(key)}: {canonical_text(value[key])}" for key in sorted(value)) + "}"
     if isinstance(value, str):
         return _quoted(value)
-    text = _ZERO_FRACTION.sub("", _SORTING_ENCODER.encode(value).replace("-0.0,", "0,").replace("-0.0]", "0]"))
-    return _without_exponents(text)
+    if isinstance(value, FixedObjects) and all(value.lines):
+        text = "[" + ", ".join(["{" + ", ".join(sorted(_members_in(line))) + "}" for line in value.lines if line]) + "]"
+    else:
+        text = _SORTING_ENCODER.encode(value)
+    return _without_exponents(_ZERO_FRACTION.sub("", text.replace("-0.0,", "0,").replace("-0.0]", "0]")))
 
 
 def _text_of(value: Any, indent: str) -> str:
@@ -111,10 +123,8 @@ def _text_of(value: Any, indent: str) -> str:
         text = repr(value)
         # These letters occur in an exponent, in "inf" and in "nan".
         return _one_line_of_numbers(value) if "e" in text or "n" in text else text
-    if kind is dict and _NUMBER_AND_LIST_TYPES.issuperset(map(type, value.values())):
-        text = repr(value)
-        if _OBJECT_OF_NUMBERS.fullmatch(text):
-            return _object_of_numbers(text.replace("'", '"'), len(value), indent)
+    if kind is dict and (line := _line_of_numbers(value)):
+        return _object_of_numbers(line, len(value), indent)
     if isinstance(value, str):
         return _quoted(value)
     if isinstance(value, NumericList):
@@ -142,7 +152,14 @@ def _object_text(members: dict[str, Any], indent: str) -> str:
 def _list_text(children: list[Any], indent: str) -> str:
     if isinstance(children, NumericRows):
         return _on_own_lines("[", children.lines, "]", indent)
-    items = [_text_of(child, indent + _INDENT) for child in children]
+    inner = indent + _INDENT
+    if isinstance(children, FixedObjects):
+        items = [
+            _object_of_numbers(line, len(child), inner) if line else _text_of(child, inner)
+            for child, line in zip(children, children.lines, strict=True)
+        ]
+    else:
+        items = [_text_of(child, inner) for child in children]
     if any(isinstance(child, dict | list) for child in children):
         return _on_own_lines("[", items, "]", indent)
     return "[" + ", ".join(items) + "]"
@@ -153,12 +170,25 @@ def _on_own_lines(opening: str, items: list[str], closing: str, indent: str) -> 
     return f"{opening}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{closing}"
 
 
+def _line_of_numbers(members: dict[str, Any]) -> str | None:
+    """Return the text of an object on one line, or None unless it has only simple keys, numbers and vectors."""
+    if not _NUMBER_AND_LIST_TYPES.issuperset(map(type, members.values())):
+        return None
+    text = repr(members)
+    return text.replace("'", '"') if _OBJECT_OF_NUMBERS.fullmatch(text) else None
+
+
+def _members_in(one_line: str) -> list[str]:
+    """Return the text of each member in a result of `_line_of_numbers`."""
+    return one_line[1:-1].replace(', "', '\n"').split("\n")
+
+
 def _object_of_numbers(one_line: str, member_count: int, indent: str) -> str:
     """Return what `_object_text` would for an object whose text on one line is known, at a third of the cost."""
     # The braces and the separators between the members do not count towards the width.
     if indent and len(one_line) - 2 * member_count < _LINE_WIDTH:
         return one_line
-    return _on_own_lines("{", one_line[1:-1].replace(', "', '\n"').split("\n"), "}", indent)
+    return _on_own_lines("{", _members_in(one_line), "}", indent)
 
 
 def _one_line_of_numbers(value: float | list[float]) -> str:

@@ -20,6 +20,7 @@ _SLACK = 0.01
 _NOISE = 1e-3
 """A length in pixels, or an area in square pixels, that counts as none."""
 _SMALLEST_UV_AREA = 1e-12
+_QUAD_CORNERS = 4
 _SAMPLES_FOR_A_TEXEL = 8
 _MOST_SAMPLES = 2**14
 _SAMPLES_AT_ONCE = 2**20
@@ -113,6 +114,14 @@ class _Faces:
         first = self.first_of_part[part]
         return slice(first, first + self.face_counts[part])
 
+    def bounds_of(self, values: Floats) -> tuple[Floats, Floats]:
+        """Return the least and the greatest of each face's values. `values` has a row for each corner."""
+        if (self.sizes == _QUAD_CORNERS).all():
+            # This is several times faster than `reduceat`.
+            corners = np.ascontiguousarray(values.reshape(len(self.sizes), _QUAD_CORNERS, -1).swapaxes(0, 1))
+            return corners.min(axis=0), corners.max(axis=0)
+        return np.minimum.reduceat(values, self.starts), np.maximum.reduceat(values, self.starts)
+
     def count_by_part(self, chosen: Flags) -> Ints:
         """Return how many of the chosen faces each part has."""
         return np.bincount(self.part_of_face[chosen], minlength=len(self.parts))
@@ -176,8 +185,7 @@ def _kinds_shown(faces: _Faces, chosen: Ints, texel_kinds: Ints) -> Ints:
     """Return the kinds of texel that each of the chosen faces shows. The image repeats beyond its edges."""
     size = np.array(texel_kinds.shape[::-1])
     texels = faces.uvs * size
-    low = np.minimum.reduceat(texels, faces.starts)[chosen]
-    high = np.maximum.reduceat(texels, faces.starts)[chosen]
+    low, high = (each[chosen] for each in faces.bounds_of(texels))
     first = np.floor(low + _SLACK).astype(np.int64)
     extent = np.maximum(np.ceil(high - _SLACK).astype(np.int64) - first, 1)
     first %= size

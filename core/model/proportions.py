@@ -24,7 +24,9 @@ def size_findings(model: Model, kept: Collection[int]) -> Iterator[Finding]:
         points = floats([end for index in kept for end in (model.bones[index].head, model.bones[index].tail)])
     if not len(points):
         return
-    low, high = points.min(axis=0), points.max(axis=0)
+    # numpy is fastest along the last axis.
+    coordinates = np.ascontiguousarray(points.T)
+    low, high = coordinates.min(axis=1), coordinates.max(axis=1)
     height, size = float(high[2] - low[2]), float((high - low).max())
     distance = float(lengths(np.clip(0, low, high)))
 

@@ -79,7 +79,8 @@ class ClipConverter:
         report, skeleton = self._report, self._skeleton
         report.add(*selection.findings)
         planned = [self._plan(entry) for entry in selection.chosen]
-        sampled = sampling_skeleton(self._model, kept_bones(self._model))
+        # That skeleton takes time to make, and without a clip nothing is sampled.
+        sampled = sampling_skeleton(self._model, kept_bones(self._model)) if planned else skeleton
         clips, reaches = ConvertedClips(), []
         for plan, motion in sample_clips(self._rig, planned, sampled, self._settings, report, writes_molang=True):
             clip = with_supported_settings(plan.clip, skeleton.names, self._dialect, report)

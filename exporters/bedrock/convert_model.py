@@ -62,7 +62,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     attachment = _attachment(dialect, rig, model, outline, settings, report)
     as_modelled = None
     if settings.geometry or writes_pack:
-        as_modelled = _geometry(dialect, rig, model, skeleton, shapes, settings, report)
+        as_modelled = _geometry(dialect, rig, model, skeleton, outline, shapes, settings, report)
 
     converter = ClipConverter(dialect, rig, model, skeleton, outline, settings, report)
     clips, reaches = ConvertedClips(), list[Floats]()
@@ -161,6 +161,7 @@ def _geometry(
     rig: Rig,
     model: Model,
     skeleton: Skeleton,
+    outline: list[Json],
     shapes: Shapes,
     settings: ExportSettings,
     report: Report,
@@ -168,7 +169,7 @@ def _geometry(
     """Return the geometry as it is modelled, without bounds and without bindings to a holder."""
     as_block = is_block(dialect, settings)
     writer = GeometryWriter(model, dialect, settings.fix, report, as_block)
-    geometry = writer.geometry(geometry_identifier(model.name, model.identifier), skeleton, shapes)
+    geometry = writer.geometry(geometry_identifier(model.name, model.identifier), skeleton, outline, shapes)
     if as_block and (displays := read_settings.display_transforms(rig.armature)):
         geometry["item_display_transforms"] = geometry.get("item_display_transforms", {}) | displays
     if dialect.target.has(Feature.ENTITY_PACK):

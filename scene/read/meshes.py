@@ -3,7 +3,9 @@
 `matrix` is always a 4x4 matrix from the object's own space to model space. A corner is what Blender's API calls a loop.
 """
 
+from array import array
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -103,43 +105,43 @@ def read_parts_together(members: Sequence[Member], matrices: Floats, model: Mode
 
 def _read_meshes_together(blender_meshes: Sequence[Any], matrices: Floats) -> list[Mesh]:
     """Return what `_read_mesh` does for each mesh, if no matrix mirrors."""
-    elements = [(mesh.vertices, mesh.loops, mesh.polygons, render_uv_layer(mesh)) for mesh in blender_meshes]
-    # `Mesh.starts` has one more entry than there are polygons, which is the number of corners.
-    counts = np.array([(len(vertices), len(loops), len(polygons) + 1) for vertices, loops, polygons, _ in elements])
-    vertex_counts, corner_counts, start_counts = counts.T
-    vertex_rows = _consecutive_slices(vertex_counts)
-    corner_rows = _consecutive_slices(corner_counts)
-    start_rows = _consecutive_slices(start_counts)
+    # Each mesh is visited once, because reaching its data takes longer than copying it. `foreach_get` is fast only
+    # with flat arrays of Blender's own 32-bit types, and fastest with those of the standard library.
+    raw_positions, raw_uvs, raw_corners, raw_starts = array("f"), array("f"), array("I"), array("I")
+    ends = [(0, 0, 0, 0)]
+    for mesh in blender_meshes:
+        _append_values(raw_positions, mesh.vertices, "co", 3)
+        corner_count = _append_values(raw_corners, mesh.loops, "vertex_index", 1)
+        _append_values(raw_starts, mesh.polygons, "loop_start", 1)
+        # `Mesh.starts` has one more entry than there are polygons, which is the number of corners.
+        raw_starts.append(corner_count)
+        if uv_layer := render_uv_layer(mesh):
+            _append_values(raw_uvs, uv_layer.uv, "vector", 2)
+        ends.append((len(raw_positions) // 3, len(raw_corners), len(raw_starts), len(raw_uvs) // 2))
 
-    # `foreach_get` is fast only with flat arrays of Blender's own 32-bit types.
-    raw_positions = np.empty(3 * vertex_counts.sum(), dtype=np.float32)
-    raw_uvs = np.zeros(2 * corner_counts.sum(), dtype=np.float32)
-    raw_corners = np.empty(corner_counts.sum(), dtype=np.int32)
-    raw_starts = np.empty(start_counts.sum(), dtype=np.int32)
-    rows = list(zip(elements, vertex_rows, corner_rows, start_rows, strict=True))
-    for (vertices, loops, polygons, uv_layer), own_vertices, own_corners, own_starts in rows:
-        vertices.foreach_get("co", raw_positions[3 * own_vertices.start : 3 * own_vertices.stop])
-        loops.foreach_get("vertex_index", raw_corners[own_corners])
-        polygons.foreach_get("loop_start", raw_starts[own_starts.start : own_starts.stop - 1])
-        if uv_layer:
-            uv_layer.uv.foreach_get("vector", raw_uvs[2 * own_corners.start : 2 * own_corners.stop])
-    raw_starts[np.cumsum(start_counts) - 1] = corner_counts
-
-    vertex_matrices = np.repeat(matrices[:, :3], vertex_counts, axis=0)
+    vertex_matrices = np.repeat(matrices[:, :3], np.diff([end[0] for end in ends]), axis=0)
     positions = (vertex_matrices[..., :3] @ floats(raw_positions).reshape(-1, 3, 1))[..., 0] + vertex_matrices[..., 3]
     uvs = floats(raw_uvs).reshape(-1, 2)
-    corners = raw_corners.astype(np.int64)
-    starts = raw_starts.astype(np.int64)
+    corners = np.array(raw_corners, dtype=np.int64)
+    starts = np.array(raw_starts, dtype=np.int64)
     return [
-        Mesh(positions[own_vertices], corners[own_corners], starts[own_starts], uvs[own_corners] if uv_layer else None)
-        for (_, _, _, uv_layer), own_vertices, own_corners, own_starts in rows
+        Mesh(
+            positions[vertex:vertex_end],
+            corners[corner:corner_end],
+            starts[start:start_end],
+            uvs[uv:uv_end] if uv_end > uv else None,
+        )
+        for (vertex, corner, start, uv), (vertex_end, corner_end, start_end, uv_end) in pairwise(ends)
     ]
 
 
-def _consecutive_slices(lengths: Ints) -> list[slice]:
-    """Return the slices that cut an array into pieces of these lengths."""
-    ends = np.cumsum(lengths)
-    return list(map(slice, (ends - lengths).tolist(), ends.tolist()))
+def _append_values(values: "array[Any]", items: Any, name: str, width: int) -> int:
+    """Append the property `name` of every item of a Blender collection to `values`, and return the number of items."""
+    count = len(items)
+    own = array(values.typecode, (0,)) * (count * width)
+    items.foreach_get(name, own)
+    values += own
+    return count
 
 
 def _new_part(

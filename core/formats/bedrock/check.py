@@ -109,16 +109,17 @@ def _check_bones(entry: GeometryEntry) -> Iterator[Finding]:
     own_parent_code = codes.ODD_FILE if entry.is_legacy else codes.INVALID_FILE
 
     bones = entry.node["bones"].items()
-    for clash in names.clashes(bones, lambda bone: bone["name"].text().lower()):
+    named = [(bone["name"].text(), bone) for bone in bones]
+    for clash in names.clashes(named, lambda pair: pair[0].lower()):
         template = (
             "The bones {names} have the same name to the game, which ignores letter case, so it cannot tell them apart."
         )
-        args = {"names": listed((bone["name"].text() for bone in clash), _MOST_LISTED)}
-        yield clash[1]["name"].finding(template, clash_code, args=args, remedy="Give each bone a name of its own.")
+        args = {"names": listed((name for name, _ in clash), _MOST_LISTED)}
+        _, second = clash[1]
+        yield second["name"].finding(template, clash_code, args=args, remedy="Give each bone a name of its own.")
 
-    bone_names = {bone["name"].text().lower() for bone in bones}
-    for bone in bones:
-        name = bone["name"].text()
+    bone_names = {name.lower() for name, _ in named}
+    for name, bone in named:
         parent = bone["parent"].text("")
         if parent and parent.lower() not in bone_names and not entry.ancestor:
             template = 'The bone "{bone}" has the parent "{parent}", but this geometry has no bone of that name.'
@@ -128,7 +129,8 @@ def _check_bones(entry: GeometryEntry) -> Iterator[Finding]:
             template = 'The bone "{bone}" is its own parent.'
             remedy = 'Name another bone as its "parent", or remove that field.'
             yield bone["parent"].finding(template, own_parent_code, args={"bone": name}, remedy=remedy)
-        yield from check_molang(bone["binding"])
+        if binding := bone["binding"]:
+            yield from check_molang(binding)
         if bone["poly_mesh"]:
             template = "Poly meshes are deprecated, and the game logs a content error for new content that has one."
             yield bone["poly_mesh"].finding(template, codes.POLY_MESH_DEPRECATED)

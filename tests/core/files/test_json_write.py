@@ -65,3 +65,11 @@ def test_a_list_of_numbers_is_one_line_without_exponents(values):
 def test_an_object_of_numbers_is_laid_out_as_any_other(fields):
     assert json_write.encode(fields) == json_write.encode(OrderedDict(fields))
     assert json_write.encode([fields]) == json_write.encode([OrderedDict(fields)])
+
+
+@pytest.mark.parametrize("last", [{"size": [1.0, -0.0]}, {"uv": {"up": [1]}, "mirror": True}, {"size": [1e-05]}, {}])
+def test_fixed_objects_have_the_texts_of_a_plain_list(last):
+    cubes = [{"uv_size": [0.5, -2], "uv": [3, 4], "inflate": 0.25}, {"origin": [1.2345] * 20, "a": 1}, last]
+    fixed = json_write.FixedObjects(cubes)
+    assert json_write.encode({"cubes": fixed}) == json_write.encode({"cubes": cubes})
+    assert json_write.canonical_text(fixed) == json_write.canonical_text(cubes)

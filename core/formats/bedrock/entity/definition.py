@@ -80,9 +80,9 @@ def materials_of(model: Model, stated: str, kind: str) -> tuple[str, dict[str, s
     """
     used_by_bone: dict[str, set[str]] = {}
     if not stated:
-        for part in model.parts:
-            used = used_by_bone.setdefault(model.bones[part.bone or 0].name, set())
-            used.update(map(_game_material_named, part.materials or [""]))
+        for index, materials in {(part.bone or 0, part.materials) for part in model.parts}:
+            used = used_by_bone.setdefault(model.bones[index].name, set())
+            used.update(map(_game_material_named, materials or [""]))
     model_material = stated or _only_one(set().union(*used_by_bone.values())) or default_material(kind)
 
     bone_materials = {}

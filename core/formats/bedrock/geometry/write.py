@@ -15,6 +15,7 @@ from ....cubes.classify import PlacedCuboid, PolyMeshIsland, Shapes
 from ....cubes.cuboids import WholeCuboid
 from ....cubes.orientation import DECIMALS
 from ....files.json_read import Json
+from ....files.json_write import FixedObjects
 from ....linalg import rotations
 from ....linalg.arrays import Floats, affine, floats, rigid_inverse, rounded, transformed
 from ....linalg.transform_stack import NO_PARENT
@@ -93,16 +94,20 @@ class GeometryWriter:
         self._report = report
         self._instances = material_instances(model) if is_block else {}
 
-    def geometry(self, identifier: str, skeleton: Skeleton, shapes: Shapes) -> Json:
-        """Return one item for a file's "minecraft:geometry". It has visible bounds only if those were imported."""
+    def geometry(self, identifier: str, skeleton: Skeleton, outline: list[Json], shapes: Shapes) -> Json:
+        """Return one item for a file's "minecraft:geometry". It has visible bounds only if those were imported.
+
+        `outline` is the `bone_outline` of the skeleton.
+        """
+        bones = self._bones(skeleton, outline, shapes)
         width, height = self._model.texture_size
         foreign = self._model.foreign
         description = {"identifier": identifier, "texture_width": width, "texture_height": height}
-        geometry = {"description": description | foreign.get("description", {}), "bones": self._bones(skeleton, shapes)}
+        geometry = {"description": description | foreign.get("description", {}), "bones": bones}
         return geometry | {key: value for key, value in foreign.items() if key not in ("description", "file")}
 
-    def _bones(self, skeleton: Skeleton, shapes: Shapes) -> list[Json]:
-        bones = bone_outline(self._model, skeleton)
+    def _bones(self, skeleton: Skeleton, outline: list[Json], shapes: Shapes) -> list[Json]:
+        bones = [dict(bone) for bone in outline]
         matrices = affine(np.eye(3), _unrotated_pivots(skeleton)) @ rigid_inverse(skeleton.rest_matrices)
         plain_cubes = self._plain_cubes(skeleton, matrices, shapes)
         locators = defaultdict(list)
@@ -114,9 +119,9 @@ class GeometryWriter:
             if binding := self._binding(index):
                 bone["binding"] = binding
             if cuboids := shapes.cuboids.get(index):
-                bone["cubes"] = [
+                bone["cubes"] = FixedObjects(
                     plain_cubes.get(placed) or self._cube(placed, rest_matrix, unrotated) for placed in cuboids
-                ]
+                )
             if locators[index]:
                 bone["locators"] = {locator.name: _locator_json(locator, unrotated) for locator in locators[index]}
             if pieces := shapes.poly_mesh_islands.get(index):

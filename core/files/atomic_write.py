@@ -162,9 +162,12 @@ def _settle_killed_export(root: Path) -> None:
 
 
 def _make_folders(folder: Path, clean_up: ExitStack) -> None:
-    for missing in reversed([part for part in (folder, *folder.parents) if not part.exists()]):
-        clean_up.callback(_remove_if_empty, missing)
-        missing.mkdir()
+    if folder.exists():
+        return
+    if folder.parent != folder:
+        _make_folders(folder.parent, clean_up)
+    clean_up.callback(_remove_if_empty, folder)
+    folder.mkdir()
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -110,6 +110,8 @@ def canonical_text(value: Any) -> str:
         return _quoted(value)
     if isinstance(value, FixedObjects) and all(value.lines):
         text = "[" + ", ".join(["{" + ", ".join(sorted(_members_in(line))) + "}" for line in value.lines if line]) + "]"
+    elif type(value) is list and _NUMBER_TYPES.issuperset(map(type, value)):
+        text = repr(value)
     else:
         text = _SORTING_ENCODER.encode(value)
     return _without_exponents(_ZERO_FRACTION.sub("", text.replace("-0.0,", "0,").replace("-0.0]", "0]")))

@@ -164,8 +164,9 @@ def _new_part(
         if stored.poly_mesh:
             part.poly_mesh = _read_poly_mesh(blender_mesh, matrix)
     slots = (shown or obj).material_slots
-    if slots:
-        materials: list[Any] = [slot.material for slot in slots]
+    if slot_count := len(slots):
+        # Indexing a short Blender collection is faster than iterating over it.
+        materials: list[Any] = [slots[index].material for index in range(slot_count)]
         part.material_ids = tuple(
             [material.original.session_uid if material else NO_MATERIAL for material in materials]
         )

@@ -240,9 +240,9 @@ def _has_mod_folder(root: Input) -> bool:
 def _check_changes(root: Input, changes: Changes) -> Iterator[Finding]:
     """Check what an export changes in its destination, and in a behaviour pack beside it."""
     if root.is_tree:
-        beside = [path for path in changes.paths if not path.is_relative_to(root.path)]
         depth = len(root.path.parts)
-        folders = {root.path, *(Path(*path.parts[:depth]) for path in beside if len(path.parts) > depth)}
+        tops = {path.parts[:depth] for path in changes.paths if len(path.parts) > depth}
+        folders = {root.path, *(Path(*parts) for parts in tops)}
     else:
         folders = set(filter(None, [pack_around(root.path)]))
     for folder in sorted(folders):

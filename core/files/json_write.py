@@ -78,7 +78,7 @@ class NumericList(list[Any]):
             self.text = _filled(_vector_pattern(len(values)), floats(values), decimals)
         else:
             super().__init__(values.tolist())
-            self.text = repr(self)
+            self.text = _text_of_integers(values)
 
 
 class FixedObjects(list[dict[str, Any]]):
@@ -195,6 +195,16 @@ def _object_of_numbers(one_line: str, member_count: int, indent: str) -> str:
 
 def _one_line_of_numbers(value: float | list[float]) -> str:
     return _without_exponents(json.dumps(value, allow_nan=False))
+
+
+def _text_of_integers(values: Floats | Ints) -> str:
+    """Return the JSON text of a list. Indices repeat, so the text of each one is made only once."""
+    if values.ndim != 1 or values.dtype.kind != "i" or not len(values) or values.min() < 0:
+        return repr(values.tolist())
+    if values.max() > len(values) // 2:
+        return repr(values.tolist())
+    texts = np.array(list(map(str, range(int(values.max()) + 1))), dtype=object)
+    return "[" + ", ".join(texts[values.astype(np.intp, copy=False)].tolist()) + "]"
 
 
 def _vector_pattern(length: int) -> str:

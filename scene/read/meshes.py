@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 
 from ...core.linalg import rotations
-from ...core.linalg.arrays import Floats, Ints, floats, normalized, transformed
+from ...core.linalg.arrays import Floats, Ints, flat_floats, floats, normalized, transformed
 from ...core.model.model import Mesh, Model, Part, PolyMeshData, SkinData
 from ...core.model.shading import NO_MATERIAL
 from .. import settings
@@ -217,8 +217,8 @@ def _read_groups(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> dict[str, Float
     names = [group.name for group in obj.vertex_groups]
     if not names:
         return {}
-    rows = [(entry.group, vertex.index, entry.weight) for vertex in mesh.vertices for entry in vertex.groups]
-    groups, vertices, weights = floats(rows).reshape(-1, 3).T
+    rows = ((entry.group, index, entry.weight) for index, vertex in enumerate(mesh.vertices) for entry in vertex.groups)
+    groups, vertices, weights = flat_floats(rows).reshape(-1, 3).T
     # A mesh can have weights for groups that its object does not have.
     exists = groups < len(names)
     table = np.zeros((len(names), len(mesh.vertices)))

@@ -73,3 +73,8 @@ def test_fixed_objects_have_the_texts_of_a_plain_list(last):
     fixed = json_write.FixedObjects(cubes)
     assert json_write.encode({"cubes": fixed}) == json_write.encode({"cubes": cubes})
     assert json_write.canonical_text(fixed) == json_write.canonical_text(cubes)
+
+
+@pytest.mark.parametrize("numbers", [[], [0, 2, 1, 2, 2, 0], [-1, 0, 0, 0], [10**9, 1]])
+def test_a_list_of_integers_has_the_text_of_the_standard_library(numbers):
+    assert json_write.NumericList(np.array(numbers, dtype=np.int64), 0).text == json.dumps(numbers)

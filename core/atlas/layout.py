@@ -1,5 +1,6 @@
 """Places the cells of charts on a texture."""
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,11 @@ class Layout:
     """The top left and the bottom right of each chart's cell, with shape (charts, 2, 2). Charts may share a cell."""
     is_reduced: bool = False
     """Whether some charts have fewer texels than they should, because the texture would be too large."""
+
+    def checksum(self, chosen: Flags) -> str:
+        """Return a text that changes whenever one of the `chosen` charts gets other texels."""
+        numbers = np.r_[self.size, self.cells[chosen].ravel()].astype("<i4")
+        return hashlib.sha256(numbers.tobytes()).hexdigest()[:16]
 
     def texels_in_cells(self, chosen: Flags) -> Flags:
         """Return whether each texel is in the cell of a `chosen` chart, with shape (height, width)."""

@@ -20,7 +20,7 @@ from .origin import Origin
 
 @dataclass(frozen=True)
 class Destination:
-    """Where an export goes: into a pack's folder, or into one file. A check has neither, and reads nothing on disk."""
+    """Where an export goes: into a pack's folder, or into one file. A check has neither."""
 
     folder: Path | None = None
     file: Path | None = None
@@ -146,17 +146,18 @@ class FileSet:
 
     @property
     def folder(self) -> Path | None:
-        """The folder of the pack. It is None in a check, and in an export into one file."""
+        """The folder of the pack. It is None in an export into one file."""
         return self._destination.folder
 
-    def path_for(self, name: str) -> Path | None:
-        """Return where the file that a pack calls `name` goes, or None in a check.
+    @property
+    def root(self) -> Path:
+        """The same folder, for the code that runs only in an export into a folder."""
+        assert self._destination.folder
+        return self._destination.folder
 
-        An export into one file has only that path, whatever the name.
-        """
-        if self.folder:
-            return self.folder / name
-        return self._destination.file
+    def path_for(self, name: str) -> Path:
+        """Return where the file that a pack calls `name` goes. An export into one file has only that path."""
+        return self._destination.file or self.root / name
 
     def existing(self, path: Path) -> Json:
         """Return the JSON object that was last put at `path`, or else the one on disk, or else an empty one.

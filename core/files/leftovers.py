@@ -152,10 +152,12 @@ class Leftovers:
                 if found is None:
                     self._definitions.forget(note)
                     continue
+                # In a pack for Java Edition, a name without a namespace means something only inside its own file.
+                is_local = bool(_namespace_folder_of(note.file)) and ":" not in note.identifier
                 yield _Leftover(
                     path,
                     note.identifier,
-                    [note.identifier],
+                    [] if is_local else [note.identifier],
                     without=partial(_without_definition, kind, note.identifier),
                     forget=partial(self._definitions.forget, note),
                     is_edited=note.is_adopted or note.differs_from(found, kind),
@@ -169,7 +171,12 @@ class Leftovers:
         pictures = {name for note in notes for name in self._kinds[note.kind].pictures(note.identifier)}
         for (root, owner), noted_now in ledger.noted.items():
             own_notes = self._notes_of(root, owner)
-            left = own_notes.keys() if (root, owner) in ledger.complete else own_notes.keys() & pictures
+            left = set(own_notes) if (root, owner) in ledger.complete else own_notes.keys() & pictures
+            # A geometry that has moved to another namespace has left its textures in the old one.
+            for note in notes:
+                folder = _namespace_folder_of(note.file)
+                if folder and note.author.owner == owner and not self._kinds[note.kind].is_clip:
+                    left |= {name for name in own_notes if name.startswith(f"{folder}/textures/")}
             for name in sorted(left - noted_now):
                 if not is_atlas(name):
                     yield from self._left_file(root, name, own_notes)
@@ -328,6 +335,12 @@ class Leftovers:
 
 def _model_of(note: Note) -> Author:
     return replace(note.author, action="", imported="", owner="")
+
+
+def _namespace_folder_of(name: str) -> str:
+    """Return the folder, such as "assets/zoo", of a file for Java Edition. It is empty for any other file."""
+    parts = name.split("/")
+    return "/".join(parts[:2]) if parts[0] == "assets" and len(parts) > 2 else ""
 
 
 def _without_definition(kind: Kind, identifier: str, document: Json) -> Json:

@@ -28,26 +28,22 @@ _NOT_SHIPPED = re.compile(r"\.(bak\d*|blend\d*|zip|mcpack|mcaddon)$", re.IGNOREC
 class PackWriter:
     """One model's access to the folder of a pack. Files are named by their path below `root`, with forward slashes.
 
-    `owner` is the key of the model's notes in the record. In a check, `root` is None, and nothing is read or written.
+    `owner` is the key of the model's notes in the record.
     """
 
-    def __init__(self, root: Path | None, owner: str, files: FileSet, report: Report) -> None:
+    def __init__(self, root: Path, owner: str, files: FileSet, report: Report) -> None:
         self.root = root
         self._owner = owner
         self._files = files
         self._report = report
-        self._noted_now = files.ledger.noted.setdefault((root, owner), set()) if root else set()
+        self._noted_now = files.ledger.noted.setdefault((root, owner), set())
 
     def existing(self, name: str) -> Json:
         """Return the JSON object that the file holds so far, or an empty one if there is no such file."""
-        if not self.root:
-            return {}
         return self._files.existing(self.root / name)
 
     def replace(self, name: str, content: Json) -> None:
         """Set the whole content of a JSON file. The caller has merged it with what `existing` returned."""
-        if not self.root:
-            return
         path = self.root / name
         # Reading the old file first lets it keep its bytes if nothing changes, and get a backup if it has comments.
         self._files.existing(path)
@@ -57,8 +53,6 @@ class PackWriter:
 
     def merge(self, name: str, ours: Json) -> Json:
         """Update a JSON file to `ours`, apart from its hand edits, and return what it will hold."""
-        if not self.root:
-            return ours
         if not is_atlas(name):
             self._files.must_agree.add(self.root / name)
         last = self._exchange_note(name, ours)
@@ -80,14 +74,12 @@ class PackWriter:
             self.note(key, ours)
         if last is ABSENT:
             last = {member: found[member] for member in ours if member in found}
-            if self.root and any(ours[member] != last[member] for member in last) and self.existing(name):
+            if any(ours[member] != last[member] for member in last) and self.existing(name):
                 report_unnoted(self.root / name, self._files, self._report)
-        return reported_result(Merge(last, found, ours, f"$.{field}"), (self.root or Path()) / name, self._report)
+        return reported_result(Merge(last, found, ours, f"$.{field}"), self.root / name, self._report)
 
     def put_picture(self, name: str, ours: bytes) -> None:
         """Set the bytes of a picture, unless somebody has painted on the file since the last export."""
-        if not self.root:
-            return
         path = self.root / name
         found = self._bytes(name)
         last = self._exchange_note(name, digest(ours))
@@ -110,15 +102,17 @@ class PackWriter:
                 )
             )
 
+    def back_up(self, name: str) -> str:
+        """Keep the file as it is on disk under another name beside it, and return that name."""
+        return self._files.back_up(self.root / name)
+
     def put_if_absent(self, name: str, make: Callable[[], bytes]) -> None:
         """Create the file from the bytes that `make` returns, unless it exists."""
-        if self.root and self._bytes(name) is None:
+        if self._bytes(name) is None:
             self._files.contents[self.root / name] = make()
 
     def translate(self, name: str, texts: dict[str, str]) -> None:
         """Set the `key=text` lines of a language file. Other lines, and lines that were edited by hand, stay."""
-        if not self.root:
-            return
         old_bytes = self._bytes(name) or b""
         old_text = json_read.decoded(old_bytes, self.root / name)
         lines = re.split(r"\r\n|\r|\n", old_text)
@@ -137,7 +131,6 @@ class PackWriter:
 
     def shipped(self) -> dict[str, bytes]:
         """Return the files that belong in the pack's archive, by name. Backups and work files are left out."""
-        assert self.root
         self._files.finish()
         on_disk = file_tree.files_of(self.root) if self.root.is_dir() else {}
         pending = {
@@ -164,6 +157,16 @@ class PackWriter:
         """Return what this model last wrote into the file `name`, or None if the record has no note of it."""
         return self._notes().get(name)
 
+    def noted_before(self, name: str) -> object:
+        """Return the note of the file `name` as it was before this export, or None if there was none."""
+        notes = self._files.old_record(self.root).get(self._owner)
+        return notes.get(name) if isinstance(notes, dict) else None
+
+    def notes_of_others(self, name: str) -> list[Json]:
+        """Return all the notes of each other model or target that has written the file `name`."""
+        others = [notes for owner, notes in self.existing(RECORD).items() if owner not in (self._owner, DEFINITIONS)]
+        return [notes for notes in others if isinstance(notes, dict) and name in notes]
+
     def noted_names(self) -> list[str]:
         """Return the names of the files of which this model has notes."""
         return list(self._notes())
@@ -179,8 +182,7 @@ class PackWriter:
 
     def report_leftovers(self) -> None:
         """Have the files reported that this model wrote earlier but not now. `leftovers` does that in the end."""
-        if self.root:
-            self._files.ledger.complete.add((self.root, self._owner))
+        self._files.ledger.complete.add((self.root, self._owner))
 
     def _keep_for_rival(self, path: Path) -> None:
         if self._files.ledger.rival and os.path.lexists(path):
@@ -188,7 +190,6 @@ class PackWriter:
 
     def _bytes(self, name: str) -> bytes | None:
         """Return the bytes that were put for the file, or else those on disk, or else None."""
-        assert self.root
         return self._files.existing_bytes(self.root / name)
 
     def _exchange_note(self, name: str, value: object) -> object:

@@ -26,7 +26,7 @@ def finish(
     if formats and isinstance(pack, dict) and all(pack.get(key) == usual[key] for key in usual):
         mcmeta = mcmeta | {"pack": pack | _format_fields(formats)}
     folder.replace(MCMETA, mcmeta)
-    if archive and folder.root:
+    if archive:
         files.put_shared(folder.root.with_name(f"{folder.root.name}.zip"), file_tree.zipped(folder.shipped()))
 
 

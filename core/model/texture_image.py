@@ -47,3 +47,5 @@ class TextureImage:
     cutoffs: Mapping[str, float | None] = field(default_factory=dict)
     """The alpha up to which a material cuts texels out, by its name. It is None or absent for one that blends them."""
     sources: tuple[ImageSource, ...] = ()
+    layout: str = ""
+    """For an atlas, a checksum of where the faces lie on it. It is empty if the picture fits the user's own UVs."""

@@ -6,7 +6,7 @@ from ...core.targets import Feature, Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
 from ..settings import ExportSettings
-from . import convert, geckolib_pack, model_files, pack, typed_names
+from . import atlas_uvs, convert, geckolib_pack, model_files, pack, typed_names
 from .converted import Converted
 from .entity.untouched import without_untouched
 
@@ -20,6 +20,7 @@ class BedrockExporter:
 
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Merge the geometry and the clips into their files, and write the rest of the pack."""
+        converted = atlas_uvs.with_uvs_that_fit(converted, files, report)
         main = without_untouched(converted.main, converted.imported, files, report)
         model_files.write([main, *converted.models[1:]], converted.namespace, files, report)
         if converted.pack and converted.main.dialect.target.has(Feature.ENTITY_PACK):
@@ -28,7 +29,7 @@ class BedrockExporter:
             pack.write(converted, converted.pack, left_out, files, report)
         elif converted.pack:
             geckolib_pack.write(converted, converted.pack, files, report)
-        report.add(*typed_names.findings(converted, files))
+        report.add(*typed_names.findings(converted, files), *atlas_uvs.findings(converted, files))
 
 
 EXPORTER: Exporter[Converted] = BedrockExporter()

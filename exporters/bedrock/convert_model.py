@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -44,8 +45,8 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     """Return the rig's geometry, fitted clips and textures, or None if its bones cannot be written."""
     as_block = is_block(dialect, settings)
     writes_pack = bool(settings.pack) and not settings.single_file
-    model = rig.read_model(MeshDetail.TEXTURED, report, settings.fix)
-    model, textures = _painted(model, dialect, rig, settings, report)
+    unbaked = rig.read_model(MeshDetail.TEXTURED, report, settings.fix)
+    model, textures = _painted(unbaked, dialect, rig, settings, report)
     shapes = find_shapes(model, dialect.target, settings.fix, report)
     model = shapes.with_one_part_per_shape(model)
     if not _check_bones(model, report):
@@ -62,7 +63,9 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     attachment = _attachment(dialect, rig, model, outline, settings, report)
     as_modelled = None
     if settings.geometry or writes_pack:
-        as_modelled = _geometry(dialect, rig, model, skeleton, outline, shapes, settings, report)
+        as_modelled = _geometry(dialect, model, skeleton, outline, shapes, settings, report)
+        if as_block and (displays := read_settings.display_transforms(rig.armature)):
+            as_modelled["item_display_transforms"] = as_modelled.get("item_display_transforms", {}) | displays
 
     converter = ClipConverter(dialect, rig, model, skeleton, outline, settings, report)
     clips, reaches = ConvertedClips(), list[Floats]()
@@ -78,9 +81,11 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
         clips = replace(clips, switched_on=converter.read_settings_of(selection.switched_on))
     rig.changes.report(report)
 
-    geometry = None
+    geometry = with_own_uvs = None
     if as_modelled and settings.geometry:
         geometry = _placed_geometry(as_modelled, model, attachment, reaches)
+    if any(texture.image and texture.image.layout for texture in textures):
+        with_own_uvs = partial(_with_own_uvs, unbaked, dialect, skeleton, attachment, settings)
     return ConvertedModel(
         dialect=dialect,
         model=model,
@@ -94,6 +99,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
         armor_slot=attachment.slot,
         material=rig.stored.material.strip(),
         show_when=rig.stored.variant_condition.strip(),
+        with_own_uvs=with_own_uvs,
     )
 
 
@@ -158,7 +164,6 @@ def _attachment(
 
 def _geometry(
     dialect: Dialect,
-    rig: Rig,
     model: Model,
     skeleton: Skeleton,
     outline: list[Json],
@@ -167,11 +172,8 @@ def _geometry(
     report: Report,
 ) -> Json:
     """Return the geometry as it is modelled, without bounds and without bindings to a holder."""
-    as_block = is_block(dialect, settings)
-    writer = GeometryWriter(model, dialect, settings.fix, report, as_block)
+    writer = GeometryWriter(model, dialect, settings.fix, report, is_block(dialect, settings))
     geometry = writer.geometry(geometry_identifier(model.name, model.identifier), skeleton, outline, shapes)
-    if as_block and (displays := read_settings.display_transforms(rig.armature)):
-        geometry["item_display_transforms"] = geometry.get("item_display_transforms", {}) | displays
     if dialect.target.has(Feature.ENTITY_PACK):
         return geometry
     return geckolib.readable_geometry(geometry, report)
@@ -186,6 +188,23 @@ def _placed_geometry(geometry: Json, model: Model, attachment: Attachment, reach
     description = geometry["description"]
     kept = bounds.enclosing_fields(needed, description) if reaches else description
     return geometry | {"description": description | needed | kept, "bones": attachment.applied(geometry["bones"])}
+
+
+def _with_own_uvs(
+    unbaked: Model,
+    dialect: Dialect,
+    skeleton: Skeleton,
+    attachment: Attachment,
+    settings: ExportSettings,
+    geometry: Json,
+    report: Report,
+) -> Json:
+    """Return a placed geometry with the UVs and the texture size of the `unbaked` model."""
+    shapes = find_shapes(unbaked, dialect.target, settings.fix, report)
+    model = shapes.with_one_part_per_shape(unbaked)
+    own = _geometry(dialect, model, skeleton, bone_outline(model, skeleton), shapes, settings, report)
+    size = {key: own["description"][key] for key in ("texture_width", "texture_height")}
+    return geometry | {"description": geometry["description"] | size, "bones": attachment.applied(own["bones"])}
 
 
 def _painted(

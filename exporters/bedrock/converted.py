@@ -1,5 +1,6 @@
 """The data that the Bedrock exporter's first step hands to its second. None of it refers to Blender."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -72,6 +73,8 @@ class ConvertedModel:
     """The Molang condition under which a variant is shown."""
     is_imported: bool = False
     """Whether it came from a Bedrock file or pack, and has not become a new entity since."""
+    with_own_uvs: Callable[[Json, Report], Json] | None = None
+    """If the UVs were moved onto an atlas, this returns `geometry` with the UVs that the model has in Blender."""
 
     @cached_property
     def read_back(self) -> FileGeometry:

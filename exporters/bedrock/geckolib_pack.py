@@ -11,7 +11,7 @@ from .textures import put_texture
 def write(converted: Converted, pack: PackSettings, files: FileSet, report: Report) -> None:
     """Put the pack's files around the geometry and the clips, which are in `files` already."""
     model = converted.main
-    folder = PackWriter(files.folder, model.name, files, report)
+    folder = PackWriter(files.root, model.name, files, report)
     texture = model.textures[0]
     path = model.dialect.texture_path.format(namespace=converted.namespace, kind=pack.kind, texture=texture.name)
     put_texture(model, texture, path, folder, report)

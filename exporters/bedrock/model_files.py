@@ -34,8 +34,6 @@ _SEARCHED_FOLDERS = ("models", "geo", "animations")
 def write(models: Sequence[ConvertedModel], namespace: str, files: FileSet, report: Report) -> None:
     """Put the geometry and the clips of each model into their files. Everything else in those files stays."""
     some_file = files.path_for(models[0].name)
-    if some_file is None:
-        return
     definitions = Definitions(files.folder or pack_index.record_folder_of(some_file), files, report)
     Leftovers(definitions, (GEOMETRY, CLIP), files, report)
     for model in models:
@@ -47,8 +45,6 @@ def clips_in_file(model: ConvertedModel, namespace: str, files: FileSet) -> dict
 
     That includes the clips of earlier exports, so that exporting one clip does not drop the others from the entity.
     """
-    if not files.folder:
-        return model.clips.exported
     others = [identifier for identifier in model.clips.switched_on if identifier not in model.clips.exported]
     holders = _clip_holders(model, others, namespace, files)
     earlier = {key: clip for key, clip in model.clips.switched_on.items() if holders.get(key, True)}
@@ -200,7 +196,6 @@ def _goes_by_identifier(model: ConvertedModel, files: FileSet) -> bool:
 def _own_path(pattern: str, model: ConvertedModel, namespace: str, files: FileSet) -> Path:
     """Return the file that is named after the model. For an imported model of a mod, it may be in a sub-folder."""
     path = files.path_for(pattern.format(model=model.name, namespace=namespace))
-    assert path
     if not files.folder or _goes_by_identifier(model, files) or not model.model.identifier or path.exists():
         return path
     namesakes = [other for other in pack_index.files_below(_top_of(path, files), files) if other.name == path.name]

@@ -48,10 +48,10 @@ class _PackFiles:
         self._report = report
         self._id = settings.game_id
         self._restyles_vanilla = self._id.startswith("minecraft:")
-        self._resources = PackWriter(files.folder, self._main.name, files, report)
+        self._resources = PackWriter(files.root, self._main.name, files, report)
         self._behavior: PackWriter | None = None
         if settings.behavior_pack and not self._restyles_vanilla:
-            beside = files.folder.with_name(f"{files.folder.name}_behavior") if files.folder else None
+            beside = files.root.with_name(f"{files.root.name}_behavior")
             self._behavior = PackWriter(beside, self._main.name, files, report)
 
     def write(self) -> None:
@@ -83,7 +83,7 @@ class _PackFiles:
             folder.put_if_absent("pack_icon.png", lambda: textures.icon(self._main, _PACK_ICON_SIZE))
         for folder in folders:
             folder.report_leftovers()
-        if settings.archive and self._files.folder:
+        if settings.archive:
             self._files.put_shared(*manifests.archive(self._resources, self._behavior, self._id, settings.title))
 
     def _write_behavior(self, folder: PackWriter, stem: str) -> None:
@@ -140,7 +140,6 @@ class _PackFiles:
 
     def _names_in_pack(self, keys: Collection[str]) -> dict[str, str]:
         """Return the texts that the pack's language file has for these keys."""
-        assert self._resources.root
         path = self._resources.root / _NAMES
         text = json_read.decoded(json_read.read_bytes(path), path) if path.is_file() else ""
         entries = (line.rstrip().partition("=") for line in text.splitlines())

@@ -10,7 +10,7 @@ from ...core.linalg.arrays import Floats
 from ...core.render import png, rasterizer
 from ...core.report import codes
 from ...core.report.findings import Report
-from .. import paint
+from .. import pictures
 from .converted import ConvertedModel, PackTexture
 
 _ICON_HEADING = 35
@@ -26,9 +26,8 @@ def put_texture(model: ConvertedModel, texture: PackTexture, path: str, folder: 
         )
         armature = model.model.armature
         report.add(codes.TEMPLATE_TEXTURE(template, args={"armature": armature, "file": name}, object=armature))
-    if folder.root:
-        content = (image and image.saved_png) or png.encode_png(_pixels_of(model, texture))
-        paint.put_picture(folder, name, image, content, report)
+    content = (image and image.saved_png) or png.encode_png(_pixels_of(model, texture))
+    pictures.put_picture(folder, name, image, content, report)
 
 
 def icon(model: ConvertedModel, size: int) -> bytes:

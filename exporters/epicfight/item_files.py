@@ -97,7 +97,7 @@ def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder
         for slot, value in last_bindings.items()
         if exported.get(str(tiedup_items.clip_named_by(value))) == imports.get(slot, "") and slot not in bindings
     }
-    if pack.leftovers and old:
+    if old:
         for slot, value in last_bindings.items():
             without = partial(_without_binding, slot, value, pack.path_of(name))
             pack.leftovers.add_reference(pack.path_of(name), str(tiedup_items.clip_named_by(value)), without)
@@ -122,8 +122,7 @@ def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder
         note["imports"] = imports
     pack.writer.note(name, note)
     pack.writer.replace(name, content.value)
-    if pack.writer.root:
-        _report_missing_fields(item, content, report)
+    _report_missing_fields(item, content, report)
     return 0 if strands is None else len(tiedup_items.strands_of(content))
 
 

@@ -1,5 +1,6 @@
 """Writes the Epic Fight file with the armature and the skinned mesh, and a file for each piece of cloth."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature
-from .. import paint
+from .. import pictures
 from .converted import ClothMesh, Converted, EntityMesh, GameModel
 from .pack import PackFolder
 
@@ -99,6 +100,10 @@ def _entity_file(game_model: GameModel) -> str:
     return f"{game_model.namespace}/animmodels/entity/{game_model.name}.json"
 
 
+def _picture_file(identifier: str) -> str:
+    return f"assets/{identifier.replace(':', '/')}"
+
+
 def _cloth_file_name(object_name: str) -> str:
     return names.legal(object_name, "cloth", dots=False)
 
@@ -113,6 +118,9 @@ def _mesh_fields(
     content: Json = {"mesh_loader": "skinned_mesh"}
     for part in entity_mesh.parts:
         content |= part.foreign.get("epicfight", {})
+    image = entity_mesh.image
+    if image and image.layout and pictures.has_paint_for_own_uvs(pack.writer, _picture_file(game_model.texture_id)):
+        entity_mesh = replace(entity_mesh, parts=entity_mesh.parts_as_modelled, image=replace(image, layout=""))
     look, our_look = _merged_look(entity_mesh, game_model, content, old, pack, report)
     # A hand edit can name another texture, which UVs on a baked one would not fit.
     parts = entity_mesh.parts if look.get("texture_path") == game_model.texture_id else entity_mesh.parts_as_modelled
@@ -169,9 +177,9 @@ def _merged_look(
 def _put_texture(image: TextureImage, identifier: str, pack: PackFolder, report: Report) -> None:
     if image.pixels is None:
         return
-    name = f"assets/{identifier.replace(':', '/')}"
-    if pack.has_place_for(name) and pack.writer.root:
-        paint.put_picture(pack.writer, name, image, image.saved_png or png.encode_png(image.pixels), report)
+    name = _picture_file(identifier)
+    if pack.has_place_for(name):
+        pictures.put_picture(pack.writer, name, image, image.saved_png or png.encode_png(image.pixels), report)
 
 
 def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack: PackFolder, report: Report) -> Json:

@@ -28,14 +28,11 @@ class PackFolder:
         self._files = files
         self._report = report
         # All models share one set of notes, because every starter is named alike and a rig can be renamed.
-        self.writer = PackWriter(files.folder, "java", files, report)
+        self.writer = PackWriter(files.root, "java", files, report)
         self.origin = files.origin
         self._model = Author(game_model.model.armature, game_model.model.name)
-        self._definitions = None
-        self.leftovers = None
-        if files.folder:
-            self._definitions = Definitions(files.folder, files, report)
-            self.leftovers = Leftovers(self._definitions, definition_kinds.ALL, files, report)
+        self._definitions = Definitions(files.root, files, report)
+        self.leftovers = Leftovers(self._definitions, definition_kinds.ALL, files, report)
 
     def author_of(self, clip: EpicFightClip | None) -> Author:
         """Return where a clip comes from, or with None, where the model's other files come from."""
@@ -48,8 +45,8 @@ class PackFolder:
         return replace(self._model, action=clip.source, imported=str(imported))
 
     def path_of(self, name: str) -> Path:
-        """Return the path of a file of the pack, for a finding. In a check, that is the name alone."""
-        return (self.writer.root or Path()) / name
+        """Return the path of a file of the pack."""
+        return self.writer.root / name
 
     def existing_on_either_side(self, name: str, kind: Kind, key: str) -> Json:
         """Return the fields of a file that clients and servers both read. `name` starts at the namespace's folder.
@@ -66,8 +63,6 @@ class PackFolder:
 
         `finished` takes the merged content, and returns it with the members that are merged apart.
         """
-        if not self._definitions:
-            return
         found = self.existing_on_either_side(name, update.kind, update.key)
         edited = self._edited_sides(name, update.kind, update.key)
         present = [side for side in ("assets", "data") if self.writer.existing(f"{side}/{name}")]
@@ -103,10 +98,7 @@ class PackFolder:
         author, path = self.author_of(clip), self.path_of(name)
         key = f"{identifier}{KEY_SEPARATOR}{author.imported}" if author.imported else identifier
         if ours and not self.has_place_for(name):
-            if self._definitions:
-                self._definitions.keep(path, key)
-            return
-        if not self._definitions:
+            self._definitions.keep(path, key)
             return
         old = self.writer.existing(name)
         # Blockrig 0.1.0 noted only the names of the fields that it wrote.
@@ -135,7 +127,7 @@ class PackFolder:
         sides = []
         for side in ("assets", "data"):
             found = self.writer.existing(f"{side}/{name}")
-            if found and self._definitions:
+            if found:
                 note = self._definitions.note_of(self.path_of(f"{side}/{name}"), key)
                 if note is None or note.differs_from(found, kind):
                     sides.append(side)

@@ -82,10 +82,10 @@ class Painter:
             pixels = self._baked(layout, everything)
         except cycles.CannotBakeError as error:
             return self._after_failure(error, apart=False)
-        textures = [self._baked_texture(pixels, usage.shadings)]
         if kept:
-            return Painted(self._parts, textures)
-        return Painted(faces.with_uvs(to_blender(layout.texels, layout.size)), textures, layout.size)
+            return Painted(self._parts, [self._baked_texture(pixels, usage.shadings)])
+        texture = self._baked_texture(pixels, usage.shadings, layout=layout.checksum(everything))
+        return Painted(faces.with_uvs(to_blender(layout.texels, layout.size)), [texture], layout.size)
 
     def texture_for_each_material(self) -> Painted:
         """Return each image that is read straight, and a square atlas for each material that needs one."""
@@ -105,7 +105,7 @@ class Painter:
                 if faces.shadings[number] in needing:
                     chosen = owners == number
                     layout = self._laid_out(self._coordinates, chosen, square=True)
-                    baked[faces.shadings[number]] = self._baked(layout, chosen)
+                    baked[faces.shadings[number]] = self._baked(layout, chosen), layout.checksum(chosen)
                     corners = chosen[charts.corners.of_member]
                     uvs[corners] = to_blender(layout.texels[corners], layout.size)
         except cycles.CannotBakeError as error:
@@ -114,7 +114,8 @@ class Painter:
         textures = []
         for group in usage.grouped(lambda shading: shading if shading in needing else shading.images[0].image_id):
             if group[0] in baked:
-                textures.append(self._baked_texture(baked[group[0]], group))
+                pixels, checksum = baked[group[0]]
+                textures.append(self._baked_texture(pixels, group, layout=checksum))
             elif group[0] not in needing:
                 textures.append(self._straight_texture(group))
         return Painted([_with_every_slot_named(part) for part in faces.with_uvs(uvs)], textures)
@@ -217,14 +218,16 @@ class Painter:
         materials = [material for material in bpy.data.materials if material.session_uid in ids]
         return Texture(images.read_image(self._images[image_id], materials), names)
 
-    def _baked_texture(self, pixels: Floats, group: list[Shading], base: TextureImage | None = None) -> Texture:
+    def _baked_texture(
+        self, pixels: Floats, group: list[Shading], base: TextureImage | None = None, layout: str = ""
+    ) -> Texture:
         """Return the texture for baked pixels, and report what they do not hold. `base` is what they were put over."""
         self._report.add(*findings.unbakeable(self._usage, group))
         sources = images.sources_of(self._images[read.image_id] for shading in group for read in shading.images)
         names = [shading.name or _NO_MATERIAL_NAME for shading in group]
         if base:
             return Texture(replace(base, pixels=pixels, saved_png=None, sources=sources), names)
-        return Texture(TextureImage(self._armature.name, pixels, None, sources=sources), names)
+        return Texture(TextureImage(self._armature.name, pixels, None, sources=sources, layout=layout), names)
 
     def _laid_out(self, coordinates: Floats, chosen: Flags, square: bool = False) -> Layout:
         layout = lay_out(self._faces, self._charts, coordinates, chosen, square)

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ... import names
+from ...files.file_tree import PackFile
 from ...files.json_node import Node
 from ...report import codes
 from ...report.findings import BlockrigError, Finding, Report, Severity
@@ -131,8 +132,18 @@ def _check_copies(pack: JavaPack, changed: Collection[Path] | None) -> Iterator[
             yield codes.COPIES_DIFFER('This clip is in only one of "assets" and "data".', file=file, path="$")
         elif changed is not None and all(copy.path not in changed for copy in copies.values()):
             continue
-        elif copies["assets"].read() != copies["data"].read():
+        elif _differ(copies["assets"], copies["data"]):
             yield codes.COPIES_DIFFER('The copies of this clip in "assets" and "data" differ.', file=file, path="$")
+
+
+def _differ(first: PackFile, second: PackFile) -> bool:
+    """Return whether two files hold other values. How they are laid out does not matter to the game."""
+    if first.read() == second.read():
+        return False
+    # A file that cannot be read is reported by itself.
+    with suppress(BlockrigError):
+        return bool(first.document().value != second.document().value)
+    return True
 
 
 def _count_overlays(pack: JavaPack) -> Counter[str]:

@@ -81,6 +81,6 @@ def _add_materials(materials: Json, description: Node, resources: PackWriter, on
             missing[key] = materials[key]
             used.add(parent)
     if missing:
-        file = Node(resources.existing(_MATERIALS), (resources.root or NOWHERE) / _MATERIALS)
+        file = Node(resources.existing(_MATERIALS), resources.root / _MATERIALS)
         table = {"version": "1.0.0"} | file["materials"].without(()) | dict(reversed(missing.items()))
         resources.replace(_MATERIALS, file.without(()) | {"materials": table})

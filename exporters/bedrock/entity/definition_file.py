@@ -10,6 +10,7 @@ from ....core.files.pack_writer import PackWriter
 from ....core.formats.bedrock.animation.settings import BedrockClip
 from ....core.formats.bedrock.entity import renaming, versions
 from ....core.formats.bedrock.entity.definition import (
+    TRACK_LOCATORS,
     DefinitionBuilder,
     EntityGeometry,
     default_first,
@@ -97,10 +98,11 @@ class DefinitionFile:
         in_use = set(names_in(merged))
         self._put_controllers("render_controllers", self._main.name, builder.render_controllers(), in_use)
         self._put_controllers("animation_controllers", self._main.name, wiring.controllers, in_use)
-        if len(geometries) > 1:
-            self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
         own_ids = [*(model.identifier for model in models), *builder.render_controllers(), *wiring.controllers]
-        own_ids += locator_tracker() if len(geometries) > 1 else ()
+        has_our_tracker = self._resources.noted(self._controller_path("render_controllers", "track_locators"))
+        if len(geometries) > 1 or (has_our_tracker and TRACK_LOCATORS in in_use):
+            self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
+            own_ids += locator_tracker()
         # The pack that an entity came with has all that it needs, or takes that from a base pack.
         if not self.is_back_home or self._resources.noted(self.path):
             name = self._main.name
@@ -115,7 +117,7 @@ class DefinitionFile:
         return [model_files.clips_in_file(model, namespace, self._files) for model in self._converted.models]
 
     def _description_in(self, definition: Json) -> Node:
-        return Node(definition, (self._resources.root or NOWHERE) / self.path)[self._root]["description"]
+        return Node(definition, self._resources.root / self.path)[self._root]["description"]
 
     def _with_description(self, definition: Json, description: Json) -> Json:
         return definition | {self._root: definition[self._root] | {"description": description}}
@@ -137,13 +139,12 @@ class DefinitionFile:
             # The file is another entity's, which only shares the model's name.
             path = f"{folder}/{self._id.replace(':', '_')}{ending}"
         if path in descriptions and not with_this_id:
-            assert resources.root
             template = (
                 'This file defined "{old}" and now defines "{new}", so the pack no longer has a model for "{old}".'
             )
             args = {"old": descriptions[path]["identifier"].value, "new": self._id}
             self._report.add(codes.ID_CHANGED(template, args=args, file=str(resources.root / path)))
-        if resources.root and resources.root.is_dir() and self._adopted.noted(path) is None:
+        if resources.root.is_dir() and self._adopted.noted(path) is None:
             resources.adopt(path)
         return path
 
@@ -196,6 +197,9 @@ class DefinitionFile:
         holder = self.on_disk.identifiers(kind).get(controller)
         if holder == own_path:
             return False
+        # A controller that once had to make way keeps its identifier, so that the next export changes nothing.
+        if self.on_disk.identifiers(kind).get(f"{controller}.own") == own_path:
+            return True
         new_ids = self._imported.new_ids
         imported = {new_ids.get(old.lower(), old).lower() for old in self._origin.parts.get(kind, ())}
         return holder is not None or controller in imported or is_supplied(controller)
@@ -241,8 +245,8 @@ class DefinitionFile:
         path = self._controller_path(kind, name)
         earlier = Node(self._resources.noted(path), NOWHERE)[kind].without(())
         still_used = {identifier: controller for identifier, controller in earlier.items() if identifier in in_use}
-        if controllers or earlier:
-            content = still_used | controllers
+        # A file with no controller of ours in use is a leftover.
+        if content := still_used | controllers:
             self._resources.merge(path, {"format_version": versions.version_for_controllers(content), kind: content})
 
     def _version_findings(self, description: Node) -> Iterator[Finding]:

@@ -26,14 +26,14 @@ def writer_of_adopted(game_id: str, files: FileSet, report: Report) -> PackWrite
 
     Their notes are kept apart from the model's, so that they never count as left over when the model is renamed.
     """
-    return PackWriter(files.folder, _ADOPTED + game_id, files, report)
+    return PackWriter(files.root, _ADOPTED + game_id, files, report)
 
 
 class PackOnDisk:
     """The resource pack at `root` as it is before the export. Each of its folders is read only when it is needed."""
 
-    def __init__(self, root: Path | None) -> None:
-        self._root = root if root and root.is_dir() else None
+    def __init__(self, root: Path) -> None:
+        self._root = root if root.is_dir() else None
         self._identifiers: dict[str, dict[str, str]] = {}
         self._entries: dict[tuple[str, str], object] = {}
 

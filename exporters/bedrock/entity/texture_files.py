@@ -15,7 +15,7 @@ from ....core.model.texture_image import TextureImage
 from ....core.render import png, tga
 from ....core.report import codes
 from ....core.report.findings import Report
-from ... import paint
+from ... import pictures
 from .. import textures
 from ..converted import ConvertedModel
 from .destination import IMAGE_SUFFIXES, PackOnDisk
@@ -176,7 +176,7 @@ class TextureFiles:
         if texture.is_repainted is False or (is_as_imported and texture.original):
             if not is_as_imported and content != _encoded(name, texture.image):
                 self._report_kept(name, was_exported=writer.noted(name) == digest(content))
-            self._keep_note(name)
+            pictures.keep(self._resources, name)
             return
         if is_as_imported:
             writer.note(name, texture.file_digest)
@@ -189,7 +189,6 @@ class TextureFiles:
     def _claim(self, name: str, path: Path, content: bytes, is_known: bool) -> None:
         """Note which .blend repaints an adopted file, and keep a backup if it has the paint of another one."""
         root, origin, key = self._adopted.root, self._files.origin, f"{name} from"
-        assert root
         if not is_known and self._adopted.noted(name) == digest(content):
             earlier = origin.locate(str(self._adopted.noted(key) or ""), root)
             if earlier and not origin.is_own_file(earlier):
@@ -199,14 +198,8 @@ class TextureFiles:
     def _has_written(self, path: str) -> bool:
         return any(self._digests_noted_for(path))
 
-    def _keep_note(self, name: str) -> None:
-        """Keep a file that this model wrote earlier from counting as left over."""
-        if noted := self._resources.noted(name):
-            self._resources.note(name, noted)
-
     def _report_kept(self, name: str, was_exported: bool) -> None:
         """Report a file that has other paint than Blender's image, which is still as it was imported."""
-        assert self._resources.root
         file = str(self._resources.root / name)
         if was_exported or not self._named_in_pack:
             finding = codes.HAND_EDIT_WINS(
@@ -226,7 +219,7 @@ class TextureFiles:
         if original is None and not name.lower().endswith((".png", ".tga")):
             # JPEG would blur the texels. The game takes a PNG before it.
             name = f"{_without_suffix(name)}.png"
-        paint.put_picture(writer, name, image, original or _encoded(name, image), self._report)
+        pictures.put_picture(writer, name, image, original or _encoded(name, image), self._report)
 
 
 def _encoded(name: str, image: TextureImage) -> bytes:

@@ -36,7 +36,7 @@ def engine_version(resources: PackWriter) -> Version:
     content = resources.existing(MANIFEST)
     if not content:
         return _ENGINE_VERSION
-    return parse_version(Node(content, (resources.root or Path()) / MANIFEST)["header"]["min_engine_version"].value)
+    return parse_version(Node(content, resources.root / MANIFEST)["header"]["min_engine_version"].value)
 
 
 def archive(resources: PackWriter, behavior: PackWriter | None, identifier: str, title: str) -> tuple[Path, bytes]:
@@ -45,7 +45,6 @@ def archive(resources: PackWriter, behavior: PackWriter | None, identifier: str,
     The game refuses to import a version of a pack that it has already. So if the contents differ from those of the last
     archive, the version in each manifest is raised first.
     """
-    assert resources.root
     suffix = ".mcaddon" if behavior else ".mcpack"
     content = _zipped(resources, behavior)
     if resources.existing(RECORD).get(suffix, digest(content)) != digest(content):
@@ -62,7 +61,7 @@ def archive(resources: PackWriter, behavior: PackWriter | None, identifier: str,
 def _ensure_manifest(folder: PackWriter, module_type: str, identifier: str, title: str) -> Node:
     """Return the folder's manifest, which is made if there is none. `module_type` is "resources" or "data"."""
     content = folder.existing(MANIFEST) or _new_manifest(module_type, identifier, title)
-    manifest = Node(content, (folder.root or Path()) / MANIFEST)
+    manifest = Node(content, folder.root / MANIFEST)
     is_resource_pack = "resources" in {module["type"].text("").lower() for module in manifest["modules"].items()}
     if is_resource_pack != (module_type == "resources"):
         if is_resource_pack:

@@ -188,7 +188,11 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_ends_the_workers(tmp_path):
         report = json.loads(process.stdout.read())
     os.close(screen)
     assert process.returncode == 130 and statuses(report) == ["done", "skipped"] and not report["ok"]
-    assert sorted(files_in(tmp_path / "pack")) == ["animations/a.animation.json", "models/entity/a.geo.json"]
+    assert sorted(files_in(tmp_path / "pack")) == [
+        ".blockrig",
+        "animations/a.animation.json",
+        "models/entity/a.geo.json",
+    ]
     with pytest.raises(ProcessLookupError):
         os.kill(int(shown.partition(b"<")[2].partition(b">")[0]), 0)
 

@@ -74,7 +74,7 @@ def test_the_armatures_rotation_and_scale_are_baked_in(to, scale):
     armature = swinging()
     armature.location, armature.rotation_euler, armature.scale = (3, 1, 2), (1.5708, 0, 0.4), scale
     export = Export(armature, to)
-    assert not export.warnings
+    assert export.warnings == ({"odd-size"} if scale[0] == 0.01 else set())
     assert_plays_the_same(export)
 
 

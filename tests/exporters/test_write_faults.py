@@ -79,10 +79,12 @@ def write_until(line_count, contents, stop):
 def test_a_failing_call_leaves_the_old_pack(update, tmp_path, monkeypatch, owner, name, fault):
     old, real = on_disk(tmp_path), getattr(owner, name)
     for failing_call in itertools.count():
-        calls = itertools.count()
+        calls, refused = itertools.count(), {}
 
-        def failing(*arguments, calls=calls, failing_call=failing_call, **keywords):
-            if next(calls) == failing_call:
+        def failing(*arguments, calls=calls, failing_call=failing_call, refused=refused, **keywords):
+            # The same call fails again, since a refusal is tried again on Windows.
+            if next(calls) == failing_call or arguments == refused.get("arguments"):
+                refused["arguments"] = arguments
                 raise fault
             return real(*arguments, **keywords)
 

@@ -23,9 +23,18 @@ class BoneListExporter:
 
     def write(self, converted, files, report):
         path = files.path_for("bones.json")
-        if path:
-            files.existing(path)
-            files.put(path, {"bones": converted})
+        files.existing(path)
+        files.put(path, {"bones": converted})
+
+
+class BoneListSource:
+    """Claims no file, and so finds no fault."""
+
+    def identify(self, given):
+        return None
+
+    def check_pack(self, request):
+        return ()
 
 
 def add_family():
@@ -44,6 +53,9 @@ def add_family():
     exporter = ModuleType("blockrig.exporters.bone_list")
     exporter.EXPORTER = BoneListExporter()
     sys.modules[exporter.__name__] = exporter
+    source = ModuleType("blockrig.core.formats.bone_list.source")
+    source.SOURCE = BoneListSource()
+    sys.modules[source.__name__] = source
 
 
 def latest_codes():

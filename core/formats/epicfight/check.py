@@ -297,9 +297,7 @@ def _check_keys(track: Node, name: str) -> Iterator[Finding]:
     if times != sorted(times):
         template = 'The times of the track "{name}" are out of order, and the game does not sort them.'
         remedy = "Put them in rising order, or import the file and export it again."
-        # The clip loads all the same, and published packs have such tracks.
-        finding = track["time"].finding(template, args={"name": name}, remedy=remedy)
-        yield replace(finding, severity=Severity.WARNING)
+        yield track["time"].finding(template, args={"name": name}, remedy=remedy)
     for key in keys:
         if isinstance(key.value, dict):
             key["loc"].numbers(3)

@@ -29,7 +29,7 @@ def assert_exact(export, **arguments):
 def test_cubes_as_people_make_them(name):
     make, count = SHAPES[name]
     export = exported(make())
-    assert not export.warnings
+    assert export.warnings == ({"odd-size"} if name == "far out" else set())
     assert len(export.cubes) == count
     assert_exact(export)
 

@@ -100,7 +100,7 @@ def test_a_file_that_cannot_be_merged_is_an_error_and_stays(armature, tmp_path, 
     before = contents(tmp_path)
     with pytest.raises(api.BlockrigError) as caught:
         api.export(armature, out=tmp_path)
-    assert name in str(caught.value) and cause in str(caught.value)
+    assert str(tmp_path / name) in str(caught.value) and cause in str(caught.value)
     assert contents(tmp_path) == before
 
 

@@ -133,7 +133,9 @@ def test_a_texture_painted_outside_blender_is_never_overwritten(mob, tmp_path):
     texture.unlink()
     Pack(tmp_path, mob, pack="entity")
     paint(bpy.data.objects["arm_cube"], (0, 1, 0, 1))
-    assert not Pack(tmp_path, mob, pack="entity").warnings and pixels(texture)[5, 5].tolist() == [0, 255, 0, 255]
+    # The other cubes have no material.
+    assert Pack(tmp_path, mob, pack="entity").warnings == {"colours-not-baked"}
+    assert pixels(texture)[5, 5].tolist() == [0, 255, 0, 255]
 
 
 def test_exporting_one_clip_keeps_the_others_wired(mob, tmp_path):

@@ -163,7 +163,7 @@ def test_another_rig_gets_its_own_armature_or_a_warning():
     assert written["hierarchy"][0]["transform"] == [1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0.5, 0, 0, 0, 1]
 
     export = Export(armature, "tiedup")
-    assert '"body", "arm", "hand"' in export.finding("not-the-biped").message
+    assert '"mob" has 0 of its 20 joints' in export.finding("not-the-biped").message
     assert len(export.files) == 1
 
 
@@ -238,6 +238,7 @@ def test_a_mesh_and_properties_in_existing_files_stay(tmp_path):
     for obj in armature.children:
         obj.blockrig.preview_only = True
     entity, clip = api.export(armature, "epicfight", out=tmp_path).files
+    (tmp_path / ".blockrig").unlink()
     entity.write_text('{"vertices": {"a": 1}, "armature": {"joints": ["hand", "body", "arm"]}}')
     clip.write_text('{"properties": {"no_physics": true}, "animation": []}')
     assert not api.export(armature, "epicfight", out=tmp_path).warnings

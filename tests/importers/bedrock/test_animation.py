@@ -177,7 +177,8 @@ def test_settings_events_and_unknown_fields_come_back(tmp_path):
     document = {"format_version": "1.8.0", "animations": {"animation.Zoo." + "long" * 20: clip}}
     armature, report = imported(tmp_path, MOB, document)
     assert codes(report) == ["kept-unseen"]
-    api.export_animation(armature, file=tmp_path / "out.json", strict=True)
+    report = api.export_animation(armature, file=tmp_path / "out.json")
+    assert [finding.code for finding in report.warnings] == ["command-ignored"]
     assert read_json(tmp_path / "out.json") == document
 
 

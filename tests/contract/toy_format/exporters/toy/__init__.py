@@ -46,8 +46,8 @@ class ToyExporter:
 
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Replace the file's own fields, and keep any others."""
-        if path := files.path_for(f"{converted.name}.toy"):
-            files.put(path, files.existing(path) | converted.content)
+        path = files.path_for(f"{converted.name}.toy")
+        files.put(path, files.existing(path) | converted.content)
 
 
 EXPORTER: Exporter[Converted] = ToyExporter()

@@ -69,7 +69,7 @@ def report_sources(images: Iterable[TextureImage | None], report: Report) -> Non
         if source.storage is Storage.UNLOADABLE and source.name not in known:
             template = (
                 'The image "{image}" cannot be loaded, so its paint is not exported. A picture that the pack has '
-                "already is kept."
+                "already is not lost."
             )
             report.add(codes.MISSING_TEXTURE(template, args=args, remedy=_FIND_THE_FILE))
         elif source.storage is Storage.FILE_GONE:

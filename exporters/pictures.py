@@ -40,10 +40,9 @@ def put_picture(folder: PackWriter, name: str, image: TextureImage | None, conte
         has_lost_paint = is_ours and _has_lost_paint(image, was_unsaved, old_pixels)
         if _is_unpainted_template(folder, name, found):
             folder.note(name, digest(found))
-        elif layout != _layout_of(folder, name, found):
+        elif layout != _layout_of(folder, name, found) and (is_unloadable or has_lost_paint or not is_ours):
             # To keep this file would scramble the model, whoever has painted it.
-            if is_unloadable or has_lost_paint or not is_ours:
-                report.add(_replaced_for_other_uvs(folder, name, found))
+            report.add(_replaced_for_other_uvs(folder, name, found))
         elif is_unloadable or has_lost_paint:
             keep(folder, name)
             if not is_unloadable:

@@ -42,6 +42,8 @@ def packed(prepared: PreparedFiles) -> Message:
         "shared": list(map(str, prepared.shared)),
         "must_agree": list(map(str, prepared.must_agree)),
         "removed": list(map(str, prepared.removed)),
+        "unlisted": list(map(str, prepared.unlisted)),
+        "old_records": {str(root): record for root, record in prepared.old_records.items()},
     }
 
 
@@ -53,4 +55,6 @@ def unpacked(message: Message) -> PreparedFiles:
         set(map(Path, message["shared"])),
         set(map(Path, message["must_agree"])),
         set(map(Path, message["removed"])),
+        set(map(Path, message["unlisted"])),
+        {Path(root): record for root, record in message["old_records"].items()},
     )

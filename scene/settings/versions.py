@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID
+from bpy.types import ID, Armature
 
 
 def _to_version_2(_owner: ID) -> None:
@@ -56,8 +56,6 @@ def upgrade(*_arguments: object) -> None:
 
     This runs after loading a file, and before each export or import, since data can be appended or linked at any time.
     """
-    if not MIGRATIONS:
-        return
     for owner in _owners_with_settings():
         stored = owner.blockrig
         while stored.is_property_set("data_version") and stored.data_version < current_version():
@@ -69,5 +67,5 @@ def upgrade(*_arguments: object) -> None:
 def _owners_with_settings() -> Iterator[Any]:
     """Yield the data-blocks that have settings, either themselves or on a bone."""
     for owner in data_blocks():
-        if has_settings(owner) or any(has_settings(bone) for bone in getattr(owner, "bones", ())):
+        if has_settings(owner) or (isinstance(owner, Armature) and any(map(has_settings, owner.bones))):
             yield owner

@@ -7,12 +7,17 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
 
 import bpy
 import pytest
 
 from blockrig import api
+from blockrig.cli.batch import messages
 from blockrig.cli.batch.inputs import find_blend_inputs
+from blockrig.core.files.file_set import PreparedFiles
+from blockrig.core.report.findings import Report
 from blockrig.scene import examples
 from support import scenes
 from support.loading import ROOT
@@ -56,6 +61,13 @@ def errors(report):
 
 def files_in(folder, read=lambda path: path.read_bytes()):
     return {path.relative_to(folder).as_posix(): read(path) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_workers_result_arrives_whole():
+    paths = [Path(name) for name in "abcdef"]
+    sent = PreparedFiles(Report(), {paths[0]: b"\xff"}, *({path} for path in paths[1:5]), {paths[5]: {"owner": {}}})
+    assert all(getattr(sent, field.name) for field in fields(PreparedFiles))
+    assert messages.unpacked(json.loads(json.dumps(messages.packed(sent)))) == sent
 
 
 def test_folders_are_searched_in_order_and_a_file_counts_once(tmp_path):

@@ -128,7 +128,8 @@ def test_an_atlas_is_kept_when_one_of_its_images_is_lost(tmp_path, to, pack):
     (tmp_path / "trim.png").unlink()
     project.reopen()
     assert "missing-texture" in project.export()
-    assert project.file.read_bytes() == atlas
+    # Without the image's size, Epic Fight's faces lie elsewhere on the atlas, so the old one would not fit them.
+    assert project.file.with_suffix(".png" if to == "bedrock" else ".png.bak").read_bytes() == atlas
 
 
 def test_a_blank_image_replaces_no_paint_even_without_a_note(tmp_path):

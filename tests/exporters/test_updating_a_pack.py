@@ -259,6 +259,15 @@ def test_an_edited_constructor_stays_and_reaches_the_servers_copy(tmp_path):
     assert after == read_json(server) and export(tmp_path, "epicfight", pack="both").written == []
 
 
+def test_copies_that_differ_only_in_their_layout_pass_the_check(tmp_path):
+    biped("epicfight")
+    export(tmp_path, "epicfight", pack="both")
+    edit(tmp_path / CLIP_FILES["epicfight"], lambda each: each.update(note="mine"))
+    assert files.codes(api.check_files(tmp_path)) == ["copies-differ"]
+    export(tmp_path, "epicfight", pack="both")
+    assert files.codes(api.check_files(tmp_path)) == []
+
+
 def test_a_track_edited_by_hand_is_not_mixed_with_keys_of_another_format(tmp_path):
     biped("epicfight")
     path = tmp_path / CLIP_FILES["epicfight"]
@@ -518,6 +527,35 @@ def test_a_renamed_model_is_reported_and_the_fix_leaves_no_trace_of_it(tmp_path,
     assert len(left) >= 3 and all(each.fixable for each in left)
     assert "left-over" not in warnings(export(tmp_path / "out/pack", to, fix=True, **options))
     assert [name for name, raw in on_disk(tmp_path / "out").items() if "goblin" in name or b"goblin" in raw] == []
+
+
+def test_a_new_namespace_leaves_nothing_behind_although_other_models_use_the_same_names(tmp_path):
+    armature = mob()
+    save(tmp_path / "a.blend")
+    api.export(armature, "geckolib", out=tmp_path / "pack", pack="entity", namespace="old")
+    files.write(tmp_path / "pack/assets/ns/geo/other.geo.json", files.geometry({"name": WALK}))
+    assert "left-over" not in warnings(export(tmp_path / "pack", "geckolib", pack="entity", fix=True))
+    assert [name for name in on_disk(tmp_path / "pack") if name.startswith("assets/old")] == []
+
+
+@pytest.mark.parametrize("change", ["rename", "part", "import"])
+def test_a_model_with_a_variant_is_settled_by_one_export(tmp_path, change):
+    armature, baby = mob(), scenes.limb(name="baby")
+    baby.data.blockrig.variant_of, baby.data.blockrig.variant_condition = armature, "q.is_baby"
+    save(tmp_path / "a.blend")
+    pack = tmp_path / "pack"
+    export(pack, armature=armature, pack="entity")
+    if change == "rename":
+        armature.name = "orc"
+    elif change == "part":
+        baby.data.blockrig.variant_of = None
+    else:
+        scenes.reset()
+        api.import_files(pack, entity="ns:mob")
+        armature = bpy.data.objects["mob"]
+    assert "left-over" not in warnings(export(pack, armature=armature, pack="entity", fix=True))
+    assert export(pack, armature=armature, pack="entity", fix=True).written == []
+    assert api.check_files(pack).findings == []
 
 
 def test_a_deleted_clip_takes_its_binding_along(tmp_path):

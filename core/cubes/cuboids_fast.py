@@ -6,6 +6,7 @@ For a mesh of nothing but whole boxes, this module gives the same cuboids as the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -68,8 +69,12 @@ def _possible_box_count(mesh: Mesh) -> int:
     count, extra_polygons = divmod(len(mesh.starts) - 1, 6)
     if extra_polygons or len(mesh.positions) != 8 * count or len(mesh.corners) != 24 * count:
         return 0
-    has_only_quads = mesh.starts.tolist() == list(range(0, 24 * count + 1, 4))
-    return count if has_only_quads else 0
+    return count if mesh.starts.tolist() == _starts_of_quads(6 * count) else 0
+
+
+@lru_cache(maxsize=1)
+def _starts_of_quads(count: int) -> list[int]:
+    return list(range(0, 4 * count + 1, 4))
 
 
 def _uvs_or_zeros(mesh: Mesh) -> Floats:

@@ -32,7 +32,7 @@ from .orientation import AXES_TOLERANCE, NEGLIGIBLE_SHIFT, PARALLEL, SIZE_NOISE,
 
 _CORNER_BITS = floats([4, 2, 1])
 """The product of this and a corner of a cube, as 0 or 1 on each axis, numbers the corner from 0 to 7."""
-_BOX_WIDTH_TOLERANCE = 0.1
+_BOX_SIZE_TOLERANCE = 0.1
 
 
 def _side_number_table() -> Ints:
@@ -258,9 +258,11 @@ def _has_unrotated_rectangles(texels: Floats) -> Flags:
 
 
 def _could_be_box_uv(cubes: Cubes) -> Flags:
-    """Return whether each cube's UVs are as wide as a box UV would be, with any of its three axes pointing up."""
+    """Return whether each cube's UVs are as wide and as tall as a box UV would be, with any of its axes pointing up."""
     sizes = uv.box_uv_sizes(cubes.size)
-    # A box UV is twice as wide as the two horizontal edges together.
-    box_widths = 2 * (dots(sizes, np.ones(3))[:, None] - sizes)
-    widths = np.ptp(cubes.texels[..., 0].reshape(-1, 24), axis=1)
-    return np.asarray((np.abs(box_widths - widths[:, None]) < _BOX_WIDTH_TOLERANCE).any(axis=1))
+    total = dots(sizes, np.ones(3))[:, None]
+    widths, heights = (np.ptp(cubes.texels[..., axis].reshape(-1, 24), axis=1)[:, None] for axis in (0, 1))
+    # A box UV is twice as wide as the two horizontal edges together, and as tall as all edges but one of those.
+    has_width = np.abs(2 * (total - sizes) - widths) < _BOX_SIZE_TOLERANCE
+    has_height = np.abs(total - sizes - heights) < _BOX_SIZE_TOLERANCE
+    return np.asarray(has_width.any(axis=1) & has_height.any(axis=1))

@@ -20,6 +20,7 @@ _NUMBER_TYPES = frozenset({int, float})
 _NUMBER_AND_LIST_TYPES = _NUMBER_TYPES | {list}
 _OBJECT_OF_NUMBERS = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
 """Python's text of a dictionary that has simple keys, and numbers or lists of numbers as values."""
+_OBJECTS_OF_NUMBERS = re.compile(f"(?:{_OBJECT_OF_NUMBERS.pattern}(?:, )?)++")
 _SMALL_NUMBER = re.compile(r"\d(?:\.\d++)?+e-\d++")
 _ZERO_FRACTION = re.compile(r"\.0(?![^,\]}])")
 _QUICK_DIGITS = 14
@@ -87,6 +88,9 @@ class FixedObjects(list[dict[str, Any]]):
     @cached_property
     def lines(self) -> list[str | None]:
         """The JSON text of each object on one line, or None for one that has more than numbers and vectors."""
+        # One text for the whole list is far quicker than one for each object.
+        if self and _line_of_numbers(self[0]) and _OBJECTS_OF_NUMBERS.fullmatch(text := repr(self)[1:-1]):
+            return [*text.replace("'", '"').replace("}, {", "}\n{").split("\n")]
         return list(map(_line_of_numbers, self))
 
 

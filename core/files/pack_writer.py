@@ -147,7 +147,7 @@ class PackWriter:
     def note(self, name: str, value: object) -> None:
         """Store in the record what this model writes into the file `name`."""
         self._noted_now.add(name)
-        self.existing(RECORD)[self._owner] = self._notes() | {name: value}
+        self._files.record(self.root)[self._owner] = self._notes() | {name: value}
 
     def forget(self, name: str) -> None:
         """Remove this model's note of the file `name` from the record."""
@@ -164,7 +164,9 @@ class PackWriter:
 
     def notes_of_others(self, name: str) -> list[Json]:
         """Return all the notes of each other model or target that has written the file `name`."""
-        others = [notes for owner, notes in self.existing(RECORD).items() if owner not in (self._owner, DEFINITIONS)]
+        others = [
+            notes for owner, notes in self._files.record(self.root).items() if owner not in (self._owner, DEFINITIONS)
+        ]
         return [notes for notes in others if isinstance(notes, dict) and name in notes]
 
     def noted_names(self) -> list[str]:
@@ -173,7 +175,7 @@ class PackWriter:
 
     def adopt(self, name: str) -> None:
         """Take over all the notes of the model that wrote the file `name`, which is this model before a rename."""
-        record = self.existing(RECORD)
+        record = self._files.record(self.root)
         owners = [owner for owner, notes in record.items() if isinstance(notes, dict) and owner != DEFINITIONS]
         former = next((owner for owner in owners if name in record[owner]), None)
         if former:
@@ -202,7 +204,7 @@ class PackWriter:
         return self._notes().get(name, ABSENT)
 
     def _notes(self) -> Json:
-        notes = self.existing(RECORD).get(self._owner)
+        notes = self._files.record(self.root).get(self._owner)
         return notes if isinstance(notes, dict) else {}
 
 

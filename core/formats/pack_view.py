@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ..files import file_tree, json_read
@@ -117,7 +118,8 @@ class Disk:
     def view(self, root: Path) -> PackView:
         """Return the pack in the folder `root`, which need not exist."""
         if root not in self._views:
-            self._views[root] = PackView(root, lambda folder, deep: self._list_folder(root, folder, deep))
+            laid_over = {name: file for path, file in self.laid_over.items() if (name := name_in(root, path))}
+            self._views[root] = PackView(root, partial(self._list_folder, root, laid_over))
         return self._views[root]
 
     def stored_file(self, path: Path) -> PackFile:
@@ -126,14 +128,13 @@ class Disk:
         content = self._parsed(path)
         return file if content is None else ParsedFile(path, file.read, content)
 
-    def _list_folder(self, root: Path, folder: str, deep: bool) -> Tree:
+    def _list_folder(self, root: Path, laid_over: Mapping[str, PackFile | None], folder: str, deep: bool) -> Tree:
         prefix = f"{folder}/" if folder else ""
         listing: Tree = {}
         for start in _folders_named(root, folder):
             listing |= {prefix + name: self.stored_file(path) for name, path in _walk(start, deep)}
-        for path, file in self.laid_over.items():
-            name = name_in(root, path)
-            if name is None or not name.startswith(prefix) or (not deep and "/" in name.removeprefix(prefix)):
+        for name, file in laid_over.items():
+            if not name.startswith(prefix) or (not deep and "/" in name.removeprefix(prefix)):
                 continue
             if file:
                 listing[name] = file
@@ -158,10 +159,10 @@ class Changes:
 
 def name_in(root: Path, path: Path) -> str | None:
     """Return the lower-case name that a file has in the pack at `root`, or None if it lies outside."""
-    depth = len(root.parts)
-    if path.parts[:depth] != root.parts:
+    root_parts, parts = root.parts, path.parts
+    if parts[: len(root_parts)] != root_parts:
         return None
-    return "/".join(path.parts[depth:]).lower()
+    return "/".join(parts[len(root_parts) :]).lower()
 
 
 def sub_folders(folder: Path) -> list[Path]:

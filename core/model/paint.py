@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
+from functools import cached_property
 
 import numpy as np
 
@@ -104,10 +105,25 @@ class _Faces:
         """The number of corners of each face."""
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.uvs = np.concatenate([mesh.uvs for mesh in meshes if mesh.uvs is not None])
-        self.next_corner = np.arange(1, len(self.uvs) + 1)
-        self.next_corner[self.starts + self.sizes - 1] = self.starts
+        self._has_only_quads = bool((self.sizes == _QUAD_CORNERS).all())
+
+    @cached_property
+    def next_corner(self) -> Ints:
+        """The corner that follows each corner in its face."""
+        following = np.arange(1, len(self.uvs) + 1)
+        following[self.starts + self.sizes - 1] = self.starts
+        return following
+
+    @cached_property
+    def uv_areas(self) -> Floats:
+        """The area of each face's UVs."""
         u, v = self.uvs.T
-        self.uv_areas = np.abs(np.add.reduceat(u * v[self.next_corner] - v * u[self.next_corner], self.starts)) / 2
+        if self._has_only_quads:
+            # The diagonals of a quad give its area several times faster.
+            doubled = (u[2::4] - u[::4]) * (v[3::4] - v[1::4]) - (v[2::4] - v[::4]) * (u[3::4] - u[1::4])
+        else:
+            doubled = np.add.reduceat(u * v[self.next_corner] - v * u[self.next_corner], self.starts)
+        return np.asarray(np.abs(doubled) / 2)
 
     def of_part(self, part: int) -> slice:
         """Return the faces of one part."""
@@ -116,7 +132,7 @@ class _Faces:
 
     def bounds_of(self, values: Floats) -> tuple[Floats, Floats]:
         """Return the least and the greatest of each face's values. `values` has a row for each corner."""
-        if (self.sizes == _QUAD_CORNERS).all():
+        if self._has_only_quads:
             # This is several times faster than `reduceat`.
             corners = np.ascontiguousarray(values.reshape(len(self.sizes), _QUAD_CORNERS, -1).swapaxes(0, 1))
             return corners.min(axis=0), corners.max(axis=0)

@@ -28,18 +28,21 @@ def bake(canvas: Canvas, frame: int) -> Floats:
     """
     width, height = canvas.size
     with ExitStack() as undo:
+        # Each removal makes Blender visit the whole file, so all that is made here is removed in one go.
+        made: list[Any] = []
+        undo.callback(bpy.data.batch_remove, made)
         scene = _new_scene(undo, frame)
         target: Any = bpy.data.images.new("Blockrig", width, height, alpha=True, float_buffer=True, is_data=True)
-        undo.callback(bpy.data.images.remove, target)
+        made.append(target)
         target.generated_color = (0, 0, 0, 0)
         originals = {material.session_uid: material for material in bpy.data.materials}
         exact_images: dict[Any, Any] = {}
         materials = [
-            emitters.new_emitter(undo, originals.get(shading.material_id), shading, frame, target, exact_images)
+            emitters.new_emitter(made, originals.get(shading.material_id), shading, frame, target, exact_images)
             for shading in canvas.shadings
         ]
-        obj = bpy.data.objects.new("Blockrig", _new_mesh(undo, canvas, materials))
-        undo.callback(bpy.data.objects.remove, obj)
+        obj = bpy.data.objects.new("Blockrig", _new_mesh(made, canvas, materials))
+        made.append(obj)
         scene.collection.objects.link(obj)
         _run(scene, obj)
         baked = np.empty((height, width, 4), dtype=np.float32)
@@ -67,9 +70,9 @@ def _new_scene(undo: ExitStack, frame: int) -> Any:
     return scene
 
 
-def _new_mesh(undo: ExitStack, canvas: Canvas, materials: list[Any]) -> Any:
+def _new_mesh(made: list[Any], canvas: Canvas, materials: list[Any]) -> Any:
     mesh: Any = bpy.data.meshes.new("Blockrig")
-    undo.callback(bpy.data.meshes.remove, mesh)
+    made.append(mesh)
     count = len(canvas.points)
     mesh.vertices.add(count)
     mesh.loops.add(count)

@@ -4,7 +4,6 @@ A bake has only three channels, but they are floats. So each holds its colour fr
 the 255 steps that the alpha is below 1. That leaves the colour more bits than an 8-bit texture needs.
 """
 
-from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -35,27 +34,28 @@ def decoded(emitted: Floats) -> tuple[Floats, Floats]:
 
 
 def new_emitter(
-    undo: ExitStack, original: Any, shading: Shading, frame: float, target: Any, exact_images: dict[Any, Any]
+    made: list[Any], original: Any, shading: Shading, frame: float, target: Any, exact_images: dict[Any, Any]
 ) -> Any:
-    """Return a material that bakes `original` into the image `target`, until `undo` is closed.
+    """Return a material that bakes `original` into the image `target`.
 
+    Every new data-block is added to `made`, for the caller to remove.
     `exact_images` collects the image that stands in for each of the file's, so that all emitters of a bake share them.
     """
     surface = surface_of(original, Graph(frame))
     if any(linked_inputs(surface.colour, surface.alpha)):
         material = original.copy()
-        undo.callback(bpy.data.materials.remove, material)
-        _copy_groups(undo, material.node_tree)
+        made.append(material)
+        _copy_groups(made, material.node_tree)
         for node in _read_from_attributes(material, shading, frame):
             node.interpolation = "Closest"
             if node.image and node.outputs["Alpha"].is_linked:
                 if node.image not in exact_images:
-                    exact_images[node.image] = _exact_image(undo, node.image)
+                    exact_images[node.image] = _exact_image(made, node.image)
                 node.image = exact_images[node.image]
         surface = surface_of(material, Graph(frame))
     else:
         material = bpy.data.materials.new("Blockrig")
-        undo.callback(bpy.data.materials.remove, material)
+        made.append(material)
         compat.ensure_node_tree(material).nodes.clear()
     # Otherwise, Cycles would first prepare every face as a lamp.
     material.cycles.emission_sampling = "NONE"
@@ -74,14 +74,14 @@ def new_emitter(
     return material
 
 
-def _copy_groups(undo: ExitStack, tree: Any) -> None:
+def _copy_groups(made: list[Any], tree: Any) -> None:
     """Give each group node in the tree, however deep, a copy of its group to itself."""
     for node in tree.nodes:
         if node.type == "GROUP" and node.node_tree:
             copy = node.node_tree.copy()
-            undo.callback(bpy.data.node_groups.remove, copy)
+            made.append(copy)
             node.node_tree = copy
-            _copy_groups(undo, copy)
+            _copy_groups(made, copy)
 
 
 def _read_from_attributes(material: Any, shading: Shading, frame: float) -> list[Any]:
@@ -109,7 +109,7 @@ def _read_from_attributes(material: Any, shading: Shading, frame: float) -> list
     return image_nodes
 
 
-def _exact_image(undo: ExitStack, image: Any) -> Any:
+def _exact_image(made: list[Any], image: Any) -> Any:
     """Return the image, or a copy of it if Cycles would round its colours by multiplying them with their alpha."""
     if image.source not in ("FILE", "GENERATED") or image.alpha_mode not in ("STRAIGHT", "PREMUL") or image.is_float:
         return image
@@ -118,7 +118,7 @@ def _exact_image(undo: ExitStack, image: Any) -> Any:
     if not len(pixels) or pixels[3::4].min() == 1:
         return image
     copy: Any = bpy.data.images.new("Blockrig", image.size[0], image.size[1], alpha=True)
-    undo.callback(bpy.data.images.remove, copy)
+    made.append(copy)
     copy.alpha_mode = "CHANNEL_PACKED"
     copy.colorspace_settings.name = image.colorspace_settings.name
     copy.pixels.foreach_set(pixels)

@@ -1,5 +1,6 @@
 """Finds out which materials the faces of some parts really use, and which of those need baking."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
@@ -23,7 +24,7 @@ class Usage:
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = parts
-        counts = Counter(shading for part in parts for shading in part.used_shadings())
+        counts = Counter(itertools.chain.from_iterable(map(Part.used_shadings, parts)))
         self.shadings = [shading for shading, _ in counts.most_common()]
         """The shadings in use. That of the most parts comes first."""
         self.image_ids = list(dict.fromkeys(read.image_id for shading in self.shadings for read in shading.images))

@@ -167,10 +167,10 @@ def _new_part(
     if slot_count := len(slots):
         # Indexing a short Blender collection is faster than iterating over it.
         materials: list[Any] = [slots[index].material for index in range(slot_count)]
-        part.material_ids = tuple(
-            [material.original.session_uid if material else NO_MATERIAL for material in materials]
-        )
-        if len(materials) > 1:
+        if shown:
+            materials = [material and material.original for material in materials]
+        part.material_ids = tuple([material.session_uid if material else NO_MATERIAL for material in materials])
+        if slot_count > 1:
             part.material_slots = read_ints(blender_mesh.polygons, "material_index")
     if member.parent_empty:
         part.parent_empty = member.parent_empty.name

@@ -119,8 +119,9 @@ def version_needed(geometry: Any) -> tuple[int, ...]:
 def _has_uv_rotation(bone: Json) -> bool:
     for cube in _objects(bone.get("cubes")):
         faces = cube.get("uv")
-        if isinstance(faces, dict) and any("uv_rotation" in face for face in _objects(list(faces.values()))):
-            return True
+        for face in faces.values() if isinstance(faces, dict) else ():
+            if isinstance(face, dict) and "uv_rotation" in face:
+                return True
     return False
 
 

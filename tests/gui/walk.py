@@ -73,6 +73,7 @@ def walk():
     yield from file_export(2, "animation")
     assert len(json.loads((OUT / "red_fox.animation.json").read_text())["animations"]) == 3
     yield from mend_a_model()
+    yield from bake_and_list_findings()
 
     yield from show_example("epicfight")
     yield from file_export(1, "epicfight")
@@ -154,6 +155,31 @@ def show_clip_settings():
     yield from robot.screenshot(OUT / "clip.png")
     for _ in range(3):
         yield from robot.press("PAGE_UP", robot.sidebar().x + 12, y)
+
+
+def bake_and_list_findings():
+    """Cycles bakes from inside a button's operator here, and three findings of one kind share a row."""
+    fox = bpy.data.objects["fox"]
+    fox.data.blockrig.pack, fox.data.blockrig.folder = "entity", "//baked"
+    blue = bpy.data.materials.new("blue")
+    blue.use_nodes = True
+    blue.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = (0, 0, 1, 1)
+    bpy.data.objects["snout"].data.materials[0] = blue
+    for cube in [obj for obj in fox.children if obj.type == "MESH" and obj.name != "snout"][:3]:
+        cube.keyframe_insert("scale", frame=0)
+        cube.scale *= 2
+        cube.keyframe_insert("scale", frame=9)
+    before = len(bpy.data.scenes), len(bpy.data.materials), len(bpy.data.images)
+    yield from robot.click_button("blockrig.export(")
+    assert (len(bpy.data.scenes), len(bpy.data.materials), len(bpy.data.images)) == before
+    atlas = bpy.data.images.load(str(OUT / "baked/textures/entity/red_fox.png")).pixels[:]
+    assert (0, 0, 1, 1) in zip(*(atlas[channel::4] for channel in range(4)), strict=True)
+    yield from robot.press("ESC", 400, 400)
+    yield from robot.screenshot(OUT / "grouped.png")
+    _, y = yield from robot.find_button("show_finding(index=0)")
+    yield from robot.click(robot.sidebar().x + 28, y)
+    assert importlib.import_module(f"{PACKAGE}.operators.results").latest().open_groups
+    yield from robot.screenshot(OUT / "group-opened.png")
 
 
 robot.run(walk())

@@ -159,7 +159,8 @@ class Definitions:
 
         carried = {key: value for key, value in note.parts.items() if key in update.untouched} if note else {}
         carried |= digests_of({key: value for key, value in update.merged_apart.items() if value}, shape)
-        is_adopted = note.is_adopted if note else found is not None and bool(author.imported)
+        is_taken_over = found is not None and bool(author.imported) and not (note and (rival or self._is_own(note)))
+        is_adopted = is_taken_over or bool(note and note.is_adopted)
         new = Note(file, update.key, update.kind.name, author, ours.digests | carried, is_adopted)
         if note and author.imported and not note.author.imported and note.parts == new.parts:
             # To import a definition and to export it unchanged does not make it one's own.
@@ -185,6 +186,15 @@ class Definitions:
     def note_of(self, path: Path, key: str) -> Note | None:
         """Return the note of a definition in the file at `path`, or None if the record has none."""
         return self._note(self.name_of(path), key)
+
+    def is_own(self, path: Path, key: str) -> bool:
+        """Return whether the last export of a definition may have been from this .blend, after an import."""
+        note = self.note_of(path, key)
+        return note is not None and self._is_own(note)
+
+    def _is_own(self, note: Note) -> bool:
+        blend = self.locate(note.author)
+        return bool(note.author.imported) and (blend is None or self._origin.is_own_file(blend))
 
     def follow(self, key: str, holders: list[Path]) -> None:
         """Move the note of a definition that was moved by hand. `holders` has all the files that define it now."""

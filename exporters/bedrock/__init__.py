@@ -8,7 +8,6 @@ from ..pipeline import Exporter
 from ..settings import ExportSettings
 from . import atlas_uvs, convert, geckolib_pack, model_files, pack, typed_names
 from .converted import Converted
-from .entity.untouched import without_untouched
 
 
 class BedrockExporter:
@@ -21,12 +20,9 @@ class BedrockExporter:
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Merge the geometry and the clips into their files, and write the rest of the pack."""
         converted = atlas_uvs.with_uvs_that_fit(converted, files, report)
-        main = without_untouched(converted.main, converted.imported, files, report)
-        model_files.write([main, *converted.models[1:]], converted.namespace, files, report)
+        converted = model_files.write(converted, files, report)
         if converted.pack and converted.main.dialect.target.has(Feature.ENTITY_PACK):
-            left_out = converted.main.clips.content.keys() - main.clips.content.keys()
-            left_out |= {main.identifier} if main.geometry is not converted.main.geometry else set()
-            pack.write(converted, converted.pack, left_out, files, report)
+            pack.write(converted, converted.pack, files, report)
         elif converted.pack:
             geckolib_pack.write(converted, converted.pack, files, report)
         report.add(*typed_names.findings(converted, files), *atlas_uvs.findings(converted, files))

@@ -7,7 +7,6 @@ from ...core import names
 from ...core.cubes import minecraft_space
 from ...core.formats.bedrock.dialects import BLOCK, DIALECTS, Dialect
 from ...core.formats.bedrock.entity.equipment import Shows, Wearer
-from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.identifiers import display_name
@@ -36,14 +35,12 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     choices = share_among_variants(settings.clips, [_own_clip_names(model_rig) for model_rig in rigs])
 
     models: list[ConvertedModel] = []
-    imported = ImportedEntity()
     for model_rig, choice in zip(rigs, choices, strict=True):
         model = convert_model(dialect, model_rig, replace(settings, clips=choice), report)
         if model is None:
             continue
+        model = with_origin(model, model_rig, settings, models[0].name if models else model.name, report)
         if target.has(Feature.ENTITY_PACK):
-            model, origin = with_origin(model, model_rig, settings, models[0].name if models else model.name, report)
-            imported = imported if models else origin
             report.add(*_equipment_findings(model.model, rig))
         models.append(model)
         report_paint(model, model_rig, settings.pack, report)
@@ -54,7 +51,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     report.add(*_name_clashes(models))
     if not models or models[0].model.armature != rig.name:
         return None
-    return Converted(models, settings.namespace, _pack_settings(rig, models[0], settings, report), imported)
+    return Converted(models, settings.namespace, _pack_settings(rig, models[0], settings, report))
 
 
 def _dialect_for(target: Target, rig: Rig, settings: ExportSettings) -> Dialect:

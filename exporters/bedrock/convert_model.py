@@ -1,5 +1,6 @@
 """Converts one armature into a Bedrock geometry with its clips and textures."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -34,6 +35,7 @@ from ..sampling import report_no_clips, report_odd_size, select_clips
 from ..settings import ExportSettings
 from .convert_clips import ClipConverter
 from .converted import ConvertedClips, ConvertedModel, PackTexture, vertices_of
+from .entity.imported import keeps_uvs
 
 
 def is_block(dialect: Dialect, settings: ExportSettings) -> bool:
@@ -211,7 +213,7 @@ def _painted(
     model: Model, dialect: Dialect, rig: Rig, settings: ExportSettings, report: Report
 ) -> tuple[Model, list[PackTexture]]:
     """Return the model with the UVs to write, and the textures of its pack. Without a pack, there are none."""
-    is_imported = bool(rig.stored.imported_entity)
+    is_imported = bool(rig.stored.imported_entity or rig.stored.imported_textures)
     if not settings.pack or settings.single_file:
         if settings.geometry:
             has_one_texture = not is_block(dialect, settings)
@@ -219,10 +221,15 @@ def _painted(
         return model, []
 
     painter = Painter(rig.armature, model.parts, report, with_cubes=True)
-    if is_block(dialect, settings):
+    as_block = is_block(dialect, settings)
+    if keeps_uvs(model, rig, dialect, as_block):
+        imported = [entry.image for entry in rig.stored.imported_textures]
+        painted = painter.textures_in_place(model.texture_size, imported)
+        if as_block:
+            # Unlike an entity, a block is drawn with all of its textures.
+            report.findings = [each for each in report.findings if each.code != codes.SEVERAL_TEXTURES.name]
+    elif as_block:
         painted = painter.texture_for_each_material()
-    elif is_imported and dialect.target.has(Feature.ENTITY_PACK):
-        painted = painter.textures_in_place(model.texture_size, [entry.image for entry in rig.stored.imported_textures])
     else:
         painted = painter.one_texture(model.texture_size)
     model = replace(model, parts=tuple(painted.parts), texture_size=painted.atlas_size or model.texture_size)
@@ -234,5 +241,7 @@ def _painted(
     for image, materials in others:
         # The faces of a block that have no material instance show its first texture.
         if materials and materials[0] in instances:
-            textures.append(PackTexture(f"{name}_{instances[materials[0]]}", image, materials))
+            # The name of an imported instance can be any text.
+            ending = re.sub(r"[^\w-]", "_", instances[materials[0]], flags=re.ASCII)
+            textures.append(PackTexture(f"{name}_{ending}", image, materials))
     return model, textures

@@ -73,6 +73,8 @@ class ConvertedModel:
     """The Molang condition under which a variant is shown."""
     is_imported: bool = False
     """Whether it came from a Bedrock file or pack, and has not become a new entity since."""
+    imported: ImportedEntity = field(default_factory=ImportedEntity)
+    """What the model was imported from, if it was."""
     with_own_uvs: Callable[[Json, Report], Json] | None = None
     """If the UVs were moved onto an atlas, this returns `geometry` with the UVs that the model has in Blender."""
 
@@ -114,8 +116,11 @@ class Converted:
     """The main model, followed by its variants."""
     namespace: str
     pack: PackSettings | None
-    imported: ImportedEntity = field(default_factory=ImportedEntity)
-    """The client entity or attachable that the main model was imported with, if any."""
+
+    @property
+    def imported(self) -> ImportedEntity:
+        """What the main model was imported from, if it was."""
+        return self.main.imported
 
     @property
     def main(self) -> ConvertedModel:

@@ -1,6 +1,6 @@
 """Merges a model's geometry and clips into the files that hold them, and checks that the two agree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -25,19 +25,23 @@ from ...core.report.findings import BlockrigError, Finding, Report
 from ...core.report.templates import listed
 from ...core.targets import Feature
 from . import pack_index
-from .converted import ConvertedModel, read_back
+from .converted import Converted, ConvertedModel, read_back
+from .entity.untouched import Untouched
 
 _SEARCHED_FOLDERS = ("models", "geo", "animations")
 """The folders of a pack in which, at any depth, the game looks for geometry or clips."""
 
 
-def write(models: Sequence[ConvertedModel], namespace: str, files: FileSet, report: Report) -> None:
-    """Put the geometry and the clips of each model into their files. Everything else in those files stays."""
-    some_file = files.path_for(models[0].name)
+def write(converted: Converted, files: FileSet, report: Report) -> Converted:
+    """Put the geometry and the clips of each model into their files. Everything else in those files stays.
+
+    Return the export with what each imported model has found there.
+    """
+    some_file = files.path_for(converted.main.name)
     definitions = Definitions(files.folder or pack_index.record_folder_of(some_file), files, report)
     Leftovers(definitions, (GEOMETRY, CLIP), files, report)
-    for model in models:
-        _ModelFiles(model, namespace, definitions, files, report).write()
+    models = [_ModelFiles(model, converted.namespace, definitions, files, report).write() for model in converted.models]
+    return replace(converted, models=models)
 
 
 def clips_in_file(model: ConvertedModel, namespace: str, files: FileSet) -> dict[str, BedrockClip]:
@@ -65,35 +69,64 @@ class _ModelFiles:
         imported = "yes" if model.is_imported or model.model.identifier else ""
         self._author = Author(model.model.armature, model.model.name, owner=model.name, imported=imported)
 
-    def write(self) -> None:
-        model = self._model
-        animation_path = _own_path(model.dialect.animation_path, model, self._namespace, self._files)
-        if model.geometry:
-            self._put_geometry(model.geometry)
+    def write(self) -> ConvertedModel:
+        model, files = self._model, self._files
+        untouched = Untouched(model, self._definitions, files, self._report)
+        clip_holders = _clip_holders(model, list(model.clips.content), self._namespace, files)
+        left_out = {name for name, holders in clip_holders.items() if untouched.clip_stays(name, holders)}
+        clip_holders = {name: holders for name, holders in clip_holders.items() if name not in left_out}
+
+        geometry_path = _own_path(model.dialect.geometry_path, model, self._namespace, files)
+        animation_path = _own_path(model.dialect.animation_path, model, self._namespace, files)
+        holders = self._geometry_holders(geometry_path) if model.geometry or model.is_imported else []
+        is_home = model.is_imported and any(map(self._was_there_before, holders))
+        if not model.geometry:
+            self._report.add(
+                *_mismatch_findings(
+                    model, clip_holders, _nearby_geometries(model, geometry_path, animation_path, files)
+                )
+            )
+        elif untouched.geometry_stays(holders, writes_clips=bool(clip_holders)):
+            left_out.add(model.identifier)
+            found = [(path, files.existing(path)) for path in holders]
+            self._report.add(*_mismatch_findings(model, clip_holders, found))
         else:
-            self._report.add(*_mismatch_findings(model, animation_path))
+            self._put_geometry(model.geometry, holders, geometry_path)
 
         by_file: dict[Path, list[str]] = {}
-        holders_by_clip = _clip_holders(model, list(model.clips.content), self._namespace, self._files)
-        for identifier, holders in holders_by_clip.items():
+        for identifier, holders in clip_holders.items():
             by_file.setdefault(self._home(identifier, holders, animation_path), []).append(identifier)
         for path, identifiers in by_file.items():
             old = self._files.existing(path)
             clips = {identifier: self._merged_clip(identifier, old, path) for identifier in identifiers}
-            if path == animation_path:
+            if path == animation_path or not old:
                 old = model.clips.file_fields | old
             else:
                 self._files.shared.add(path)
             self._files.put(path, merge.with_clips(old, clips, path))
+        if not model.is_imported:
+            return model
+        return replace(model, imported=replace(model.imported, is_home=is_home, left_out=frozenset(left_out)))
 
-    def _put_geometry(self, ours: Json) -> None:
+    def _geometry_holders(self, own_path: Path) -> list[Path]:
+        """Return the files that define the geometry."""
+        name, files = self._model.identifier, self._files
+        if _goes_by_identifier(self._model, files):
+            documents = dict(pack_index.documents_naming(_top_of(own_path, files), [name], files))
+        else:
+            documents = {own_path: files.existing(own_path)}
+        return [
+            path
+            for path, old in documents.items()
+            if merge.find_geometry(old, name) or upgrade.legacy_key_of(old, name)
+        ]
+
+    def _was_there_before(self, path: Path) -> bool:
+        note = self._definitions.note_of(path, self._model.identifier)
+        return bool(note and note.is_adopted) or not self._definitions.is_own(path, self._model.identifier)
+
+    def _put_geometry(self, ours: Json, holders: list[Path], own_path: Path) -> None:
         model, files = self._model, self._files
-        own_path = _own_path(model.dialect.geometry_path, model, self._namespace, files)
-        holders = []
-        if _goes_by_identifier(model, files):
-            for path, document in pack_index.documents_naming(_top_of(own_path, files), [model.identifier], files):
-                if merge.find_geometry(document, model.identifier) or upgrade.legacy_key_of(document, model.identifier):
-                    holders.append(path)
         if len(holders) == 1 and self._moves_away_from(holders[0], own_path):
             holders = []
         path = self._home(model.identifier, holders, own_path)
@@ -225,16 +258,35 @@ def _clip_holders(
             for path in pack_index.files_below(own_path.parent, files):
                 if stem_of(path) == stem_of(own_path) and not path.name.endswith(".animation.json"):
                     documents[path] = files.existing(path)
-    return {
+    holders = {
         identifier: [path for path, document in documents.items() if find_clip(document, identifier) is not None]
         for identifier in identifiers
     }
+    for identifier, name in model.imported.mod_files.items():
+        # The clips of one model can be from several files.
+        is_unplaced = model.is_imported and not holders.get(identifier)
+        if identifier in holders and files.folder and (is_unplaced or (files.folder / name).is_file()):
+            holders[identifier] = [files.folder / name]
+    return holders
 
 
-def _mismatch_findings(model: ConvertedModel, animation_path: Path) -> Iterator[Finding]:
-    """Yield an error for each animated bone that differs in the geometry which was exported earlier."""
-    animated = {bone for clip in model.clips.content.values() for bone in clip.get("bones", ())}
-    for file, document in _nearby_files(animation_path, ".geo.json", ("models", "geo")):
+def _nearby_geometries(
+    model: ConvertedModel, geometry_path: Path, animation_path: Path, files: FileSet
+) -> Iterator[tuple[Path, Json]]:
+    """Yield the files that may have the model's geometry. Most files of a mod have one and the same identifier."""
+    for_mod = not model.dialect.target.has(Feature.ENTITY_PACK)
+    stem = stem_of(geometry_path if files.folder else model.name)
+    for path, document in _nearby_files(animation_path, ".geo.json", ("models", "geo")):
+        if not (for_mod and model.model.identifier) or stem_of(path) == stem:
+            yield path, document
+
+
+def _mismatch_findings(
+    model: ConvertedModel, clips: Iterable[str], documents: Iterable[tuple[Path, Json]]
+) -> Iterator[Finding]:
+    """Yield an error for each bone of these clips that differs in the geometry which one of the `documents` has."""
+    animated = {bone for identifier in clips for bone in model.clips.content[identifier].get("bones", ())}
+    for file, document in documents:
         if geometry := merge.find_geometry(document, model.identifier):
             yield from merge.mismatch_findings(model.outline, geometry, animated, file)
 

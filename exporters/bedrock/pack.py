@@ -1,21 +1,25 @@
 """Writes the resource pack that makes a Bedrock model an entity, an item, armour or a block, and its behaviour pack."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from ...core.files import json_read, json_write
 from ...core.files.file_set import FileSet
 from ...core.files.pack_writer import PackWriter
+from ...core.formats.bedrock.entity.definition import FLAGS, root_of
+from ...core.formats.bedrock.entity.origin import users_of
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.write import material_instances
-from ...core.formats.bedrock.pack import behavior, manifests
+from ...core.formats.bedrock.pack import behavior, blocks, manifests
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
 from ...core.report import codes
 from ...core.report.findings import Report
 from ...core.report.templates import listed
 from . import model_files, textures
 from .converted import Converted, PackSettings, vertices_of
+from .entity import imported_block
 from .entity.definition_file import DefinitionFile
 from .entity.destination import PackOnDisk
 
@@ -24,24 +28,39 @@ _PACK_ICON_SIZE = 128
 _ITEM_ICON_SIZE = 32
 
 
-def write(
-    converted: Converted, settings: PackSettings, left_out: Collection[str], files: FileSet, report: Report
-) -> None:
-    """Put the pack's files around the geometry and the clips, which are in `files` already.
+def write(converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
+    """Put the pack's files around the geometry and the clips, which are in `files` already."""
+    if converted.imported.is_home and settings.kind != "block" and not converted.imported.origin.definition:
+        converted, settings = _as_its_entity(converted, settings, files)
+    _PackFiles(converted, settings, files, report).write()
 
-    `left_out` has the identifiers of those that need not be written, because they are still as they were imported.
+
+def _as_its_entity(converted: Converted, settings: PackSettings, files: FileSet) -> tuple[Converted, PackSettings]:
+    """Return a geometry that was imported alone as if it had come with the entity or attachable that draws it here.
+
+    That does not apply if the user has given it another Id.
     """
-    _PackFiles(converted, settings, left_out, files, report).write()
+    main, root = converted.main, root_of(settings.kind)
+    folder = "entity" if settings.kind == "entity" else "attachables"
+    users = [user for user, _ in users_of(main.identifier, PackOnDisk(files.root).definitions(folder, root).values())]
+    with_id = [user for user in users if user["identifier"].value == settings.game_id]
+    if not with_id and not (users and settings.game_id == f"{converted.namespace}:{main.name}"):
+        return converted, settings
+    description = (with_id or users)[0]
+    origin = replace(main.imported.origin, definition=files.existing(description.file))
+    main = replace(main, imported=replace(main.imported, origin=origin))
+    # Enable Attachables is ticked unless the user has changed it.
+    changed = {key: value for key, value in settings.entity_fields.items() if (key, value) != (FLAGS[0], True)}
+    fields = {flag: description[flag].flag() for flag in FLAGS} | changed
+    settings = replace(settings, game_id=description["identifier"].text(), entity_fields=fields)
+    return replace(converted, models=[main, *converted.models[1:]]), settings
 
 
 class _PackFiles:
     """The resource pack of one export, and the behaviour pack beside it."""
 
-    def __init__(
-        self, converted: Converted, settings: PackSettings, left_out: Collection[str], files: FileSet, report: Report
-    ) -> None:
+    def __init__(self, converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
         self._converted = converted
-        self._left_out = left_out
         self._main = converted.main
         self._settings = settings
         self._files = files
@@ -56,24 +75,30 @@ class _PackFiles:
 
     def write(self) -> None:
         settings = self._settings
+        imported = self._main.imported
         definition = home = None
         if settings.kind != "block":
             definition = DefinitionFile(self._converted, settings, self._resources, self._files, self._report)
             home = definition.on_disk if definition.is_back_home else None
-        # An entity that returns to its own pack has its manifest, its name and its icon there, or does without.
-        is_new_here = definition is None or home is None or self._resources.noted(definition.path) is not None
+        elif imported.is_home and imported.origin.instances and imported.origin.block_id in ("", self._id):
+            home = PackOnDisk(self._files.root)
+        # A model that returns to its own pack has its manifest, its name and its icon there, or does without.
+        is_noted = definition is not None and self._resources.noted(definition.path) is not None
+        is_new_here = home is None or (is_noted and not imported.is_home)
         if is_new_here or self._behavior or settings.archive:
             manifests.ensure(self._resources, self._behavior, self._id, settings.title)
-        if definition is None:
+        if definition is None and home:
+            texture_paths = imported_block.update(
+                self._main, self._id, self._resources, self._behavior, self._files, self._report
+            )
+        elif definition is None:
             texture_paths = self._write_block()
         else:
             texture_paths = [definition.write()]
             if self._behavior:
                 self._write_behavior(self._behavior, stem=definition.path.rpartition("/")[2].partition(".")[0])
         if not self._restyles_vanilla:
-            is_noted = self._resources.noted(_NAMES) is not None
-            if is_new_here or settings.has_display_name or self._behavior:
-                self._write_display_names(replaces=not is_new_here and not is_noted and settings.has_display_name)
+            self._write_display_names(is_new_here)
             self._report_vanilla_names(texture_paths, home)
         if is_new_here:
             self._report_what_the_game_needs()
@@ -81,7 +106,8 @@ class _PackFiles:
         folders = [self._resources, self._behavior] if self._behavior else [self._resources]
         for folder in folders if is_new_here else folders[1:]:
             folder.put_if_absent("pack_icon.png", lambda: textures.icon(self._main, _PACK_ICON_SIZE))
-        for folder in folders:
+        # The notes under the name of a model that has come home can be those of the model that it was exported from.
+        for folder in folders if is_new_here or (definition and not is_noted) else ():
             folder.report_leftovers()
         if settings.archive:
             self._files.put_shared(*manifests.archive(self._resources, self._behavior, self._id, settings.title))
@@ -108,7 +134,7 @@ class _PackFiles:
         paths = {f"{namespace}_{texture.name}": f"textures/blocks/{texture.name}" for texture in main.textures}
         for texture, path in zip(main.textures, paths.values(), strict=True):
             textures.put_texture(main, texture, path, self._resources, self._report)
-        self._add_to_atlas("textures/terrain_texture.json", "atlas.terrain", paths)
+        self._add_to_atlas(blocks.TERRAIN, "atlas.terrain", paths)
         if not self._behavior:
             return list(paths.values())
         instances = material_instances(main.model)
@@ -127,14 +153,17 @@ class _PackFiles:
         texture_data = {name: {"textures": path} for name, path in paths.items()}
         self._resources.merge(file, {"texture_name": atlas, "texture_data": texture_data})
 
-    def _write_display_names(self, replaces: bool) -> None:
-        """Write the names that players read. With `replaces`, they take the place of those that the pack came with."""
+    def _write_display_names(self, is_new_here: bool) -> None:
+        """Write the names that players read. Those that the pack came with give way only to a Display Name."""
         kind, title = self._settings.kind, self._settings.title
         texts = {behavior.name_key(kind, self._id): title}
         if kind == "entity":
             texts[f"item.spawn_egg.entity.{self._id}.name"] = f"Spawn {title}"
-        if replaces:
-            self._resources.note(_NAMES, self._names_in_pack(texts))
+        if not is_new_here and self._settings.has_display_name:
+            if self._resources.noted(_NAMES) is None:
+                self._resources.note(_NAMES, self._names_in_pack(texts))
+        elif not is_new_here and (not self._behavior or self._names_in_pack(texts)):
+            return
         self._resources.translate(_NAMES, texts)
         self._resources.put_if_absent("texts/languages.json", lambda: json_write.encode(["en_US"]))
 
@@ -154,7 +183,7 @@ class _PackFiles:
                 written += model_files.clips_in_file(model, self._converted.namespace, self._files)
         if home:
             had = home.identifiers("models").keys() | home.identifiers("animations").keys()
-            written = [name for name in written if name.lower() not in had and name not in self._left_out]
+            written = [name for name in written if name.lower() not in had and name not in self._main.imported.left_out]
         else:
             written += texture_paths
         if taken := [name for name in written if is_supplied(name)]:

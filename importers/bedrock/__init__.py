@@ -11,10 +11,12 @@ from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...scene import settings
+from ...scene.bedrock.origin import add_clips
 from ...scene.read.actions import RigAction
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
-from . import animation, entities, geometry
+from . import animation, entities
+from .lone_geometry import Surroundings
 from .read import ClipFile, Contents, read_contents
 
 
@@ -33,8 +35,9 @@ class BedrockImporter:
             with contents.packs.explaining_errors():
                 contents.entity_armature = entities.build(contents.entity, contents.packs, scene.report)
             scene.add_model(contents.entity_armature, None)
+        surroundings = Surroundings(contents.layers)
         for model in contents.geometries:
-            armature = geometry.build(model.geometry, scene.report, name=model.name)
+            armature = surroundings.build(model, scene.report)
             _store_target(armature, model.target)
             scene.add_model(armature, model.path)
 
@@ -59,7 +62,8 @@ class BedrockImporter:
             armature = _model_for(clip_file, scene)
             if scene.is_new(armature):
                 _store_target(armature, clip_file.target)
-            build(clip_file.clips, armature, clip_file.document.file)
+            actions = build(clip_file.clips, armature, clip_file.document.file)
+            add_clips(armature, clip_file.clips, actions, scene.is_new(armature))
             builders[armature].report_misfit(clip_file.clips, clip_file.document)
 
 

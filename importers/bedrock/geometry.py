@@ -5,15 +5,17 @@ and units, that takes such points to where they are in the rest pose.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Material, Mesh, Object
 
 from ...core.cubes import minecraft_space, uv
 from ...core.files.json_node import dropped_field_findings
 from ...core.formats.bedrock.animation.to_keyframes import rotation_order
 from ...core.formats.bedrock.entity.origin import Origin
 from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry, FileTextureMesh
+from ...core.formats.bedrock.geometry.write import IMPORTED_INSTANCES
 from ...core.formats.bedrock.identifiers import geometry_identifier
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, cross, floats, transformed
 from ...core.report import codes
@@ -34,8 +36,19 @@ _SHORTENED_BONE_NAME = 56
 _ROUNDING_ERROR = 1e-10
 
 
-def build(geometry: FileGeometry, report: Report, material: Material | None = None, name: str = "") -> Object:
-    """Build the geometry's armature with its cubes, meshes and locators, and return the armature."""
+def build(
+    geometry: FileGeometry,
+    report: Report,
+    material: Material | None = None,
+    name: str = "",
+    by_instance: dict[str, Material] | None = None,
+) -> Object:
+    """Build the geometry's armature with its cubes, meshes and locators, and return the armature.
+
+    A block has a material for each of its instances in `by_instance`. The first is for the faces that have none.
+    """
+    if by_instance:
+        geometry = replace(geometry, foreign=geometry.foreign | {IMPORTED_INSTANCES: list(by_instance)})
     report.add(*dropped_field_findings(geometry.dropped_fields))
     bone_names = _blender_names(geometry.bones, report)
     placements = _placements(geometry.bones)
@@ -54,7 +67,7 @@ def build(geometry: FileGeometry, report: Report, material: Material | None = No
         if bone.bind_pose_rotation.any():
             bind_pose = minecraft_space.rotation_about(bone.pivot, bone.bind_pose_rotation)
             shape_placements[bone.name] = placements[bone.name] @ bind_pose
-    _add_cubes(armature, geometry, bone_names, shape_placements, material)
+    _add_cubes(armature, geometry, bone_names, shape_placements, material, by_instance or {})
     for bone in geometry.bones:
         placement = shape_placements[bone.name]
         for obj in _add_meshes(armature, bone_names[bone.name], bone, placement, geometry.texture_size):
@@ -172,6 +185,7 @@ def _add_cubes(
     bone_names: dict[str, str],
     placements: dict[str, Floats],
     material: Material | None,
+    by_instance: dict[str, Material],
 ) -> None:
     """Add one object for each cube, named after its bone. The matrices and UVs are computed for all cubes at once."""
     cubes: list[FileCube] = []
@@ -193,12 +207,24 @@ def _add_cubes(
     names = [bone_names[bone.name] for bone in owners]
     maker = CubeMaker(material)
     meshes = [maker.mesh(names[i], low[i], high[i], tuple(cube.faces), uvs[i]) for i, cube in enumerate(cubes)]
+    for mesh, cube in zip(meshes, cubes, strict=True) if by_instance else ():
+        _assign_instances(mesh, cube, by_instance)
     objects = new_parts(armature, zip(names, meshes, names, matrices, strict=True))
     negative_axes = (high - low < -_ROUNDING_ERROR).tolist()
     for obj, cube, bone, is_negative in zip(objects, cubes, owners, negative_axes, strict=True):
         _store_cube_settings(obj, cube, is_negative)
         if bone.never_render:
             _hide(obj)
+
+
+def _assign_instances(mesh: Mesh, cube: FileCube, by_instance: dict[str, Material]) -> None:
+    """Give each face of a cube's mesh the material of the instance that it names, or else that of its side."""
+    names = [str(cube.foreign.get("uv", {}).get(side, {}).get("material_instance", side)) for side in cube.faces]
+    shown = [by_instance.get(name) or next(iter(by_instance.values())) for name in names]
+    slots = list(dict.fromkeys(shown))
+    for material in slots:
+        mesh.materials.append(material)
+    mesh.polygons.foreach_set("material_index", [slots.index(material) for material in shown])
 
 
 def _boxes_of(cubes: list[FileCube]) -> tuple[Floats, Floats, Floats]:

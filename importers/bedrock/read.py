@@ -1,6 +1,6 @@
 """Reads what is to be imported from Bedrock and GeckoLib files and packs. Nothing here changes the scene."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,10 +9,11 @@ from pathlib import Path
 from bpy.types import Object
 
 from ...core import names
-from ...core.files.file_tree import on_disk
+from ...core.files.file_tree import Tree, on_disk
 from ...core.files.json_node import Node
 from ...core.formats.bedrock import geckolib
 from ...core.formats.bedrock.animation.read import FileClip, read_clips
+from ...core.formats.bedrock.entity.origin import name_in_pack, namespace_of
 from ...core.formats.bedrock.geckolib_clips import loaded_clips
 from ...core.formats.bedrock.geckolib_files import ModFiles
 from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry
@@ -32,6 +33,10 @@ class ChosenGeometry:
     """A geometry that is to be built."""
 
     geometry: FileGeometry
+    entry: GeometryEntry
+    """The geometry as its file has it."""
+    ancestors: list[GeometryEntry]
+    """The geometries that it inherits from."""
     path: Path
     """The file or pack that the user named, and that has this geometry."""
     target: str | None
@@ -53,7 +58,8 @@ class ClipFile:
 class Contents:
     """Everything that one import takes from Bedrock and GeckoLib files."""
 
-    pack_paths: list[Path]
+    layers: dict[Path, Tree]
+    """The files of each pack that the user named, with the top pack last."""
     packs: PackStack
     entity: Entity | None = None
     geometries: list[ChosenGeometry] = field(default_factory=list)
@@ -61,12 +67,18 @@ class Contents:
     entity_armature: Object | None = None
     """The rig of `entity`, once the models are built."""
 
+    @property
+    def pack_paths(self) -> list[Path]:
+        """The packs that the user named."""
+        return list(self.layers)
+
 
 def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report) -> Contents:
     """Return the models and clips of the files, and the entity or the geometries that `choice` picks from the packs."""
     files = [match for match in matches if not match.input.is_tree]
     pack_paths = [match.input.path for match in matches if match.input.is_tree]
-    contents = Contents(pack_paths, PackStack([layer_of(path) for path in pack_paths], report))
+    layers = {path: layer_of(path) for path in pack_paths}
+    contents = Contents(layers, PackStack(list(layers.values()), report))
     for match in files:
         _read_clip_file(contents, match.input.document, match.target, report)
 
@@ -76,7 +88,7 @@ def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report
     has_geometry_file = any(next(geometry_entries(document), None) for document in documents)
     top_pack = next((match for match in reversed(matches) if match.input.is_tree), None)
     if top_pack and is_for_mod(top_pack.target) and not (choice.entity or has_geometry_file):
-        _read_from_mod(contents, top_pack, choice, report)
+        _read_from_mod(contents, reader, top_pack, choice, report)
     elif pack_paths and (choice.entity or not has_geometry_file):
         with contents.packs.explaining_errors():
             _read_from_packs(contents, reader, choice, report)
@@ -84,14 +96,11 @@ def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report
     for match in files:
         if entries := list(geometry_entries(match.input.document)):
             for_mod = is_for_mod(match.target) or (match.target is None and has_mod_clips)
-            if for_mod:
-                if not choice.geometry:
-                    report.add(*geckolib.unread_geometries([entry.node for entry in entries]))
-                    entries = entries[:1]
-                entries = [geckolib.as_drawn(entry, report) for entry in entries]
-            for entry, geometry in reader.read_chosen(entries, match.input.path):
-                name = geckolib.name_from_file(entry) if for_mod else ""
-                contents.geometries.append(ChosenGeometry(geometry, match.input.path, match.target, name))
+            if for_mod and not choice.geometry:
+                report.add(*geckolib.unread_geometries([entry.node for entry in entries]))
+                entries = entries[:1]
+            for entry in reader.choose(entries, match.input.path):
+                contents.geometries.append(reader.read(entry, match.input.path, match.target, for_mod))
     return contents
 
 
@@ -101,9 +110,11 @@ def _read_clip_file(contents: Contents, document: Node, target: str | None, repo
         contents.clip_files.append(ClipFile(document, clips, target))
 
 
-def _read_from_mod(contents: Contents, mod: Match, choice: ImportChoice, report: Report) -> None:
+def _read_from_mod(
+    contents: Contents, reader: "_GeometryReader", mod: Match, choice: ImportChoice, report: Report
+) -> None:
     """Put the chosen models of a mod into `contents`, each with its namesake's clips unless the user named clips."""
-    files = ModFiles({name: file for path in contents.pack_paths for name, file in layer_of(path).items()}, report)
+    files = ModFiles({name: file for layer in contents.layers.values() for name, file in layer.items()}, report)
     if not files.models:
         template = "This pack has no geometry, so there is nothing to import."
         report.add(codes.NOTHING_TO_IMPORT(template, file=str(mod.input.path)))
@@ -111,10 +122,7 @@ def _read_from_mod(contents: Contents, mod: Match, choice: ImportChoice, report:
     takes_clips = not contents.clip_files
     is_all = choice.geometry == _EVERY_GEOMETRY
     for entry in files.models.values() if is_all else [files.pick_model(choice.geometry, mod.input.path)]:
-        geometry = read_geometry(geckolib.as_drawn(entry, report), lambda _ancestor: None, report)
-        contents.geometries.append(
-            ChosenGeometry(geometry, entry.node.file, mod.target, geckolib.name_from_file(entry))
-        )
+        contents.geometries.append(reader.read(entry, entry.node.file, mod.target, for_mod=True))
         if takes_clips and (document := files.clips_for(entry)):
             _read_clip_file(contents, document, mod.target, report)
 
@@ -127,8 +135,8 @@ def _read_from_packs(contents: Contents, reader: "_GeometryReader", choice: Impo
         description = packs.entities[names.pick("entity", choice.entity, packs.entities, top_pack)]
         contents.entity = read_entity(description, packs, choice.geometry, report)
     elif packs.geometries:
-        for entry, geometry in reader.read_chosen(list(packs.geometries.values()), top_pack):
-            contents.geometries.append(ChosenGeometry(geometry, top_pack, target_by_folder(entry.node.file)))
+        for entry in reader.choose(list(packs.geometries.values()), top_pack):
+            contents.geometries.append(reader.read(entry, top_pack, target_by_folder(entry.node.file), for_mod=False))
     else:
         template = "This pack has no entity and no geometry, so there is nothing to import."
         report.add(codes.NOTHING_TO_IMPORT(template, file=str(top_pack)))
@@ -144,8 +152,8 @@ class _GeometryReader:
         self._report = report
         self._geometries_of_pack = cache(lambda folder: PackStack([layer_of(folder)], Report()).geometries)
 
-    def read_chosen(self, entries: list[GeometryEntry], path: Path) -> Iterator[tuple[GeometryEntry, FileGeometry]]:
-        """Yield each chosen entry of the file or pack at `path`, with its geometry."""
+    def choose(self, entries: list[GeometryEntry], path: Path) -> list[GeometryEntry]:
+        """Return the chosen entries of the file or pack at `path`."""
         by_name = {entry.identifier: entry for entry in entries}
         if len(by_name) < len(entries):
             template = "Two geometries in this file have the same identifier, so only the later one can be imported."
@@ -158,8 +166,23 @@ class _GeometryReader:
         else:
             chosen = [by_name[names.pick("geometry", self._choice.geometry, by_name, path)]]
         self._report.add(*self._packs.read_warnings_of(*(entry.node for entry in chosen)))
-        for entry in chosen:
-            yield entry, read_geometry(entry, lambda name: self._find_ancestor(name.lower(), path), self._report)
+        return chosen
+
+    def read(self, entry: GeometryEntry, path: Path, target: str | None, for_mod: bool) -> ChosenGeometry:
+        """Return the geometry of an entry in the file or pack at `path`, as the game or as a mod draws it."""
+        ancestors = []
+
+        def find(name: str) -> GeometryEntry | None:
+            if ancestor := self._find_ancestor(name.lower(), path):
+                ancestors.append(ancestor)
+            return ancestor
+
+        geometry = read_geometry(geckolib.as_drawn(entry, self._report) if for_mod else entry, find, self._report)
+        name = geckolib.name_from_file(entry) if for_mod else ""
+        if namespace_of(name_in_pack(entry.node.file)):
+            # A mod knows a model by its file alone, and many of its files have the same identifier.
+            name = entry.node.file.name.partition(".")[0]
+        return ChosenGeometry(geometry, entry, ancestors, path, target, name)
 
     def _find_ancestor(self, name: str, path: Path) -> GeometryEntry | None:
         """Look in the files and packs of this import, then in the pack around `path`, then in the files beside it."""

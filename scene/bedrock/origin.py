@@ -2,16 +2,18 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from dataclasses import replace
+from pathlib import PurePosixPath, PureWindowsPath
 
 import bpy
 from bpy.types import Image, Object
 
 from ...core.files.file_tree import PackFile
 from ...core.files.pack_writer import digest
+from ...core.formats.bedrock.animation.read import FileClip
 from ...core.formats.bedrock.entity.definition import default_first
 from ...core.formats.bedrock.entity.imported import ImportedTexture, paint_digest
-from ...core.formats.bedrock.entity.origin import Origin
+from ...core.formats.bedrock.entity.origin import Origin, name_in_pack
 from ...core.model.texture_image import TextureImage
 from .. import settings
 from ..paint.images import read_image, read_pixels, size_of
@@ -34,6 +36,22 @@ def origin_of(armature: Object, own_geometry: str) -> Origin:
     return Origin.from_stored(definition, parts, own_geometry)
 
 
+def add_clips(armature: Object, clips: Sequence[FileClip], actions: Sequence[RigAction], is_new: bool) -> None:
+    """Add clips that were just imported, each as one of the `actions`, to what the model was imported from.
+
+    `is_new` tells whether the model came with them.
+    """
+    origin = origin_of(armature, settings.of_model(armature).identifier or f"geometry.{armature.name}")
+    if is_new and not origin.clip_file:
+        origin = replace(origin, clip_file=name_in_pack(clips[0].node.file))
+    for clip, action in zip(clips, actions, strict=True):
+        origin.clips[clip.identifier] = clip.node.value
+        origin.key_digests[clip.identifier] = key_digest(action)
+        origin.files[clip.identifier] = name_in_pack(clip.node.file)
+    identifiers = {clip.identifier.lower() for clip in clips}
+    store_origin(armature, replace(origin, borrowed=tuple(name for name in origin.borrowed if name not in identifiers)))
+
+
 def key_digest(action: RigAction) -> str:
     """Return a checksum of an action's keys, which tells whether they were edited since the import."""
     checksum = hashlib.sha256()
@@ -45,13 +63,14 @@ def key_digest(action: RigAction) -> str:
     return checksum.hexdigest()
 
 
-def store_texture(armature: Object, path: str, file: PackFile, image: Image) -> None:
-    """Store that `image` was just loaded from `file`, which the entity names by `path`."""
+def store_texture(armature: Object, path: str, file: PackFile | None, image: Image) -> None:
+    """Store that `image` was just loaded from `file`, which the pack names by `path`. A stand-in has neither."""
     stored = settings.of_model(armature).imported_textures.add()
     stored.name = path
     stored.image = image
-    stored.suffix = file.path.suffix.lower()
-    stored.file_digest = digest(file.read())
+    if file:
+        stored.suffix = file.path.suffix.lower()
+        stored.file_digest = digest(file.read())
     stored.paint_digest = paint_digest(read_pixels(image))
 
 
@@ -78,15 +97,11 @@ def imported_textures(
         if now is None or now.pixels is None:
             continue
         packed = _packed_bytes(image)
-        if imported_paint:
-            is_repainted = paint_digest(now.pixels) != imported_paint
-            original = packed if packed and not is_repainted and digest(packed) == file_digest else None
-            found.append(
-                ImportedTexture(path, suffix, file_digest, now, is_repainted, original, was_deleted=image is None)
-            )
-        else:
-            is_as_packed = not image.is_dirty and paint_digest(now.pixels) == paint_digest(read_pixels(image))
-            found.append(ImportedTexture(path, suffix, file_digest, now, None, packed if is_as_packed else None))
+        if not imported_paint and file_digest and not image.is_dirty:
+            imported_paint = paint_digest(read_pixels(image))
+        is_repainted = paint_digest(now.pixels) != imported_paint
+        original = packed if packed and not is_repainted and digest(packed) == file_digest else None
+        found.append(ImportedTexture(path, suffix, file_digest, now, is_repainted, original, was_deleted=image is None))
     return found, paths
 
 
@@ -107,15 +122,17 @@ def _entries(armature: Object, origin: Origin) -> Iterator[tuple[str, Image, str
     stored = settings.of_model(armature)
     for entry in stored.imported_textures:
         yield entry.name, entry.image, entry.suffix, entry.file_digest, entry.paint_digest
-    if stored.imported_parts:
+    if stored.imported_textures or origin.parts:
         return
     # Release 0.1.0 kept no list, but it packed each image under the name of its file.
     for path in dict.fromkeys(default_first(origin.description["textures"]).values()):
         stem = f"//{PurePosixPath(path).stem}.".lower()
         images = [image for image in bpy.data.images if image.packed_file and image.filepath.lower().startswith(stem)]
         if len(images) == 1:
-            packed = _packed_bytes(images[0]) or b""
-            yield path, images[0], PurePosixPath(images[0].filepath).suffix.lower(), digest(packed), ""
+            # It loaded each from a temporary file, whose name Blender forgets when it packs new paint.
+            is_original = PureWindowsPath(images[0].packed_files[0].filepath).stem == "texture"
+            file_digest = digest(_packed_bytes(images[0]) or b"") if is_original else ""
+            yield path, images[0], PurePosixPath(images[0].filepath).suffix.lower(), file_digest, ""
 
 
 def _packed_bytes(image: Image | None) -> bytes | None:

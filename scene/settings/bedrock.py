@@ -87,7 +87,7 @@ class BlockrigInput(PropertyGroup):
 
 
 class BlockrigImportedTexture(PropertyGroup):
-    """An image that was imported with an entity. `name` is the path by which the entity names it."""
+    """An image that was imported with a model. `name` is the path by which its pack names it."""
 
     image: PointerProperty(type=Image)
     suffix: StringProperty(description="The suffix of the file that it was read from")

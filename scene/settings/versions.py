@@ -12,8 +12,15 @@ from bpy.app.handlers import persistent
 from bpy.types import ID, Armature
 
 
-def _to_version_2(_owner: ID) -> None:
-    """Change nothing. Version 2 only has more settings, and the default of each means what version 1 did without it."""
+def _to_version_2(owner: Any) -> None:
+    """Untick Enable Attachables on an imported entity that never had it, unless the user has asked for equipment.
+
+    Version 1 left it ticked. The default of each new setting means what version 1 did without it.
+    """
+    stored = owner.blockrig
+    entity = getattr(stored, "imported_entity", "")
+    if '"minecraft:client_entity"' in entity and '"enable_attachables"' not in entity and not stored.uses_equipment:
+        stored.enable_attachables = False
 
 
 MIGRATIONS: list[Callable[[ID], None]] = [_to_version_2]

@@ -27,12 +27,20 @@ class Dialect:
     def in_default_folders(self, kind: str) -> "Dialect":
         """Return the dialect with the folders in which GeckoLib's `DefaultedGeoModel` looks for this kind of pack."""
         folder = "item/armor" if kind == "armor" else kind
+        return replace(self.in_sub_folder(folder), texture_path=self.texture_path.replace("{kind}", folder))
+
+    def in_sub_folder(self, folder: str) -> "Dialect":
+        """Return the dialect that has the model and its clips in this sub-folder of their usual folders."""
         return replace(
             self,
-            geometry_path=self.geometry_path.replace("{model}", f"{folder}/{{model}}"),
-            animation_path=self.animation_path.replace("{model}", f"{folder}/{{model}}"),
-            texture_path=self.texture_path.replace("{kind}", folder),
+            geometry_path=self.geometry_path.replace("{model}", f"{as_pattern(folder)}/{{model}}"),
+            animation_path=self.animation_path.replace("{model}", f"{as_pattern(folder)}/{{model}}"),
         )
+
+
+def as_pattern(path: str) -> str:
+    """Return the pattern for `str.format` that gives exactly this path."""
+    return path.replace("{", "{{").replace("}", "}}")
 
 
 BEDROCK = Dialect(

@@ -47,7 +47,7 @@ def check_animations(document: Node) -> Iterator[Finding]:
             continue
         yield from map(ignored_field_finding, ignored_fields(clip))
         yield from _surprises(clip)
-        yield from _check_event_lists(node)
+        yield from check_event_lists(node)
 
 
 def ignored_field_finding(field: Node) -> Finding:
@@ -118,7 +118,8 @@ def _misread_molang(channel: Channel) -> Iterator[Finding]:
             )
 
 
-def _check_event_lists(clip: Node) -> Iterator[Finding]:
+def check_event_lists(clip: Node) -> Iterator[Finding]:
+    """Yield a finding for each time at which a clip has a list of events."""
     remedy = "Give each its own time, or import the file and export it again."
     for _, scripts in clip["timeline"].members():
         if isinstance(scripts.value, list) and len(scripts.value) > 1:

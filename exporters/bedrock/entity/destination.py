@@ -96,7 +96,7 @@ class PackOnDisk:
 
     @cached_property
     def _textures(self) -> dict[str, tuple[str, PackFile]]:
-        files = file_tree.files_of(self._root, ["textures"]) if self._root else {}
+        files = file_tree.files_of(self._root, ["textures", "assets"]) if self._root else {}
         return {name.lower(): (name, file) for name, file in files.items()}
 
     def _documents(self, folder: str, suffix: str = ".json") -> Iterator[tuple[str, Node]]:

@@ -1,11 +1,14 @@
 """Puts each texture of an entity or an attachable into the file that its definition names, in that file's format."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ....core import names
 from ....core.files.definitions import report_rival, report_unnoted
 from ....core.files.file_set import FileSet
 from ....core.files.json_node import Node
+from ....core.files.json_read import NOWHERE
 from ....core.files.pack_writer import PackWriter, digest
 from ....core.formats.bedrock.entity.definition import default_first
 from ....core.formats.bedrock.entity.imported import ImportedEntity, ImportedTexture
@@ -18,12 +21,32 @@ from ....core.report.findings import Report
 from ... import pictures
 from .. import textures
 from ..converted import ConvertedModel
-from .destination import IMAGE_SUFFIXES, PackOnDisk
+from .destination import IMAGE_SUFFIXES, PackOnDisk, writer_of_adopted
 
 
 def own_path(model: ConvertedModel) -> str:
     """Return the path of a model's texture, without a suffix, if no definition names another."""
     return f"textures/entity/{model.textures[0].name}"
+
+
+def put_back(
+    model: ConvertedModel,
+    imported: Iterable[ImportedTexture],
+    resources: PackWriter,
+    files: FileSet,
+    report: Report,
+) -> None:
+    """Put imported textures that no definition names into their own files. One that is not there yet must be in use."""
+    on_disk, is_home = PackOnDisk(files.root), model.imported.is_home
+    imported = [each for each in imported if is_writable(each.path)]
+    there = [each.path for each in imported if on_disk.texture(each.path)]
+    writers = resources, writer_of_adopted(model.name, files, report)
+    found = Node({"textures": there}, NOWHERE)
+    textures = TextureFiles(model, ImportedEntity(is_home=is_home), False, found, writers, on_disk, files, report)
+    for texture in imported:
+        is_shown = texture.path == model.imported.shown_texture
+        if texture.path in there or texture.is_repainted or (is_shown and not is_home):
+            textures.put_imported(texture, texture.path)
 
 
 class TextureFiles:
@@ -72,7 +95,7 @@ class TextureFiles:
         """Write every texture. `ours` is the table of textures from Blender, and `merged` has the hand edits too."""
         for texture in self._imported.textures:
             path = self.new_paths.get(texture.path.lower(), texture.path)
-            self._put_imported(texture, self._followed(path, ours, merged))
+            self.put_imported(texture, self._followed(path, ours, merged))
         if self.shown_path and self._shown not in self._by_path:
             self._put_own(self._main, self._followed(self.shown_path, ours, merged))
         for model in variants:
@@ -103,8 +126,8 @@ class TextureFiles:
         """Return whether an imported texture needs a path of the model's own."""
         texture = self._by_path.get(path)
         image = self._main.textures[0].image
-        has_new_paint = texture.is_repainted is not False if texture else image is not None
-        if self._imported.is_new_entity or not _is_writable(path):
+        has_new_paint = texture.is_repainted if texture else image is not None
+        if self._imported.is_new_entity or not is_writable(path):
             return bool(texture or has_new_paint or not is_supplied(path))
         if self._on_disk.texture(path):
             # The file still belongs to the entity that has the old id.
@@ -156,7 +179,8 @@ class TextureFiles:
         elif image and image.pixels is not None:
             self._put(self._resources, found[0], image, None)
 
-    def _put_imported(self, texture: ImportedTexture, path: str) -> None:
+    def put_imported(self, texture: ImportedTexture, path: str) -> None:
+        """Write an imported texture at `path`, unless the file there is as good or has paint that Blender lacks."""
         found = self._on_disk.texture(path)
         if found is None:
             is_elsewhere = path == texture.path and (is_supplied(path) or path.lower() in self._named_in_pack)
@@ -170,21 +194,31 @@ class TextureFiles:
 
         name, file = found
         content = file.read()
-        is_adopted = not self._imported.is_new_entity and self._resources.noted(name) is None
-        writer = self._adopted if is_adopted else self._resources
         is_as_imported = digest(content) == texture.file_digest
-        if texture.is_repainted is False or (is_as_imported and texture.original):
+        # In a pack that Blockrig has made, the model's name also has the notes of the .blend that made it.
+        came_with_pack = self._imported.is_home and (is_as_imported or self._adopted.noted(name) is not None)
+        is_adopted = not self._imported.is_new_entity and (came_with_pack or self._resources.noted(name) is None)
+        writer = self._adopted if is_adopted else self._resources
+        pictures.keep(self._resources, name)
+        if not texture.is_repainted:
             if not is_as_imported and content != _encoded(name, texture.image):
                 self._report_kept(name, was_exported=writer.noted(name) == digest(content))
-            pictures.keep(self._resources, name)
             return
+        if not texture.file_digest and writer.noted(name) is None and content != _encoded(name, texture.image):
+            # Nothing tells whether this is still the picture that was imported.
+            report_unnoted(file.path, self._files, self._report)
+            writer.note(name, digest(content))
         if is_as_imported:
             writer.note(name, texture.file_digest)
         if is_as_imported and texture.was_deleted:
             report_unnoted(file.path, self._files, self._report)
         if is_adopted:
             self._claim(name, file.path, content, is_as_imported or content == _encoded(name, texture.image))
-        self._put(writer, name, texture.image, texture.original if name.lower().endswith(texture.suffix) else None)
+        image = texture.image
+        if is_adopted and not image.layout:
+            # New paint on an atlas that another .blend has baked still fits that atlas.
+            image = replace(image, layout=str(self._resources.noted(f"{name} layout") or ""))
+        self._put(writer, name, image, texture.original if name.lower().endswith(texture.suffix) else None)
 
     def _claim(self, name: str, path: Path, content: bytes, is_known: bool) -> None:
         """Note which .blend repaints an adopted file, and keep a backup if it has the paint of another one."""
@@ -234,7 +268,12 @@ def _without_suffix(path: str) -> str:
     return path.rpartition(".")[0] if path.lower().endswith(IMAGE_SUFFIXES) else path
 
 
-def _is_writable(path: str) -> bool:
+def is_writable(path: str) -> bool:
     """Return whether a path from an imported definition stays inside the pack's textures on every system."""
     parts = PurePosixPath(path).parts
-    return len(parts) > 1 and parts[0] == "textures" and ".." not in parts and not set(path) & set('\\:*?"<>|\0')
+    return (
+        len(parts) > 1
+        and parts[0] in ("textures", "assets")
+        and ".." not in parts
+        and not set(path) & set('\\:*?"<>|\0')
+    )

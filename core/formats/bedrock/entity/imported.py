@@ -20,11 +20,11 @@ class ImportedTexture:
     suffix: str
     """The suffix of the file that it was read from, in lower case."""
     file_digest: str
-    """The checksum of that file."""
+    """The checksum of that file. It is empty if a model from release 0.1.0 has lost the file to new paint."""
     image: TextureImage
     """What Blender has now."""
-    is_repainted: bool | None
-    """Whether any pixel differs from the import. It is None for a model from release 0.1.0, which kept no checksum."""
+    is_repainted: bool
+    """Whether any pixel differs from the import."""
     original: bytes | None
     """The file that it was read from, as long as the .blend holds that and the image shows it."""
     was_deleted: bool = False
@@ -44,6 +44,14 @@ class ImportedEntity:
     """The path of the one of the `textures` that the model has in Blender."""
     untouched_clips: frozenset[str] = frozenset()
     """The identifiers of the imported clips whose keys nobody has edited."""
+    material_paths: dict[str, str] = field(default_factory=dict)
+    """The path of the one of the `textures` that each Blender material shows, if it shows one."""
+    mod_files: dict[str, str] = field(default_factory=dict)
+    """The file of each imported geometry and clip by its identifier, if the export follows the paths of their mod."""
+    is_home: bool = False
+    """Whether the destination had the geometry before any export of this model. Only the second step can tell."""
+    left_out: frozenset[str] = frozenset()
+    """The identifiers of the geometry and the clips that the second step has left as they were imported."""
 
 
 def paint_digest(pixels: Floats) -> str:

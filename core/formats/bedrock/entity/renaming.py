@@ -23,7 +23,7 @@ def is_new_entity(origin: Origin, name: str, game_id: str) -> bool:
     """
     if not origin.geometry or name == model_name(origin.geometry):
         return False
-    if origin.definition:
+    if origin.game_id:
         return game_id != origin.game_id
     return bool(game_id) and not game_id.startswith("minecraft:")
 

@@ -1,11 +1,14 @@
 """Tells whether an exported geometry or clip shows the same as the one that it was imported from."""
 
+import zlib
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ....constants import DEFAULT_TOLERANCE
+from ....cubes.uv import FACE_CORNERS
 from ....files.json_read import Json
 from ....linalg.arrays import PIXELS_PER_BLOCK, Floats, cross, lengths
 from ....molang.preview import PreviewEntity
@@ -25,19 +28,31 @@ _LARGEST_MOVE = DEFAULT_TOLERANCE / PIXELS_PER_BLOCK
 """An import and an export may each be off by the tolerance."""
 
 
-def is_same_geometry(ours: FileGeometry, imported: FileGeometry) -> bool:
-    """Return whether two geometries have the same bones, locators and textured faces, however they are spelled."""
+def is_same_geometry(ours: FileGeometry, imported: FileGeometry, instances: Collection[str] = ()) -> bool:
+    """Return whether two geometries have the same bones, locators and textured faces, however they are spelled.
+
+    `instances` has the names of the material instances, if they are a block's.
+    """
     theirs = {bone.name: bone for bone in imported.bones}
     if ours.texture_size != imported.texture_size or {bone.name for bone in ours.bones} != theirs.keys():
         return False
     if ours.foreign.get("item_display_transforms") != imported.foreign.get("item_display_transforms"):
         return False
-    return all(_is_same_bone(bone, theirs[bone.name], ours, imported) for bone in ours.bones)
+    if not all(_is_same_bone(bone, theirs[bone.name]) for bone in ours.bones):
+        return False
+    return all(
+        _are_same_rows(_corners_of(bone, ours, instances), _corners_of(theirs[bone.name], imported, instances))
+        for bone in ours.bones
+    )
 
 
 def has_new_texels(ours: FileGeometry, imported: FileGeometry) -> bool:
     """Return whether a face of `ours` has a corner at a place of the texture where the imported geometry has none."""
-    our_uvs, their_uvs = (TriangleModel(geometry).uvs.reshape(-1, 2) for geometry in (ours, imported))
+    figure, their_uvs = TriangleModel(ours), TriangleModel(imported).uvs.reshape(-1, 2)
+    triangles = figure.triangles() * PIXELS_PER_BLOCK
+    # The edges of a flat cube show nothing, wherever their UVs are.
+    areas = lengths(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    our_uvs = figure.uvs[areas > _ROUNDING**2].reshape(-1, 2)
     return not _are_among(our_uvs * imported.texture_size, their_uvs * imported.texture_size)
 
 
@@ -53,10 +68,8 @@ def is_same_clip(ours: FileClip, imported: FileClip, outline: list[Json]) -> boo
     return bool((difference[:, :3] <= _LARGEST_TURN * size).all() and (difference[:, 3] <= _LARGEST_MOVE).all())
 
 
-def _is_same_bone(ours: FileBone, theirs: FileBone, our_geometry: FileGeometry, their_geometry: FileGeometry) -> bool:
-    if _names_in(ours) != _names_in(theirs) or not np.allclose(_numbers_in(ours), _numbers_in(theirs), 0, _ROUNDING):
-        return False
-    return _are_same_rows(_corners_of(ours, our_geometry), _corners_of(theirs, their_geometry))
+def _is_same_bone(ours: FileBone, theirs: FileBone) -> bool:
+    return _names_in(ours) == _names_in(theirs) and np.allclose(_numbers_in(ours), _numbers_in(theirs), 0, _ROUNDING)
 
 
 def _names_in(bone: FileBone) -> tuple[Any, ...]:
@@ -70,15 +83,17 @@ def _numbers_in(bone: FileBone) -> Floats:
     return np.array([bone.pivot, bone.rotation, *vectors])
 
 
-def _corners_of(bone: FileBone, geometry: FileGeometry) -> Floats:
-    """Return the pixel position, texel and normal of each corner of a bone's faces, with shape (corners, 8)."""
+def _corners_of(bone: FileBone, geometry: FileGeometry, instances: Collection[str]) -> Floats:
+    """Return the position, texel, normal and instance of each corner of a bone's faces, with shape (corners, 9)."""
     figure = TriangleModel(replace(geometry, bones=[replace(bone, parent=None)]))
     triangles = figure.triangles() * PIXELS_PER_BLOCK
     normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     areas = lengths(normals)
     normals = np.repeat((normals / np.maximum(areas, 1e-12)[:, None])[:, None], 3, axis=1)
-    corners = np.concatenate([triangles, figure.uvs * geometry.texture_size, normals], axis=2)
-    return np.asarray(corners[areas > _ROUNDING**2].reshape(-1, 8))
+    names = ["*" if name in FACE_CORNERS and name not in instances else name for name in figure.materials]
+    numbers = np.repeat([zlib.crc32(ascii(str(name)).encode()) for name in names], 3).reshape(-1, 3, 1)
+    corners = np.concatenate([triangles, figure.uvs * geometry.texture_size, normals, numbers], axis=2)
+    return np.asarray(corners[areas > _ROUNDING**2].reshape(-1, 9))
 
 
 def _are_same_rows(first: Floats, second: Floats) -> bool:

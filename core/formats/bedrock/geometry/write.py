@@ -4,6 +4,7 @@ A file gives every point in model space with the rest rotations of all bones und
 `unrotated` takes points from Blender's model space to there, still in Blender's axes and in blocks.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -32,6 +33,9 @@ from .write_cubes import cube_json, whole_cubes_json
 _LOCATOR_ANGLE_DECIMALS = 3
 _NORMAL_DECIMALS = 4
 _POLY_MESH_UV_DECIMALS = 6
+
+IMPORTED_INSTANCES = "material_instances"
+"""The key under which the foreign fields of an imported block have the names of its material instances."""
 
 
 def bone_outline(model: Model, skeleton: Skeleton) -> list[Json]:
@@ -65,15 +69,23 @@ def _unrotated_pivots(skeleton: Skeleton) -> Floats:
 
 
 def material_instances(model: Model) -> dict[str, str]:
-    """Return the name of a block's material instance for each Blender material. One material alone needs none."""
+    """Return the name of a block's material instance for each Blender material. One material alone needs none.
+
+    The materials of an imported block are named after its instances, and Blender may have added a number.
+    """
     materials = sorted({material for part in model.parts for material in part.materials if material})
-    if len(materials) < 2:
-        return {}
+    imported = model.foreign.get(IMPORTED_INSTANCES, ())
     instances: dict[str, str] = {}
     for material in materials:
+        name = material if material in imported else re.sub(r"\.\d{3}$", "", material)
+        if name in imported and name not in instances.values():
+            instances[material] = name
+    if len(materials) < 2:
+        return instances or dict.fromkeys(materials if imported else (), "*")
+    for material in [material for material in materials if material not in instances]:
         instance = names.legal(material, "material", dots=False)
         # To the game, an instance that is named after a side stands for that side of every cube.
-        while instance in uv.FACE_CORNERS or instance in instances.values():
+        while instance in uv.FACE_CORNERS or instance in (*instances.values(), *imported):
             instance += "_"
         instances[material] = instance
     return instances
@@ -104,7 +116,8 @@ class GeometryWriter:
         foreign = self._model.foreign
         description = {"identifier": identifier, "texture_width": width, "texture_height": height}
         geometry = {"description": description | foreign.get("description", {}), "bones": bones}
-        return geometry | {key: value for key, value in foreign.items() if key not in ("description", "file")}
+        apart = ("description", "file", IMPORTED_INSTANCES)
+        return geometry | {key: value for key, value in foreign.items() if key not in apart}
 
     def _bones(self, skeleton: Skeleton, outline: list[Json], shapes: Shapes) -> list[Json]:
         bones = [dict(bone) for bone in outline]
@@ -189,12 +202,17 @@ class GeometryWriter:
         imported: dict[str, Json] = part.foreign.get("uv", {})
         if not self._instances:
             return imported
+        known = self._model.foreign.get(IMPORTED_INSTANCES, ())
         fields = {}
         for name, side in cube.sides.items():
             fields[name] = dict(imported.get(name, {}))
             if material := part.material_of(side.face.rectangle.polygons[0]):
                 fields[name]["material_instance"] = self._instances[material]
-        return fields
+                # Other blocks and other states can give a side that names no instance a texture of their own.
+                is_implied = known and self._instances[material] == (name if name in known else "*")
+                if is_implied and "material_instance" not in imported.get(name, {}):
+                    del fields[name]["material_instance"]
+        return {name: each for name, each in fields.items() if each}
 
     def _face_uvs(self, cube: orientation.Cube, object_name: str) -> dict[str, uv.FaceUV]:
         """Return the UVs of the sides to write, and report those that the target cannot draw as they are."""

@@ -185,9 +185,9 @@ class PackIndex:
         uuids = []
         with suppress(BlockrigError):
             uuids = [entry["uuid"].text().lower() for entry in self.manifest["dependencies"].items() if entry["uuid"]]
-        return [next((pack for pack in self._packs_nearby() if pack._uuid == uuid), None) for uuid in uuids]
+        return [next((pack for pack in self.packs_nearby() if pack._uuid == uuid), None) for uuid in uuids]
 
-    def _packs_nearby(self) -> Iterator["PackIndex"]:
+    def packs_nearby(self) -> Iterator["PackIndex"]:
         """Yield the packs that are checked with this one, those beside it, and those in folders beside its own."""
         yield from self.checked_with
         parent = self.view.root.parent

@@ -1,9 +1,12 @@
 """Imports each entity and attachable of some packs, exports it back, and counts those that change nothing.
 
-    python tools/export_back.py FOLDER... [--base PACK] [--every N] [--only TEXT]
+    python tools/export_back.py FOLDER... [--base PACK] [--every N] [--only TEXT] [--geometries]
 
 It works on copies. The judge is `tests/support/pack_judge.py`, which shares no code with the add-on. In addition,
 `check` must find no new fault in the pack. The status is 1 if any entity changed something.
+
+With `--geometries`, it takes each model of a GeckoLib mod and each geometry of a block instead. There, any file that
+gets other bytes counts as a change.
 """
 
 import argparse
@@ -25,7 +28,7 @@ from blockrig import api  # noqa: E402
 from support import normalising, pack_judge, scenes  # noqa: E402
 
 ROOTS = {"entity": "minecraft:client_entity", "attachables": "minecraft:attachable"}
-COLUMNS = ("Entities", "No model", "Refused", "Changed", "Same in the game", "Same bytes")
+COLUMNS = ("Models", "No model", "Refused", "Changed", "Same in the game", "Same bytes")
 
 
 def descriptions_in(pack):
@@ -125,8 +128,45 @@ def count_in(folder, base, options):
             below = [] if base and options.base.samefile(pack) else base
             for _, name, kind, geometry in (job for job in jobs if job[0] == pack):
                 columns, lines = copy.export_back(name, kind, geometry, below)
-                count.update(["Entities", *columns])
+                count.update(["Models", *columns])
                 print(f"{pack.name} {name}: {columns[-1]}", *lines, sep="\n    ", flush=True)
+    return count
+
+
+def geometry_back(pack, file, copy):
+    """Return the columns that a mod's model or a block counts for, and a line for each thing that changed."""
+    before = pack_judge.files_in(copy)
+    scenes.reset()
+    try:
+        if (pack / "assets").is_dir():
+            api.import_files(pack, geometry=file.name.partition(".")[0])
+            api.export(to="geckolib", out=copy, pack="entity")
+        else:
+            api.import_files(file)
+            api.export(out=copy)
+    except api.BlockrigError as error:
+        return ["Refused"], [str(error)]
+    after = pack_judge.files_in(copy)
+    changed = sorted(name for name in before | after if before.get(name) != after.get(name))
+    if changed:
+        shutil.rmtree(copy)
+        shutil.copytree(pack, copy)
+    return ["Changed"] if changed else ["Same in the game", "Same bytes"], changed
+
+
+def count_geometries_in(folder, _base, options):
+    """Return how many models of the mods and blocks below a folder count for each column, and print each result."""
+    jobs = [(top.parents[2], file) for top in folder.glob("**/assets/*/geo") for file in top.rglob("*.json")]
+    jobs += [(top.parents[1], file) for top in folder.glob("**/models/blocks") for file in top.rglob("*.json")]
+    jobs = [job for job in sorted(jobs) if any(text in job[1].name for text in options.only)][:: options.every]
+    count = Counter()
+    for pack in dict.fromkeys(pack for pack, _ in jobs):
+        with tempfile.TemporaryDirectory() as temporary:
+            copy = shutil.copytree(pack, Path(temporary, "pack"))
+            for _, file in (job for job in jobs if job[0] == pack):
+                columns, lines = geometry_back(pack, file, copy)
+                count.update(["Models", *columns])
+                print(f"{pack.name} {file.name}: {columns[-1]}", *lines, sep="\n    ", flush=True)
     return count
 
 
@@ -137,14 +177,16 @@ def main():
     parser.add_argument("--base", type=Path, help="a pack that supplies what the others lack, such as the game's own")
     parser.add_argument("--every", type=int, default=1, help="try only every Nth entity")
     parser.add_argument("--only", nargs="+", default=[""], help="try only the entities with one of these in their id")
+    parser.add_argument("--geometries", action="store_true", help="try the models of mods and of blocks instead")
     options = parser.parse_args()
+    counter = count_geometries_in if options.geometries else count_in
 
     rows = []
     with tempfile.TemporaryDirectory() as temporary:
         # The copy has fewer files, and so is quicker to import from.
         base = [PackCopy(options.base, Path(temporary)).folder] if options.base else []
         for folder in options.folders:
-            rows.append((folder, count_in(folder, base, options)))
+            rows.append((folder, counter(folder, base, options)))
     print(f"\n| Folder | {' | '.join(COLUMNS)} |\n|---|{'--:|' * len(COLUMNS)}")
     for folder, count in rows:
         print(f"| {folder.name} | {' | '.join(str(count[column]) for column in COLUMNS)} |")

@@ -5,7 +5,7 @@ model. The keyword `options` are the fields of `core.options.Options`.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from os import PathLike
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -46,6 +46,7 @@ __all__ = [
     "preview",
     "preview_molang",
     "preview_overlays",
+    "simulate",
 ]
 
 _Armature = Object | str | None
@@ -133,6 +134,26 @@ def preview(
     report.unchanged += write_all({picture_path: png.encode_png(picture)})
     report.files.append(picture_path)
     return report
+
+
+def simulate(
+    paths: _Path | Iterable[_Path],
+    *,
+    out: _Path,
+    entity: str | None = None,
+    scenario: str = "stand",
+    seconds: float | None = None,
+    inputs: Mapping[str, str | float] | None = None,
+) -> Report:
+    """Run an entity of some resource packs, with later ones on top, and write its trace to the JSON file `out`.
+
+    `inputs` has Molang for queries and variables, which overrides the scenario's. On errors, raise `BlockrigError`.
+    """
+    from .core.formats.bedrock.simulation import command
+
+    if isinstance(paths, str | PathLike):
+        paths = [paths]
+    return command.simulate(list(map(_absolute, paths)), _absolute(out), entity, scenario, seconds, inputs or {})
 
 
 def import_files(

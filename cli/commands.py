@@ -124,6 +124,14 @@ def preview(request: argparse.Namespace) -> Report:
     )
 
 
+def simulate(request: argparse.Namespace) -> Report:
+    """Run an entity and write its trace. This needs no Blender."""
+    from ..core.formats.bedrock.simulation import command
+
+    paths, out = [path.absolute() for path in request.paths], request.out.absolute()
+    return command.simulate(paths, out, request.entity, request.scenario, request.seconds, dict(request.inputs))
+
+
 def example(request: argparse.Namespace) -> Report:
     """Build an example model, and save it."""
     runtime.load_bpy()

@@ -15,6 +15,7 @@ from ..core.targets import TARGETS, option_choices, pack_choices
 from . import commands
 
 _MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
+_SCENARIOS = "stand, walk, run, attack, hurt, die, swim, fly, baby or tour"
 _EXAMPLES = ("bedrock", "epicfight", "tiedup", "item", "helmet")
 
 
@@ -81,10 +82,31 @@ def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
     add("--geometry", metavar="ID", help="the geometry to draw if there are several")
     add("--texture", type=Path, metavar="FILE", help="the image to draw with, in place of the pack's")
 
+    text = "run an entity of a pack frame by frame, and write a trace of it"
+    add = add_command("simulate", commands.simulate, text).add_argument
+    add("paths", nargs="+", type=Path, metavar="PACK", help="a resource or behaviour pack; a later one is on top")
+    add("--out", type=Path, required=True, metavar="TRACE.json", help="the trace to write")
+    add("--entity", metavar="ID", help="the entity or attachable to run")
+    add("--scenario", default="stand", metavar="NAME", help=f"{_SCENARIOS} (default: stand)")
+    add("--seconds", type=float, metavar="S", help="how long to run (default: the scenario's own length)")
+    _add_inputs(add)
+
     add = add_command("example", commands.example, "build an example model with clips").add_argument
     add("kind", choices=_EXAMPLES, help="the example to build")
     add("--out", type=Path, required=True, metavar="FILE.blend", help="the file to save")
     return parser
+
+
+def _add_inputs(add: Callable[..., object]) -> None:
+    text = 'give a query or a variable a value, such as "q.is_sitting=q.life_time > 1"; may be repeated'
+    add("--set", dest="inputs", action="append", default=[], type=_input, metavar="NAME=MOLANG", help=text)
+
+
+def _input(text: str) -> tuple[str, str]:
+    name, has_value, molang = text.partition("=")
+    if not (has_value and name.strip() and molang.strip()):
+        raise argparse.ArgumentTypeError(f"must be a name, an equals sign and a value, not {text!r}")
+    return name.strip(), molang
 
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from functools import cache
 
 from .functions import COMPUTED_QUERIES, GECKOLIB_MATH, MATH
 from .language import GECKOLIB_QUERIES, Language
@@ -70,13 +71,37 @@ class Scope:
         self._geckolib_variables: dict[str, Value] = {}
         """What GeckoLib's Molang has assigned, by spelling. There, any name can be set, and keeps its value."""
         self._steps = 0
+        self._rules = self._class_rules()
+
+    @classmethod
+    @cache
+    def _class_rules(cls) -> dict[str, Callable[..., Value]]:
+        """Return how this class evaluates each kind of tree. A rule gets the scope, the tree and its children."""
+        return {
+            "value": lambda _scope, tree: tree.value,
+            "name": cls._look_up,
+            "call": cls._call,
+            "=": cls._assign,
+            "chain": cls._chain,
+            "??": lambda scope, tree, *_: scope._whole_value(tree).get("", 0.0),
+            "?": lambda scope, tree, *_: scope._value(scope._chosen_branch(tree)),
+            "!": lambda scope, _tree, a: float(scope._number(a) == 0),
+            "negate": lambda scope, _tree, a: -scope._number(a),
+            "block": cls._sequence,
+            "script": cls._sequence,
+            "return": cls._jump,
+            "break": cls._jump,
+            "continue": cls._jump,
+            "->": cls._arrow,
+            "index": cls._index,
+        }
 
     def number(self, tree: Tree, this: float = 0.0) -> float:
         """Return the result of `tree`, or 0 if that is a string or not finite. `this` is the value of Molang's `this`.
 
         Raise `MolangError` for a wrong call of a `math.` function, and for a script that runs too long.
         """
-        return _as_number(self._run(tree, this))
+        return as_number(self._run(tree, this))
 
     def text(self, tree: Tree) -> str:
         """Return the result of `tree` if it is a string, and an empty string otherwise."""
@@ -93,24 +118,24 @@ class Scope:
             return jump.value
 
     def _number(self, tree: Tree) -> float:
-        return _as_number(self._value(tree))
+        return as_number(self._value(tree))
 
     def _value(self, tree: Tree) -> Value:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise MolangError(f"The expression takes more than {_MOST_STEPS} steps to evaluate.")
-        return _RULES[tree.kind](self, tree, *tree.children)
+        return self._rules[tree.kind](self, tree, *tree.children)
 
     def _chain(self, tree: Tree, first: Tree, *others: Tree) -> Value:
         arithmetic = _GECKOLIB_ARITHMETIC if tree.language is Language.GECKOLIB else _ARITHMETIC
         result = self._value(first)
         for symbol, operand in zip(tree.operators, others, strict=True):
             if symbol in arithmetic:
-                result = float(arithmetic[symbol](_as_number(result), self._number(operand)))
+                result = float(arithmetic[symbol](as_number(result), self._number(operand)))
             elif symbol == "&&":
-                result = float(_as_number(result) != 0 and self._number(operand) != 0)
+                result = float(as_number(result) != 0 and self._number(operand) != 0)
             elif symbol == "||":
-                result = float(_as_number(result) != 0 or self._number(operand) != 0)
+                result = float(as_number(result) != 0 or self._number(operand) != 0)
             else:
                 result = float((result == self._value(operand)) == (symbol == "=="))
         return result
@@ -175,6 +200,14 @@ class Scope:
                 return children[index + 1]
         return children[-1]
 
+    def _arrow(self, _tree: Tree, _entity: Tree, _member: Tree) -> Value:
+        """Return 0, because this scope has no other entities."""
+        return 0.0
+
+    def _index(self, _tree: Tree, _array: Tree, _index: Tree) -> Value:
+        """Return 0, because this scope has no arrays."""
+        return 0.0
+
     def _sequence(self, _tree: Tree, *statements: Tree) -> Value:
         for statement in statements:
             self._value(statement)
@@ -225,29 +258,8 @@ class Scope:
         return 0.0
 
 
-def _as_number(value: Value) -> float:
+def as_number(value: Value) -> float:
+    """Return the value, or 0 if it is a string or not finite."""
     if isinstance(value, str) or not math.isfinite(value):
         return 0.0
     return value
-
-
-_RULES: dict[str, Callable[..., Value]] = {
-    "value": lambda _scope, tree: tree.value,
-    "name": Scope._look_up,
-    "call": Scope._call,
-    "=": Scope._assign,
-    "chain": Scope._chain,
-    "??": lambda scope, tree, *_: scope._whole_value(tree).get("", 0.0),
-    "?": lambda scope, tree, *_: scope._value(scope._chosen_branch(tree)),
-    "!": lambda scope, _tree, a: float(scope._number(a) == 0),
-    "negate": lambda scope, _tree, a: -scope._number(a),
-    "block": Scope._sequence,
-    "script": Scope._sequence,
-    "return": Scope._jump,
-    "break": Scope._jump,
-    "continue": Scope._jump,
-    # A scope has no other entities and no arrays.
-    "->": lambda *_: 0.0,
-    "index": lambda *_: 0.0,
-}
-"""How to evaluate each kind of tree. A rule gets the scope, the tree and its children."""

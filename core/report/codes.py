@@ -348,6 +348,13 @@ REPLACES_OTHER_MODEL = _warning(
 OLD_VERSION_KEPT = _info("old-version-kept", "Delete the backup once you are sure that you do not need it.")
 BACKUP_KEPT = _warning("backup-kept", "Copy what you still need from the backup, then delete it.")
 
+# Simulating
+NOT_SIMULATED = _warning("not-simulated", "Correct the name, or name the pack that has it before this one.")
+NEEDS_GAME_PACK = _info("needs-game-pack", "To see it, name a copy of the game's own pack before this one.")
+ENDLESS_SIMULATION = _error("endless-simulation", "Take the controller out of its own states, or shorten the loops.")
+BAD_SIMULATION = _error("bad-simulation", "Correct the scenario, the length or the input.")
+UNSET_INPUTS = _info("unset-inputs", "To try another value, pass --set NAME=MOLANG.")
+
 # Importing
 SEVERAL_CHOICES = _error("several-choices", "Choose one, with --geometry, --entity or --clip.")
 MISSING_GEOMETRY = _error("missing-geometry", "Name a geometry that is there, or add the pack that has it.")

@@ -1,0 +1,167 @@
+"""Opens a stack of resource packs and their behaviour packs, and finds the definition that the game would run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from ....files import file_tree
+from ....files.file_tree import Tree
+from ....files.json_node import Node
+from ....files.json_read import unreadable
+from ....molang.evaluator import Value
+from ....report.findings import BlockrigError, Report
+from ..entity.definition import ROOTS
+from ..entity.versions import Version, parse_version
+from ..pack.manifests import MANIFEST
+from ..pack.read import PackStack, layer_of
+
+_BEHAVIOR_FOLDER = "entities"
+_VANILLA_BABY_SCALE = 0.5
+
+
+@dataclass(frozen=True)
+class Behavior:
+    """What the simulation takes from an entity's file in a behaviour pack."""
+
+    properties: dict[str, Value] = field(default_factory=dict)
+    """The default of each property, by its name."""
+    scale: float = 1.0
+    baby_scale: float = 1.0
+
+
+class Packs:
+    """Resource packs and behaviour packs, each with the top one last. `engine` is what the top manifest states."""
+
+    def __init__(
+        self, layers: Sequence[Tree], behavior_layers: Sequence[Tree], engine: Version, report: Report
+    ) -> None:
+        self.resources = PackStack(layers, report)
+        self._behavior_layers = behavior_layers
+        self._engine = engine
+        self._controllers: dict[str, dict[str, tuple[Node, Version]]] = {}
+
+    @cached_property
+    def definitions(self) -> dict[str, Node]:
+        """The file that the game runs for each client entity and attachable, by the identifier.
+
+        That is the one for the newest game that the top pack's manifest allows, and of those, the one in the top pack.
+        """
+        found: dict[str, Node] = {}
+        for folder, root in ROOTS.items():
+            for document in self.resources.documents(folder):
+                with suppress(BlockrigError):
+                    name = document[root]["description"]["identifier"].text()
+                    # An item can share its identifier with an entity, as the trident does.
+                    if name in found and not found[name][root]:
+                        name += " (attachable)"
+                    if name not in found or self._rank_of(document, root) >= self._rank_of(found[name], root):
+                        found[name] = document
+        return dict(sorted(found.items()))
+
+    def controller(self, kind: str, identifier: str) -> tuple[Node, Version] | None:
+        """Return a controller and its file's version, or None. `kind` is the name of the controllers' folder."""
+        if kind not in self._controllers:
+            found = self._controllers[kind] = {}
+            for document in self.resources.documents(kind):
+                with suppress(BlockrigError):
+                    version = parse_version(document["format_version"].value)
+                    found |= {name.lower(): (node, version) for name, node in document[kind].members()}
+        return self._controllers[kind].get(identifier.lower())
+
+    def behavior_of(self, identifier: str) -> Behavior:
+        """Return what the top behaviour pack that has this entity says about it."""
+        for layer in reversed(self._behavior_layers):
+            for file in layer.values():
+                with suppress(BlockrigError):
+                    if file.path.suffix.lower() == ".json" and identifier.encode() in file.read():
+                        entity = file.document()["minecraft:entity"]
+                        if entity["description"]["identifier"].value == identifier:
+                            return _read_behavior(entity)
+        return Behavior(baby_scale=_VANILLA_BABY_SCALE if identifier.startswith("minecraft:") else 1.0)
+
+    def _rank_of(self, document: Node, root: str) -> tuple[bool, Version]:
+        version = parse_version(document[root]["description"]["min_engine_version"].value)
+        # A version may be written without its last zeros.
+        is_allowed = not self._engine or (*version, 0, 0, 0)[:3] <= (*self._engine, 0, 0)[:3]
+        return is_allowed, (*version, 0, 0, 0)[:3] if is_allowed else ()
+
+
+def open_packs(paths: Sequence[Path], report: Report) -> Packs:
+    """Return the packs in these folders or archives, with later ones on top.
+
+    A path can hold several packs, as an .mcaddon does. A behaviour pack beside a resource pack's folder is found too.
+    """
+    layers, behavior_layers = [], []
+    engine: Version = ()
+    for path in paths:
+        if not file_tree.is_tree(path):
+            template = "This is neither a folder nor an archive, so it holds no pack."
+            raise unreadable(path, template, remedy="Name the folder of a resource pack, or an .mcpack or .mcaddon.")
+        for root, manifest, files in _packs_in(path):
+            entities = {name: file for name, file in files.items() if name.lower().startswith(f"{_BEHAVIOR_FOLDER}/")}
+            if _is_behavior_pack(manifest, entities):
+                behavior_layers.append(entities)
+                continue
+            layers.append(layer_of(root) if root.is_dir() else files if manifest else layer_of(path))
+            with suppress(BlockrigError):
+                engine = parse_version(manifest["header"]["min_engine_version"].value)
+            # One that is named in `paths` goes on top of these.
+            behavior_layers[:0] = [file_tree.files_of(folder, [_BEHAVIOR_FOLDER]) for folder in _behavior_beside(root)]
+    return Packs(layers, behavior_layers, engine, report)
+
+
+def _packs_in(path: Path) -> Iterator[tuple[Path, Node, Tree]]:
+    """Yield the folder, the manifest and the files of each pack. Of a folder, only the behaviour files are listed."""
+    if path.is_dir():
+        inner = [manifest.parent for manifest in sorted(path.glob(f"*/{MANIFEST}"))]
+        is_pack = (path / MANIFEST).is_file() or any((path / folder).is_dir() for folder in ROOTS)
+        for root in [path] if is_pack or not inner else inner:
+            manifest = _manifest_in(file_tree.on_disk(root / MANIFEST), root)
+            yield root, manifest, file_tree.files_of(root, [_BEHAVIOR_FOLDER])
+        return
+    files = file_tree.files_of(path)
+    prefixes = [name.removesuffix(MANIFEST) for name in files if name.rpartition("/")[2] == MANIFEST]
+    for prefix in prefixes or [""]:
+        yield path / prefix, _manifest_in(files.get(prefix + MANIFEST), path), file_tree.below(files, prefix)
+
+
+def _manifest_in(file: file_tree.PackFile | None, root: Path) -> Node:
+    with suppress(BlockrigError):
+        if file:
+            return file.document()
+    return Node(None, root)
+
+
+def _is_behavior_pack(manifest: Node, entities: Tree) -> bool:
+    with suppress(BlockrigError):
+        if types := {module["type"].text("").lower() for module in manifest["modules"].items()}:
+            return "resources" not in types
+    return bool(entities)
+
+
+def _behavior_beside(root: Path) -> list[Path]:
+    """Return the folders beside a resource pack that are named as its behaviour pack usually is."""
+    name = root.name
+    swapped = [name.replace(ours, theirs) for ours, theirs in (("resource", "behavior"), ("RP", "BP"), ("rp", "bp"))]
+    folders = [root.parent / other for other in dict.fromkeys([f"{name}_behavior", *swapped]) if other != name]
+    return [folder for folder in folders if (folder / _BEHAVIOR_FOLDER).is_dir()]
+
+
+def _read_behavior(entity: Node) -> Behavior:
+    properties = {name: _default_of(node) for name, node in entity["description"]["properties"].members()}
+    scale = entity["components"]["minecraft:scale"]["value"].number(1)
+    groups = [group for _, group in entity["component_groups"].members() if group["minecraft:is_baby"]]
+    baby_scale = groups[0]["minecraft:scale"]["value"].number(scale) if groups else scale
+    return Behavior(properties, scale, baby_scale)
+
+
+def _default_of(node: Node) -> Value:
+    """Return a property's default. One that the server computes with Molang counts as the property's first value."""
+    default = node["default"].value
+    if isinstance(default, bool | int | float):
+        return float(default)
+    if values := [item.text() for item in node["values"].items()]:
+        return default if default in values else values[0]
+    return node["range"].items()[0].number() if node["range"].count() else 0.0

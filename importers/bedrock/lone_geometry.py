@@ -91,6 +91,9 @@ class _LoneGeometry:
         if block:
             stored.pack = "block"
             stored.game_id = block.game_id
+        if block and block.game_id:
+            # The block goes on naming this geometry if the model only gets another name.
+            stored.identifier = chosen.geometry.identifier
         for path, (file, image) in self._images.items():
             store_texture(armature, path, file, image)
         store_origin(armature, replace(self._origin, name=stored.name or armature.name))

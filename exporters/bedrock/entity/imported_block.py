@@ -7,6 +7,7 @@ from ....core.files.json_node import Node
 from ....core.files.pack_writer import PackWriter
 from ....core.formats.bedrock.geometry import block_limits
 from ....core.formats.bedrock.geometry.write import material_instances
+from ....core.formats.bedrock.identifiers import model_name
 from ....core.formats.bedrock.pack import behavior
 from ....core.formats.bedrock.pack.blocks import ANY_FACE, BLOCK_ROOT, INSTANCES, TERRAIN, terrain_paths
 from ....core.formats.bedrock.pack.vanilla_names import is_supplied
@@ -82,7 +83,7 @@ def _update_behavior(
     model: ConvertedModel, game_id: str, textures: dict[str, str], changed: Collection[str], folder: PackWriter
 ) -> bool:
     """Give the `changed` instances their `textures`, by their names in the atlas. Return whether that was possible."""
-    name = f"blocks/{model.name}.json"
+    name = f"blocks/{model_name(model.imported.origin.name)}.json"
     old = folder.existing(name)
     if not old:
         method = block_limits.render_method(model.survey.alpha)

@@ -257,6 +257,16 @@ def test_a_new_material_of_a_block_gets_a_texture_and_a_warning_about_the_behavi
     assert len(read_json(pack / "textures/terrain_texture.json")["texture_data"]) == 3
 
 
+def test_a_block_becomes_a_new_one_only_with_both_another_name_and_another_id(tmp_path):
+    pack = shop(tmp_path)
+    stored = imported(pack / "models/blocks/box.json").data.blockrig
+    stored.name = "sack"
+    assert exported(tmp_path, pack) == []
+    stored.game_id = "shop:sack"
+    changed = exported(tmp_path, pack)
+    assert "rp/models/blocks/sack.geo.json" in changed and not any("box" in name or "shop/" in name for name in changed)
+
+
 def test_a_block_that_goes_into_another_pack_shows_the_same_there(tmp_path):
     imported(shop(tmp_path) / "models/blocks/box.json")
     exported(tmp_path, tmp_path / "new", behavior_pack=True)
@@ -389,3 +399,18 @@ def test_an_entity_that_the_first_release_imported_returns_with_its_paint_and_no
     )
     assert pixels(tmp_path / "textures/entity/zoo/grey.png")[5, 5].tolist() == GREEN
     assert [path.read_bytes() for path in tmp_path.rglob("*.bak")] == [old] * is_repainted
+
+
+def test_new_paint_on_a_texture_that_was_not_found_reaches_the_behaviour_pack_beside_the_block(tmp_path):
+    pack = shop(tmp_path)
+    file = tmp_path / "rp_behavior/blocks/shop.crate.json"
+    (tmp_path / "bp").rename(tmp_path / "rp_behavior")
+    file.with_name("crate.json").rename(file)
+    imported(pack / "models/blocks/box.json")
+    for colour in (GREEN, BLUE):
+        repaint(bpy.data.images["not found"], colour)
+        exported(tmp_path, pack, behavior_pack=True)
+        instances = read_json(file)["minecraft:block"]["components"]["minecraft:material_instances"]
+        path = read_json(pack / "textures/terrain_texture.json")["texture_data"][instances.pop("pot")["texture"]]
+        assert pixels(pack / f"{path['textures']}.png")[5, 5].tolist() == colour
+        assert instances == {"*": {"texture": "wood"}, "label": {"texture": "label"}, "up": "label"}

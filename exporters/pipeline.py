@@ -1,19 +1,25 @@
 """The steps of every export: read the scene into data, turn that data into files, and check those files."""
 
+import os
 import re
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+import bpy
 from bpy.types import Object
 
 from ..core import gc_pause
 from ..core.files.file_set import Destination, FileSet, PreparedFiles
+from ..core.files.origin import Origin
 from ..core.formats.export_check import introduced_findings
 from ..core.options import Options
+from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
 from ..core.targets import TARGETS, Feature, Target
 from ..scene import blend_files
@@ -58,12 +64,23 @@ def prepare(
     """
     if destination.folder is None and destination.file is None:
         return PreparedFiles(_check(wanted, to, options))
+    return _prepare(wanted, to, destination, options, wait_for_earlier_files)
+
+
+def _prepare(
+    wanted: Object | str | None,
+    to: str | None,
+    destination: Destination,
+    options: Options,
+    wait_for_earlier_files: Callable[[], object] | None = None,
+    is_check: bool = False,
+) -> PreparedFiles:
     report = Report()
     prepared = PreparedFiles(report)
     try:
         with open_rig(wanted) as rig:
             rig = _rig_to_export(rig, to, destination, options)
-            target = TARGETS[to or rig.stored.target]
+            target = _target_of(rig, to)
             if destination.folder and _names_an_archive(destination.folder, target):
                 options = _with_archive(options, target, destination.folder.suffix.lower())
                 destination = Destination(folder=destination.folder.with_suffix(""))
@@ -72,28 +89,68 @@ def prepare(
             origin = blend_files.origin_of(rig, target, options, writes_pack=bool(settings.pack))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
+            own_pack = _stored_folder(rig, target) if is_check else None
         if wait_for_earlier_files:
             wait_for_earlier_files()
         if converted is not None:
-            files = FileSet(report, destination, origin)
-            exporter.write(converted, files, report)
-            files.finish()
-            report.add(*long_path_findings(files.contents))
-            # With an error, the files may be half made, and the check would only say that error again.
-            if report.ok:
-                report.add(*introduced_findings(files, destination, target, report))
-            prepared = files.prepared()
+            write = partial(_write, exporter, converted, target, origin)
+            prepared = write(destination, report).prepared()
+            if own_pack:
+                _drop_names_of_own_pack(report, partial(write, Destination(folder=own_pack)))
     except BlockrigError as error:
         report.merge(error.report)
     report.settle(options.strict)
     return prepared
 
 
+def _write(
+    exporter: Exporter[_Converted],
+    converted: _Converted,
+    target: Target,
+    origin: Origin,
+    destination: Destination,
+    report: Report,
+) -> FileSet:
+    """Return the files of the export in memory, and report what they would bring into the destination."""
+    files = FileSet(report, destination, origin)
+    exporter.write(converted, files, report)
+    files.finish()
+    report.add(*long_path_findings(files.contents))
+    # With an error, the files may be half made, and the check would only say that error again.
+    if report.ok:
+        report.add(*introduced_findings(files, destination, target, report))
+    return files
+
+
+def _stored_folder(rig: Rig, target: Target) -> Path | None:
+    """Return the pack that the Export panel's Folder names, or None if there is none yet."""
+    folder = Path(os.path.expanduser(bpy.path.abspath(rig.stored.folder.replace("\\", "/"))))  # noqa: PTH111
+    if rig.stored.folder and folder.suffix.lower() in target.archives and not os.path.isdir(folder):  # noqa: PTH112
+        folder = folder.with_suffix("")
+    # Unlike the methods of Path, these functions never raise.
+    return folder.absolute() if rig.stored.folder and os.path.isdir(folder) else None  # noqa: PTH112
+
+
+def _drop_names_of_own_pack(report: Report, write_into_own_pack: Callable[[Report], object]) -> None:
+    """Remove the warnings about sounds, particles and materials that an export into the model's pack would not give."""
+    if all(finding.code != codes.UNKNOWN_NAME.name for finding in report.findings):
+        return
+    there = Report()
+    with suppress(BlockrigError):
+        write_into_own_pack(there)
+        if not there.ok:
+            return
+        unknown = {each.args.get("name") for each in there.findings if each.code == codes.UNKNOWN_NAME.name}
+        report.findings = [
+            each for each in report.findings if each.code != codes.UNKNOWN_NAME.name or each.args.get("name") in unknown
+        ]
+
+
 def _check(wanted: Object | str | None, to: str | None, options: Options) -> Report:
     """Return the report of an export into an empty folder. Its findings name each file by its path in the pack."""
     # Nothing is written, so this folder never comes to exist.
     outside = Path(Path(__file__).anchor, f".{uuid.uuid4().hex[:12]}")
-    report = prepare(wanted, to, Destination(folder=outside / "pack"), options).report
+    report = _prepare(wanted, to, Destination(folder=outside / "pack"), options, is_check=True).report
     folder = re.compile(rf"{re.escape(str(outside))}[\\/](pack[\\/])?")
     report.findings = [
         replace(
@@ -107,10 +164,20 @@ def _check(wanted: Object | str | None, to: str | None, options: Options) -> Rep
     return report
 
 
+def _target_of(rig: Rig, to: str | None) -> Target:
+    """Return the target `to`, or else the one that is stored on the model."""
+    target = TARGETS.get(to or rig.stored.target)
+    if target is None:
+        template = 'The Target of "{armature}" is one that only a newer version of Blockrig has.'
+        remedy = "Update Blockrig, or choose another Target in the Model panel."
+        raise BlockrigError(codes.UNREADABLE_FILE(template, args={"armature": rig.name}, remedy=remedy))
+    return target
+
+
 def _rig_to_export(rig: Rig, to: str | None, destination: Destination, options: Options) -> Rig:
     """Return the main model in place of its variant if a pack is wanted, because the pack holds them together."""
     main = rig.main()
-    target = TARGETS[to or main.stored.target]
+    target = _target_of(main, to)
     if target.has(Feature.VARIANTS) and chosen_pack(target, options, main) and not destination.file:
         return main
     return rig

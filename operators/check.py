@@ -7,7 +7,6 @@ from bpy.types import Context, Object, Operator
 
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
-from ..scene import settings
 from . import results
 from .base import ModelOperator, OperatorResult, progress_cursor, report_findings, shown_armature, without_repeats
 from .export import remove_leftovers
@@ -131,7 +130,7 @@ def _check_and_remember(context: Context, armature: Object) -> Report:
     from .. import api
 
     with progress_cursor(context) as progress:
-        report = api.check(armature, settings.of_model(armature).target, progress=progress)
+        report = api.check(armature, None, progress=progress)
     results.remember(context, armature, report)
     return report
 

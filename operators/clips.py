@@ -108,11 +108,11 @@ class BLOCKRIG_OT_play_clip(ClipsPanelOperator):
         action: StringProperty(name="Action")
 
     def execute(self, context: Context) -> OperatorResult:
-        from ..scene import focus
+        from ..scene.playback import sharing
         from ..scene.read import clips
 
         armature = shown_armature(context)
-        action = focus.play_action(armature, self.action)
+        action = sharing.play_without_taking(armature, self.action)
         if action is None:
             if armature.animation_data and armature.animation_data.use_tweak_mode:
                 message = f'"{self.action}" cannot play on "{armature.name}" now. Leave NLA Tweak Mode.'

@@ -76,7 +76,8 @@ def _export_as_stored(operator: Operator | None, context: Context, armature: Obj
     from .. import api
 
     stored = settings.of_model(armature)
-    export = partial(api.export, armature, stored.target, out=stored.folder, **options)
+    # A target that only a newer release has reads as "". With None, the export says so.
+    export = partial(api.export, armature, stored.target or None, out=stored.folder, **options)  # type: ignore[arg-type]
     return export_and_report(operator, context, armature, export)
 
 

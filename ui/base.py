@@ -10,8 +10,8 @@ from .widgets import with_label_column
 
 
 def target_of(armature: Object) -> Target:
-    """Return the target that is chosen in the armature's Model panel."""
-    return TARGETS[settings.of_model(armature).target]
+    """Return the target that is chosen in the armature's Model panel, or the first if only a newer release has it."""
+    return TARGETS.get(settings.of_model(armature).target) or next(iter(TARGETS.values()))
 
 
 class SidebarPanel(Panel):

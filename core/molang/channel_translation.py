@@ -1,6 +1,6 @@
 """Rewrites the JSON of a channel so that a target plays it as its own dialect does."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any
 
 from ..files.json_node import Node, as_number
@@ -18,7 +18,7 @@ def read_channel_as(node: Node, language: Language) -> Channel:
     return read_geckolib_channel(node) if language is Language.GECKOLIB else read_channel(node)
 
 
-def translated_channel(channel: Channel, target: Language, bedrock_queries: Container[str]) -> Any:
+def translated_channel(channel: Channel, target: Language) -> Any:
     """Return the channel's JSON for `target`, with the fewest changes. Raise `Untranslatable` if it has none."""
     value = channel.node.value
     if channel.language is target is Language.GECKOLIB:
@@ -34,19 +34,19 @@ def translated_channel(channel: Channel, target: Language, bedrock_queries: Cont
 
     def translate(component: Any) -> Any:
         if isinstance(component, str) and as_number(component) is None:
-            return translated(component, channel.language, target, bedrock_queries)
+            return translated(component, channel.language, target)
         return component
 
     if target is Language.BEDROCK:
         return _for_bedrock(value, translate, add_pre=channel.language is Language.GECKOLIB)
     if isinstance(value, list) and isinstance(value[0], dict):
         # GeckoLib has no steps about single axes, so it gets their sums.
-        return [_sum_text(component, bedrock_queries) for component in channel.keys[0].post]
+        return [_sum_text(component) for component in channel.keys[0].post]
     return _for_geckolib(value, translate)
 
 
-def _sum_text(total: float | Tree, bedrock_queries: Container[str]) -> Any:
-    text = written(total, Language.BEDROCK, Language.GECKOLIB, bedrock_queries) if isinstance(total, Tree) else total
+def _sum_text(total: float | Tree) -> Any:
+    text = written(total, Language.BEDROCK, Language.GECKOLIB) if isinstance(total, Tree) else total
     return text if as_number(text) is None else as_number(text)
 
 

@@ -1,7 +1,6 @@
 """Rewrites Molang of one dialect so that the other computes the same value."""
 
 import math
-from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -32,26 +31,26 @@ class Untranslatable(Exception):
     """The target has no way to say something. The text is a whole sentence, fit to be the `{reason}` of a finding."""
 
 
-def translated(text: str, source: Language, target: Language, bedrock_queries: Container[str]) -> str:
+def translated(text: str, source: Language, target: Language) -> str:
     """Return Molang that means to `target` what `text` means to `source`. That is `text` itself wherever it can be.
 
-    `bedrock_queries` has the full names of Bedrock's queries. One that neither game has is a mod's own, and is kept.
+    A query that GeckoLib lacks is kept, because a mod can supply it, unless it is a time that keys can stand in for.
     Raise `Untranslatable` if there is no such Molang, and `MolangError` if `source` cannot parse the text.
     """
     tree = parse(text, source)
     if source is target:
         return text
-    rewritten = written(tree, source, target, bedrock_queries)
+    rewritten = written(tree, source, target)
     try:
-        as_target_reads_it = written(parse(text, target), target, target, bedrock_queries)
+        as_target_reads_it = written(parse(text, target), target, target)
     except (MolangError, Untranslatable):
         return rewritten
     return text if as_target_reads_it == rewritten else rewritten
 
 
-def written(tree: Tree, source: Language, target: Language, bedrock_queries: Container[str]) -> str:
+def written(tree: Tree, source: Language, target: Language) -> str:
     """Return the text of a tree of the dialect `source` for `target`. Raise `Untranslatable` if there is none."""
-    text = _Writer(tree, source, target, bedrock_queries).script()
+    text = _Writer(tree, source, target).script()
     try:
         parse(text, target)
     except MolangError as error:
@@ -111,8 +110,7 @@ def _is_safe_divisor(tree: Tree) -> bool:
 class _Writer:
     """Writes one tree as text, with parentheses wherever the dialects rank operators differently."""
 
-    def __init__(self, tree: Tree, source: Language, target: Language, bedrock_queries: Container[str]) -> None:
-        self._bedrock_queries = bedrock_queries
+    def __init__(self, tree: Tree, source: Language, target: Language) -> None:
         self._tree = tree
         self._target = target
         self._to_geckolib = source is Language.BEDROCK and target is Language.GECKOLIB
@@ -205,8 +203,8 @@ class _Writer:
     def _query(self, name: str) -> str:
         if self._to_bedrock and name in GECKOLIB_ONLY_QUERIES:
             raise Untranslatable(f"Bedrock has no {name}.")
-        if name in self._bedrock_queries and name not in GECKOLIB_QUERIES:
-            raise Untranslatable(f"GeckoLib has no {name}, and reads it as 0 unless the mod's code supplies it.")
+        if name in _TIME_NAMES and name not in GECKOLIB_QUERIES:
+            raise Untranslatable(f"GeckoLib has no {name}.")
         return name
 
     def _chain(self, tree: Tree) -> str:

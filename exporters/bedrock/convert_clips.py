@@ -1,6 +1,6 @@
 """Fits a model's clips as Bedrock or GeckoLib animations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,14 @@ from ...core.files import json_write
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
 from ...core.formats.bedrock.animation.events import event_fields, with_supported_settings
-from ...core.formats.bedrock.animation.for_target import channel_for, lost_endlessness, with_targets_rules
+from ...core.formats.bedrock.animation.for_target import lost_endlessness, with_targets_rules
 from ...core.formats.bedrock.animation.read import read_clip
 from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
 from ...core.formats.bedrock.animation.write import AnimationEncoding, with_molang_and_foreign_fields
 from ...core.formats.bedrock.dialects import Dialect
-from ...core.formats.bedrock.entity.attachable import Attachment
+from ...core.formats.bedrock.entity import humanoid
+from ...core.formats.bedrock.entity.attachable import Attachment, with_bindings
+from ...core.formats.bedrock.geckolib_armor import lineage
 from ...core.formats.bedrock.geometry import bounds
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
@@ -25,12 +27,14 @@ from ...core.formats.bedrock.identifiers import clip_identifier, geometry_identi
 from ...core.linalg.arrays import Floats
 from ...core.model.clip_selection import ClipSelection
 from ...core.model.model import Model
+from ...core.molang.channel_translation import translated_channel
 from ...core.molang.channels import Channel
 from ...core.molang.translation import Untranslatable
 from ...core.motion.fitting import ClipFitter
 from ...core.motion.sampling import Motion
 from ...core.motion.skeleton import Skeleton
-from ...core.report.findings import Report
+from ...core.report import codes
+from ...core.report.findings import Finding, Report
 from ...core.targets import Feature
 from ...scene import molang
 from ...scene.bedrock import read_settings
@@ -42,6 +46,7 @@ from .converted import ConvertedClips, read_back
 
 _MOLANG_SAMPLES = 33
 """At how many times a clip with Molang is posed to find how far it reaches."""
+_ABOUT_A_VARIANT = 'This is about the variant "{variant}". '
 
 
 class ClipConverter:
@@ -77,6 +82,7 @@ class ClipConverter:
         If a `geometry` is given, also return how far each clip that is switched on moves it, as `bounds.reach_of` does.
         """
         report, skeleton = self._report, self._skeleton
+        earlier_findings = len(report.findings)
         report.add(*selection.findings)
         planned = [self._plan(entry) for entry in selection.chosen]
         # That skeleton takes time to make, and without a clip nothing is sampled.
@@ -86,6 +92,7 @@ class ClipConverter:
             clip = with_supported_settings(plan.clip, skeleton.names, self._dialect, report)
             clip = with_targets_rules(clip, skeleton.names, self._dialect.language, report)
             content = self._fit_clip(clip, motion, plan.identifier)
+            report.add(*self._left_behind(clip, content, attachment))
             if plan.entry.name in self._baked:
                 report.add(*lost_endlessness(clip, content))
             clips.exported[plan.identifier] = clip
@@ -97,11 +104,25 @@ class ClipConverter:
                 reaches.append(self._reach_of_molang(geometry, plan.identifier, content))
         if geometry:
             reaches += [bounds.reach_in_motion(skeleton, poses) for poses in self._rig.key_poses(selection.not_chosen)]
+        if self._rig.stored.variant_of:
+            report.findings[earlier_findings:] = map(self._naming_the_variant, report.findings[earlier_findings:])
         return clips, reaches
 
     def read_settings_of(self, entries: Sequence[ClipEntry]) -> dict[str, BedrockClip]:
         """Return the settings of these clips by their identifiers, without sampling them."""
         return {self._identifier_of(clip): clip for clip in map(self._read, entries)}
+
+    def _naming_the_variant(self, finding: Finding) -> Finding:
+        """Return a finding that starts with the variant's name, since its main model may have the same clip."""
+        if finding.object:
+            return finding
+        return replace(
+            finding,
+            message=_ABOUT_A_VARIANT.format(variant=self._rig.name) + finding.message,
+            template=_ABOUT_A_VARIANT + finding.template,
+            args={**finding.args, "variant": self._rig.name},
+            object=self._rig.name,
+        )
 
     def _read(self, entry: ClipEntry) -> BedrockClip:
         clip = self._rig.read_clip(entry, self._settings.tolerance)
@@ -130,7 +151,7 @@ class ClipConverter:
     def _spell_molang(self, clip_name: str, channel: Channel) -> Any:
         """Return a channel with Molang as the target reads it. Raise `Untranslatable` if the target cannot."""
         try:
-            return channel_for(channel, self._dialect.language)
+            return translated_channel(channel, self._dialect.language)
         except Untranslatable:
             self._baked.add(clip_name)
             raise
@@ -143,6 +164,26 @@ class ClipConverter:
         content = with_molang_and_foreign_fields(keys, clip)
         self._report.clips.append(replace(result, bytes=len(json_write.encode(content))))
         return content
+
+    def _left_behind(self, clip: BedrockClip, content: Json, attachment: Attachment) -> Iterator[Finding]:
+        """Yield a warning for each bone of armour that Blender moves with a parent, but the game with the wearer."""
+        if not attachment.slot:
+            return
+        worn = attachment.applied(with_bindings(self._model, self._outline))
+        hooked = humanoid.hooks(worn, humanoid.PIVOTS) if self._is_for_the_game else ()
+        in_blender = {bone["name"]: bone.get("parent") for bone in self._outline}
+        in_game = {bone["name"]: None if bone["name"] in hooked else bone.get("parent") for bone in worn}
+        for bone in (name for name in in_blender if in_game[name] != in_blender[name]):
+            lost = [name for name in lineage(bone, in_blender) if name not in lineage(bone, in_game)]
+            if moved := [name for name in lost if name in content.get("bones", {})]:
+                yield codes.FOLLOWS_HOLDER(
+                    'The clip "{clip}" moves "{parent}". In the game, "{bone}" follows the wearer and not that bone, '
+                    "so it will stay behind.",
+                    args={"clip": clip.source, "parent": moved[0], "bone": bone},
+                    remedy="Clear the bone's parent, and key that motion on the bone itself.",
+                    clip=clip.source,
+                    bone=bone,
+                )
 
     def _file_fields(self, clip: BedrockClip) -> Json:
         """Return the fields from the top of the file that the clip was imported from, if the target allows them."""

@@ -89,7 +89,10 @@ class _TypedNames:
                 yield self._for_query(codes.UNKNOWN_NAME(template, args=args, clip=clip.source))
         for (bone, _), channel in settings.expressions.items():
             for name in self._unknown_queries(" ".join(text.value for text in Node(channel, NOWHERE).texts())):
-                template = 'The Molang of the bone "{bone}" in the clip "{clip}" uses {name}, which {target} lacks.'
+                template = (
+                    'The Molang of the bone "{bone}" in the clip "{clip}" uses {name}. {target} has no such query, so '
+                    "the bone will not move as it is meant to."
+                )
                 args = {"bone": bone, "clip": clip.source, "name": name, "target": self._target.label}
                 yield self._for_query(codes.UNKNOWN_NAME(template, args=args, clip=clip.source, bone=bone))
         if self._kind:

@@ -49,7 +49,7 @@ class Owners:
         # A duplicated model has the same mark, and so has the copy of the action that it plays.
         if mark and mark == self._mark and not (user and _mark_of(user) == mark):
             return None
-        if user:
+        if user and not (self._plays_clips_of(user) and not self._is_kept_from_variant(action, user)):
             template = 'The action "{action}" is not exported with this model, because the object "{object}" uses it.'
             return codes.ACTION_SKIPPED(template, args={"action": action.name, "object": user.name}, clip=action.name)
 
@@ -69,6 +69,19 @@ class Owners:
     def _plays_clips_of(self, model: Object) -> bool:
         """Return whether the armature is a variant of `model` that did not come with clips of its own."""
         return main_of(self._armature) == model and not settings.of_model(self._armature).came_with_clips
+
+    def _is_kept_from_variant(self, action: Action, main: Object) -> bool:
+        """Return whether `main` keeps an action that it uses to itself. The armature is its variant.
+
+        An action that is only active is not kept if others lie unused. The variant gets those, and it is chance which
+        of them was played last.
+        """
+        if any(strip.action == action for strip in fcurves.strips_of(main.animation_data)):
+            return True
+        of_variant = {used for used, _ in fcurves.used_actions(self._armature)} - shared_actions(main).keys()
+        unused = set(bpy.data.actions) - of_variant - {used for used, _ in self._users}
+        keyed = {fcurves.target_of(curve)[0] for other in unused for curve in compat.all_curves_of(other)}
+        return keyed.isdisjoint(data_of(main).bones.keys())
 
     def _likely_maker(self, action: Action, slot: compat.Slot, keyed_bones: Collection[str]) -> Object | None:
         """Return the other model that an action without a mark is for, if its names or its bones show that."""

@@ -165,7 +165,10 @@ class _KeyedProperty:
         self._is_unkeyed_somewhere = complete < clip_count
 
     def setting_at_rest(self, armature: Object) -> tuple[Any, bool]:
-        """Choose the present value if no clip can have left it, and otherwise the default."""
+        """Choose the present value if no clip can have left it, and otherwise the default.
+
+        A number that the clips change, and that all of them start and end with, is chosen in place of the default.
+        """
         if not self._keys:
             return None, False
         default = fcurves.default_of(self._block, self._path)
@@ -174,8 +177,10 @@ class _KeyedProperty:
             value = tuple(self._numbers) if isinstance(default, tuple) else self._present
         elif isinstance(default, tuple):
             value = tuple(default[axis] if axis in self._axes else now for axis, now in enumerate(self._numbers))
-        else:
+        elif isinstance(default, str) or (number := self._returned_to()) is None:
             value = default
+        else:
+            value = number if isinstance(default, float) else round(number)
         if is_mode or not self._is_unkeyed_somewhere:
             return value, False
         # Even keys that hold this very value may have overwritten the one with which another clip was made.
@@ -224,6 +229,13 @@ class _KeyedProperty:
     def most_blamed_first(self) -> list[_Keys]:
         """Return the clips' keys, starting with those that hold a value other than the present one."""
         return sorted(self._keys, key=lambda keys: all(map(self._holds_present_value, keys.curves)))
+
+    def _returned_to(self) -> float | None:
+        """Return the number with which every clip starts and ends, or None if there is none or no clip leaves it."""
+        ends = [curves[0].evaluate(frame) for clip, curves, _ in self._keys for frame in clip.frame_range]
+        if max(ends) - min(ends) > _NEGLIGIBLE or self._always_has(ends[:1]):
+            return None
+        return ends[0]
 
     def _holds_present_value(self, curve: FCurve) -> bool:
         return _are_close(_value_range(curve), [self._numbers[curve.array_index]] * 2)

@@ -5,8 +5,9 @@ from bpy.types import Object
 from ...core import names
 from ...core.model import clip_roles
 from .. import focus, settings
+from ..armatures import main_of
 from ..read import clips
-from ..read.actions import actions_of
+from ..read.actions import RigAction, actions_of, own_actions
 from . import ownership
 
 _LONGEST_STEM = 16
@@ -35,6 +36,16 @@ def share_clips(armature: Object, action_name: str | None) -> bool:
         taken.add(_as_exported(name))
         ownership.share(armature, entry.action.action, name)
     return is_found
+
+
+def play_without_taking(armature: Object, action_name: str) -> RigAction | None:
+    """Play a clip as `focus.play_action` does. If the armature is a variant, its main model keeps that clip too."""
+    main = main_of(armature)
+    of_main = {each.action for each in own_actions(main)} if main != armature else set()
+    played = focus.play_action(armature, action_name)
+    if played and played.action in of_main and all(each.action != played.action for each in own_actions(main)):
+        ownership.share(main, played.action, "")
+    return played
 
 
 def _as_exported(name: str) -> str:

@@ -95,7 +95,8 @@ def read_clip(
         last_frame = first_frame
 
     loop_is_guessed = can_loop
-    if stored and stored.loop != "AUTO":
+    # A choice that only a newer release has reads as "".
+    if stored and stored.loop not in ("AUTO", ""):
         loop = Loop(stored.loop)
         loop_is_guessed = False
     elif first_frame == last_frame or _is_cyclic(entry) or (can_loop and clip_roles.is_lasting(name)):

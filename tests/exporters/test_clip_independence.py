@@ -177,6 +177,18 @@ def test_an_influence_stays_as_the_clip_was_made_or_the_clip_that_overwrote_it_i
     assert '"reach"' in message and "influence" in message and not warnings_about(export, "reach")
 
 
+def test_an_influence_that_one_clip_raises_and_lowers_again_stays_low_in_the_others():
+    armature, _, constraint = aiming()
+    constraint.influence = 0
+    clip(armature, "walk")
+    alone = Export(armature)
+    clip(armature, "reach")
+    key(constraint, "influence", {0: 0.0, 10: 1.0, 20: 0.0})
+    for frame in (0, 5, 10):
+        scenes.go_to(frame)
+        assert Export(armature).clips["walk"] == alone.clip
+
+
 def test_each_clip_plays_in_its_own_rotation_mode_if_one_keys_the_mode():
     armature = limb()
     clip(armature, "nod")
@@ -461,6 +473,60 @@ def test_a_variant_plays_the_clips_of_its_main_model_unless_it_came_with_its_own
     for variant in (cub, cat):
         variant.data.blockrig.variant_of = wolf
     assert (exported_ids(cub), exported_ids(cat)) == (WOLF, CAT)
+
+
+def ids_of_both(main):
+    return {result.identifier for result in api.check(main, pack="entity", namespace="zoo").clips}
+
+
+def with_variant(main):
+    cub = limb(name="cub")
+    cub.data.blockrig.variant_of, cub.data.blockrig.variant_condition = main, "q.is_baby"
+    return cub
+
+
+@pytest.mark.parametrize("has_its_own", [False, True])
+def test_a_variant_gets_the_same_clips_whichever_its_main_model_played_last(has_its_own):
+    mob = limb()
+    actions = [clip(mob, "nod"), clip(mob, "bow")]
+    cub = with_variant(mob)
+    expected = {f"animation.{model}.{name}" for model in ("mob", "cub") for name in ("nod", "bow")}
+    if has_its_own:
+        clip(cub, "hop")
+        expected.add("animation.cub.hop")
+    for action in actions:
+        scenes.play(mob, action)
+        assert ids_of_both(mob) == expected
+
+
+def test_a_model_and_its_variant_that_each_use_all_their_clips_keep_them_apart():
+    mob = limb()
+    clip(mob, "nod")
+    stash(mob, "nod")
+    clip(mob, "bow")
+    clip(with_variant(mob), "hop")
+    assert ids_of_both(mob) == {"animation.mob.nod", "animation.mob.bow", "animation.cub.hop"}
+
+
+def test_showing_a_clip_on_a_variant_does_not_take_it_from_the_main_model():
+    mob = limb()
+    clip(mob, "nod")
+    clip(mob, "bow")
+    bpy.context.view_layer.objects.active = cub = with_variant(mob)
+    before = ids_of_both(mob)
+    bpy.ops.blockrig.play_clip(action="nod")
+    assert cub.animation_data.action.name == "nod" and ids_of_both(mob) == before and len(before) == 4
+
+
+def test_a_finding_about_the_clip_of_a_variant_names_the_variant():
+    mob = limb()
+    clip(mob, "nod")
+    turn(mob, "arm", THERE_AND_BACK)
+    clip(mob, "bow")
+    cub = with_variant(mob)
+    cub.data.bones["arm"].name = "paw"
+    (finding,) = [each for each in api.check(mob, pack="entity", namespace="zoo").findings if each.code == "dead-keys"]
+    assert finding.object == "cub" and 'variant "cub"' in finding.message and finding.full_message == finding.message
 
 
 def test_an_unused_action_goes_to_the_model_that_has_its_bones_or_its_name():

@@ -6,6 +6,7 @@ import pytest
 from blockrig import api
 from blockrig.scene.settings import snapshots, versions
 from support import interface, scenes, settings_file
+from support.drawing import sidebar
 from support.motions import swinging
 from support.settings_file import DATA, expected, stored_values
 
@@ -115,3 +116,17 @@ def test_newer_settings_are_a_warning_and_keep_their_version(tmp_path, owner):
     opened(saved(tmp_path / "newer.blend"))
     assert "newer-data" in [each.code for each in api.check().warnings]
     assert owner(bpy.data.objects["mob"]).blockrig.data_version == versions.current_version() + 1
+
+
+def test_a_choice_that_only_a_newer_release_has_breaks_no_panel_and_no_button(tmp_path):
+    armature = swinging()
+    bpy.context.view_layer.objects.active = armature
+    stored = armature.data.blockrig
+    stored.folder = str(tmp_path / "pack")
+    stored["target"] = armature.animation_data.action.blockrig["loop"] = 77
+    assert "target" in sidebar()["model"]
+    assert "newer version" in api.check(armature, None).errors[0].message and api.check(armature, "bedrock").ok
+    assert bpy.ops.blockrig.check() == {"FINISHED"}
+    with pytest.raises(RuntimeError, match="newer version"):
+        bpy.ops.blockrig.export()
+    assert stored["target"] == 77 and not (tmp_path / "pack").exists()

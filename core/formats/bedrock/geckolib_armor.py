@@ -44,7 +44,7 @@ class ArmorBones(Attachment):
                 continue
             if armor_bone not in changed:
                 # Each follows the wearer by itself, so none may hang from another.
-                topmost = [name for name in _lineage(bone["name"], parent_of) if name in self.parents][-1]
+                topmost = [name for name in lineage(bone["name"], parent_of) if name in self.parents][-1]
                 changed[armor_bone] = _armor_bone(armor_bone, parent_of[topmost])
             changed[bone["name"]] = {"name": bone["name"], "parent": armor_bone} | bone | {"parent": armor_bone}
         return list(changed.values())
@@ -57,12 +57,12 @@ def _armor_bone(name: str, parent: str | None) -> Json:
     return {"name": name, "parent": parent, "pivot": pivot}
 
 
-def _lineage(name: str, parent_of: Mapping[str, str | None]) -> list[str]:
+def lineage(name: str, parent_of: Mapping[str, str | None]) -> list[str]:
     """Return the name of a bone, followed by those of its ancestors up to the root."""
-    lineage = [name]
-    while (parent := parent_of.get(lineage[-1])) is not None and parent not in lineage:
-        lineage.append(parent)
-    return lineage
+    names = [name]
+    while (parent := parent_of.get(names[-1])) is not None and parent not in names:
+        names.append(parent)
+    return names
 
 
 def attach(model: Model, outline: list[Json], slot: str) -> ArmorBones:
@@ -84,14 +84,14 @@ def attach(model: Model, outline: list[Json], slot: str) -> ArmorBones:
     for name, binding in bindings.items():
         followed = humanoid.bound_bone(binding) or name.lower()
         # A bone would lose the rest rotations of its ancestors, and its cubes would move.
-        if followed in by_wearers_bone and turned.isdisjoint(_lineage(name, parent_of)[1:]):
+        if followed in by_wearers_bone and turned.isdisjoint(lineage(name, parent_of)[1:]):
             parents[name] = by_wearers_bone[followed]
     return ArmorBones(slot=as_in_bedrock.slot, parents=parents)
 
 
 def undrawn_bones(parent_of: Mapping[str, str | None], with_cubes: Collection[str]) -> list[str]:
     """Return those of the bones `with_cubes` that are no armour bone, and hang from none."""
-    return [name for name in with_cubes if ARMOR_BONES.keys().isdisjoint(_lineage(name, parent_of))]
+    return [name for name in with_cubes if ARMOR_BONES.keys().isdisjoint(lineage(name, parent_of))]
 
 
 def undrawn_findings(model: Model, outline: list[Json]) -> Iterator[Finding]:

@@ -1,7 +1,9 @@
 """Finds what to draw in a Bedrock or GeckoLib pack or file."""
 
 import glob
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from ...render.contact_sheet import PreviewModel
 from ...render.rasterizer import TexturedTriangles
 from ...report import codes
 from ...report.findings import BlockrigError, Report
+from ..pack_view import sub_folders
 from ..source import Input, PreviewRequest
 from . import geckolib, geckolib_clips
 from .animation.read import FileClip, read_clip
@@ -40,7 +43,8 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     """Return the model that the request picks from a pack or a file. What a file lacks is looked for around it."""
     document = source.document
     if source.is_tree:
-        packs = PackStack([layer_of(source.path)], report)
+        # What only a subpack has is drawn too, but the pack's own files come first.
+        packs = PackStack([*map(layer_of, sub_folders(source.path / "subpacks")), layer_of(source.path)], report)
     else:
         # The other files were not asked for, so their faults are not reported.
         packs = PackStack([_files_around(source.path)], Report())
@@ -70,7 +74,12 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     holder = [_holder()] if is_attachable else []
     molang = PreviewEntity(script=script_of(description["scripts"], report))
 
-    def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
+    variants = {} if request.geometry else _variants_by_clip(description, entry.identifier, clips)
+    variant_named = cache(lambda name: find_model(source, replace(request, geometry=name), Report()))
+
+    def posed(clip: str | None, time: float) -> Sequence[TexturedTriangles]:
+        if clip in variants and variants[clip].lower() in packs.geometries:
+            return variant_named(variants[clip]).posed(clip, time)
         triangles = triangle_model.triangles(clip_named(clip) if clip else None, time, molang)
         surfaces = [
             TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture, blends) for mask, picture in textures
@@ -85,6 +94,13 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
         length_of=lambda clip: shown_length(clip_named(clip)),
         shows_clips=bool(own_clips),
     )
+
+
+def _variants_by_clip(description: Node, drawn: str, clips: Iterable[str]) -> dict[str | None, str]:
+    """Return the entity's other geometry for each clip that is named after one, as "animation.cub.walk" is."""
+    identifiers = set(default_first(description["geometry"]).values()) - {drawn}
+    by_prefix = {identifier.replace("geometry.", "animation.", 1): identifier for identifier in identifiers}
+    return {clip: by_prefix[prefix] for clip in clips if (prefix := clip.rpartition(".")[0]) in by_prefix}
 
 
 def clip_file_beside(source: Input) -> Node | None:

@@ -121,7 +121,7 @@ def test_faults_that_parse():
 )
 def test_text_changes_only_if_it_must(text, source, expected):
     target = GECKOLIB if source is BEDROCK else BEDROCK
-    assert translated(text, source, target, QUERIES) == (expected or text)
+    assert translated(text, source, target) == (expected or text)
 
 
 @pytest.mark.parametrize(
@@ -133,13 +133,13 @@ def test_text_changes_only_if_it_must(text, source, expected):
         ("v.n = (v.n ?? 0) + 1; return v.n;", {"variable.n"}),
         ("q.anim_time ? {v.a = 1;}; return v.a;", {"variable.a"}),
         ("math.sign(math.random(-1, 1))", {"math.random"}),
-        ("q.modified_move_speed", {"query.modified_move_speed"}),
+        ("q.key_frame_lerp_time", set()),
         ("c.item_slot", {"context.item_slot"}),
     ],
 )
 def test_what_geckolib_lacks_and_what_it_depends_on(text, inputs):
     with pytest.raises(Untranslatable):
-        translated(text, BEDROCK, GECKOLIB, QUERIES)
+        translated(text, BEDROCK, GECKOLIB)
     assert inputs_of(parse(text)) == inputs
 
 
@@ -160,7 +160,7 @@ def expressions(*operators):
 @given(st.lists(expressions(), min_size=8, max_size=8))
 def test_bedrocks_value_survives_in_geckolib(texts):
     for text in texts:
-        written = translated(text, BEDROCK, GECKOLIB, QUERIES)
+        written = translated(text, BEDROCK, GECKOLIB)
         assert geckolib_game.molang(written, dict(QUERIES)) == pytest.approx(value(text)), written
 
 
@@ -169,4 +169,4 @@ def test_geckolibs_value_is_read_and_survives_in_bedrock(texts):
     for text in texts:
         expected = pytest.approx(geckolib_game.molang(text, dict(QUERIES)))
         assert value(text, GECKOLIB) == expected
-        assert value(translated(text, GECKOLIB, BEDROCK, QUERIES)) == expected
+        assert value(translated(text, GECKOLIB, BEDROCK)) == expected

@@ -192,3 +192,45 @@ def test_a_preview_says_what_it_cannot_find(tmp_path):
     with pytest.raises(api.BlockrigError, match=r"animation\.mob\.go"):
         api.preview(tmp_path, out=tmp_path / "b.png", clip="fly")
     assert not (tmp_path / "b.png").exists()
+
+
+def test_a_preview_draws_a_texture_that_only_a_subpack_has(tmp_path):
+    armature = scenes.rig({"body": (None, (0, 0, 0), (0, 0, 1))})
+    paint(scenes.textured(scenes.to_bone(scenes.box("red"), armature), 64, 64), (1, 0, 0, 1))
+    Pack(tmp_path / "p", armature, pack="entity")
+    api.preview(tmp_path / "p", out=tmp_path / "a.png")
+    shutil.move(tmp_path / "p/textures", tmp_path / "p/subpacks/fine/textures")
+    assert api.preview(tmp_path / "p", out=tmp_path / "b.png").findings == []
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
+def test_a_preview_draws_the_clip_of_a_variant_on_that_variant(tmp_path):
+    mob, cub = scenes.limb(), scenes.rig({"body": (None, (0, 0, 0), (0, 0, 1))}, "cub")
+    scenes.to_bone(scenes.box("small"), cub)
+    cub.data.blockrig.variant_of, cub.data.blockrig.variant_condition = mob, "q.is_baby"
+    scenes.turn(cub, "body", {0: (0, 0, 0), 10: (40, 0, 0)})
+    scenes.name_action(cub, "hop")
+    Pack(tmp_path / "p", mob, pack="entity")
+    drawn = {}
+    for geometry in (None, "cub", "geometry.mob"):
+        api.preview(tmp_path / "p", out=tmp_path / "a.png", clip="hop", geometry=geometry)
+        drawn[geometry] = (tmp_path / "a.png").read_bytes()
+    assert drawn[None] == drawn["cub"] != drawn["geometry.mob"]
+
+
+@pytest.mark.parametrize("folder", ["p", "p.mcpack"])
+def test_the_check_of_a_model_knows_the_names_in_its_own_pack(tmp_path, folder):
+    armature = scenes.limb()
+    armature.data.blockrig.material = "fur"
+    armature.data.bones["arm"].blockrig.material = "scales"
+
+    def unknown():
+        return [
+            each.args["name"] for each in api.check(armature, pack="entity").findings if each.code == "unknown-name"
+        ]
+
+    armature.data.blockrig.folder = str(tmp_path / folder)
+    assert unknown() == ["fur", "scales"]
+    file = files.write(tmp_path / "p/materials/entity.material", {"materials": {"version": "1.0.0", "fur:entity": {}}})
+    assert unknown() == ["scales"]
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [file]

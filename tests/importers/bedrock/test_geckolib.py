@@ -131,7 +131,6 @@ def test_molang_that_geckolib_lacks_becomes_keys_if_it_depends_on_time_alone(tmp
     ("document", "to", "culprit"),
     [
         (animations(a=turning(["math.sign(q.is_baby)", 0, 0])), "geckolib", "query.is_baby"),
-        (animations(a=turning(["q.modified_distance_moved", 0, 0])), "geckolib", "query.modified_distance_moved"),
         (
             animations(a={"bones": {"arm": {"rotation": "v.a = math.sign(q.anim_time);", "position": "v.a"}}}),
             "geckolib",
@@ -144,6 +143,13 @@ def test_molang_that_geckolib_lacks_becomes_keys_if_it_depends_on_time_alone(tmp
 def test_any_other_molang_that_the_target_lacks_is_an_error(tmp_path, document, to, culprit):
     (error,) = refusal(imported(tmp_path, MOB, document)[0], to)
     assert (error.code, error.bone) == ("molang-unsupported", "arm") and culprit in error.message
+
+
+def test_a_query_that_a_mod_can_supply_is_written_with_a_warning(tmp_path):
+    armature, _ = imported(tmp_path, MOB, animations(a=turning(["q.target_x_rotation", 0, 0], loop=True)))
+    export = Export(armature, "geckolib")
+    assert export.tracks["arm"]["rotation"][0] == "q.target_x_rotation" and export.warnings == {"unknown-name"}
+    assert "query.target_x_rotation" in export.finding("unknown-name").message
 
 
 def test_molang_with_other_inputs_is_translated(tmp_path):
@@ -285,6 +291,16 @@ def test_armour_hangs_from_geckolibs_bones_where_it_was_modelled(tmp_path, slot,
     (written,) = read_json(tmp_path / "out/assets/ns/geo/mob.geo.json")["minecraft:geometry"]
     assert {bone["name"]: bone.get("parent") for bone in written["bones"]} == expected
     assert np.allclose([corners for _, corners in bedrock_game.faces(written)], plain) and not report.warnings
+
+
+@pytest.mark.parametrize("to", ["geckolib", "bedrock"])
+@pytest.mark.parametrize(("moved", "left_behind"), [("body", ["rightArm"]), ("rightArm", []), ("cape", [])])
+def test_armour_that_follows_the_wearer_and_not_its_moving_parent_is_reported(tmp_path, to, moved, left_behind):
+    children = [{"name": name, "parent": "body"} for name in ("rightArm", "cape")]
+    armature = wearable(tmp_path, {"name": "body"}, *children)
+    scenes.turn(armature, moved, {0: (0, 0, 0), 10: (40, 0, 0)})
+    report = api.check(armature, to, pack="armor", namespace="ns")
+    assert [each.bone for each in report.warnings if each.code == "follows-holder"] == left_behind
 
 
 def test_cubes_beside_the_armour_bones_are_reported(tmp_path):

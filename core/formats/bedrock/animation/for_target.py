@@ -3,28 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ....files.json_node import Node
 from ....files.json_read import Json
 from ....model.clip import Loop
 from ....molang.channel_translation import read_channel_as, translated_channel
-from ....molang.channels import Channel
 from ....molang.language import Language
 from ....molang.translation import Untranslatable
 from ....report import codes
 from ....report.findings import BlockrigError, Finding, Report
-from ..pack import game_names
 from .settings import BedrockClip
 from .write import CHANNELS
 
 _SHOWN_DECIMALS = 2
-
-
-def channel_for(channel: Channel, target: Language) -> Any:
-    """Return the JSON of a channel as `target` reads it. Raise `Untranslatable` if it cannot."""
-    is_same_language = channel.language is target
-    return translated_channel(channel, target, () if is_same_language else game_names.queries(for_mod=False))
 
 
 def with_targets_rules(clip: BedrockClip, bone_names: list[str], target: Language, report: Report) -> BedrockClip:
@@ -87,7 +78,7 @@ def _translated_track(name: str, track: Json, bone_names: list[str], source: Lan
                 keys = read_channel_as(Node(track[channel], Path(name)), source)
             except BlockrigError as error:
                 raise Untranslatable(error.report.errors[0].message) from error
-            translated[channel] = channel_for(keys, target)
+            translated[channel] = translated_channel(keys, target)
     return translated
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from ....molang.language import GECKOLIB_QUERIES
 from .vanilla_names import supplied_names
 
 _STRING = re.compile(r"'[^']*'")
@@ -14,7 +15,7 @@ _QUERY = re.compile(r"(?<![\w.])(?:q|query)\.(\w+)")
 
 def queries(for_mod: bool) -> frozenset[str]:
     """Return the queries of GeckoLib or of Bedrock, such as "query.is_sitting"."""
-    return _sections()["geckolib query" if for_mod else "query"]
+    return GECKOLIB_QUERIES if for_mod else _sections()["query"]
 
 
 def unknown_queries(molang: str, for_mod: bool) -> Iterator[str]:

@@ -267,7 +267,8 @@ def test_a_collider_pushes_a_simulation_with_the_action_of_each_clip():
         armature.pose.bones["hand"].constraints.new("DAMPED_TRACK").target = ball
         for name, angle in pushes.items():
             clip(armature, name, keys={1: (0, 0, 0), 12: (10, 0, 0)})
-            key(bat, "rotation_euler", {1: (0, 0, 0), 12: (angle, 0, 0)})
+            # If a collider moves in the first step, the result depends on the order in which Blender's threads run.
+            key(bat, "rotation_euler", {3: (0, 0, 0), 12: (angle, 0, 0)})
             action = stash(bat, name)
         bat.animation_data.action = action
         return Export(armature).clips

@@ -167,13 +167,16 @@ class ClipConverter:
 
     def _left_behind(self, clip: BedrockClip, content: Json, attachment: Attachment) -> Iterator[Finding]:
         """Yield a warning for each bone of armour that Blender moves with a parent, but the game with the wearer."""
-        if not attachment.slot:
+        # Imported armour was made for the game's rules.
+        if not attachment.slot or (self._is_for_the_game and self._rig.stored.as_modelled):
             return
         worn = attachment.applied(with_bindings(self._model, self._outline))
         hooked = humanoid.hooks(worn, humanoid.PIVOTS) if self._is_for_the_game else ()
         in_blender = {bone["name"]: bone.get("parent") for bone in self._outline}
         in_game = {bone["name"]: None if bone["name"] in hooked else bone.get("parent") for bone in worn}
-        for bone in (name for name in in_blender if in_game[name] != in_blender[name]):
+        with_cubes = {self._model.bones[part.bone].name for part in self._model.parts if part.bone is not None}
+        seen = {name for bone in with_cubes for name in lineage(bone, in_game)}
+        for bone in (name for name in in_blender if name in seen and in_game[name] != in_blender[name]):
             lost = [name for name in lineage(bone, in_blender) if name not in lineage(bone, in_game)]
             if moved := [name for name in lost if name in content.get("bones", {})]:
                 yield codes.FOLLOWS_HOLDER(

@@ -130,3 +130,6 @@ def test_a_choice_that_only_a_newer_release_has_breaks_no_panel_and_no_button(tm
     with pytest.raises(RuntimeError, match="newer version"):
         bpy.ops.blockrig.export()
     assert stored["target"] == 77 and not (tmp_path / "pack").exists()
+    stored.target = "epicfight"
+    armature.animation_data.action.blockrig["clip_class"] = 77
+    assert "transition" in sidebar()["clips"] and api.check(armature, None).clips

@@ -27,6 +27,11 @@ class ClipClass(StrEnum):
     DASH_ATTACK = "DASH_ATTACK"
     AIR_SLASH = "AIR_SLASH"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "ClipClass | None":
+        """Blender reads a stored class that only a newer release has as "". It counts as the default."""
+        return cls.STATIC if value == "" else None
+
     @property
     def java_name(self) -> str:
         """Return the name of the class without its package, such as "LongHitAnimation"."""

@@ -297,6 +297,7 @@ def test_armour_hangs_from_geckolibs_bones_where_it_was_modelled(tmp_path, slot,
 @pytest.mark.parametrize(("moved", "left_behind"), [("body", ["rightArm"]), ("rightArm", []), ("cape", [])])
 def test_armour_that_follows_the_wearer_and_not_its_moving_parent_is_reported(tmp_path, to, moved, left_behind):
     children = [{"name": name, "parent": "body"} for name in ("rightArm", "cape")]
+    children.append({"name": "head", "parent": "body", "cubes": []})
     armature = wearable(tmp_path, {"name": "body"}, *children)
     scenes.turn(armature, moved, {0: (0, 0, 0), 10: (40, 0, 0)})
     report = api.check(armature, to, pack="armor", namespace="ns")

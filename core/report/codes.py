@@ -353,6 +353,18 @@ NOT_SIMULATED = _warning("not-simulated", "Correct the name, or name the pack th
 NEEDS_GAME_PACK = _info("needs-game-pack", "To see it, name a copy of the game's own pack before this one.")
 ENDLESS_SIMULATION = _error("endless-simulation", "Take the controller out of its own states, or shorten the loops.")
 BAD_SIMULATION = _error("bad-simulation", "Correct the scenario, the length or the input.")
+STATE_NEVER_LEFT = _warning("state-never-left", "Give the state a transition whose condition comes to hold.")
+STATES_SWAP = _warning("states-swap", "Change the transitions so that the way in and the way out never hold at once.")
+CUT_OFF = _warning(
+    "cut-off", 'Play the clip from a state that is left on "query.all_animations_finished", or make the clip shorter.'
+)
+NEVER_PLAYS_AGAIN = _warning("never-plays-again", "Play the clip from a state of a controller, which starts it anew.")
+CLIP_HAS_ENDED = _info("clip-has-ended", "If it is meant to go on, let it loop, or hold its last frame.")
+POSE_JUMPS = _warning(
+    "pose-jumps", 'Give the state that is left a "blend_transition", or let the two clips meet in the same pose.'
+)
+UNSET_VARIABLE = _warning("unset-variable", 'Set it in the script "initialize", or read it as "variable.name ?? 0".')
+NOT_REACHED = _info("not-reached", "Try the scenario tour, or pass --set for the inputs that lead there.")
 UNSET_INPUTS = _info("unset-inputs", "To try another value, pass --set NAME=MOLANG.")
 
 # Importing

@@ -7,7 +7,7 @@ from .... import gc_pause
 from ....files.atomic_write import would_replace_other_kind, write_all
 from ....report import codes
 from ....report.findings import BlockrigError, Report
-from ....report.templates import listed
+from .diagnosis import Diagnosis
 from .inputs import parse_inputs
 from .packs import open_packs
 from .stage import Stage
@@ -35,13 +35,11 @@ def simulate(
     user = parse_inputs(inputs)
     stage = Stage(open_packs(paths, report), entity, paths[-1], report)
     simulation = stage.start(stage.scenario_named(scenario), user)
-    frames = list(simulation.frames(seconds))
-
-    if unset := sorted(name for name in stage.inputs_read if not simulation.entity.inputs.is_supplied(name)):
-        template = '"{entity}" reads these inputs, which nothing has set, so they were 0: {inputs}.'
-        report.add(codes.UNSET_INPUTS(template, args={"entity": stage.definition.identifier, "inputs": listed(unset)}))
+    diagnosis = Diagnosis(stage, simulation)
     header = {"entity": stage.definition.identifier, "scenario": scenario}
-    report.unchanged += write_all({out: trace_bytes(header, frames)})
+    content = trace_bytes(header, map(diagnosis.watch, simulation.frames(seconds)))
+    report.add(*diagnosis.findings())
+    report.unchanged += write_all({out: content})
     report.files.append(out)
     report.settle()
     return report

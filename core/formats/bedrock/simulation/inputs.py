@@ -20,7 +20,7 @@ UserInputs = Mapping[str, Expression]
 """The user's Molang for some inputs, by their full names."""
 
 _NAMESPACES = ("query.", "variable.", "context.")
-_CLOCKS = ("query.life_time", DELTA_TIME, "query.time_stamp", "query.frame_alpha")
+CLOCKS = ("query.life_time", DELTA_TIME, "query.time_stamp", "query.frame_alpha")
 _SET_BY_PLAYBACK = {ANIM_TIME, *STATE_QUERIES, "query.key_frame_lerp_time", "context.owning_entity"}
 _DISTANCES = {
     "query.modified_distance_moved": ("query.modified_move_speed", TICKS_PER_SECOND),
@@ -30,6 +30,16 @@ _DISTANCES = {
 _TEXTS = ("query.get_name", "query.owner_identifier", "context.item_slot")
 _ITEM_NAME = "query.get_equipped_item_name"
 _OFF_HAND = ("off_hand", "slot.weapon.offhand", 1.0)
+_GAME_VARIABLE_NAMES = """
+    attack_time gliding_speed_value has_target
+"""
+_GAME_VARIABLES = frozenset(f"variable.{name}" for name in _GAME_VARIABLE_NAMES.split())
+"""The variables that the game may set on an entity of any pack."""
+
+
+def is_set_by_the_game(name: str, definition: Definition) -> bool:
+    """Return whether the game may supply a query or a variable to this entity."""
+    return not name.startswith("variable.") or name in _GAME_VARIABLES
 
 
 def parse_inputs(texts: Mapping[str, object]) -> dict[str, Expression]:
@@ -108,7 +118,7 @@ class Inputs:
     def set_for(self, time: float, seconds: float) -> None:
         """Give the scope the inputs at `time`. `seconds` is the length of a frame."""
         ticks = round(time * TICKS_PER_SECOND, 9)
-        values: dict[str, Value] = dict(zip(_CLOCKS, (time, seconds, ticks // 1, ticks % 1), strict=True))
+        values: dict[str, Value] = dict(zip(CLOCKS, (time, seconds, ticks // 1, ticks % 1), strict=True))
         values |= self.fixed | self.scenario.values_at(time) | self._distances
         scope = self.scope
         names = values.keys() | self.user.keys()

@@ -169,6 +169,7 @@ class PlayingClip:
         player = context.player_of(self._clip)
         if self._clip.file_clip.override_previous_animation:
             pose.reset(player.bones)
+        scope.place = self._clip.file_clip.node
         pose.add(player, player.values_at(time, scope, context.rest, pose.values), applied)
 
     def _advance(self) -> None:

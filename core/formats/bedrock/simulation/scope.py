@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from ....files.json_node import Node
 from ....molang.channels import bad_molang_error
 from ....molang.evaluator import Scope, Value, as_number
 from ....molang.functions import COMPUTED_QUERIES, RANDOM_FUNCTIONS
@@ -36,7 +37,8 @@ class EntityScope(Scope):
         self._random = random.Random(seed)
         self._guards = 0
         """How many `??` stand around the name that is read."""
-        self._expression: Expression | None = None
+        self.place: Node | None = None
+        """Where the Molang that is running stands."""
         self._spliced: dict[tuple[int, str], list[Tree]] = {}
         self.owner: EntityScope | None = None
         """The scope of an attachable's holder."""
@@ -44,20 +46,18 @@ class EntityScope(Scope):
         """The arrays of the render controller that is running."""
         self.work = 0
         """How many steps all evaluations have taken so far."""
-        self.unset_reads: dict[str, Expression | None] = {}
-        """Each variable that was read before it had a value, and where. A clip's channel has no expression."""
+        self.unset_reads: dict[str, Node | None] = {}
+        """Each variable that was read before it had a value, and the place that read it first."""
 
     def value_of(self, expression: Expression, this: float = 0.0) -> Value:
         """Return the result of an expression. Raise `BlockrigError` if it cannot be evaluated."""
         if expression.tree.kind == "value":
             return expression.tree.value
-        self._expression = expression
+        self.place = expression.node
         try:
             return self._run(expression.tree, this)
         except MolangError as error:
             raise bad_molang_error(expression.node, error) from error
-        finally:
-            self._expression = None
 
     def number_of(self, expression: Expression | None, default: float = 1.0) -> float:
         """Return the result of an expression as a number, or `default` if there is none. That is its `this` too."""
@@ -69,6 +69,16 @@ class EntityScope(Scope):
         """Run a script for its assignments."""
         for expression in script:
             self.value_of(expression)
+
+    def would_hold(self, condition: Expression | None) -> bool:
+        """Return whether a condition holds now, without any effect on the run."""
+        values, state = dict(self.values), self._random.getstate()
+        with self.overlooking_unset_variables():
+            holds = bool(self.number_of(condition))
+        self.values.clear()
+        self.values.update(values)
+        self._random.setstate(state)
+        return holds
 
     @contextmanager
     def overlooking_unset_variables(self) -> Iterator[None]:
@@ -102,7 +112,7 @@ class EntityScope(Scope):
         parts = name.split(".")
         is_member = any(".".join(parts[:length]) in self.values for length in range(2, len(parts)))
         if not self._guards and not is_member:
-            self.unset_reads.setdefault(name, self._expression)
+            self.unset_reads.setdefault(name, self.place)
 
     def _members(self, name: str) -> dict[str, Value]:
         holder = self._holder_of(name)

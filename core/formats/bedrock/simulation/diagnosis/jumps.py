@@ -1,0 +1,107 @@
+"""Finds a pose that jumps when a controller changes its state."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from .....cubes import minecraft_space
+from .....linalg.arrays import Floats
+from .....report import codes
+from .....report.findings import Finding
+from ..definition import Animation, Clip
+from ..frames import Frame, Switch
+from ..pose import bone_table_of
+from ..stage import Simulation
+
+_LEAST_DEGREES = 15.0
+_TIMES_ITS_SPEED = 3.0
+"""A bone jumps if it turns this many times as far as in the frame before and in the frame after."""
+_FRAMES = 4
+
+
+class JumpWatcher:
+    """Keeps the last four frames, and measures the step between the two in the middle."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._entity = simulation.entity
+        self._frames: deque[Frame] = deque(maxlen=_FRAMES)
+        self._found: dict[tuple[str, str, str], Finding] = {}
+
+    def watch(self, frame: Frame) -> None:
+        """Measure the jump of the frame before this one, if it had a switch."""
+        self._frames.append(frame)
+        if len(self._frames) == _FRAMES and self._frames[2].switches:
+            self._measure(self._frames[2])
+
+    def findings(self) -> Iterator[Finding]:
+        """Yield a warning for the worst bone of each transition that jumps."""
+        yield from self._found.values()
+
+    def _measure(self, frame: Frame) -> None:
+        # A model that is exchanged for another, as a baby is, has no pose to keep.
+        drawn = [[layer.geometry for layer in each.layers[:1]] for each in self._frames]
+        geometry = self._entity.definition.geometries.get(drawn[2][0].lower()) if drawn[2] else None
+        switches = [switch for switch in frame.switches if _key_of(switch) not in self._found]
+        if geometry is None or drawn[1] != drawn[2] or not switches:
+            return
+        bones = bone_table_of(geometry)
+        angles = np.concatenate([each.pose.channels_for(bones).rotation for each in self._frames], axis=2)
+        before, jump, after = _degrees_between(bones.rest_angles.T[..., None] + angles).T
+        jump = np.where(jump > _TIMES_ITS_SPEED * np.maximum(before, after), jump, 0)
+        hidden = set(frame.layers[0].hidden) | set(self._frames[1].layers[0].hidden)
+        for switch in switches:
+            moved = self._bones_turned_by(switch) - hidden
+            own = np.where([name.lower() in moved for name in bones.names], jump, 0)
+            if own.max(initial=0) >= _LEAST_DEGREES and not _fades(switch):
+                self._found[_key_of(switch)] = _finding(switch, bones.names[own.argmax()], own.max(), frame.time)
+
+    def _bones_turned_by(self, switch: Switch) -> set[str]:
+        """Return the lower-case names of the bones that a clip of only one of the two states turns."""
+        definition = self._entity.definition
+        left, entered = (
+            {definition.animations.get(entry.name.lower()) for entry in state.animations}
+            for state in (switch.left, switch.entered)
+        )
+        restarted = {each for each in left & entered if isinstance(each, Clip) and each.file_clip.length}
+        pending: list[Animation] = [each for each in (left ^ entered) | restarted if each]
+        names = set()
+        for animation in pending:
+            pending += [child for child in definition.children_of(animation) if child not in pending]
+            if isinstance(animation, Clip):
+                tracks = animation.file_clip.bones
+                names |= {name.lower() for name, track in tracks.items() if "rotation" in track.channels}
+        return names
+
+
+def _key_of(switch: Switch) -> tuple[str, str, str]:
+    return switch.controller.identifier, switch.left.name, switch.entered.name
+
+
+def _fades(switch: Switch) -> bool:
+    """Return whether a switch starts with the old state's whole weight, so that any jump has another cause."""
+    return switch.left.fade is not None and switch.left.fade[1][0] >= 1
+
+
+def _degrees_between(angles: Floats) -> Floats:
+    """Return how far each bone turns from one time to the next. `angles` has the shape (3, bones, times)."""
+    matrices = minecraft_space.to_matrix_stack(angles)
+    cosines = ((matrices[..., 1:] * matrices[..., :-1]).sum(axis=(0, 1)) - 1) / 2
+    return np.asarray(np.degrees(np.arccos(cosines.clip(-1, 1))))
+
+
+def _finding(switch: Switch, bone: str, degrees: float, time: float) -> Finding:
+    template = (
+        'The bone "{bone}" jumps by {degrees}° at {time} s, when the controller "{controller}" goes from the state '
+        '"{left}" to "{entered}".'
+    )
+    args = {
+        "bone": bone,
+        "degrees": f"{degrees:.0f}",
+        "time": f"{time:.2f}",
+        "controller": switch.controller.identifier,
+        "left": switch.left.name,
+        "entered": switch.entered.name,
+    }
+    node = switch.left.node
+    return codes.POSE_JUMPS(template, args=args, bone=bone, file=str(node.file), path=node.path, magnitude=degrees)

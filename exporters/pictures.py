@@ -93,6 +93,11 @@ def noted_atlases(folder: PackWriter) -> list[str]:
     return [name for name in names if os.path.lexists(folder.root / name)]
 
 
+def noted_layout(folder: PackWriter, name: str) -> str:
+    """Return the layout of the atlas that the model's last export wrote as `name`, or an empty text if it is none."""
+    return str(folder.noted(name + _LAYOUT) or "")
+
+
 def has_new_layout(folder: PackWriter, name: str) -> bool:
     """Return whether this export has put faces elsewhere on a picture that is an atlas, or that was one."""
     is_known = folder.noted_before(name) is not None
@@ -123,7 +128,7 @@ def _layout_of(folder: PackWriter, name: str, found: bytes) -> object:
     """Return the layout of the atlas that the file is or was painted on, or an empty text if it is no atlas."""
     if other_notes := _notes_of_other_writer(folder, name, found):
         return other_notes.get(name + _LAYOUT, "")
-    return folder.noted(name + _LAYOUT) or ""
+    return noted_layout(folder, name)
 
 
 def _replaced_for_other_uvs(folder: PackWriter, name: str, found: bytes) -> Finding:

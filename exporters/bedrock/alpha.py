@@ -28,8 +28,9 @@ def report_paint(model: ConvertedModel, rig: Rig, kind: str | None, report: Repo
         return
     paint.report_sources([texture.image for texture in model.textures], report)
     found = model.survey
+    is_imported = bool(rig.stored.imported_entity or rig.stored.imported_textures)
     as_imported = set()
-    if rig.stored.imported_entity or model.model.foreign:
+    if is_imported or model.model.foreign:
         blank = [
             part.name
             for part, count in zip(found.parts, found.clear_faces + found.collapsed_faces, strict=True)
@@ -44,7 +45,7 @@ def report_paint(model: ConvertedModel, rig: Rig, kind: str | None, report: Repo
     if kind == "block":
         as_entity = material_for(found.alpha, "entity_alphatest")
         report.add(*paint.holes_finding(paint.objects_showing(found, shown_wrongly(as_entity, found.alpha))))
-    if not rig.stored.imported_entity and (objects := paint.objects_showing(found, _UNUSED)):
+    if not is_imported and (objects := paint.objects_showing(found, _UNUSED)):
         template = "The image of {objects} has see-through texels, but their material does not use its alpha."
         args = {"objects": listed(objects, _MOST_LISTED)}
         report.add(codes.ALPHA_UNUSED(template, args=args, object=objects[0]))

@@ -224,10 +224,7 @@ def _painted(
     as_block = is_block(dialect, settings)
     if keeps_uvs(model, rig, dialect, as_block):
         imported = [entry.image for entry in rig.stored.imported_textures]
-        painted = painter.textures_in_place(model.texture_size, imported)
-        if as_block:
-            # Unlike an entity, a block is drawn with all of its textures.
-            report.findings = [each for each in report.findings if each.code != codes.SEVERAL_TEXTURES.name]
+        painted = painter.textures_in_place(model.texture_size, imported, has_one_texture=not as_block)
     elif as_block:
         painted = painter.texture_for_each_material()
     else:

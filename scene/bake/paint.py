@@ -120,11 +120,12 @@ class Painter:
                 textures.append(self._straight_texture(group))
         return Painted([_with_every_slot_named(part) for part in faces.with_uvs(uvs)], textures)
 
-    def textures_in_place(self, texture_size: Size, imported: Iterable[Any]) -> Painted:
+    def textures_in_place(self, texture_size: Size, imported: Iterable[Any], has_one_texture: bool) -> Painted:
         """Return a texture for each image without moving any UV. A material that needs it is baked over its image.
 
         A material without an image goes onto the main one, or onto a clear texture of `texture_size`. The main one is
-        the most used of the `imported` images, or else of all.
+        the most used of the `imported` images, or else of all. `has_one_texture` says whether the game draws the model
+        with only one.
         """
         usage = self._usage
         if usage.is_unpainted:
@@ -142,7 +143,7 @@ class Painter:
             textures = [self._baked_over(*each, texture_size) for each in zip(image_ids, groups, strict=True)]
         except cycles.CannotBakeError as error:
             return self._after_failure(error, apart=False)
-        if len(textures) > 1:
+        if has_one_texture and len(textures) > 1:
             names = [self._images[image_id].name for image_id in image_ids if image_id]
             self._report.add(findings.images_kept_apart(self._armature.name, names))
         return Painted(self._parts, textures)

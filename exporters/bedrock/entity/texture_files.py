@@ -217,7 +217,7 @@ class TextureFiles:
         image = texture.image
         if is_adopted and not image.layout:
             # New paint on an atlas that another .blend has baked still fits that atlas.
-            image = replace(image, layout=str(self._resources.noted(f"{name} layout") or ""))
+            image = replace(image, layout=pictures.noted_layout(self._resources, name))
         self._put(writer, name, image, texture.original if name.lower().endswith(texture.suffix) else None)
 
     def _claim(self, name: str, path: Path, content: bytes, is_known: bool) -> None:

@@ -179,7 +179,11 @@ class _Reader:
         if node is None:
             template = '"{entity}" has no animation with the short name "{name}", so nothing plays here.'
             args = {"entity": self._definition.identifier, "name": entry.name}
-            self._report.add(entry.node.finding(template, codes.NOT_SIMULATED, args=args))
+            # The game's own mobs share controllers, and leave out the clips that they do not need.
+            is_meant = args["entity"].startswith("minecraft:") and bool(self._open) and is_supplied(self._open[-1])
+            self._report.add(
+                entry.node.finding(template, codes.NOT_APPLIED if is_meant else codes.NOT_SIMULATED, args=args)
+            )
             return None
         animation = self._animation_at(node)
         if animation:

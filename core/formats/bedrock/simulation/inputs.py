@@ -31,7 +31,10 @@ _TEXTS = ("query.get_name", "query.owner_identifier", "context.item_slot")
 _ITEM_NAME = "query.get_equipped_item_name"
 _OFF_HAND = ("off_hand", "slot.weapon.offhand", 1.0)
 _GAME_VARIABLE_NAMES = """
-    attack_time gliding_speed_value has_target
+    animationamount animationamountprev attack_animation_tick attack_state attack_time charge_amount damage_nearby_mobs
+    gliding_speed_value has_target has_trim is_brandishing_spear is_enchanted is_first_person is_holding_left
+    is_holding_right is_holding_spyglass is_paperdoll jump_rotation open_mouth player_arm_height player_x_rotation
+    shake_tail stand_anim swim_amount use_item_interval_progress use_item_startup_progress wing_flap
 """
 _GAME_VARIABLES = frozenset(f"variable.{name}" for name in _GAME_VARIABLE_NAMES.split())
 """The variables that the game may set on an entity of any pack."""
@@ -39,7 +42,8 @@ _GAME_VARIABLES = frozenset(f"variable.{name}" for name in _GAME_VARIABLE_NAMES.
 
 def is_set_by_the_game(name: str, definition: Definition) -> bool:
     """Return whether the game may supply a query or a variable to this entity."""
-    return not name.startswith("variable.") or name in _GAME_VARIABLES
+    # Each of the game's own mobs has further variables, which no document lists.
+    return not name.startswith("variable.") or name in _GAME_VARIABLES or definition.identifier.startswith("minecraft:")
 
 
 def parse_inputs(texts: Mapping[str, object]) -> dict[str, Expression]:
@@ -107,6 +111,7 @@ class Inputs:
         """The values that do not change with the time, such as the defaults of properties."""
         for name, value in definition.behavior.properties.items():
             self.fixed[input_name("query.property", [name])] = value
+        self.fixed |= definition.behavior.queries
         self._distances = dict.fromkeys(_DISTANCES, 0.0)
         self._last_names: set[str] = set()
         self.names_set: set[str] = set()
@@ -120,11 +125,17 @@ class Inputs:
         ticks = round(time * TICKS_PER_SECOND, 9)
         values: dict[str, Value] = dict(zip(CLOCKS, (time, seconds, ticks // 1, ticks % 1), strict=True))
         values |= self.fixed | self.scenario.values_at(time) | self._distances
+        if health := self._definition.behavior.health:
+            share = as_number(values["query.health"]) / as_number(values["query.max_health"])
+            values |= {"query.health": health * share, "query.max_health": health}
         scope = self.scope
         names = values.keys() | self.user.keys()
         if names != self._last_names:
             for name in self._last_names - names:
-                scope.values[name] = 0.0
+                # A query may be computed, or have a value for any arguments. A variable must not become unset.
+                scope.values.pop(name, None)
+                if name.startswith("variable."):
+                    scope.values[name] = 0.0
             self._last_names = names
             self.names_set |= names
         scope.values.update(values)

@@ -29,6 +29,10 @@ class Behavior:
     """The default of each property, by its name."""
     scale: float = 1.0
     baby_scale: float = 1.0
+    health: float = 0.0
+    """Its full health, or 0 if that is not known."""
+    queries: dict[str, Value] = field(default_factory=dict)
+    """The values of such queries as `query.variant`, as far as the file decides them."""
 
 
 class Packs:
@@ -88,10 +92,11 @@ class Packs:
         return is_allowed, (*version, 0, 0, 0)[:3] if is_allowed else ()
 
 
-def open_packs(paths: Sequence[Path], report: Report) -> Packs:
+def open_packs(paths: Sequence[Path], report: Report, resource_layers: Sequence[Tree] | None = None) -> Packs:
     """Return the packs in these folders or archives, with later ones on top.
 
     A path can hold several packs, as an .mcaddon does. A behaviour pack beside a resource pack's folder is found too.
+    `resource_layers` has the files of the resource packs, if the caller has listed them already.
     """
     layers, behavior_layers = [], []
     engine: Version = ()
@@ -104,12 +109,13 @@ def open_packs(paths: Sequence[Path], report: Report) -> Packs:
             if _is_behavior_pack(manifest, entities):
                 behavior_layers.append(entities)
                 continue
-            layers.append(layer_of(root) if root.is_dir() else files if manifest else layer_of(path))
+            if resource_layers is None:
+                layers.append(layer_of(root) if root.is_dir() else files if manifest else layer_of(path))
             with suppress(BlockrigError):
                 engine = parse_version(manifest["header"]["min_engine_version"].value)
             # One that is named in `paths` goes on top of these.
-            behavior_layers[:0] = [file_tree.files_of(folder, [_BEHAVIOR_FOLDER]) for folder in _behavior_beside(root)]
-    return Packs(layers, behavior_layers, engine, report)
+            behavior_layers[:0] = [file_tree.files_of(folder, [_BEHAVIOR_FOLDER]) for folder in behavior_beside(root)]
+    return Packs(resource_layers or layers, behavior_layers, engine, report)
 
 
 def _packs_in(path: Path) -> Iterator[tuple[Path, Node, Tree]]:
@@ -141,7 +147,7 @@ def _is_behavior_pack(manifest: Node, entities: Tree) -> bool:
     return bool(entities)
 
 
-def _behavior_beside(root: Path) -> list[Path]:
+def behavior_beside(root: Path) -> list[Path]:
     """Return the folders beside a resource pack that are named as its behaviour pack usually is."""
     name = root.name
     swapped = [name.replace(ours, theirs) for ours, theirs in (("resource", "behavior"), ("RP", "BP"), ("rp", "bp"))]
@@ -154,7 +160,16 @@ def _read_behavior(entity: Node) -> Behavior:
     scale = entity["components"]["minecraft:scale"]["value"].number(1)
     groups = [group for _, group in entity["component_groups"].members() if group["minecraft:is_baby"]]
     baby_scale = groups[0]["minecraft:scale"]["value"].number(scale) if groups else scale
-    return Behavior(properties, scale, baby_scale)
+    health = entity["components"]["minecraft:health"]
+    numbers = [health[key].value for key in ("max", "value") if isinstance(health[key].value, int | float)]
+    queries: dict[str, Value] = {}
+    for name in ("variant", "mark_variant", "skin_id"):
+        # A slime's size is its variant, which only its groups of components state.
+        holders = [entity["components"], *(group for _, group in entity["component_groups"].members())]
+        stated = [each[f"minecraft:{name}"]["value"].number(0) for each in holders if each[f"minecraft:{name}"]]
+        if stated and (entity["components"][f"minecraft:{name}"] or all(stated)):
+            queries[f"query.{name}"] = stated[0]
+    return Behavior(properties, scale, baby_scale, float(numbers[0]) if numbers else 0.0, queries)
 
 
 def _default_of(node: Node) -> Value:

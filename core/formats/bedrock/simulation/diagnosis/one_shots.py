@@ -1,10 +1,11 @@
 """Finds a clip that should play once from its start to its end, and is cut off or does not start again."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .....model.clip import Loop
 from .....report import codes
-from .....report.findings import Code, Finding
+from .....report.findings import Finding
 from ..definition import Clip
 from ..frames import ClipTurn, Frame
 from ..stage import Simulation
@@ -43,7 +44,8 @@ class OneShotWatcher:
                     'The clip "{clip}" is asked for again at {time} s, but a weight does not start a clip anew. It '
                     "will play from its start only once."
                 )
-                self._add(codes.NEVER_PLAYS_AGAIN, template, turn, frame)
+                args = {"clip": turn.clip.identifier, "time": f"{frame.time:.2f}"}
+                self._add(turn, turn.clip.file_clip.node.finding(template, codes.NEVER_PLAYS_AGAIN, args=args))
             elif not turn.contributes and turn.clock > 0:
                 self._look_after_the_end(turn, frame)
 
@@ -59,31 +61,30 @@ class OneShotWatcher:
         is_interrupted = start != self._simulation.scenario.part_at(frame.time)[0]
         if is_missed and turn.clock and not is_interrupted and self._simulation.entity.scope.values["query.is_alive"]:
             template = 'The clip "{clip}" is cut off at {time} s, after {played} of its {length} seconds.'
-            self._add(codes.CUT_OFF, template, turn, frame)
+            args = {
+                "clip": turn.clip.identifier,
+                "time": f"{frame.time:.2f}",
+                "played": f"{turn.clock:.2f}",
+                "length": f"{length:.2f}",
+            }
+            self._add(turn, turn.clip.file_clip.node.finding(template, codes.CUT_OFF, args=args))
 
     def _look_after_the_end(self, turn: ClipTurn, frame: Frame) -> None:
         clip = turn.clip.file_clip
-        if not clip.bones:
+        if not clip.bones or (turn.clip, codes.CLIP_HAS_ENDED.name) in self._found:
             return
         if not clip.length:
             template = 'The clip "{clip}" has no length and does not loop, so it shows for only one frame.'
-            self._add(codes.NEVER_PLAYS_AGAIN, template, turn, frame, remedy='Set its "loop" to true.')
+            args = {"clip": clip.identifier}
+            remedy = 'Set its "loop" to true.'
+            self._add(turn, clip.node.finding(template, codes.NEVER_PLAYS_AGAIN, args=args, remedy=remedy))
         elif turn.clock > clip.length + _LONG_AFTER_THE_END:
             template = (
                 'The clip "{clip}" is still asked for at {time} s, but it plays only once, so it has not moved '
                 "anything since its {length} seconds were over."
             )
-            self._add(codes.CLIP_HAS_ENDED, template, turn, frame)
+            args = {"clip": clip.identifier, "time": f"{frame.time:.2f}", "length": f"{clip.length:.2f}"}
+            self._add(turn, clip.node.finding(template, codes.CLIP_HAS_ENDED, args=args))
 
-    def _add(self, code: Code, template: str, turn: ClipTurn, frame: Frame, remedy: str | None = None) -> None:
-        clip = turn.clip.file_clip
-        if (turn.clip, code.name) not in self._found:
-            args = {
-                "clip": clip.identifier,
-                "time": f"{frame.time:.2f}",
-                "played": f"{turn.clock:.2f}",
-                "length": f"{clip.length:.2f}",
-            }
-            file, path = str(clip.node.file), clip.node.path
-            finding = code(template, args=args, remedy=remedy, clip=clip.identifier, file=file, path=path)
-            self._found[turn.clip, code.name] = finding
+    def _add(self, turn: ClipTurn, finding: Finding) -> None:
+        self._found.setdefault((turn.clip, finding.code), replace(finding, clip=turn.clip.identifier))

@@ -10,7 +10,7 @@ from ...entity.controllers import Entry, State
 from ..frames import Frame, Switch
 from ..inputs import CLOCKS, is_set_by_the_game
 from ..playback import ANIM_TIME, STATE_QUERIES
-from ..stage import Simulation, Stage
+from ..stage import FRAMES_PER_SECOND, Simulation, Stage
 
 _SWAPS_IN_A_ROW = 12
 _SHORTEST_STAY = 1.0
@@ -51,7 +51,7 @@ class StateWatcher:
                 self._found.setdefault((name, ""), _swapping(row, frame.time))
         self._last = frame
         scenario = self._simulation.scenario
-        if scenario.part_at(frame.time)[1] == "stand" != scenario.part_at(frame.time + 1.5 / 60)[1]:
+        if scenario.part_at(frame.time)[1] == "stand" != scenario.part_at(frame.time + 1.5 / FRAMES_PER_SECOND)[1]:
             self._look_for_stuck_states(frame)
 
     def findings(self) -> Iterator[Finding]:

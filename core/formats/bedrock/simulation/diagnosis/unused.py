@@ -54,9 +54,10 @@ class UseWatcher:
     def _variable_findings(self) -> Iterator[Finding]:
         stage = self._stage
         for name, node in self._simulation.entity.scope.unset_reads.items():
-            if is_set_by_the_game(name, stage.definition):
+            is_input = name in stage.inputs_read
+            if is_input and is_set_by_the_game(name, stage.definition):
                 continue
-            if name in stage.inputs_read:
+            if is_input:
                 template = '"{variable}" is read here, but nothing sets it. The game takes it as 0, and logs an error.'
             else:
                 template = '"{variable}" is read here before it is set. The game takes it as 0, and logs an error.'

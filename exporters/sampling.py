@@ -18,6 +18,7 @@ from ..core.motion.wide_rotations import wide_rotations
 from ..core.report import codes
 from ..core.report.findings import Finding, Report
 from ..core.report.templates import listed
+from ..scene import settings
 from ..scene.read.clips import ClipEntry
 from ..scene.rig import Rig
 from .settings import ExportSettings
@@ -128,7 +129,9 @@ def _only_controls_move(clip: Clip[object], skeleton: Skeleton, motion: Motion) 
 
 def report_odd_size(rig: Rig, model: Model, kept: Collection[int], report: Report) -> None:
     """Warn of a model that is huge, tiny or far from its origin, unless it came that way from the game's files."""
-    was_imported = bool(rig.stored.imported_parts or rig.stored.imported_entity)
+    # A model that was made by hand has imported parts too, once a clip is imported onto it.
+    imported_geometry = settings.parse_stored_json(rig.stored.imported_parts, rig.name).get("geometry")
+    was_imported = bool(imported_geometry or rig.stored.imported_entity)
     if not (was_imported and np.allclose(rig.armature.scale[:], 1)):
         report.add(*size_findings(model, kept))
 

@@ -1,6 +1,6 @@
-"""Writes `core/formats/bedrock/pack/game_names.txt` from the histories of Mojang's sample packs and of GeckoLib.
+"""Writes `core/formats/bedrock/pack/game_names.txt` from the history of Mojang's sample packs.
 
-Usage: python tools/write_game_names.py SAMPLES GECKOLIB, with clones of Mojang/bedrock-samples and bernie-g/geckolib.
+Usage: python tools/write_game_names.py SAMPLES, with a clone of Mojang/bedrock-samples.
 """
 
 import json
@@ -18,7 +18,6 @@ HEAD = """\
 # tools/write_game_names.py writes this file.
 # Bedrock: every release in Mojang/bedrock-samples, from {first} to {last}. Mojang does not publish its materials,
 # so those are the ones that its entities use, and those that Microsoft's and the Bedrock Wiki's pages on them list.
-# GeckoLib: every version of MolangQueries.java in bernie-g/geckolib, up to the commit {geckolib}.
 """
 DOCUMENTED_MATERIALS = """
     alpha_block alpha_block_color banner banner_pole beacon_beam beacon_beam_transparent charged_creeper conduit_wind
@@ -109,19 +108,16 @@ def section(title: str, names: Iterable[str]) -> Iterator[str]:
         yield " ".join([prefix, *endings[prefix]])
 
 
-def main(samples: str, geckolib: str) -> None:
+def main(samples: str) -> None:
     """Write the file."""
     names = bedrock_names(samples)
     for line in (PACK / "vanilla_names.txt").read_text(encoding="utf-8").splitlines():
         prefix, *endings = line.split()
         names["other"].difference_update(prefix + ending for ending in endings)
-    for text in versions(geckolib, "*/MolangQueries.java"):
-        names["geckolib query"].update(re.findall(r'= "(query\.\w+)"', text))
 
     releases = list(json.loads(git(samples, "show", "HEAD:version.json")))
-    commit = git(geckolib, "rev-parse", "--short", "HEAD").strip()
     lines = [line for title in sorted(names) for line in section(title, names[title])]
-    text = HEAD.format(first=releases[-1], last=releases[1], geckolib=commit) + "\n".join(lines) + "\n"
+    text = HEAD.format(first=releases[-1], last=releases[1]) + "\n".join(lines) + "\n"
     (PACK / "game_names.txt").write_text(text, encoding="utf-8", newline="\n")
 
 

@@ -73,12 +73,15 @@ def _draw_still(model: PreviewModel, clip: str | None) -> Floats:
 def _draw_clips(model: PreviewModel, clips: list[str]) -> Floats:
     """Return a sheet with one row of evenly spaced times for each clip. A single clip gets two rows."""
     views_per_clip = 2 * _COLUMNS if len(clips) == 1 else _COLUMNS
+    last_parts = [names.last_part(clip) for clip in clips]
     rows = []
-    for clip in clips:
+    for clip, name in zip(clips, last_parts, strict=True):
+        if last_parts.count(name) > 1:
+            name = ".".join(clip.split(".")[-2:])
         views = []
         # A clip without a length has only one time.
         for time in np.unique(np.linspace(0, model.length_of(clip), views_per_clip)).tolist():
-            label = f"{time:.2f} s" if time else names.last_part(clip)
+            label = f"{time:.2f} s" if time else name
             views.append(rasterizer.View(model.posed(clip, time), model.heading, label))
         rows += [views[start : start + _COLUMNS] for start in range(0, len(views), _COLUMNS)]
     return rasterizer.draw_sheet(rows, _CELL_SIZE)

@@ -87,6 +87,6 @@ def _allows_rotated_uvs(armature: Object | None) -> bool:
     """Return whether the model's target can draw a face whose UVs are rotated by quarter turns."""
     if armature is None:
         return True
-    target = TARGETS[settings.of_model(armature).target]
+    target = TARGETS.get(settings.of_model(armature).target)
     # A target without cubes puts no limits on UVs.
-    return target.has(Feature.UV_ROTATION) or not target.has(Feature.CUBES)
+    return target is None or target.has(Feature.UV_ROTATION) or not target.has(Feature.CUBES)

@@ -37,6 +37,7 @@ _MAIN_FIELDS = frozenset({GEOMETRY_FIELD, "animations", "animation", "header"})
 _LARGEST_DIFFERENCE = 0.01
 """The pixels or degrees by which two pivots or rest rotations may differ and still count as the same."""
 _LONGEST_VERSION_PART = 9
+_GECKOLIB_VERSIONS = ((1, 12, 0), (1, 14, 0), (1, 21, 0))
 _EXPORT_ELSEWHERE = "Move that file away, or export to another place."
 
 
@@ -62,7 +63,11 @@ def with_geometry(old: Json, geometry: Json, path: Path, must_be_first: bool = F
     if len(geometries) > 1 or geometry.keys() - _GEOMETRY_FIELDS or geometry == previous:
         # What Blockrig did not write may need the version that it came with.
         versions.append(version_of(old))
-    ours = {"format_version": ".".join(map(str, max(versions))), GEOMETRY_FIELD: geometries}
+    version = max(versions)
+    if must_be_first and version not in _GECKOLIB_VERSIONS and version_of(old) == version:
+        # GeckoLib would refuse the whole file.
+        version = next((known for known in _GECKOLIB_VERSIONS if known > version), _GECKOLIB_VERSIONS[-1])
+    ours = {"format_version": ".".join(map(str, version)), GEOMETRY_FIELD: geometries}
     return with_foreign_fields(ours, old, frozenset())
 
 

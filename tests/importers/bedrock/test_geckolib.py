@@ -259,6 +259,12 @@ def test_a_model_of_a_mod_is_chosen_by_its_file_and_goes_back_there(mod):
     assert {path.name for path in report.files if path.suffix} == {"bee.geo.json", "bee_animations.json"}
 
 
+def test_an_export_gives_the_file_a_version_that_geckolib_knows(tmp_path):
+    file = write(tmp_path / "assets/zoo/geo/mob.geo.json", geometry(name="geometry.old") | {"format_version": "1.16.0"})
+    api.export(scenes.limb(), "geckolib", out=tmp_path, namespace="zoo")
+    assert read_json(file)["format_version"] == "1.21.0" and api.check_files(tmp_path).ok
+
+
 def test_check_finds_a_track_in_another_case(mod):
     assert not api.check_files(mod).findings
     write(mod / "assets/zoo/animations/bee_animations.json", animations(a={"bones": {"Arm": {"scale": 2}}}))

@@ -1,5 +1,7 @@
 """One running entity, which takes the steps of a frame in the game's order."""
 
+import numpy as np
+
 from ....linalg.arrays import Floats
 from .definition import Clip, Definition
 from .frames import Frame
@@ -39,7 +41,8 @@ class RunningEntity:
 
         frame = Frame(time, Pose.at_rest(self.rows))
         context.start_frame(frame, self._rest(), seconds)
-        self._playlist.play(frame.pose, Weight(), {ANIM_TIME: 0.0})
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._playlist.play(frame.pose, Weight(), {ANIM_TIME: 0.0})
         frame.pose.make_finite()
         frame.scale = self._scale()
         frame.layers = self._renderer.layers()

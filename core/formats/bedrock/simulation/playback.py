@@ -25,6 +25,8 @@ STATE_QUERIES = ("query.state_time", "query.all_animations_finished", "query.any
 """The queries that a state has its own values of."""
 _DECIMALS = 9
 """A sum of frame lengths is rounded to this many decimals before it is compared with a time from a file."""
+_LATEST_CLOCK = 1e9
+_SHORTEST_ROUND = 1e-6
 _WORK_OF_A_TURN = 40
 """To play a clip or a controller takes about as long as this many steps of Molang."""
 _WORK_IN_A_FRAME = 20_000
@@ -128,7 +130,9 @@ class PlayingClip:
         self._blend_weight = clip.fields.get("blend_weight")
         # A clip that fades itself in by its own clock would otherwise never start.
         self._runs_at_no_weight = bool(self._blend_weight and ANIM_TIME in self._blend_weight.tree.names())
+        self._counts_from_itself = self._update is None or ANIM_TIME in self._update.tree.names()
         self._clock = 0.0
+        self._last_unwrapped = -math.inf
         self._wait: float | None = None
         """The seconds that remain of a delay. It is None before the first frame."""
         self._has_started = False
@@ -185,29 +189,33 @@ class PlayingClip:
             seconds, self._wait = max(-self._wait, 0.0), 0.0
             self._clock, start = 0.0, -math.inf
         self._has_started = True
-        self._clock = self._next_clock(seconds)
+        clock = self._next_clock(seconds)
+        is_over = round(clock, _DECIMALS) >= self._length
+        self._has_run_through |= is_over
+        if self._loop is Loop.LOOP and self._length > _SHORTEST_ROUND:
+            self._go_round(start, clock)
+            return
+        self._clock = self._length if is_over and self._length and self._loop is Loop.HOLD else clock
+        self._fire(start, min(clock, self._length))
 
-        if round(self._clock, _DECIMALS) < self._length and (self._clock >= 0 or self._loop is not Loop.LOOP):
-            self._fire(start, self._clock)
+    def _go_round(self, start: float, clock: float) -> None:
+        """Wrap the clock of a looping clip, or begin its delay if it has just passed its end."""
+        # A clock that is set anew in each frame, such as the distance walked, never learns that it was wrapped.
+        is_forwards = clock >= (start if self._counts_from_itself else self._last_unwrapped)
+        self._last_unwrapped = clock
+        rounds = math.floor(round(clock / self._length, _DECIMALS))
+        self._clock = clock - rounds * self._length
+        has_passed_the_end = rounds > 0 and (self._counts_from_itself or self._clock < start)
+        if not (is_forwards and has_passed_the_end):
+            self._fire(start if is_forwards else math.inf, self._clock)
             return
-        self._has_run_through |= self._clock >= 0
-        self._fire(start, min(self._clock, self._length))
-        if not self._length or self._loop is Loop.ONCE:
+        self._fire(start, self._length)
+        wait = self._context.scope.number_of(self._clip.fields.get("loop_delay"), 0.0)
+        if round(wait - self._clock, _DECIMALS) > 0:
+            self._clock, self._wait = self._length, wait - self._clock
             return
-        if self._loop is Loop.HOLD:
-            self._clock = self._length
-            return
-        beyond = self._clock - self._length
-        delay = scope.number_of(self._clip.fields.get("loop_delay"), 0.0)
-        if beyond >= -(10**-_DECIMALS) and delay > beyond + 10**-_DECIMALS:
-            self._clock, self._wait = self._length, delay - beyond
-            return
-        is_forwards = self._clock >= 0
-        self._clock = round(self._clock - (max(delay, 0) if is_forwards else 0), _DECIMALS + 3)
-        self._clock -= self._length * math.floor(round(self._clock / self._length, _DECIMALS))
-        # A clock that is set anew in each frame lies past the end every time, but has not always passed it.
-        if is_forwards:
-            self._fire(-math.inf if self._clock < start or start < 0 else start, self._clock)
+        self._clock -= max(wait, 0.0)
+        self._fire(-math.inf, self._clock)
 
     def _next_clock(self, seconds: float) -> float:
         if self._update is None:
@@ -217,7 +225,7 @@ class PlayingClip:
         values[ANIM_TIME], values[DELTA_TIME] = self._clock, seconds
         clock = self._context.scope.number_of(self._update, 0.0)
         values[DELTA_TIME] = usual
-        return clock
+        return min(max(clock, -_LATEST_CLOCK), _LATEST_CLOCK)
 
     def _fire(self, after: float, until: float) -> None:
         """Run the scripts and start the effects whose times lie in this span."""

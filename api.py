@@ -13,14 +13,12 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from .core.files.atomic_write import would_replace_other_kind, write_all
 from .core.files.file_set import Destination, PreparedFiles, claim_key
 from .core.formats.check import check_path
 from .core.formats.identify import is_blend
-from .core.formats.preview import preview_path
+from .core.formats.preview import write_preview
 from .core.formats.source import PreviewRequest
 from .core.options import Options, require_choice
-from .core.render import png
 from .core.report import codes
 from .core.report.findings import BlockrigError, ClipResult, Finding, Report, Severity
 from .core.targets import TARGETS, Feature, targets_with
@@ -115,25 +113,29 @@ def preview(
     entity: str | None = None,
     geometry: str | None = None,
     texture: _Path | None = None,
+    scenario: str | None = None,
+    inputs: Mapping[str, str | float] | None = None,
+    view: str | None = None,
+    animated: bool = False,
 ) -> Report:
-    """Draw an exported file or a pack as a PNG. It shows the model, or a contact sheet of one `clip` or of "all"."""
+    """Draw an exported file or a pack as a PNG. It shows the model, or a contact sheet of one `clip` or of "all".
+
+    A Bedrock entity or attachable is run as in `simulate`, and a `scenario` gives a contact sheet of that. `view` is
+    "third" or "first". With `animated`, the PNG plays in a loop. On errors, raise `BlockrigError`.
+    """
+    if view is not None:
+        require_choice("view", view, ["third", "first"])
     source, picture_path = _absolute(path), _absolute(out)
     if is_blend(source) and not source.is_dir():
         remedy = "Export it first, then preview the exported folder."
         raise BlockrigError(
             codes.UNREADABLE_FILE("Preview cannot draw a .blend file.", remedy=remedy, file=str(source))
         )
-    if would_replace_other_kind(picture_path, (png.PNG_SIGNATURE,)):
-        template = "This file exists and is not a PNG, so it is not replaced."
-        remedy = "Give the image another name."
-        raise BlockrigError(codes.UNREADABLE_FILE(template, remedy=remedy, file=str(picture_path)))
-
-    report = Report()
     texture_path = _absolute(texture) if texture else None
-    picture = preview_path(source, PreviewRequest(clip, entity, geometry, texture_path, load_pixels), report)
-    report.unchanged += write_all({picture_path: png.encode_png(picture)})
-    report.files.append(picture_path)
-    return report
+    request = PreviewRequest(
+        clip, entity, geometry, texture_path, load_pixels, scenario, inputs or {}, view == "first", animated
+    )
+    return write_preview(source, picture_path, request)
 
 
 def simulate(

@@ -1,6 +1,6 @@
 """What a family of formats provides so that its files can be identified, checked and previewed."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -13,6 +13,7 @@ from ..files.json_node import Node
 from ..linalg.arrays import Floats
 from ..options import Options
 from ..render.contact_sheet import PreviewModel
+from ..render.recording import Recording
 from ..report.findings import BlockrigError, Finding, Report
 from .pack_view import Changes
 
@@ -118,7 +119,7 @@ class CheckRequest:
 
 @dataclass(frozen=True)
 class PreviewRequest:
-    """What the user asked to have drawn. The first four fields are the arguments of `api.preview`."""
+    """What the user asked to have drawn. All fields but `load_picture` are the arguments of `api.preview`."""
 
     clip: str | None
     entity: str | None
@@ -126,6 +127,16 @@ class PreviewRequest:
     texture: Path | None
     load_picture: Callable[[file_tree.PackFile], Floats | None]
     """Decodes an image into RGBA of shape (height, width, 4), or gives None. The caller has Blender to do that."""
+    scenario: str | None = None
+    inputs: Mapping[str, object] = field(default_factory=dict)
+    is_first_person: bool = False
+    is_animated: bool = False
+
+    @property
+    def simulation_flags(self) -> list[str]:
+        """Those of the user's flags that only a simulation can obey."""
+        given = {"--scenario": self.scenario is not None, "--set": self.inputs, "--view first": self.is_first_person}
+        return [flag for flag, value in given.items() if value]
 
 
 class Source(Protocol):
@@ -142,6 +153,10 @@ class Source(Protocol):
 
     def preview(self, match: Match, request: PreviewRequest, report: Report) -> PreviewModel:
         """Return the model to draw for a file, a folder or an archive."""
+
+    def record(self, match: Match, request: PreviewRequest, report: Report) -> Recording | None:
+        """Return a run of the entity to draw, or None if there is none. Then `preview` is asked."""
+        return None
 
     def check_pack(self, request: CheckRequest) -> Iterable[Finding]:
         """Yield the findings that concern several files. This is called once, after every file has been checked."""

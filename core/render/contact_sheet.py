@@ -1,7 +1,9 @@
-"""Lays out a preview: a model from two sides, or a contact sheet of its clips. It knows no file format."""
+"""Lays out a preview: a model from two sides, a contact sheet over time, or an animation. It knows no file format."""
 
+import itertools
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,9 @@ from .. import names
 from ..linalg.arrays import Floats
 from ..report import codes
 from ..report.findings import BlockrigError, Report
-from . import rasterizer
+from . import preview_file, rasterizer, recording
+from .rasterizer import View
+from .recording import Moment, Recording
 
 EVERY_CLIP = "all"
 """The value of `--clip` that asks for all clips."""
@@ -20,6 +24,17 @@ _CELL_SIZE = 224
 """The width and height of each view on a contact sheet, in pixels."""
 _COLUMNS = 6
 _MOST_CLIPS = 24
+_ANIMATION_SIZE = 320
+_LENS_SHARE = 0.75
+"""A view through a lens is wider, so on a sheet or in an animation it gets only this share of the height."""
+_FRAMES_PER_SECOND = 20
+_FEWEST_FRAMES = 12
+_MOST_FRAMES = 500
+"""A longer animation gets fewer frames a second, so that its file stays small."""
+_SECONDS_OF_A_POSE = 1.0
+
+_Shot = tuple[Callable[[], View], float]
+"""What makes one frame of an animation, and for how many seconds that is shown."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +53,13 @@ class PreviewModel:
     """Whether to draw all clips if none is asked for, as suits an animation file."""
 
 
-def draw(model: PreviewModel, clip: str | None, path: Path, report: Report) -> Floats:
-    """Return the picture as RGBA of shape (height, width, 4).
+def draw(model: PreviewModel, clip: str | None, is_animated: bool, path: Path, report: Report) -> bytes:
+    """Return the PNG file of a model at rest, or of its clips.
 
     `clip` is a clip's name, `EVERY_CLIP` or None. `path` is the file or pack that the findings name.
     """
-    if not (clip or model.shows_clips):
-        return _draw_still(model, None)
+    if not (clip or model.shows_clips or is_animated):
+        return preview_file.encode_still(_draw_still(model, None))
     if clip and clip != EVERY_CLIP:
         chosen = [names.pick("clip", clip, model.clips, path)]
     else:
@@ -52,21 +67,101 @@ def draw(model: PreviewModel, clip: str | None, path: Path, report: Report) -> F
 
     if not chosen:
         template = '"{model}" has no clip to draw.'
-        remedy = "Leave out --clip, or name a pack or a file that has clips."
+        remedy = "Leave out --clip and --animated, or name a pack or a file that has clips."
         raise BlockrigError(codes.NO_CLIPS(template, args={"model": model.name}, remedy=remedy, file=str(path)))
     if len(chosen) == 1 and not model.length_of(chosen[0]):
-        return _draw_still(model, chosen[0])
+        if is_animated:
+            template = 'The clip "{clip}" is a single pose, so the picture does not move.'
+            report.add(codes.NOT_DRAWN(template, args={"clip": chosen[0]}, remedy="Name another clip with --clip."))
+        return preview_file.encode_still(_draw_still(model, chosen[0]))
     if len(chosen) > _MOST_CLIPS:
         template = "Only the first {most} of the {count} clips are drawn."
         remedy = "Name one of the others with --clip."
         report.add(codes.NOT_DRAWN(template, args={"most": _MOST_CLIPS, "count": len(chosen)}, remedy=remedy))
-    return _draw_clips(model, chosen[:_MOST_CLIPS])
+    if is_animated:
+        return _animate(_shots_of_clips(model, chosen[:_MOST_CLIPS]), _ANIMATION_SIZE)
+    return preview_file.encode_still(_draw_clips(model, chosen[:_MOST_CLIPS]))
+
+
+def draw_settled(run: Recording) -> bytes:
+    """Return the PNG file of a model as it usually stands, from two sides or through the recording's lens."""
+    moment = run.settled() or run.moments[-1]
+    views = [run.view_of(moment, f"{run.name} {_label_of(moment, names_the_part=True)}")]
+    if not run.lens:
+        heights = np.concatenate([[], *(surface.triangles[..., 2].ravel() for surface in views[0].surfaces)])
+        height = np.ptp(heights) if len(heights) else 0
+        views.append(run.view_of(moment, f"from behind, {height:.2f} blocks high", turn=180))
+    return preview_file.encode_still(rasterizer.draw_sheet([views], _STILL_SIZE))
+
+
+def draw_scenario(run: Recording) -> bytes:
+    """Return the PNG file of a contact sheet. A scenario gets twelve views, or else one row for each of its parts."""
+    parts = run.parts()
+    # A tour goes back to its first part between the others, and that is shown once.
+    parts = parts[:1] + [part for part in parts[1:] if part[0].part[1] != parts[0][0].part[1]]
+    columns = _COLUMNS - 2 if run.lens else _COLUMNS
+    rows = []
+    for part in parts:
+        moments = recording.telling(part, 2 * _COLUMNS if len(parts) == 1 else columns)
+        views = [run.view_of(moment, _label_of(moment, names_the_part=moment is part[0])) for moment in moments]
+        rows += [views[start : start + columns] for start in range(0, len(views), columns)]
+    return preview_file.encode_still(rasterizer.draw_sheet(rows, _height_for(run, _CELL_SIZE)))
+
+
+def draw_loop(run: Recording, keeps_the_start: bool, report: Report) -> bytes:
+    """Return the animated PNG file of `run.loop`."""
+    moments = run.loop(keeps_the_start)
+    seconds = moments[-1].time - moments[0].time
+    count = min(max(round(seconds * _FRAMES_PER_SECOND), _FEWEST_FRAMES), _MOST_FRAMES, len(moments) - 1)
+    if recording.is_still(moments):
+        template = 'Nothing of "{model}" moves in the scenario "{scenario}", so the picture stands still.'
+        args = {"model": run.name, "scenario": moments[0].part[1]}
+        report.add(codes.NOT_DRAWN(template, args=args, remedy="Try --scenario tour, or set an input with --set."))
+        count = 2
+    chosen = [moments[round(index)] for index in np.linspace(0, len(moments) - 1, count + 1).tolist()]
+    shots: list[_Shot] = [
+        (partial(run.view_of, moment, _label_of(moment, names_the_part=True)), following.time - moment.time)
+        for moment, following in itertools.pairwise(chosen)
+    ]
+    return _animate(shots, _height_for(run, _ANIMATION_SIZE))
+
+
+def _height_for(run: Recording, size: int) -> int:
+    return round(size * _LENS_SHARE) if run.lens else size
+
+
+def _label_of(moment: Moment, names_the_part: bool) -> str:
+    time = f"{moment.time:.2f} s"
+    return f"{moment.part[1]} {time} {moment.states}" if names_the_part else f"{time} {moment.states}"
+
+
+def _animate(shots: Sequence[_Shot], size: int) -> bytes:
+    # Each view is made twice, since those of a large model would not fit into the memory together.
+    center, scale = rasterizer.cell_framing((view() for view, _ in shots), size)
+    frames = ((rasterizer.draw_cell(view(), size, center, scale), seconds) for view, seconds in shots)
+    return preview_file.encode_animation(frames)
+
+
+def _shots_of_clips(model: PreviewModel, clips: list[str]) -> list[_Shot]:
+    """Return the frames of one clip after another. A clip's end is left out, since in a loop it is the start."""
+
+    def view_at(clip: str, time: float) -> View:
+        return View(model.posed(clip, time), model.heading, f"{time:.2f} s {names.last_part(clip)}")
+
+    rate = min(_FRAMES_PER_SECOND, _MOST_FRAMES / max(sum(map(model.length_of, clips)), 1))
+    shots: list[_Shot] = []
+    for clip in clips:
+        length = model.length_of(clip)
+        count = max(round(length * rate), _FEWEST_FRAMES) if length else 1
+        seconds = length / count or _SECONDS_OF_A_POSE
+        shots += [(partial(view_at, clip, index * seconds), seconds) for index in range(count)]
+    return shots
 
 
 def _draw_still(model: PreviewModel, clip: str | None) -> Floats:
     surfaces = model.posed(clip, 0)
-    front = rasterizer.View(surfaces, model.heading, model.name)
-    back = rasterizer.View(surfaces, model.heading + 180, "from behind")
+    front = View(surfaces, model.heading, model.name)
+    back = View(surfaces, model.heading + 180, "from behind")
     return rasterizer.draw_sheet([[front, back]], _STILL_SIZE)
 
 
@@ -82,6 +177,6 @@ def _draw_clips(model: PreviewModel, clips: list[str]) -> Floats:
         # A clip without a length has only one time.
         for time in np.unique(np.linspace(0, model.length_of(clip), views_per_clip)).tolist():
             label = f"{time:.2f} s" if time else name
-            views.append(rasterizer.View(model.posed(clip, time), model.heading, label))
+            views.append(View(model.posed(clip, time), model.heading, label))
         rows += [views[start : start + _COLUMNS] for start in range(0, len(views), _COLUMNS)]
     return rasterizer.draw_sheet(rows, _CELL_SIZE)

@@ -4,11 +4,11 @@ import numpy as np
 
 from ..linalg.arrays import Flags
 
-_CHARACTERS = "0123456789abcdefghijklmnopqrstuvwxyz._-:/ "
+_CHARACTERS = "0123456789abcdefghijklmnopqrstuvwxyz._-:/, "
 _DOTS = (
     "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 25755 65656 34443 65556 74647 74644 34553 "
     "55755 72227 11152 55655 44447 57755 65555 25552 65644 25563 65655 34216 72222 55557 55552 55775 55255 "
-    "55222 71247 00002 00007 00700 02020 11244 00000"
+    "55222 71247 00002 00007 00700 02020 11244 00024 00000"
 )
 """One word for each character. Its five octal digits are the rows from the top, and a digit's bits are the dots."""
 _BLANK_DOT = "0"

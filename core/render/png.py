@@ -4,6 +4,7 @@ import struct
 import zlib
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..constants import LARGEST_TEXTURE
 from ..linalg.arrays import Floats
@@ -21,13 +22,28 @@ _FIRST_DATA_BYTE = 41
 def encode_png(picture: Floats) -> bytes:
     """Return the PNG file of a picture of shape (height, width, 4), with RGBA from 0 to 1 and the top row first."""
     height, width = picture.shape[:2]
-    # Each row starts with the number of its filter, and 0 is no filter.
-    rows = np.zeros((height, 1 + 4 * width), dtype=np.uint8)
-    rows[:, 1:] = np.rint(np.clip(picture, 0, 1) * 255).reshape(height, -1)
+    return start_of_file(width, height) + chunk(b"IDAT", compressed(as_bytes(picture))) + chunk(b"IEND", b"")
+
+
+def as_bytes(picture: Floats) -> NDArray[np.uint8]:
+    """Return a picture with each channel from 0 to 255."""
+    return np.asarray(np.rint(np.clip(picture, 0, 1) * 255), dtype=np.uint8)
+
+
+def start_of_file(width: int, height: int) -> bytes:
+    """Return the signature and the header of an RGBA file."""
     # The three zeros are the standard compression, the standard filters and no interlacing.
     header = struct.pack(">IIBBBBB", width, height, _BITS_PER_CHANNEL, _COLOUR_TYPE_RGBA, 0, 0, 0)
-    pixels = zlib.compress(rows.tobytes())
-    return PNG_SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
+    return PNG_SIGNATURE + chunk(b"IHDR", header)
+
+
+def compressed(pixels: NDArray[np.uint8]) -> bytes:
+    """Return the data that a file has for pixels of shape (height, width, 4)."""
+    height, width = pixels.shape[:2]
+    # Each row starts with the number of its filter, and 0 is no filter.
+    rows = np.zeros((height, 1 + 4 * width), dtype=np.uint8)
+    rows[:, 1:] = pixels.reshape(height, -1)
+    return zlib.compress(rows.tobytes())
 
 
 def decode_own_png(content: bytes) -> Floats | None:
@@ -49,7 +65,8 @@ def decode_own_png(content: bytes) -> Floats | None:
     return np.asarray(rows[:, 1:].reshape(height, width, 4) / np.float32(255))
 
 
-def _chunk(name: bytes, content: bytes) -> bytes:
+def chunk(name: bytes, content: bytes) -> bytes:
+    """Return one chunk of a file, with its length and its checksum."""
     return struct.pack(">I", len(content)) + name + content + struct.pack(">I", zlib.crc32(name + content))
 
 

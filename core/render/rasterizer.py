@@ -1,12 +1,15 @@
-"""Draws textured triangles with numpy, in an orthographic view: as an icon, or as a sheet."""
+"""Draws textured triangles with numpy, as an icon or as a sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg.arrays import Floats, Ints, floats, normalized
+from ..linalg.arrays import Flags, Floats, Ints, floats, normalized
+from ..model.look import Look, MaterialTraits
 from . import font
+from .finish import Finish
+from .lens import Lens, in_front
 
 _TOWARDS_LIGHT = normalized(floats([-0.25, 0.75, 0.6]))
 """The direction of the light, in the axes of the view."""
@@ -28,11 +31,15 @@ _LABEL_COLOUR = floats([0.9, 0.9, 0.9, 1])
 _LABEL_HEIGHT = 18
 _LABEL_MARGIN = 6
 _LABEL_DOT_SIZE = 2
+_CROSSHAIR_REACH = 4
+_GLANCE_SIZE = 96
+_CUT_OUT = Finish(MaterialTraits())
+_BLENDED = Finish(MaterialTraits(Look.BLEND, culls=True))
 
 
 @dataclass(frozen=True, eq=False)
 class TexturedTriangles:
-    """Triangles that share one texture. Both sides of a triangle are drawn, and a texel with no alpha is a hole."""
+    """Triangles that share one texture. By default, both sides are drawn, and a texel with no alpha is a hole."""
 
     triangles: Floats
     """The corners in Blender's axes, with shape (triangles, 3, 3). They go counter-clockwise seen from the front."""
@@ -42,6 +49,8 @@ class TexturedTriangles:
     """The picture, with shape (height, width, 4)."""
     blends: bool = False
     """Whether a texel is as see-through as its alpha says. As in Bedrock, only fronts are then drawn."""
+    finish: Finish | None = None
+    """A material of the game, which takes the place of `blends`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +64,8 @@ class View:
     pitch: float = 22
     """How far the viewer looks down, in degrees."""
     is_lit: bool = True
+    lens: Lens | None = None
+    """The eye of a view in perspective. Without one, the view is orthographic."""
 
     @property
     def axes(self) -> Floats:
@@ -73,21 +84,41 @@ def draw_icon(view: View, size: int) -> Floats:
     return draw_view(view, size, center, scale)
 
 
+def shows_anything(view: View) -> bool:
+    """Return whether a view has any pixel that is not clear."""
+    return bool(draw_icon(view, _GLANCE_SIZE).any())
+
+
 def draw_sheet(rows: Sequence[Sequence[View]], size: int) -> Floats:
-    """Return one picture with a grid of views, all to one scale. Each is `size` pixels a side, below its label."""
-    center, scale = _framing([view for row in rows for view in row], _CELL_FILL * size)
-    cell_height = _LABEL_HEIGHT + size
-    column_count = max(len(row) for row in rows)
-    page = np.tile(_BACKGROUND_COLOUR, (len(rows) * cell_height, column_count * size, 1))
-    for row_index, row in enumerate(rows):
-        for column_index, view in enumerate(row):
-            top = row_index * cell_height
-            left = column_index * size
-            cell = page[top : top + cell_height, left : left + size]
-            picture = draw_view(view, size, center, scale)
-            cell[_LABEL_HEIGHT:] = _over(picture, _BACKGROUND_COLOUR)
-            _draw_label(cell, view.label)
+    """Return one picture with a grid of views, all to one scale. Each is `size` pixels high, below its label."""
+    center, scale = cell_framing([view for row in rows for view in row], size)
+    return tiled([[draw_cell(view, size, center, scale) for view in row] for row in rows])
+
+
+def tiled(rows: Sequence[Sequence[Floats]]) -> Floats:
+    """Return one picture with a grid of cells, which all have one size."""
+    height, width = rows[0][0].shape[:2]
+    page = np.tile(_BACKGROUND_COLOUR, (len(rows) * height, max(map(len, rows)) * width, 1))
+    for index, row in enumerate(rows):
+        page[index * height : (index + 1) * height, : len(row) * width] = np.hstack(row)
     return page
+
+
+def cell_framing(views: Iterable[View], size: int) -> tuple[Floats, float]:
+    """Return the centre and the scale for `draw_cell` at which all these views fit."""
+    return _framing(views, _CELL_FILL * size)
+
+
+def draw_cell(view: View, size: int, center: Floats, scale: float) -> Floats:
+    """Return an opaque picture of a view below its label. The arguments are those of `draw_view`."""
+    picture = draw_view(view, size, center, scale, _BACKGROUND_COLOUR)
+    if view.lens:
+        row, column = size // 2, picture.shape[1] // 2
+        picture[row, column - _CROSSHAIR_REACH : column + _CROSSHAIR_REACH + 1] = _LABEL_COLOUR
+        picture[row - _CROSSHAIR_REACH : row + _CROSSHAIR_REACH + 1, column] = _LABEL_COLOUR
+    cell = np.vstack([np.tile(_BACKGROUND_COLOUR, (_LABEL_HEIGHT, picture.shape[1], 1)), picture])
+    _draw_label(cell, view.label)
+    return cell
 
 
 def _draw_label(cell: Floats, label: str) -> None:
@@ -97,11 +128,13 @@ def _draw_label(cell: Floats, label: str) -> None:
     area[:height, :width][mask] = _LABEL_COLOUR
 
 
-def _framing(views: Sequence[View], size: float) -> tuple[Floats, float]:
+def _framing(views: Iterable[View], size: float) -> tuple[Floats, float]:
     """Return the centre, in the axes of a view, and the pixels per unit at which all views fit into `size` pixels."""
     point_sets: list[Floats] = [np.empty((0, 3))]
     for view in views:
-        point_sets += [surface.triangles.reshape(-1, 3) @ view.axes for surface in view.surfaces]
+        for surface in view.surfaces:
+            if len(points := surface.triangles.reshape(-1, 3) @ view.axes):
+                point_sets.append(np.stack([points.min(axis=0), points.max(axis=0)]))
     points = np.concatenate(point_sets)
     if not len(points):
         return np.zeros(3), 1.0
@@ -111,13 +144,23 @@ def _framing(views: Sequence[View], size: float) -> tuple[Floats, float]:
     return (low + high) / 2, size / max(longer_side, 1e-6)
 
 
-def draw_view(view: View, size: int, center: Floats, scale: float) -> Floats:
-    """Return a picture of shape (size, size, 4) around `center`, in the view's axes, at `scale` pixels to a unit."""
-    frame_buffer = _FrameBuffer(size, view.is_lit)
+def draw_view(view: View, size: int, center: Floats, scale: float, background: Floats | None = None) -> Floats:
+    """Return a picture of shape (size, size, 4) around `center`, in the view's axes, at `scale` pixels to a unit.
+
+    A view with a lens needs no centre and no scale, and is as wide as the lens says.
+    """
+    lens = view.lens
+    width = round(size * lens.aspect) if lens else size
+    frame_buffer = _FrameBuffer(width, size, view, background)
     for surface in view.surfaces:
-        frame_buffer.draw(surface, (surface.triangles @ view.axes - center) * scale)
+        if lens:
+            in_view, uvs = in_front((surface.triangles - lens.eye) @ view.axes, surface.uvs)
+            frame_buffer.draw(surface, uvs, in_view, lens.projected(in_view, size))
+        else:
+            in_view = (surface.triangles @ view.axes - center) * scale
+            frame_buffer.draw(surface, surface.uvs, in_view, in_view)
     frame_buffer.blend()
-    return frame_buffer.colours.reshape(size, size, 4)
+    return frame_buffer.colours.reshape(size, width, 4)
 
 
 def _over(front: Floats, back: Floats) -> Floats:
@@ -129,67 +172,77 @@ def _over(front: Floats, back: Floats) -> Floats:
     return np.concatenate([colour, alpha], axis=-1)
 
 
+def _normals(triangles: Floats) -> Floats:
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
 class _FrameBuffer:
-    """The colour and the depth of each pixel of a square picture, row after row. A larger depth is nearer."""
+    """The colour and the depth of each pixel of a picture, row after row. A larger depth is nearer."""
 
-    def __init__(self, size: int, is_lit: bool) -> None:
-        self._size = size
-        self._is_lit = is_lit
-        self._see_through: list[tuple[Ints, Floats, Floats]] = []
-        """The pixels, depths and colours of the fragments that wait to be blended."""
-        self._depths = np.full(size * size, -np.inf)
-        self.colours = np.zeros((size * size, 4))
+    def __init__(self, width: int, height: int, view: View, background: Floats | None) -> None:
+        self._size = np.array([width, height])
+        self._view = view
+        self._see_through: list[tuple[Ints, Floats, Floats, Flags]] = []
+        """The pixels, depths and colours of the fragments that wait to be blended, and whether each is added."""
+        self._depths = np.full(width * height, -np.inf)
+        self.colours = np.tile(np.zeros(4) if background is None else background, (width * height, 1))
 
-    def draw(self, surface: TexturedTriangles, in_view: Floats) -> None:
-        """Draw a surface. `in_view` is its triangles in the axes of the view, in pixels from the picture's centre."""
-        normals = np.cross(in_view[:, 1] - in_view[:, 0], in_view[:, 2] - in_view[:, 0])
+    def draw(self, surface: TexturedTriangles, uvs: Floats, in_view: Floats, on_screen: Floats) -> None:
+        """Draw a surface. `in_view` is its triangles in the axes of the view, and `on_screen` their pixels and depths.
+
+        Pixels count from the picture's centre. Of two surfaces in one place, the later one is seen.
+        """
+        finish = surface.finish or (_BLENDED if surface.blends else _CUT_OUT)
+        adds = finish.traits.adds and finish.traits.look is Look.BLEND
+        areas = _normals(on_screen)[:, 2]
         # This is 1 for a triangle that is seen from the front, -1 from behind, and 0 edge-on.
-        facing = np.where(np.abs(normals[:, 2]) > 1e-9, np.sign(normals[:, 2]), 0.0)
-        cosines = np.clip(normalized(normals) @ _TOWARDS_LIGHT * facing, 0, _LARGEST_COSINE)
-        brightness = _AMBIENT_LIGHT + _DIRECT_LIGHT * cosines if self._is_lit else np.ones(len(cosines))
+        facing = np.where(np.abs(areas) > 1e-9, np.sign(areas), 0.0)
+        cosines = np.clip(normalized(_normals(in_view)) @ _TOWARDS_LIGHT * facing, 0, _LARGEST_COSINE)
+        brightness = _AMBIENT_LIGHT + _DIRECT_LIGHT * cosines if self._view.is_lit else np.ones(len(cosines))
 
         # Rows count downwards, from the top of the picture.
-        corners = in_view[..., :2] * (1, -1) + self._size / 2
+        corners = on_screen[..., :2] * (1, -1) + self._size / 2
         low = np.clip(np.rint(corners.min(axis=1)), 0, self._size).astype(np.int64)
         high = np.clip(np.rint(corners.max(axis=1)), 0, self._size).astype(np.int64)
-        pixel_counts = np.where(facing > 0 if surface.blends else facing != 0, (high - low).prod(axis=1), 0)
+        pixel_counts = np.where(facing > 0 if finish.traits.culls else facing != 0, (high - low).prod(axis=1), 0)
         # Many large triangles would fill the memory, so they are drawn in batches.
         batches = np.cumsum(pixel_counts) // _FRAGMENTS_AT_ONCE
         for batch in np.unique(batches):
             triangles, pixels, weights = _fragments(corners, low, high, np.where(batches == batch, pixel_counts, 0))
-            colours = _sample(surface.texture, np.einsum("nk,nkj->nj", weights, surface.uvs[triangles]))
-            depths = (weights * in_view[triangles, :, 2]).sum(axis=1) + _FRONT_FACE_BIAS * facing[triangles]
+            shares = weights * on_screen[triangles, :, 2]
+            depths = shares.sum(axis=1)
+            if self._view.lens:
+                # In perspective, the nearer part of a triangle takes up more of the picture.
+                weights = shares / depths[:, None]
+            depths += _FRONT_FACE_BIAS * facing[triangles]
+            texels = _sample(surface.texture, np.einsum("nk,nkj->nj", weights, uvs[triangles]))
+            colours = finish.colours(texels, brightness[triangles])
+            self._put(pixels[:, 1] * self._size[0] + pixels[:, 0], depths, colours, adds)
 
-            is_solid = colours[:, 3] > 0
-            if surface.blends:
-                waiting = np.flatnonzero(is_solid & (colours[:, 3] < 1))
-                is_solid[waiting] = False
-                lit = np.column_stack(
-                    [colours[waiting, :3] * brightness[triangles[waiting], None], colours[waiting, 3]]
-                )
-                self._see_through.append((pixels[waiting, 1] * self._size + pixels[waiting, 0], depths[waiting], lit))
-
-            opaque = np.flatnonzero(is_solid)
-            indices = pixels[opaque, 1] * self._size + pixels[opaque, 0]
-            np.maximum.at(self._depths, indices, depths[opaque])
-            is_nearest = depths[opaque] >= self._depths[indices]
-            visible = opaque[is_nearest]
-            indices = indices[is_nearest]
-            self.colours[indices, :3] = colours[visible, :3] * brightness[triangles[visible], None]
-            self.colours[indices, 3] = 1
+    def _put(self, indices: Ints, depths: Floats, colours: Floats, adds: bool) -> None:
+        is_solid = (colours[:, 3] >= 1) & (not adds)
+        waiting = np.flatnonzero(~is_solid & (colours[:, 3] > 0))
+        if len(waiting):
+            self._see_through.append((indices[waiting], depths[waiting], colours[waiting], np.full(len(waiting), adds)))
+        solid = np.flatnonzero(is_solid)
+        np.maximum.at(self._depths, indices[solid], depths[solid])
+        visible = solid[depths[solid] >= self._depths[indices[solid]]]
+        self.colours[indices[visible]] = colours[visible]
 
     def blend(self) -> None:
         """Lay the see-through fragments over the solid ones, from the back to the front. Call this last."""
         if not self._see_through:
             return
-        indices, depths, colours = map(np.concatenate, zip(*self._see_through, strict=True))
+        indices, depths, colours, adds = map(np.concatenate, zip(*self._see_through, strict=True))
         order = np.lexsort((depths, indices))
-        order = order[depths[order] > self._depths[indices[order]]]
-        indices, colours = indices[order], colours[order]
+        order = order[depths[order] >= self._depths[indices[order]]]
+        indices, colours, adds = indices[order], colours[order], adds[order]
         layers = np.arange(len(indices)) - np.searchsorted(indices, indices)
         for layer in range(layers.max(initial=-1) + 1):
-            own = layers == layer
-            self.colours[indices[own]] = _over(colours[own], self.colours[indices[own]])
+            laid, added = (layers == layer) & ~adds, (layers == layer) & adds
+            self.colours[indices[laid]] = _over(colours[laid], self.colours[indices[laid]])
+            light = colours[added, :3] * colours[added, 3:]
+            self.colours[indices[added], :3] = np.minimum(self.colours[indices[added], :3] + light, 1)
 
 
 def _sample(texture: Floats, uvs: Floats) -> Floats:

@@ -47,7 +47,7 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
         packs = PackStack([*map(layer_of, sub_folders(source.path / "subpacks")), layer_of(source.path)], report)
     else:
         # The other files were not asked for, so their faults are not reported.
-        packs = PackStack([_files_around(source.path)], Report())
+        packs = PackStack([files_around(source.path)], Report())
     own_clips = dict(document["animations"].members())
     for entry in geometry_entries(document):
         require_within_limits([entry])
@@ -106,16 +106,14 @@ def _variants_by_clip(description: Node, drawn: str, clips: Iterable[str]) -> di
 def clip_file_beside(source: Input) -> Node | None:
     """Return the animation file that is named like a geometry file, or None if there is none."""
     entry = next(geometry_entries(source.document), None)
-    return ModFiles(_files_around(source.path), Report()).clips_for(entry) if entry else None
+    return ModFiles(files_around(source.path), Report()).clips_for(entry) if entry else None
 
 
 def find_mod_model(source: Input, request: PreviewRequest, report: Report) -> PreviewModel:
     """Return the model that the request picks from a mod or from one of its files, as GeckoLib shows it."""
     document = source.document
     # The other files were not asked for, so their faults are not reported.
-    files = (
-        ModFiles(layer_of(source.path), report) if source.is_tree else ModFiles(_files_around(source.path), Report())
-    )
+    files = ModFiles(layer_of(source.path), report) if source.is_tree else ModFiles(files_around(source.path), Report())
     entries = {entry.identifier: entry for entry in reversed(list(geometry_entries(document)))}
     if entries and request.geometry:
         entry = entries[names.pick("geometry", request.geometry, entries, source.path)]
@@ -171,7 +169,7 @@ def _base_name(file: Path) -> str:
     return file.name.partition(".")[0]
 
 
-def _files_around(file: Path) -> file_tree.Tree:
+def files_around(file: Path) -> file_tree.Tree:
     """Return the pack that a file is in. Outside a pack, return the files of its base name, arranged as a pack."""
     if pack_folder := pack_around(file):
         return layer_of(pack_folder)

@@ -8,6 +8,7 @@ from typing import Any
 from ...files import file_tree
 from ...files.json_node import Node
 from ...render.contact_sheet import PreviewModel
+from ...render.recording import Recording
 from ...report import codes
 from ...report.findings import Finding, Report
 from ...targets import Feature
@@ -92,6 +93,13 @@ class BedrockSource(Source):
             pack = PackIndex(disk.view(pack_folder), disk, is_lazy=True)
             findings = PackCheck(pack, Focus.on([own_file], pack)).findings()
             yield from (finding for finding in findings if finding.file == str(own_file))
+
+    def record(self, match: Match, request: PreviewRequest, report: Report) -> Recording | None:
+        """Return a run of the chosen entity or attachable, if there is one."""
+        # An export checks its files through this module, and has no use for the simulation.
+        from .drawing.choice import record_chosen
+
+        return None if is_for_mod(match.target) else record_chosen(match.input, request, report)
 
     def preview(self, match: Match, request: PreviewRequest, report: Report) -> PreviewModel:
         """Return the chosen entity or geometry, with its texture and its clips."""

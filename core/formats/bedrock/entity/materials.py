@@ -1,10 +1,12 @@
 """Works out how a Bedrock material treats the alpha of its texture, and which material a texture needs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from ....files.json_node import Node
-from ....model.look import Look
+from ....files.json_read import Json
+from ....model.look import Look, MaterialTraits
 from ....model.paint import Alpha
 
 _OPAQUE = {"entity", "entity_static", "entity_nocull", "entity_change_color", "opaque", "opaque_block"}
@@ -14,6 +16,15 @@ _GLOWING = {
     *("blaze_head", "blaze_body", "magma_cube", "glow_squid"),
 }
 _SEE_THROUGH = {"slime_outer", "charged_creeper", "breeze_wind"}
+_SEE_THROUGH_LAYERS = {
+    *("sulfur_cube_outer", "wither_boss_armor", "guardian_ghost", "player_spectator"),
+    *("warden_bioluminescent_layer", "breeze_eyes", "creaking_eyes", "copper_golem_eyes"),
+}
+_ADDING = {"charged_creeper", "wither_boss_armor", "entity_beam_additive"}
+_TWO_SIDED_BLENDS = {*_ADDING, "breeze_wind", "warden_bioluminescent_layer"}
+_TINT_MASKS = {"sheep", "wolf", "cat", "tropicalfish", "armor_leather", "armor_leather_enchanted"}
+_STACKING = {"horse", "horse_leather_armor", "llama", "tropicalfish"}
+_CUT_OFF = 0.5
 _SHOWN_WRONGLY = {
     Look.OPAQUE: Alpha.CLEAR | Alpha.BLENDED,
     Look.ALPHA_TEST: Alpha.BLENDED | Alpha.IGNORED,
@@ -23,29 +34,90 @@ _SHOWN_WRONGLY = {
 
 
 def look_of(material: str, definitions: Iterable[Node]) -> Look:
-    """Return what a material does with alpha, going by the name of the game's material that it derives from.
+    """Return what a material does with alpha. The arguments are those of `traits_of`."""
+    return traits_of(material, definitions).look
+
+
+def traits_of(material: str, definitions: Iterable[Node]) -> MaterialTraits:
+    """Return how a material draws, going by the game's material that it derives from and by what it changes of that.
 
     `definitions` are the pack's .material files, whose keys have the form "name:parent".
     """
-    parents = {}
+    defined = {}
     for definition in definitions:
         table = definition["materials"].value
         if isinstance(table, dict):
-            for key in table:
+            for key, fields in table.items():
                 child, _, parent = key.lower().partition(":")
-                parents[child] = parent
+                defined[child] = parent, fields if isinstance(fields, dict) else {}
     name = material.lower()
+    changes = []
     # Each step removes its entry, so that materials which derive from one another cannot cause an endless loop.
-    while parent := parents.pop(name, ""):
-        name = parent
+    while name in defined:
+        parent, fields = defined.pop(name)
+        changes.append(fields)
+        name = parent or name
 
+    traits = _traits_by_name(name)
+    for fields in reversed(changes):
+        traits = _changed(traits, fields)
+    return traits
+
+
+def _traits_by_name(name: str) -> MaterialTraits:
+    """Return the traits of one of the game's materials. One that is unknown draws every texel that has any alpha."""
+    is_generic = name.startswith("entity") or name in _OPAQUE or name == "armor"
+    masks_tint = "change_color" in name or "color_mask" in name or name in _TINT_MASKS
     if name == "entity_emissive":
-        return Look.EMISSIVE
-    if "emissive" in name or name in _GLOWING:
-        return Look.EMISSIVE_ALPHA_TEST
-    if "blend" in name or name in _SEE_THROUGH:
-        return Look.BLEND
-    return Look.OPAQUE if name in _OPAQUE else Look.ALPHA_TEST
+        look = Look.EMISSIVE
+    elif "emissive" in name or name in _GLOWING:
+        look = Look.EMISSIVE_ALPHA_TEST
+    elif "blend" in name or name in _SEE_THROUGH | _SEE_THROUGH_LAYERS | _ADDING:
+        look = Look.BLEND
+    else:
+        look = Look.OPAQUE if name in _OPAQUE else Look.ALPHA_TEST
+    is_two_sided = look in (Look.ALPHA_TEST, Look.EMISSIVE_ALPHA_TEST) or "nocull" in name or name in _TWO_SIDED_BLENDS
+    return MaterialTraits(
+        look=look,
+        cut_off=_CUT_OFF if is_generic and look is Look.ALPHA_TEST and not masks_tint else 0.0,
+        culls="one_sided" in name or not (is_two_sided or name == "entity_change_color"),
+        adds=name in _ADDING,
+        masks_tint=masks_tint,
+        scrolls=not is_generic or "beam" in name,
+        stacks_textures="multitexture" in name or name.endswith("_masked") or name in _STACKING,
+    )
+
+
+def _changed(traits: MaterialTraits, fields: Json) -> MaterialTraits:
+    """Return the traits of a material of a pack, which has these fields and a parent with those traits."""
+
+    def has(word: str, inherited: bool) -> bool:
+        """Return whether the material has a define or a state."""
+        for key in ("-defines", "-states", "+defines", "+states", "defines", "states"):
+            if isinstance(fields.get(key), list) and word in fields[key]:
+                return not key.startswith("-")
+        return inherited
+
+    glows = has("USE_EMISSIVE", traits.look in (Look.EMISSIVE, Look.EMISSIVE_ALPHA_TEST))
+    cuts = has("ALPHA_TEST", traits.look in (Look.ALPHA_TEST, Look.EMISSIVE_ALPHA_TEST))
+    masks_tint = has("USE_COLOR_MASK", traits.masks_tint)
+    if has("Blending", traits.look is Look.BLEND):
+        look = Look.BLEND
+    elif glows:
+        look = Look.EMISSIVE_ALPHA_TEST if cuts else Look.EMISSIVE
+    else:
+        look = Look.ALPHA_TEST if cuts else Look.OPAQUE
+    cut_off = _CUT_OFF if has("ALPHA_TEST", False) else traits.cut_off
+    return replace(
+        traits,
+        look=look,
+        cut_off=cut_off if cuts and not masks_tint else 0.0,
+        culls=not has("DisableCulling", not traits.culls),
+        adds=fields["blendDst"] == "One" if "blendDst" in fields else traits.adds,
+        masks_tint=masks_tint,
+        scrolls=has("USE_UV_ANIM", traits.scrolls),
+        stacks_textures=has("MASKED_MULTITEXTURE", has("USE_MULTITEXTURE", traits.stacks_textures)),
+    )
 
 
 @lru_cache

@@ -1,5 +1,6 @@
 """Turns a geometry from a file into textured triangles, at rest or in the pose of a clip."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,9 +15,13 @@ from ....molang.preview import PreviewEntity
 from ..animation.player import BoneTable, ChannelValues, evaluate, local_poses
 from ..animation.read import FileClip
 from ..entity import humanoid
-from .read import FileBone, FileCube, FileGeometry, FilePolyMesh
+from .read import FileBone, FileCube, FileGeometry, FilePolyMesh, FileTextureMesh
 
 _ENDLESS_SECONDS = 2.0
+_MOST_SLICES = 128
+_STANDING_HOLDER = {
+    name: affine(np.eye(3), minecraft_space.to_blender(pivot)) for name, pivot in humanoid.PIVOTS.items()
+}
 
 
 def shown_length(clip: FileClip) -> float:
@@ -37,21 +42,26 @@ class _Triangle(NamedTuple):
 class TriangleModel:
     """The triangles of a geometry's cubes and poly meshes, which can be posed with any clip.
 
-    With `hooks`, the geometry is an attachable, and those bones hang from a humanoid that stands in its rest pose.
+    With `hooks`, the geometry is an attachable, and those bones hang from a holder. With `extrudes`, it also has the
+    triangles of its texture meshes, which take their shape from a texture that is cut out.
     """
 
-    def __init__(self, geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook] | None = None) -> None:
-        self._bones = _bone_table(geometry, hooks or {})
+    def __init__(
+        self, geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook] | None = None, extrudes: bool = False
+    ) -> None:
+        self._hooks = hooks or {}
+        self.bones = _bone_table(geometry, self._hooks)
         pivots = floats([bone.pivot for bone in geometry.bones]).reshape(-1, 3)
         self._to_bone_space = affine(np.eye(3), -minecraft_space.to_blender(pivots))
 
         triangles: list[_Triangle] = []
         bone_indices: list[int] = []
         for index, bone in enumerate(geometry.bones):
-            for triangle in _bone_triangles(bone, geometry.texture_size):
+            for triangle in _bone_triangles(bone, geometry.texture_size, extrudes):
                 triangles.append(triangle)
                 bone_indices.append(index)
-        self._bone_of_triangle = np.array(bone_indices, dtype=np.int64)
+        self.bone_of_triangle = np.array(bone_indices, dtype=np.int64)
+        """The index of each triangle's bone, with shape (triangles,)."""
         self._corners = floats([triangle.corners for triangle in triangles]).reshape(-1, 3, 3)
         self.uvs = floats([triangle.uvs for triangle in triangles]).reshape(-1, 3, 2)
         """The UVs of the corners, with shape (triangles, 3, 2). They run from 0 to 1 from the top left."""
@@ -67,19 +77,32 @@ class TriangleModel:
         """
         if clip:
             preview = preview or PreviewEntity()
-            values = evaluate(clip.curves, self._bones, floats([time]), preview.scope_at).clamped()
+            values = evaluate(clip.curves, self.bones, floats([time]), preview.scope_at).clamped()
         else:
-            values = ChannelValues.at_rest(len(self._bones.names), times=1)
-        poses = transform_stack.as_matrices(local_poses(self._bones, values))[0]
-        for bone, parent in enumerate(self._bones.parents):
+            values = ChannelValues.at_rest(len(self.bones.names), times=1)
+        return self.posed(self.bone_matrices(values))
+
+    def bone_matrices(self, values: ChannelValues, holder: Mapping[str, Floats] = _STANDING_HOLDER) -> Floats:
+        """Return each bone's matrix in model space, with shape (bones, 4, 4). Its origin is the bone's pivot.
+
+        `holder` has the same matrices of the holder's bones, by their names in lower case.
+        """
+        poses = transform_stack.as_matrices(local_poses(self.bones, values))[0]
+        for bone, (name, parent) in enumerate(zip(self.bones.names, self.bones.parents, strict=True)):
             if parent != NO_PARENT:
                 poses[bone] = poses[parent] @ poses[bone]
-        matrices = (poses @ self._to_bone_space)[self._bone_of_triangle]
+            elif name in self._hooks and (holder_bone := self._hooks[name].holder_bone or "") in holder:
+                poses[bone] = holder[holder_bone] @ poses[bone]
+        return np.asarray(poses)
+
+    def posed(self, bone_matrices: Floats) -> Floats:
+        """Return the corners for the result of `bone_matrices`, with shape (triangles, 3, 3)."""
+        matrices = (bone_matrices @ self._to_bone_space)[self.bone_of_triangle]
         return np.asarray(np.einsum("nij,nkj->nki", matrices[:, :3, :3], self._corners) + matrices[:, None, :3, 3])
 
 
 def _bone_table(geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook]) -> BoneTable:
-    """Return the geometry's bones for the player. As the holder stands still, a bone that hangs from it is a root."""
+    """Return the geometry's bones for the player. A bone that hangs from the holder is a root."""
     outline = [
         {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "rotation": bone.rotation}
         for bone in geometry.bones
@@ -90,11 +113,11 @@ def _bone_table(geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook]) -> B
     for index, name in enumerate(table.names):
         if hook := hooks.get(name):
             parents[index] = NO_PARENT
-            offsets[index] += humanoid.PIVOTS.get(hook.holder_bone or "", np.zeros(3)) + hook.offset
+            offsets[index] += hook.offset
     return replace(table, parents=parents, offsets=offsets)
 
 
-def _bone_triangles(bone: FileBone, texture_size: tuple[int, int]) -> Iterator[_Triangle]:
+def _bone_triangles(bone: FileBone, texture_size: tuple[int, int], extrudes: bool) -> Iterator[_Triangle]:
     if bone.never_render:
         return
     bind_pose = minecraft_space.rotation_about(bone.pivot, bone.bind_pose_rotation)
@@ -102,6 +125,39 @@ def _bone_triangles(bone: FileBone, texture_size: tuple[int, int]) -> Iterator[_
         yield from _cube_triangles(cube, bind_pose, texture_size)
     if bone.poly_mesh:
         yield from _poly_mesh_triangles(bone.poly_mesh, bind_pose)
+    for mesh in bone.texture_meshes if extrudes else ():
+        yield from _texture_mesh_triangles(mesh, bone, texture_size)
+
+
+def _texture_mesh_triangles(
+    mesh: FileTextureMesh, bone: FileBone, texture_size: tuple[int, int]
+) -> Iterator[_Triangle]:
+    """Yield the top and the bottom of an extruded texture, and two walls for each of its rows and columns.
+
+    A wall shows the texels of its own row or column, so only the rim of what is painted can be seen.
+    """
+    flip_y = (1, -1, 1)
+    position = minecraft_space.to_blender(mesh.position * flip_y + (0, bone.pivot[1], 0))
+    matrix = affine(minecraft_space.to_matrix(mesh.rotation), position)
+    extent = floats([texture_size[0], 1, texture_size[1]])
+
+    def face(side: str, low: Floats, size: Floats, flattened_axis: int | None = None) -> Iterator[_Triangle]:
+        """Yield one side of a box that is given in fractions of the whole mesh."""
+        fractions = low + floats(uv.FACE_CORNERS[side]) * size
+        points = (fractions * extent - (0, 1, 0)) * mesh.scale - mesh.local_pivot * flip_y
+        corners = transformed(matrix, minecraft_space.to_blender(points))
+        if flattened_axis is not None:
+            fractions[:, flattened_axis] = (low + size / 2)[flattened_axis]
+        for indices in uv.FACE_TRIANGLES:
+            yield _Triangle(corners[indices], fractions[indices][:, ::2], "")
+
+    for side in ("up", "down"):
+        yield from face(side, np.zeros(3), np.ones(3))
+    for axis, sides in ((0, ("east", "west")), (2, ("north", "south"))):
+        count = min(int(extent[axis]), _MOST_SLICES)
+        step = np.eye(3)[axis] / count
+        for index, side in itertools.product(range(count), sides):
+            yield from face(side, index * step, np.where(step, step, 1), axis)
 
 
 def _cube_triangles(cube: FileCube, bind_pose: Floats, texture_size: tuple[int, int]) -> Iterator[_Triangle]:

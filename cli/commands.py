@@ -121,6 +121,10 @@ def preview(request: argparse.Namespace) -> Report:
         entity=request.entity,
         geometry=request.geometry,
         texture=request.texture,
+        scenario=request.scenario,
+        inputs=dict(request.inputs),
+        view=request.view,
+        animated=request.animated,
     )
 
 

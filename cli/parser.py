@@ -73,7 +73,7 @@ def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
     add("--entity", metavar="ID", help="the entity or attachable to import from a pack")
     add("--armature", metavar="NAME", help="the model in the .blend that gets the clips")
 
-    text = "draw an exported model, or a contact sheet of its clips"
+    text = "draw an exported model as it stands in the game, as a contact sheet, or in motion"
     add = add_command("preview", commands.preview, text).add_argument
     add("path", type=Path, metavar="PATH", help="a pack, or one of its JSON files")
     add("--out", type=Path, required=True, metavar="FILE.png", help="the picture to write")
@@ -81,6 +81,10 @@ def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
     add("--entity", metavar="ID", help="the entity or attachable to draw from a pack")
     add("--geometry", metavar="ID", help="the geometry to draw if there are several")
     add("--texture", type=Path, metavar="FILE", help="the image to draw with, in place of the pack's")
+    add("--scenario", metavar="NAME", help=f"draw the entity over time in {_SCENARIOS}")
+    _add_inputs(add)
+    add("--view", choices=("third", "first"), help="see a held item or armour from outside, or as its player does")
+    add("--animated", action="store_true", help="write a PNG that plays the scenario or the clip in a loop")
 
     text = "run an entity of a pack frame by frame, and write a trace of it"
     add = add_command("simulate", commands.simulate, text).add_argument

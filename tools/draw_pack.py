@@ -48,6 +48,7 @@ def cell_of(packs, name, request, where):
 
 
 def main():
+    """Write the sheets, and return the status."""
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("packs", nargs="+", type=Path, metavar="PACK")
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")

@@ -144,9 +144,10 @@ def _animate(shots: Sequence[_Shot], size: int) -> bytes:
 
 def _shots_of_clips(model: PreviewModel, clips: list[str]) -> list[_Shot]:
     """Return the frames of one clip after another. A clip's end is left out, since in a loop it is the start."""
+    labels = _short_names(clips)
 
     def view_at(clip: str, time: float) -> View:
-        return View(model.posed(clip, time), model.heading, f"{time:.2f} s {names.last_part(clip)}")
+        return View(model.posed(clip, time), model.heading, f"{time:.2f} s {labels[clip]}")
 
     rate = min(_FRAMES_PER_SECOND, _MOST_FRAMES / max(sum(map(model.length_of, clips)), 1))
     shots: list[_Shot] = []
@@ -165,14 +166,20 @@ def _draw_still(model: PreviewModel, clip: str | None) -> Floats:
     return rasterizer.draw_sheet([[front, back]], _STILL_SIZE)
 
 
+def _short_names(clips: list[str]) -> dict[str, str]:
+    """Return a label for each clip. It is the last part of the name, or the last two if another clip shares that."""
+    last_parts = [names.last_part(clip) for clip in clips]
+    return {
+        clip: name if last_parts.count(name) == 1 else ".".join(clip.split(".")[-2:])
+        for clip, name in zip(clips, last_parts, strict=True)
+    }
+
+
 def _draw_clips(model: PreviewModel, clips: list[str]) -> Floats:
     """Return a sheet with one row of evenly spaced times for each clip. A single clip gets two rows."""
     views_per_clip = 2 * _COLUMNS if len(clips) == 1 else _COLUMNS
-    last_parts = [names.last_part(clip) for clip in clips]
     rows = []
-    for clip, name in zip(clips, last_parts, strict=True):
-        if last_parts.count(name) > 1:
-            name = ".".join(clip.split(".")[-2:])
+    for clip, name in _short_names(clips).items():
         views = []
         # A clip without a length has only one time.
         for time in np.unique(np.linspace(0, model.length_of(clip), views_per_clip)).tolist():

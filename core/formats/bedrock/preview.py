@@ -13,9 +13,9 @@ from ... import names
 from ...files import file_tree, json_read
 from ...files.json_node import Node
 from ...linalg.arrays import Flags, Floats, floats
-from ...model.look import Look
 from ...molang.preview import PreviewEntity
 from ...render.contact_sheet import PreviewModel
+from ...render.finish import Finish
 from ...render.rasterizer import TexturedTriangles
 from ...report import codes
 from ...report.findings import BlockrigError, Report
@@ -25,18 +25,18 @@ from . import geckolib, geckolib_clips
 from .animation.read import FileClip, read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
-from .entity.materials import look_of
+from .entity.materials import traits_of
 from .geckolib_files import ModFiles
 from .geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry, require_within_limits
 from .geometry.texels import template_texture
-from .geometry.triangles import TriangleModel, shown_length
+from .geometry.triangles import TriangleModel, hooks_of, shown_length
 from .merge import GEOMETRY_FIELD
 from .pack.read import PackStack, layer_of, pack_around, script_of
 
-_HEADING = 50
+HEADING = 50
 """The view in degrees, from the model's front left. An attachable is seen from the right, where its hand is."""
 _MOST_TEXTURES_TRIED = 16
-_HOLDER_TEXTURE = floats([[[0.55, 0.56, 0.6, 1]]])
+HOLDER_TEXTURE = floats([[[0.55, 0.56, 0.6, 1]]])
 
 
 def find_model(source: Input, request: PreviewRequest, report: Report) -> PreviewModel:
@@ -62,15 +62,17 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     clip_named = cache(lambda name: read_clip(name, clips[name]))
 
     is_attachable = ROOTS["attachables"] in description.path
-    triangle_model = _attached_model(geometry) if is_attachable else TriangleModel(geometry)
+    triangle_model = TriangleModel(
+        geometry, hooks_of(geometry, humanoid.PIVOTS) if is_attachable else None, extrudes=True
+    )
     texture = _main_texture(source.path, request, packs, description, geometry, report)
     if request.texture or default_first(description["textures"]):
         instance_textures = {}
     else:
         instance_textures = _instance_textures(request, packs, geometry, triangle_model)
     textures = _textures_by_triangles(triangle_model, texture, instance_textures)
-    _report_texture_meshes(geometry, report)
-    blends = look_of(str(description["materials"]["default"].value), ()) is Look.BLEND
+    material = str(description["materials"]["default"].value)
+    finish = Finish(traits_of(material, packs.documents("materials", ".material")))
     holder = [_holder()] if is_attachable else []
     molang = PreviewEntity(script=script_of(description["scripts"], report))
 
@@ -82,13 +84,14 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
             return variant_named(variants[clip]).posed(clip, time)
         triangles = triangle_model.triangles(clip_named(clip) if clip else None, time, molang)
         surfaces = [
-            TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture, blends) for mask, picture in textures
+            TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture, finish=finish)
+            for mask, picture in textures
         ]
         return surfaces + holder
 
     return PreviewModel(
         name=entry.identifier,
-        heading=-_HEADING if is_attachable else _HEADING,
+        heading=-HEADING if is_attachable else HEADING,
         clips=clips,
         posed=posed,
         length_of=lambda clip: shown_length(clip_named(clip)),
@@ -130,7 +133,7 @@ def find_mod_model(source: Input, request: PreviewRequest, report: Report) -> Pr
     has_own_clips = bool(document["animations"].value)
     clip_file = document if has_own_clips else files.clips_for(entry)
     clips: dict[str, FileClip] = {}
-    if clip_file and (has_own_clips or request.clip):
+    if clip_file and (has_own_clips or request.clip or request.is_animated):
         clips = {clip.identifier: clip for clip in geckolib_clips.loaded_clips(clip_file, report)}
 
     def posed(clip: str | None, time: float) -> list[TexturedTriangles]:
@@ -139,7 +142,7 @@ def find_mod_model(source: Input, request: PreviewRequest, report: Report) -> Pr
 
     return PreviewModel(
         name=geckolib.name_from_file(entry) or entry.identifier,
-        heading=_HEADING,
+        heading=HEADING,
         clips=clips,
         posed=posed,
         length_of=lambda clip: shown_length(clips[clip]),
@@ -240,15 +243,6 @@ def _clips_named_after(geometry_identifier: str, packs: PackStack) -> dict[str, 
     return clips
 
 
-def _attached_model(geometry: FileGeometry) -> TriangleModel:
-    """Return the triangles of an attachable, whose bones hang on a humanoid at rest."""
-    bones = [
-        {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "binding": bone.binding}
-        for bone in geometry.bones
-    ]
-    return TriangleModel(geometry, humanoid.hooks(bones, humanoid.PIVOTS))
-
-
 def _main_texture(
     path: Path, request: PreviewRequest, packs: PackStack, description: Node, geometry: FileGeometry, report: Report
 ) -> Floats:
@@ -308,18 +302,10 @@ def _textures_by_triangles(
     return [*textures, (remaining, main_texture)]
 
 
-def _report_texture_meshes(geometry: FileGeometry, report: Report) -> None:
-    bone = next((bone.name for bone in geometry.bones if bone.texture_meshes), None)
-    if bone is not None:
-        template = 'The bone "{bone}" has texture meshes, which a preview does not draw.'
-        remedy = "Look at the model in the game to see them."
-        report.add(codes.NOT_DRAWN(template, args={"bone": bone}, remedy=remedy, bone=bone))
-
-
 def _holder() -> TexturedTriangles:
     """Return the grey humanoid that holds or wears an attachable."""
     cubes = [{"origin": list(origin), "size": list(size)} for origin, size, _ in humanoid.limbs().values()]
     geometry = {"description": {"identifier": "geometry.holder"}, "bones": [{"name": "holder", "cubes": cubes}]}
     (entry,) = geometry_entries(Node({GEOMETRY_FIELD: [geometry]}, json_read.NOWHERE))
     triangle_model = TriangleModel(read_geometry(entry, lambda _: None, Report()))
-    return TexturedTriangles(triangle_model.triangles(), triangle_model.uvs, _HOLDER_TEXTURE)
+    return TexturedTriangles(triangle_model.triangles(), triangle_model.uvs, HOLDER_TEXTURE)

@@ -27,17 +27,16 @@ _REMEDIES = {
 def record_chosen(source: Input, request: PreviewRequest, report: Report) -> Recording | None:
     """Return a run of the entity that the request picks from a pack or a file, or None to have it drawn at rest."""
     is_asked_for = bool(request.simulation_flags) or request.is_animated
-    is_definition = any(source.document[root] for root in ROOTS.values())
-    # A model's or a clip's file stands for itself, unless the flags need an entity.
-    if not (source.is_tree or is_definition or request.simulation_flags):
-        if not request.entity or source.document["animations"] or any(geometry_entries(source.document)):
-            return None
+    document = source.document
+    stands_for_itself = bool(document["animations"]) or any(geometry_entries(document))
+    if stands_for_itself and not request.simulation_flags:
+        return None
 
     found = Report()
     try:
         # The files around a single one were not asked for, so their faults are not reported.
         packs = _open(source, found if source.is_tree else Report())
-        entity = request.entity or (None if source.is_tree else _entity_of_file(source.document, packs))
+        entity = request.entity or (None if source.is_tree else _entity_of_file(document, packs))
         if not (packs.definitions and (entity or source.is_tree)):
             return None
         stage = Stage(packs, entity, source.path, found)

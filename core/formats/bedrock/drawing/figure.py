@@ -9,25 +9,13 @@ from ....linalg.arrays import Flags, Floats
 from ....linalg.transform_stack import NO_PARENT
 from ....render.rasterizer import TexturedTriangles
 from ..entity import humanoid
-from ..geometry.read import FileGeometry
-from ..geometry.triangles import TriangleModel
+from ..geometry.triangles import TriangleModel, hooks_of
 from ..simulation.definition import Definition
 from ..simulation.frames import Frame, Layer
 from .wardrobe import Wardrobe, limited
 
 _FARTHEST = 1e9
 """A triangle with a corner more blocks away is left out. Scales multiply down a chain of bones, and can overflow."""
-
-
-def hooks_of(
-    geometry: FileGeometry, holder_bones: Collection[str], hand: str = "main_hand"
-) -> dict[str, humanoid.Hook]:
-    """Return where the bones of an attachable's geometry hang on a holder that has these bones."""
-    bones = [
-        {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "binding": bone.binding}
-        for bone in geometry.bones
-    ]
-    return humanoid.hooks(bones, holder_bones, hand)
 
 
 class Figure:

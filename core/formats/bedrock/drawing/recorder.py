@@ -16,6 +16,7 @@ from ....report.findings import BlockrigError, Report
 from ....report.templates import listed
 from ...source import PreviewRequest
 from ..entity import controllers, humanoid
+from ..preview import HEADING
 from ..simulation.definition import Definition
 from ..simulation.frames import Frame
 from ..simulation.inputs import parse_inputs
@@ -24,8 +25,6 @@ from .figure import Figure, scale_of
 from .stand_in import plain_player
 from .wardrobe import Wardrobe, limited
 
-HEADING = 50
-"""The view in degrees, from the model's front left. An attachable is seen from the right, where its hand is."""
 FIRST_PERSON = Lens(minecraft_space.to_blender(floats([0, 27.41, 0])), vertical_degrees=70.25, aspect=16 / 9)
 """The player's eye, which looks along the file's +Z. It goes with a player that is not scaled."""
 _PLAYERS_ROOT_CONTROLLER = "controller.animation.player.root"

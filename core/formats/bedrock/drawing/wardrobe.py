@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ....files import file_tree
-from ....linalg.arrays import Floats, floats
+from ....linalg.arrays import Floats
 from ....model.look import MaterialTraits
 from ....render.finish import Colour, Finish
 from ....report import codes
@@ -15,10 +15,10 @@ from ..entity.materials import traits_of
 from ..geometry.read import FileGeometry
 from ..geometry.texels import template_texture
 from ..pack.read import PackStack
+from ..preview import HOLDER_TEXTURE
 from ..simulation.frames import Layer
 
-HOLDER_TEXTURE = floats([[[0.55, 0.56, 0.6, 1]]])
-LARGEST_NUMBER = 1e5
+_LARGEST_NUMBER = 1e5
 """What Molang gives for a colour, a scale or an offset is cut off here, since it can be too large to draw."""
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 _UNDYED_LEATHER = (0.63, 0.4, 0.25, 1.0)
@@ -79,7 +79,8 @@ class Wardrobe:
             picture = self._load_picture(file_tree.on_disk(self._own_skin)) if self._own_skin else self._stacked(names)
             if picture is None:
                 template = 'No readable texture was found for "{geometry}", so it is drawn with a template texture.'
-                args, remedy = {"geometry": geometry.identifier}, "Name an image with --texture."
+                args = {"geometry": geometry.identifier}
+                remedy = "Name an image with --texture."
                 self._report.add(codes.NOT_DRAWN(template, args=args, remedy=remedy, file=str(self._own_skin or file)))
                 picture = template_texture(geometry)
             self._skins[key] = picture
@@ -90,7 +91,8 @@ class Wardrobe:
         picture = self._stacked(names)
         if picture is None and names and self._is_new(controller, names[0]):
             template = 'The texture "{texture}" is missing or unreadable, so the layer of "{controller}" is not drawn.'
-            args, remedy = {"texture": names[0], "controller": controller}, "Put that image into the pack."
+            args = {"texture": names[0], "controller": controller}
+            remedy = "Put that image into the pack."
             self._report.add(codes.NOT_DRAWN(template, args=args, remedy=remedy, file=str(file)))
         return picture
 
@@ -113,7 +115,7 @@ class Wardrobe:
 
 def limited(numbers: object) -> Floats:
     """Return a number or several as an array, with none that is too large to draw."""
-    return np.asarray(np.nan_to_num(np.array(numbers, dtype=float)).clip(-LARGEST_NUMBER, LARGEST_NUMBER))
+    return np.asarray(np.nan_to_num(np.array(numbers, dtype=float)).clip(-_LARGEST_NUMBER, _LARGEST_NUMBER))
 
 
 def _limited(colour: Colour) -> Colour:

@@ -1,7 +1,7 @@
 """Turns a geometry from a file into textured triangles, at rest or in the pose of a clip."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -99,6 +99,17 @@ class TriangleModel:
         """Return the corners for the result of `bone_matrices`, with shape (triangles, 3, 3)."""
         matrices = (bone_matrices @ self._to_bone_space)[self.bone_of_triangle]
         return np.asarray(np.einsum("nij,nkj->nki", matrices[:, :3, :3], self._corners) + matrices[:, None, :3, 3])
+
+
+def hooks_of(
+    geometry: FileGeometry, holder_bones: Collection[str], hand: str = "main_hand"
+) -> dict[str, humanoid.Hook]:
+    """Return where the bones of an attachable's geometry hang on a holder that has these bones."""
+    bones = [
+        {"name": bone.name, "parent": bone.parent, "pivot": bone.pivot, "binding": bone.binding}
+        for bone in geometry.bones
+    ]
+    return humanoid.hooks(bones, holder_bones, hand)
 
 
 def _bone_table(geometry: FileGeometry, hooks: Mapping[str, humanoid.Hook]) -> BoneTable:

@@ -100,6 +100,10 @@ def _prepare(
     except BlockrigError as error:
         report.merge(error.report)
     report.settle(options.strict)
+    if not report.ok:
+        # Nothing will be written, so nothing is removed or backed up.
+        about_writing = (codes.FIXED.name, codes.OLD_VERSION_KEPT.name)
+        report.findings = [each for each in report.findings if not (each.code in about_writing and each.file)]
     return prepared
 
 

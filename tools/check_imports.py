@@ -49,7 +49,10 @@ MAY_IMPORT_ANY_FAMILY = (
     # The stored settings of all families hang on the same armature, action and object, and are registered together.
     ("scene", "settings"),
 )
-FUNCTIONS_OF_ONE_FAMILY = {("api",): {"preview_overlays", "preview_molang", "simulate"}, ("cli", "commands"): {"simulate"}}
+FUNCTIONS_OF_ONE_FAMILY = {
+    ("api",): {"preview_overlays", "preview_molang", "simulate"},
+    ("cli", "commands"): {"simulate"},
+}
 """The public functions that exist for one family alone, by their module."""
 MOST_MODULES = 15
 DEVELOPMENT = {"tests", "tools", "benchmarks", "demo", "dist"}

@@ -138,7 +138,7 @@ class Channel:
         fraction = (time - start.time) / (end.time - start.time)
         scope.values["query.key_frame_lerp_time"] = fraction
         if start.smooth:
-            return _catmull_rom([_evaluated(point, scope, this) for point in self.spline_points(index)], fraction)
+            return catmull_rom([_evaluated(point, scope, this) for point in self.spline_points(index)], fraction)
         start_value = _evaluated(start.post, scope, this)
         end_value = _evaluated(end.pre, scope, this)
         if end.easing:
@@ -146,11 +146,15 @@ class Channel:
         return start_value + (end_value - start_value) * fraction
 
     def spline_points(self, index: int) -> list[Vector]:
-        """Return the four control points of the spline from key `index` to the next. The first and last keys repeat."""
+        """Return the four control points of the spline from key `index` to the next."""
+        return [self.keys[neighbour].post for neighbour in self.spline_keys(index)]
+
+    def spline_keys(self, index: int) -> list[int]:
+        """Return the indices of the keys that give those control points. The first and the last key repeat."""
         last = len(self.keys) - 1
         # GeckoLib takes the start of the segment as its first control point.
         first = index if self.language is Language.GECKOLIB else max(index - 1, 0)
-        return [self.keys[min(neighbour, last)].post for neighbour in (first, index, index + 1, index + 2)]
+        return [min(neighbour, last) for neighbour in (first, index, index + 1, index + 2)]
 
     def unknown_fields(self) -> Iterator[Node]:
         """Yield the fields of the channel's JSON that reading it has ignored."""
@@ -179,7 +183,7 @@ def _evaluated(vector: Vector, scope: Scope, this: list[float]) -> Floats:
     return floats(numbers)
 
 
-def _catmull_rom(points: list[Floats], t: float) -> Floats:
+def catmull_rom(points: list[Floats], t: float | Floats) -> Floats:
     """Return the point at the fraction `t` of the way from the second of four control points to the third."""
     p0, p1, p2, p3 = points
     return floats(p1 + t * (p2 - p0 + t * (2 * p0 - 5 * p1 + 4 * p2 - p3 + t * (3 * (p1 - p2) + p3 - p0))) / 2)

@@ -27,7 +27,7 @@ def _power(base: float, exponent: float) -> float:
         return 0.0
 
 
-_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -37,7 +37,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_GECKOLIB_ARITHMETIC: dict[str, Callable[[float, float], float]] = _ARITHMETIC | {
+_GECKOLIB_ARITHMETIC: dict[str, Callable[[float, float], float]] = ARITHMETIC | {
     "/": lambda a, b: a / b if b else a,
     "%": lambda a, b: math.fmod(a, b) if b else a,
     "^": _power,
@@ -127,7 +127,7 @@ class Scope:
         return self._rules[tree.kind](self, tree, *tree.children)
 
     def _chain(self, tree: Tree, first: Tree, *others: Tree) -> Value:
-        arithmetic = _GECKOLIB_ARITHMETIC if tree.language is Language.GECKOLIB else _ARITHMETIC
+        arithmetic = _GECKOLIB_ARITHMETIC if tree.language is Language.GECKOLIB else ARITHMETIC
         result = self._value(first)
         for symbol, operand in zip(tree.operators, others, strict=True):
             if symbol in arithmetic:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from ...files.json_node import Node, as_number
+from ...model.clip import Loop
 from ...molang.channels import Channel, is_easing
 from ...molang.language import Language
 from ...molang.lint import geckolib_surprise
@@ -34,6 +35,15 @@ def loaded_clip(identifier: str, node: Node, report: Report) -> FileClip | None:
             report.add(codes.CLIP_SKIPPED(template, args=args, file=fault.file, path=fault.path))
         return None
     report.add(*_surprises(clip))
+    loop = node["loop"].value
+    if isinstance(loop, str) and clip.loop is Loop.ONCE and loop not in ("false", "play_once"):
+        finding = node["loop"].finding(
+            'Only a mod\'s code can give the loop type "{loop}" a meaning, so "{clip}" is read as playing once.',
+            codes.PLAYS_DIFFERENTLY,
+            args={"loop": loop, "clip": identifier},
+            remedy="If you change this clip, set its loop type in the exported file again.",
+        )
+        report.add(finding)
     return clip
 
 

@@ -333,3 +333,8 @@ def test_geckolib_5_gets_its_pack_formats_and_its_default_folders(tmp_path):
     ]
     formats = {"pack_format": 55, "supported_formats": [55, 88], "min_format": 55, "max_format": 88}
     assert formats.items() <= read_json(out / "pack.mcmeta")["pack"].items()
+
+
+def test_a_loop_type_of_a_mods_own_is_named(tmp_path):
+    _, report = imported(tmp_path, MOB, for_geckolib(a=turning({"0.0": [0, 0, 0], "1.0": [9, 0, 0]}, loop="bounce")))
+    assert ['"bounce"' in finding.message for finding in report.warnings] == [True]

@@ -11,7 +11,7 @@ from ....linalg.arrays import Floats
 from ....model.clip import Loop
 from ....report import codes
 from ....report.findings import BlockrigError
-from ..animation.frame_player import FramePlayer
+from ..animation.player_fast import FramePlayer
 from ..animation.settings import EventKind
 from ..entity.controllers import AnimationController, Entry, State
 from .definition import Animation, Clip, Definition

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....linalg.arrays import Flags, Floats
-from ..animation.frame_player import AT_REST, CHANNEL_ORDER, FramePlayer
 from ..animation.player import BoneTable, ChannelValues
+from ..animation.player_fast import AT_REST, CHANNEL_ORDER, FramePlayer
 from ..geometry.read import FileGeometry
 
 _POSITION, _ROTATION, _SCALE = range(len(CHANNEL_ORDER))

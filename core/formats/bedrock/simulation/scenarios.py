@@ -26,6 +26,8 @@ STANDING: Values = {
     "query.model_scale": 0.0625,
     "query.modified_move_speed": 0.0,
     "query.ground_speed": 0.0,
+    # The evoker's fang hides itself once this many ticks have run out.
+    "query.life_span": 22.0,
     "variable.attack_time": 0.0,
     # The game's clips divide by the first of these, and lower the arm unless the others are 1.
     "variable.gliding_speed_value": 1.0,

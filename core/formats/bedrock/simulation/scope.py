@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from ....files.json_node import Node
 from ....molang.channels import bad_molang_error
-from ....molang.evaluator import Scope, Value, as_number
+from ....molang.evaluator import Scope, Value
+from ....molang.evaluator_fast import Formula, compiled, is_formula
 from ....molang.functions import COMPUTED_QUERIES, RANDOM_FUNCTIONS
 from ....molang.parser import MolangError, Tree
 from ..entity.controllers import Expression, Script
@@ -17,6 +18,8 @@ Query = Callable[..., Value]
 _OWNER = "context.owning_entity"
 _RESOURCES = ("geometry.", "texture.", "material.")
 _VARIABLES = ("variable.", "temp.")
+_SPEED_OF_A_FORMULA = 4
+"""The fast path takes this many steps in the time of one of the evaluator's."""
 _MOST_DICE = 1000
 _LONGEST_ARRAY = 100_000
 
@@ -40,6 +43,8 @@ class EntityScope(Scope):
         self.place: Node | None = None
         """Where the Molang that is running stands."""
         self._spliced: dict[tuple[int, str], list[Tree]] = {}
+        self._formulas: dict[int, tuple[Tree, Formula | None, int]] = {}
+        """The function and the steps of each tree by its id. The tree is kept, so that its id stays its own."""
         self.owner: EntityScope | None = None
         """The scope of an attachable's holder."""
         self.arrays: Mapping[str, tuple[Expression, ...]] = {}
@@ -48,6 +53,19 @@ class EntityScope(Scope):
         """How many steps all evaluations have taken so far."""
         self.unset_reads: dict[str, Node | None] = {}
         """Each variable that was read before it had a value, and the place that read it first."""
+
+    def number(self, tree: Tree, this: float = 0.0) -> float:
+        """Return what `Scope.number` does. A plain formula takes the fast path."""
+        known = self._formulas.get(id(tree))
+        if known is None:
+            formula = compiled(tree, self.values, self._look_up) if is_formula(tree) else None
+            known = self._formulas[id(tree)] = tree, formula, len(list(tree.parts())) // _SPEED_OF_A_FORMULA
+        _, formula, steps = known
+        if formula is None:
+            return super().number(tree, this)
+        self.values["this"] = this
+        self.work += steps
+        return formula()
 
     def value_of(self, expression: Expression, this: float = 0.0) -> Value:
         """Return the result of an expression. Raise `BlockrigError` if it cannot be evaluated."""
@@ -63,7 +81,11 @@ class EntityScope(Scope):
         """Return the result of an expression as a number, or `default` if there is none. That is its `this` too."""
         if expression is None:
             return default
-        return as_number(self.value_of(expression, default))
+        self.place = expression.node
+        try:
+            return self.number(expression.tree, default)
+        except MolangError as error:
+            raise bad_molang_error(expression.node, error) from error
 
     def run(self, script: Script) -> None:
         """Run a script for its assignments."""

@@ -94,8 +94,12 @@ class Simulation:
     def _equip(self) -> None:
         """Tell the attachable where it is, and the holder what it holds."""
         definition = self.entity.definition
-        # Armour hides layers of its wearer's skin, and is in no hand.
-        slot = "" if definition.parent_setup else "main_hand"
+        # No field says that an attachable is worn. Armour hides layers of its wearer's skin, or is drawn as armour.
+        looks = [
+            definition.resources.get("material.default", ""),
+            *(each.name for _, each in definition.render_controllers),
+        ]
+        slot = "" if definition.parent_setup or any("armor" in name.lower() for name in looks) else "main_hand"
         self.entity.inputs.fixed |= {"query.owner_identifier": PLAYER, "context.item_slot": slot}
         held = {}
         if slot:

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ....files.json_read import Json
-from ..animation.frame_player import CHANNEL_ORDER
+from ..animation.player_fast import CHANNEL_ORDER
 from .frames import Frame, Layer
 
 _DECIMALS = 4

@@ -31,11 +31,8 @@ class UseWatcher:
     def findings(self) -> Iterator[Finding]:
         """Yield a warning for each variable that was read too early, and a note for each of the lists."""
         yield from self._variable_findings()
-        stage, inputs = self._stage, self._simulation.entity.inputs
-        entity, scenario = stage.definition.identifier, self._simulation.scenario.name
-        if unset := sorted(name for name in stage.inputs_read if not inputs.is_supplied(name)):
-            template = '"{entity}" reads these inputs, which nothing has set, so they were 0: {inputs}.'
-            yield codes.UNSET_INPUTS(template, args={"entity": entity, "inputs": listed(unset, _MOST_LISTED)})
+        stage, scenario = self._stage, self._simulation.scenario.name
+        yield from unset_input_findings(stage, self._simulation)
 
         played = {identifier.lower() for identifier in self._clips}
         named = [node.text() for _, node in stage.definition.description["animations"].members()]
@@ -64,3 +61,11 @@ class UseWatcher:
             yield (node or stage.definition.description).finding(
                 template, codes.UNSET_VARIABLE, args={"variable": name}
             )
+
+
+def unset_input_findings(stage: Stage, simulation: Simulation) -> Iterator[Finding]:
+    """Yield a note if the entity reads inputs that have had no value in this run."""
+    if unset := sorted(name for name in stage.inputs_read if not simulation.entity.inputs.is_supplied(name)):
+        template = '"{entity}" reads these inputs, which nothing has set, so they were 0: {inputs}.'
+        args = {"entity": stage.definition.identifier, "inputs": listed(unset, _MOST_LISTED)}
+        yield codes.UNSET_INPUTS(template, args=args)

@@ -1,9 +1,11 @@
 """What only a run can show, each beside a sound entity that must get no warning."""
 
+import json
+
 import pytest
 
 from blockrig.core.report.findings import BlockrigError
-from support.entities import Run, make_pack, ramp, turning
+from support.entities import Run, make_pack, ramp, turning, write
 
 STRIKE = turning({0.0: 0, 0.4: 80, 0.8: 0}, loop=False)
 
@@ -157,3 +159,55 @@ def test_numbers_that_overflow_still_give_a_trace(tmp_path):
         scaleX="1e300",
     )
     assert len(Run(pack, seconds=0.1).frames) == 7
+
+
+def places_in(value):
+    for key in range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ():
+        yield value, key
+        yield from places_in(value[key])
+
+
+@pytest.mark.parametrize("wrong", [None, True, -1, "", "x y", [], [[]], {}, {"a": {}}], ids=repr)
+def test_a_pack_with_any_one_wrong_value_runs_or_is_refused(tmp_path, wrong):
+    state = {
+        "animations": ["a", {"a": "1"}],
+        "transitions": [{"default": "1"}],
+        "on_entry": ["v.a = 1;"],
+        "variables": {"b": {"input": "1", "remap_curve": {"0": 1}}},
+        "sound_effects": [{"effect": "a"}],
+        "blend_transition": {"0": 1, "1": 0},
+    }
+    render = {
+        "arrays": {"textures": {"array.a": ["texture.red"]}},
+        "geometry": "geometry.default",
+        "textures": ["array.a[0]"],
+        "materials": [{"*": "material.default"}],
+        "part_visibility": [{"*": True}],
+        "color": {"r": 1},
+        "uv_anim": {"offset": [0, 0]},
+    }
+    clips = {"a": ramp(0.02, loop_delay="0", timeline={"0.0": "v.a = 1;"})}
+    scripts = {"animate": ["main"], "initialize": ["v.c = 1;"], "scale": "1", "variables": {"variable.c": "public"}}
+    geometries = {"default": [{"name": "head"}]}
+    pack = make_pack(
+        tmp_path / "pack", clips, {"main": {"default": state}}, {"r": render}, geometries=geometries, **scripts
+    )
+    entity = {
+        "description": {"identifier": "zoo:mob", "properties": {"a": {"values": ["a"]}, "b": {"range": [1, 2]}}},
+        "components": {"minecraft:health": {"value": 5}, "minecraft:variant": {"value": 1}},
+        "component_groups": {"a": {"minecraft:is_baby": {}}},
+    }
+    write(tmp_path / "pack_behavior/entities/mob.json", {"minecraft:entity": entity})
+    outcomes = set()
+    for path in sorted(tmp_path.rglob("*.json")):
+        document = json.loads(path.read_text(encoding="utf-8"))
+        for holder, key in list(places_in(document)):
+            right, holder[key] = holder[key], wrong
+            write(path, document)
+            try:
+                outcomes.add(len(Run(pack, seconds=0.05).frames))
+            except BlockrigError as error:
+                outcomes.add(error.report.ok)
+            holder[key] = right
+        write(path, document)
+    assert outcomes == {4, False}

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blockrig.core.files.json_node import Node
 from blockrig.core.files.json_read import NOWHERE
-from blockrig.core.formats.bedrock.animation import frame_player, player
+from blockrig.core.formats.bedrock.animation import player, player_fast
 from blockrig.core.formats.bedrock.animation.read import read_clip
+from blockrig.core.formats.bedrock.simulation.scope import EntityScope
 from blockrig.core.molang.evaluator import Scope
+from blockrig.core.molang.parser import parse
 from support.entities import BONES, Run, make_pack, ramp, turning
 
 
@@ -253,20 +255,52 @@ def test_format_1_8_has_root_controllers_whose_names_can_be_those_of_clips(run):
 VECTORS = st.lists(st.integers(-90, 90), min_size=3, max_size=3)
 KEYS = VECTORS | st.fixed_dictionaries({"pre": VECTORS, "post": VECTORS})
 KEYS |= st.fixed_dictionaries({"post": VECTORS, "lerp_mode": st.just("catmullrom")})
-CHANNELS = st.dictionaries(st.sampled_from(["0.0", "0.2", "0.25", "0.7", "1.0"]), KEYS, min_size=1)
-TRACKS = st.dictionaries(st.sampled_from(frame_player.CHANNEL_ORDER), CHANNELS)
+MOLANG = st.lists(st.sampled_from(["this + 2", "math.sin(30)", 5]), min_size=3, max_size=3)
+CHANNELS = MOLANG | st.fixed_dictionaries({"0.1": MOLANG, "0.6": VECTORS})
+CHANNELS |= st.dictionaries(st.sampled_from(["0.0", "0.2", "0.25", "0.7", "1.0"]), KEYS, min_size=1)
+TRACKS = st.dictionaries(st.sampled_from(player_fast.CHANNEL_ORDER), CHANNELS)
 
 
 @pytest.mark.parametrize("most_entries", [0, 10**6])
 @given(tracks=st.dictionaries(st.sampled_from(["HEAD", "body", "wing"]), TRACKS))
 def test_the_fast_path_gives_what_the_player_does(monkeypatch, most_entries, tracks):
-    monkeypatch.setattr(frame_player, "_MOST_TABLE_ENTRIES", most_entries)
+    monkeypatch.setattr(player_fast, "_MOST_TABLE_ENTRIES", most_entries)
     curves = read_clip("clip", Node({"bones": tracks}, NOWHERE)).curves
     bones, times = player.BoneTable.from_json(BONES), np.arange(-2, 25) / 20
     expected = player.evaluate(curves, bones, times, lambda *_: Scope({}))
-    fast = frame_player.FramePlayer(curves, {name.lower(): row for row, name in enumerate(bones.names)})
-    zeros = np.zeros((len(BONES), 3, 3))
-    found = np.array([fast.values_at(time, Scope({}), zeros, zeros) for time in times.tolist()])
+    fast = player_fast.FramePlayer(curves, {name.lower(): row for row, name in enumerate(bones.names)})
+    rest = np.stack([bones.this_positions, bones.rest_angles, np.zeros((len(BONES), 3))], axis=1)
+    found = np.array([fast.values_at(time, Scope({}), rest, player_fast.AT_REST) for time in times.tolist()])
     assert found.transpose(2, 3, 1, 0) == pytest.approx(
-        np.array([expected.position, expected.rotation, expected.scale])
+        np.array([expected.position, expected.rotation, expected.scale]), abs=1e-9
     )
+
+
+LEAVES = st.sampled_from(
+    ["0", "2.5", "1e300", "'a'", "this", "v.set", "v.unset", "v.text", "v.huge", "q.none", "math.pi"]
+)
+FORMULAS = st.recursive(
+    LEAVES,
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            [
+                *(f"{{0}} {first} {{1}} {second} {{2}}" for first, second in ("+*", "*/", "-<", "**", "/>")),
+                *("({0} ? {1} : {2})", "({0} ? {1})", "-({0})", "!({0})", "math.pow({0}, {1})", "math.sqrt({0})"),
+                *("math.clamp({0}, {1}, {2})", "math.floor({0})", "math.mod({0}, {1})", "({0} == {1} || {2})"),
+            ]
+        ),
+        inner,
+        inner,
+        inner,
+    ),
+)
+
+
+@settings(max_examples=300)
+@given(FORMULAS)
+def test_the_fast_path_of_molang_gives_what_the_evaluator_does(text):
+    values = {"variable.set": -3.0, "variable.text": "a", "variable.huge": float("inf")}
+    scope = EntityScope({}, frozenset(), "seed")
+    scope.values.update(values)
+    assert scope.number(parse(text), 4.0) == Scope(values).number(parse(text), 4.0)

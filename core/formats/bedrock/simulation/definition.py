@@ -278,5 +278,5 @@ class _Reader:
             template = 'The game supplies "{name}", but these packs do not have it, so the simulation goes without.'
             self._report.add(node.finding(template, codes.NEEDS_GAME_PACK, args=args))
         else:
-            template = '"{name}" is in none of these packs, so the game and the simulation go without it.'
+            template = '"{name}" is in none of these packs, so the simulation goes without it.'
             self._report.add(node.finding(template, codes.NOT_SIMULATED, args=args))

@@ -43,7 +43,8 @@ _GAME_VARIABLES = frozenset(f"variable.{name}" for name in _GAME_VARIABLE_NAMES.
 def is_set_by_the_game(name: str, definition: Definition) -> bool:
     """Return whether the game may supply a query or a variable to this entity."""
     # Each of the game's own mobs has further variables, which no document lists.
-    return not name.startswith("variable.") or name in _GAME_VARIABLES or definition.identifier.startswith("minecraft:")
+    is_vanilla = definition.behavior.runs_as_vanilla or definition.identifier.startswith("minecraft:")
+    return is_vanilla or not name.startswith("variable.") or name in _GAME_VARIABLES
 
 
 def parse_inputs(texts: Mapping[str, object]) -> dict[str, Expression]:

@@ -29,6 +29,8 @@ class Behavior:
     """The default of each property, by its name."""
     scale: float = 1.0
     baby_scale: float = 1.0
+    runs_as_vanilla: bool = False
+    """Whether it is one of the game's own entities, or has one's code through a "runtime_identifier"."""
     health: float = 0.0
     """Its full health, or 0 if that is not known."""
     queries: dict[str, Value] = field(default_factory=dict)
@@ -83,7 +85,9 @@ class Packs:
                         entity = file.document()["minecraft:entity"]
                         if entity["description"]["identifier"].value == identifier:
                             return _read_behavior(entity)
-        return Behavior(baby_scale=_VANILLA_BABY_SCALE if identifier.startswith("minecraft:") else 1.0)
+        if identifier.startswith("minecraft:"):
+            return Behavior(baby_scale=_VANILLA_BABY_SCALE, runs_as_vanilla=True)
+        return Behavior()
 
     def _rank_of(self, document: Node, root: str) -> tuple[bool, Version]:
         version = parse_version(document[root]["description"]["min_engine_version"].value)
@@ -169,7 +173,11 @@ def _read_behavior(entity: Node) -> Behavior:
         stated = [each[f"minecraft:{name}"]["value"].number(0) for each in holders if each[f"minecraft:{name}"]]
         if stated and (entity["components"][f"minecraft:{name}"] or all(stated)):
             queries[f"query.{name}"] = stated[0]
-    return Behavior(properties, scale, baby_scale, float(numbers[0]) if numbers else 0.0, queries)
+    description = entity["description"]
+    runs_as_vanilla = bool(description["runtime_identifier"]) or description["identifier"].text().startswith(
+        "minecraft:"
+    )
+    return Behavior(properties, scale, baby_scale, runs_as_vanilla, float(numbers[0]) if numbers else 0.0, queries)
 
 
 def _default_of(node: Node) -> Value:

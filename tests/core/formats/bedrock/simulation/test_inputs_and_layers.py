@@ -189,3 +189,11 @@ def test_an_attachable_reads_its_context_and_its_holders_public_variables(tmp_pa
     pack = showing(tmp_path, molang, name="zoo:wand", root="minecraft:attachable")
     assert Run(pack, entity="zoo:wand").angles(0) == [1121.5]
     assert Run(pack, entity="zoo:wand", inputs={"c.is_first_person": 1}).angles(0) == [6121.5]
+
+
+def test_an_entity_with_the_code_of_one_of_the_games_may_get_any_variable(tmp_path):
+    pack = showing(tmp_path, "v.shulker.peekamount")
+    assert Run(pack).warnings == ["unset-variable"]
+    description = {"identifier": "zoo:mob", "runtime_identifier": "minecraft:shulker"}
+    write(tmp_path / "pack_behavior/entities/mob.json", {"minecraft:entity": {"description": description}})
+    assert Run(pack).warnings == []

@@ -1,6 +1,6 @@
 """What an import has built so far, and the rule for which model gets a clip."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ..core.report.findings import Report
 from ..scene import armatures, focus, settings
+from ..scene.build.keyframes import stash
 from ..scene.playback import ownership
 from ..scene.read.actions import RigAction
 from .target_rig import TargetRig
@@ -41,6 +42,12 @@ class ImportScene:
             settings.of_model(armature).came_with_clips = True
         self._last_clips[armature] = action
         self.mark_used(file)
+
+    def play_no_clip(self, armature: Object, actions: Sequence[RigAction]) -> None:
+        """Leave none of the model's `actions` playing, because it has a pose of its own."""
+        self._last_clips.pop(armature, None)
+        for action in actions:
+            stash(armature, action)
 
     def mark_used(self, path: Path) -> None:
         """Note that a file or a pack was of use. Each input that was of no use gets a finding."""

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import ID, Action, FCurve, Object
 
 from ..core.report.findings import Finding
-from . import compat, temporary
+from . import compat, opening, temporary
 from .armatures import data_of, pose_bones, scene_of
 from .build.objects import select_only
 from .playback import ownership, partners, resting
@@ -26,12 +26,13 @@ def play_action(armature: Object, name: str) -> RigAction | None:
 def play(armature: Object, wanted: RigAction) -> bool:
     """Make `wanted` the active action, and show it as it is exported.
 
-    Whatever the previous action keyed goes back to rest, and the action's partners play what they have for it. Return
-    False if the action cannot be changed, as while an NLA strip is being tweaked.
+    An opening pose and whatever the previous action keyed go back to rest, and the action's partners play what they
+    have for it. Return False if the action cannot be changed, as while an NLA strip is being tweaked.
     """
     animation = armature.animation_data_create()
     if not animation or animation.use_tweak_mode:
         return False
+    opening.clear_pose(armature)
     previous = animation.action
     actions = own_actions(armature)
     rest = resting.choose_rest_values(armature, actions)

@@ -17,6 +17,7 @@ from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
 from . import animation, entities
 from .lone_geometry import Surroundings
+from .opening import open_standing
 from .read import ClipFile, Contents, read_contents
 
 
@@ -58,6 +59,13 @@ class BedrockImporter:
             with contents.packs.explaining_errors():
                 actions = build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
                 entities.remember(contents.entity, contents.entity_armature, actions, contents.packs)
+            if standing := contents.entity.standing:
+                open_standing(
+                    contents.entity_armature, contents.entity.geometry, standing, contents.packs, scene.report
+                )
+                # A definition that only lists its clips says nothing of a pose, so the last one plays as for a file.
+                if standing.is_animated:
+                    scene.play_no_clip(contents.entity_armature, actions)
         for clip_file in contents.clip_files:
             armature = _model_for(clip_file, scene)
             if scene.is_new(armature):

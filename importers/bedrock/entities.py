@@ -1,6 +1,7 @@
 """Imports a client entity or an attachable from a resource pack, with its textures and its clips."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from bpy.types import Image, Material, Object
 
@@ -12,6 +13,7 @@ from ...core.formats.bedrock.entity.materials import look_of
 from ...core.formats.bedrock.entity.origin import read_origin
 from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, script_of
+from ...core.formats.bedrock.simulation.packs import Packs
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
@@ -21,6 +23,7 @@ from ...scene.build import materials
 from ...scene.paint.images import size_of
 from ...scene.read.actions import RigAction
 from . import geometry
+from .standing import Standing, simulate_standing
 
 _ADD_BASE_PACK = "If another pack has what is missing, enter it as Base Pack, or name it first on the command line."
 
@@ -34,18 +37,37 @@ class Entity:
 
     description: Node
     variant: str | None
-    """The geometry that the user asked for. If the entity has a texture of this short name, that one is shown."""
+    """The geometry that the user asked for. Unless the game chooses, a texture of this short name is shown."""
     geometry: FileGeometry
     clips: list[FileClip]
+    standing: Standing | None
+    """How it stands in the game, or None if it cannot be simulated."""
 
 
-def read_entity(description: Node, packs: PackStack, variant: str | None, report: Report) -> Entity:
-    """Return the entity with the geometry `variant`, which is a short name or an identifier. None is the default."""
+def read_entity(name: str, game_packs: Packs, variant: str | None, where: Path, report: Report) -> Entity:
+    """Return the entity with the geometry `variant`, which is a short name or an identifier. None is the default.
+
+    `where` is the top pack.
+    """
+    packs = game_packs.resources
+    description = packs.entities[name]
+    if passed_over := packs.outranked_from_below(description):
+        template = (
+            'The game passes over this file for "{name}", because of its "min_engine_version", and runs "{file}" of a '
+            "lower pack. That one was imported."
+        )
+        remedy = (
+            'Set "min_engine_version" in this file and in its manifest to at least that of the other. To import this '
+            "file as it is, leave the lower pack out."
+        )
+        args = {"name": name, "file": description.file.name}
+        report.add(passed_over.finding(template, codes.OUTRANKED, args=args, remedy=remedy))
     entry = _choose_geometry(description, packs, variant, report)
     model = read_geometry(entry, lambda name: packs.geometries.get(name.lower()), report)
     clips = _read_clips(description, packs, report)
     report.add(*packs.read_warnings_of(description, entry.node, *(clip.node for clip in clips)))
-    return Entity(description, variant, model, clips)
+    standing = simulate_standing(game_packs, name, model, bool(variant), where, report)
+    return Entity(description, variant, model, clips, standing)
 
 
 def build(entity: Entity, packs: PackStack, report: Report) -> Object:
@@ -126,6 +148,8 @@ def _load_images(entity: Entity, packs: PackStack, report: Report) -> _Images:
     paths = list(paths_by_name.values())
     if entity.variant in paths_by_name:
         paths.insert(0, paths_by_name[entity.variant])
+    if entity.standing and entity.standing.texture:
+        paths.insert(0, entity.standing.texture)
 
     images: _Images = {}
     missing = []

@@ -50,7 +50,7 @@ def build(
     if by_instance:
         geometry = replace(geometry, foreign=geometry.foreign | {IMPORTED_INSTANCES: list(by_instance)})
     report.add(*dropped_field_findings(geometry.dropped_fields))
-    bone_names = _blender_names(geometry.bones, report)
+    bone_names = blender_names(geometry.bones, report)
     placements = _placements(geometry.bones)
     armature = _build_armature(geometry, name, bone_names, placements)
     for bone in geometry.bones:
@@ -78,7 +78,7 @@ def build(
     return armature
 
 
-def _blender_names(bones: list[FileBone], report: Report) -> dict[str, str]:
+def blender_names(bones: list[FileBone], report: Report) -> dict[str, str]:
     """Return the name that each bone gets in Blender, by its name in the file."""
     names = {}
     for number, bone in enumerate(bones):

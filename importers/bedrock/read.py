@@ -18,6 +18,7 @@ from ...core.formats.bedrock.geckolib_clips import loaded_clips
 from ...core.formats.bedrock.geckolib_files import ModFiles
 from ...core.formats.bedrock.geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry
 from ...core.formats.bedrock.pack.read import PackStack, layer_of, pack_around
+from ...core.formats.bedrock.simulation.packs import Packs, open_packs
 from ...core.formats.bedrock.source import is_for_mod, target_by_folder
 from ...core.formats.source import Match
 from ...core.report import codes
@@ -60,12 +61,18 @@ class Contents:
 
     layers: dict[Path, Tree]
     """The files of each pack that the user named, with the top pack last."""
-    packs: PackStack
+    game_packs: Packs
+    """Those packs with their behaviour packs."""
     entity: Entity | None = None
     geometries: list[ChosenGeometry] = field(default_factory=list)
     clip_files: list[ClipFile] = field(default_factory=list)
     entity_armature: Object | None = None
     """The rig of `entity`, once the models are built."""
+
+    @property
+    def packs(self) -> PackStack:
+        """The resource packs."""
+        return self.game_packs.resources
 
     @property
     def pack_paths(self) -> list[Path]:
@@ -78,7 +85,7 @@ def read_contents(matches: Sequence[Match], choice: ImportChoice, report: Report
     files = [match for match in matches if not match.input.is_tree]
     pack_paths = [match.input.path for match in matches if match.input.is_tree]
     layers = {path: layer_of(path) for path in pack_paths}
-    contents = Contents(layers, PackStack(list(layers.values()), report))
+    contents = Contents(layers, open_packs(list(layers), report, list(layers.values())))
     for match in files:
         _read_clip_file(contents, match.input.document, match.target, report)
 
@@ -132,8 +139,8 @@ def _read_from_packs(contents: Contents, reader: "_GeometryReader", choice: Impo
     packs = contents.packs
     top_pack = contents.pack_paths[-1]
     if choice.entity or (packs.entities and not choice.geometry):
-        description = packs.entities[names.pick("entity", choice.entity, packs.entities, top_pack)]
-        contents.entity = read_entity(description, packs, choice.geometry, report)
+        name = names.pick("entity", choice.entity, packs.entities, top_pack)
+        contents.entity = read_entity(name, contents.game_packs, choice.geometry, top_pack, report)
     elif packs.geometries:
         for entry in reader.choose(list(packs.geometries.values()), top_pack):
             contents.geometries.append(reader.read(entry, top_pack, target_by_folder(entry.node.file), for_mod=False))

@@ -89,8 +89,10 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
         empty = _new_anchor_empty(armature, holder, holder_bone, np.linalg.inv(holder_rest.to_model) @ in_holder_model)
         anchors[joint.name] = _Anchor(empty, space_bone)
 
+    hidden_parts = settings.of_model(armature).hidden_parts
+    hidden = set(hidden_parts.all_objects) if hidden_parts and hidden_parts.hide_render else set()
     for member in members(armature):
-        if member.obj.type in SHAPE_TYPES and member.bone and member.bone in anchors:
+        if member.obj.type in SHAPE_TYPES and member.bone and member.bone in anchors and member.obj not in hidden:
             _add_copy(member.obj, armature, anchors[member.bone])
     select_only(armature)
 

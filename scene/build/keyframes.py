@@ -10,6 +10,7 @@ from bpy.types import Action, Object
 from ...core.motion.blender_keys import BoneKeys, Keyframes
 from .. import compat
 from ..read.actions import RigAction
+from ..read.fcurves import IMPORTED_TRACK
 
 
 def new_clip_action(name: str, armature: Object, first_frame: float, last_frame: float) -> RigAction:
@@ -17,6 +18,17 @@ def new_clip_action(name: str, armature: Object, first_frame: float, last_frame:
     action, slot = compat.new_action(name, armature)
     set_frame_range(action, first_frame, last_frame)
     return RigAction(action, slot)
+
+
+def stash(armature: Object, action: RigAction) -> None:
+    """Put an action on a muted NLA track. Blender renames a bone only in the actions that its armature holds."""
+    animation: Any = armature.animation_data_create()
+    track = animation.nla_tracks.new()
+    track.name = IMPORTED_TRACK
+    track.mute = True
+    strip = track.strips.new(action.action.name, 0, action.action)
+    if compat.HAS_SLOTS:
+        strip.action_slot = action.slot
 
 
 def set_frame_range(action: Action, first_frame: float, last_frame: float) -> None:

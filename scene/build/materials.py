@@ -7,6 +7,7 @@ from typing import Any, cast
 import bpy
 import numpy as np
 from bpy.types import Image, Material
+from mathutils import Color
 
 from ...core.files.file_tree import PackFile
 from ...core.files.json_read import unreadable
@@ -145,6 +146,25 @@ def game_material(name: str, image: Image, look: Look) -> Material:
         tree.links.new(colour, shader.inputs["Emission Color"])
         tree.links.new(add_math_node("SUBTRACT", 1.0, alpha), shader.inputs["Emission Strength"])
     return material
+
+
+def tint(material: Material, colour: tuple[float, float, float], alpha: float) -> None:
+    """Multiply the colour and the alpha of a `game_material`. `colour` is in sRGB, as the game's files have it."""
+    tree: Any = material.node_tree
+    shader = _principled_shader(tree)
+
+    def multiply(name: str, node_type: str, factor: Any) -> None:
+        node = tree.nodes.new(node_type)
+        node.operation = "MULTIPLY"
+        node.location = (shader.location.x - _NODE_COLUMN_WIDTH, shader.location.y + _NODE_ROW_HEIGHT * len(tree.nodes))
+        node.inputs[1].default_value = factor
+        tree.links.new(shader.inputs[name].links[0].from_socket, node.inputs[0])
+        tree.links.new(node.outputs[0], shader.inputs[name])
+
+    if colour != (1, 1, 1):
+        multiply("Base Color", "ShaderNodeVectorMath", Color(colour).from_srgb_to_scene_linear()[:])
+    if alpha != 1:
+        multiply("Alpha", "ShaderNodeMath", alpha)
 
 
 def _principled_shader(tree: bpy.types.NodeTree) -> Any:

@@ -94,3 +94,12 @@ def polygon_mesh(
     mesh.shade_smooth()
     mesh.normals_split_custom_set(normalized(normals).tolist())
     return mesh
+
+
+def triangle_mesh(name: str, corners: Floats, uvs: Floats) -> bpy.types.Mesh:
+    """Return a new mesh of separate triangles. The shapes are (triangles, 3, 3) and (triangles, 3, 2)."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(corners.reshape(-1, 3).tolist(), [], np.arange(3 * len(corners)).reshape(-1, 3).tolist())
+    layer: Any = mesh.uv_layers.new(name=UV_MAP)
+    layer.data.foreach_set("uv", uvs.ravel().tolist())
+    return mesh

@@ -180,3 +180,11 @@ def new_locator(name: str, armature: Object, bone: str, matrix: Floats, space: F
     locator.empty_display_type = "ARROWS"
     locator.empty_display_size = _LOCATOR_DISPLAY_SIZE
     return locator
+
+
+def new_collection_beside(armature: Object, name: str) -> Collection:
+    """Return a new collection inside each collection that the armature is in."""
+    collection = bpy.data.collections.new(name)
+    for parent in _editable_collections(armature):
+        parent.children.link(collection)
+    return collection

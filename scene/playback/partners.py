@@ -91,7 +91,7 @@ def _track_names(action: Action, armature: ID) -> list[str]:
 
 def _tracks_of(block: ID) -> list[NlaTrack]:
     animation = fcurves.animation_of(block)
-    return [track for track in animation.nla_tracks if track.strips] if animation else []
+    return [track for track in fcurves.tracks_of(animation) if track.strips] if animation else []
 
 
 def _track_named(block: ID, names: Sequence[str]) -> NlaTrack | None:

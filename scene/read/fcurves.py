@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, AnimData, FCurve, NlaStrip, Object, PoseBone
+from bpy.types import ID, AnimData, FCurve, NlaStrip, NlaTrack, Object, PoseBone
 
 from ...core.linalg.arrays import Floats, floats
 from .. import compat
@@ -18,6 +18,8 @@ BEZIER = 2
 """These three are the numbers that `foreach_get` gives for a key's `interpolation`. The easings come after them."""
 
 ROTATION_PROPERTIES = ("rotation_quaternion", "rotation_euler", "rotation_axis_angle")
+IMPORTED_TRACK = "[Imported Clip]"
+"""The start of the name of a track that holds a clip only so that Blender renames bones in it."""
 REST_VALUES = {
     "location": (0, 0, 0),
     "rotation_quaternion": (1, 0, 0, 0),
@@ -131,6 +133,11 @@ def animation_of(block: ID) -> AnimData | None:
     return getattr(block, "animation_data", None)
 
 
+def tracks_of(animation: AnimData) -> list[NlaTrack]:
+    """Return the NLA tracks, without the muted ones on which an import has put its clips."""
+    return [track for track in animation.nla_tracks if not (track.mute and track.name.startswith(IMPORTED_TRACK))]
+
+
 def strips_of(animation: AnimData | None, unmuted: bool = False) -> list[NlaStrip]:
     """Return the NLA strips that have an action, including those inside meta strips.
 
@@ -138,7 +145,7 @@ def strips_of(animation: AnimData | None, unmuted: bool = False) -> list[NlaStri
     """
     if not animation:
         return []
-    tracks = list(animation.nla_tracks)
+    tracks = tracks_of(animation)
     if unmuted:
         soloed = [track for track in tracks if track.is_solo]
         tracks = soloed or [track for track in tracks if not track.mute]

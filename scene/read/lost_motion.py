@@ -9,7 +9,7 @@ from ...core.linalg.arrays import floats, is_in_range
 from ...core.report import codes
 from ...core.report.findings import Finding
 from ...core.report.templates import by_count, frame_text, listed
-from .. import compat
+from .. import compat, opening
 from ..armatures import ancestors, pose_bones
 from . import fcurves
 from .actions import RigAction
@@ -139,7 +139,8 @@ def _moves_outside(curve: FCurve, first: float, last: float) -> bool:
 def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Finding]:
     """Yield a finding for each bone location, rotation or scale that is posed, but that no action or driver animates.
 
-    An axis that any of the `actions` keys does not count, since its value is merely left over from that action.
+    An axis that any of the `actions` keys does not count, since its value is merely left over from that action. Nor
+    does the pose in which an imported entity opened, since the game's own clips give it that.
     """
     curves = fcurves.drivers_of(armature)
     for action in actions:
@@ -149,7 +150,7 @@ def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Findin
         for name in fcurves.transform_properties(bone):
             value = getattr(bone, name)[:]
             rest_value = fcurves.REST_VALUES[name]
-            if value == rest_value:
+            if value == rest_value or opening.is_as_opened(bone, name):
                 continue
             unkeyed_axes = [axis for axis in range(len(value)) if (bone.name, name, axis) not in animated]
             if not unkeyed_axes:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from bpy.types import LayerCollection, Object, Scene
+import bpy
+from bpy.types import Collection, LayerCollection, Object, Scene
 
 from .. import settings
 from ..armatures import ancestors, data_of, deforming_armatures, pose_bones, scene_of
+from ..settings.versions import has_settings
 from . import fcurves
 
 SHAPE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
@@ -78,21 +80,30 @@ def member_of(obj: Object, armature: Object) -> Member | None:
 
 
 def rendered_objects(scene: Scene) -> set[Object]:
-    """Return the objects that any view layer of the scene renders, including those whose visibility is animated."""
+    """Return the objects that any view layer of the scene renders, including those whose visibility is animated.
+
+    The hidden parts of an imported entity count as rendered, and its layers do not.
+    """
+    hidden_parts = {data.blockrig.hidden_parts for data in bpy.data.armatures if has_settings(data)}  # type: ignore[attr-defined]
     rendered = set()
     for view_layer in scene.view_layers:
-        for obj in _in_rendered_collections(view_layer.layer_collection):
-            if not obj.hide_render or _has_animated_render_visibility(obj):
+        for obj in _in_rendered_collections(view_layer.layer_collection, hidden_parts):
+            if (not obj.hide_render or _has_animated_render_visibility(obj)) and not is_only_for_show(obj):
                 rendered.add(obj)
     return rendered
 
 
-def _in_rendered_collections(layer: LayerCollection) -> Iterator[Object]:
-    if layer.exclude or layer.collection.hide_render:
+def is_only_for_show(obj: Object) -> bool:
+    """Return whether the object belongs to a layer of an imported entity."""
+    return has_settings(obj) and settings.of_object(obj).only_for_show
+
+
+def _in_rendered_collections(layer: LayerCollection, hidden_parts: set[Collection]) -> Iterator[Object]:
+    if layer.exclude or (layer.collection.hide_render and layer.collection not in hidden_parts):
         return
     yield from layer.collection.objects
     for child in layer.children:
-        yield from _in_rendered_collections(child)
+        yield from _in_rendered_collections(child, hidden_parts)
 
 
 def _has_animated_render_visibility(obj: Object) -> bool:

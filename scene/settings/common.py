@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.props import StringProperty
+from bpy.props import FloatVectorProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ...core.targets import Target
@@ -15,6 +15,11 @@ EnumItem = tuple[str, str, str, int]
 def foreign_fields() -> Any:
     """Return the hidden property that keeps the imported fields which have no setting, so that an export has them."""
     return StringProperty(description="Imported fields that Blockrig has no setting for, as JSON", options={"HIDDEN"})
+
+
+def opening_pose() -> Any:
+    """Return the hidden property with the location, the quaternion and the scale that something was imported with."""
+    return FloatVectorProperty(description="The pose in which the entity stands", size=10, options={"HIDDEN"})
 
 
 def enum_items(*names: str) -> list[EnumItem]:

@@ -9,7 +9,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, PropertyGroup
+from bpy.types import Action, Collection, PropertyGroup
 
 from ...core.constants import LARGEST_TEXTURE
 from ...core.targets import TARGETS
@@ -70,6 +70,15 @@ class BlockrigModel(PropertyGroup, bedrock.ModelProperties, epicfight.ModelPrope
         items=WIDE_ROTATIONS,
     )
     export_on_save: BoolProperty(name="Export on Save", description="Export whenever this file is saved")
+
+    # The As in the Game panel
+    is_in_opening_pose: BoolProperty(description="Its bones have their imported standing pose", options={"HIDDEN"})
+    layers: PointerProperty(description="The objects that are only for show", type=Collection, options={"HIDDEN"})
+    hidden_parts: PointerProperty(
+        description="The collection that is exported even while it is disabled in renders",
+        type=Collection,
+        options={"HIDDEN"},
+    )
 
     # Only an import or the conversion of an Mcblend project sets these.
     identifier: StringProperty(name="Identifier", description="The model's exact id. If empty, it is made from Name")

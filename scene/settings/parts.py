@@ -12,7 +12,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from . import bedrock, epicfight
-from .common import foreign_fields
+from .common import foreign_fields, opening_pose
 
 
 class BlockrigBone(PropertyGroup, bedrock.BoneProperties):
@@ -29,6 +29,7 @@ class BlockrigBone(PropertyGroup, bedrock.BoneProperties):
     always_export: BoolProperty(
         name="Always Export", description="Export this bone even if it has no parent, no child and no object"
     )
+    opening_pose: opening_pose()
     foreign: foreign_fields()
 
 
@@ -57,7 +58,11 @@ class BlockrigObject(PropertyGroup, epicfight.ObjectProperties):
     ignore_inherited_scale: BoolProperty(
         name="Ignore Inherited Scale", description="Effects at this locator keep their size when its bone is scaled"
     )
+    only_for_show: BoolProperty(
+        description="Whether it belongs to a layer of an imported entity, and is never exported", options={"HIDDEN"}
+    )
     previewed: PointerProperty(
         description="The armature whose preview this object is a part of", type=Object, options={"HIDDEN"}
     )
+    opening_pose: opening_pose()
     foreign: foreign_fields()

@@ -132,6 +132,11 @@ def _bedrock():
     _fill(cubes[0].blockrig, inflate=0.5, negative_size=(True, False, False), foreign='{"own": 1}')
     _fill(cubes[2].blockrig, poly_mesh=True, awaits_unwrap=True)
     _fill(scenes.to_bone(scenes.link("snout"), mob).blockrig, locator_name="nose", ignore_inherited_scale=True)
+    standing = (0, 0.5, 0, 0, 1, 0, 0, 2, 2, 2)
+    _fill(lamp.data.bones["body"].blockrig, opening_pose=standing)
+    _fill(scenes.to_bone(scenes.box("shade"), lamp).blockrig, only_for_show=True, opening_pose=standing)
+    collections = {name: bpy.data.collections.new(name) for name in ("layers", "hidden_parts")}
+    _fill(lamp.data.blockrig, is_in_opening_pose=True, **collections)
     _fill(scenes.link("stand_in").blockrig, previewed=bpy.data.objects["hat"])
 
 

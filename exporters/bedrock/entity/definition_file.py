@@ -130,9 +130,10 @@ class DefinitionFile:
         descriptions = self.on_disk.definitions(folder, self._root)
         with_this_id = [file for file in descriptions if descriptions[file]["identifier"].value == self._id]
         if with_this_id:
-            # Of several files with one id, the game reads the one for the newest game, which is the first.
-            newest = descriptions[with_this_id[0]]["min_engine_version"].value
-            equals = [file for file in with_this_id if descriptions[file]["min_engine_version"].value == newest]
+            # Of several files with one id, the game reads only one.
+            engine = engine_version(resources) if len(with_this_id) > 1 else ()
+            ranks = {file: versions.rank_of(descriptions[file], engine) for file in with_this_id}
+            equals = [file for file in with_this_id if ranks[file] == max(ranks.values())]
             as_imported = [file for file in equals if descriptions[file].value == self._origin.description.value]
             path = next(iter(as_imported), path if path in equals else equals[0])
         elif path in descriptions and (self._origin.definition or not resources.noted(path)):

@@ -297,12 +297,13 @@ def test_the_command_and_the_operator_take_several_files(tmp_path):
     assert len(bpy.data.actions) == 2
 
 
-def test_a_later_pack_wins_over_a_newer_version_and_a_loose_clip_finds_its_model(tmp_path):
+def test_a_later_pack_wins_over_a_version_that_it_does_not_allow_and_a_loose_clip_finds_its_model(tmp_path):
     base, top = make_pack(tmp_path / "base"), tmp_path / "top"
     for pack, fields in ((base, {"min_engine_version": "1.20.0"}), (top, {"geometry": {"default": "geometry.mob"}})):
         write(
             pack / "entity/mob.json", {"minecraft:client_entity": {"description": {"identifier": "zoo:mob", **fields}}}
         )
+    write(top / "manifest.json", {"header": {"min_engine_version": [1, 19, 0]}})
     assert api.import_files([base, top], entity="mob").ok
     api.import_files([base, write(tmp_path / "a.json", animations(loose={}))], geometry="mob")
     assert bpy.data.objects["mob.001"].animation_data.action.name == "animation.mob.loose"

@@ -151,7 +151,8 @@ def read_origin(description: Node, geometry: str, clips: dict[str, Json], packs:
     parts = {folder: files for folder, files in parts.items() if files}
     sources = {name.lower(): packs.clips[name.lower()] for name in clips}
     sources[geometry.lower()] = packs.geometries[geometry.lower()].node
-    home = pack_around(description.file)
+    # A pack whose own definition loses to a lower one is still the pack that the user works on.
+    home = pack_around((packs.outranked_from_below(description) or description).file)
     borrowed = tuple(name for name, node in sources.items() if home and not node.file.absolute().is_relative_to(home))
     definition, materials = packs.definition_of(description), _own_materials(description, packs)
     return Origin(definition, geometry, clips, parts, materials, borrowed=borrowed)

@@ -35,6 +35,17 @@ def parse_version(value: object) -> Version:
     return ()
 
 
+def rank_of(description: Node, engine: Version) -> tuple[bool, Version]:
+    """Return what the game chooses by among definitions of one id, in a pack whose manifest states `engine`.
+
+    The highest wins, which is the one for the newest game that the manifest allows.
+    """
+    # A version may be written without its last zeros.
+    version = (*parse_version(description["min_engine_version"].value), 0, 0, 0)[:3]
+    is_allowed = not engine or version <= (*engine, 0, 0)[:3]
+    return is_allowed, version if is_allowed else ()
+
+
 def version_text(version: Version) -> str:
     """Return a version as a definition writes it."""
     return ".".join(map(str, version))

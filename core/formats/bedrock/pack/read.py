@@ -14,6 +14,7 @@ from ....molang.preview import PreviewEntity
 from ....report import codes
 from ....report.findings import BlockrigError, Finding, Report
 from ..entity.definition import ROOTS
+from ..entity.versions import Version, rank_of
 from ..geometry.read import GeometryEntry, geometry_entries
 
 FOLDERS = (
@@ -25,7 +26,6 @@ _GECKOLIB_FOLDERS = {"geo": "models"}
 """Bedrock's name for each folder that GeckoLib names otherwise."""
 _IMAGE_SUFFIXES = (".tga", ".png", ".jpg")
 """The suffixes of a texture, in the order in which they are tried."""
-_MOST_VERSION_DIGITS = 8
 
 
 def pack_around(file: Path) -> Path | None:
@@ -62,6 +62,11 @@ def layer_of(path: Path) -> Tree:
     return layer
 
 
+def description_in(document: Node) -> Node:
+    """Return the description in the file of a client entity or an attachable."""
+    return (document[ROOTS["entity"]] or document[ROOTS["attachables"]])["description"]
+
+
 def script_of(scripts: Node, report: Report) -> str:
     """Return an entity's "initialize" and "pre_animation" as one script. If that fails, warn and return nothing."""
     # One block of Molang can be spread over several strings, so they are joined before they are parsed.
@@ -80,10 +85,12 @@ class PackStack:
     """Several packs as the game sees them together. `layers` has their files, with the top pack last.
 
     A file that cannot be read is passed over with a warning to `report`, as the game goes on without it too.
+    `engine` is the version that the top pack's manifest states, if that is known.
     """
 
-    def __init__(self, layers: Sequence[Tree], report: Report) -> None:
+    def __init__(self, layers: Sequence[Tree], report: Report, engine: Version = ()) -> None:
         self._report = report
+        self._engine = engine
         self._passed_over: list[Finding] = []
         self._warnings = Report()
         """The warnings from reading files. They are reported only for the files that are used."""
@@ -143,26 +150,45 @@ class PackStack:
         return found
 
     @cached_property
-    def entities(self) -> dict[str, Node]:
-        """The description of each client entity and attachable, by its identifier.
+    def entity_files(self) -> dict[str, Node]:
+        """The file that the game runs for each client entity and attachable, by the identifier.
 
-        If two have one identifier, the one in the higher pack wins, and then the one for the newer game.
+        That is the one for the newest game that the top pack's manifest allows, and of those, the one in the top pack.
         """
-        found: dict[str, Node] = {}
+        return {
+            name: max(reversed(files), key=lambda file: rank_of(description_in(file), self._engine))
+            for name, files in sorted(self._rivals.items())
+        }
+
+    @cached_property
+    def entities(self) -> dict[str, Node]:
+        """The description in each of the `entity_files`."""
+        return {name: description_in(file) for name, file in self.entity_files.items()}
+
+    def outranked_from_below(self, winner: Node) -> Node | None:
+        """Return the description of a higher pack that the game passes over for `winner`, if there is one."""
+        for files in self._rivals.values():
+            is_rival = any(file.file == winner.file for file in files)
+            if is_rival and self._layer_of_file[files[-1].file] > self._layer_of_file[winner.file]:
+                return description_in(files[-1])
+        return None
+
+    @cached_property
+    def _rivals(self) -> dict[str, list[Node]]:
+        """All files that define each identifier, with those of the top pack last."""
+        found: dict[str, list[Node]] = {}
         for folder, root in ROOTS.items():
             for document in self.documents(folder):
                 try:
-                    description = document[root]["description"]
-                    name = description["identifier"].text()
+                    name = document[root]["description"]["identifier"].text()
                 except BlockrigError as error:
                     self._pass_over(error)
                     continue
                 # An item can share its identifier with an entity, as the trident does.
-                if folder == "attachables" and name in found and root not in found[name].path:
+                if name in found and not found[name][0][root]:
                     name += " (attachable)"
-                if name not in found or self._precedence(description) >= self._precedence(found[name]):
-                    found[name] = description
-        return {name: found[name] for name in sorted(found)}
+                found.setdefault(name, []).append(document)
+        return found
 
     def definition_of(self, description: Node) -> Json:
         """Return the whole content of the file that an entity's description is from."""
@@ -182,12 +208,6 @@ class PackStack:
         except BlockrigError as error:
             error.report.add(*self._passed_over)
             raise
-
-    def _precedence(self, description: Node) -> list[int]:
-        """Return the number of the description's pack, followed by the numbers of its "min_engine_version"."""
-        parts = str(description["min_engine_version"].value).split(".")
-        version = [int(part) for part in parts if part.isdecimal() and len(part) <= _MOST_VERSION_DIGITS]
-        return [self._layer_of_file[description.file], *version]
 
     def _pass_over(self, error: BlockrigError) -> None:
         for finding in json_read.passed_over(error):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from ....files import file_tree
@@ -43,28 +42,14 @@ class Packs:
     def __init__(
         self, layers: Sequence[Tree], behavior_layers: Sequence[Tree], engine: Version, report: Report
     ) -> None:
-        self.resources = PackStack(layers, report)
+        self.resources = PackStack(layers, report, engine)
         self._behavior_layers = behavior_layers
-        self._engine = engine
         self._controllers: dict[str, dict[str, tuple[Node, Version]]] = {}
 
-    @cached_property
+    @property
     def definitions(self) -> dict[str, Node]:
-        """The file that the game runs for each client entity and attachable, by the identifier.
-
-        That is the one for the newest game that the top pack's manifest allows, and of those, the one in the top pack.
-        """
-        found: dict[str, Node] = {}
-        for folder, root in ROOTS.items():
-            for document in self.resources.documents(folder):
-                with suppress(BlockrigError):
-                    name = document[root]["description"]["identifier"].text()
-                    # An item can share its identifier with an entity, as the trident does.
-                    if name in found and not found[name][root]:
-                        name += " (attachable)"
-                    if name not in found or self._rank_of(document, root) >= self._rank_of(found[name], root):
-                        found[name] = document
-        return dict(sorted(found.items()))
+        """The file that the game runs for each client entity and attachable, by the identifier."""
+        return self.resources.entity_files
 
     def controller(self, kind: str, identifier: str) -> tuple[Node, Version] | None:
         """Return a controller and its file's version, or None. `kind` is the name of the controllers' folder."""
@@ -88,12 +73,6 @@ class Packs:
         if identifier.startswith("minecraft:"):
             return Behavior(baby_scale=_VANILLA_BABY_SCALE, runs_as_vanilla=True)
         return Behavior()
-
-    def _rank_of(self, document: Node, root: str) -> tuple[bool, Version]:
-        version = parse_version(document[root]["description"]["min_engine_version"].value)
-        # A version may be written without its last zeros.
-        is_allowed = not self._engine or (*version, 0, 0, 0)[:3] <= (*self._engine, 0, 0)[:3]
-        return is_allowed, (*version, 0, 0, 0)[:3] if is_allowed else ()
 
 
 def open_packs(paths: Sequence[Path], report: Report, resource_layers: Sequence[Tree] | None = None) -> Packs:

@@ -8,9 +8,12 @@ from pathlib import Path
 from ....files import file_tree
 from ....files.file_tree import Tree
 from ....files.json_node import Node
-from ....files.json_read import unreadable
-from ....molang.evaluator import Value
+from ....files.json_read import passed_over, unreadable
+from ....molang.channels import bad_molang_error
+from ....molang.evaluator import Scope, Value
+from ....molang.parser import MolangError
 from ....report.findings import BlockrigError, Report
+from ..entity.controllers import read_expression
 from ..entity.definition import ROOTS
 from ..entity.versions import Version, parse_version
 from ..pack.manifests import MANIFEST
@@ -44,6 +47,7 @@ class Packs:
     ) -> None:
         self.resources = PackStack(layers, report, engine)
         self._behavior_layers = behavior_layers
+        self._report = report
         self._controllers: dict[str, dict[str, tuple[Node, Version]]] = {}
 
     @property
@@ -65,11 +69,13 @@ class Packs:
         """Return what the top behaviour pack that has this entity says about it."""
         for layer in reversed(self._behavior_layers):
             for file in layer.values():
-                with suppress(BlockrigError):
+                try:
                     if file.path.suffix.lower() == ".json" and identifier.encode() in file.read():
                         entity = file.document()["minecraft:entity"]
                         if entity["description"]["identifier"].value == identifier:
                             return _read_behavior(entity)
+                except BlockrigError as error:
+                    self._report.add(*passed_over(error))
         if identifier.startswith("minecraft:"):
             return Behavior(baby_scale=_VANILLA_BABY_SCALE, runs_as_vanilla=True)
         return Behavior()
@@ -160,10 +166,15 @@ def _read_behavior(entity: Node) -> Behavior:
 
 
 def _default_of(node: Node) -> Value:
-    """Return a property's default. One that the server computes with Molang counts as the property's first value."""
-    default = node["default"].value
-    if isinstance(default, bool | int | float):
-        return float(default)
-    if values := [item.text() for item in node["values"].items()]:
-        return default if default in values else values[0]
-    return node["range"].items()[0].number() if node["range"].count() else 0.0
+    """Return a property's default. In one that is Molang, each query is 0, and each random number its average."""
+    default = node["default"]
+    values = [item.text() for item in node["values"].items()]
+    if default.value in values:
+        return str(default.value)
+    expression = read_expression(default)
+    try:
+        if values:
+            return Scope({}).text(expression.tree) or values[0]
+        return Scope({}).number(expression.tree)
+    except MolangError as error:
+        raise bad_molang_error(default, error) from error

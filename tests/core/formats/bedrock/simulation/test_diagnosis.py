@@ -193,7 +193,10 @@ def test_a_pack_with_any_one_wrong_value_runs_or_is_refused(tmp_path, wrong):
         tmp_path / "pack", clips, {"main": {"default": state}}, {"r": render}, geometries=geometries, **scripts
     )
     entity = {
-        "description": {"identifier": "zoo:mob", "properties": {"a": {"values": ["a"]}, "b": {"range": [1, 2]}}},
+        "description": {
+            "identifier": "zoo:mob",
+            "properties": {"a": {"values": ["a"], "default": "a"}, "b": {"default": "1"}},
+        },
         "components": {"minecraft:health": {"value": 5}, "minecraft:variant": {"value": 1}},
         "component_groups": {"a": {"minecraft:is_baby": {}}},
     }

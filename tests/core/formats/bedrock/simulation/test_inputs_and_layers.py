@@ -197,3 +197,12 @@ def test_an_entity_with_the_code_of_one_of_the_games_may_get_any_variable(tmp_pa
     description = {"identifier": "zoo:mob", "runtime_identifier": "minecraft:shulker"}
     write(tmp_path / "pack_behavior/entities/mob.json", {"minecraft:entity": {"description": description}})
     assert Run(pack).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("default", "value"), [("4", 4), (True, 1), ("math.random(2, 4)", 3), ("4 +", None), (None, None)]
+)
+def test_a_default_may_be_molang_and_one_that_cannot_be_read_is_a_warning(tmp_path, default, value):
+    behavior(tmp_path / "pack_behavior", properties={"zoo:n": {"default": default}})
+    result = Run(showing(tmp_path, "q.property('zoo:n')"))
+    assert (result.angles(0), result.warnings) == ([value or 0], [] if value else ["odd-file"])

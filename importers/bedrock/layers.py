@@ -16,14 +16,14 @@ import numpy as np
 from bpy.types import Image, Material, Mesh, Object
 
 from ...core.cubes import minecraft_space
-from ...core.formats.bedrock.entity.materials import look_of
+from ...core.formats.bedrock.entity.materials import traits_of
 from ...core.formats.bedrock.geometry.read import FileBone
 from ...core.formats.bedrock.geometry.triangles import TriangleModel
 from ...core.formats.bedrock.pack.read import PackStack
 from ...core.formats.bedrock.simulation.pose import Pose
 from ...core.linalg.arrays import Flags, Floats, affine, normalized
 from ...core.linalg.transform_stack import NO_PARENT
-from ...core.model.look import Look
+from ...core.model.look import Look, MaterialTraits
 from ...scene import opening, settings
 from ...scene.build import materials
 from ...scene.build.meshes import triangle_mesh
@@ -50,7 +50,7 @@ class LayerBuilder:
         self._images = images
         self._packs = packs
         self._root: Object | None = None
-        self._looks: dict[str, Look] = {}
+        self._traits: dict[str, MaterialTraits] = {}
 
     @property
     def has_built(self) -> bool:
@@ -69,10 +69,13 @@ class LayerBuilder:
         by_look: dict[Look, Material] = {}
         meshes = {}
         for index, bone in enumerate(bones):
-            if bone.name.lower() in coat.layer.hidden:
+            traits = self._traits_of(coat.layer.materials[index])
+            if bone.name.lower() in coat.layer.hidden or not (coat.is_skin or traits.stacks_textures):
                 continue
-            look = self._look_of(coat, index)
+            look = traits.look if coat.is_skin else Look.ALPHA_TEST
             corners, uvs = _triangles_of(coat, bone)
+            if traits.scrolls:
+                uvs = uvs * coat.layer.uv_scale + coat.layer.uv_offset
             if look in (Look.ALPHA_TEST, Look.BLEND):
                 # A clear face would still cover the model in Solid shading, and Cycles sees through only a few.
                 is_seen = _reach_any(uvs, has_alpha)
@@ -92,13 +95,10 @@ class LayerBuilder:
             objects[index] = self._new_object(f"{bones[index].name} ({name})", meshes.get(index))
             joints.attach(index, objects, root)
 
-    def _look_of(self, coat: Coat, bone: int) -> Look:
-        if not coat.is_skin:
-            return Look.ALPHA_TEST
-        name = coat.layer.materials[bone]
-        if name not in self._looks:
-            self._looks[name] = look_of(name, self._packs.documents("materials", ".material"))
-        return self._looks[name]
+    def _traits_of(self, material: str) -> MaterialTraits:
+        if material not in self._traits:
+            self._traits[material] = traits_of(material, self._packs.documents("materials", ".material"))
+        return self._traits[material]
 
     def _material(self, name: str, image: Image, look: Look, coat: Coat) -> Material:
         material = materials.game_material(f"{name} layer", image, look)
@@ -200,7 +200,7 @@ def _triangles_of(coat: Coat, bone: FileBone) -> tuple[Floats, Floats]:
     alone = replace(bone, parent=None, rotation=np.zeros(3), cubes=cubes, poly_mesh=poly_mesh)
     triangles = TriangleModel(replace(coat.geometry, bones=[alone]))
     corners = triangles.triangles() - minecraft_space.to_blender(bone.pivot)
-    return corners, triangles.uvs * coat.layer.uv_scale + coat.layer.uv_offset
+    return corners, triangles.uvs
 
 
 def _reach_any(uvs: Floats, texels: Flags) -> Flags:

@@ -22,7 +22,7 @@ class Coat:
     texture: str
     layer: Layer
     is_skin: bool
-    """Whether it is the layer's first texture, and not one that lies over that."""
+    """Whether it is the layer's first texture, and not one that lies over that if the material stacks them."""
     height: int
     """How many coats after the model it is drawn. It is negative for one that is drawn before."""
 
@@ -130,8 +130,7 @@ def _divided(stage: Stage, frame: Frame, model: FileGeometry) -> Standing:
         if layer is body:
             body_index = len(drawn)
         for index, texture in enumerate(layer.textures or ("",)):
-            # The game draws the glint only on what is enchanted.
-            if geometry and not (index and "enchanted" in texture):
+            if geometry:
                 drawn.append(Coat(geometry, texture, layer, is_skin=not index, height=len(drawn)))
     coats = [
         replace(coat, height=coat.height - body_index) for coat in drawn if not (coat.layer is body and coat.is_skin)

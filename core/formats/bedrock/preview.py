@@ -32,6 +32,7 @@ from .geometry.texels import template_texture
 from .geometry.triangles import TriangleModel, hooks_of, shown_length
 from .merge import GEOMETRY_FIELD
 from .pack.read import PackStack, layer_of, pack_around, script_of
+from .simulation.packs import open_packs
 
 HEADING = 50
 """The view in degrees, from the model's front left. An attachable is seen from the right, where its hand is."""
@@ -44,7 +45,8 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     document = source.document
     if source.is_tree:
         # What only a subpack has is drawn too, but the pack's own files come first.
-        packs = PackStack([*map(layer_of, sub_folders(source.path / "subpacks")), layer_of(source.path)], report)
+        layers = [*map(layer_of, sub_folders(source.path / "subpacks")), layer_of(source.path)]
+        packs = open_packs([source.path], report, layers).resources
     else:
         # The other files were not asked for, so their faults are not reported.
         packs = PackStack([files_around(source.path)], Report())

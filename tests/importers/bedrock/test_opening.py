@@ -61,6 +61,7 @@ RENDER = {
     "shirt": {
         "geometry": "Geometry.default",
         "textures": ["Texture.wool", "Texture.none"],
+        "materials": [{"*": "Material.stacking"}],
         "part_visibility": [{"*": False}, {"head": True}],
     },
 }
@@ -70,7 +71,7 @@ def make_pack(folder, layers=("skin", "wool", "shirt"), render=RENDER, **scripts
     names = ("setup", "nod", "baby")
     description = {
         "identifier": "zoo:mob",
-        "materials": {"default": "entity_alphatest"},
+        "materials": {"default": "entity_alphatest", "stacking": "entity_multitexture"},
         "textures": {name: f"textures/entity/{name}" for name in ("default", "red", "wool", "none")},
         "geometry": {"default": "geometry.mob", "wool": "geometry.wool", "calf": "geometry.calf"},
         "animations": {name: f"animation.mob.{name}" for name in names},
@@ -248,6 +249,13 @@ def test_a_layer_is_tinted_and_can_be_switched_off(tmp_path):
     assert multiply.inputs[1].default_value[:] == pytest.approx((1, 0.214, 0), abs=0.001)
     bpy.ops.blockrig.show_layers(show=False)
     assert len(seen("default")) and not len(seen("wool"))
+
+
+@pytest.mark.parametrize(("material", "is_drawn"), [("stacking", True), ("default", False)])
+def test_a_second_texture_shows_only_if_the_material_stacks_it(tmp_path, material, is_drawn):
+    skin = SKIN | {"textures": ["Texture.default", "Texture.red"], "materials": [{"*": f"Material.{material}"}]}
+    opened(make_pack(tmp_path / "pack", ["skin"], {"skin": skin}))
+    assert len(seen("red")) == is_drawn * 3 * 36
 
 
 def test_the_behaviour_pack_chooses_the_texture(tmp_path):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ....linalg.arrays import Floats
 from ..entity.controllers import AnimationController, Entry, State
 from .definition import Clip
 from .pose import Pose
@@ -66,6 +67,8 @@ class ClipTurn:
     """The clip's time in seconds."""
     contributes: bool
     """Whether the clip added to the pose. It does not before its delay has passed, or after its only round."""
+    values: Floats | None
+    """What it added, with its weight, in the form of `Pose.values`. It is None if it added nothing."""
 
 
 @dataclass(eq=False)

@@ -167,14 +167,16 @@ class PlayingClip:
             own_weight = scope.number_of(self._blend_weight)
         applied = weight.of_entries * weight.of_fades * own_weight
         contributes = self._has_started and (self._loop is not Loop.ONCE or time <= self._length)
-        context.frame.turns.append(ClipTurn(self._clip, self._instance, applied * weight.of_mixes, time, contributes))
-        if not (contributes and applied):
-            return
-        player = context.player_of(self._clip)
-        if self._clip.file_clip.override_previous_animation:
-            pose.reset(player.bones)
-        scope.place = self._clip.file_clip.node
-        pose.add(player, player.values_at(time, scope, context.rest, pose.values), applied)
+        values = None
+        if contributes and applied:
+            player = context.player_of(self._clip)
+            if self._clip.file_clip.override_previous_animation:
+                pose.reset(player.bones)
+            scope.place = self._clip.file_clip.node
+            values = player.values_at(time, scope, context.rest, pose.values)
+            pose.add(player, values, applied)
+        turn = ClipTurn(self._clip, self._instance, applied * weight.of_mixes, time, contributes, values)
+        context.frame.turns.append(turn)
 
     def _advance(self) -> None:
         """Move the clock on by one frame, and fire the events that it passes."""

@@ -61,7 +61,7 @@ class Pose:
         self.values[bones] = AT_REST
 
     def add(self, player: FramePlayer, values: Floats, weight: float) -> None:
-        """Add the `values` that `player` gave for a clip. The array is changed."""
+        """Add the `values` that `player` gave for a clip. The weight is applied to that array too."""
         if weight != 1:
             values[:, _SCALE] -= 1
             values *= weight

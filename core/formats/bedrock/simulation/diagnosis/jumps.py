@@ -9,7 +9,7 @@ from .....cubes import minecraft_space
 from .....linalg.arrays import Floats
 from .....report import codes
 from .....report.findings import Finding
-from ..definition import Animation, Clip
+from ...animation.player_fast import CHANNEL_ORDER
 from ..frames import Frame, Switch
 from ..pose import bone_table_of
 from ..stage import Simulation
@@ -51,27 +51,29 @@ class JumpWatcher:
         jump = np.where(jump > _TIMES_ITS_SPEED * np.maximum(before, after), jump, 0)
         hidden = set(frame.layers[0].hidden) | set(self._frames[1].layers[0].hidden)
         for switch in switches:
-            moved = self._bones_turned_by(switch) - hidden
+            moved = self._bones_turned_by(switch, self._frames[1], frame) - hidden
             own = np.where([name.lower() in moved for name in bones.names], jump, 0)
             if own.max(initial=0) >= _LEAST_DEGREES and not _fades(switch):
                 self._found[_key_of(switch)] = _finding(switch, bones.names[own.argmax()], own.max(), frame.time)
 
-    def _bones_turned_by(self, switch: Switch) -> set[str]:
-        """Return the lower-case names of the bones that a clip of only one of the two states turns."""
-        definition = self._entity.definition
-        left, entered = (
-            {definition.animations.get(entry.name.lower()) for entry in state.animations}
-            for state in (switch.left, switch.entered)
-        )
-        restarted = {each for each in left & entered if isinstance(each, Clip) and each.file_clip.length}
-        pending: list[Animation] = [each for each in (left ^ entered) | restarted if each]
-        names = set()
-        for animation in pending:
-            pending += [child for child in definition.children_of(animation) if child not in pending]
-            if isinstance(animation, Clip):
-                tracks = animation.file_clip.bones
-                names |= {name.lower() for name, track in tracks.items() if "rotation" in track.channels}
-        return names
+    def _bones_turned_by(self, switch: Switch, before: Frame, after: Frame) -> set[str]:
+        """Return the lower-case names of the bones that this switch turns, and not another in the same frame."""
+        definition, rows = self._entity.definition, self._entity.rows
+        entries = switch.left.animations + switch.entered.animations
+        played = [
+            definition.animations[name] for each in entries if (name := each.name.lower()) in definition.animations
+        ]
+        for animation in played:
+            played += [child for child in definition.children_of(animation) if child not in played]
+        change = np.zeros((len(rows), 3))
+        overridden: set[str] = set()
+        for sign, frame in ((-1, before), (1, after)):
+            for turn in frame.turns:
+                if turn.clip in played and turn.values is not None:
+                    change += sign * turn.values[:, CHANNEL_ORDER.index("rotation")]
+                    if turn.clip.file_clip.override_previous_animation:
+                        overridden.update(name.lower() for name in turn.clip.file_clip.bones)
+        return overridden | {name for name, row in rows.items() if np.abs(change[row]).sum() >= _LEAST_DEGREES / 2}
 
 
 def _key_of(switch: Switch) -> tuple[str, str, str]:

@@ -66,6 +66,21 @@ def test_a_strike_that_is_cut_off_and_jumps(tmp_path):
     assert Run(fighter(tmp_path, "v.attack_time <= 0", blend_transition=0.5), scenario="attack").warnings == []
 
 
+def test_of_two_switches_in_one_frame_only_the_one_that_turns_the_bone_is_named(tmp_path):
+    def playing(clip):
+        leaving = [{"default": "q.life_time < 1"}]
+        return {
+            "default": {"transitions": [{"on": "q.life_time >= 1"}]},
+            "on": {"animations": [clip], "transitions": leaving},
+        }
+
+    controllers = {"rough": playing("snap"), "gentle": playing("ease")}
+    result = Run(
+        make_pack(tmp_path / "pack", {"snap": turning(40), "ease": ramp(9)}, controllers, animate=list(controllers))
+    )
+    assert result.warnings == ["pose-jumps"] and "mob.rough" in result.message("pose-jumps")
+
+
 def test_a_fast_clip_and_a_whole_turn_are_no_jump(tmp_path):
     for strike in (turning({0.0: 0, 0.1: 170, 0.2: 0}, loop=False), turning({0.0: 360, 0.5: 720}, loop=False)):
         assert Run(fighter(tmp_path, "q.all_animations_finished", strike), scenario="attack").warnings == []

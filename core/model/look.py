@@ -32,6 +32,8 @@ class MaterialTraits:
     """Whether a blended colour is added to what lies behind it, as light is."""
     masks_tint: bool = False
     """Whether a texel takes only as much of the tint as its alpha says."""
+    takes_overlay: bool = True
+    """Whether a render controller's `overlay_color` is mixed in."""
     scrolls: bool = True
     """Whether it obeys a render controller's `uv_anim`."""
     stacks_textures: bool = False

@@ -31,6 +31,8 @@ _FRAMES_PER_SECOND = 20
 _FEWEST_FRAMES = 12
 _MOST_FRAMES = 500
 """A longer animation gets fewer frames a second, so that its file stays small."""
+_SHORTEST_FRAME = 1 / 60
+"""In seconds. A browser slows down frames that are much shorter."""
 _SECONDS_OF_A_POSE = 1.0
 
 _Shot = tuple[Callable[[], View], float]
@@ -153,7 +155,7 @@ def _shots_of_clips(model: PreviewModel, clips: list[str]) -> list[_Shot]:
     shots: list[_Shot] = []
     for clip in clips:
         length = model.length_of(clip)
-        count = max(round(length * rate), _FEWEST_FRAMES) if length else 1
+        count = max(round(length * rate), min(_FEWEST_FRAMES, round(length / _SHORTEST_FRAME)), 1)
         seconds = length / count or _SECONDS_OF_A_POSE
         shots += [(partial(view_at, clip, index * seconds), seconds) for index in range(count)]
     return shots

@@ -28,7 +28,7 @@ class Finish:
         colour, alpha = texels[:, :3], texels[:, 3:]
         tint = np.array(self.tint[:3])
         colour = colour * (1 + (tint - 1) * alpha if traits.masks_tint else tint)
-        if share := min(max(self.overlay[3], 0.0), 1.0):
+        if traits.takes_overlay and (share := min(max(self.overlay[3], 0.0), 1.0)):
             colour = colour + (np.array(self.overlay[:3]) - colour) * share
 
         light = self.light_multiplier * (1.0 if self.ignores_lighting else brightness[:, None])

@@ -31,6 +31,7 @@ _LABEL_COLOUR = floats([0.9, 0.9, 0.9, 1])
 _LABEL_HEIGHT = 18
 _LABEL_MARGIN = 6
 _LABEL_DOT_SIZE = 2
+_BORDER_COLOUR = floats([0.12, 0.13, 0.15, 1])
 _CROSSHAIR_REACH = 4
 _GLANCE_SIZE = 96
 _CUT_OUT = Finish(MaterialTraits())
@@ -116,13 +117,14 @@ def draw_cell(view: View, size: int, center: Floats, scale: float) -> Floats:
         row, column = size // 2, picture.shape[1] // 2
         picture[row, column - _CROSSHAIR_REACH : column + _CROSSHAIR_REACH + 1] = _LABEL_COLOUR
         picture[row - _CROSSHAIR_REACH : row + _CROSSHAIR_REACH + 1, column] = _LABEL_COLOUR
+        picture[[0, -1]] = picture[:, [0, -1]] = _BORDER_COLOUR
     cell = np.vstack([np.tile(_BACKGROUND_COLOUR, (_LABEL_HEIGHT, picture.shape[1], 1)), picture])
     _draw_label(cell, view.label)
     return cell
 
 
 def _draw_label(cell: Floats, label: str) -> None:
-    area = cell[_LABEL_MARGIN:, _LABEL_MARGIN:]
+    area = cell[_LABEL_MARGIN:, _LABEL_MARGIN:-_LABEL_MARGIN]
     mask = font.text_mask(label, _LABEL_DOT_SIZE)[:, : area.shape[1]]
     height, width = mask.shape
     area[:height, :width][mask] = _LABEL_COLOUR

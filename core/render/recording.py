@@ -14,12 +14,13 @@ from .rasterizer import TexturedTriangles, View
 
 SECONDS_TO_SETTLE = 10.0
 """How long a recording must be for `settled`."""
-SECONDS_TO_LOOP = 14.0
+SECONDS_TO_LOOP = 22.0
 """How long a recording must be for `loop`."""
 _SECONDS_BETWEEN_TRIES = 0.25
 _SECONDS_BEFORE_A_LOOP = 2.0
-_LONGEST_LOOP = 6.0
-_SHORTEST_UNEVEN_LOOP = 1.0
+_LONGEST_LOOP = 10.0
+_UNEVEN_LOOP = (1.0, 6.0)
+"""The least and the most seconds that are shown of a motion which does not repeat."""
 _SECONDS_TO_FADE_IN = 0.5
 _SEAM_IN_FRAMES = 0.6
 """A motion repeats if it comes back to within what it moves in this many frames. A period is seldom whole frames."""
@@ -127,9 +128,10 @@ def is_still(moments: Sequence[Moment]) -> bool:
 def telling(moments: Sequence[Moment], count: int) -> list[Moment]:
     """Return `count` moments in order. They lie closer where more happens, and have each situation if there is room."""
     steps = np.linalg.norm(np.diff(_numbers_of(moments), axis=0), axis=1)
+    # A jump would draw many moments to one frame, so a step counts only as far as its neighbours move too.
+    padded = np.pad(steps, 1)
+    steps = np.minimum(steps, padded[:-2] + padded[2:])
     if (steps > _STILL).any():
-        # A jump would otherwise draw many moments to one frame.
-        steps = np.minimum(steps, 3 * np.median(steps[steps > _STILL]))
         steps = _SHARE_OF_MOTION * steps / steps.mean()
     progress = np.concatenate([[0], np.cumsum(steps + 1 - _SHARE_OF_MOTION)])
     indices = np.interp(np.linspace(0, progress[-1], count), progress, np.arange(len(moments)))
@@ -163,8 +165,8 @@ def _best_round(numbers: Floats, interval: float) -> tuple[int, int]:
         length = int(repeating[0])
         length += int(misfits[length : length + 2].argmin())
     else:
-        shortest = round(_SHORTEST_UNEVEN_LOOP / interval)
-        length = shortest + int(misfits[shortest:].argmin())
+        least, most = (round(seconds / interval) for seconds in _UNEVEN_LOOP)
+        length = least + int(misfits[least:most].argmin())
     # Three frames in a row must fit, so that the motion goes on in the same direction.
     seams = np.convolve(np.diagonal(distances, length), np.ones(3), "valid")
     first = max(len(seams) - longest, 0)

@@ -54,8 +54,11 @@ def record_chosen(source: Input, request: PreviewRequest, report: Report) -> Rec
     if run.is_ever_seen():
         return run
     remedy = "Look at its render controllers, its scale and its place, or set the inputs that they read with --set."
-    if is_asked_for:
-        template = 'Nothing of "{entity}" can be seen in this view at any time.'
+    if request.is_first_person:
+        template = 'Nothing of "{entity}" is in the player\'s sight at any time.'
+        remedy = "Move a held item into sight with a first-person clip. Of armour, only what is on the arm is drawn."
+    elif is_asked_for:
+        template = 'Nothing of "{entity}" can be seen at any time of this run.'
     else:
         template = 'Nothing of "{entity}" can be seen while it stands, so its geometry is drawn at rest.'
     file = str(stage.definition.description.file)

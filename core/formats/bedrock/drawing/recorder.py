@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from .... import names
 from ....cubes import minecraft_space
 from ....files.json_node import Node
 from ....linalg.arrays import Floats, floats
@@ -120,8 +121,8 @@ def _add_plain_rendering(definition: Definition, report: Report) -> None:
     """Have an entity without a render controller drawn with its default resources, or else with its first."""
 
     def first(kind: str) -> list[str]:
-        names = [name for name in definition.resources if name.startswith(f"{kind}.")]
-        return sorted(names, key=lambda name: name != f"{kind}.default")[:1]
+        of_kind = [name for name in definition.resources if name.startswith(f"{kind}.")]
+        return sorted(of_kind, key=lambda name: name != f"{kind}.default")[:1]
 
     place = definition.description["render_controllers"]
     fields = {
@@ -166,7 +167,9 @@ def _state_labels(frames: Sequence[Frame]) -> list[str]:
     labels = []
     for frame in frames:
         states = list(dict.fromkeys(frame.states[controller] for controller in order if controller in frame.states))
-        labels.append(",".join([state for state in states if state != "default"] or states))
+        named = [state for state in states if state != "default"]
+        # Where no state tells anything, the clips do.
+        labels.append(",".join(named) or " ".join([*states, ",".join(map(names.last_part, frame.clips))]))
     return labels
 
 

@@ -83,6 +83,8 @@ def _traits_by_name(name: str) -> MaterialTraits:
         culls="one_sided" in name or not (is_two_sided or name == "entity_change_color"),
         adds=name in _ADDING,
         masks_tint=masks_tint,
+        # The charged creeper's controller has a solid white overlay, and yet its aura keeps its colour.
+        takes_overlay=name not in _ADDING,
         scrolls=not is_generic or "beam" in name,
         stacks_textures="multitexture" in name or name.endswith("_masked") or name in _STACKING,
     )
@@ -115,6 +117,7 @@ def _changed(traits: MaterialTraits, fields: Json) -> MaterialTraits:
         culls=not has("DisableCulling", not traits.culls),
         adds=fields["blendDst"] == "One" if "blendDst" in fields else traits.adds,
         masks_tint=masks_tint,
+        takes_overlay=has("USE_OVERLAY", traits.takes_overlay),
         scrolls=has("USE_UV_ANIM", traits.scrolls),
         stacks_textures=has("MASKED_MULTITEXTURE", has("USE_MULTITEXTURE", traits.stacks_textures)),
     )

@@ -14,11 +14,11 @@ from ....render.rasterizer import TexturedTriangles
 from ....render.recording import SECONDS_TO_LOOP, SECONDS_TO_SETTLE, Moment, Recording
 from ....report import codes
 from ....report.findings import BlockrigError, Report
-from ....report.templates import listed
 from ...source import PreviewRequest
 from ..entity import controllers, humanoid
 from ..preview import HEADING
 from ..simulation.definition import Definition
+from ..simulation.diagnosis.unused import unset_input_findings
 from ..simulation.frames import Frame
 from ..simulation.inputs import parse_inputs
 from ..simulation.stage import PLAYER, Simulation, Stage
@@ -51,7 +51,7 @@ def record(stage: Stage, request: PreviewRequest, wardrobe: Wardrobe, report: Re
     seconds = SECONDS_TO_SETTLE if request.scenario is None else scenario.seconds
     frames = list(simulation.frames(max(seconds, SECONDS_TO_LOOP) if request.is_animated else seconds))
     if request.scenario is not None or request.inputs:
-        _report_unset_inputs(stage, simulation, report)
+        report.add(*unset_input_findings(stage, simulation))
 
     cast = _Cast(stage, simulation, wardrobe, request.is_first_person)
     moments = [
@@ -149,12 +149,6 @@ def _has_whole_player(stage: Stage) -> bool:
         return False
     names_root = any(node.value == _PLAYERS_ROOT_CONTROLLER for _, node in player.description["animations"].members())
     return not names_root or stage.packs.controller("animation_controllers", _PLAYERS_ROOT_CONTROLLER) is not None
-
-
-def _report_unset_inputs(stage: Stage, simulation: Simulation, report: Report) -> None:
-    if unset := sorted(name for name in stage.inputs_read if not simulation.entity.inputs.is_supplied(name)):
-        template = '"{entity}" reads these inputs, which nothing has set, so they were 0: {inputs}.'
-        report.add(codes.UNSET_INPUTS(template, args={"entity": stage.definition.identifier, "inputs": listed(unset)}))
 
 
 def _state_labels(frames: Sequence[Frame]) -> list[str]:

@@ -16,6 +16,7 @@ from support.loading import load_package
 load_package()
 
 from blockrig.core.formats.bedrock.drawing.recorder import record  # noqa: E402
+from blockrig.core.formats.bedrock.drawing.stand_in import supply_armor  # noqa: E402
 from blockrig.core.formats.bedrock.drawing.wardrobe import Wardrobe  # noqa: E402
 from blockrig.core.formats.bedrock.simulation.packs import open_packs  # noqa: E402
 from blockrig.core.formats.bedrock.simulation.stage import PLAYER, Stage  # noqa: E402
@@ -59,6 +60,7 @@ def main():
     is_first_person = arguments.view == "first"
     request = PreviewRequest(None, None, None, None, load_pixels, is_first_person=is_first_person)
     packs = open_packs([path.absolute() for path in arguments.packs], Report())
+    supply_armor(packs)
     names = [name for name in packs.definitions if any(word in name for word in arguments.only or [""])]
     if is_first_person:
         names = [name for name in names if name == PLAYER or packs.definitions[name]["minecraft:attachable"]]

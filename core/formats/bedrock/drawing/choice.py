@@ -15,6 +15,7 @@ from ..preview import files_around
 from ..simulation.packs import Packs, open_packs
 from ..simulation.stage import Stage
 from .recorder import record
+from .stand_in import supply_armor
 from .wardrobe import Wardrobe
 
 _REMEDIES = {
@@ -39,6 +40,7 @@ def record_chosen(source: Input, request: PreviewRequest, report: Report) -> Rec
         entity = request.entity or (None if source.is_tree else _entity_of_file(document, packs))
         if not (packs.definitions and (entity or source.is_tree)):
             return None
+        supply_armor(packs)
         stage = Stage(packs, entity, source.path, found)
         run = record(stage, request, Wardrobe(packs.resources, request.load_picture, request.texture, report), found)
     except BlockrigError as error:

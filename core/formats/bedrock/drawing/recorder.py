@@ -41,6 +41,11 @@ def record(stage: Stage, request: PreviewRequest, wardrobe: Wardrobe, report: Re
         args = {"entity": definition.identifier}
         raise BlockrigError(codes.BAD_SIMULATION(template, args=args, remedy="Leave out --view first."))
     _require_geometry(definition)
+    controllers_found = (
+        stage.packs.controller("render_controllers", each.name) for _, each in definition.render_controllers
+    )
+    if not all(controllers_found) or not definition.render_controllers:
+        _name_defaults(definition)
     if not definition.render_controllers:
         _add_plain_rendering(definition, report)
     if definition.is_attachable and not _has_whole_player(stage):
@@ -83,7 +88,7 @@ class _Cast:
         slot = str(simulation.entity.scope.values.get("context.item_slot"))
         self._is_worn = slot not in humanoid.HANDS
         if simulation.holder:
-            self._figure.hang_on(simulation.holder.rows, "main_hand" if self._is_worn else slot)
+            self._figure.hang_on(simulation.holder.rows, "head" if self._is_worn else slot)
 
     def surfaces(self, frame: Frame) -> list[TexturedTriangles]:
         if not (self._holder and frame.holder):
@@ -117,19 +122,19 @@ def _require_geometry(definition: Definition) -> None:
     raise BlockrigError(table.finding(template, codes.MISSING_GEOMETRY, args={"entity": definition.identifier}))
 
 
+def _name_defaults(definition: Definition) -> None:
+    """Make the first geometry, texture and material the default ones, unless the entity has others.
+
+    What stands in for a missing render controller draws those, and the game's parrot, for one, names no default.
+    """
+    for name, resource in list(definition.resources.items()):
+        definition.resources.setdefault(f"{name.partition('.')[0]}.default", resource)
+
+
 def _add_plain_rendering(definition: Definition, report: Report) -> None:
-    """Have an entity without a render controller drawn with its default resources, or else with its first."""
-
-    def first(kind: str) -> list[str]:
-        of_kind = [name for name in definition.resources if name.startswith(f"{kind}.")]
-        return sorted(of_kind, key=lambda name: name != f"{kind}.default")[:1]
-
+    """Have an entity without a render controller drawn with its default resources."""
     place = definition.description["render_controllers"]
-    fields = {
-        "geometry": first("geometry")[0],
-        "textures": first("texture"),
-        "materials": [{"*": name} for name in first("material")],
-    }
+    fields = {"geometry": "Geometry.default", "textures": ["Texture.default"], "materials": [{"*": "Material.default"}]}
     controller = controllers.read_render_controller("", Node(fields, place.file, place.path))
     definition.render_controllers.append((controller, controllers.Entry("", place, None)))
     template = (

@@ -96,10 +96,13 @@ def hooks(bones: Sequence[Json], holder_bones: Collection[str], hand: str = "mai
 
 
 def bound_bone(binding: str, hand: str = "main_hand") -> str:
-    """Return the lower-case name that a binding's Molang gives for an item in this hand, or "" if it gives none."""
+    """Return the lower-case name that a binding's Molang gives for an item in this hand, or "" if it gives none.
+
+    `hand` may also be "head", which is the one slot of armour that the game finds a bone for.
+    """
     if not binding:
         return ""
-    scope = Scope({"context.item_slot": hand, "query.item_slot_to_bone_name": HANDS[hand]})
+    scope = Scope({"context.item_slot": hand, "query.item_slot_to_bone_name": HANDS.get(hand, hand)})
     try:
         return scope.text(parse(binding)).lower()
     except MolangError:

@@ -24,6 +24,11 @@ _ADDING = {"charged_creeper", "wither_boss_armor", "entity_beam_additive"}
 _TWO_SIDED_BLENDS = {*_ADDING, "breeze_wind", "warden_bioluminescent_layer"}
 _TINT_MASKS = {"sheep", "wolf", "cat", "tropicalfish", "armor_leather", "armor_leather_enchanted"}
 _STACKING = {"horse", "horse_leather_armor", "llama", "tropicalfish"}
+_SPRITES = {
+    *("egg", "snowball", "ender_pearl", "eye_of_ender_signal", "xp_bottle"),
+    *("splash_potion_enchanted", "lingering_potion_enchanted"),
+}
+"""These are on a flat cube whose back has the mirrored picture, so they must be one-sided."""
 _CUT_OFF = 0.5
 _SHOWN_WRONGLY = {
     Look.OPAQUE: Alpha.CLEAR | Alpha.BLENDED,
@@ -80,7 +85,7 @@ def _traits_by_name(name: str) -> MaterialTraits:
     return MaterialTraits(
         look=look,
         cut_off=_CUT_OFF if is_generic and look is Look.ALPHA_TEST and not masks_tint else 0.0,
-        culls="one_sided" in name or not (is_two_sided or name == "entity_change_color"),
+        culls="one_sided" in name or name in _SPRITES or not (is_two_sided or name == "entity_change_color"),
         adds=name in _ADDING,
         masks_tint=masks_tint,
         # The charged creeper's controller has a solid white overlay, and yet its aura keeps its colour.

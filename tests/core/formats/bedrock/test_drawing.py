@@ -303,6 +303,23 @@ def test_in_first_person_armour_is_drawn_only_on_the_arm(tmp_path):
     assert box_of(moment.surfaces())[0, 2] > 10
 
 
+WORN = {"root": "attachable", "scripts": {"parent_setup": "v.helmet_layer_visible = 0;"}}
+
+
+def test_armour_that_is_bound_to_its_slot_sits_on_the_head(tmp_path):
+    assert box_of(settled(pack(tmp_path, bones=[GRIP], **WORN)).surfaces()).mean(axis=0) == pytest.approx([0, 24, 0])
+
+
+def test_armour_with_a_geometry_of_the_game_is_drawn_without_the_game(tmp_path):
+    pack(tmp_path, geometry={"default": "geometry.player.armor.chestplate"}, **WORN)
+    assert box_of(settled(tmp_path).surfaces()) == pytest.approx(np.array([[-9, 10.99, -3.01], [9, 25.01, 3.01]]))
+
+
+def test_without_a_render_controller_of_the_game_the_first_texture_is_drawn(tmp_path):
+    pack(tmp_path, textures=[BLUE, RED], render_controllers=["controller.render.parrot"])
+    assert front_colour(tmp_path) == pytest.approx([0, 0, FRONT_LIGHT])
+
+
 def test_a_texture_mesh_is_as_thick_as_a_pixel_where_it_is_painted(tmp_path):
     texture = np.zeros((4, 4, 4))
     texture[1:3, 2] = RED

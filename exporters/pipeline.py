@@ -56,15 +56,17 @@ def prepare(
     destination: Destination,
     options: Options,
     wait_for_earlier_files: Callable[[], object] | None = None,
+    keep: Callable[[Any], object] | None = None,
 ) -> PreparedFiles:
     """Return the report of an export and the bytes of each file, without writing any. Errors are in the report.
 
     If `to` is None, the target is the one that is stored on the model. A batch passes `wait_for_earlier_files`, which
-    returns when the exports before this one are on disk. An empty `destination` stands for an empty folder.
+    returns when the exports before this one are on disk. An empty `destination` stands for an empty folder. `keep` is
+    given what the exporter's first step returns.
     """
     if destination.folder is None and destination.file is None:
         return PreparedFiles(_check(wanted, to, options))
-    return _prepare(wanted, to, destination, options, wait_for_earlier_files)
+    return _prepare(wanted, to, destination, options, wait_for_earlier_files, keep)
 
 
 def _prepare(
@@ -73,6 +75,7 @@ def _prepare(
     destination: Destination,
     options: Options,
     wait_for_earlier_files: Callable[[], object] | None = None,
+    keep: Callable[[Any], object] | None = None,
     is_check: bool = False,
 ) -> PreparedFiles:
     report = Report()
@@ -89,10 +92,12 @@ def _prepare(
             origin = blend_files.origin_of(rig, target, options, writes_pack=bool(settings.pack))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
-            own_pack = _stored_folder(rig, target) if is_check else None
+            own_pack = stored_folder(rig.stored.folder, target) if is_check else None
         if wait_for_earlier_files:
             wait_for_earlier_files()
         if converted is not None:
+            if keep:
+                keep(converted)
             write = partial(_write, exporter, converted, target, origin)
             prepared = write(destination, report).prepared()
             if own_pack:
@@ -126,13 +131,13 @@ def _write(
     return files
 
 
-def _stored_folder(rig: Rig, target: Target) -> Path | None:
+def stored_folder(setting: str, target: Target) -> Path | None:
     """Return the pack that the Export panel's Folder names, or None if there is none yet."""
-    folder = Path(os.path.expanduser(bpy.path.abspath(rig.stored.folder.replace("\\", "/"))))  # noqa: PTH111
-    if rig.stored.folder and folder.suffix.lower() in target.archives and not os.path.isdir(folder):  # noqa: PTH112
+    folder = Path(os.path.expanduser(bpy.path.abspath(setting.replace("\\", "/"))))  # noqa: PTH111
+    if setting and folder.suffix.lower() in target.archives and not os.path.isdir(folder):  # noqa: PTH112
         folder = folder.with_suffix("")
     # Unlike the methods of Path, these functions never raise.
-    return folder.absolute() if rig.stored.folder and os.path.isdir(folder) else None  # noqa: PTH112
+    return folder.absolute() if setting and os.path.isdir(folder) else None  # noqa: PTH112
 
 
 def _drop_names_of_own_pack(report: Report, write_into_own_pack: Callable[[Report], object]) -> None:
@@ -152,10 +157,20 @@ def _drop_names_of_own_pack(report: Report, write_into_own_pack: Callable[[Repor
 
 def _check(wanted: Object | str | None, to: str | None, options: Options) -> Report:
     """Return the report of an export into an empty folder. Its findings name each file by its path in the pack."""
-    # Nothing is written, so this folder never comes to exist.
-    outside = Path(Path(__file__).anchor, f".{uuid.uuid4().hex[:12]}")
-    report = _prepare(wanted, to, Destination(folder=outside / "pack"), options, is_check=True).report
-    folder = re.compile(rf"{re.escape(str(outside))}[\\/](pack[\\/])?")
+    folder = folder_that_never_exists()
+    report = _prepare(wanted, to, Destination(folder=folder), options, is_check=True).report
+    name_files_as_in_pack(report, folder)
+    return report
+
+
+def folder_that_never_exists() -> Path:
+    """Return the folder of a pack that is exported only into memory."""
+    return Path(Path(__file__).anchor, f".{uuid.uuid4().hex[:12]}", "pack")
+
+
+def name_files_as_in_pack(report: Report, unwritten: Path) -> None:
+    """Take a folder from `folder_that_never_exists` out of the paths in the report's findings."""
+    folder = re.compile(rf"{re.escape(str(unwritten.parent))}[\\/](pack[\\/])?")
     report.findings = [
         replace(
             finding,
@@ -165,7 +180,6 @@ def _check(wanted: Object | str | None, to: str | None, options: Options) -> Rep
         )
         for finding in report.findings
     ]
-    return report
 
 
 def _target_of(rig: Rig, to: str | None) -> Target:

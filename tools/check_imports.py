@@ -56,7 +56,7 @@ FUNCTIONS_OF_ONE_FAMILY = {
 """The public functions that exist for one family alone, by their module."""
 MOST_MODULES = 15
 DEVELOPMENT = {"tests", "tools", "benchmarks", "demo", "dist"}
-BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils"}
+BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"}
 
 
 def add_on_modules(root: Path) -> Iterator[tuple[Module, Path]]:

@@ -49,18 +49,7 @@ def _copy_parts(armature: Object, armature_copy: Object) -> None:
     copies = {}
     for member in members(armature):
         copies[member.obj] = previews.preview_copy(member.obj, armature, f"{member.obj.name} in Preview")
-    for part in copies.values():
-        # Setting the parent resets these three.
-        parent_type = part.parent_type
-        parent_bone = part.parent_bone
-        parent_inverse = part.matrix_parent_inverse.copy()
-        part.parent = copies.get(part.parent, armature_copy)  # type: ignore[arg-type]
-        part.parent_type = parent_type
-        part.parent_bone = parent_bone
-        part.matrix_parent_inverse = parent_inverse
-        for modifier in part.modifiers:
-            if modifier.type == "ARMATURE":
-                modifier.object = armature_copy  # type: ignore[attr-defined]
+    previews.hang_copies(copies, armature_copy)
 
 
 def _build_action(armature_copy: Object, tracks: list[tuple[Json, bool]], fps: float) -> RigAction:

@@ -5,7 +5,7 @@ from functools import partial
 from bpy.types import Object
 
 from ..families import FamilyOperators, Starter
-from . import clips, export, opening, pack
+from . import clips, export, opening, pack, simulate, simulation_state
 
 
 def _build_humanoid(slim: bool) -> Object:
@@ -15,7 +15,7 @@ def _build_humanoid(slim: bool) -> Object:
 
 
 OPERATORS = FamilyOperators(
-    classes=(*export.CLASSES, *clips.CLASSES, *opening.CLASSES, *pack.CLASSES),
+    classes=(*export.CLASSES, *clips.CLASSES, *opening.CLASSES, *pack.CLASSES, *simulation_state.CLASSES, *simulate.CLASSES),
     starters=(
         Starter(
             id="WIDE",

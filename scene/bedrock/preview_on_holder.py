@@ -51,7 +51,7 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
     """
     holder = choose(holder_name) if holder_name else None
     previews.remove(armature)
-    rest, skeleton = _read_as_exported(armature)
+    rest, skeleton = read_as_exported(armature)
     outline = bone_outline(rest.model, skeleton)
     kind = "armor" if settings.of_model(armature).pack == "armor" else "item"
     attachment = read_settings.attachment(armature, rest.model, outline, kind)
@@ -59,7 +59,7 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
 
     if holder is None or holder == armature:
         holder = _new_holder(armature)
-    holder_rest, holder_skeleton = _read_as_exported(holder)
+    holder_rest, holder_skeleton = read_as_exported(holder)
     holder_joints = {joint.name.lower(): joint for joint in holder_skeleton.joints}
     hooks = humanoid.hooks(exported_bones, holder_joints, hand)
 
@@ -97,7 +97,7 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
     select_only(armature)
 
 
-def _read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
+def read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
     """Return a model's rest pose, and the skeleton that an export to Bedrock would give it."""
     with temporary.scene_preserved(armature):
         actions = own_actions(armature)

@@ -31,6 +31,22 @@ def preview_copy(original: Object, armature: Object, name: str) -> Object:
     return copy
 
 
+def hang_copies(copies: dict[Object, Object], armature_copy: Object) -> None:
+    """Have the copies of a model's objects, given by their originals, follow the copy of its armature."""
+    for part in copies.values():
+        # Setting the parent resets these three.
+        parent_type = part.parent_type
+        parent_bone = part.parent_bone
+        parent_inverse = part.matrix_parent_inverse.copy()
+        part.parent = copies.get(part.parent, armature_copy)  # type: ignore[arg-type]
+        part.parent_type = parent_type
+        part.parent_bone = parent_bone
+        part.matrix_parent_inverse = parent_inverse
+        for modifier in part.modifiers:
+            if modifier.type == "ARMATURE":
+                modifier.object = armature_copy  # type: ignore[attr-defined]
+
+
 def remove(armature: Object) -> None:
     """Delete the objects of the model's preview, and the data-blocks that nothing else uses."""
     to_delete: set[Any] = {obj for obj in scene_of(armature).objects if settings.of_object(obj).previewed == armature}

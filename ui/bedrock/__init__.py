@@ -1,10 +1,10 @@
 """The panels, sections and menu entries for Bedrock and GeckoLib."""
 
 from ..families import FamilyUI, MenuEntry
-from . import bone, clip, opening, pack
+from . import bone, clip, opening, pack, simulate
 
 UI = FamilyUI(
-    classes=(*bone.CLASSES, *clip.CLASSES, *opening.CLASSES, *pack.CLASSES),
+    classes=(*bone.CLASSES, *clip.CLASSES, *opening.CLASSES, *pack.CLASSES, *simulate.CLASSES),
     export_entries=(
         MenuEntry("blockrig.export_bedrock_geometry", "Bedrock Geometry (.geo.json)"),
         MenuEntry("blockrig.export_bedrock_animation", "Bedrock Animation (.animation.json)"),

@@ -53,7 +53,7 @@ def parse_inputs(texts: Mapping[str, object]) -> dict[str, Expression]:
     for name, value in texts.items():
         text = str(float(value)) if isinstance(value, bool | int | float) else str(value)
         try:
-            full_name = _name_of(parse(name))
+            full_name = name_of(parse(name))
             tree = parse(text)
         except MolangError as error:
             template = 'The input "{name}" cannot be set to "{value}". {reason}'
@@ -66,7 +66,7 @@ def parse_inputs(texts: Mapping[str, object]) -> dict[str, Expression]:
     return inputs
 
 
-def _name_of(tree: Tree) -> str | None:
+def name_of(tree: Tree) -> str | None:
     """Return the name of the input that a tree reads, or None. Arguments count only if all are constant."""
     name = str(tree.value)
     if tree.kind not in ("name", "call") or not name.startswith(_NAMESPACES):
@@ -90,7 +90,7 @@ def names_in(definition: Definition) -> tuple[set[str], set[str]]:
                 passed_over.add(id(part.children[0]))
             elif part.kind == "->" and str(part.children[1].value).startswith("variable."):
                 passed_over.add(id(part.children[1]))
-            elif id(part) not in passed_over and part.value not in COMPUTED_QUERIES and (name := _name_of(part)):
+            elif id(part) not in passed_over and part.value not in COMPUTED_QUERIES and (name := name_of(part)):
                 read.add(name)
     for animation in definition.reachable:
         for state in getattr(animation, "states", {}).values():

@@ -5,6 +5,7 @@ view takes a step of the simulation, and works out each bone's matrix and each l
 """
 
 import importlib
+import math
 import os
 import statistics
 import sys
@@ -16,7 +17,8 @@ import workloads
 
 _BONES = 30
 _FRAMES = 100
-_ROUNDS = 21
+_FRAMES_A_TURN = 50
+_FEWEST_ROUNDS = 41
 _CLIPS = {
     **dict.fromkeys(("idle", "walk", "run", "sneak", "swim", "sit"), ""),
     "breathe": "1",
@@ -37,30 +39,32 @@ def build():
         action.blockrig.loop = "LOOP" if condition in ("", "1") else "ONCE"
 
 
-def milliseconds_a_frame(play_frame, frames):
-    start = time.process_time()
-    for frame in range(frames):
+def milliseconds_a_frame(play_frame):
+    start = time.perf_counter()
+    for frame in range(_FRAMES_A_TURN):
         play_frame(frame)
-    return (time.process_time() - start) * 1000 / frames
+    return (time.perf_counter() - start) * 1000 / _FRAMES_A_TURN
 
 
 def measure(scenario, state):
-    """The two take turns. Together, the rounds cover the scenario once."""
+    """The two take turns. The rounds cover at least the whole scenario."""
     scene = bpy.context.scene
     bpy.ops.blockrig.simulate(scenario=scenario)
     view = state.shown()
-    frames = max(_FRAMES, round(view.run.model.stage.scenario_named(scenario).seconds * 60 / _ROUNDS))
+    seconds = view.run.model.stage.scenario_named(scenario).seconds
+    count = max(_FEWEST_ROUNDS, math.ceil(seconds * 60 / _FRAMES_A_TURN))
 
     def live_frame(_frame):
         view.advance(1)
         view.coats()
 
     def keyed_frame(frame):
-        scene.frame_set(1 + frame % _FRAMES)
+        scene.frame_set(1 + frame)
 
-    rounds = [[milliseconds_a_frame(each, frames) for each in (live_frame, keyed_frame)] for _ in range(_ROUNDS)]
+    rounds = [[milliseconds_a_frame(each) for each in (live_frame, keyed_frame)] for _ in range(count)]
     live, keyed = map(statistics.median, zip(*rounds, strict=True))
-    return f"| {scenario} | {live:.2f} ms | {keyed:.2f} ms | {live / keyed:.2f} |"
+    ratio = statistics.median(ours / theirs for ours, theirs in rounds)
+    return f"| {scenario} | {live:.2f} ms | {keyed:.2f} ms | {ratio:.2f} |"
 
 
 def main():
@@ -72,7 +76,9 @@ def main():
     build()
     state = importlib.import_module("blockrig.operators.bedrock.simulation_state")
     rows = [measure(scenario, state) for scenario in _SCENARIOS]
-    print("\n| Scenario | A live frame | A keyed frame | Ratio |\n| --- | --- | --- | --- |", *rows, sep="\n", flush=True)
+    print(
+        "\n| Scenario | A live frame | A keyed frame | Ratio |\n| --- | --- | --- | --- |", *rows, sep="\n", flush=True
+    )
     # Or Blender's own buffered lines would come last.
     os._exit(0)
 

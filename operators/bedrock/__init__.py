@@ -15,7 +15,14 @@ def _build_humanoid(slim: bool) -> Object:
 
 
 OPERATORS = FamilyOperators(
-    classes=(*export.CLASSES, *clips.CLASSES, *opening.CLASSES, *pack.CLASSES, *simulation_state.CLASSES, *simulate.CLASSES),
+    classes=(
+        *export.CLASSES,
+        *clips.CLASSES,
+        *opening.CLASSES,
+        *pack.CLASSES,
+        *simulation_state.CLASSES,
+        *simulate.CLASSES,
+    ),
     starters=(
         Starter(
             id="WIDE",

@@ -35,7 +35,6 @@ _PANEL_SECONDS = 0.1
 """The time between two redraws of the sidebar, which costs far more than the model does."""
 _GAP = 0.5
 """The room in blocks between the model and a run that is drawn beside it."""
-_GRID_COLOUR = (0.5, 0.5, 0.5, 0.15)
 _CAPTION_PIXELS = 12
 _MODES_THAT_CAN_BE_COVERED = ("OBJECT", "POSE")
 
@@ -172,7 +171,7 @@ class LiveView:
         return is_in_panels and context.mode in _MODES_THAT_CAN_BE_COVERED and not window_state(context).beside
 
     def _draw_model(self) -> None:
-        context = bpy.context
+        context: Any = bpy.context
         armature = self.armature()
         if armature is None or armatures.scene_of(armature) != context.scene:
             return
@@ -180,7 +179,8 @@ class LiveView:
             self._painter = Painter()
         covers_scene = self._covers_scene(context)
         if covers_scene:
-            self._painter.cover_scene(self._to_world, _background_of(context), _GRID_COLOUR)
+            background = context.preferences.themes[0].view_3d.space.gradients.high_gradient
+            self._painter.cover_scene(self._to_world, background[:])
         self._painter.paint(self.coats(), self._to_world if covers_scene else self._beside)
 
     def _draw_caption(self) -> None:
@@ -209,9 +209,3 @@ def _placement_of(armature: Object) -> Floats:
 def _width_of(coats: list[Coat]) -> float:
     """Return twice the farthest that the coats reach along the X axis, in blocks."""
     return 2 * max((float(np.abs(coat.triangles()[..., 0]).max()) for coat in coats), default=0.0)
-
-
-def _background_of(context: Any) -> tuple[float, ...]:
-    """Return the theme's colour of the 3D view, as linear RGB."""
-    colour = context.preferences.themes[0].view_3d.space.gradients.high_gradient
-    return tuple(colour.copy().from_srgb_to_scene_linear())

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
@@ -74,6 +75,7 @@ def walk():
     assert len(json.loads((OUT / "red_fox.animation.json").read_text())["animations"]) == 3
     yield from mend_a_model()
     yield from bake_and_list_findings()
+    yield from simulate()
 
     yield from show_example("epicfight")
     yield from file_export(1, "epicfight")
@@ -180,6 +182,58 @@ def bake_and_list_findings():
     yield from robot.click(robot.sidebar().x + 28, y)
     assert importlib.import_module(f"{PACKAGE}.operators.results").latest().open_groups
     yield from robot.screenshot(OUT / "group-opened.png")
+
+
+def simulate():
+    """The fox walks, sits down at the click of a switch, outlasts Undo, and is baked."""
+    yield from show_example("bedrock")
+    state = importlib.import_module(f"{PACKAGE}.operators.bedrock.simulation_state")
+    for _ in range(3):
+        yield from robot.press("PAGE_UP", robot.sidebar().x + 12, 400)
+    # The panel's header is just above that of Check.
+    x, y = yield from robot.find_button("blockrig.check(")
+    yield from robot.click(x, y + 57)
+    bpy.context.window_manager.blockrig_simulation.scenario = "walk"
+    yield from robot.click_button("blockrig.simulate(")
+    view = state.shown()
+    yield 1
+    assert view.run.frame.time > 0 and list(view.run.frame.clips) == ["animation.red_fox.walk"]
+    yield from robot.press("PAGE_DOWN", robot.sidebar().x + 12, 400)
+    yield from robot.screenshot(OUT / "simulate-walk.png")
+
+    # The switches are the second and third row below Attack, which is disabled and two rows below Bake to Action.
+    x, y = yield from robot.find_button("blockrig.bake_simulation(")
+    yield from robot.click(x, y - 92)
+    yield 1
+    assert list(view.run.frame.clips) == ["animation.red_fox.sit"]
+    yield from robot.screenshot(OUT / "simulate-sit.png")
+    assert fur_pixels("simulate-sit.png") > 1000
+
+    with in_view():
+        bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 1))
+    yield from robot.click(x, y - 92)
+    yield from robot.move(400, 500)
+    yield from robot.press("Z", 400, 500, ctrl=True)
+    assert bpy.data.objects["fox"].location.z == 0 and state.shown() is view
+    bpy.context.window_manager.blockrig_simulation.beside = True
+    yield from robot.screenshot(OUT / "simulate-beside.png")
+
+    yield from robot.click(x, y)
+    assert state.shown() is None and bpy.data.objects["fox"].animation_data.action.name == "simulated_walk"
+    yield from robot.screenshot(OUT / "simulate-baked.png")
+    yield from robot.click_button("blockrig.simulate(")
+    with in_view():
+        bpy.ops.object.delete()
+    yield robot.PAUSE
+    assert state.shown() is None
+
+
+def fur_pixels(name):
+    """How many pixels of a screenshot have the fox's orange, in any light."""
+    image = bpy.data.images.load(str(OUT / name))
+    red, green, blue, _ = np.array(image.pixels[:]).reshape(-1, 4).T
+    bpy.data.images.remove(image)
+    return ((red > 0.5) & (abs(green - red * 0x7A / 0xE0) < 0.01) & (abs(blue - red * 0x2E / 0xE0) < 0.01)).sum()
 
 
 robot.run(walk())

@@ -8,10 +8,14 @@ import pytest
 
 import blockrig
 from blockrig import api
+from blockrig.core.formats.bedrock.geometry.triangles import TriangleModel
 from blockrig.core.formats.bedrock.simulation import scenarios, stage
+from blockrig.core.formats.bedrock.simulation.pose import Pose
+from blockrig.exporters.bedrock.converted import read_back
 from blockrig.operators import results
 from blockrig.operators.bedrock import simulate, simulation_state
 from blockrig.scene import examples
+from blockrig.scene.bedrock.live.matrices_fast import Poser
 from support import files, scenes
 from support.drawing import sidebar
 from support.exports import Export
@@ -76,6 +80,29 @@ def test_a_turned_and_scaled_armature_is_baked_in_its_own_rotation_mode(mode):
     ops.bake_simulation(seconds=1)
     assert armature.animation_data.action.name == "simulated_stand"
     assert pixels_apart(evaluated(armature, 12), expected) < BOUND
+
+
+def test_the_fast_matrices_are_those_of_the_player():
+    chance = np.random.default_rng(1)
+    bones = [
+        {
+            "name": f"b{n}",
+            "parent": f"b{n - 1 - n % 2}",
+            "pivot": chance.uniform(-9, 9, 3).tolist(),
+            "rotation": [n, 20, 5],
+        }
+        for n in range(21)
+    ]
+    for root in bones[:2]:
+        del root["parent"]
+    model = TriangleModel(read_back(files.geometry(*bones)["minecraft:geometry"][0], "geometry.mob"))
+    rows = {f"b{20 - row}": row for row in range(21)}
+    pose = Pose.at_rest(rows)
+    pose.values[:] = chance.uniform(-1, 1, pose.values.shape) * np.array([[9], [400], [2]])
+    poser = Poser(model.bones, rows)
+    assert poser.matrices(pose) == pytest.approx(model.bone_matrices(pose.channels_for(model.bones)))
+    pose.relative_to_entity[3] = True
+    assert poser.matrices(pose) is None
 
 
 def test_scenarios_and_inputs_choose_the_clips(fox):

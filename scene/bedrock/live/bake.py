@@ -35,6 +35,8 @@ from .run import ExportedModel, Recording, replayed
 _BLENDER_AXES = [0, 2, 1]
 _SAME_VALUE = 1e-6
 _LARGEST_SHEAR = 2e-3
+_SECONDS_TO_STAND = 1.0
+"""When an import takes the entity's layers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,18 +118,26 @@ def _hidden_bones(model: ExportedModel, frames: list[Frame], report: Report) -> 
         others |= foreign
         if foreign and all(hidden[-1] is None for hidden in found.values()):
             found[main][-1] = set()
-    if others:
+    if others := others - _in_imported_layers(model):
         template = "The run also draws {geometries}, which no armature here is exported as, so the render lacks that."
         remedy = "Import that geometry, and set its Variant Of to this model."
         report.add(codes.NOT_BAKED(template, args={"geometries": listed(sorted(others))}, remedy=remedy))
     return {name: hidden for name, hidden in found.items() if name == main or any(each is not None for each in hidden)}
 
 
+def _in_imported_layers(model: ExportedModel) -> set[str]:
+    """Return the geometries that the main armature wears as layers, which follow its bones by themselves."""
+    if not settings.of_model(bpy.data.objects[next(iter(model.geometries))]).layers:
+        return set()
+    *_, standing = model.stage.start(model.stage.scenario_named("stand"), {}).frames(_SECONDS_TO_STAND)
+    return {layer.geometry for layer in standing.layers}
+
+
 def _motion_of(armature: Object, frames: list[Frame], hidden: list[set[str] | None], report: Report) -> _Motion:
     rest, skeleton = read_as_exported(armature)
     table = BoneTable.from_json(bone_outline(rest.model, skeleton))
     values = _channels(table, [frame.pose for frame in frames])
-    values.scale[:, _collapsed(rest, skeleton, hidden, report)] = 0
+    values.scale[:, _collapsed(armature, rest, skeleton, hidden, report)] = 0
     local = transform_stack.as_matrices(local_poses(table, values))
     whole_scale = floats([frame.scale for frame in frames])[:, _BLENDER_AXES, None]
 
@@ -161,11 +171,21 @@ def _channels(table: BoneTable, poses: list[Pose]) -> ChannelValues:
     return values.clamped()
 
 
-def _collapsed(rest: RestPose, skeleton: Skeleton, hidden: list[set[str] | None], report: Report) -> Flags:
+def _collapsed(
+    armature: Object, rest: RestPose, skeleton: Skeleton, hidden: list[set[str] | None], report: Report
+) -> Flags:
     """Return where a scale of 0 hides a bone, with shape (bones, frames). That would hide the bones below it too."""
     names = [name.lower() for name in skeleton.names]
     is_hidden = np.array([[each is None or name in each for each in hidden] for name in names])
-    with_parts = {part.bone for part in rest.model.parts}
+    collection = settings.of_model(armature).hidden_parts
+    unrendered = set(collection.all_objects) if collection and collection.hide_render else set()
+    with_parts = {part.bone for part in rest.model.parts if rest.members[part.name].obj not in unrendered}
+    without = {part.bone for part in rest.model.parts} - with_parts
+    is_drawn = zip(skeleton.names, skeleton.bones, ~is_hidden.all(axis=1), strict=True)
+    if bones := [name for name, bone, is_ever_drawn in is_drawn if bone in without and is_ever_drawn]:
+        template = "The run shows {bones}, whose cubes are hidden in Blender, so the render lacks them."
+        remedy = "Click Hidden Parts under Clips > As in the Game, and bake again."
+        report.add(codes.NOT_BAKED(template, args={"bones": listed(bones)}, remedy=remedy, bone=bones[0]))
     has_parts = np.array([bone in with_parts for bone in skeleton.bones])[:, None]
     shows_anything = has_parts & ~is_hidden
     for index, parent in reversed(list(enumerate(skeleton.parents))):

@@ -7,38 +7,46 @@ the graphics card does that.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from ....core.formats.bedrock.drawing.figure import hooks_of, scale_of
-from ....core.formats.bedrock.drawing.wardrobe import Wardrobe
-from ....core.formats.bedrock.entity import humanoid
-from ....core.formats.bedrock.geometry.triangles import TriangleModel
+from ....core.cubes import minecraft_space
+from ....core.formats.bedrock.drawing.wardrobe import Wardrobe, limited
+from ....core.formats.bedrock.geometry.triangles import TriangleModel, hooks_of
 from ....core.formats.bedrock.simulation.definition import Definition
 from ....core.formats.bedrock.simulation.frames import Frame, Layer
 from ....core.linalg.arrays import Flags, Floats
 from ....core.render.finish import Finish
 from ....core.report.findings import Report
+from .matrices_fast import Poser
 from .run import ExportedModel
 
 
 @dataclass(frozen=True, eq=False)
-class Coat:
-    """The bones of one layer that have one material."""
+class Dress:
+    """The bones of one layer that have one material, and how they are drawn."""
 
     model: TriangleModel
-    matrices: Floats
-    """The matrices from the space of each of the geometry's bones to the model's, with shape (bones, 4, 4)."""
     is_shown: Flags
-    """Whether each bone is drawn in this coat."""
+    """Whether each bone of the model is drawn in this dress."""
     picture: Floats
     finish: Finish
     uv_motion: tuple[float, float, float, float]
     """What is added to the UVs, followed by what they are multiplied by first."""
 
+
+class Coat(NamedTuple):
+    """A dress in the pose of one frame."""
+
+    dress: Dress
+    matrices: Floats
+    """The matrices from the space of each of the geometry's bones to the model's, with shape (bones, 4, 4)."""
+
     def triangles(self) -> Floats:
         """Return the corners that are drawn, in the model's space, with shape (triangles, 3, 3)."""
-        return self.model.posed(self.matrices)[self.is_shown[self.model.bone_of_triangle]]
+        model = self.dress.model
+        return model.posed(self.matrices)[self.dress.is_shown[model.bone_of_triangle]]
 
 
 class Figures:
@@ -50,41 +58,58 @@ class Figures:
         self._wardrobe = Wardrobe(stage.packs.resources, lambda file: exported.pictures.get(file.path), None, Report())
         self._entity, self._holder = stage.definition, stage.holder
         self._models: dict[tuple[Definition, str], TriangleModel] = {}
-        self._finish_of = lru_cache(maxsize=64)(self._wardrobe.finish_of)
+        self._posers: dict[TriangleModel, Poser] = {}
+        self._latest: dict[Definition, tuple[list[Layer], list[Dress]]] = {}
 
     def coats(self, frame: Frame) -> list[Coat]:
         """Return what is drawn in a frame, in order. A layer whose geometry the packs lack is left out."""
         if not (self._holder and frame.holder):
-            return list(self._coats_of(self._entity, frame, scale_of(frame), {}))
-        scale = scale_of(frame.holder)
-        coats = list(self._coats_of(self._holder, frame.holder, scale, {}))
+            return self._coats_of(self._entity, frame, _scale_rows(frame.scale), {})
+        scale = _scale_rows(frame.holder.scale)
+        coats = self._coats_of(self._holder, frame.holder, scale, {})
         model = self._model_of(self._holder, next(iter(self._holder.geometries)), {})
         # An attachable's own scale acts about the bones that it hangs on, so that it stays in the hand.
-        hooks = model.bone_matrices(frame.holder.pose.channels_for(model.bones)) * np.append(scale_of(frame), 1)
+        hooks = self._matrices(model, frame.holder, {}) * _scale_rows(frame.scale).T
         by_name = dict(zip(map(str.lower, model.bones.names), hooks, strict=True))
         return [*coats, *self._coats_of(self._entity, frame, scale, by_name)]
 
     def _coats_of(
         self, definition: Definition, frame: Frame, scale: Floats, holder: Mapping[str, Floats]
-    ) -> Iterator[Coat]:
+    ) -> list[Coat]:
+        layers, dresses = self._latest.get(definition, (None, []))
+        # The layers seldom change from one frame to the next.
+        if layers != frame.layers:
+            dresses = list(self._dresses_of(definition, frame.layers, holder))
+            self._latest[definition] = frame.layers, dresses
         matrices: dict[TriangleModel, Floats] = {}
-        layers = [layer for layer in frame.layers if layer.geometry.lower() in definition.geometries]
+        for dress in dresses:
+            if dress.model not in matrices:
+                matrices[dress.model] = self._matrices(dress.model, frame, holder) * scale
+        return [Coat(dress, matrices[dress.model]) for dress in dresses]
+
+    def _dresses_of(self, definition: Definition, layers: list[Layer], holder: Mapping[str, Floats]) -> Iterator[Dress]:
+        layers = [layer for layer in layers if layer.geometry.lower() in definition.geometries]
         for layer in layers:
             model = self._model_of(definition, layer.geometry.lower(), holder)
-            if model not in matrices:
-                matrices[model] = model.bone_matrices(frame.pose.channels_for(model.bones), holder)
-                matrices[model][:, :3] *= scale[:, None]
-            for material, is_shown in _bones_by_material(model, layer.materials, layer.hidden):
-                finish = self._finish_of(layer, material)
+            is_visible = np.array([name.lower() not in layer.hidden for name in model.bones.names], dtype=bool)
+            for material in dict.fromkeys(layer.materials):
+                is_shown = is_visible & (np.array(layer.materials) == material)
+                finish = self._wardrobe.finish_of(layer, material)
                 picture = self._picture(definition, layer, finish, is_skin=layer.textures[:1] == layers[0].textures[:1])
-                if picture is not None:
+                if picture is not None and is_shown[model.bone_of_triangle].any():
                     uv_motion = (*layer.uv_offset, *layer.uv_scale) if finish.traits.scrolls else (0, 0, 1, 1)
-                    yield Coat(model, matrices[model], is_shown, picture, finish, uv_motion)
+                    yield Dress(model, is_shown, picture, finish, uv_motion)
+
+    def _matrices(self, model: TriangleModel, frame: Frame, holder: Mapping[str, Floats]) -> Floats:
+        if model not in self._posers:
+            self._posers[model] = Poser(model.bones, frame.pose.rows)
+        matrices = None if holder else self._posers[model].matrices(frame.pose)
+        return model.bone_matrices(frame.pose.channels_for(model.bones), holder) if matrices is None else matrices
 
     def _model_of(self, definition: Definition, name: str, holder: Mapping[str, Floats]) -> TriangleModel:
         if (definition, name) not in self._models:
             geometry = definition.geometries[name]
-            hooks = hooks_of(geometry, holder or humanoid.PIVOTS) if definition.is_attachable else None
+            hooks = hooks_of(geometry, holder) if holder else None
             self._models[definition, name] = TriangleModel(geometry, hooks, extrudes=True)
         return self._models[definition, name]
 
@@ -98,11 +123,7 @@ class Figures:
         return self._wardrobe.skin(names, definition.geometries[layer.geometry.lower()], file)
 
 
-@lru_cache(maxsize=64)
-def _bones_by_material(
-    model: TriangleModel, materials: tuple[str, ...], hidden: tuple[str, ...]
-) -> list[tuple[str, Flags]]:
-    """Return each material of which any triangle is drawn, with whether each bone is drawn in it."""
-    is_shown = np.array([name.lower() not in hidden for name in model.bones.names], dtype=bool)
-    masks = [(material, is_shown & (np.array(materials) == material)) for material in dict.fromkeys(materials)]
-    return [(material, mask) for material, mask in masks if mask[model.bone_of_triangle].any()]
+@lru_cache(maxsize=4)
+def _scale_rows(scale: tuple[float, float, float]) -> Floats:
+    """Return the factors, of shape (4, 1), for the rows of a matrix that give it the scale of a frame."""
+    return np.append(minecraft_space.swap_yz(limited(scale)), 1)[:, None]

@@ -14,6 +14,9 @@ from .figure import Coat
 
 _FLOOR_BLOCKS = 8
 """How far the floor's grid reaches from the model."""
+_FLOOR_COLOUR = (0.5, 0.5, 0.5, 0.15)
+_GAMMA = 2.2
+"""Blender takes the colours of an overlay as linear, and shows them with this gamma."""
 _LOOKS = list(Look)
 _INSET = 1e-4
 """How far a triangle's UVs are drawn in, since on its very edge rounding would show the texel beside it."""
@@ -57,9 +60,7 @@ void main() {
         light = mix(1.0, light, texel.a);
     }
     shown = clamp(shown * light, 0.0, 1.0);
-    // The game mixes sRGB values, and Blender's viewport takes linear ones.
-    shown = mix(pow((shown + 0.055) / 1.055, vec3(2.4)), shown / 12.92, step(shown, vec3(0.04045)));
-    colour = vec4(shown, min(cover, 1.0));
+    colour = vec4(pow(shown, vec3(GAMMA)), min(cover, 1.0));
 }
 """
 
@@ -78,16 +79,16 @@ class Painter:
         lines: Any = {"pos": [*ends, *((y, x, z) for x, y, z in ends)]}
         self._floor = batch_for_shader(self._line_shader, "LINES", lines)
 
-    def cover_scene(self, to_world: Floats, background: tuple[float, ...], grid: tuple[float, ...]) -> None:
-        """Paint the whole view in a linear RGB colour, with a floor of blocks in an RGBA one under the model."""
+    def cover_scene(self, to_world: Floats, background: tuple[float, ...]) -> None:
+        """Paint the whole view in an RGB colour, with a floor of blocks under the model."""
         gpu.state.depth_mask_set(True)
-        gpu.state.active_framebuffer_get().clear(color=(*background, 1.0), depth=1.0)
+        gpu.state.active_framebuffer_get().clear(color=(*(value**_GAMMA for value in background), 1.0), depth=1.0)
         gpu.state.depth_mask_set(False)
         gpu.state.blend_set("ALPHA")
         with gpu.matrix.push_pop():  # type: ignore[attr-defined]
             gpu.matrix.multiply_matrix(Matrix(to_world.tolist()))
             self._line_shader.bind()
-            self._line_shader.uniform_float("color", grid)
+            self._line_shader.uniform_float("color", _FLOOR_COLOUR)
             self._floor.draw(self._line_shader)
         gpu.state.blend_set("NONE")
 
@@ -99,7 +100,7 @@ class Painter:
         gpu.state.depth_test_set("LESS_EQUAL")
         try:
             # What is see-through comes last, and hides nothing.
-            for coat in sorted(coats, key=lambda coat: coat.finish.traits.look is Look.BLEND):
+            for coat in sorted(coats, key=lambda coat: coat.dress.finish.traits.look is Look.BLEND):
                 self._paint_coat(coat)
         finally:
             gpu.state.blend_set("NONE")
@@ -108,7 +109,8 @@ class Painter:
             gpu.state.depth_test_set("NONE")
 
     def _paint_coat(self, coat: Coat) -> None:
-        shader, finish, traits = self._shader, coat.finish, coat.finish.traits
+        dress = coat.dress
+        shader, finish, traits = self._shader, dress.finish, dress.finish.traits
         blends = traits.look is Look.BLEND
         gpu.state.depth_mask_set(not blends)
         gpu.state.blend_set(("ADDITIVE" if traits.adds else "ALPHA") if blends else "NONE")
@@ -116,18 +118,18 @@ class Painter:
 
         # The corners of a bone that is not shown all fall on one point.
         rows = np.zeros((len(coat.matrices) + 1, 3, 4), np.float32)
-        rows[:-1][coat.is_shown] = coat.matrices[coat.is_shown, :3]
+        rows[:-1][dress.is_shown] = coat.matrices[dress.is_shown, :3]
         rows[-1, 0, :3] = _LOOKS.index(traits.look), traits.cut_off, traits.masks_tint
         rows[-1, 1, :2] = finish.ignores_lighting, finish.light_multiplier
         bones = _new_texture(rows)
-        if id(coat.picture) not in self._skins:
-            self._skins[id(coat.picture)] = coat.picture, _new_texture(coat.picture)
+        if id(dress.picture) not in self._skins:
+            self._skins[id(dress.picture)] = dress.picture, _new_texture(dress.picture)
         shader.uniform_sampler("bones", bones)
-        shader.uniform_sampler("skin", self._skins[id(coat.picture)][1])
-        shader.uniform_float("uv_motion", coat.uv_motion)
+        shader.uniform_sampler("skin", self._skins[id(dress.picture)][1])
+        shader.uniform_float("uv_motion", dress.uv_motion)
         shader.uniform_float("tint", finish.tint)
         shader.uniform_float("overlay", finish.overlay)
-        self._batch_of(coat.model).draw(shader)
+        self._batch_of(dress.model).draw(shader)
 
     def _batch_of(self, model: TriangleModel) -> Any:
         if model not in self._batches:
@@ -168,6 +170,7 @@ def _new_shader() -> Any:
     info.fragment_out(0, "VEC4", "colour")
     for index, look in enumerate(_LOOKS):
         info.define(f"LOOK_{look.name}", str(index))
+    info.define("GAMMA", str(_GAMMA))
     info.vertex_source(_VERTEX_PROGRAM)
     info.fragment_source(_FRAGMENT_PROGRAM)
     return gpu.shader.create_from_info(info)

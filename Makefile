@@ -54,7 +54,7 @@ test-gui: build
 		--python tests/gui/walk.py -- dist/blockrig-*.zip .build/gui
 	test -f .build/gui/passed
 
-# ARGS="--mcblend DIR --epic DIR" adds the peers, ARGS=--scaling measures growth, and ARGS=--jobs a batch.
+# ARGS="--mcblend DIR --epic DIR" adds the peers, and ARGS=--help lists the other measurements.
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py $(ARGS)
 

@@ -82,25 +82,28 @@ def bake(earlier):
         row(case.label, f"{ours.seconds * 1000:.0f} ms", against)
 
 
+def output_of(script):
+    command = [sys.executable, Path(__file__).with_name(script)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mcblend", help="the folder that holds a copy of the package mcblend")
     parser.add_argument("--epic", help="the folder of a copy of Epic Fight's add-on")
     parser.add_argument("--scaling", action="store_true", help="measure growth instead")
     parser.add_argument("--jobs", action="store_true", help="measure a batch's gain from more workers instead")
-    parser.add_argument("--live", action="store_true", help="measure a frame of the Simulate panel instead")
+    parser.add_argument("--simulating", action="store_true", help="measure the simulator and its panel instead")
     parser.add_argument("--baking", action="store_true", help="measure what textures cost instead")
     parser.add_argument("--earlier", help="with --baking, the folder of another checkout of Blockrig to compare with")
     parser.add_argument("--only", default="", help="the rows that have this text")
     request = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if request.jobs:
-        command = [sys.executable, Path(__file__).with_name("jobs.py")]
-        print(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1])
-    elif request.live:
-        command = [sys.executable, Path(__file__).with_name("live.py")]
-        lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
-        print(*(line for line in lines if line.startswith("|")), sep="\n")
+        print(output_of("jobs.py")[-1])
+    elif request.simulating:
+        for script in ("simulating.py", "live.py"):
+            print(*(line for line in output_of(script) if line.startswith("|")), "", sep="\n")
     elif request.baking:
         bake(request.earlier)
     elif request.scaling:

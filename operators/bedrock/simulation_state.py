@@ -46,7 +46,9 @@ _latest: "LiveView | None" = None
 def can_simulate(armature: Object) -> bool:
     """Return whether the model is exported as something that the game animates by controllers."""
     stored = settings.of_model(armatures.main_of(armature))
-    return TARGETS[stored.target].has(Feature.ENTITY_PACK) and stored.pack != "block"
+    # A newer release may have stored a target that this one does not know.
+    target = TARGETS.get(stored.target)
+    return target is not None and target.has(Feature.ENTITY_PACK) and stored.pack != "block"
 
 
 def latest(armature: Object | None = None) -> "LiveView | None":

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from . import operators, ui
-from .operators import export, results
+from .operators import export, families, results
 from .scene import settings
 from .scene.settings import versions
 from .ui import menus
@@ -28,6 +28,8 @@ def register() -> None:
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
         undo.enter_context(results.registered())
+        for family in families.all_operators():
+            undo.enter_context(family.registered())
 
         _append(undo, bpy.types.TOPBAR_MT_file_export, menus.draw_export_entries)
         _append(undo, bpy.types.TOPBAR_MT_file_import, menus.draw_import_entries)

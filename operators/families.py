@@ -5,6 +5,7 @@ A family that has operators of its own defines `OPERATORS` in `operators/<family
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
@@ -34,6 +35,8 @@ class FamilyOperators:
 
     classes: tuple[type, ...] = ()
     """The operators and file handlers to register."""
+    registered: Callable[[], AbstractContextManager[None]] = nullcontext
+    """Adds whatever else the operators need to Blender, such as handlers, for as long as its context lasts."""
     starters: tuple[Starter, ...] = ()
 
 

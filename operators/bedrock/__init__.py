@@ -20,9 +20,9 @@ OPERATORS = FamilyOperators(
         *clips.CLASSES,
         *opening.CLASSES,
         *pack.CLASSES,
-        *simulation_state.CLASSES,
         *simulate.CLASSES,
     ),
+    registered=simulation_state.registered,
     starters=(
         Starter(
             id="WIDE",

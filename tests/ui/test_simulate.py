@@ -170,6 +170,15 @@ def test_a_bake_keeps_the_changes_that_were_made_during_the_run(fox):
     assert "simulated_walk" in Export(fox).clips
 
 
+def test_a_bake_does_not_change_a_scene_clip(fox):
+    ops.add_scene_clip()
+    before = Export(fox).clips
+    play(fox, is_sitting=1)
+    after(1)
+    ops.bake_simulation()
+    assert Export(fox).clips == before
+
+
 def edited_by_hand(fox, folder):
     """The fox's pack, in which it is twice as tall, and has no tail while it is sheared."""
     fox.data.blockrig.pack, fox.data.blockrig.folder = "entity", str(folder)

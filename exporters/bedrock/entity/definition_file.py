@@ -83,7 +83,15 @@ class DefinitionFile:
         for model, condition, clips in zip(models, conditions, self._clips, strict=True):
             wiring.add(model.name, clips, condition, self._settings.kind != "entity", self._is_taken, self._report)
 
-        builder = DefinitionBuilder(self._settings.kind, geometries, self._is_taken)
+        builder = DefinitionBuilder(self._settings.kind, geometries, self._is_taken, start["render_controllers"])
+        if builder.replaced:
+            template = (
+                "Some bones have a material of their own, which needs a render controller of Blockrig's. That takes "
+                "the place of {names}, so the game no longer draws the layers or switches the textures."
+            )
+            remedy = "To keep them, give all bones one material, and name any others in those render controllers."
+            args, armature = {"names": listed(builder.replaced)}, self._main.model.armature
+            self._report.add(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, object=armature))
         fields = self._settings.entity_fields | self._engine_field(start)
         if start:
             description = builder.updated(start, self._id, wiring, fields, self._main.material)

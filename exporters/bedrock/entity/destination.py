@@ -61,8 +61,8 @@ class PackOnDisk:
                     else:
                         entries = list(document[folder].members())
                     for identifier, node in entries:
-                        found[identifier.lower()] = name
-                        self._entries[folder, identifier.lower()] = node.value
+                        found.setdefault(identifier.lower(), name)
+                        self._entries.setdefault((folder, identifier.lower()), node.value)
         return self._identifiers[folder]
 
     def entry(self, folder: str, identifier: str) -> object:

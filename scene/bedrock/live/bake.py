@@ -110,17 +110,19 @@ def _hidden_bones(model: ExportedModel, frames: list[Frame], report: Report) -> 
     found: dict[str, list[set[str] | None]] = {name: [] for name in model.geometries}
     main = next(iter(found))
     others = set()
+    bone_counts = {name: len(geometry.bones) for name, geometry in model.stage.definition.geometries.items()}
     for frame in frames:
+        drawn = [layer for layer in frame.layers if len(layer.hidden) != bone_counts.get(layer.geometry.lower())]
         for name, geometry in model.geometries.items():
-            layers = [set(layer.hidden) for layer in frame.layers if layer.geometry.lower() == geometry]
+            layers = [set(layer.hidden) for layer in drawn if layer.geometry.lower() == geometry]
             found[name].append(set.intersection(*layers) if layers else None)
-        foreign = {layer.geometry for layer in frame.layers if layer.geometry.lower() not in model.geometries.values()}
+        foreign = {layer.geometry for layer in drawn if layer.geometry.lower() not in model.geometries.values()}
         others |= foreign
         if foreign and all(hidden[-1] is None for hidden in found.values()):
             found[main][-1] = set()
     if others := others - _in_imported_layers(model):
         template = "The run also draws {geometries}, which no armature here is exported as, so the render lacks that."
-        remedy = "Import that geometry, and set its Variant Of to this model."
+        remedy = "Import the entity again with that name under Geometry, and bake that model."
         report.add(codes.NOT_BAKED(template, args={"geometries": listed(sorted(others))}, remedy=remedy))
     return {name: hidden for name, hidden in found.items() if name == main or any(each is not None for each in hidden)}
 

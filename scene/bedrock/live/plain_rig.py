@@ -13,7 +13,7 @@ from ....core.linalg.arrays import Floats, floats
 from ... import compat, settings, temporary
 from ...armatures import scene_of
 from ...build.objects import as_matrix, translation_matrix
-from ...read import fcurves
+from ...read import clips, fcurves
 from ...read.members import members
 from ...read.model import RestPose
 from ...tools import previews
@@ -38,6 +38,8 @@ def why_needed(armature: Any, bases: dict[str, Floats]) -> str:
         is_stuck = bone.use_connect and np.abs(bases[bone.name][:, :3, 3]).max() > _SMALLEST_MOVE
         if is_stuck or any(getattr(bone, name) != value for name, value in _PLAIN_BONE.items()):
             return "Some of its bones do not follow their parents as the game's do."
+    if any(entry.is_switched_on for entry in clips.scene_entries(armature)):
+        return "Its Scene and NLA Clips would export the run in place of their own motion."
     if _is_mixed_with_nla(armature):
         return "Its NLA would be mixed in."
     return "It is linked from another file." if armature.library else ""
@@ -77,8 +79,24 @@ def add_copy(armature: Object, rest: RestPose, name: str) -> Object:
                 bone.use_connect = False
 
     parts = {member.obj: _rendered_copy(member.obj, armature, f"{member.name} copy") for member in members(armature)}
-    previews.hang_copies(parts, copy)
+    previews.hang_copies(parts | _copied_layers(armature, copy), copy)
     return copy  # type: ignore[no-any-return]
+
+
+def _copied_layers(armature: Object, armature_copy: Object) -> dict[Object, Object]:
+    """Return copies of an imported entity's layers, by their originals. They follow the bones of `armature_copy`."""
+    layers = settings.of_model(armature).layers
+    if not layers or layers.hide_render:
+        return {}
+    copies = {}
+    for original in layers.all_objects[:]:
+        copy: Any = _rendered_copy(original, armature, f"{original.name} copy")
+        # The layer's own transform belongs to the standing pose, which an action takes the place of.
+        copy.matrix_basis.identity()
+        for constraint in original.constraints:
+            copy.constraints.copy(constraint).target = armature_copy
+        copies[original] = copy
+    return copies
 
 
 def _rendered_copy(original: Object, armature: Object, name: str) -> Object:

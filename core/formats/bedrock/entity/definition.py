@@ -8,6 +8,7 @@ from ....files.json_node import Node
 from ....files.json_read import Json
 from ....model.model import Model
 from ....molang.lint import all_of, negated
+from .controllers import read_entries
 from .play_conditions import Wiring
 
 ROOTS = {"entity": "minecraft:client_entity", "attachables": "minecraft:attachable"}
@@ -117,10 +118,13 @@ def locator_tracker() -> Json:
 class DefinitionBuilder:
     """Builds the definition of one entity, item or piece of armour. The first of the `geometries` is the default.
 
-    `is_taken` tells whether somebody else has a controller of some identifier.
+    `is_taken` tells whether somebody else has a controller of some identifier. `imported` is the list of render
+    controllers of the description that the model came with, and is missing if there is none.
     """
 
-    def __init__(self, kind: str, geometries: Sequence[EntityGeometry], is_taken: Callable[[str], bool]) -> None:
+    def __init__(
+        self, kind: str, geometries: Sequence[EntityGeometry], is_taken: Callable[[str], bool], imported: Node
+    ) -> None:
         self._is_taken = is_taken
         self._kind = kind
         self._geometries = geometries
@@ -132,6 +136,15 @@ class DefinitionBuilder:
                 self._short_materials[material] = names.legal(material, "other", dots=False)
         self._short_materials[geometries[0].material] = "default"
         self._needs_own_controllers = len(geometries) > 1 or len(self._short_materials) > 1
+
+        entries = read_entries(imported) if self._needs_own_controllers else ()
+        ours = {TRACK_LOCATORS, *VANILLA_CONTROLLERS.values(), *map(self._controller_of, geometries)}
+        others = [entry.name for entry in entries if entry.name.lower() not in ours]
+        # They choose the textures and the layers, but they cannot give single bones another material.
+        self._keeps_imported = bool(others) and not geometries[0].bone_materials
+        self._imported = entries
+        self.replaced = [] if self._keeps_imported else others
+        """The imported render controllers that give way to one of ours."""
 
     def definition(self, identifier: str, wiring: Wiring, extra_fields: Json, slot: str) -> Json:
         """Return the content of the definition's file.
@@ -147,7 +160,7 @@ class DefinitionBuilder:
     def updated(self, old: Node, identifier: str, wiring: Wiring, extra_fields: Json, stated_material: str) -> Json:
         """Return an imported description with what has changed in Blender. Every other field stays as it is.
 
-        Unless the model has variants or several materials, that includes its render controllers.
+        Its render controllers draw the model while no variant shows, unless they are `replaced`.
         """
         updated = old.without(()) | {"identifier": identifier}
         for key, value in extra_fields.items():
@@ -162,7 +175,7 @@ class DefinitionBuilder:
         updated = _with_fields(updated, fields | wiring.effects)
 
         tables = self._tables()
-        if self._needs_own_controllers:
+        if self._needs_own_controllers and not self._keeps_imported:
             updated |= {table: old[table].without(()) | entries for table, entries in tables.items()}
             return updated | {"render_controllers": self._controller_list()}
         if stated_material:
@@ -172,16 +185,21 @@ class DefinitionBuilder:
             updated["geometry"] = old["geometry"].without(()) | tables["geometry"]
         if self._geometries[0].texture and not old["textures"].value:
             updated["textures"] = tables["textures"]
+        if self._keeps_imported:
+            for table, entries in tables.items():
+                of_variants = {name: entry for name, entry in entries.items() if name not in ("default", "enchanted")}
+                updated[table] = entries | updated.get(table, {}) | of_variants
+            updated["render_controllers"] = self._controller_list()
         return updated
 
     def render_controllers(self) -> Json:
         """Return the render controllers to write, by their identifiers. There are none if one of the game's will do."""
         if not self._needs_own_controllers:
             return {}
-        return {
-            self._controller_of(geometry): self._controller(short_name, geometry)
-            for short_name, geometry in zip(self._short_names, self._geometries, strict=True)
-        }
+        drawn = list(zip(self._short_names, self._geometries, strict=True))
+        if self._keeps_imported:
+            del drawn[0]
+        return {self._controller_of(geometry): self._controller(short_name, geometry) for short_name, geometry in drawn}
 
     def _tables(self) -> Json:
         """Return the fields of the description that give the materials, textures and geometries their short names."""
@@ -206,10 +224,16 @@ class DefinitionBuilder:
         if len(self._geometries) == 1:
             return [self._controller_of(self._geometries[0])]
         controllers: list[str | Json] = [TRACK_LOCATORS]
-        conditions = shown_when([geometry.condition for geometry in self._geometries[1:]])
-        for geometry, condition in zip(self._geometries, conditions, strict=True):
-            controllers.append({self._controller_of(geometry): condition or "1"})
-        return controllers
+        of_main, *conditions = shown_when([geometry.condition for geometry in self._geometries[1:]])
+        of_variants = dict(zip(map(self._controller_of, self._geometries[1:]), conditions, strict=True))
+        if self._keeps_imported:
+            for entry in self._imported:
+                if entry.name.lower() not in (TRACK_LOCATORS, *of_variants):
+                    own = str(entry.node.value).strip() if entry.expression else ""
+                    controllers.append({entry.name: all_of(list(dict.fromkeys([own, of_main]))) or "1"})
+        else:
+            controllers.append({self._controller_of(self._geometries[0]): of_main or "1"})
+        return [*controllers, *({name: condition or "1"} for name, condition in of_variants.items())]
 
     def _controller(self, short_name: str, geometry: EntityGeometry) -> Json:
         material = f"Material.{self._short_materials[geometry.material]}"

@@ -127,7 +127,7 @@ class PackStack:
     def geometries(self) -> dict[str, GeometryEntry]:
         """The geometries, by their identifiers in lower case."""
         found = {}
-        for document in self.documents("models"):
+        for document in self._winners_last("models"):
             try:
                 found.update({entry.identifier.lower(): entry for entry in geometry_entries(document)})
             except BlockrigError as error:
@@ -142,12 +142,21 @@ class PackStack:
     def definitions(self, kind: str) -> dict[str, Node]:
         """Return animations or controllers by their lower-case identifiers. `kind` is their folder and their key."""
         found = {}
-        for document in self.documents(kind):
+        for document in self._winners_last(kind):
             try:
                 found.update({name.lower(): definition for name, definition in document[kind].members()})
             except BlockrigError as error:
                 self._pass_over(error)
         return found
+
+    def _winners_last(self, folder: str) -> list[Node]:
+        """Return the documents of a folder in the order in which their definitions replace one another.
+
+        Within a pack, the first file wins. That is the one that an export updates, and it puts the files in
+        "models/entity" before the old collection "models/mobs.json".
+        """
+        documents = list(self.documents(folder))[::-1]
+        return sorted(documents, key=lambda document: self._layer_of_file[document.file])
 
     @cached_property
     def entity_files(self) -> dict[str, Node]:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +34,10 @@ _MOST_FRAMES = 500
 _SHORTEST_FRAME = 1 / 60
 """In seconds. A browser slows down frames that are much shorter."""
 _SECONDS_OF_A_POSE = 1.0
+_LONGEST_CLIP = 600
+"""In seconds. Views that are spread over a longer clip would miss all its motion."""
+_START_OF_A_LONG_CLIP = 5
+"""The seconds that are drawn of a clip that is too long."""
 
 _Shot = tuple[Callable[[], View], float]
 """What makes one frame of an animation, and for how many seconds that is shown."""
@@ -80,9 +84,23 @@ def draw(model: PreviewModel, clip: str | None, is_animated: bool, path: Path, r
         template = "Only the first {most} of the {count} clips are drawn."
         remedy = "Name one of the others with --clip."
         report.add(codes.NOT_DRAWN(template, args={"most": _MOST_CLIPS, "count": len(chosen)}, remedy=remedy))
+    model = _with_long_clips_cut(model, chosen[:_MOST_CLIPS], report)
     if is_animated:
         return _animate(_shots_of_clips(model, chosen[:_MOST_CLIPS]), _ANIMATION_SIZE)
     return preview_file.encode_still(_draw_clips(model, chosen[:_MOST_CLIPS]))
+
+
+def _with_long_clips_cut(model: PreviewModel, clips: list[str], report: Report) -> PreviewModel:
+    """Return the model with only the start of each of these clips that is too long to draw, and warn of those."""
+    lengths = {clip: model.length_of(clip) for clip in clips}
+    for clip, length in lengths.items():
+        if length > _LONGEST_CLIP:
+            template = 'The clip "{clip}" lasts {length} seconds, so only its first {shown} are drawn.'
+            args = {"clip": clip, "length": f"{length:.10g}", "shown": _START_OF_A_LONG_CLIP}
+            remedy = "Correct its length. If it is meant to stay in its last pose, let it hold its last frame."
+            report.add(codes.NOT_DRAWN(template, args=args, remedy=remedy))
+            lengths[clip] = _START_OF_A_LONG_CLIP
+    return replace(model, length_of=lambda clip: lengths[clip])
 
 
 def draw_settled(run: Recording) -> bytes:
@@ -151,14 +169,24 @@ def _shots_of_clips(model: PreviewModel, clips: list[str]) -> list[_Shot]:
     def view_at(clip: str, time: float) -> View:
         return View(model.posed(clip, time), model.heading, f"{time:.2f} s {labels[clip]}")
 
-    rate = min(_FRAMES_PER_SECOND, _MOST_FRAMES / max(sum(map(model.length_of, clips)), 1))
+    lengths = [model.length_of(clip) for clip in clips]
     shots: list[_Shot] = []
-    for clip in clips:
-        length = model.length_of(clip)
-        count = max(round(length * rate), min(_FEWEST_FRAMES, round(length / _SHORTEST_FRAME)), 1)
+    for clip, length, count in zip(clips, lengths, _frame_counts(lengths), strict=True):
         seconds = length / count or _SECONDS_OF_A_POSE
         shots += [(partial(view_at, clip, index * seconds), seconds) for index in range(count)]
     return shots
+
+
+def _frame_counts(lengths: list[float]) -> list[int]:
+    """Return how many frames each clip gets. If they would be too many, the short clips still keep their few."""
+    fewest = [max(min(_FEWEST_FRAMES, round(length / _SHORTEST_FRAME)), 1) for length in lengths]
+    further = [
+        max(round(length * _FRAMES_PER_SECOND) - least, 0) for length, least in zip(lengths, fewest, strict=True)
+    ]
+    room, wanted = _MOST_FRAMES - sum(fewest), sum(further)
+    if wanted > room:
+        further = [count * room // wanted for count in further]
+    return [least + count for least, count in zip(fewest, further, strict=True)]
 
 
 def _draw_still(model: PreviewModel, clip: str | None) -> Floats:

@@ -367,6 +367,7 @@ UNSET_VARIABLE = _warning("unset-variable", 'Set it in the script "initialize", 
 NOT_REACHED = _info("not-reached", "Try the scenario tour, or pass --set for the inputs that lead there.")
 NOT_BAKED = _warning("not-baked", "Compare the render with the Simulate panel's view.")
 BAKED_ON_COPY = _info("baked-on-copy", "Aim the camera at the copy. It is never exported.")
+UNUSED_INPUT = _warning("unused-input", "Correct the name after --set, or leave that input out.")
 UNSET_INPUTS = _info("unset-inputs", "To try another value, pass --set NAME=MOLANG.")
 
 # Importing

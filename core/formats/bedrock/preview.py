@@ -32,7 +32,7 @@ from .geometry.texels import template_texture
 from .geometry.triangles import TriangleModel, hooks_of, shown_length
 from .merge import GEOMETRY_FIELD
 from .pack.read import PackStack, layer_of, pack_around, script_of
-from .simulation.packs import open_packs
+from .simulation.packs import open_packs, pick_entity
 
 HEADING = 50
 """The view in degrees, from the model's front left. An attachable is seen from the right, where its hand is."""
@@ -190,7 +190,7 @@ def _choose_entity(source: Input, request: PreviewRequest, packs: PackStack) -> 
     """Return the description of the entity that decides the geometry, or an empty node if none does."""
     document = source.document
     if request.entity or (source.is_tree and not request.geometry and packs.entities):
-        return packs.entities[names.pick("entity", request.entity, packs.entities, source.path)]
+        return packs.entities[pick_entity(request.entity, packs.entities, source.path)]
     clip_names = {name.lower() for name, _ in document["animations"].members()}
     if clip_names and not request.geometry and not list(geometry_entries(document)):
         return _entity_that_names(packs, "animations", clip_names, source.path)

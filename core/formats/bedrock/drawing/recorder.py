@@ -18,12 +18,12 @@ from ...source import PreviewRequest
 from ..entity import controllers, humanoid
 from ..preview import HEADING
 from ..simulation.definition import Definition
-from ..simulation.diagnosis.unused import unset_input_findings
+from ..simulation.diagnosis.unused import unset_input_findings, unset_property_findings
+from ..simulation.diagnosis.user_inputs import read_user_inputs
 from ..simulation.frames import Frame
-from ..simulation.inputs import parse_inputs
+from ..simulation.holder import plain_player
 from ..simulation.stage import PLAYER, Simulation, Stage
 from .figure import Figure, scale_of
-from .stand_in import plain_player
 from .wardrobe import Wardrobe, limited
 
 FIRST_PERSON = Lens(minecraft_space.to_blender(floats([0, 27.41, 0])), vertical_degrees=70.25, aspect=16 / 9)
@@ -52,9 +52,10 @@ def record(stage: Stage, request: PreviewRequest, wardrobe: Wardrobe, report: Re
         stage.holder = plain_player()
 
     scenario = stage.scenario_named("stand" if request.scenario is None else request.scenario)
-    simulation = stage.start(scenario, parse_inputs(request.inputs), request.is_first_person)
+    simulation = stage.start(scenario, read_user_inputs(request.inputs, stage, report), request.is_first_person)
     seconds = SECONDS_TO_SETTLE if request.scenario is None else scenario.seconds
     frames = list(simulation.frames(max(seconds, SECONDS_TO_LOOP) if request.is_animated else seconds))
+    report.add(*unset_property_findings(stage, simulation))
     if request.scenario is not None or request.inputs:
         report.add(*unset_input_findings(stage, simulation))
 
@@ -168,7 +169,7 @@ def _state_labels(frames: Sequence[Frame]) -> list[str]:
         states = list(dict.fromkeys(frame.states[controller] for controller in order if controller in frame.states))
         named = [state for state in states if state != "default"]
         # Where no state tells anything, the clips do.
-        labels.append(",".join(named) or " ".join([*states, ",".join(map(names.last_part, frame.clips))]))
+        labels.append(",".join(named) or ",".join(map(names.last_part, frame.clips)) or ",".join(states))
     return labels
 
 

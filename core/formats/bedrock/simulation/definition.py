@@ -12,7 +12,7 @@ from ....report.templates import listed
 from ..animation.read import FileClip, read_clip
 from ..animation.settings import EventKind
 from ..entity import controllers
-from ..entity.controllers import AnimationController, Entry, Expression, RenderController, Script
+from ..entity.controllers import AnimationController, Entry, Expression, RenderController, Script, State
 from ..entity.definition import ROOTS, VANILLA_CONTROLLERS
 from ..entity.versions import lacks_animate
 from ..geometry.read import FileGeometry, read_geometry, require_within_limits
@@ -84,6 +84,8 @@ class Definition:
     """The identifier, path or name that each resource stands for, by a name such as "geometry.default"."""
     geometries: dict[str, FileGeometry] = field(default_factory=dict)
     """The geometries that could be found, by their identifiers in lower case."""
+    missing: set[str] = field(default_factory=set)
+    """The short names of the clips and controllers that the entity lists and plays, but that the packs lack."""
 
     @cached_property
     def reachable(self) -> list[Animation]:
@@ -100,12 +102,21 @@ class Definition:
         names = [entry.name.lower() for state in animation.states.values() for entry in state.animations]
         return list(dict.fromkeys(self.animations[name] for name in names if name in self.animations))
 
+    def missing_in(self, state: State) -> set[str]:
+        """Return the short names of the clips and controllers that a state plays, but that the packs lack."""
+        return self.missing.intersection(entry.name.lower() for entry in state.animations)
+
     def expressions(self) -> Iterator[Expression]:
         """Yield all the Molang that can run for this entity."""
-        yield from (*self.initialize, *self.pre_animation, *self.parent_setup, *self.scales.values())
-        yield from (entry.expression for _, entry in (*self.roots, *self.render_controllers) if entry.expression)
+        yield from self.initialize
+        yield from self.expressions_of_each_frame()
         for animation in self.reachable:
             yield from animation.expressions()
+
+    def expressions_of_each_frame(self) -> Iterator[Expression]:
+        """Yield the Molang of the scripts and the render controllers, which runs whichever clips and states are on."""
+        yield from (*self.pre_animation, *self.parent_setup, *self.scales.values())
+        yield from (entry.expression for _, entry in (*self.roots, *self.render_controllers) if entry.expression)
         for controller, _ in self.render_controllers:
             yield from controller.expressions()
 
@@ -188,6 +199,8 @@ class _Reader:
         animation = self._animation_at(node)
         if animation:
             self._definition.animations[name] = animation
+        else:
+            self._definition.missing.add(name)
         return animation
 
     def _animation_at(self, node: Node) -> Animation | None:

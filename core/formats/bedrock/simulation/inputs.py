@@ -11,6 +11,7 @@ from ....report import codes
 from ....report.findings import BlockrigError
 from ..entity import humanoid
 from ..entity.controllers import Expression
+from ..pack import game_names
 from .definition import Definition
 from .playback import ANIM_TIME, DELTA_TIME, STATE_QUERIES
 from .scenarios import TICKS_PER_SECOND, Scenario
@@ -38,6 +39,17 @@ _GAME_VARIABLE_NAMES = """
 """
 _GAME_VARIABLES = frozenset(f"variable.{name}" for name in _GAME_VARIABLE_NAMES.split())
 """The variables that the game may set on an entity of any pack."""
+WORKED_OUT_FROM = {
+    **{distance: speed for distance, (speed, _) in _DISTANCES.items()},
+    _ITEM_NAME: _ITEM_NAME,
+    "query.is_item_equipped": _ITEM_NAME,
+    "query.is_item_name_any": _ITEM_NAME,
+    "query.is_name_any": "query.get_name",
+    "query.is_owner_identifier_any": "query.owner_identifier",
+}
+"""For each query that follows from an input, that input, whichever arguments either has."""
+TEXT_INPUTS = (*_TEXTS, _ITEM_NAME)
+"""The inputs whose values are always strings."""
 
 
 def is_set_by_the_game(name: str, definition: Definition) -> bool:
@@ -45,6 +57,13 @@ def is_set_by_the_game(name: str, definition: Definition) -> bool:
     # Each of the game's own mobs has further variables, which no document lists.
     is_vanilla = definition.behavior.runs_as_vanilla or definition.identifier.startswith("minecraft:")
     return is_vanilla or not name.startswith("variable.") or name in _GAME_VARIABLES
+
+
+def is_unknown_query(name: str) -> bool:
+    """Return whether the full name of an input is that of a query which the game does not have."""
+    # A query may have arguments, or be followed by a member of the struct that it gives.
+    query = ".".join(name.partition("(")[0].split(".")[:2])
+    return query.startswith("query.") and query not in game_names.queries(for_mod=False)
 
 
 def parse_inputs(texts: Mapping[str, object]) -> dict[str, Expression]:

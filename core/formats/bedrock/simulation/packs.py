@@ -1,10 +1,13 @@
 """Opens a stack of resource packs and their behaviour packs, and finds the definition that the game would run."""
 
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from .... import names
 from ....files import file_tree
 from ....files.file_tree import Tree
 from ....files.json_node import Node
@@ -12,6 +15,7 @@ from ....files.json_read import passed_over, unreadable
 from ....molang.channels import bad_molang_error
 from ....molang.evaluator import Scope, Value
 from ....molang.parser import MolangError
+from ....report import codes
 from ....report.findings import BlockrigError, Report
 from ..entity.controllers import read_expression
 from ..entity.definition import ROOTS
@@ -21,6 +25,19 @@ from ..pack.read import PackStack, layer_of
 
 _BEHAVIOR_FOLDER = "entities"
 _VANILLA_BABY_SCALE = 0.5
+_GAME_FOLDERS = {
+    "resource_packs": ("development_behavior_packs", "behavior_packs"),
+    "development_resource_packs": ("behavior_packs", "development_behavior_packs"),
+}
+"""For each of the game's folders of resource packs, its folders of behaviour packs, with the likelier last."""
+_SWAPPED_WORDS = (
+    ("resource", "behavior"),
+    ("resource", "behaviour"),
+    ("resources", "behavior"),
+    ("resources", "behaviour"),
+    ("rp", "bp"),
+)
+"""A word in the name of a resource pack, and what the name of its behaviour pack has in that place."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,8 @@ class Behavior:
     """Its full health, or 0 if that is not known."""
     queries: dict[str, Value] = field(default_factory=dict)
     """The values of such queries as `query.variant`, as far as the file decides them."""
+    choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The values that each property of the type "enum" can have, by its name."""
 
 
 class Packs:
@@ -107,6 +126,18 @@ def open_packs(paths: Sequence[Path], report: Report, resource_layers: Sequence[
     return Packs(resource_layers or layers, behavior_layers, engine, report)
 
 
+def pick_entity(wanted: str | None, options: Collection[str], where: Path) -> str:
+    """Return what `names.pick` does, with advice that suits a simulation or a preview, which have no dialog."""
+    try:
+        return names.pick("entity", wanted, options, where)
+    except BlockrigError as error:
+        (finding,) = error.report.findings
+        if finding.code != codes.SEVERAL_CHOICES.name:
+            raise
+        finding = replace(finding, remedy="Choose one with --entity.")
+        raise BlockrigError(Report(findings=[finding], choices=error.report.choices)) from error
+
+
 def _packs_in(path: Path) -> Iterator[tuple[Path, Node, Tree]]:
     """Yield the folder, the manifest and the files of each pack. Of a folder, only the behaviour files are listed."""
     if path.is_dir():
@@ -137,11 +168,58 @@ def _is_behavior_pack(manifest: Node, entities: Tree) -> bool:
 
 
 def behavior_beside(root: Path) -> list[Path]:
-    """Return the folders beside a resource pack that are named as its behaviour pack usually is."""
-    name = root.name
-    swapped = [name.replace(ours, theirs) for ours, theirs in (("resource", "behavior"), ("RP", "BP"), ("rp", "bp"))]
-    folders = [root.parent / other for other in dict.fromkeys([f"{name}_behavior", *swapped]) if other != name]
-    return [folder for folder in folders if (folder / _BEHAVIOR_FOLDER).is_dir()]
+    """Return the folders of the behaviour packs that belong to a resource pack, with the surest last.
+
+    One belongs to it if either's manifest depends on the other, or if it is named as its behaviour pack usually is.
+    """
+    own_id, own_dependencies = _ids_of(root)
+    usual_names = _behavior_names(root.name.lower())
+    sureness = {}
+    for parent in _folders_with_behavior_packs(root):
+        for folder in _packs_with_entities(parent):
+            other_id, other_dependencies = _ids_of(folder)
+            is_linked = own_id in other_dependencies or other_id in own_dependencies
+            has_same_name = parent != root.parent and folder.name.lower() == root.name.lower()
+            is_named = has_same_name or folder.name.lower() in usual_names
+            if folder != root and (is_linked or is_named):
+                sureness[folder] = (is_linked, is_named)
+    return sorted(sureness, key=lambda folder: sureness[folder])
+
+
+def _folders_with_behavior_packs(root: Path) -> list[Path]:
+    """Return the folders in which the behaviour pack of a resource pack may lie, with the likeliest last."""
+    others = _GAME_FOLDERS.get(root.parent.name.lower(), ())
+    return [root.parent, *(root.parent.parent / name for name in others)]
+
+
+def _behavior_names(name: str) -> set[str]:
+    """Return the usual names of the behaviour pack of a resource pack. All names are in lower case."""
+    found = {f"{name}_behavior"}
+    for ours, theirs in _SWAPPED_WORDS:
+        found.add(name.replace(ours, theirs))
+        # The letters may also be part of another word, as they are in "harpy_rp".
+        for match in re.finditer(ours, name):
+            found.add(name[: match.start()] + theirs + name[match.end() :])
+    return found - {name}
+
+
+def _packs_with_entities(parent: Path) -> list[Path]:
+    try:
+        folders = sorted(parent.iterdir())
+    except OSError:
+        return []
+    # Path.is_dir raises on a folder that may not be entered.
+    return [folder for folder in folders if os.path.isdir(folder / _BEHAVIOR_FOLDER)]  # noqa: PTH112
+
+
+def _ids_of(root: Path) -> tuple[str, set[str]]:
+    """Return the UUID of a pack's folder, and those of the packs that it depends on. What is unreadable is empty."""
+    manifest = _manifest_in(file_tree.on_disk(root / MANIFEST), root)
+    own_id, dependencies = "", set()
+    with suppress(BlockrigError):
+        own_id = manifest["header"]["uuid"].text("").lower()
+        dependencies = {each["uuid"].text("").lower() for each in manifest["dependencies"].items()}
+    return own_id, dependencies - {""}
 
 
 def _read_behavior(entity: Node) -> Behavior:
@@ -162,7 +240,13 @@ def _read_behavior(entity: Node) -> Behavior:
     runs_as_vanilla = bool(description["runtime_identifier"]) or description["identifier"].text().startswith(
         "minecraft:"
     )
-    return Behavior(properties, scale, baby_scale, runs_as_vanilla, float(numbers[0]) if numbers else 0.0, queries)
+    choices = {
+        name: tuple(item.text() for item in node["values"].items())
+        for name, node in description["properties"].members()
+        if node["values"].value
+    }
+    full_health = float(numbers[0]) if numbers else 0.0
+    return Behavior(properties, scale, baby_scale, runs_as_vanilla, full_health, queries, choices)
 
 
 def _default_of(node: Node) -> Value:

@@ -27,6 +27,8 @@ _DECIMALS = 9
 """A sum of frame lengths is rounded to this many decimals before it is compared with a time from a file."""
 _LATEST_CLOCK = 1e9
 _SHORTEST_ROUND = 1e-6
+_LENGTH_OF_A_MISSING_CLIP = 1.0
+"""In seconds. Without a length, a state that waits for such a clip would be left at once, unlike in the game."""
 _WORK_OF_A_TURN = 40
 """To play a clip or a controller takes about as long as this many steps of Molang."""
 _WORK_IN_A_FRAME = 20_000
@@ -254,11 +256,23 @@ class _RunningState:
         known = [entry for entry in state.animations if entry.name.lower() in animations]
         self.playlist = Playlist(((animations[entry.name.lower()], entry) for entry in known), context)
         self._queries: dict[str, float] = {}
+        self._waits_for_missing_clip = False
+        if context.definition.missing_in(state):
+            # If anything else in the state takes time, that is a better guess at the state's length.
+            others = [animations[entry.name.lower()] for entry in known]
+            self._waits_for_missing_clip = all(isinstance(each, Clip) and not each.file_clip.length for each in others)
+
+    def finished(self, time: float) -> list[bool]:
+        """Return whether each clip and controller will have run through once, `time` seconds into the state."""
+        finished = self.playlist.finished(time)
+        if self._waits_for_missing_clip:
+            finished.append(round(time, _DECIMALS) >= _LENGTH_OF_A_MISSING_CLIP)
+        return finished
 
     def start_frame(self) -> None:
         """Set the state's queries and variables for this frame."""
         scope, time = self._context.scope, round(self.time, _DECIMALS)
-        finished = self.playlist.finished(time)
+        finished = self.finished(time)
         self._queries = dict(zip(STATE_QUERIES, (time, float(all(finished)), float(any(finished))), strict=True))
         self._queries[ANIM_TIME] = time
         scope.values.update(self._queries)
@@ -291,7 +305,7 @@ class RunningController:
     def is_finishing(self, _state_time: float) -> bool:
         """Return whether all the clips of the current state have run through once, or will in this frame."""
         current = self._current
-        return current is not None and all(current.playlist.finished(current.time + self._context.seconds))
+        return current is not None and all(current.finished(current.time + self._context.seconds))
 
     def play(self, pose: Pose, weight: Weight) -> None:
         """Take at most one transition, and add the current state and any fading one to the pose."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from .... import names
 from ....report import codes
 from ....report.findings import BlockrigError, Report
 from ....report.templates import listed
@@ -12,7 +11,7 @@ from .definition import Definition, read_definition
 from .entity import RunningEntity
 from .frames import Frame
 from .inputs import UserInputs, names_in
-from .packs import Packs
+from .packs import Packs, pick_entity
 from .scenarios import Scenario
 from .scope import input_name
 
@@ -28,7 +27,7 @@ class Stage:
         """`entity` may be None if the packs have only one. `where` is the pack that findings name."""
         self.packs = packs
         with packs.resources.explaining_errors():
-            document = packs.definitions[names.pick("entity", entity, packs.definitions, where)]
+            document = packs.definitions[pick_entity(entity, packs.definitions, where)]
             self.definition = read_definition(document, packs, report)
         self.holder: Definition | None = None
         if self.definition.is_attachable and PLAYER in packs.definitions:

@@ -8,7 +8,7 @@ import pytest
 from blockrig.core.formats.bedrock.drawing.choice import record_chosen
 from blockrig.core.formats.preview import write_preview
 from blockrig.core.formats.source import Input, PreviewRequest
-from blockrig.core.render import font, png, rasterizer
+from blockrig.core.render import contact_sheet, font, png, rasterizer
 from blockrig.core.render.lens import Lens
 from blockrig.core.report.findings import BlockrigError, Report
 from support.png_frames import frames_of
@@ -247,6 +247,29 @@ def test_a_clip_is_animated_without_its_last_frame(tmp_path):
     )
     assert seconds == pytest.approx([0.05] * 12) and has_label(frames[-1], "0.55 s rise")
     assert (np.diff([np.nonzero(where(frame, 0))[0].mean() for frame in frames]) < -5).all()
+
+
+def test_only_the_start_of_an_endless_clip_is_drawn(tmp_path):
+    pack(tmp_path, clips={"swing": SWING | {"animation_length": 9e8}})
+    _, seconds, codes = preview(tmp_path, tmp_path / "a.png", clip="swing", is_animated=True)
+    assert seconds == pytest.approx([0.05] * 100) and codes == ["not-drawn"]
+
+
+def test_short_clips_beside_a_long_one_do_not_take_an_animation_past_its_limit():
+    # The short clips keep 12 frames each and the pose 1, which leaves 475 of the 500.
+    assert contact_sheet._frame_counts([100, 0.5, 0.5, 0]) == [475, 12, 12, 1]
+
+
+def test_a_label_leaves_out_default_if_it_can_name_a_clip(tmp_path):
+    pack(tmp_path, clips={"swing": SWING}, states={"default": {"animations": ["swing"]}})
+    assert settled(tmp_path).states == "swing"
+
+
+def test_a_preview_tells_of_unset_properties_and_reads_inputs_as_a_simulation_does(tmp_path):
+    pack(tmp_path, [UNLIT | {"textures": ["q.property('ns:coat') == 'blue' ? Texture.t1 : Texture.t0"]}], [RED, BLUE])
+    assert preview(tmp_path, tmp_path / "a.png")[2] == ["unset-inputs"]
+    assert front_colour(tmp_path, inputs={"q.property('ns:coat')": "blue"}) == pytest.approx([0, 0, 1])
+    assert "unused-input" in preview(tmp_path, tmp_path / "a.png", inputs={"q.property('ns:caot')": "blue"})[2]
 
 
 def test_an_item_hangs_from_the_raised_hand_of_the_plain_humanoid(tmp_path):

@@ -12,12 +12,13 @@ from .....report.findings import Finding
 from ...animation.player_fast import CHANNEL_ORDER
 from ..frames import Frame, Switch
 from ..pose import bone_table_of
-from ..stage import Simulation
+from ..stage import FRAMES_PER_SECOND, Simulation
 
 _LEAST_DEGREES = 15.0
 _TIMES_ITS_SPEED = 3.0
 """A bone jumps if it turns this many times as far as in the frame before and in the frame after."""
 _FRAMES = 4
+_MOST_OF_A_FADE = 0.5
 
 
 class JumpWatcher:
@@ -29,20 +30,31 @@ class JumpWatcher:
         self._found: dict[tuple[str, str, str], Finding] = {}
 
     def watch(self, frame: Frame) -> None:
-        """Measure the jump of the frame before this one, if it had a switch."""
-        self._frames.append(frame)
-        if len(self._frames) == _FRAMES and self._frames[2].switches:
-            self._measure(self._frames[2])
+        """Measure the jump of the frame before this one, if a switch took effect in it."""
+        frames = self._frames
+        frames.append(frame)
+        if len(frames) < _FRAMES:
+            return
+        if frames[2].switches:
+            self._measure([switch for switch in frames[2].switches if not _fades(switch)], frames[1])
+        if frames[1].switches:
+            # A fade keeps the old pose in the frame of its switch, so one that is too short jumps a frame later.
+            self._measure([switch for switch in frames[1].switches if _fades_at_once(switch)], frames[0])
 
     def findings(self) -> Iterator[Finding]:
         """Yield a warning for the worst bone of each transition that jumps."""
         yield from self._found.values()
 
-    def _measure(self, frame: Frame) -> None:
+    def _measure(self, switches: list[Switch], before_switches: Frame) -> None:
+        frame, definition = self._frames[2], self._entity.definition
         # A model that is exchanged for another, as a baby is, has no pose to keep.
         drawn = [[layer.geometry for layer in each.layers[:1]] for each in self._frames]
-        geometry = self._entity.definition.geometries.get(drawn[2][0].lower()) if drawn[2] else None
-        switches = [switch for switch in frame.switches if _key_of(switch) not in self._found]
+        geometry = definition.geometries.get(drawn[2][0].lower()) if drawn[2] else None
+        switches = [switch for switch in switches if _key_of(switch) not in self._found]
+        # A clip that the packs lack may well join the two poses.
+        switches = [
+            each for each in switches if definition.missing_in(each.left) == definition.missing_in(each.entered)
+        ]
         if geometry is None or drawn[1] != drawn[2] or not switches:
             return
         bones = bone_table_of(geometry)
@@ -51,9 +63,9 @@ class JumpWatcher:
         jump = np.where(jump > _TIMES_ITS_SPEED * np.maximum(before, after), jump, 0)
         hidden = set(frame.layers[0].hidden) | set(self._frames[1].layers[0].hidden)
         for switch in switches:
-            moved = self._bones_turned_by(switch, self._frames[1], frame) - hidden
+            moved = self._bones_turned_by(switch, before_switches, frame) - hidden
             own = np.where([name.lower() in moved for name in bones.names], jump, 0)
-            if own.max(initial=0) >= _LEAST_DEGREES and not _fades(switch):
+            if own.max(initial=0) >= _LEAST_DEGREES:
                 self._found[_key_of(switch)] = _finding(switch, bones.names[own.argmax()], own.max(), frame.time)
 
     def _bones_turned_by(self, switch: Switch, before: Frame, after: Frame) -> set[str]:
@@ -85,6 +97,14 @@ def _fades(switch: Switch) -> bool:
     return switch.left.fade is not None and switch.left.fade[1][0] >= 1
 
 
+def _fades_at_once(switch: Switch) -> bool:
+    """Return whether a switch has a fade, but most of that is over within one frame."""
+    fade, seconds = switch.left.fade, 1 / FRAMES_PER_SECOND
+    if fade is None or not _fades(switch):
+        return False
+    return seconds >= fade[0][-1] or float(np.interp(seconds, *fade)) < _MOST_OF_A_FADE
+
+
 def _degrees_between(angles: Floats) -> Floats:
     """Return how far each bone turns from one time to the next. `angles` has the shape (3, bones, times)."""
     matrices = minecraft_space.to_matrix_stack(angles)
@@ -105,5 +125,10 @@ def _finding(switch: Switch, bone: str, degrees: float, time: float) -> Finding:
         "left": switch.left.name,
         "entered": switch.entered.name,
     }
+    remedy = None
+    if _fades(switch):
+        remedy = 'Make the "blend_transition" of the state that is left longer. It is in seconds, and 0.2 is usual.'
     node = switch.left.node
-    return codes.POSE_JUMPS(template, args=args, bone=bone, file=str(node.file), path=node.path, magnitude=degrees)
+    return codes.POSE_JUMPS(
+        template, args=args, remedy=remedy, bone=bone, file=str(node.file), path=node.path, magnitude=degrees
+    )

@@ -7,10 +7,12 @@ from .....report import codes
 from .....report.findings import Finding
 from .....report.templates import listed
 from ...entity.controllers import Entry, State
+from ..definition import Definition
 from ..frames import Frame, Switch
 from ..inputs import CLOCKS, is_set_by_the_game
 from ..playback import ANIM_TIME, STATE_QUERIES
 from ..stage import FRAMES_PER_SECOND, Simulation, Stage
+from .exits import Outlook, late_script_for
 
 _SWAPS_IN_A_ROW = 12
 _SHORTEST_STAY = 1.0
@@ -61,31 +63,49 @@ class StateWatcher:
         yield from self._found.values()
 
     def _look_for_stuck_states(self, frame: Frame) -> None:
+        if not self._simulation.entity.scope.values.get("query.is_alive"):
+            return
         for name, (switch, time) in self._entered.items():
             state = switch.entered
             if frame.states.get(name) != state.name or state is switch.controller.initial_state:
                 continue
-            causes = _names_read(switch.transition) - _TIMERS - set(STATE_QUERIES)
-            if not causes or causes & _ABOUT_DEATH or not self._simulation.entity.scope.values.get("query.is_alive"):
+            if (name, state.name) in self._found or _names_read(switch.transition) & _ABOUT_DEATH:
                 continue
-            exits = [each for each in state.transitions if each.name.lower() in switch.controller.states]
-            if not exits:
-                template = (
-                    'The controller "{controller}" enters the state "{state}" at {time} s, and that has no transition '
-                    "out of it. The entity will stay in it until it is loaded again."
-                )
-            elif frame.time - time >= _SHORTEST_STAY and self._is_stuck(switch, exits, frame):
-                template = (
-                    'The controller "{controller}" enters the state "{state}" at {time} s and never leaves it, '
-                    "although the condition that led there has ended."
-                )
-            else:
-                continue
-            args = {"controller": name, "state": state.name, "time": f"{time:.2f}"}
-            finding = state.node.finding(template, codes.STATE_NEVER_LEFT, args=args)
-            self._found.setdefault((name, state.name), finding)
+            if finding := self._stuck_finding(switch, time, frame):
+                self._found[name, state.name] = finding
 
-    def _is_stuck(self, switch: Switch, exits: list[Entry], frame: Frame) -> bool:
+    def _stuck_finding(self, switch: Switch, time: float, frame: Frame) -> Finding | None:
+        """Return a warning if the state that `switch` entered at `time` is never left, and else None."""
+        state = switch.entered
+        args = {"controller": switch.controller.identifier, "state": state.name, "time": f"{time:.2f}"}
+        # A state that only the time leads to may be meant to last, as the one after an introduction is.
+        has_cause = bool(_names_read(switch.transition) - _TIMERS - set(STATE_QUERIES))
+        exits = [each for each in state.transitions if each.name.lower() in switch.controller.states]
+        if not exits:
+            template = (
+                'The controller "{controller}" enters the state "{state}" at {time} s, and that has no transition '
+                "out of it. The entity will stay in it until it is loaded again."
+            )
+            return state.node.finding(template, codes.STATE_NEVER_LEFT, args=args) if has_cause else None
+        # The clips of the state that was left can set variables for as long as they fade out.
+        fade_seconds = switch.left.fade[0][-1] if switch.left.fade else 0.0
+        if frame.time - time < max(_SHORTEST_STAY, fade_seconds):
+            return None
+
+        outlook = Outlook(self._simulation.entity, switch.controller, state)
+        open_exits = [each for each in exits if not outlook.never_holds(each)]
+        fixed = {name for each in exits for name in _names_read(each) if outlook.is_fixed(name)}
+        if fixed and not open_exits:
+            return _waiting_in_vain(switch, time, fixed, self._stage.definition)
+        if has_cause and self._is_stuck(switch, open_exits, outlook, frame):
+            template = (
+                'The controller "{controller}" enters the state "{state}" at {time} s and never leaves it, '
+                "although the condition that led there has ended."
+            )
+            return state.node.finding(template, codes.STATE_NEVER_LEFT, args=args)
+        return None
+
+    def _is_stuck(self, switch: Switch, exits: list[Entry], outlook: Outlook, frame: Frame) -> bool:
         """Return whether the cause of a state has ended, and nothing that the run has not tried could end the state."""
         if self._simulation.entity.scope.would_hold(switch.transition.expression):
             return False
@@ -93,8 +113,11 @@ class StateWatcher:
             if name in _TIMERS or (name in STATE_QUERIES and self._is_still_playing(switch.entered, frame)):
                 return False
             is_untried = name not in self._varied and name not in STATE_QUERIES
-            could_change = name in self._stage.variables_set or is_set_by_the_game(name, self._stage.definition)
-            if is_untried and could_change:
+            has_source = name in self._stage.variables_set or is_set_by_the_game(name, self._stage.definition)
+            may_be_set_by_missing_clip = name.startswith("variable.") and self._stage.definition.missing_in(
+                switch.entered
+            )
+            if is_untried and (has_source or may_be_set_by_missing_clip) and not outlook.is_fixed(name):
                 return False
         return True
 
@@ -110,6 +133,35 @@ class StateWatcher:
 def _names_read(entry: Entry) -> set[str]:
     names = entry.expression.tree.names() if entry.expression else set()
     return {name for name in names if not name.startswith(("math.", "temp."))}
+
+
+def _waiting_in_vain(switch: Switch, time: float, names: set[str], definition: Definition) -> Finding:
+    """Return the warning for a state whose transitions wait for queries or variables that can no longer change."""
+    controller, state, waited_for = switch.controller.identifier, switch.entered, listed(sorted(names))
+    if late := late_script_for(names, definition):
+        clip, script_time = late
+        template = (
+            'The controller "{controller}" enters the state "{state}" at {time} s and never leaves it. It waits for '
+            '{names}, but the script of "{clip}" at {script_time} s never runs, because that clip ends at {length} s.'
+        )
+        args = {
+            "controller": controller,
+            "state": state.name,
+            "time": f"{time:.2f}",
+            "names": waited_for,
+            "clip": clip.identifier,
+            "script_time": f"{script_time:g}",
+            "length": f"{clip.file_clip.length:g}",
+        }
+        remedy = 'Move the script to an earlier time, or raise the clip\'s "animation_length".'
+        return state.node.finding(template, codes.STATE_NEVER_LEFT, args=args, remedy=remedy)
+    template = (
+        'The controller "{controller}" enters the state "{state}" at {time} s and never leaves it. It waits for '
+        "{names}, which nothing can change during that state."
+    )
+    args = {"controller": controller, "state": state.name, "time": f"{time:.2f}", "names": waited_for}
+    remedy = "Correct the name, or set the variable from a script or a timeline that runs during the state."
+    return state.node.finding(template, codes.STATE_NEVER_LEFT, args=args, remedy=remedy)
 
 
 def _swapping(row: list[Switch], time: float) -> Finding:

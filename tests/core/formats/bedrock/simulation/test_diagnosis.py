@@ -35,6 +35,113 @@ def test_a_state_that_waits_for_something_else_is_not_stuck(tmp_path, back):
     assert Run(fighter(tmp_path, back), scenario="attack").warnings == []
 
 
+def waiter(
+    tmp_path, back, timeline=None, default=None, strike=None, others=None, way_in="v.attack_time > 0", **scripts
+):
+    """A fighter whose variable `done` starts at 0."""
+    states = {
+        "default": {"transitions": [{"strike": way_in}], **(default or {})},
+        "strike": {"animations": ["strike"], "transitions": [{"default": back}], **(strike or {})},
+    }
+    controllers = {"main": states, **(others or {})}
+    clips = {"strike": STRIKE | {"animation_length": 0.8, "timeline": timeline or {}}}
+    scripts |= {"initialize": ["v.done = 0; v.never = 0;"], "animate": list(controllers)}
+    return make_pack(tmp_path / "pack", clips, controllers, **scripts)
+
+
+@pytest.mark.parametrize(
+    ("back", "fields"),
+    [
+        ("v.done", {}),
+        ("v.done == 1 && q.state_time > 0.5", {}),
+        ("(v.done && q.is_sitting) || v.never", {}),
+        ("v.done", {"timeline": {"0.4": "v.done = 0;"}}),
+        ("v.done", {"pre_animation": ["v.done = v.never * 2;"]}),
+        ("v.done", {"strike": {"on_exit": ["v.done = 1;"]}}),
+        ("v.done", {"default": {"on_entry": ["v.done = q.life_time > 1;"]}}),
+        ("v.done", {"way_in": "q.life_time > 0.5"}),
+    ],
+)
+def test_a_state_that_waits_for_a_variable_that_cannot_change(tmp_path, back, fields):
+    result = Run(waiter(tmp_path, back, **fields), scenario="attack")
+    assert result.warnings == ["state-never-left"] and result.states(30, 31, 240) == ["default", "strike", "strike"]
+    assert 'at 0.52 s and never leaves it. It waits for "variable.done"' in result.message("state-never-left")
+
+
+@pytest.mark.parametrize(
+    ("back", "fields"),
+    [
+        ("v.done || q.is_sitting", {}),
+        ("v.done", {"timeline": {"0.8": "v.done = 1;"}, "strike": {"on_entry": ["v.done = 0;"]}}),
+        ("v.done", {"pre_animation": ["q.is_sitting ? {v.done = 1;};"]}),
+        ("v.done", {"pre_animation": ["v.done = v.never; v.never = q.life_time > 30;"]}),
+        ("v.done", {"pre_animation": ["v.done = math.random(0, 1) > 0.999999;"]}),
+        ("v.done", {"strike": {"variables": {"done": {"input": "q.is_sitting"}}}}),
+        (
+            "v.done",
+            {"others": {"b": {"default": {"transitions": [{"c": "q.is_sitting"}]}, "c": {"on_entry": "v.done = 1;"}}}},
+        ),
+    ],
+)
+def test_a_state_that_waits_for_a_variable_that_can_still_change_is_not_stuck(tmp_path, back, fields):
+    assert Run(waiter(tmp_path, back, **fields), scenario="attack").warnings == []
+
+
+def test_a_script_past_the_end_of_its_clip_is_named_as_the_cause(tmp_path):
+    result = Run(waiter(tmp_path, "v.done", timeline={"0.9": "v.done = 1;"}), scenario="tour")
+    assert result.warnings == ["state-never-left"]
+    assert '"animation.mob.strike" at 0.9 s never runs, because that clip ends at 0.8 s' in result.message(
+        "state-never-left"
+    )
+
+
+def test_a_query_that_the_game_lacks_is_no_way_out_and_no_input_to_set(tmp_path):
+    result = Run(fighter(tmp_path, "q.all_animation_finished"), scenario="attack")
+    assert sorted(result.warnings) == ["state-never-left", "unknown-name"] and not result.message("unset-inputs")
+    assert 'The nearest name is "query.all_animations_finished"' in result.message("unknown-name")
+
+
+@pytest.mark.parametrize(
+    ("identifier", "warnings"), [("animation.warden.attack", []), ("animation.mob.lost", ["not-simulated"])]
+)
+@pytest.mark.parametrize(("played", "last_frame"), [(["lost"], 90), (["lost", "strike"], 78)])
+def test_a_missing_clip_lasts_a_second_or_as_long_as_the_others(tmp_path, identifier, warnings, played, last_frame):
+    states = {
+        "default": {"transitions": [{"strike": "v.attack_time > 0"}]},
+        "strike": {"animations": played, "transitions": [{"default": "q.all_animations_finished"}]},
+    }
+    table = {"lost": identifier, "strike": "animation.mob.strike", "main": "controller.animation.mob.main"}
+    pack = make_pack(
+        tmp_path / "pack", {"strike": STRIKE}, {"main": states}, description={"animations": table}, animate=["main"]
+    )
+    result = Run(pack, scenario="attack")
+    # The state begins in frame 31, and lasts 60 frames or the 48 of the strike.
+    assert result.states(31, last_frame, last_frame + 1) == ["strike", "strike", "default"]
+    assert result.warnings == warnings
+
+
+@pytest.mark.parametrize("shortest_path", [False, True])
+@pytest.mark.parametrize(("fade", "degrees"), [(0.01, 90), (0.02, 75), (0.1, None)])
+def test_a_fade_that_is_over_at_once_does_not_hide_a_jump(tmp_path, fade, degrees, shortest_path):
+    fading = {"blend_transition": fade, "blend_via_shortest_path": shortest_path}
+    states = {"default": {"transitions": [{"sit": "q.life_time >= 1"}], **fading}, "sit": {"animations": ["sit"]}}
+    result = Run(make_pack(tmp_path / "pack", {"sit": turning(90)}, {"main": states}, animate=["main"]))
+    assert result.warnings == (["pose-jumps"] if degrees else [])
+    if degrees:
+        assert f"by {degrees}° at 1.02 s" in result.message("pose-jumps")
+        assert "longer" in result.report.warnings[0].remedy
+
+
+@pytest.mark.parametrize(("scenario", "advises_the_tour"), [("stand", True), ("tour", False)])
+def test_the_tour_is_advised_only_outside_it(tmp_path, scenario, advises_the_tour):
+    states = {"default": {"transitions": [{"sit": "q.is_sitting"}]}, "sit": {"animations": ["sit"]}}
+    result = Run(
+        make_pack(tmp_path / "pack", {"sit": turning(5)}, {"main": states}, animate=["main"]), scenario=scenario
+    )
+    remedies = [finding.remedy for finding in result.report.findings if finding.code == "not-reached"]
+    assert ["tour" in remedy for remedy in remedies] == [advises_the_tour] * 2
+
+
 def test_death_and_the_end_of_an_introduction_need_no_way_out(tmp_path):
     states = {
         "default": {"transitions": [{"idle": "q.state_time > 0.1"}]},

@@ -206,3 +206,114 @@ def test_a_default_may_be_molang_and_one_that_cannot_be_read_is_a_warning(tmp_pa
     behavior(tmp_path / "pack_behavior", properties={"zoo:n": {"default": default}})
     result = Run(showing(tmp_path, "q.property('zoo:n')"))
     assert (result.angles(0), result.warnings) == ([value or 0], [] if value else ["odd-file"])
+
+
+def test_without_a_player_a_stand_in_holds_an_attachable(tmp_path):
+    molang = "10 * c.owning_entity->v.attack_time + 100 * c.owning_entity->q.is_on_ground + c.owning_entity->v.charge"
+    result = Run(showing(tmp_path, molang, root="minecraft:attachable"), scenario="attack")
+    assert result.angles(29, 39, 48) == [100, 105, 110]
+    assert 'has not made them public, so they were 0: "variable.charge".' in result.message("unset-inputs")
+
+
+@pytest.fixture
+def coated(tmp_path):
+    """Each input adds a digit of its own to the head's angle."""
+    properties = {"zoo:coat": {"values": ["green", "Red", "on"], "default": "green"}, "zoo:hat": {"default": False}}
+    behavior(tmp_path / "pack_behavior", properties=properties)
+    molang = (
+        "(q.property('zoo:coat') == 'Red') + 2 * (q.property('zoo:coat') == 'on') + 10 * q.is_sitting"
+        " + 100 * q.property('zoo:hat') + 1000 * q.is_item_equipped"
+    )
+    return showing(tmp_path, molang)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "angle"),
+    [
+        ({"q.property('zoo:coat')": "Red"}, 1),
+        ({"q.property(zoo:coat)": " Red"}, 1),
+        ({'q.property("zoo:coat")': '"Red"'}, 1),
+        ({"q.property('zoo:coat')": "on"}, 2),
+        ({"q.is_sitting": "yes"}, 10),
+        ({"q.is_sitting": "No"}, 0),
+        ({"q.property('zoo:hat')": "on"}, 100),
+        ({"q.get_equipped_item_name": "bow"}, 1000),
+        ({"v.mine": 1, "q.is_sitting": "v.mine"}, 10),
+        ({"q.is_baby": 1, "q.is_on_fire": 1}, 0),
+    ],
+)
+def test_an_input_with_only_one_meaning_is_taken_as_meant(coated, inputs, angle):
+    result = Run(coated, inputs=inputs, seconds=0)
+    assert result.angles(0) == [angle] and result.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"), [("q.is_siting", "query.is_sitting"), ("q.property('zoo:caot')", "query.property('zoo:coat')")]
+)
+def test_an_input_that_nothing_reads_is_a_warning(coated, name, meant):
+    result = Run(coated, inputs={name: 1}, seconds=0)
+    assert result.warnings == ["unused-input"] and f'The nearest name is "{meant}"' in result.message("unused-input")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("q.property('zoo:coat')", "'gren'", 'The nearest name is "green"'),
+        ("q.property('zoo:coat')", "q.life_time > 1 ? 'Red' : 'gren'", 'The nearest name is "green"'),
+        ("q.property('zoo:coat')", 1, 'its only values are "green", "Red", "on"'),
+        ("q.property('zoo:hat')", "'tall'", "a number and not text"),
+        ("q.is_sitting", "q.lifetime > 1", 'The nearest name is "query.life_time"'),
+        ("q.is_sitting", "q.property('zoo:hta')", "query.property('zoo:hat')"),
+        ("q.is_sitting", "v.nothing", 'nothing gives "variable.nothing" a value'),
+        ("q.is_sitting", "life_time > 1", '"life_time" is not a query'),
+        ("q.is_sitting", "maybe", '"maybe" is not a query'),
+    ],
+)
+def test_a_value_that_cannot_be_meant_is_an_error(coated, name, value, words):
+    with pytest.raises(BlockrigError) as caught:
+        Run(coated, inputs={name: value})
+    (error,) = caught.value.report.errors
+    assert error.code == "bad-simulation" and words in error.message
+
+
+@pytest.mark.parametrize(
+    ("resources", "behaviors", "dependent", "is_paired"),
+    [
+        ("resource_packs/mob", "behavior_packs/mob", None, True),
+        ("development_resource_packs/Mob RP", "development_behavior_packs/Mob BP", None, True),
+        ("Mob Resources", "Mob Behaviors", None, True),
+        ("harpy_rp", "harpy_bp", None, True),
+        ("looks", "rules", "behaviors", True),
+        ("resource_packs/looks", "development_behavior_packs/rules", "resources", True),
+        ("looks", "rules", None, False),
+        ("resource_packs/mob", "behavior_packs/other", None, False),
+    ],
+)
+def test_a_behaviour_pack_is_found_by_its_name_or_by_a_dependency(tmp_path, resources, behaviors, dependent, is_paired):
+    pack = make_pack(tmp_path / resources, {"a": turning("q.property('zoo:size')")}, animate=["a"])
+    behavior(tmp_path / behaviors, properties={"zoo:size": {"default": 4}})
+    for folder, kind, own, other in (
+        (resources, "resources", "resources", "behaviors"),
+        (behaviors, "data", "behaviors", "resources"),
+    ):
+        dependencies = [{"module_name": "@minecraft/server"}]
+        if dependent == own:
+            dependencies.append({"uuid": other})
+        write(
+            tmp_path / folder / "manifest.json",
+            manifest(kind) | {"header": {"uuid": own}, "dependencies": dependencies},
+        )
+    result = Run(pack, seconds=0)
+    assert result.angles(0) == [4 if is_paired else 0]
+    assert ("zoo:size" in result.message("unset-inputs")) != is_paired
+
+
+def test_the_only_entity_of_the_top_pack_need_not_be_named(tmp_path):
+    for name in ("cow", "pig"):
+        lower = make_pack(tmp_path / "lower", name=name, scale=2)
+    upper = make_pack(tmp_path / "upper", scale=3)
+    assert Run(lower, upper, behavior(tmp_path / "server")).frames[0]["scale"] == [3, 3, 3]
+    with pytest.raises(BlockrigError) as caught:
+        Run(upper, lower)
+    assert caught.value.report.choices == ["zoo:cow", "zoo:pig"]
+    assert caught.value.report.errors[0].remedy == "Choose one with --entity."

@@ -73,7 +73,8 @@ def _export_into(root: Path, armature: Object, report: Report) -> ExportedModel:
         raise BlockrigError(Report())
     (converted,) = results
 
-    behavior = [file_tree.files_of(folder, ["entities"]) for folder in behavior_beside(root)]
+    behavior = [_imported_behavior(converted.imported)]
+    behavior += [file_tree.files_of(folder, ["entities"]) for folder in behavior_beside(root)]
     layers = [_supplied_by_others(converted.imported), _files_after(prepared, root)]
     packs = Packs(layers, behavior, _engine_version(prepared, root), report)
     if converted.pack:
@@ -129,6 +130,12 @@ def _supplied_by_others(imported: ImportedEntity) -> Tree:
             name = f"{texture.path}.png"
             files[name] = PackFile(Path(name), partial(encode_png, texture.image.pixels))
     return files
+
+
+def _imported_behavior(imported: ImportedEntity) -> Tree:
+    """Return the behaviour file that an entity was imported with. It says nothing about an entity of another id."""
+    name = "entities/imported.json"
+    return {name: PackFile(Path(name), partial(json_write.encode, imported.origin.behavior))}
 
 
 def _engine_version(prepared: PreparedFiles, root: Path) -> Version:

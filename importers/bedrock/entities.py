@@ -88,12 +88,13 @@ def build(entity: Entity, packs: PackStack, report: Report) -> Object:
     return armature
 
 
-def remember(entity: Entity, armature: Object, actions: list[RigAction], packs: PackStack) -> None:
+def remember(entity: Entity, armature: Object, actions: list[RigAction], packs: Packs) -> None:
     """Store on the model what it was imported from. `actions` has the action of each of the entity's clips."""
     clips = {clip.identifier: clip.node.value for clip in entity.clips}
-    origin = read_origin(entity.description, entity.geometry.identifier, clips, packs)
+    origin = read_origin(entity.description, entity.geometry.identifier, clips, packs.resources)
+    behavior = next((file.without(()) for file in packs.behavior_files(origin.game_id)), {})
     digests = {clip.identifier: key_digest(action) for clip, action in zip(entity.clips, actions, strict=True)}
-    store_origin(armature, replace(origin, key_digests=digests))
+    store_origin(armature, replace(origin, key_digests=digests, behavior=behavior))
 
 
 def _choose_geometry(description: Node, packs: PackStack, variant: str | None, report: Report) -> GeometryEntry:

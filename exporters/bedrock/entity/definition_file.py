@@ -90,7 +90,8 @@ class DefinitionFile:
                 "the place of {names}, so the game no longer draws the layers or switches the textures."
             )
             remedy = "To keep them, give all bones one material, and name any others in those render controllers."
-            args, armature = {"names": listed(builder.replaced)}, self._main.model.armature
+            args = {"names": listed(builder.replaced)}
+            armature = self._main.model.armature
             self._report.add(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, object=armature))
         fields = self._settings.entity_fields | self._engine_field(start)
         if start:

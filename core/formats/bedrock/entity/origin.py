@@ -53,6 +53,8 @@ class Origin:
     block_id: str = ""
     instances: dict[str, str] = field(default_factory=dict)
     """For a block, the path of each material instance's texture. An unknown path is empty."""
+    behavior: Json = field(default_factory=dict)
+    """The entity's file in the behaviour pack, which gives a simulation its defaults. It is never exported."""
 
     @classmethod
     def from_stored(cls, definition: Json, stored: Json, own_geometry: str) -> "Origin":
@@ -77,6 +79,7 @@ class Origin:
             node["clip_file"].text(""),
             node["block_id"].text(""),
             {instance: path.text() for instance, path in node["instances"].members()},
+            node["behavior"].without(()),
         )
 
     def to_stored(self) -> Json:

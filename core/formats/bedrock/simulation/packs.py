@@ -86,18 +86,27 @@ class Packs:
 
     def behavior_of(self, identifier: str) -> Behavior:
         """Return what the top behaviour pack that has this entity says about it."""
+        for document in self.behavior_files(identifier):
+            try:
+                return _read_behavior(document["minecraft:entity"])
+            except BlockrigError as error:
+                self._report.add(*passed_over(error))
+        if identifier.startswith("minecraft:"):
+            return Behavior(baby_scale=_VANILLA_BABY_SCALE, runs_as_vanilla=True)
+        return Behavior()
+
+    def behavior_files(self, identifier: str) -> Iterator[Node]:
+        """Yield the behaviour packs' files for an entity, with that of the top pack first."""
         for layer in reversed(self._behavior_layers):
             for file in layer.values():
                 try:
                     if file.path.suffix.lower() == ".json" and identifier.encode() in file.read():
-                        entity = file.document()["minecraft:entity"]
-                        if entity["description"]["identifier"].value == identifier:
-                            return _read_behavior(entity)
+                        document = file.document()
+                        if document["minecraft:entity"]["description"]["identifier"].value == identifier:
+                            yield document
                 except BlockrigError as error:
-                    self._report.add(*passed_over(error))
-        if identifier.startswith("minecraft:"):
-            return Behavior(baby_scale=_VANILLA_BABY_SCALE, runs_as_vanilla=True)
-        return Behavior()
+                    # An import looks twice.
+                    self._report.add(*(each for each in passed_over(error) if each not in self._report.findings))
 
 
 def open_packs(paths: Sequence[Path], report: Report, resource_layers: Sequence[Tree] | None = None) -> Packs:

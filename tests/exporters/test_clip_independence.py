@@ -123,6 +123,9 @@ def test_a_clip_moves_among_others_and_in_any_state_as_blender_shows_it_alone(se
         for obj in (armature, aim):
             for track in obj.animation_data.nla_tracks if obj.animation_data else ():
                 track.mute = chance.random() < 0.5
+        # Until its relations are rebuilt, Blender may place an object before a newly unmuted track has moved it.
+        bpy.data.objects.remove(scenes.link("rebuilds the relations"))
+        scenes.go_to(bpy.context.scene.frame_float)
         before = scenes.state()
         assert Export(armature, to).files == first.files
         assert scenes.state() == before

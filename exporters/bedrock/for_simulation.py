@@ -9,7 +9,6 @@ from ...core.files import file_tree, json_write
 from ...core.files.file_set import Destination, PreparedFiles
 from ...core.files.file_tree import PackFile, Tree
 from ...core.files.json_read import Json
-from ...core.formats.bedrock.drawing.stand_in import plain_player
 from ...core.formats.bedrock.entity.definition import ROOTS
 from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.entity.origin import users_of
@@ -18,6 +17,7 @@ from ...core.formats.bedrock.identifiers import geometry_identifier
 from ...core.formats.bedrock.pack.manifests import MANIFEST
 from ...core.formats.bedrock.pack.read import layer_of
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
+from ...core.formats.bedrock.simulation.holder import plain_player
 from ...core.formats.bedrock.simulation.packs import Packs, behavior_beside
 from ...core.formats.bedrock.simulation.stage import Stage
 from ...core.linalg.arrays import Floats

@@ -1,4 +1,4 @@
-"""Stands in for the game's player and for its armour geometries, which most packs use but do not have."""
+"""Stands in for the game's armour geometries, which most packs use but do not have."""
 
 import json
 
@@ -7,10 +7,7 @@ from ....files.json_read import NOWHERE, Json
 from ..entity import humanoid
 from ..geometry.read import GeometryEntry, geometry_entries
 from ..merge import GEOMETRY_FIELD
-from ..simulation.holder import plain_player
 from ..simulation.packs import Packs
-
-__all__ = ["plain_player", "supply_armor"]
 
 _ARMOR_INFLATES: dict[str, dict[str, float]] = {
     "helmet": {"head": 1},

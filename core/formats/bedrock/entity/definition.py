@@ -137,12 +137,10 @@ class DefinitionBuilder:
         self._short_materials[geometries[0].material] = "default"
         self._needs_own_controllers = len(geometries) > 1 or len(self._short_materials) > 1
 
-        entries = read_entries(imported) if self._needs_own_controllers else ()
-        ours = {TRACK_LOCATORS, *VANILLA_CONTROLLERS.values(), *map(self._controller_of, geometries)}
-        others = [entry.name for entry in entries if entry.name.lower() not in ours]
+        self._imported = read_entries(imported) if self._needs_own_controllers else ()
+        others = [entry.name for entry in self._imported if not self._is_ours(entry.name.lower())]
         # They choose the textures and the layers, but they cannot give single bones another material.
         self._keeps_imported = bool(others) and not geometries[0].bone_materials
-        self._imported = entries
         self.replaced = [] if self._keeps_imported else others
         """The imported render controllers that give way to one of ours."""
 
@@ -217,6 +215,12 @@ class DefinitionBuilder:
         while self._is_taken(identifier):
             identifier += ".own"
         return identifier
+
+    def _is_ours(self, controller: str) -> bool:
+        """Return whether a render controller is one that an export of this model could have listed."""
+        if controller == TRACK_LOCATORS or controller in VANILLA_CONTROLLERS.values():
+            return True
+        return controller in map(self._controller_of, self._geometries)
 
     def _controller_list(self) -> list[str | Json]:
         if not self._needs_own_controllers:

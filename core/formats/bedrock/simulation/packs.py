@@ -105,8 +105,7 @@ class Packs:
                         if document["minecraft:entity"]["description"]["identifier"].value == identifier:
                             yield document
                 except BlockrigError as error:
-                    # An import looks twice.
-                    self._report.add(*(each for each in passed_over(error) if each not in self._report.findings))
+                    self._report.add(*passed_over(error))
 
 
 def open_packs(paths: Sequence[Path], report: Report, resource_layers: Sequence[Tree] | None = None) -> Packs:

@@ -134,6 +134,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add_target_option("namespace", "the pack's namespace (default: the model's setting, or its name)", metavar="NS")
     add("--pack", choices=pack_choices(), help="also write the rest of such a pack (default: the model's setting)")
     add_target_option("game_id", "the id of the entity, item or block", metavar="NS:NAME")
+    add_target_option("creator", "a prefix for every id and texture folder", metavar="CREATOR_PROJECT")
     add_target_option("behavior_pack", "also write a behaviour pack, as DIR_behavior", action=switch)
     add_target_option("archive", "also write the pack as DIR.mcpack, DIR.mcaddon or DIR.zip", action=switch)
     text = "how far a bone may be off; its points may be off by half as many pixels (default: 0.5)"

@@ -42,6 +42,8 @@ class Options:
     """The kind of pack to write around the model, or "none"."""
     game_id: str | None = None
     """The id of the entity, item or block, such as "mypack:fox"."""
+    creator: str | None = None
+    """The short names of the creator and the project, such as "acme_farm", which go before every id."""
     behavior_pack: bool | None = None
     """Whether to write a behaviour pack beside the resource pack."""
     archive: bool | None = None

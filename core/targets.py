@@ -120,7 +120,7 @@ _ROWS = (
         | Feature.VARIANTS,
         pack_setting="pack",
         pack_kinds=_MODEL_PACKS,
-        options={"namespace": (), "archive": (), "game_id": (), "behavior_pack": ()},
+        options={"namespace": (), "archive": (), "game_id": (), "creator": (), "behavior_pack": ()},
         archives={
             ".zip": {"behavior_pack": False},
             ".mcpack": {"behavior_pack": False},

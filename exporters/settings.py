@@ -32,6 +32,8 @@ class ExportSettings:
     """The model's Display Name. It is empty if none is set."""
     archive: bool
     game_id: str
+    creator: str
+    """It is empty if the target has no use for it."""
     behavior_pack: bool
     clip_class: str | None
     transition: float | None
@@ -58,6 +60,7 @@ def resolve_settings(
     namespace = options.namespace or stored.namespace.strip() or names.legal(rig.model_name, "model", dots=False)
     if target.has(Feature.NAMESPACE):
         require_namespace(namespace)
+    creator = rig.main().stored.creator if options.creator is None else options.creator
     return ExportSettings(
         clips=ClipChoice(options.actions, options.scene_clip, options.nla_clip),
         tolerance=options.tolerance,
@@ -68,6 +71,7 @@ def resolve_settings(
         title=stored.display_name.strip(),
         archive=stored.archive if options.archive is None else options.archive,
         game_id=(stored.game_id if options.game_id is None else options.game_id).strip(),
+        creator=creator.strip() if "creator" in target.options else "",
         behavior_pack=stored.behavior_pack if options.behavior_pack is None else options.behavior_pack,
         clip_class=options.clip_class,
         transition=options.transition,

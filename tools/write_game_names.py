@@ -39,6 +39,7 @@ DOCUMENTED_MATERIALS = """
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _IDENTIFIER = re.compile(r'"((?:geometry|animation|controller)\.[\w.-]+)(?::[\w.]+)?"')
 _QUERY = re.compile(r"\b(?:q|query)\.(\w+)")
+_COMPONENT = re.compile(r'id="(minecraft:[\w.]+)')
 _DEFINITIONS = ("models", "animations", "animation_controllers", "render_controllers")
 
 
@@ -83,6 +84,29 @@ def bedrock_names(samples: str) -> dict[str, set[str]]:
             names["query"].update(f"query.{name}" for name in _QUERY.findall(text))
             names["other"].update(name for name in _IDENTIFIER.findall(text) if name.startswith(prefix))
     names["other"].update(textures(samples))
+    return names | behavior_names(samples)
+
+
+def behavior_names(samples: str) -> dict[str, set[str]]:
+    """Return the names of each section that concerns behaviour packs."""
+    names: dict[str, set[str]] = defaultdict(set)
+    modules = "metadata/vanilladata_modules"
+    for document in documents(samples, f"{modules}/mojang-items.json", f"{modules}/mojang-blocks.json"):
+        names["item"].update(entry["name"] for entry in document["data_items"])
+    for document in documents(samples, "behavior_pack/biomes"):
+        tags = document["minecraft:biome"]["components"].get("minecraft:tags", {})
+        names["biome"].update(tags.get("tags", ()))
+    for section_name, atlas in (("icon", "item"), ("terrain", "terrain")):
+        for document in documents(samples, f"resource_pack/textures/{atlas}_texture.json"):
+            names[section_name].update(name for name in document["texture_data"] if " " not in name)
+    for document in documents(samples, "behavior_pack/entities"):
+        entity = document["minecraft:entity"]
+        for components in (entity.get("components"), *(entity.get("component_groups") or {}).values()):
+            names["component"].update(components or ())
+    for text in versions(samples, "documentation/Entities.html"):
+        names["component"].update(_COMPONENT.findall(text))
+    log = git(samples, "log", "HEAD", "--name-only", "--no-renames", "--format=", "--", "behavior_pack/loot_tables")
+    names["loot"].update(line.removeprefix("behavior_pack/").removesuffix(".json") for line in log.lower().split())
     return names
 
 

@@ -20,9 +20,16 @@ class BLOCKRIG_UL_actions(UIList):
     ) -> None:
         layout.use_property_split = False
         layout.prop(settings.of_action(action), "export", text="")
-        layout.prop(action, "name", text="", emboss=False)
-        icon = "PLAY"
         armature = armatures.model_in_panels(context)
+        labels = ui_of(target_of(armature)).clip_labels if armature else None
+        label = labels(armature).get(action.name) if labels and armature else None
+        names = layout.split(factor=0.6) if label else layout
+        names.prop(action, "name", text="", emboss=False)
+        if label:
+            dimmed = names.row()
+            dimmed.active = False
+            dimmed.label(text=label)
+        icon = "PLAY"
         if armature and armature.animation_data and armature.animation_data.action == action:
             icon = "RADIOBUT_ON"
         button(layout, "blockrig.play_clip", {"action": action.name}, text="", icon=icon, emboss=False)

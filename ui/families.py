@@ -38,6 +38,10 @@ class FamilyUI:
     """Draws the end of the Clips panel while the model has no action."""
     draw_bone: Callable[[UILayout, Object, Bone | EditBone], None] | None = None
     """Draws the family's settings of the armature's active bone, at the top of the Selected panel."""
+    draw_mesh: Callable[[UILayout, Object, Object], None] | None = None
+    """Draws the family's settings of one of the armature's meshes, at the top of the Selected panel."""
+    clip_labels: Callable[[Object], Mapping[str, str]] | None = None
+    """Returns a word to show beside some of the armature's clips in the list, by their names."""
 
 
 _NO_UI = FamilyUI()

@@ -111,6 +111,9 @@ def _draw_locator(layout: UILayout, obj: Object) -> None:
 
 def _draw_cube(layout: UILayout, armature: Object, obj: Object) -> None:
     stored = settings.of_object(obj)
+    family = ui_of(target_of(armature))
+    if family.draw_mesh:
+        family.draw_mesh(layout, armature, obj)
     if not stored.poly_mesh:
         layout.prop(stored, "inflate")
     if stored.is_property_set("negative_size"):

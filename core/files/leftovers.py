@@ -69,7 +69,10 @@ class Leftovers:
 
     def _settle(self) -> None:
         notes = list(self._left_notes()) if self._files.folder else []
-        former_owners = {note.author.owner for note in notes if self._is_renamed(note) and note.author.owner}
+        # A model also gets another owner when only the prefix of its ids changes.
+        owners_now = {note.author.owner for note in self._definitions.written.values()}
+        moved = [note for note in notes if self._is_renamed(note) or note.author.owner not in owners_now]
+        former_owners = {note.author.owner for note in moved if note.author.owner}
         former_owners -= {owner for _, owner in self._files.ledger.noted}
         leftovers = [*self._left_definitions(notes), *self._left_files(notes, former_owners)]
         if leftovers:
@@ -180,6 +183,14 @@ class Leftovers:
             for name in sorted(left - noted_now):
                 if not is_atlas(name):
                     yield from self._left_file(root, name, own_notes)
+            for name in filter(is_atlas, own_notes):
+                entries = _object(_object(own_notes[name]).get("texture_data"))
+                of_left = {
+                    key: each
+                    for key, each in entries.items()
+                    if f"{_object(each).get('textures')}.png" in left - noted_now
+                }
+                yield from self._left_atlas_entries(root, name, {"texture_data": of_left})
         for root in dict.fromkeys(root for root, _ in ledger.noted):
             in_use = {name for key, notes in self._owners_of(root) if key not in former_owners for name in notes}
             for owner in sorted(former_owners):

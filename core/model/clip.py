@@ -37,6 +37,8 @@ class Clip(Generic[_Settings_co]):
     loop: Loop = Loop.ONCE
     loop_is_guessed: bool = False
     """Whether the clip's Loop setting is Auto, so that the user did not choose `loop`."""
+    happens_once: bool = False
+    """Whether its Role setting, or else its name, says that it is not meant to repeat."""
     tolerance: float = 0.5
     """How far the exported clip may be from Blender's pose, in degrees. Half as many pixels are allowed."""
     keyed_bones: frozenset[str] = frozenset()

@@ -18,7 +18,6 @@ from ..files.json_read import Json
 from ..linalg import rotations, transform_stack
 from ..linalg.arrays import Floats
 from ..linalg.transform_stack import NO_PARENT
-from ..model import clip_roles
 from ..model.clip import Clip, Loop
 from ..report import codes
 from ..report.findings import ClipResult, Finding, Place, Report, Worst
@@ -112,7 +111,7 @@ class ClipFitter:
             args = {"clip": clip.source, "bone": bone}
             place: Place = {"bone": bone, "clip": clip.source, "frame": clip.last_frame}
             self._report.add(codes.LOOP_SEAM(template, args=args, magnitude=gaps.max() * clip.tolerance, **place))
-        elif ends_match and clip.loop_is_guessed and not clip_roles.is_one_shot(clip.name):
+        elif ends_match and clip.loop_is_guessed and not clip.happens_once:
             template = 'The clip "{clip}" ends in the pose that it starts in, but it is exported to play only once.'
             self._report.add(codes.COULD_LOOP(template, args={"clip": clip.source}, clip=clip.source))
         return timeline

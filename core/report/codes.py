@@ -185,11 +185,26 @@ NEEDS_BEHAVIOR_PACK = _info(
 TEMPLATE_TEXTURE = _info(
     "template-texture", "Paint on that file, or click Unwrap in the Tools panel and paint in Blender."
 )
-NO_CONDITION = _info("no-condition", "To have a clip play by itself, set its Play When in the Clips panel.")
+NO_CONDITION = _info("no-condition", "To have a clip play by itself, set its Role or its Play When in the Clips panel.")
+STRIDE = _info("stride", "If the feet slide in the Simulate panel, type another Stride in the Clips panel.")
+FEET_SLIDE = _info("feet-slide", "To tie it to the distance all the same, type its Stride in the Clips panel.")
+DEATH_IN_THE_GAME = _info("death-in-the-game", "Keep the clip within a second, and leave the falling over to the game.")
+NO_HEAD = _warning("no-head", "In the Mob panel, choose an exported bone as the Head, or set Head Looks to Off.")
+PRESET_GUESSED = _info("preset-guessed", "If that is wrong, choose a Preset and Moves By in the Mob panel.")
 PLAYS_ONCE = _info(
     "plays-once",
     "Set the clip's Loop to Loop. Or set its Play When, so that it starts each time the condition comes true.",
 )
+HOLD_ADDS_UP = _warning(
+    "hold-adds-up", "Key that turn on a bone below the root, or set Held As to As Modelled in the Pack panel."
+)
+PIECE_MISSING = _info(
+    "piece-missing",
+    "Model them on the bones of Add > Blockrig > Humanoid, or set an object's Piece under Model > Selected.",
+)
+BAD_GRAPH = _error("bad-graph", "Open the graph from the States panel, and correct it.")
+ODD_GRAPH = _warning("odd-graph", "Open the graph from the States panel, and link or delete that part of it.")
+SHARED_CONTROLLER = _info("shared-controller")
 SLOT_GUESSED = _info("slot-guessed", "If that is wrong, set Slot in the Pack panel.")
 OUTRANKED = _warning(
     "outranked", 'Set "min_engine_version" in this file and in the manifest to at least that of the game\'s entity.'
@@ -228,6 +243,8 @@ BLOCK_TOO_LARGE = _error(
 )
 DANGLING_REFERENCE = _error("dangling-reference", "Correct the name, or add what is missing to the pack.")
 UNKNOWN_NAME = _warning("unknown-name", "Correct the name, unless another pack, a mod or a newer game has it.")
+LINKS_NOT_CHECKED = _info("links-not-checked", "Check the .mcaddon, or the folder that has both packs.")
+CANNOT_ACT = _warning("cannot-act", "Add that component to the entity, or to the group that has the goal.")
 HIDDEN_TEXTURE = _warning("hidden-texture", "Delete the one of the two files that you do not want.")
 MAY_DANGLE = _warning("may-dangle", "Correct the name, unless the game or another pack has it.")
 UNUSED_TRACK = _warning("unused-track", "Correct the bone's name, or remove it from the clip.")

@@ -10,6 +10,7 @@ from ...core.files.json_read import Json
 from ...core.files.pack_writer import PackWriter
 from ...core.formats.bedrock import merge
 from ...core.formats.bedrock.entity.definition import ROOTS, default_first, root_of
+from ...core.formats.bedrock.identifiers import model_name
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from ...core.report.templates import listed
@@ -57,7 +58,9 @@ def _own_paths(model: ConvertedModel, converted: Converted) -> list[str]:
     assert converted.pack
     pattern = model.dialect.texture_path
     if model.dialect.target.has(Feature.ENTITY_PACK):
-        pattern = "textures/blocks/{texture}" if converted.pack.kind == "block" else "textures/entity/{texture}"
+        pattern = model.texture_folder + (
+            "/blocks/{texture}" if converted.pack.kind == "block" else "/entity/{texture}"
+        )
     return [
         pattern.format(namespace=converted.namespace, kind=converted.pack.kind, texture=texture.name)
         for texture in model.textures
@@ -113,8 +116,8 @@ def _stranded_atlas_findings(model: ConvertedModel, folder: PackWriter, files: F
 
 
 def _is_named_after(picture: str, model: ConvertedModel) -> bool:
-    stem = PurePosixPath(picture).stem
-    return stem == model.name or ("/blocks/" in picture and stem.startswith(f"{model.name}_"))
+    stem, name = PurePosixPath(picture).stem, model_name(model.model.name)
+    return stem == name or ("/blocks/" in picture and stem.startswith(f"{name}_"))
 
 
 def _hand_made_cube_findings(model: ConvertedModel, files: FileSet) -> Iterator[Finding]:

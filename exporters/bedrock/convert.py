@@ -6,10 +6,11 @@ from dataclasses import replace
 from ...core import names
 from ...core.cubes import minecraft_space
 from ...core.formats.bedrock.dialects import BLOCK, DIALECTS, Dialect
+from ...core.formats.bedrock.entity.attachable import SET
 from ...core.formats.bedrock.entity.equipment import Shows, Wearer
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
-from ...core.formats.bedrock.identifiers import display_name
+from ...core.formats.bedrock.identifiers import creator_prefix, display_name, model_name
 from ...core.model.clip_selection import share_among_variants
 from ...core.model.model import Model
 from ...core.molang.lint import condition_fault
@@ -28,6 +29,7 @@ from .entity.imported import with_origin
 
 def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
     """Return all that the export writes, or None if the main model is too faulty to be converted."""
+    settings = replace(settings, creator=creator_prefix(settings.creator))
     dialect = _dialect_for(target, rig, settings)
     rigs = [rig]
     if target.has(Feature.VARIANTS) and not settings.single_file:
@@ -47,7 +49,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         if is_block(dialect, settings) and len(vertices := vertices_of(model.model)):
             report.add(*block_limits.size_findings(minecraft_space.to_file(vertices), model_rig.name))
         if model_rig is not rig and settings.pack:
-            report.add(*_variant_findings(model_rig, model.show_when, settings))
+            report.add(*_variant_findings(model_rig, model.show_when, settings, models[0]))
     report.add(*_name_clashes(models))
     if not models or models[0].model.armature != rig.name:
         return None
@@ -81,12 +83,19 @@ def _pack_settings(rig: Rig, main: ConvertedModel, settings: ExportSettings, rep
         return PackSettings(settings.pack, title, settings.archive)
 
     game_id = settings.game_id
-    if not game_id:
+    if not game_id and settings.creator:
+        game_id = f"{settings.creator}:{model_name(main.model.name)}"
+    elif not game_id:
         require_namespace(settings.namespace)
         game_id = f"{settings.namespace}:{main.name}"
     if not names.is_game_id(game_id) or "/" in game_id:
         template = 'Minecraft does not accept the id "{id}", which is set as Id in the Pack panel or with --id.'
         raise BlockrigError(codes.BAD_IDENTIFIER(template, args={"id": game_id}))
+    if settings.creator and not game_id.startswith((f"{settings.creator}:", "minecraft:")):
+        template = 'The Id "{id}" does not start with the Creator Prefix "{prefix}", so Mojang\'s validator refuses it.'
+        args = {"id": game_id, "prefix": settings.creator}
+        remedy = "Clear the Id in the Pack panel, or correct it."
+        report.add(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, object=rig.name))
     return PackSettings(
         kind=settings.pack,
         title=" ".join(settings.title.split()) or display_name(main.model.name),
@@ -95,6 +104,9 @@ def _pack_settings(rig: Rig, main: ConvertedModel, settings: ExportSettings, rep
         behavior_pack=settings.behavior_pack,
         has_display_name=bool(settings.title),
         entity_fields=read_settings.entity_fields(rig.armature) if settings.pack == "entity" else {},
+        mob=read_settings.mob_settings(rig.armature),
+        item=read_settings.item_settings(rig.armature),
+        faces_player=rig.stored.faces_player,
     )
 
 
@@ -107,6 +119,7 @@ def _left_to_the_mod(rig: Rig, main: ConvertedModel, settings: ExportSettings) -
         "Play When": any(
             clip.format_settings.condition for clip in [*main.clips.exported.values(), *main.clips.switched_on.values()]
         ),
+        "States": any(not graph.identifier for graph in main.graphs),
         "Display Transforms": len(rig.stored.displays) > 0,
     }
     used = [label for label in is_used if is_used[label]]
@@ -136,13 +149,22 @@ def _equipment_findings(model: Model, main: Rig) -> Iterator[Finding]:
             yield codes.EQUIPMENT_HIDDEN(template, args=args, object=model.armature)
 
 
-def _variant_findings(variant: Rig, show_when: str, settings: ExportSettings) -> Iterator[Finding]:
+def _variant_findings(
+    variant: Rig, show_when: str, settings: ExportSettings, main: ConvertedModel
+) -> Iterator[Finding]:
     name = variant.name
     if settings.pack == "block":
         yield codes.BAD_VARIANT(
             '"{variant}" is a variant, but a block has only one geometry.',
             args={"variant": name},
             remedy="Clear its Variant Of in the Pack panel, and export it as a block of its own.",
+            object=name,
+        )
+    elif SET in (main.armor_slot, variant.stored.armor_slot) and settings.pack == "armor":
+        yield codes.BAD_VARIANT(
+            '"{variant}" is a variant, but a set of armour cannot have any.',
+            args={"variant": name},
+            remedy="Clear its Variant Of in the Pack panel, or make each piece a model of its own.",
             object=name,
         )
     elif not show_when:

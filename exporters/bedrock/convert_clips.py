@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,11 @@ from ...core.formats.bedrock.geckolib_armor import lineage
 from ...core.formats.bedrock.geometry import bounds
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
-from ...core.formats.bedrock.identifiers import clip_identifier, geometry_identifier, model_name
+from ...core.formats.bedrock.identifiers import clip_identifier, exported_name, geometry_identifier
+from ...core.formats.bedrock.mob import stride
+from ...core.formats.bedrock.mob.clip_fields import may_go_by_distance
 from ...core.linalg.arrays import Floats
+from ...core.model.clip_roles import Role
 from ...core.model.clip_selection import ClipSelection
 from ...core.model.model import Model
 from ...core.molang.channel_translation import translated_channel
@@ -38,6 +41,7 @@ from ...core.report.findings import Finding, Report
 from ...core.targets import Feature
 from ...scene import molang
 from ...scene.bedrock import read_settings
+from ...scene.playback.roles import roles_of
 from ...scene.read.clips import ClipEntry
 from ...scene.rig import Rig
 from ..sampling import PlannedClip, sample_clips, sampling_skeleton
@@ -98,6 +102,8 @@ class ClipConverter:
             clips.exported[plan.identifier] = clip
             clips.content[plan.identifier] = attachment.applied_to_clip(content)
             clips.file_fields.update(self._file_fields(clip))
+            if self._is_for_the_game and may_go_by_distance(clip):
+                clips.strides[clip.source] = stride.measure(self._model, motion)
             if geometry:
                 reaches.append(bounds.reach_in_motion(skeleton, motion.samples))
             if geometry and clip.format_settings.expressions:
@@ -126,7 +132,21 @@ class ClipConverter:
 
     def _read(self, entry: ClipEntry) -> BedrockClip:
         clip = self._rig.read_clip(entry, self._settings.tolerance)
-        return clip.with_settings(read_settings.clip_settings(self._rig.armature, entry))
+        stored = read_settings.clip_settings(self._rig.armature, entry)
+        roles = self._roles
+        if entry.name not in roles and (entry.why_skipped or not entry.is_switched_on or not entry.settings):
+            # The user has asked for a clip that is not usually exported.
+            roles = roles_of(self._rig.model_name, [*self._usual_entries, entry])
+        return clip.with_settings(replace(stored, role=roles.get(entry.name)))
+
+    @cached_property
+    def _usual_entries(self) -> list[ClipEntry]:
+        return [entry for entry in self._rig.clip_entries() if entry.is_switched_on and not entry.why_skipped]
+
+    @cached_property
+    def _roles(self) -> dict[str, Role]:
+        """The roles, which depend on all the model's clips and not on which of them are exported now."""
+        return roles_of(self._rig.model_name, self._usual_entries)
 
     def _plan(self, entry: ClipEntry) -> PlannedClip[BedrockClipSettings]:
         clip = self._read(entry)
@@ -146,7 +166,7 @@ class ClipConverter:
         # An identifier with a colon was meant for another family of formats.
         if own and not self._dialect.needs_clip_prefix and ":" not in own:
             return own
-        return clip_identifier(model_name(self._model.name), clip.name)
+        return clip_identifier(exported_name(self._model.name, self._settings.creator), clip.name)
 
     def _spell_molang(self, clip_name: str, channel: Channel) -> Any:
         """Return a channel with Molang as the target reads it. Raise `Untranslatable` if the target cannot."""

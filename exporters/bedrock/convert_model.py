@@ -14,13 +14,14 @@ from ...core.files.json_read import Json
 from ...core.formats.bedrock import geckolib, geckolib_armor
 from ...core.formats.bedrock.dialects import Dialect
 from ...core.formats.bedrock.entity import attachable
-from ...core.formats.bedrock.entity.attachable import Attachment
+from ...core.formats.bedrock.entity.attachable import SET, Attachment
 from ...core.formats.bedrock.geometry import bounds
 from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
 from ...core.formats.bedrock.geometry.write import GeometryWriter, bone_outline, material_instances
-from ...core.formats.bedrock.identifiers import geometry_identifier, model_name
+from ...core.formats.bedrock.identifiers import exported_name, geometry_identifier, model_name
 from ...core.linalg.arrays import Floats
 from ...core.model import bone_names
+from ...core.model.colours import main_colours
 from ...core.model.model import Model
 from ...core.motion.skeleton import Skeleton
 from ...core.report import codes
@@ -30,12 +31,14 @@ from ...core.targets import Feature
 from ...scene.bake import findings as bake_findings
 from ...scene.bake.paint import Painter
 from ...scene.bedrock import read_settings
+from ...scene.bedrock.states.read import read_graphs
 from ...scene.rig import MeshDetail, Rig
 from ..sampling import report_no_clips, report_odd_size, select_clips
 from ..settings import ExportSettings
 from .convert_clips import ClipConverter
-from .converted import ConvertedClips, ConvertedModel, PackTexture, vertices_of
+from .converted import ArmorPiece, ConvertedClips, ConvertedModel, PackTexture, vertices_of
 from .entity.imported import keeps_uvs
+from .gear.armor_set import armor_piece, shapes_by_slot
 
 
 def is_block(dialect: Dialect, settings: ExportSettings) -> bool:
@@ -50,6 +53,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     unbaked = rig.read_model(MeshDetail.TEXTURED, report, settings.fix)
     model, textures = _painted(unbaked, dialect, rig, settings, report)
     shapes = find_shapes(model, dialect.target, settings.fix, report)
+    egg_colours = _egg_colours(model, textures) if settings.pack == "entity" else None
     model = shapes.with_one_part_per_shape(model)
     if not _check_bones(model, report):
         return None
@@ -86,13 +90,19 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     geometry = with_own_uvs = None
     if as_modelled and settings.geometry:
         geometry = _placed_geometry(as_modelled, model, attachment, reaches)
-    if any(texture.image and texture.image.layout for texture in textures):
+    pieces: tuple[ArmorPiece, ...] = ()
+    if as_modelled and attachment.slot == SET:
+        write = partial(_geometry, dialect, model, skeleton, outline, settings=settings, report=Report())
+        place = partial(_placed_geometry, model=model, attachment=attachment, reaches=reaches)
+        by_slot = shapes_by_slot(rig, model, shapes, outline, attachment, report)
+        pieces = tuple(armor_piece(slot, write(own), place if geometry else None) for slot, own in by_slot.items())
+    elif any(texture.image and texture.image.layout for texture in textures):
         with_own_uvs = partial(_with_own_uvs, unbaked, dialect, skeleton, attachment, settings)
     return ConvertedModel(
         dialect=dialect,
         model=model,
-        name=model_name(model.name),
-        identifier=geometry_identifier(model.name, model.identifier),
+        name=exported_name(model.name, settings.creator),
+        identifier=_identifier(model, settings),
         outline=attachment.applied(outline),
         geometry=geometry,
         geometry_as_modelled=as_modelled,
@@ -101,8 +111,24 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
         armor_slot=attachment.slot,
         material=rig.stored.material.strip(),
         show_when=rig.stored.variant_condition.strip(),
+        creator=settings.creator,
+        look=read_settings.look(rig.armature),
+        plays_roles=rig.stored.plays_roles,
+        graphs=read_graphs(rig.armature, report) if writes_pack and not as_block else (),
+        egg_colours=egg_colours,
+        hold=read_settings.hold(rig.armature, model, vertices_of(model)) if settings.pack == "item" else None,
+        pieces=pieces,
         with_own_uvs=with_own_uvs,
     )
+
+
+def _identifier(model: Model, settings: ExportSettings) -> str:
+    return geometry_identifier(exported_name(model.name, settings.creator), model.identifier)
+
+
+def _egg_colours(model: Model, textures: list[PackTexture]) -> Floats | None:
+    image = textures[0].image if textures else None
+    return main_colours(model.parts, image.pixels) if image and image.pixels is not None else None
 
 
 def _check_bones(model: Model, report: Report) -> bool:
@@ -148,7 +174,9 @@ def _attachment(
     if not dialect.target.has(Feature.ENTITY_PACK):
         if (settings.pack or rig.stored.pack) != "armor":
             return Attachment()
-        armor = geckolib_armor.attach(model, outline, rig.stored.armor_slot)
+        # A mod draws each slot's bones of one model, so to it every model is a set.
+        slot = "auto" if rig.stored.armor_slot == SET else rig.stored.armor_slot
+        armor = geckolib_armor.attach(model, outline, slot)
         report.add(*geckolib_armor.undrawn_findings(model, armor.applied(outline)))
         return armor
     report.add(*attachable.binding_findings(model, settings.pack == "armor"))
@@ -175,7 +203,7 @@ def _geometry(
 ) -> Json:
     """Return the geometry as it is modelled, without bounds and without bindings to a holder."""
     writer = GeometryWriter(model, dialect, settings.fix, report, is_block(dialect, settings))
-    geometry = writer.geometry(geometry_identifier(model.name, model.identifier), skeleton, outline, shapes)
+    geometry = writer.geometry(_identifier(model, settings), skeleton, outline, shapes)
     if dialect.target.has(Feature.ENTITY_PACK):
         return geometry
     return geckolib.readable_geometry(geometry, report)

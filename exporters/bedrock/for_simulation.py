@@ -1,4 +1,4 @@
-"""Exports a model's pack into memory, and loads it as the game would, for the Simulate panel."""
+"""Exports a model's pack into memory, for the previews and the tools that must know what an export would write."""
 
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,15 @@ from ...core.formats.bedrock.entity.definition import ROOTS
 from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.entity.origin import users_of
 from ...core.formats.bedrock.entity.versions import Version, parse_version
-from ...core.formats.bedrock.identifiers import geometry_identifier
+from ...core.formats.bedrock.gear.hold import VIEWS
+from ...core.formats.bedrock.identifiers import creator_prefix, exported_name, geometry_identifier
 from ...core.formats.bedrock.pack.manifests import MANIFEST
 from ...core.formats.bedrock.pack.read import layer_of
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
 from ...core.formats.bedrock.simulation.holder import plain_player
 from ...core.formats.bedrock.simulation.packs import Packs, behavior_beside
 from ...core.formats.bedrock.simulation.stage import Stage
+from ...core.formats.bedrock.states.graph import Graph
 from ...core.linalg.arrays import Floats
 from ...core.options import Options
 from ...core.render.png import encode_png
@@ -33,6 +35,8 @@ from ...scene.build.materials import load_pixels
 from .. import pipeline
 from .converted import Converted
 from .entity.destination import PackOnDisk
+from .entity.role_graphs import role_graphs
+from .gear.holding import hold_clip_name
 
 
 def export(armature: Object, report: Report) -> ExportedModel:
@@ -54,9 +58,32 @@ def export(armature: Object, report: Report) -> ExportedModel:
         report.settle()
 
 
+def views_with_hold_pose(armature: Object) -> list[str]:
+    """Return the views in which an export as a held item would add a preset's pose. With errors, that is all."""
+    options = Options(pack="item", archive=False, behavior_pack=False)
+    prepared = pipeline.prepare(armature, "bedrock", Destination(folder=pipeline.folder_that_never_exists()), options)
+    if not prepared.report.ok:
+        return list(VIEWS)
+    generated = b"".join(content for path, content in prepared.contents.items() if ".generated." in path.name)
+    return [view for view in VIEWS if hold_clip_name(view).encode() in generated]
+
+
+def graphs_of_roles(armature: Object) -> list[Graph]:
+    """Return the graphs that play a mob's clips as their roles do. Raise `BlockrigError` if the model has errors."""
+    results: list[Converted] = []
+    root, options = pipeline.folder_that_never_exists(), Options(pack="entity", archive=False, behavior_pack=False)
+    report = pipeline.prepare(armature, "bedrock", Destination(folder=root), options, keep=results.append).report
+    if not report.ok:
+        pipeline.name_files_as_in_pack(report, root)
+        raise BlockrigError(report)
+    return role_graphs(next(model for model in results[0].models if model.model.armature == armature.name))
+
+
 def _export_into(root: Path, armature: Object, report: Report) -> ExportedModel:
     stored = settings.of_model(armature)
-    geometry = geometry_identifier(stored.name.strip() or armature.name, stored.identifier.strip())
+    geometry = geometry_identifier(
+        exported_name(stored.name.strip() or armature.name, creator_prefix(stored.creator)), stored.identifier.strip()
+    )
     kind, entity = stored.pack, None
     if kind == "none":
         # Whoever exports the model alone into a pack that draws it has written that entity by hand.

@@ -50,9 +50,18 @@ def clips_in_file(model: ConvertedModel, namespace: str, files: FileSet) -> dict
     That includes the clips of earlier exports, so that exporting one clip does not drop the others from the entity.
     """
     others = [identifier for identifier in model.clips.switched_on if identifier not in model.clips.exported]
-    holders = _clip_holders(model, others, namespace, files)
+    holders = clip_holders(model, others, namespace, files)
     earlier = {key: clip for key, clip in model.clips.switched_on.items() if holders.get(key, True)}
     return earlier | model.clips.exported
+
+
+def contents_in_file(model: ConvertedModel, identifiers: Iterable[str], namespace: str, files: FileSet) -> Json:
+    """Return the JSON of some of the model's clips by their identifiers. That of an earlier export is the pack's."""
+    others = [identifier for identifier in identifiers if identifier not in model.clips.content]
+    holders = clip_holders(model, others, namespace, files)
+    return {
+        key: find_clip(files.existing(paths[0]), key) for key, paths in holders.items() if paths
+    } | model.clips.content
 
 
 class _ModelFiles:
@@ -72,29 +81,29 @@ class _ModelFiles:
     def write(self) -> ConvertedModel:
         model, files = self._model, self._files
         untouched = Untouched(model, self._definitions, files, self._report)
-        clip_holders = _clip_holders(model, list(model.clips.content), self._namespace, files)
-        left_out = {name for name, holders in clip_holders.items() if untouched.clip_stays(name, holders)}
-        clip_holders = {name: holders for name, holders in clip_holders.items() if name not in left_out}
+        clip_files = clip_holders(model, list(model.clips.content), self._namespace, files)
+        left_out = {name for name, holders in clip_files.items() if untouched.clip_stays(name, holders)}
+        clip_files = {name: holders for name, holders in clip_files.items() if name not in left_out}
 
         geometry_path = _own_path(model.dialect.geometry_path, model, self._namespace, files)
         animation_path = _own_path(model.dialect.animation_path, model, self._namespace, files)
         holders = self._geometry_holders(geometry_path) if model.geometry or model.is_imported else []
         is_home = model.is_imported and any(map(self._was_there_before, holders))
-        if not model.geometry:
+        if model.pieces:
+            self._put_pieces(clip_files, geometry_path, animation_path)
+        elif not model.geometry:
             self._report.add(
-                *_mismatch_findings(
-                    model, clip_holders, _nearby_geometries(model, geometry_path, animation_path, files)
-                )
+                *_mismatch_findings(model, clip_files, _nearby_geometries(model, geometry_path, animation_path, files))
             )
-        elif untouched.geometry_stays(holders, writes_clips=bool(clip_holders)):
+        elif untouched.geometry_stays(holders, writes_clips=bool(clip_files)):
             left_out.add(model.identifier)
             found = [(path, files.existing(path)) for path in holders]
-            self._report.add(*_mismatch_findings(model, clip_holders, found))
+            self._report.add(*_mismatch_findings(model, clip_files, found))
         else:
             self._put_geometry(model.geometry, holders, geometry_path)
 
         by_file: dict[Path, list[str]] = {}
-        for identifier, holders in clip_holders.items():
+        for identifier, holders in clip_files.items():
             by_file.setdefault(self._home(identifier, holders, animation_path), []).append(identifier)
         for path, identifiers in by_file.items():
             old = self._files.existing(path)
@@ -107,6 +116,16 @@ class _ModelFiles:
         if not model.is_imported:
             return model
         return replace(model, imported=replace(model.imported, is_home=is_home, left_out=frozenset(left_out)))
+
+    def _put_pieces(self, clip_files: dict[str, list[Path]], geometry_path: Path, animation_path: Path) -> None:
+        """Put the geometry of each piece of a set of armour, or without those, check the clips against the pack's."""
+        for piece in map(self._model.as_piece, self._model.pieces):
+            own = _ModelFiles(piece, self._namespace, self._definitions, self._files, self._report)
+            if piece.geometry:
+                own._put_geometry(piece.geometry, own._geometry_holders(geometry_path), geometry_path)
+            else:
+                nearby = _nearby_geometries(piece, geometry_path, animation_path, self._files)
+                self._report.add(*_mismatch_findings(piece, clip_files, nearby))
 
     def _geometry_holders(self, own_path: Path) -> list[Path]:
         """Return the files that define the geometry."""
@@ -242,7 +261,7 @@ def _top_of(path: Path, files: FileSet) -> Path:
     return next((folder for folder in inside if folder.name in _SEARCHED_FOLDERS), path.parent)
 
 
-def _clip_holders(
+def clip_holders(
     model: ConvertedModel, identifiers: list[str], namespace: str, files: FileSet
 ) -> dict[str, list[Path]]:
     """Return the files that define each of these clips."""

@@ -2,47 +2,77 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-
-import numpy as np
+from typing import NamedTuple
 
 from ...core.files import json_read, json_write
 from ...core.files.file_set import FileSet
+from ...core.files.json_node import Node
+from ...core.files.json_read import NOWHERE
 from ...core.files.pack_writer import PackWriter
+from ...core.formats.bedrock.behavior.block import block
+from ...core.formats.bedrock.behavior.definition import name_key
+from ...core.formats.bedrock.behavior.item import item
 from ...core.formats.bedrock.entity.definition import FLAGS, root_of
+from ...core.formats.bedrock.entity.humanoid import ARMOR_BONES
 from ...core.formats.bedrock.entity.origin import users_of
+from ...core.formats.bedrock.gear.armor_set import piece_id, piece_title
+from ...core.formats.bedrock.gear.hold import icon_turn
+from ...core.formats.bedrock.gear.item_shape import guessed_preset
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.write import material_instances
-from ...core.formats.bedrock.pack import behavior, blocks, manifests
+from ...core.formats.bedrock.pack import blocks, manifests
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
 from ...core.report import codes
 from ...core.report.findings import Report
 from ...core.report.templates import listed
 from . import model_files, textures
 from .converted import Converted, PackSettings, vertices_of
-from .entity import imported_block
+from .entity import imported_block, mob_behavior
 from .entity.definition_file import DefinitionFile
 from .entity.destination import PackOnDisk
 
 _NAMES = "texts/en_US.lang"
+_ITEM_ATLAS = "textures/item_texture.json"
 _PACK_ICON_SIZE = 128
 _ITEM_ICON_SIZE = 32
 
 
-def write(converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
+def write(converted: Converted, settings: PackSettings, files: FileSet, on_disk: PackOnDisk, report: Report) -> None:
     """Put the pack's files around the geometry and the clips, which are in `files` already."""
     if converted.imported.is_home and settings.kind != "block" and not converted.imported.origin.definition:
-        converted, settings = _as_its_entity(converted, settings, files)
-    _PackFiles(converted, settings, files, report).write()
+        converted, settings = _as_its_entity(converted, settings, files, on_disk)
+    _PackFiles(converted, settings, files, on_disk, report).write()
 
 
-def _as_its_entity(converted: Converted, settings: PackSettings, files: FileSet) -> tuple[Converted, PackSettings]:
+class _Thing(NamedTuple):
+    """One entity, item or block of the export. Only a set of armour has several."""
+
+    converted: Converted
+    settings: PackSettings
+    stem: str
+    """The name that its files get."""
+
+
+def _things_of(converted: Converted, settings: PackSettings) -> list[_Thing]:
+    main = converted.main
+    things = []
+    for piece in main.pieces:
+        game_id, title = piece_id(settings.game_id, piece.slot), piece_title(settings.title, piece.slot)
+        own = replace(converted, models=[main.as_piece(piece)])
+        things.append(_Thing(own, replace(settings, game_id=game_id, title=title), piece_id(main.name, piece.slot)))
+    return things or [_Thing(converted, settings, main.name)]
+
+
+def _as_its_entity(
+    converted: Converted, settings: PackSettings, files: FileSet, on_disk: PackOnDisk
+) -> tuple[Converted, PackSettings]:
     """Return a geometry that was imported alone as if it had come with the entity or attachable that draws it here.
 
     That does not apply if the user has given it another Id.
     """
     main, root = converted.main, root_of(settings.kind)
     folder = "entity" if settings.kind == "entity" else "attachables"
-    users = [user for user, _ in users_of(main.identifier, PackOnDisk(files.root).definitions(folder, root).values())]
+    users = [user for user, _ in users_of(main.identifier, on_disk.definitions(folder, root).values())]
     with_id = [user for user in users if user["identifier"].value == settings.game_id]
     if not with_id and not (users and settings.game_id == f"{converted.namespace}:{main.name}"):
         return converted, settings
@@ -59,8 +89,12 @@ def _as_its_entity(converted: Converted, settings: PackSettings, files: FileSet)
 class _PackFiles:
     """The resource pack of one export, and the behaviour pack beside it."""
 
-    def __init__(self, converted: Converted, settings: PackSettings, files: FileSet, report: Report) -> None:
+    def __init__(
+        self, converted: Converted, settings: PackSettings, files: FileSet, on_disk: PackOnDisk, report: Report
+    ) -> None:
         self._converted = converted
+        self._things = _things_of(converted, settings)
+        self._on_disk = on_disk
         self._main = converted.main
         self._settings = settings
         self._files = files
@@ -70,18 +104,18 @@ class _PackFiles:
         self._resources = PackWriter(files.root, self._main.name, files, report)
         self._behavior: PackWriter | None = None
         if settings.behavior_pack and not self._restyles_vanilla:
-            beside = files.root.with_name(f"{files.root.name}_behavior")
-            self._behavior = PackWriter(beside, self._main.name, files, report)
+            self._behavior = PackWriter(manifests.behavior_folder_of(files.root), self._main.name, files, report)
 
     def write(self) -> None:
         settings = self._settings
         imported = self._main.imported
-        definition = home = None
-        if settings.kind != "block":
-            definition = DefinitionFile(self._converted, settings, self._resources, self._files, self._report)
-            home = definition.on_disk if definition.is_back_home else None
+        definitions = [self._definition_of(thing) for thing in self._things if settings.kind != "block"]
+        definition = next(iter(definitions), None)
+        home = None
+        if definition:
+            home = self._on_disk if definition.is_back_home else None
         elif imported.is_home and imported.origin.instances and imported.origin.block_id in ("", self._id):
-            home = PackOnDisk(self._files.root)
+            home = self._on_disk
         # A model that returns to its own pack has its manifest, its name and its icon there, or does without.
         is_noted = definition is not None and self._resources.noted(definition.path) is not None
         is_new_here = home is None or (is_noted and not imported.is_home)
@@ -94,9 +128,9 @@ class _PackFiles:
         elif definition is None:
             texture_paths = self._write_block()
         else:
-            texture_paths = [definition.write()]
+            texture_paths = list(dict.fromkeys(each.write() for each in definitions))
             if self._behavior:
-                self._write_behavior(self._behavior, stem=definition.path.rpartition("/")[2].partition(".")[0])
+                self._write_behavior(self._behavior, [self._stem_of(each.path) for each in definitions])
         if not self._restyles_vanilla:
             self._write_display_names(is_new_here)
             self._report_vanilla_names(texture_paths, home)
@@ -112,26 +146,45 @@ class _PackFiles:
         if settings.archive:
             self._files.put_shared(*manifests.archive(self._resources, self._behavior, self._id, settings.title))
 
-    def _write_behavior(self, folder: PackWriter, stem: str) -> None:
-        """Write the entity or item that lets the model be summoned or given. `stem` is the name of its file."""
+    def _definition_of(self, thing: _Thing) -> DefinitionFile:
+        return DefinitionFile(*thing, self._resources, self._on_disk, self._files, self._report)
+
+    def _stem_of(self, path: str) -> str:
+        """Return the name of a definition's file up to its first dot, not counting the dot after a creator's prefix."""
+        name, prefix = path.rpartition("/")[2], f"{self._main.creator}."
+        stem = name.removeprefix(prefix).partition(".")[0]
+        return prefix + stem if name.startswith(prefix) else stem
+
+    def _write_behavior(self, folder: PackWriter, stems: list[str]) -> None:
+        """Write the entity or the items that let the model be summoned or given. `stems` has their files' names."""
         if self._settings.kind == "entity":
-            path = f"entities/{stem}.json"
-            folder.adopt(path)
-            size = np.ptp(np.concatenate([vertices_of(self._main.model), np.zeros((1, 3))]), axis=0)
-            folder.merge(path, behavior.entity(self._id, size))
+            mob_behavior.write(self._converted, self._settings, stems[0], folder, self._report)
             return
-        path = f"items/{stem}.json"
-        icon_name = self._id.replace(":", "_")
-        folder.adopt(path)
-        folder.merge(path, behavior.item(self._id, icon_name, self._main.armor_slot))
-        self._resources.put_picture(f"textures/items/{icon_name}.png", textures.icon(self._main, _ITEM_ICON_SIZE))
-        self._add_to_atlas("textures/item_texture.json", "atlas.items", {icon_name: f"textures/items/{icon_name}"})
+        icons = {}
+        for (converted, settings, _), stem in zip(self._things, stems, strict=True):
+            model, path, icon_name = converted.main, f"items/{stem}.json", settings.game_id.replace(":", "_")
+            preset = model.hold.preset if model.hold else guessed_preset(model.model.name, vertices_of(model.model))
+            folder.adopt(path)
+            folder.merge(path, item(settings.game_id, icon_name, model.armor_slot or preset, settings.item))
+            turn = None if model.armor_slot else icon_turn(preset, vertices_of(model.model))
+            icons[icon_name] = f"{model.texture_folder}/items/{icon_name}"
+            self._resources.put_picture(f"{icons[icon_name]}.png", textures.icon(model, _ITEM_ICON_SIZE, turn))
+        self._add_to_atlas(_ITEM_ATLAS, "atlas.items", self._icons_of_former_pieces() | icons)
+
+    def _icons_of_former_pieces(self) -> dict[str, str]:
+        """Return the icons that the model had for pieces of its set. They are needed until those items are removed."""
+        ids = [self._id, *(piece_id(self._id, slot) for slot in ARMOR_BONES)]
+        earlier = Node(self._resources.noted(_ITEM_ATLAS), NOWHERE)["texture_data"]
+        paths = {name: earlier[name]["textures"].text("") for name in (each.replace(":", "_") for each in ids)}
+        return {name: path for name, path in paths.items() if self._resources.noted(f"{path}.png")}
 
     def _write_block(self) -> list[str]:
         """Write the block's textures and its file in the behaviour pack, and return the paths of the textures."""
         main = self._main
         namespace = self._id.partition(":")[0]
-        paths = {f"{namespace}_{texture.name}": f"textures/blocks/{texture.name}" for texture in main.textures}
+        paths = {
+            f"{namespace}_{texture.name}": f"{main.texture_folder}/blocks/{texture.name}" for texture in main.textures
+        }
         for texture, path in zip(main.textures, paths.values(), strict=True):
             textures.put_texture(main, texture, path, self._resources, self._report)
         self._add_to_atlas(blocks.TERRAIN, "atlas.terrain", paths)
@@ -144,8 +197,9 @@ class _PackFiles:
                 if material in instances:
                     texture_by_instance[instances[material]] = f"{namespace}_{texture.name}"
         method = block_limits.render_method(main.survey.alpha)
-        block = behavior.block(self._id, main.identifier, texture_by_instance, method)
-        self._behavior.merge(f"blocks/{main.name}.json", block)
+        points, faces_player = vertices_of(main.model), self._settings.faces_player
+        content = block(self._id, main.identifier, texture_by_instance, method, points, faces_player)
+        self._behavior.merge(f"blocks/{main.name}.json", content)
         return list(paths.values())
 
     def _add_to_atlas(self, file: str, atlas: str, paths: dict[str, str]) -> None:
@@ -156,7 +210,7 @@ class _PackFiles:
     def _write_display_names(self, is_new_here: bool) -> None:
         """Write the names that players read. Those that the pack came with give way only to a Display Name."""
         kind, title = self._settings.kind, self._settings.title
-        texts = {behavior.name_key(kind, self._id): title}
+        texts = {name_key(kind, thing.settings.game_id): thing.settings.title for thing in self._things}
         if kind == "entity":
             texts[f"item.spawn_egg.entity.{self._id}.name"] = f"Spawn {title}"
         if not is_new_here and self._settings.has_display_name:

@@ -30,8 +30,11 @@ def put_texture(model: ConvertedModel, texture: PackTexture, path: str, folder: 
     pictures.put_picture(folder, name, image, content, report)
 
 
-def icon(model: ConvertedModel, size: int) -> bytes:
-    """Return a square PNG of the model at rest, `size` pixels wide."""
+def icon(model: ConvertedModel, size: int, turn: Floats | None = None) -> bytes:
+    """Return a square PNG of the model at rest, `size` pixels wide.
+
+    With `turn`, which has shape (3, 3), the model is turned so, and seen straight from the front.
+    """
     triangle_model = TriangleModel(model.read_back)
     instances = material_instances(model.model)
     texture_of_triangle = np.zeros(len(triangle_model.uvs), dtype=int)
@@ -40,13 +43,16 @@ def icon(model: ConvertedModel, size: int) -> bytes:
         texture_of_triangle[np.isin(triangle_model.materials, own_instances)] = index
 
     triangles = triangle_model.triangles()
+    if turn is not None:
+        triangles = triangles @ turn.T
     surfaces = []
     for index, texture in enumerate(model.textures):
         own = texture_of_triangle == index
         surfaces.append(
             rasterizer.TexturedTriangles(triangles[own], triangle_model.uvs[own], _pixels_of(model, texture))
         )
-    return png.encode_png(rasterizer.draw_icon(rasterizer.View(surfaces, _ICON_HEADING), size))
+    view = rasterizer.View(surfaces, _ICON_HEADING) if turn is None else rasterizer.View(surfaces, 0, pitch=0)
+    return png.encode_png(rasterizer.draw_icon(view, size))
 
 
 def _pixels_of(model: ConvertedModel, texture: PackTexture) -> Floats:

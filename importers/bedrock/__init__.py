@@ -58,7 +58,7 @@ class BedrockImporter:
         if contents.entity and contents.entity_armature:
             with contents.packs.explaining_errors():
                 actions = build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
-                entities.remember(contents.entity, contents.entity_armature, actions, contents.game_packs)
+                entities.remember(contents.entity, contents.entity_armature, actions, contents.game_packs, scene.report)
             if standing := contents.entity.standing:
                 open_standing(
                     contents.entity_armature, contents.entity.geometry, standing, contents.packs, scene.report

@@ -23,6 +23,7 @@ from ...scene.build import materials
 from ...scene.paint.images import size_of
 from ...scene.read.actions import RigAction
 from . import geometry
+from .graphs import add_graphs
 from .standing import Standing, simulate_standing
 
 _ADD_BASE_PACK = "If another pack has what is missing, enter it as Base Pack, or name it first on the command line."
@@ -88,13 +89,15 @@ def build(entity: Entity, packs: PackStack, report: Report) -> Object:
     return armature
 
 
-def remember(entity: Entity, armature: Object, actions: list[RigAction], packs: Packs) -> None:
-    """Store on the model what it was imported from. `actions` has the action of each of the entity's clips."""
+def remember(entity: Entity, armature: Object, actions: list[RigAction], packs: Packs, report: Report) -> None:
+    """Store on the model what it was imported from, and add its graphs. `actions` has one for each of its clips."""
     clips = {clip.identifier: clip.node.value for clip in entity.clips}
     origin = read_origin(entity.description, entity.geometry.identifier, clips, packs.resources)
     behavior = next((file.without(()) for file in packs.behavior_files(origin.game_id)), {})
     digests = {clip.identifier: key_digest(action) for clip, action in zip(entity.clips, actions, strict=True)}
-    store_origin(armature, replace(origin, key_digests=digests, behavior=behavior))
+    action_names = {clip.identifier: action.action.name for clip, action in zip(entity.clips, actions, strict=True)}
+    graphs = add_graphs(armature, origin, action_names, report)
+    store_origin(armature, replace(origin, key_digests=digests, behavior=behavior, graphs=graphs))
 
 
 def _choose_geometry(description: Node, packs: PackStack, variant: str | None, report: Report) -> GeometryEntry:

@@ -1,17 +1,25 @@
 """The operators and starter models for Bedrock and GeckoLib."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from bpy.types import Object
 
 from ..families import FamilyOperators, Starter
-from . import clips, export, opening, pack, simulate, simulation_state
+from . import box_overlay, clips, export, opening, pack, simulate, simulation_state, state_overlay, states
 
 
 def _build_humanoid(slim: bool) -> Object:
     from ...scene.bedrock import starters
 
     return starters.humanoid(slim=slim)
+
+
+@contextmanager
+def _registered() -> Iterator[None]:
+    with simulation_state.registered(), box_overlay.registered(), state_overlay.registered():
+        yield
 
 
 OPERATORS = FamilyOperators(
@@ -21,8 +29,9 @@ OPERATORS = FamilyOperators(
         *opening.CLASSES,
         *pack.CLASSES,
         *simulate.CLASSES,
+        *states.CLASSES,
     ),
-    registered=simulation_state.registered,
+    registered=_registered,
     starters=(
         Starter(
             id="WIDE",

@@ -16,15 +16,15 @@ from bpy.types import Context, Object
 from ...core.formats.bedrock.simulation.inputs import UserInputs, parse_inputs
 from ...core.formats.bedrock.simulation.stage import FRAMES_PER_SECOND
 from ...core.formats.bedrock.simulation.trace import trace_bytes
-from ...core.linalg.arrays import Floats, floats
 from ...core.report.findings import BlockrigError, Report
 from ...exporters.bedrock import for_simulation
 from ...scene import armatures
+from ...scene.bedrock.collision_box import model_to_world
 from ...scene.bedrock.live.controls import controls_of
 from ...scene.bedrock.live.figure import Coat, Figures
 from ...scene.bedrock.live.run import Choices, Run
 from ...scene.bedrock.live.viewport import Painter
-from ...scene.read.model import armature_to_model
+from ...scene.settings.bedrock.states import TREE
 from .. import results
 from .simulation_state import can_simulate, window_state
 
@@ -52,7 +52,7 @@ class LiveView:
         self.is_shown = True
         self.is_paused = False
         self._armature_name = armature.name
-        self._to_world = _placement_of(armature)
+        self._to_world = model_to_world(armature)
         self._beside = self._to_world.copy()
         self._beside[0, 3] += _width_of(self._figures.coats(self.run.frame)) + _GAP
         self._coats: tuple[int, list[Coat]] = (0, [])
@@ -126,10 +126,12 @@ class LiveView:
         self.redraw("WINDOW", "UI")
 
     def redraw(self, *region_types: str) -> None:
-        """Have Blender draw these regions of every 3D view again."""
+        """Have Blender draw these regions of every 3D view again. State editors go along with the sidebar."""
         manager = bpy.context.window_manager
         for window in manager.windows if manager else ():
             for area in window.screen.areas:
+                if "UI" in region_types and area.ui_type == TREE:
+                    area.tag_redraw()
                 for region in area.regions if area.type == "VIEW_3D" else ():
                     if region.type in region_types:
                         region.tag_redraw()
@@ -198,12 +200,6 @@ class LiveView:
 def _remove_timer(function: Any) -> None:
     if bpy.app.timers.is_registered(function):
         bpy.app.timers.unregister(function)
-
-
-def _placement_of(armature: Object) -> Floats:
-    """Return the 4 by 4 matrix that puts the exported model where the armature stands."""
-    world = floats(armature.matrix_world)
-    return floats(world @ np.linalg.pinv(armature_to_model(armature, world)))
 
 
 def _width_of(coats: list[Coat]) -> float:

@@ -1,19 +1,25 @@
-"""The buttons for Bedrock packs: bone bindings, the preview on a holder, equipment and display transforms."""
+"""The buttons for Bedrock packs: bindings, the preview on a holder, a mob's head and drops, equipment and displays."""
 
 from typing import TYPE_CHECKING
 
-from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Object
+import bpy
+from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Object, SpaceView3D, UILayout
 
 from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
+from ...core.report import codes
 from ...core.report.findings import BlockrigError
 from ...core.report.templates import listed
 from ...scene import settings
-from ...scene.armatures import active_bone_name, data_of
+from ...scene.armatures import active_bone_name, data_of, scene_of
+from ...scene.settings.bedrock.gear import HOLD_PRESETS
+from ...scene.settings.versions import has_settings
 from ..base import ModelOperator, OperatorResult, report_findings, shown_armature
 from ..previews import enter_object_mode
 
 _HANDS = (("main_hand", "Main Hand", ""), ("off_hand", "Off Hand", ""))
+
+_VIEWS = (("THIRD", "Third Person", ""), ("FIRST", "First Person", ""))
 
 
 class _PackOperator(ModelOperator):
@@ -65,8 +71,10 @@ class BLOCKRIG_OT_preview_on_holder(_PackOperator):
     if TYPE_CHECKING:
         hand: str
         holder: str
+        view: str
     else:
         hand: EnumProperty(name="Hand", items=_HANDS)
+        view: EnumProperty(name="View", items=_VIEWS, options={"SKIP_SAVE"})
         holder: StringProperty(
             name="Holder", description="The armature that holds or wears the model. If empty, a humanoid is added"
         )
@@ -77,11 +85,104 @@ class BLOCKRIG_OT_preview_on_holder(_PackOperator):
         self.layout.prop_search(self, "holder", context.scene, "objects")
 
     def change(self, armature: Object) -> str:
-        from ...scene.bedrock import preview_on_holder
+        return _show_preview(armature, self.hand, self.holder, self.view)
 
-        enter_object_mode()
-        preview_on_holder.show(armature, self.hand, self.holder)
-        return "Pose the holder, or play a clip, to see the model follow"
+
+class BLOCKRIG_OT_set_hold(_PackOperator):
+    """Choose how the item is held, and show that in its preview"""
+
+    bl_idname = "blockrig.set_hold"
+    bl_label = "Held As"
+
+    if TYPE_CHECKING:
+        preset: str
+    else:
+        preset: EnumProperty(name="Preset", items=HOLD_PRESETS)
+
+    def change(self, armature: Object) -> str:
+        stored = settings.of_model(armature)
+        stored.held_as = self.preset
+        shown = [obj for obj in scene_of(armature).objects if is_preview_of(obj, armature)]
+        if shown:
+            _show_preview(armature, "main_hand", "", "FIRST" if any(obj.type == "CAMERA" for obj in shown) else "THIRD")
+        return f"Held as: {UILayout.enum_item_name(stored, 'held_as', self.preset)}"
+
+
+def is_preview_of(obj: Object, armature: Object) -> bool:
+    """Return whether an object is a part of the model's preview."""
+    return has_settings(obj) and settings.of_object(obj).previewed == armature
+
+
+def _show_preview(armature: Object, hand: str, holder: str, view: str) -> str:
+    """Show the model on its holder or before the player's eye, and return the text for the status bar."""
+    from ...exporters.bedrock.for_simulation import views_with_hold_pose
+    from ...scene.bedrock import preview_on_holder
+
+    enter_object_mode()
+    is_item = settings.of_model(armature).pack != "armor"
+    view = view if is_item else "THIRD"
+    is_posed = is_item and view in views_with_hold_pose(armature)
+    camera = preview_on_holder.show(armature, hand, holder, view, is_posed)
+    space = bpy.context.space_data
+    if isinstance(space, SpaceView3D) and space.region_3d and (camera or space.use_local_camera):
+        # The view's own camera leaves that of the scene as it is.
+        space.use_local_camera = camera is not None
+        space.camera = camera or scene_of(armature).camera
+        space.region_3d.view_perspective = "CAMERA" if camera else "PERSP"
+    if is_posed:
+        return "Drag the arrows and the rings to adjust the item"
+    return "Pose the holder, or play a clip, to see the model follow"
+
+
+class BLOCKRIG_OT_set_head(_PackOperator):
+    """Make this bone the one that the mob turns towards what it looks at"""
+
+    bl_idname = "blockrig.set_head"
+    bl_label = "Set Head"
+
+    if TYPE_CHECKING:
+        bone: str
+    else:
+        bone: StringProperty(name="Bone", description="The bone's name. If empty, the head is guessed")
+
+    def change(self, armature: Object) -> str:
+        data = data_of(armature)
+        bones = data.edit_bones if armature.mode == "EDIT" else data.bones
+        if self.bone and self.bone not in bones:
+            template = '"{armature}" has no bone "{bone}".'
+            raise BlockrigError(codes.UNKNOWN_BONE(template, args={"armature": armature.name, "bone": self.bone}))
+        for bone in bones:
+            if bone.name == self.bone or (has_settings(bone) and settings.of_bone(bone).is_head):
+                settings.of_bone(bone).is_head = bone.name == self.bone
+        return f'"{self.bone}" is the head' if self.bone else "The head is guessed"
+
+
+class BLOCKRIG_OT_add_drop(_PackOperator):
+    """Add an item that the mob leaves when it dies"""
+
+    bl_idname = "blockrig.add_drop"
+    bl_label = "Add Drop"
+
+    def change(self, armature: Object) -> str:
+        settings.of_model(armature).drops.add().item = "minecraft:leather"
+        return "Added a drop"
+
+
+class BLOCKRIG_OT_remove_drop(_PackOperator):
+    """Remove this drop"""
+
+    bl_idname = "blockrig.remove_drop"
+    bl_label = "Remove Drop"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    if TYPE_CHECKING:
+        index: int
+    else:
+        index: IntProperty(name="Index")
+
+    def change(self, armature: Object) -> str:
+        settings.of_model(armature).drops.remove(self.index)
+        return "Removed the drop"
 
 
 class BLOCKRIG_OT_add_missing_bones(_PackOperator):
@@ -125,6 +226,10 @@ class BLOCKRIG_OT_toggle_display(_PackOperator):
 CLASSES = (
     BLOCKRIG_OT_set_binding,
     BLOCKRIG_OT_preview_on_holder,
+    BLOCKRIG_OT_set_hold,
+    BLOCKRIG_OT_set_head,
+    BLOCKRIG_OT_add_drop,
+    BLOCKRIG_OT_remove_drop,
     BLOCKRIG_OT_add_missing_bones,
     BLOCKRIG_OT_toggle_display,
 )

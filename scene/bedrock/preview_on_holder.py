@@ -2,6 +2,7 @@
 
 For each bone that the game attaches to the holder, an Empty is parented to the holder: the anchor. The copy of a mesh
 is a child of its bone's anchor. A constraint gives it the transform that the original has in the attachable's rig.
+If a preset poses the item, its anchors hang from a handle, which is an Empty that the model's adjustments drive.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from bpy.types import Object
 
 from ...core.cubes import minecraft_space
 from ...core.formats.bedrock.entity import attachable, humanoid
+from ...core.formats.bedrock.gear.hold import pose_halves
 from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton
 from ...core.formats.bedrock.geometry.write import bone_outline
 from ...core.linalg.arrays import Floats, floats
@@ -27,7 +29,7 @@ from ..read.actions import own_actions
 from ..read.members import SHAPE_TYPES, members
 from ..read.model import RestPose, read_rest
 from ..tools import previews
-from . import read_settings, starters
+from . import hold_handle, read_settings, starters
 
 _NEW_HOLDER_OFFSET = (-1.75, 0, 0)
 """Where a new holder stands in the world, in blocks from the attachable."""
@@ -43,11 +45,20 @@ class _Anchor:
     """The attachable's bone whose space the Empty stands in for. It is "" for the space of the armature itself."""
 
 
-def show(armature: Object, hand: str, holder_name: str) -> None:
+@dataclass(frozen=True)
+class _Place:
+    """A bone of the holder in the game, and its matrix at rest. `bone` is empty if Blender's holder has none for it."""
+
+    bone: str
+    matrix: Floats
+
+
+def show(armature: Object, hand: str, holder_name: str, view: str = "THIRD", is_posed: bool = False) -> Object | None:
     """Replace the model's preview with copies of its meshes on a holder. The model itself does not change.
 
     `hand` is "main_hand" or "off_hand". If `holder_name` names no other armature, a humanoid is added as the holder.
-    The copies follow both rigs as they play.
+    The copies follow both rigs as they play. With `is_posed`, an item is held as its preset says. In the view "FIRST",
+    the holder is a camera that stands for the player's eye, and is returned.
     """
     holder = choose(holder_name) if holder_name else None
     previews.remove(armature)
@@ -57,11 +68,18 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
     attachment = read_settings.attachment(armature, rest.model, outline, kind)
     exported_bones = attachment.applied(attachable.with_bindings(rest.model, outline))
 
-    if holder is None or holder == armature:
-        holder = _new_holder(armature)
-    holder_rest, holder_skeleton = read_as_exported(holder)
-    holder_joints = {joint.name.lower(): joint for joint in holder_skeleton.joints}
-    hooks = humanoid.hooks(exported_bones, holder_joints, hand)
+    if view == "FIRST":
+        holder = hold_handle.new_eye(armature, _beside(armature))
+        places = {bone.lower(): _Place("", humanoid.hand_before_the_eye(slot)) for slot, bone in humanoid.HANDS.items()}
+        to_holder = np.linalg.inv(hold_handle.CAMERA_TO_EYE)
+    else:
+        holder = _new_holder(armature) if holder is None or holder == armature else holder
+        holder_rest, holder_skeleton = read_as_exported(holder)
+        places = {joint.name.lower(): _Place(joint.name, joint.rest_matrix) for joint in holder_skeleton.joints}
+        to_holder = np.linalg.inv(holder_rest.to_model)
+    hooks = humanoid.hooks(exported_bones, places, hand)
+    points = np.concatenate([np.empty((0, 3)), *(part.mesh.positions for part in rest.model.parts)])
+    hold = read_settings.hold(armature, rest.model, points) if is_posed else None
 
     anchors: dict[str, _Anchor] = {}
     for joint in skeleton.joints:
@@ -82,19 +100,21 @@ def show(armature: Object, hand: str, holder_name: str) -> None:
             space_bone = ""
             offset = hook.offset + attachment.shifts.get(joint.name, 0)
             to_game_parent = rest.to_model
-        holder_joint = holder_joints.get(hook.holder_bone or "")
-        holder_bone = holder_joint.name if holder_joint else ""
-        holder_rest_matrix = holder_joint.rest_matrix if holder_joint else np.eye(4)
-        in_holder_model = holder_rest_matrix @ translation_matrix(*minecraft_space.to_blender(offset)) @ to_game_parent
-        empty = _new_anchor_empty(armature, holder, holder_bone, np.linalg.inv(holder_rest.to_model) @ in_holder_model)
+        place = places.get(hook.holder_bone or "", _Place("", np.eye(4)))
+        in_place = translation_matrix(*minecraft_space.to_blender(offset)) @ to_game_parent
+        if hold and parent is None:
+            to_handle, from_handle = pose_halves(hold.preset, view, points, hand)
+            # In first person, a pose counts from the eye, and not from the hand.
+            frame = to_holder @ (to_handle if view == "FIRST" else place.matrix @ to_handle)
+            handle = hold_handle.new_handle(armature, _new_anchor_empty(armature, holder, place.bone, frame), view)
+            empty = _new_anchor_empty(armature, handle, "", from_handle @ in_place)
+        else:
+            empty = _new_anchor_empty(armature, holder, place.bone, to_holder @ place.matrix @ in_place)
         anchors[joint.name] = _Anchor(empty, space_bone)
 
-    hidden_parts = settings.of_model(armature).hidden_parts
-    hidden = set(hidden_parts.all_objects) if hidden_parts and hidden_parts.hide_render else set()
-    for member in members(armature):
-        if member.obj.type in SHAPE_TYPES and member.bone and member.bone in anchors and member.obj not in hidden:
-            _add_copy(member.obj, armature, anchors[member.bone])
+    _add_copies(armature, anchors)
     select_only(armature)
+    return holder if view == "FIRST" else None
 
 
 def read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
@@ -106,11 +126,15 @@ def read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
         return rest, bedrock_skeleton(rest.model, lambda: poses.scaling_poses(armature, rest, entries))
 
 
+def _beside(armature: Object) -> Floats:
+    return floats(floats(armature.matrix_world.translation) + _NEW_HOLDER_OFFSET)
+
+
 def _new_holder(armature: Object) -> Object:
     """Return a new humanoid that stands beside the model and is a part of its preview."""
     holder = starters.humanoid(slim=False, outer_layer=False)
     holder.name = "Holder"
-    holder.location = (floats(armature.matrix_world.translation) + _NEW_HOLDER_OFFSET).tolist()
+    holder.location = _beside(armature).tolist()
     for obj in (holder, *holder.children):
         previews.mark_as_preview(obj, armature)
     return holder
@@ -132,6 +156,14 @@ def _new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix
         empty.matrix_parent_inverse = as_matrix(matrix)
     previews.mark_as_preview(empty, armature)
     return empty
+
+
+def _add_copies(armature: Object, anchors: dict[str, _Anchor]) -> None:
+    hidden_parts = settings.of_model(armature).hidden_parts
+    hidden = set(hidden_parts.all_objects) if hidden_parts and hidden_parts.hide_render else set()
+    for member in members(armature):
+        if member.obj.type in SHAPE_TYPES and member.bone and member.bone in anchors and member.obj not in hidden:
+            _add_copy(member.obj, armature, anchors[member.bone])
 
 
 def _add_copy(original: Object, armature: Object, anchor: _Anchor) -> None:

@@ -4,19 +4,27 @@ from bpy.types import Object
 
 from ...core.files.json_read import Json
 from ...core.formats.bedrock.animation.settings import BedrockClipSettings, Event, EventKind
+from ...core.formats.bedrock.behavior.item import ItemSettings
+from ...core.formats.bedrock.behavior.mob import Drop, MobSettings, Spawning
 from ...core.formats.bedrock.entity import attachable
 from ...core.formats.bedrock.entity.equipment import Wearer
+from ...core.formats.bedrock.gear.hold import Adjustment, Hold
+from ...core.formats.bedrock.gear.item_shape import guessed_preset
 from ...core.formats.bedrock.merge import MOLANG_FIELDS
-from ...core.linalg.arrays import rounded
+from ...core.formats.bedrock.mob.look import Look
+from ...core.linalg.arrays import Floats, rounded
 from ...core.model.model import Model
 from ...core.molang.language import Language
 from .. import settings
-from ..armatures import data_of
+from ..armatures import data_of, main_of
 from ..read.clips import ClipEntry, markers_of
 from ..read.members import locator_name
+from ..settings.bedrock.gear import ADJUSTMENTS
+from ..settings.versions import has_settings
 
 _DISPLAY_DECIMALS = 4
 _EVENT_OFFSET_DECIMALS = 5
+_SETTING_DECIMALS = 4
 
 
 def attachment(armature: Object, model: Model, outline: list[Json], kind: str) -> attachable.Attachment:
@@ -58,6 +66,56 @@ def entity_fields(armature: Object) -> Json:
     if stored.held_item_ignores_lighting:
         fields["held_item_ignores_lighting"] = True
     return fields
+
+
+def hold(armature: Object, model: Model, points: Floats) -> Hold | None:
+    """Return how an item with these vertices is held, or None if no preset is to pose it."""
+    stored = settings.of_model(armature)
+    # A choice that only a newer release has reads as "".
+    is_guessed = stored.held_as in ("AUTO", "")
+    is_bound_by_hand = any(bone.binding and "item" not in bone.binding.lower() for bone in model.bones)
+    if stored.held_as == "NONE" or stored.as_modelled or not len(points) or (is_guessed and is_bound_by_hand):
+        return None
+    groups = {view: getattr(stored, name) for view, name in ADJUSTMENTS.items()}
+    adjustments = {view: Adjustment(own.location[:], own.rotation[:], own.scale) for view, own in groups.items()}
+    return Hold(guessed_preset(model.name, points) if is_guessed else stored.held_as, is_guessed, adjustments)
+
+
+def item_settings(armature: Object) -> ItemSettings:
+    """Return the numbers of a weapon or of armour."""
+    stored = settings.of_model(armature)
+    return ItemSettings(stored.weapon_damage, stored.durability, stored.protection)
+
+
+def armor_piece(obj: Object) -> str:
+    """Return the slot that the user has chosen for an object of a set of armour, or an empty string."""
+    slot = settings.of_object(obj).armor_piece if has_settings(obj) else ""
+    return "" if slot == "auto" else str(slot)
+
+
+def look(armature: Object) -> Look:
+    """Return how the model turns its head. A variant has a head of its own, and its main model's other settings."""
+    stored = settings.of_model(main_of(armature))
+    bones = [bone for bone in data_of(armature).bones if has_settings(bone) and settings.of_bone(bone).is_head]
+    limits = rounded([stored.look_sideways, stored.look_up_down], _SETTING_DECIMALS)
+    return Look(stored.head_look, bones[0].name if bones else "", *limits)
+
+
+def mob_settings(armature: Object) -> MobSettings:
+    """Return the settings from which a mob's behaviour is written."""
+    stored = settings.of_model(armature)
+    width, height = rounded(stored.collision_size[:], _SETTING_DECIMALS)
+    return MobSettings(
+        preset=stored.preset,
+        moves_by=stored.moves_by,
+        health=stored.health,
+        speed=round(stored.speed, _SETTING_DECIMALS),
+        damage=stored.damage,
+        tamed_with=stored.tamed_with,
+        drops=tuple(Drop(drop.item, drop.fewest, drop.most) for drop in stored.drops),
+        collision_size=(width, height),
+        spawning=Spawning(stored.biome.strip(), stored.spawn_weight, stored.herd_size) if stored.spawns else None,
+    )
 
 
 def wearer(armature: Object) -> Wearer:
@@ -114,4 +172,6 @@ def clip_settings(armature: Object, entry: ClipEntry) -> BedrockClipSettings:
         condition=stored.condition.strip(),
         view=stored.view,
         language=Language(stored.written_for),
+        has_no_role=stored.role == "NONE",
+        stride=round(stored.stride, _SETTING_DECIMALS),
     )

@@ -16,6 +16,7 @@ from ...core.constants import DEFAULT_TOLERANCE
 from ...core.linalg.arrays import Floats
 from ...core.model import clip_roles
 from ...core.model.clip import Clip, Loop
+from ...core.model.clip_roles import Role
 from ...core.report.findings import Finding
 from .. import compat, settings
 from ..armatures import scene_of
@@ -95,11 +96,13 @@ def read_clip(
         last_frame = first_frame
 
     loop_is_guessed = can_loop
+    role = chosen_role(stored)
+    lasts = role in clip_roles.LOOPING if role else clip_roles.is_lasting(name)
     # A choice that only a newer release has reads as "".
     if stored and stored.loop not in ("AUTO", ""):
         loop = Loop(stored.loop)
         loop_is_guessed = False
-    elif first_frame == last_frame or _is_cyclic(entry) or (can_loop and clip_roles.is_lasting(name)):
+    elif first_frame == last_frame or _is_cyclic(entry) or (can_loop and lasts):
         loop = Loop.LOOP
     else:
         loop = Loop.ONCE
@@ -126,6 +129,7 @@ def read_clip(
         fps=frame_rate(armature),
         loop=loop,
         loop_is_guessed=loop_is_guessed,
+        happens_once=role not in clip_roles.LOOPING if role else clip_roles.is_one_shot(name),
         tolerance=tolerance or DEFAULT_TOLERANCE,
         keyed_bones=frozenset(bone for bone in keyed_bones if bone),
         key_frames=_scene_frames(all_curves, fcurves.key_frames),
@@ -135,6 +139,12 @@ def read_clip(
         foreign=settings.parse_stored_json(stored.foreign, entry.name) if stored else {},
         format_settings=None,
     )
+
+
+def chosen_role(stored: BlockrigClip | None) -> Role | None:
+    """Return the role that a clip's Role setting names, if it names one."""
+    # A choice that only a newer release has reads as "".
+    return Role(stored.role) if stored and stored.role not in ("AUTO", "NONE", "") else None
 
 
 def name_and_identifier(entry: ClipEntry) -> tuple[str, str]:

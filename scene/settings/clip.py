@@ -8,10 +8,29 @@ from . import bedrock, epicfight
 from .common import foreign_fields
 
 _LOOP_MODES = (
-    ("AUTO", "Auto", "Loop if it is cyclic, has a Cycles modifier, is one pose, or is named like idle or walk", 0),
+    ("AUTO", "Auto", "Loop if it is cyclic, has a Cycles modifier, is one pose, or has a role like idle or walk", 0),
     ("ONCE", "Once", "Play once", 1),
     ("LOOP", "Loop", "Start again at the end", 2),
     ("HOLD", "Hold", "Play once and keep the last pose (Bedrock and GeckoLib)", 3),
+)
+ROLES = (
+    ("AUTO", "By Name", "The role that the clip's name suggests, if any", 0),
+    ("NONE", "None", "Do not play it by itself", 1),
+    ("IDLE", "Idle", "While the mob does nothing else", 2),
+    ("WALK", "Walk", "While it moves", 3),
+    ("RUN", "Run", "While it moves fast", 4),
+    ("SNEAK", "Sneak", "While it sneaks", 5),
+    ("SWIM", "Swim", "While it is in water", 6),
+    ("FLY", "Fly", "While it is in the air", 7),
+    ("JUMP", "Jump", "When it leaps off the ground", 8),
+    ("FALL", "Fall", "While it falls", 9),
+    ("SIT", "Sit", "While it sits", 10),
+    ("SLEEP", "Sleep", "While it sleeps", 11),
+    ("ATTACK", "Attack", "Once for each swing", 12),
+    ("HURT", "Hurt", "Once for each blow that it takes", 13),
+    ("DEATH", "Death", "When it dies", 14),
+    ("LAYER", "Layer", "All the time, added to the other clips", 15),
+    ("OCCASIONAL", "Now and Then", "At random times while it is idle", 16),
 )
 _FRAME_RANGES = (
     ("SCENE", "Scene Range", "From the scene's start frame to its end frame", 0),
@@ -28,6 +47,7 @@ class BlockrigClip(PropertyGroup, bedrock.ClipProperties, epicfight.ClipProperti
         name="Identifier", description="The clip's exact id. If empty, it is made from the model's and the clip's names"
     )
     export: BoolProperty(name="Export", description="Export this clip", default=True)
+    role: EnumProperty(name="Role", description="When a mob plays this clip", items=ROLES)
     loop: EnumProperty(name="Loop", items=_LOOP_MODES)
     tolerance: FloatProperty(
         name="Tolerance",

@@ -33,7 +33,7 @@ class BlockrigBone(PropertyGroup, bedrock.BoneProperties):
     foreign: foreign_fields()
 
 
-class BlockrigObject(PropertyGroup, epicfight.ObjectProperties):
+class BlockrigObject(PropertyGroup, bedrock.ObjectProperties, epicfight.ObjectProperties):
     """The settings of one cube, mesh or locator."""
 
     data_version: IntProperty(default=1, options={"HIDDEN"})

@@ -17,7 +17,7 @@ def test_the_fox_walks_in_a_loop_and_sits_when_it_is_told_to(tmp_path):
     examples.build("bedrock")
     api.export(out=tmp_path / "pack", pack="entity")
     frames, seconds = preview(tmp_path, "--scenario", "walk", "--animated")
-    assert sum(seconds) == pytest.approx(1) and (frames[0, 18:] != frames[5, 18:]).any()
+    assert sum(seconds) == pytest.approx(0.5) and (frames[0, 18:] != frames[5, 18:]).any()
     assert (pixels(tmp_path / "a.png") == frames[0]).all()
     (standing,), _ = preview(tmp_path)
     (sitting,), _ = preview(tmp_path, "--set", "q.is_sitting=1", "--view", "third")

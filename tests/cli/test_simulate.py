@@ -18,6 +18,8 @@ def pack(tmp_path):
         scenes.turn(armature, "arm", {0: (0, 0, 0), 12: (degrees, 0, 0), 24: (0, 0, 0)}, "LINEAR")
         scenes.name_action(armature, name, keep_active=False)
     bpy.context.scene.render.fps = 24
+    # In the scenario, the mob covers this in a second.
+    bpy.data.actions["walk"].blockrig.stride = 2
     api.export(armature, out=tmp_path / "pack", pack="entity", behavior_pack=True, namespace="zoo")
     return tmp_path / "pack"
 
@@ -38,6 +40,6 @@ def test_the_command_takes_inputs_and_refuses_a_malformed_one(pack, tmp_path, ca
     assert cli.main([*command, *moving]) == 0
     assert json.loads(capsys.readouterr().out)["ok"]
     frames = read_json(tmp_path / "trace.json")["frames"]
-    assert [list(frames[index]["clips"]) for index in (59, 60)] == [["animation.mob.idle"], ["animation.mob.walk"]]
+    assert [list(frames[index]["clips"]) for index in (59, 72)] == [["animation.mob.idle"], ["animation.mob.walk"]]
     assert cli.main([*command, "--set", "q.is_baby"]) == 2
     assert cli.main([*command, "--scenario", "dance"]) == 1

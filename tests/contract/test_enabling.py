@@ -38,7 +38,7 @@ def seen(tmp_path_factory):
 
 
 def heavy(names):
-    light = {"bpy", *sys.stdlib_module_names, *LIGHT_MODULES}
+    light = {"bpy", "mathutils", *sys.stdlib_module_names, *LIGHT_MODULES}
     return {name for name in names if name not in light and not name.startswith(LIGHT_PACKAGES)}
 
 

@@ -35,6 +35,7 @@ OPTION_VALUES = {
     "namespace": "other",
     "archive": True,
     "game_id": "other:thing",
+    "creator": "acme_farm",
     "behavior_pack": True,
     "clip_class": "attack",
     "transition": 1.5,

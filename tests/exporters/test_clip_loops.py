@@ -1,11 +1,9 @@
 """Which clips loop, and over which frames."""
 
-import json
-
 import pytest
 
 from blockrig import api
-from blockrig.core.model.clip_roles import Role
+from blockrig.core.model.clip_roles import STATES
 from support.clips import clip
 from support.exports import Export, assert_plays_the_same, read_json
 from support.scenes import key, limb, turn
@@ -65,16 +63,14 @@ def test_an_offset_that_never_comes_back_is_one_cycle_with_a_seam():
     assert export.clip["animation_length"] == 0.5 and export.warnings == {"loop-seam"}
 
 
-@pytest.mark.parametrize("name", [*(role.value[-1] for role in Role), "Walking_A", "run_attack", "sit_down", "wag"])
+@pytest.mark.parametrize("name", [*(role.lower() for role in STATES), "Walking_A", "run_attack", "sit_down", "wag"])
 def test_on_auto_a_clip_is_wired_by_its_name_exactly_if_it_loops(name, tmp_path):
     armature = limb()
     clip(armature, "always").blockrig.condition = "1"
     clip(armature, name)
     report = api.export(armature, out=tmp_path, pack="entity")
-    (entity,) = (read_json(path) for path in report.files if path.name.endswith(".entity.json"))
     (clips,) = (read_json(path) for path in report.files if path.name.endswith(".animation.json"))
-    animate = entity["minecraft:client_entity"]["description"]["scripts"]["animate"]
-    is_wired = f'"{name.lower()}"' in json.dumps(animate)
+    is_wired = not any(found.code == "no-condition" for found in report.findings)
     loops = clips["animations"][f"animation.mob.{name.lower()}"]["loop"]
     assert is_wired == loops == (name not in ("run_attack", "sit_down", "wag"))
     assert any(found.code == "could-loop" and found.clip == name for found in report.findings) == (name == "wag")

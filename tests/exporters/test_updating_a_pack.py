@@ -413,8 +413,10 @@ def test_the_other_models_paint_is_kept_too(tmp_path):
         paint(scenes.textured(bpy.data.objects["arm_cube"], 64, 64), colour).pack()
         save(tmp_path / f"{name}.blend")
         report = export(tmp_path / "pack", pack="entity")
-    assert warnings(report) == ["replaces-other-model"]
-    assert backups(tmp_path / "pack") == {f"{TEXTURE}.bak": before[TEXTURE]}
+    # The entity has the colours of the spawn egg.
+    replaced = (TEXTURE, "entity/mob.entity.json")
+    assert warnings(report) == ["replaces-other-model"] * 2
+    assert backups(tmp_path / "pack") == {f"{name}.bak": before[name] for name in replaced}
 
 
 def test_an_unlike_model_is_noticed_although_the_other_file_is_gone(tmp_path):

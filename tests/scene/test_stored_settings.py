@@ -38,7 +38,7 @@ def test_a_file_of_each_data_version_exports_as_it_did(blend):
 
 def test_the_newest_file_has_every_setting_in_use():
     def in_use(group):
-        for described in group.bl_rna.properties[1:]:
+        for described in filter(lambda each: each.is_runtime, group.bl_rna.properties):
             value = getattr(group, described.identifier)
             if described.type == "COLLECTION" or isinstance(value, bpy.types.PropertyGroup):
                 inner = [
@@ -62,7 +62,8 @@ def test_the_newest_file_has_every_setting_in_use():
         for each in group.properties
         if each.is_runtime and each.identifier != "name"
     }
-    assert sorted(declared - {name for owner in owners for name in in_use(owner.blockrig)}) == []
+    groups = [*(owner.blockrig for owner in owners), *settings_file.graph_parts().values()]
+    assert sorted(declared - {name for group in groups for name in in_use(group)}) == []
 
 
 @pytest.mark.parametrize("way", ["open", "save again", "append", "link"])

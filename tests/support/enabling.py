@@ -40,7 +40,8 @@ def traces():
         if function.__module__.startswith("blockrig")
     ]
     ours = [cls for cls in descendants(bpy.types.bpy_struct) if cls.__module__.startswith("blockrig")]
-    found += [cls.__name__ for cls in ours if cls.is_registered]
+    # This is what `is_registered` asks, which a group of gizmos lacks.
+    found += [cls.__name__ for cls in ours if "bl_rna" in vars(cls)]
     described = {name: cls.bl_rna for name, cls in types.items() if hasattr(cls, "bl_rna")}
     return sorted(found + [f"{name}.blockrig" for name, rna in described.items() if "blockrig" in rna.properties])
 

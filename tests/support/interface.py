@@ -49,6 +49,8 @@ def _commands():
 
 def _properties(prefix, described, with_numbers):
     for each in described.properties[1:]:
+        if described.base and described.base.identifier.startswith("Node") and not each.is_runtime:
+            continue
         default = tuple(each.default_array) if getattr(each, "is_array", False) else getattr(each, "default", None)
         yield f"{prefix}.{each.identifier} {each.type.lower()}" + (f" {default!r}" if default else "")
         for item in getattr(each, "enum_items", ()):
@@ -68,7 +70,12 @@ def setting_groups():
     import bpy
 
     owners = (bpy.types.Armature, bpy.types.Action, bpy.types.Bone, bpy.types.Object)
-    groups, pending = {}, [owner.bl_rna.properties["blockrig"] for owner in owners]
+    from blockrig.scene.settings.bedrock import states
+
+    in_graphs = (states.BlockrigStateNode.bl_rna, states.BlockrigTransitionSocket.bl_rna)
+    groups = {group.identifier: group for group in in_graphs}
+    pending = [owner.bl_rna.properties["blockrig"] for owner in owners]
+    pending += [each for group in in_graphs for each in group.properties]
     while pending:
         group = getattr(pending.pop(), "fixed_type", None)
         if group and group.identifier.startswith("Blockrig") and group.identifier not in groups:

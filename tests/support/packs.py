@@ -19,7 +19,7 @@ class Pack(Reported):
             if path.suffix == ".json" and to == "bedrock":
                 validate(read_json(path))
         self.checked = api.check_files(folder)
-        assert not self.checked.errors
+        assert not self.checked.errors, self.checked.errors
 
     def __getitem__(self, name):
         return read_json(self.folder / name)
@@ -44,7 +44,9 @@ class Pack(Reported):
 
     @property
     def clips(self):
-        return {name.rpartition(".")[2]: clip for name, clip in self.only("animations/*")["animations"].items()}
+        """Those of the actions, by their short names."""
+        (path,) = (path for path in self.folder.glob("animations/*") if ".generated." not in path.name)
+        return {name.rpartition(".")[2]: clip for name, clip in read_json(path)["animations"].items()}
 
 
 def edit(path, change):

@@ -14,7 +14,7 @@ from .loading import ROOT, load_package
 
 DATA = ROOT / "tests/data"
 EXPORTS = [("mob", "bedrock"), ("mob", "geckolib"), ("hat", "bedrock"), ("lamp", "bedrock")]
-EXPORTS += [("fighter", "epicfight"), ("dancer", "tiedup")]
+EXPORTS += [("pet", "bedrock"), ("fighter", "epicfight"), ("dancer", "tiedup")]
 
 
 def stored_values():
@@ -26,17 +26,40 @@ def stored_values():
     owners = {f"{type(each).__name__} {each.name}": each for each in versions.data_blocks()}
     owners |= {f"Bone {each.name} {bone.name}": bone for each in bpy.data.armatures for bone in each.bones}
     values = {name: snapshots.values_of(each.blockrig) for name, each in owners.items()}
+    values |= {name: _graph_values(part) for name, part in graph_parts().items()}
     return json.loads(
         json.dumps({name: each for name, each in values.items() if each}, default=lambda block: block.name)
     )
 
 
+def graph_parts():
+    """The states of every graph and their transitions, by name."""
+    import bpy
+
+    nodes = {f"State {tree.name} {node.label}": node for tree in bpy.data.node_groups for node in tree.nodes}
+    return nodes | {f"{name} {n}": each for name, node in nodes.items() for n, each in enumerate(node.outputs)}
+
+
+def _graph_values(part):
+    from blockrig.scene.settings import snapshots
+
+    values = {each.identifier: getattr(part, each.identifier) for each in part.bl_rna.properties if each.is_runtime}
+    for name, value in values.items():
+        if hasattr(value, "add"):
+            values[name] = [snapshots.values_of(each) for each in value]
+    return values | {"leads to": [link.to_node.label for link in getattr(part, "links", ())]}
+
+
 def exported():
     """Each JSON file without its keys and vertices, which the replay checks and a better fitter may change."""
+    import bpy
+
     from blockrig import api
 
     files = {}
     for name, to in EXPORTS:
+        if name not in bpy.data.objects:
+            continue
         with tempfile.TemporaryDirectory() as folder:
             api.export(name, to, out=Path(folder, "pack"))
             for path in sorted(path for path in Path(folder).rglob("*") if path.is_file()):
@@ -138,6 +161,43 @@ def _bedrock():
     collections = {name: bpy.data.collections.new(name) for name in ("layers", "hidden_parts")}
     _fill(lamp.data.blockrig, is_in_opening_pose=True, **collections)
     _fill(scenes.link("stand_in").blockrig, previewed=bpy.data.objects["hat"])
+
+
+def _mob():
+    import bpy
+
+    from . import scenes
+
+    pet = scenes.rig(name="pet")
+    scenes.to_bone(scenes.box("pet_cube"), pet).blockrig.armor_piece = "boots"
+    pet.data.bones["body"].blockrig.is_head = True
+    trot = _clip(pet, "trot", "body", role="WALK", stride=1.5)
+    drop = {"item": "minecraft:leather", "fewest": 0, "most": 2}
+    _fill(
+        pet.data.blockrig, pack="entity", behavior_pack=True, creator="acme_farm", head_look="ON", look_sideways=30,
+        look_up_down=20, preset="PET", moves_by="FLY", health=8, speed=0.5, damage=2, tamed_with="minecraft:apple",
+        drops=[drop], collision_size=(0.5, 0.75), spawns=True, biome="forest", spawn_weight=4, herd_size=2,
+    )  # fmt: skip
+    hold = {"location": (0, 0.25, 0), "rotation": (0.5, 0, 0), "scale": 2}
+    _fill(bpy.data.objects["hat"].data.blockrig, held_as="TOOL", third_person=hold, first_person=hold)
+    _fill(bpy.data.objects["hat"].data.blockrig, weapon_damage=9, durability=30, protection=20)
+    bpy.data.objects["lamp"].data.blockrig.faces_player = True
+
+    outer, inner = (bpy.data.node_groups.new(name, "BlockrigStateGraph") for name in ("moods", "gaits"))
+    calm, wild, going = (tree.nodes.new("BlockrigStateNode") for tree in (outer, outer, inner))
+    _fill(calm, label="calm", is_initial=True, fade=0.5, fades_the_short_way=True, imported='{"own": 1}')
+    _fill(calm, scripts=[{"when": "EXIT", "molang": "v.is_wild = 1;"}])
+    _fill(calm, effects=[{"effect": "bark", "effect_id": "mob.wolf.bark"}])
+    _fill(wild, label="wild", played=[{"short_name": "trot"}])
+    _fill(going, label="going", is_initial=True)
+    _fill(calm.played[0], is_graph=True, graph=inner)
+    _fill(going.played[0], action=trot, weight="0.5", takes_over=True)
+    terms = [{"kind": "MOLANG", "molang": "q.is_on_fire", "is_negated": True}, {"kind": "LASTED", "seconds": 2}]
+    _fill(outer.links.new(calm.outputs[0], wild.inputs[0]).from_socket, terms=terms, missing_target="gone")
+    _fill(outer.links.new(wild.outputs[0], calm.inputs[0]).from_socket, terms=[{"kind": "MOVING"}])
+    uses = [{"name": "moods", "tree": outer, "identifier": "controller.animation.old.moods"}]
+    uses += [{"name": "gaits", "tree": inner, "runs_by_itself": False}]
+    _fill(pet.data.blockrig, state_graphs=uses, active_graph=1, plays_roles=False)
 
 
 def _epic_fight():
@@ -258,6 +318,7 @@ def _save():
 
     scenes.reset()
     _bedrock()
+    _mob()
     _epic_fight()
     exports, path = exported(), DATA / f"settings-{versions.current_version()}.blend"
     bpy.context.preferences.filepaths.save_version = 0

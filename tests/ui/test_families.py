@@ -69,7 +69,7 @@ def test_the_files_of_a_new_source_are_listed_and_can_be_dropped(seen):
 @pytest.mark.parametrize(
     ("to", "own_panels"),
     [
-        ("bedrock", {"selection", "pack", "equipment", "simulate"}),
+        ("bedrock", {"selection", "pack", "equipment", "states", "simulate"}),
         ("geckolib", {"selection", "pack"}),
         ("epicfight", {"mesh", "java_pack"}),
         ("tiedup", {"mesh", "java_pack"}),
@@ -83,7 +83,7 @@ def test_a_target_shows_the_panels_of_its_own_family(to, own_panels):
 
 
 def test_the_panels_of_the_families_come_between_clips_and_check():
-    panels = [cls for cls in ui.classes() if issubclass(cls, bpy.types.Panel)]
+    panels = [cls for cls in ui.classes() if issubclass(cls, bpy.types.Panel) and cls.bl_space_type == "VIEW_3D"]
     top_level = [cls.bl_label for cls in panels if not getattr(cls, "bl_parent_id", "")]
     assert top_level == ["Model", "Tools", "Clips", "Pack", "Simulate", "Pack", "Check", "Export"]
 

@@ -41,6 +41,12 @@ def reported():
     return files.codes(results.latest().report)
 
 
+def own_clips(frame):
+    """The weights of the fox's clips, without the one that turns its head."""
+    weights = {name.removeprefix("animation.red_fox."): weight for name, weight in frame["clips"].items()}
+    return {name: weight for name, weight in weights.items() if name in bpy.data.actions}
+
+
 def holding(armature):
     armature.animation_data.action.blockrig.loop = "HOLD"
     return armature
@@ -107,22 +113,19 @@ def test_the_fast_matrices_are_those_of_the_player():
 
 def test_scenarios_and_inputs_choose_the_clips(fox):
     play(fox)
-    assert after(0.1)["clips"] == {}
+    assert own_clips(after(0.5)) == {"idle": 1}
     state().scenario = "walk"
-    assert after(0.1)["clips"] == {"animation.red_fox.walk": 1}
+    assert own_clips(after(0.5)) == {"walk": 1}
     rows = state().inputs
-    assert rows.keys() == ["query.modified_move_speed", "query.is_leashed", "query.is_sitting"]
-    assert rows[0].share == pytest.approx(0.4)
+    assert rows["query.modified_move_speed"].share == pytest.approx(0.4)
 
     rows["query.is_sitting"].switch = True
-    assert after(0.1)["clips"] == {"animation.red_fox.sit": 1}
-    rows["query.is_leashed"].switch = True
-    assert after(0.1)["states"] == {"controller.animation.red_fox.chase_tail": "playing"}
-    shown = set(sidebar()["simulate"])
-    assert {"Move Speed", "Is Sitting", "chase_tail", "playing", "sit", "1.00", "0.4 s"} <= shown
+    frame = after(0.5)
+    assert own_clips(frame) == {"sit": 1} and frame["states"]["controller.animation.red_fox.move"] == "sit"
+    assert {"Move Speed", "Is Sitting", "move", "sit", "1.00", "1.5 s"} <= set(sidebar()["simulate"])
 
     ops.set_simulation_input(name="query.is_sitting")
-    assert "animation.red_fox.walk" in after(0.1)["clips"] and not rows["query.is_sitting"].switch
+    assert own_clips(after(0.5)) == {"walk": 1} and not rows["query.is_sitting"].switch
 
 
 def test_the_panel_offers_the_simulators_scenarios_and_lengths():
@@ -165,7 +168,7 @@ def test_a_bake_keeps_the_changes_that_were_made_during_the_run(fox):
     ops.bake_simulation()
     assert pixels_apart(walking, sitting) > 2
     assert pixels_apart(evaluated(fox, 12), walking) < 0.01 and pixels_apart(evaluated(fox, 36), sitting) < 0.01
-    assert set(Export(fox).clips) == {"walk", "sit", "chase_tail"}
+    assert set(Export(fox).clips) == {"idle", "walk", "run", "attack", "hurt", "death", "sit", "chase_tail"}
     fox.animation_data.action.blockrig.export = True
     assert "simulated_walk" in Export(fox).clips
 
@@ -182,6 +185,7 @@ def test_a_bake_does_not_change_a_scene_clip(fox):
 def edited_by_hand(fox, folder):
     """The fox's pack, in which it is twice as tall, and has no tail while it is sheared."""
     fox.data.blockrig.pack, fox.data.blockrig.folder = "entity", str(folder)
+    bpy.data.actions["idle"].blockrig.role = "NONE"
     ops.export()
 
     def change(document):
@@ -315,7 +319,7 @@ def test_undo_takes_back_the_users_own_last_step_and_the_run_goes_on(fox):
     bpy.ops.ed.undo()
     assert bpy.data.objects["fox"].location.x == 1
     assert simulation_state.shown().tick() is not None
-    assert after(0.1)["clips"] == {"animation.red_fox.sit": 1}
+    assert own_clips(after(0.5)) == {"sit": 1}
 
 
 def test_a_run_outlasts_renaming_and_edit_mode_and_ends_with_its_model(fox):
@@ -346,7 +350,7 @@ def test_errors_of_the_export_are_listed_under_check(fox):
         with pytest.raises(RuntimeError, match="snout"):
             operator()
         assert reported() == ["not-bone-parented"] and simulation_state.shown() is None
-    assert len(bpy.data.actions) == 3
+    assert len(bpy.data.actions) == 8
 
 
 def test_molang_that_fails_during_a_run_stops_it_and_is_listed(fox):

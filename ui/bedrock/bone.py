@@ -1,4 +1,4 @@
-"""A bone's Binding and Material, in the Selected panel."""
+"""A bone's Binding and Material, and a mesh's Piece, in the Selected panel."""
 
 from bpy.types import Bone, Context, EditBone, Menu, Object, UILayout
 
@@ -18,6 +18,13 @@ def draw_bone(layout: UILayout, armature: Object, bone: Bone | EditBone) -> None
         row.menu("BLOCKRIG_MT_bindings", text="", icon="DOWNARROW_HLT")
     if target.has(Feature.ENTITY_PACK):
         layout.prop(stored, "material")
+
+
+def draw_mesh(layout: UILayout, armature: Object, obj: Object) -> None:
+    """Draw the piece that a mesh belongs to, if the model is a set of armour."""
+    model = settings.of_model(armature)
+    if model.pack == "armor" and model.armor_slot == "set" and target_of(armature).has(Feature.ENTITY_PACK):
+        layout.prop(settings.of_object(obj), "armor_piece")
 
 
 class BLOCKRIG_MT_bindings(Menu):

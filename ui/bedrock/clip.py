@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from bpy.types import Context, Menu, UILayout
+from bpy.types import Context, Menu, Object, UILayout
 
+from ...core.report import codes
 from ...core.targets import Feature
+from ...operators import results
 from ...operators.bedrock.clips import EVENT_MEMBER
 from ...operators.clips import SelectedClip
 from ...scene import armatures, settings
+from ...scene.settings.clip import ROLES
 from ..base import target_of
 from ..widgets import button, checkboxes, clip_section, fields, marker_fields, section
 
@@ -24,8 +27,10 @@ def draw_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
     if target.has(Feature.ENTITY_PACK):
         # A variant's clips go into the pack of its main model.
         pack = settings.of_model(armatures.main_of(clip.armature)).pack
+        if pack != "block":
+            _draw_role(layout, clip, is_mob=pack == "entity")
         if pack not in ("none", "block"):
-            layout.prop(stored, "condition", placeholder="Molang, or by name")
+            layout.prop(stored, "condition", placeholder="Molang, or by role")
         if pack in ("item", "armor"):
             layout.prop(stored, "view")
     checkboxes(layout, stored, "single_pose")
@@ -35,6 +40,38 @@ def draw_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
     _draw_events_section(layout, clip)
     if not clip.of_scene:
         _draw_molang_section(layout, clip)
+
+
+def role_labels(armature: Object) -> dict[str, str]:
+    """Return the name of the role of each clip that has one, if the model may become a mob."""
+    from ...scene.playback.roles import listed_roles
+
+    stored = settings.of_model(armatures.main_of(armature))
+    if not target_of(armature).has(Feature.ENTITY_PACK) or stored.pack not in ("none", "entity"):
+        return {}
+    labels = {identifier: label for identifier, label, *_ in ROLES}
+    return {name: labels[role] for name, role in listed_roles(armature).items()}
+
+
+def _draw_role(layout: UILayout, clip: SelectedClip, is_mob: bool) -> None:
+    from ...core.model.clip_roles import GAITS
+    from ...scene.playback.roles import listed_roles
+
+    stored = clip.stored
+    layout.prop(stored, "role")
+    name = (stored.name or "scene") if clip.of_scene else clip.markers.id_data.name
+    if not is_mob or listed_roles(clip.armature).get(name) not in GAITS:
+        return
+    layout.prop(stored, "stride", text="Stride" if stored.stride else "Stride (auto)")
+    # Measuring takes an evaluation of the clip, which a panel must not do.
+    result = results.latest(armatures.main_of(clip.armature)) or results.latest(clip.armature)
+    about_feet = (codes.STRIDE.name, codes.FEET_SLIDE.name)
+    found = [each for each in result.report.findings if each.code in about_feet and each.clip == name] if result else []
+    blocks = float(found[0].args.get("measured", 0)) if found else 0.0
+    row = layout.row()
+    if found:
+        row.label(text=f"Feet cover {blocks:g} blocks" if blocks else "No planted foot")
+    row.operator("blockrig.check", text="" if found else "Measure Stride", icon="DRIVER_DISTANCE")
 
 
 def _draw_playback_section(layout: UILayout, clip: SelectedClip) -> None:

@@ -1,4 +1,4 @@
-"""The Pack panel for Bedrock and GeckoLib, and its Equipment subpanel."""
+"""The Pack panel for Bedrock and GeckoLib, with its Equipment subpanel."""
 
 from typing import Any
 
@@ -7,8 +7,11 @@ from bpy.types import Context, Object, UILayout
 from ...core.targets import Feature
 from ...scene import settings
 from ...scene.settings import BlockrigModel
+from ...scene.settings.bedrock.gear import ADJUSTMENTS, HANDLE_MARK
 from ..base import ModelPanel, target_of
 from ..widgets import button, checkboxes, fields, paragraph, section
+from . import mob
+from .hold_gizmos import handle_of
 
 
 class BLOCKRIG_PT_pack(ModelPanel):
@@ -28,7 +31,7 @@ class BLOCKRIG_PT_pack(ModelPanel):
         elif stored.pack == "none":
             fields(layout, stored, "pack", "variant_of")
         else:
-            _draw_bedrock_pack(layout, armature)
+            _draw_bedrock_pack(layout, context, armature)
 
 
 def _draw_geckolib_pack(layout: UILayout, stored: BlockrigModel) -> None:
@@ -39,29 +42,66 @@ def _draw_geckolib_pack(layout: UILayout, stored: BlockrigModel) -> None:
     checkboxes(layout, stored, *switches)
 
 
-def _draw_bedrock_pack(layout: UILayout, armature: Object) -> None:
+def _draw_bedrock_pack(layout: UILayout, context: Context, armature: Object) -> None:
     from ...core.formats.bedrock.entity.definition import default_material
     from ...core.formats.bedrock.identifiers import model_name
 
     stored = settings.of_model(armature)
     name = model_name(stored.name or armature.name)
     layout.prop(stored, "pack")
-    layout.prop(stored, "game_id", placeholder=f"{stored.namespace or name}:{name}")
+    layout.prop(stored, "game_id", placeholder=f"{stored.creator or stored.namespace or name}:{name}")
+    layout.prop(stored, "creator", text="Creator", placeholder="To publish: you_project")
     layout.prop(stored, "display_name", text="Shown As", placeholder=name.replace("_", " ").title())
     if stored.pack != "block":
         layout.prop(stored, "material", placeholder=default_material(stored.pack))
     if stored.pack == "armor":
         layout.prop(stored, "armor_slot")
 
-    if stored.pack in ("item", "armor"):
-        checkboxes(layout, stored, "behavior_pack", "archive", "as_modelled")
+    checkboxes(layout, stored, "behavior_pack", "archive")
+    if stored.pack == "item":
+        _draw_item(layout, context, armature)
+    elif stored.pack == "armor":
+        if stored.behavior_pack:
+            fields(layout.column(align=True), stored, "protection", "durability")
+        checkboxes(layout, stored, "as_modelled")
         row = layout.row(align=True)
         row.operator("blockrig.preview_on_holder", icon="ARMATURE_DATA")
         row.operator("blockrig.remove_preview", text="", icon="X")
-    else:
-        checkboxes(layout, stored, "behavior_pack", "archive")
-    if stored.pack == "block":
+    elif stored.pack == "block":
+        if stored.behavior_pack:
+            checkboxes(layout, stored, "faces_player")
         _draw_display_transforms(layout, stored)
+
+
+def _draw_item(layout: UILayout, context: Context, armature: Object) -> None:
+    from ...core.formats.bedrock.behavior.item import LASTING, STRIKING
+
+    stored = settings.of_model(armature)
+    checkboxes(layout, stored, "as_modelled")
+    if not stored.as_modelled:
+        preset = UILayout.enum_item_name(stored, "held_as", stored.held_as)
+        layout.operator_menu_enum("blockrig.set_hold", "preset", text=f"Held As: {preset}")
+    if stored.behavior_pack:
+        # Without a preset, the name and the shape decide whether the item is a weapon.
+        numbers = layout.column(align=True)
+        if stored.held_as in ("AUTO", "NONE", *STRIKING):
+            numbers.prop(stored, "weapon_damage")
+        if stored.held_as in ("AUTO", "NONE", *LASTING):
+            numbers.prop(stored, "durability")
+    row = layout.row(align=True)
+    button(row, "blockrig.preview_on_holder", {"view": "THIRD"}, text="On Holder", icon="ARMATURE_DATA")
+    button(row, "blockrig.preview_on_holder", {"view": "FIRST"}, text="First Person", icon="VIEW_CAMERA")
+    row.operator("blockrig.remove_preview", text="", icon="X")
+    if stored.as_modelled or stored.held_as == "NONE":
+        return
+    handle = handle_of(context)
+    for view, name in ADJUSTMENTS.items():
+        is_previewed = handle is not None and handle[HANDLE_MARK] == view
+        label = f"{view.title()} Person"
+        if is_previewed:
+            layout.label(text=label)
+        if body := layout if is_previewed else section(layout, label, name):
+            fields(body, getattr(stored, name), "location", "rotation", "scale")
 
 
 def _draw_display_transforms(layout: UILayout, stored: BlockrigModel) -> None:
@@ -109,4 +149,4 @@ class BLOCKRIG_PT_equipment(ModelPanel):
         checkboxes(layout, settings.of_model(armature), *switches)
 
 
-CLASSES = (BLOCKRIG_PT_pack, BLOCKRIG_PT_equipment)
+CLASSES = (BLOCKRIG_PT_pack, *mob.CLASSES, BLOCKRIG_PT_equipment)

@@ -3,8 +3,11 @@
 import re
 
 from ... import names
+from ...report import codes
+from ...report.findings import BlockrigError
 
 _GEOMETRY_IDENTIFIER = re.compile(r"geometry\.[\w.:-]+", re.ASCII)
+_CREATOR = re.compile(r"[a-z][a-z0-9]+_[a-z0-9]{2,}\w*")
 _PLAIN_NAME = re.compile(r"(?=[A-Za-z])(?:(?<![A-Za-z])[A-Z]|[a-z0-9_. ])+|[a-z][a-z0-9_. -]*")
 """A name that reads as an identifier does, with capitals only at the start of its words."""
 
@@ -13,6 +16,30 @@ def model_name(name: str) -> str:
     """Return a model's name as it is used in file names and identifiers, where it must start with a letter."""
     legal = names.legal(name.removeprefix("geometry."), "model")
     return legal if legal[0].isalpha() else f"model_{legal}"
+
+
+def creator_prefix(typed: str) -> str:
+    """Return the Creator Prefix as ids have it, or an empty string for none. Raise `BlockrigError` if it is not one."""
+    prefix = names.legal(typed, "", dots=False)
+    if typed and not _CREATOR.fullmatch(prefix):
+        raise BlockrigError(
+            codes.BAD_IDENTIFIER(
+                'The Creator Prefix "{prefix}" must have a short name for you and one for the project.',
+                args={"prefix": typed},
+                remedy="Write it like acme_farm, with a letter first, and two or more letters or digits in each name.",
+            )
+        )
+    return prefix
+
+
+def exported_name(name: str, creator: str) -> str:
+    """Return `model_name`, after the creator's prefix if there is one."""
+    return f"{creator}.{model_name(name)}" if creator else model_name(name)
+
+
+def own_folder(top: str, creator: str) -> str:
+    """Return the folder for a creator's files in a folder of the pack, such as "textures/acme/farm"."""
+    return "/".join([top, *creator.split("_", 1)]) if creator else top
 
 
 def display_name(name: str) -> str:

@@ -10,11 +10,12 @@ from ...files.json_node import Node
 from ...render.contact_sheet import PreviewModel
 from ...render.recording import Recording
 from ...report import codes
-from ...report.findings import Finding, Report
+from ...report.findings import BlockrigError, Finding, Report
 from ...targets import Feature
 from ..pack_view import Changes, Disk, PackView
 from ..source import Certainty, CheckRequest, Input, Match, PreviewRequest, Source
 from . import check, geckolib, preview
+from .behavior.check_links import BEHAVIOR_FOLDERS
 from .dialects import BEDROCK, DIALECTS, GECKOLIB
 from .entity.definition import ROOTS
 from .geckolib_files import ModFiles
@@ -22,7 +23,7 @@ from .merge import GEOMETRY_FIELD
 from .outline import outline_of
 from .pack.check_pack import Focus, PackCheck
 from .pack.index import NAMED_BY_KEY, PackIndex
-from .pack.manifests import MANIFEST
+from .pack.manifests import MANIFEST, behavior_folder_of
 from .pack.read import layer_of, pack_around
 
 _FAMILY = BEDROCK.target.family
@@ -235,10 +236,26 @@ def _check_packs_in(root: Input, for_mod: bool) -> Iterator[Finding]:
     packs = [PackIndex(view, disk, is_lazy=False) for view in views]
     for pack in packs:
         pack.checked_with = [other for other in packs if other is not pack]
+    for pack in packs:
         yield from PackCheck(pack).findings()
+    if len(packs) == 1 and not packs[0].is_behavior_pack:
+        yield from _check_behavior_beside(packs[0])
     # A plain folder of models is no pack, but its files are meant for one. A mod tells its models apart by file.
     if not (packs or for_mod or _in_geckolib_folder(root.path / "models/any.json") or _has_mod_folder(root)):
         yield from PackCheck(PackIndex(PackView.of_tree(root.path, root.tree), disk, False)).repeated_identifiers()
+
+
+def _check_behavior_beside(resources: PackIndex) -> Iterator[Finding]:
+    """Yield the findings of the behaviour pack that an export has put beside a resource pack."""
+    for pack in resources.partners:
+        if pack.view.root == behavior_folder_of(resources.view.root):
+            for folder in (*BEHAVIOR_FOLDERS, "loot_tables"):
+                for file in (each for name, each in pack.view.files_in(folder).items() if name.endswith(".json")):
+                    try:
+                        file.document()
+                    except BlockrigError as error:
+                        yield from error.report.findings
+            yield from PackCheck(pack).findings()
 
 
 def _has_mod_folder(root: Input) -> bool:

@@ -1,6 +1,6 @@
 """Copies what an imported entity needs, and Blender does not hold, into a pack that lacks it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from ....core import names
 from ....core.files.json_node import Node
@@ -9,8 +9,8 @@ from ....core.files.pack_writer import PackWriter
 from ....core.formats.bedrock.entity.definition import default_first
 from ....core.formats.bedrock.entity.imported import ImportedEntity
 from ....core.formats.bedrock.entity.origin import names_in
-from ....core.formats.bedrock.entity.play_conditions import without_entries
 from ....core.formats.bedrock.entity.renaming import with_ids
+from ....core.formats.bedrock.entity.wiring import without_entries
 from ....core.formats.bedrock.geometry.read import geometry_entries
 from ....core.formats.bedrock.pack.vanilla_names import is_supplied
 from .destination import PackOnDisk
@@ -30,13 +30,15 @@ def write(
     description: Node,
     own_ids: Collection[str],
     dropped_clips: Collection[str],
+    edited: Mapping[str, Json],
     resources: PackWriter,
     on_disk: PackOnDisk,
 ) -> None:
     """Copy the controllers, geometries and materials that the `description` names and neither pack nor game has.
 
     The copies go into folders called `name`. `own_ids` are the identifiers that the export writes from Blender, and
-    `dropped_clips` are the short names of the imported clips that the entity no longer has.
+    `dropped_clips` are the short names of the imported clips that the entity no longer has. `edited` has the
+    controllers whose graphs were edited, by their identifiers in lower case.
     """
     needed = {text.lower() for text in names_in(description)} - {identifier.lower() for identifier in own_ids}
     for kind, parts in imported.origin.parts.items():
@@ -51,6 +53,8 @@ def write(
             path = f"{folder}/{name}/{stem}{ending}"
             holder = on_disk.identifiers(kind).get(identifier)
             copy = with_ids(content, imported.new_ids)
+            if identifier in edited:
+                copy[kind] = dict.fromkeys(copy[kind], with_ids(edited[identifier], {}))
             if kind == "models":
                 # A geometry is stored before those that it inherits from.
                 needed.update(entry.ancestor.lower() for entry in geometry_entries(Node(copy, NOWHERE)))

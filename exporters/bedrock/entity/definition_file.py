@@ -10,17 +10,17 @@ from ....core.files.pack_writer import PackWriter
 from ....core.formats.bedrock.animation.settings import BedrockClip
 from ....core.formats.bedrock.entity import renaming, versions
 from ....core.formats.bedrock.entity.definition import (
+    PLAYER_SUFFIX,
     TRACK_LOCATORS,
     DefinitionBuilder,
     EntityGeometry,
     default_first,
     locator_tracker,
     root_of,
-    shown_when,
 )
 from ....core.formats.bedrock.entity.imported import ImportedEntity
 from ....core.formats.bedrock.entity.origin import names_in
-from ....core.formats.bedrock.entity.play_conditions import Wiring
+from ....core.formats.bedrock.entity.wiring import Wiring
 from ....core.formats.bedrock.pack.manifests import engine_version
 from ....core.formats.bedrock.pack.vanilla_names import is_supplied
 from ....core.report import codes
@@ -28,16 +28,30 @@ from ....core.report.findings import Finding, Report
 from ....core.report.templates import listed
 from .. import alpha, model_files
 from ..converted import Converted, ConvertedModel, PackSettings
-from . import carried_parts
+from . import carried_parts, playing
 from .destination import PackOnDisk, writer_of_adopted
+from .graphs import ImportedControllers
 from .texture_files import TextureFiles, own_path
+
+_PLAIN_EGG = ((0.6, 0.6, 0.6), (0.3, 0.3, 0.3))
+"""The colours of the egg of a mob that has no paint."""
 
 
 class DefinitionFile:
-    """The definition of one entity, item or piece of armour in the pack that is exported into."""
+    """The definition of one entity, item or piece of armour in the pack that is exported into.
+
+    `stem` is the name that its file gets, if the pack has none for it.
+    """
 
     def __init__(
-        self, converted: Converted, settings: PackSettings, resources: PackWriter, files: FileSet, report: Report
+        self,
+        converted: Converted,
+        settings: PackSettings,
+        stem: str,
+        resources: PackWriter,
+        on_disk: PackOnDisk,
+        files: FileSet,
+        report: Report,
     ) -> None:
         self._converted = converted
         self._main = converted.main
@@ -47,14 +61,16 @@ class DefinitionFile:
         self._report = report
         self._id = settings.game_id
         self._root = root_of(settings.kind)
+        creator = self._main.creator
+        self._tracker = f"controller.render.{creator}.track_locators" if creator else TRACK_LOCATORS
         # An entity that is exported as an item, or the other way round, starts afresh.
         origin = converted.imported.origin
         is_usable = origin.root == self._root and origin.description["geometry"]
         self._imported = converted.imported if is_usable else ImportedEntity()
         self._origin = self._imported.origin
         self._adopted = writer_of_adopted(self._id, files, report)
-        self.on_disk = PackOnDisk(resources.root)
-        self.path = self._find_path()
+        self.on_disk = on_disk
+        self.path = self._find_path(stem)
         """The name of the definition's file in the pack."""
         self._found = resources.existing(self.path)
         self._found_description = self._description_in(self._found)
@@ -77,13 +93,15 @@ class DefinitionFile:
         geometries = [self._geometry_of(models[0], textures.shown_path)]
         geometries += [self._geometry_of(model, own_path(model)) for model in models[1:]]
         start = self._description_in(self._starting_point(textures))
-        wiring = Wiring.of(start, versions.lacks_animate(self._found or self._origin.definition))
+        wiring = Wiring.of(start, versions.lacks_animate(self._found or self._origin.definition), self._is_taken)
         dropped = wiring.drop(self._lost_clips())
-        conditions = shown_when([geometry.condition for geometry in geometries[1:]])
-        for model, condition, clips in zip(models, conditions, self._clips, strict=True):
-            wiring.add(model.name, clips, condition, self._settings.kind != "entity", self._is_taken, self._report)
+        imported = ImportedControllers(self._imported, self._id, self.on_disk, self._adopted, self._report)
+        found = self._found_description
+        playing.add_clips(wiring, self._converted, self._clips, imported, found, self._files, self._report)
 
-        builder = DefinitionBuilder(self._settings.kind, geometries, self._is_taken, start["render_controllers"])
+        builder = DefinitionBuilder(
+            self._settings.kind, geometries, self._is_taken, start["render_controllers"], self._tracker
+        )
         if builder.replaced:
             template = (
                 "Some bones have a material of their own, which needs a render controller of Blockrig's. That takes "
@@ -93,7 +111,7 @@ class DefinitionFile:
             args = {"names": listed(builder.replaced)}
             armature = self._main.model.armature
             self._report.add(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, object=armature))
-        fields = self._settings.entity_fields | self._engine_field(start)
+        fields = self._settings.entity_fields | self._engine_field(start) | self._egg_field(start)
         if start:
             description = builder.updated(start, self._id, wiring, fields, self._main.material)
             ours = self._with_description(self._origin.definition, description)
@@ -107,16 +125,20 @@ class DefinitionFile:
         in_use = set(names_in(merged))
         self._put_controllers("render_controllers", self._main.name, builder.render_controllers(), in_use)
         self._put_controllers("animation_controllers", self._main.name, wiring.controllers, in_use)
+        self._put_own_clips(wiring.own_clips, in_use)
         own_ids = [*(model.identifier for model in models), *builder.render_controllers(), *wiring.controllers]
         has_our_tracker = self._resources.noted(self._controller_path("render_controllers", "track_locators"))
-        if len(geometries) > 1 or (has_our_tracker and TRACK_LOCATORS in in_use):
-            self._put_controllers("render_controllers", "track_locators", locator_tracker(), in_use)
-            own_ids += locator_tracker()
+        if len(geometries) > 1 or (has_our_tracker and self._tracker in in_use):
+            self._put_controllers("render_controllers", "track_locators", locator_tracker(self._tracker), in_use)
+            own_ids += locator_tracker(self._tracker)
         # The pack that an entity came with has all that it needs, or takes that from a base pack.
         if not self.is_back_home or self._resources.noted(self.path):
             name = self._main.name
-            carried_parts.write(self._imported, name, merged, own_ids, dropped, self._resources, self.on_disk)
+            carried_parts.write(
+                self._imported, name, merged, own_ids, dropped, imported.edited, self._resources, self.on_disk
+            )
         self._report.add(*wiring.findings(merged), *self._version_findings(merged), *self._played_twice(start))
+        self._put_players_copy()
         return textures.shown_path
 
     @cached_property
@@ -131,9 +153,9 @@ class DefinitionFile:
     def _with_description(self, definition: Json, description: Json) -> Json:
         return definition | {self._root: definition[self._root] | {"description": description}}
 
-    def _find_path(self) -> str:
+    def _find_path(self, name: str) -> str:
         """Return the file that has the definition's id already, or else a new one."""
-        resources, name = self._resources, self._main.name
+        resources = self._resources
         folder, ending = ("entity", ".entity.json") if self._settings.kind == "entity" else ("attachables", ".json")
         path = f"{folder}/{name}{ending}"
         descriptions = self.on_disk.definitions(folder, self._root)
@@ -201,7 +223,9 @@ class DefinitionFile:
         return EntityGeometry(model.name, model.identifier, texture_path, material, bone_materials, model.show_when)
 
     def _is_taken(self, controller: str) -> bool:
-        """Return whether the game, the pack or the imported entity has a controller of this id that is not ours."""
+        """Return whether the game has a clip of this id, or whether anybody else has a controller of it."""
+        if controller.startswith("animation."):
+            return is_supplied(controller)
         kind = "render_controllers" if controller.startswith("controller.render.") else "animation_controllers"
         own_path = self._controller_path(kind, self._main.name)
         holder = self.on_disk.identifiers(kind).get(controller)
@@ -224,6 +248,49 @@ class DefinitionFile:
             return {"min_engine_version": stated}
         # The game passes over a definition that asks for more than the manifest does.
         return {"min_engine_version": versions.version_text(engine_version(self._resources) or rival)}
+
+    def _egg_field(self, start: Node) -> Json:
+        """Return the colours of a new mob's spawn egg."""
+        is_new = not start or (self._imported.is_new_entity and not start["spawn_egg"])
+        if self._settings.kind != "entity" or not is_new or self._id.startswith("minecraft:"):
+            return {}
+        if self._found_description["spawn_egg"]["texture"]:
+            return {}
+        colours = _PLAIN_EGG if self._main.egg_colours is None else self._main.egg_colours
+        base, overlay = (f"#{bytes(round(part * 255) for part in colour).hex()}" for colour in colours)
+        return {"spawn_egg": {"base_color": base, "overlay_color": overlay}}
+
+    def _put_own_clips(self, clips: Json, in_use: set[str]) -> None:
+        """Write the clips that no action stands for. One from an earlier export stays while it is `in_use`."""
+        path = f"animations/{self._main.name}.generated.animation.json"
+        earlier = Node(self._resources.noted(path), NOWHERE)["animations"].without(())
+        if content := {identifier: clip for identifier, clip in earlier.items() if identifier in in_use} | clips:
+            self._resources.merge(path, {"format_version": "1.8.0", "animations": content})
+
+    def _put_players_copy(self) -> None:
+        """Write the second attachable of the game's own armour, which is the one that the game puts on players."""
+        if self._settings.kind != "armor" or not self._id.startswith("minecraft:") or self._id.endswith(PLAYER_SUFFIX):
+            return
+        resources, identifier = self._resources, self._id + PLAYER_SUFFIX
+        path = self.path.removesuffix(".json") + f"{PLAYER_SUFFIX}.json"
+        others = self.on_disk.definitions("attachables", self._root)
+        holder = next((file for file in others if others[file]["identifier"].value == identifier), None)
+        if holder and not resources.noted(holder):
+            if not self.is_back_home:
+                template = (
+                    'Players wear "{id}" as this file says, and Blockrig did not write it, so it is left as it is.'
+                )
+                remedy = "To have players wear this model too, delete that file, and export again."
+                file = str(resources.root / holder)
+                self._report.add(codes.OUTRANKED(template, args={"id": self._id}, remedy=remedy, file=file))
+        elif not self.is_back_home or resources.noted(self.path):
+            definition = resources.existing(self.path)
+            for_players = {"identifier": identifier, "item": {self._id: "query.owner_identifier == 'minecraft:player'"}}
+            description = for_players | self._description_in(definition).without(for_players)
+            ours = self._with_description(definition, description)
+            resources.merge(
+                holder or path, ours | {"format_version": "1.10.0"} if versions.lacks_animate(ours) else ours
+            )
 
     def _merged(self, ours: Json) -> Json:
         """Merge the definition into its file, and return what that will hold."""

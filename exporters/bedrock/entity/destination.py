@@ -32,13 +32,19 @@ def writer_of_adopted(game_id: str, files: FileSet, report: Report) -> PackWrite
 class PackOnDisk:
     """The resource pack at `root` as it is before the export. Each of its folders is read only when it is needed."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root if root.is_dir() else None
+    def __init__(self, root: Path | None) -> None:
+        self._root = root if root and root.is_dir() else None
+        self._definitions: dict[str, dict[str, Node]] = {}
         self._identifiers: dict[str, dict[str, str]] = {}
         self._entries: dict[tuple[str, str], object] = {}
 
     def definitions(self, folder: str, root_key: str) -> dict[str, Node]:
         """Return the description of each client entity or attachable by its file, those for the newest game first."""
+        if folder not in self._definitions:
+            self._definitions[folder] = self._read_definitions(folder, root_key)
+        return self._definitions[folder]
+
+    def _read_definitions(self, folder: str, root_key: str) -> dict[str, Node]:
         found = {}
         for name, document in self._documents(folder):
             with suppress(BlockrigError):

@@ -5,15 +5,15 @@ from collections.abc import Collection
 from ....core.files.file_set import FileSet
 from ....core.files.json_node import Node
 from ....core.files.pack_writer import PackWriter
+from ....core.formats.bedrock.behavior.block import block as block_file
 from ....core.formats.bedrock.geometry import block_limits
 from ....core.formats.bedrock.geometry.write import material_instances
 from ....core.formats.bedrock.identifiers import model_name
-from ....core.formats.bedrock.pack import behavior
 from ....core.formats.bedrock.pack.blocks import ANY_FACE, BLOCK_ROOT, INSTANCES, TERRAIN, terrain_paths
 from ....core.formats.bedrock.pack.vanilla_names import is_supplied
 from ....core.report import codes
 from ....core.report.findings import Report
-from ..converted import ConvertedModel
+from ..converted import ConvertedModel, vertices_of
 from ..textures import put_texture
 from .destination import PackOnDisk
 from .texture_files import is_writable, put_back
@@ -47,7 +47,7 @@ def update(
             continue
         path = imported.material_paths.get(texture.materials[0])
         if path is None or path in moved:
-            path = f"textures/blocks/{texture.name}"
+            path = f"{model.texture_folder}/blocks/{texture.name}"
             while path in imported.origin.instances.values() or (
                 on_disk.texture(path) and not resources.noted(f"{path}.png")
             ):
@@ -87,7 +87,7 @@ def _update_behavior(
     old = folder.existing(name)
     if not old:
         method = block_limits.render_method(model.survey.alpha)
-        folder.merge(name, behavior.block(game_id, model.identifier, textures, method))
+        folder.merge(name, block_file(game_id, model.identifier, textures, method, vertices_of(model.model), False))
         return True
     block = Node(old, folder.root / name)[BLOCK_ROOT]
     if block["description"]["identifier"].value != game_id:

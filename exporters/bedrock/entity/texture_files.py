@@ -26,7 +26,7 @@ from .destination import IMAGE_SUFFIXES, PackOnDisk, writer_of_adopted
 
 def own_path(model: ConvertedModel) -> str:
     """Return the path of a model's texture, without a suffix, if no definition names another."""
-    return f"textures/entity/{model.textures[0].name}"
+    return f"{model.texture_folder}/entity/{model.textures[0].name}"
 
 
 def put_back(

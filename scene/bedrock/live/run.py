@@ -1,9 +1,11 @@
 """One run of an exported model, whose scenario and inputs the user changes while it plays."""
 
-from collections.abc import Iterator, Mapping
+import difflib
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ....core.formats.bedrock.entity.controllers import AnimationController
 from ....core.formats.bedrock.simulation.frames import Frame
 from ....core.formats.bedrock.simulation.inputs import UserInputs, parse_inputs
 from ....core.formats.bedrock.simulation.scenarios import SWING_SECONDS, Scenario
@@ -83,6 +85,21 @@ class Run:
         if (expression := self.choices.inputs.get(name)) and expression.tree.kind == "value":
             return expression.tree.value
         return scope.values.get(name, 0.0)
+
+    def state_of(self, graph: str, state_names: Collection[str]) -> str | None:
+        """Return the state of the controller that a graph has become, or None if that is not running.
+
+        `graph` is its name or its imported identifier, and `state_names` are in lower case. An export may have given
+        the controller another identifier, so it is known by its states, and only among equals by its name.
+        """
+        reachable = self.model.stage.definition.reachable
+        alike = [
+            each.identifier
+            for each in reachable
+            if isinstance(each, AnimationController) and each.states.keys() == set(state_names)
+        ]
+        best = difflib.get_close_matches(graph, alike, n=1, cutoff=0)
+        return self.frame.states.get(best[0]) if best else None
 
     def set_inputs(self, inputs: UserInputs) -> None:
         """Replace all the inputs that override the scenario's."""

@@ -205,11 +205,12 @@ def test_only_the_files_that_have_to_do_with_an_export_are_parsed(tmp_path, monk
 
     monkeypatch.setattr(json_read, "parse", counting_parse)
     assert introduced(tmp_path, {"animations/yak.json": clips(rotation=(1, 2, 3))}) == []
-    assert parsed == dict.fromkeys(["animations/yak.json", "entity/yak.json", "models/entity/yak.json"], 1)
+    needed = ["manifest.json", "animations/yak.json", "entity/yak.json", "models/entity/yak.json"]
+    assert parsed == dict.fromkeys(needed, 1)
 
 
 def test_the_behaviour_pack_beside_the_destination_is_checked(tmp_path):
-    mob = {"minecraft:entity": {"description": {"identifier": "zoo:yak"}}}
+    mob = {"format_version": "1.21.0", "minecraft:entity": {"description": {"identifier": "zoo:yak"}}}
     write(tmp_path / "rp_behavior", {"manifest.json": manifest(2, "data"), "entities/mine.json": mob})
     (finding,) = introduced(tmp_path / "rp", PACK | {"../rp_behavior/entities/yak.json": mob})
     assert (finding.code, finding.args["file"]) == ("defined-twice", "entities/mine.json")

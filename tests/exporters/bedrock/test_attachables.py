@@ -160,7 +160,7 @@ def test_armour_binds_by_the_table_and_stays_where_it_was_modelled(tmp_path, cub
     assert [bone["binding"] for bone in pack.bones.values()] == bindings and not pack.warnings
     assert_same_points(in_game(pack), corners_of(armature.children))
     components = pack["../p_behavior/items/gear.json"]["minecraft:item"]["components"]
-    assert components["minecraft:wearable"] == {"slot": f"slot.armor.{slot}"}
+    assert components["minecraft:wearable"]["slot"] == f"slot.armor.{slot}"
     assert pack.description["scripts"] == {"parent_setup": f"variable.{layer}_layer_visible = 0.0;"}
     assert pack.description["materials"]["default"] == "armor"
 

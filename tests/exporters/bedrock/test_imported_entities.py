@@ -315,6 +315,7 @@ def test_a_model_from_the_first_release_finds_its_textures_by_name(tmp_path):
     wolf = imported(zoo(tmp_path, textures={"default": SKIN, "angry": SKIN}))
     image = image_of(wolf, SKIN)
     wolf.data.blockrig.imported_textures.clear()
+    wolf.data.blockrig.state_graphs.clear()
     wolf.data.blockrig.imported_parts = ""
     before = pack_judge.files_in(tmp_path)
     assert not Pack(tmp_path, wolf, pack="entity").warnings and changes(before, tmp_path) == []

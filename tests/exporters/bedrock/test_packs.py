@@ -12,6 +12,7 @@ import pytest
 from blockrig import api, cli
 from support import bedrock_game, files, scenes
 from support.exports import read_json, refusal
+from support.mobs import Run
 from support.packs import Pack, edit, paint, pixels
 
 ENTITY = "entity/mob.entity.json"
@@ -47,6 +48,7 @@ def test_the_smallest_pack_has_every_file_and_every_name_leads_somewhere(mob, tm
         "scripts": {"animate": ["idle"]},
         "render_controllers": ["controller.render.default"],
         "enable_attachables": True,
+        "spawn_egg": {"base_color": "#999999", "overlay_color": "#4c4c4c"},
     }
     manifest = pack["manifest.json"]
     assert manifest["modules"][0]["type"] == "resources"
@@ -94,7 +96,7 @@ def test_hand_edits_survive_while_blenders_changes_arrive(mob, tmp_path):
         description = description_in(document)
         description["materials"]["default"] = "entity_emissive"
         description["scripts"] |= {"scale": "2"}
-        description["scripts"]["animate"][2] = {"walk": "q.is_angry"}
+        description["scripts"]["animate"].append({"walk": "q.is_angry"})
         description["scripts"]["animate"].append("look")
         description["animations"]["look"] = "animation.common.look_at_target"
         del description["enable_attachables"]
@@ -105,12 +107,11 @@ def test_hand_edits_survive_while_blenders_changes_arrive(mob, tmp_path):
     pack = Pack(tmp_path, mob, pack="entity")
     found = pack.description
     assert found["materials"] == {"default": "entity_emissive"} and "enable_attachables" not in found
-    assert set(found["animations"]) == {"idle", "sleep", "walk", "look"} and found["scripts"]["scale"] == "2"
-    assert found["scripts"]["animate"][1:] == [{"sleep": "query.is_sleeping"}, {"walk": "q.is_angry"}, "look"]
-    assert [(each.code, each.path) for each in pack.report.warnings] == [
-        ("hand-edit-wins", "$.minecraft:client_entity.description.scripts.animate[2].walk"),
-        ("left-over", None),
-    ]
+    assert set(found["animations"]) == {"idle", "sleep", "walk", "move_states", "look"}
+    assert found["scripts"] == {"animate": ["move_states", {"walk": "q.is_angry"}, "look"], "scale": "2"}
+    states = pack.only("animation_controllers/*")["animation_controllers"]["controller.animation.mob.move"]["states"]
+    assert [state["animations"] for state in states.values() if "animations" in state] == [["idle"], ["sleep"]]
+    assert pack.warnings == {"left-over"}
     assert (tmp_path / "texts/en_US.lang").read_bytes().startswith("﻿entity.mob:mob.name=Bête\r\nmine=1\r\n".encode())
 
 
@@ -142,7 +143,10 @@ def test_exporting_one_clip_keeps_the_others_wired(mob, tmp_path):
     add_clip(mob, "walk")
     whole = Pack(tmp_path / "a", mob, pack="entity").description
     assert Pack(tmp_path / "a", mob, pack="entity", actions=["walk"]).description == whole
-    assert list(Pack(tmp_path / "b", mob, pack="entity", actions=["walk"]).description["animations"]) == ["walk"]
+    assert list(Pack(tmp_path / "b", mob, pack="entity", actions=["walk"]).description["animations"]) == [
+        "walk",
+        "move_states",
+    ]
 
 
 def test_conditions_come_from_the_setting_or_the_name_and_one_shots_restart(mob, tmp_path):
@@ -151,12 +155,7 @@ def test_conditions_come_from_the_setting_or_the_name_and_one_shots_restart(mob,
     add_clip(mob, "bite", "ONCE", condition="v.attack_time > 0")
     add_clip(mob, "dance")
     pack = Pack(tmp_path, mob, pack="entity")
-    assert pack.description["scripts"]["animate"] == [
-        {"walk_cycle": "query.modified_move_speed > 0.01"},
-        "bite_controller",
-        {"glow": "q.is_powered"},
-        {"idle": "!(query.modified_move_speed > 0.01)"},
-    ]
+    assert pack.description["scripts"]["animate"] == ["move_states", "bite_controller", {"glow": "q.is_powered"}]
     states = pack.only("animation_controllers/*")["animation_controllers"]["controller.animation.mob.bite"]["states"]
     assert states["default"] == {"transitions": [{"playing": "v.attack_time > 0"}]}
     assert states["playing"] == {"animations": ["bite"], "transitions": [{"default": "!(v.attack_time > 0)"}]}
@@ -324,7 +323,11 @@ def test_blenders_own_names_are_understood_and_idle_gives_way_to_a_typed_walk(mo
     bpy.data.actions["idle"].name = "Idle.001"
     add_clip(mob, "Walk.001", condition="q.is_moving")
     animate = Pack(tmp_path, mob, pack="entity").description["scripts"]["animate"]
-    assert animate == [{"idle_001": "!(q.is_moving)"}, {"walk_001": "q.is_moving"}]
+    assert animate == ["move_states", {"walk_001": "q.is_moving"}]
+    assert [list(frame["clips"]) for frame in (Run(tmp_path, each).at(1) for each in ("stand", "walk"))] == [
+        ["animation.mob.idle.001"],
+        ["animation.mob.walk.001"],
+    ]
 
 
 def variant(name, main, condition):

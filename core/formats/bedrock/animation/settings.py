@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from ....model.clip import Clip
+from ....model.clip_roles import Role
 from ....molang.language import Language
 
 
@@ -59,6 +60,12 @@ class BedrockClipSettings:
     """The view in which a held item plays the clip: "FIRST", "THIRD", "BOTH", or "AUTO" to go by the clip's name."""
     language: Language = Language.BEDROCK
     """The Written For setting: whose rules the clip's stored Molang and imported tracks follow."""
+    role: Role | None = None
+    """The Role setting, or else the role that the clip has by its name among the model's clips."""
+    has_no_role: bool = False
+    """Whether the Role setting is None, so that the clip's name must not make it play."""
+    stride: float = 0.0
+    """The Stride setting in blocks, which is 0 if the stride is to be measured."""
 
 
 BedrockClip = Clip[BedrockClipSettings]

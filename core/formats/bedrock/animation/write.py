@@ -22,8 +22,8 @@ from .settings import BedrockClip
 CHANNELS = ("rotation", "position", "scale")
 """The channels that a clip can have for a bone, in the order in which they are written and evaluated."""
 
-_AT_REST = {"rotation": [0, 0, 0], "position": [0, 0, 0], "scale": [1, 1, 1]}
-_LOOP_VALUES = {Loop.ONCE: False, Loop.LOOP: True, Loop.HOLD: "hold_on_last_frame"}
+AT_REST = {"rotation": [0, 0, 0], "position": [0, 0, 0], "scale": [1, 1, 1]}
+LOOP_VALUES = {Loop.ONCE: False, Loop.LOOP: True, Loop.HOLD: "hold_on_last_frame"}
 _TIME_DECIMALS = 6
 _VALUE_DECIMALS = 3
 """The decimals of degrees and pixels at the usual tolerance. A scale gets one more."""
@@ -83,7 +83,7 @@ class AnimationEncoding:
     def write(self, tracks: list[JointTracks]) -> Json:
         """Return the clip with these keys, its playback fields and its events."""
         settings = self._clip.format_settings
-        written: Json = {"loop": _LOOP_VALUES[self._clip.loop]}
+        written: Json = {"loop": LOOP_VALUES[self._clip.loop]}
         length = float(tracks[0].position.times[-1])
         if length:
             written["animation_length"] = rounded(length, _TIME_DECIMALS)
@@ -126,7 +126,7 @@ class AnimationEncoding:
             "position": self._channel_json(tracks.position, positions, self._decimals),
             "scale": self._channel_json(tracks.scale, scales, self._decimals + 1),
         }
-        bone = {key: channel for key, channel in channels.items() if channel != _AT_REST[key]}
+        bone = {key: channel for key, channel in channels.items() if channel != AT_REST[key]}
         if name in settings.relative_to_entity:
             # With no rotation at all, the game would not apply `relative_to`.
             return {"relative_to": {"rotation": "entity"}, "rotation": [0, 0, 0.01]} | bone

@@ -8,7 +8,7 @@ import numpy as np
 from .... import names
 from ....cubes import minecraft_space
 from ....files.json_node import Node
-from ....linalg.arrays import Floats, floats
+from ....linalg.arrays import Floats
 from ....render.lens import Lens
 from ....render.rasterizer import TexturedTriangles
 from ....render.recording import SECONDS_TO_LOOP, SECONDS_TO_SETTLE, Moment, Recording
@@ -26,8 +26,7 @@ from ..simulation.stage import PLAYER, Simulation, Stage
 from .figure import Figure, scale_of
 from .wardrobe import Wardrobe, limited
 
-FIRST_PERSON = Lens(minecraft_space.to_blender(floats([0, 27.41, 0])), vertical_degrees=70.25, aspect=16 / 9)
-"""The player's eye, which looks along the file's +Z. It goes with a player that is not scaled."""
+FIRST_PERSON = Lens(minecraft_space.to_blender(humanoid.EYE), humanoid.EYE_DEGREES, aspect=16 / 9)
 _PLAYERS_ROOT_CONTROLLER = "controller.animation.player.root"
 _REACH = 12
 """The pixels from a pivot at which a turn or a change of scale is measured. Colours and UVs get the same factor."""

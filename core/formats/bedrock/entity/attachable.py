@@ -25,7 +25,9 @@ _BONE_NAME = re.compile(r"(?!(q|query|v|variable|t|temp|c|context|math)\.)[^\W\d
 _THIS = re.compile(r"(?<![\w.])this\b", re.IGNORECASE)
 _PLAYER_BONES = {*humanoid.PIVOTS, "hat", "jacket", "cape", "leftsleeve", "rightsleeve", "leftpants", "rightpants"}
 _SLOT_WORDS = {"helmet": "helm", "chestplate": "chest", "leggings": "legging|trouser|pants", "boots": "boot|shoe"}
-_BOOT_HEIGHT = 8
+SET = "set"
+"""The Slot of a model that has all the pieces of a set."""
+BOOT_HEIGHT = 8
 _WAIST_HEIGHT = 12
 _NECK_HEIGHT = 24
 _WIDEST_LEG = 7.5
@@ -107,7 +109,8 @@ def attach(model: Model, outline: list[Json], kind: str, slot: str = "auto") -> 
         else:
             # A bone that is named like one of the holder's follows that one without a binding.
             if not binding and name.lower() not in humanoid.PIVOTS and name in carried:
-                binding = f"'{_nearest_bone(humanoid.ARMOR_BONES[slot], carried[name])}'"
+                own_slot = _guessed_slot(name, [root], {name: carried[name]}) if slot == SET else slot
+                binding = f"'{_nearest_bone(humanoid.ARMOR_BONES[own_slot], carried[name])}'"
             holder_bone = humanoid.bound_bone(binding)
             if holder_bone in humanoid.PIVOTS:
                 shifts[name] = humanoid.BOUND_POINT - humanoid.PIVOTS[holder_bone]
@@ -165,8 +168,8 @@ def placement_findings(model: Model, outline: list[Json], attachment: Attachment
 
 def _armor_findings(bone: Json, holder_bone: str, points: Floats, attachment: Attachment) -> Iterator[Finding]:
     name = bone["name"]
-    slot_bones = humanoid.ARMOR_BONES[attachment.slot]
-    if holder_bone not in map(str.lower, slot_bones):
+    slot_bones = humanoid.ARMOR_BONES.get(attachment.slot, ())
+    if attachment.slot != SET and holder_bone not in map(str.lower, slot_bones):
         yield codes.OUTSIDE_SLOT(
             'The bone "{bone}" follows the wearer\'s "{holder}", but armour in the slot "{slot}" goes on {expected}.',
             args={"bone": name, "holder": holder_bone, "slot": attachment.slot, "expected": listed(slot_bones)},
@@ -219,11 +222,15 @@ def _carried_points(model: Model, bones: list[Json]) -> dict[str, Floats]:
     return {name: minecraft_space.to_file(np.concatenate(positions)) for name, positions in meshes.items()}
 
 
+def slot_named_in(name: str) -> str:
+    """Return the slot that the name of a model, a bone or an object mentions, or an empty string."""
+    return next((slot for slot, words in _SLOT_WORDS.items() if re.search(words, name.lower())), "")
+
+
 def _guessed_slot(model_name: str, bones: list[Json], carried: dict[str, Floats]) -> str:
     """Return the slot that the armour's name suggests, or else the names of its bones, or else its height."""
-    for slot, words in _SLOT_WORDS.items():
-        if re.search(words, model_name.lower()):
-            return slot
+    if slot := slot_named_in(model_name):
+        return slot
 
     followed = {
         humanoid.bound_bone(bone.get("binding", "")) or bone["name"].lower()
@@ -231,7 +238,7 @@ def _guessed_slot(model_name: str, bones: list[Json], carried: dict[str, Floats]
         if bone["name"] in carried
     }
     heights = np.concatenate([points[:, 1] for points in carried.values()]) if carried else np.zeros(1)
-    leg_slot = "boots" if heights.max() <= _BOOT_HEIGHT else "leggings"
+    leg_slot = "boots" if heights.max() <= BOOT_HEIGHT else "leggings"
     if "belt" in followed:
         return "leggings"
     if followed & {"rightleg", "leftleg"}:

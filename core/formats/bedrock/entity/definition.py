@@ -9,11 +9,13 @@ from ....files.json_read import Json
 from ....model.model import Model
 from ....molang.lint import all_of, negated
 from .controllers import read_entries
-from .play_conditions import Wiring
+from .wiring import Wiring
 
 ROOTS = {"entity": "minecraft:client_entity", "attachables": "minecraft:attachable"}
 """The key at the top of a definition, by the folder of the pack that holds such files."""
 TRACK_LOCATORS = "controller.render.entity.track_locators"
+PLAYER_SUFFIX = ".player"
+"""The end of the identifier of the attachable through which players wear one of the game's pieces of armour."""
 VANILLA_CONTROLLERS = {
     "entity": "controller.render.default",
     "item": "controller.render.item_default",
@@ -104,7 +106,7 @@ def shown_when(conditions: Sequence[str]) -> list[str]:
     return [of_default, *of_variants]
 
 
-def locator_tracker() -> Json:
+def locator_tracker(identifier: str) -> Json:
     """Return a render controller that draws nothing. Without it, equipment stays where the first geometry had it."""
     controller = {
         "geometry": "geometry.default",
@@ -112,19 +114,26 @@ def locator_tracker() -> Json:
         "textures": ["Texture.default"],
         "part_visibility": [{"*": False}],
     }
-    return {TRACK_LOCATORS: controller}
+    return {identifier: controller}
 
 
 class DefinitionBuilder:
     """Builds the definition of one entity, item or piece of armour. The first of the `geometries` is the default.
 
     `is_taken` tells whether somebody else has a controller of some identifier. `imported` is the list of render
-    controllers of the description that the model came with, and is missing if there is none.
+    controllers of the description that the model came with, and is missing if there is none. `tracker` is the
+    identifier of the `locator_tracker`.
     """
 
     def __init__(
-        self, kind: str, geometries: Sequence[EntityGeometry], is_taken: Callable[[str], bool], imported: Node
+        self,
+        kind: str,
+        geometries: Sequence[EntityGeometry],
+        is_taken: Callable[[str], bool],
+        imported: Node,
+        tracker: str,
     ) -> None:
+        self._tracker = tracker
         self._is_taken = is_taken
         self._kind = kind
         self._geometries = geometries
@@ -169,6 +178,9 @@ class DefinitionBuilder:
                 updated[flag] = extra_fields.get(flag, False)
 
         scripts = _with_fields(old["scripts"].without(()), {"animate": wiring.animate})
+        old_lines = [line.value for line in old["scripts"]["pre_animation"].texts()]
+        if new_lines := [line for line in wiring.pre_animation if line not in old_lines]:
+            scripts["pre_animation"] = old_lines + new_lines
         fields = {"animations": wiring.animations, "animation_controllers": wiring.root_controllers, "scripts": scripts}
         updated = _with_fields(updated, fields | wiring.effects)
 
@@ -218,7 +230,7 @@ class DefinitionBuilder:
 
     def _is_ours(self, controller: str) -> bool:
         """Return whether a render controller is one that an export of this model could have listed."""
-        if controller == TRACK_LOCATORS or controller in VANILLA_CONTROLLERS.values():
+        if controller in (TRACK_LOCATORS, self._tracker) or controller in VANILLA_CONTROLLERS.values():
             return True
         return controller in map(self._controller_of, self._geometries)
 
@@ -227,12 +239,12 @@ class DefinitionBuilder:
             return [VANILLA_CONTROLLERS[self._kind]]
         if len(self._geometries) == 1:
             return [self._controller_of(self._geometries[0])]
-        controllers: list[str | Json] = [TRACK_LOCATORS]
+        controllers: list[str | Json] = [self._tracker]
         of_main, *conditions = shown_when([geometry.condition for geometry in self._geometries[1:]])
         of_variants = dict(zip(map(self._controller_of, self._geometries[1:]), conditions, strict=True))
         if self._keeps_imported:
             for entry in self._imported:
-                if entry.name.lower() not in (TRACK_LOCATORS, *of_variants):
+                if entry.name.lower() not in (TRACK_LOCATORS, self._tracker, *of_variants):
                     own = str(entry.node.value).strip() if entry.expression else ""
                     controllers.append({entry.name: all_of(list(dict.fromkeys([own, of_main]))) or "1"})
         else:
@@ -256,6 +268,8 @@ def _animation_fields(wiring: Wiring, slot: str) -> Json:
     if slot:
         # As the game's own armour does, this hides the outer layer of the skin underneath.
         scripts["parent_setup"] = f"variable.{_SKIN_LAYERS[slot]}_layer_visible = 0.0;"
+    if wiring.pre_animation:
+        scripts["pre_animation"] = wiring.pre_animation
     if wiring.animate:
         scripts["animate"] = wiring.animate
     fields = {"animations": wiring.animations, "animation_controllers": wiring.root_controllers, "scripts": scripts}

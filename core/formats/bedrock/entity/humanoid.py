@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....cubes import minecraft_space
 from ....files.json_read import Json
-from ....linalg.arrays import Floats, floats
+from ....linalg.arrays import Floats, affine, floats
 from ....molang.evaluator import Scope
 from ....molang.parser import MolangError, parse
 
@@ -29,6 +30,14 @@ ARMOR_BONES = {
 }
 """The bones that each piece of armour covers."""
 SKIN_SIZE = (64, 64)
+EYE = floats([0, 27.41, 0])
+"""Where the player's eye is in first person. It looks along +Z, at the back of a player that is not scaled."""
+EYE_DEGREES = 70.25
+"""How much the eye sees from top to bottom."""
+FIRST_PERSON_ARM = {"position": (13.5, -10, 12), "rotation": (95, -45, 115)}
+"""What the game adds to the right arm in first person. The left one stays where it is."""
+FIRST_PERSON_ITEM = (0, 0, -1)
+"""What it adds to the position of both item bones."""
 
 
 def pivots(slim: bool = False) -> dict[str, tuple[str | None, Vector]]:
@@ -63,6 +72,18 @@ def limbs(slim: bool = False) -> dict[str, tuple[Vector, Vector, tuple[int, int]
 
 PIVOTS = {name.lower(): floats(pivot) for name, (_, pivot) in pivots().items()}
 """The pivot of each bone of the humanoid with wide arms, by the bone's name in lower case."""
+
+
+def hand_before_the_eye(hand: str) -> Floats:
+    """Return the matrix of the item bone in first person, relative to the eye, in Blender's axes and in blocks."""
+    item = HANDS[hand].lower()
+    shoulder = PIVOTS[item.replace("item", "arm")]
+    to_item = minecraft_space.to_blender(PIVOTS[item] - shoulder + FIRST_PERSON_ITEM)
+    turn: Floats = np.eye(3)
+    if hand == "main_hand":
+        turn = minecraft_space.to_matrix(floats(FIRST_PERSON_ARM["rotation"]))
+        shoulder = shoulder + FIRST_PERSON_ARM["position"]
+    return affine(turn, minecraft_space.to_blender(shoulder - EYE) + turn @ to_item)
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,8 @@ class Origin:
     """For a block, the path of each material instance's texture. An unknown path is empty."""
     behavior: Json = field(default_factory=dict)
     """The entity's file in the behaviour pack, which gives a simulation its defaults. It is never exported."""
+    graphs: tuple[str, ...] = ()
+    """The identifiers of the animation controllers that became state graphs."""
 
     @classmethod
     def from_stored(cls, definition: Json, stored: Json, own_geometry: str) -> "Origin":
@@ -80,6 +82,7 @@ class Origin:
             node["block_id"].text(""),
             {instance: path.text() for instance, path in node["instances"].members()},
             node["behavior"].without(()),
+            tuple(name.text() for name in node["graphs"].items()),
         )
 
     def to_stored(self) -> Json:
@@ -111,6 +114,11 @@ class Origin:
         """The id of the imported entity or block, or an empty string."""
         return self.description["identifier"].text(self.block_id)
 
+    def controller(self, identifier: str) -> Node:
+        """Return one of the entity's animation controllers as it was imported. The node is missing for any other."""
+        file = self.parts.get("animation_controllers", {}).get(identifier)
+        return Node(file, NOWHERE)["animation_controllers"][identifier]
+
     def read_geometry(self, for_mod: bool = False) -> FileGeometry | None:
         """Return the geometry that became the model, or None if it was not stored. A mod draws it otherwise."""
         documents = [Node(content, NOWHERE) for content in self.parts.get("models", {}).values()]
@@ -125,7 +133,12 @@ class Origin:
     def properties(self) -> list[str]:
         """Return the names of the entity properties that the scripts and render controllers read."""
         sources = [self.description.value, self.parts.get("render_controllers")]
-        return sorted({name for text in Node(sources, NOWHERE).texts() for name in _PROPERTY.findall(text.value)})
+        return properties_in(Node(sources, NOWHERE))
+
+
+def properties_in(node: Node) -> list[str]:
+    """Return the names of the entity properties that the Molang at or below a node reads."""
+    return sorted({name for text in node.texts() for name in _PROPERTY.findall(text.value)})
 
 
 def read_origin(description: Node, geometry: str, clips: dict[str, Json], packs: PackStack) -> Origin:

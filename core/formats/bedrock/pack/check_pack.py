@@ -12,6 +12,7 @@ from ....report import codes
 from ....report.findings import BlockrigError, Finding
 from ...pack_view import name_in
 from .. import merge
+from ..behavior.check_links import BEHAVIOR_FOLDERS, BehaviorCheck
 from ..entity.definition import ROOTS
 from .check_references import ReferenceCheck
 from .index import FOLDERS, IMAGE_SUFFIXES, NAMED_BY_KEY, Definition, PackIndex, without_image_suffix
@@ -69,6 +70,8 @@ class PackCheck:
                 except BlockrigError as error:
                     yield from error.report.findings
         yield from self._check_atlases()
+        if self._pack.is_behavior_pack:
+            yield from self._check_behavior()
 
     def repeated_identifiers(self) -> Iterator[Finding]:
         """Yield a finding for each definition whose name an earlier one has. A subpack is meant to repeat names."""
@@ -76,6 +79,17 @@ class PackCheck:
             for name in sorted(self._names(folder) if self._focus else self._pack.everything_in(folder)):
                 for first, *others in names.clashes(self._pack.named(folder, name), self._rank_of):
                     yield from (self._defined_twice(first, other) for other in others)
+
+    def _check_behavior(self) -> Iterator[Finding]:
+        check = BehaviorCheck(self._pack)
+        for folder in BEHAVIOR_FOLDERS:
+            for document in self._documents(folder):
+                yield from check.check_file(folder, document)
+        for name, file in self._pack.view.files_in("loot_tables").items():
+            if name.endswith(".json") and self._is_in_focus(file, ()):
+                yield from check.check_loot_table(self._pack.view.document(file))
+        if not self._focus:
+            yield from check.check_resources()
 
     def _rank_of(self, definition: Definition) -> str:
         """Return a text that is equal for two definitions of a name if the game has no rule to choose between them."""

@@ -41,6 +41,15 @@ def names_in(folder: str) -> frozenset[str]:
     return frozenset(name for name in (*supplied_names(), *_sections()["other"]) if name.startswith(prefix))
 
 
+def behavior_names(kind: str) -> frozenset[str]:
+    """Return the game's names of one kind that a behaviour pack uses, in lower case.
+
+    The kinds are "item", "biome" for the tags of biomes, "component" for those of entities, "loot" for the paths of
+    loot tables, and "icon" and "terrain" for the short names in the two atlases.
+    """
+    return _sections()[kind]
+
+
 @cache
 def _sections() -> dict[str, frozenset[str]]:
     """Return the names in each section of `game_names.txt`, whose head describes its form."""

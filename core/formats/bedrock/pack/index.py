@@ -13,7 +13,7 @@ from ...pack_view import Disk, PackView, ParsedFile, sub_folders
 from ..entity.definition import ROOTS
 from ..geometry.read import GeometryEntry, geometry_entries
 from . import game_names
-from .manifests import MANIFEST
+from .manifests import MANIFEST, is_ours
 
 IMAGE_SUFFIXES = (".tga", ".png", ".jpg", ".jpeg")
 """The suffixes of a texture, in the order in which the game tries them."""
@@ -23,6 +23,7 @@ DESCRIBED = ROOTS | {
     "entities": "minecraft:entity",
     "items": "minecraft:item",
     "blocks": "minecraft:block",
+    "spawn_rules": "minecraft:spawn_rules",
     "particles": "particle_effect",
 }
 """The folders whose files define one thing each, and the field that has its "description"."""
@@ -167,7 +168,20 @@ class PackIndex:
     @property
     def lacks_a_dependency(self) -> bool:
         """Whether the manifest depends on a pack that is not at hand, and that might hold anything."""
-        return None in self._depended_on
+        # One of those that a resource pack of Blockrig's depends on is its behaviour pack, which has no resources.
+        has_own_behavior = is_ours(self.manifest) and "pack_scope" in self.manifest.value["header"]
+        return self._depended_on.count(None) > int(
+            has_own_behavior and not any(pack.is_behavior_pack for pack in self.dependencies)
+        )
+
+    @cached_property
+    def is_behavior_pack(self) -> bool:
+        """Whether the manifest has a module of data or of scripts."""
+        with suppress(BlockrigError):
+            return any(
+                module["type"].text("").lower() in ("data", "script") for module in self.manifest["modules"].items()
+            )
+        return False
 
     @cached_property
     def _textures(self) -> set[str]:
@@ -182,10 +196,34 @@ class PackIndex:
 
     @cached_property
     def _depended_on(self) -> list["PackIndex | None"]:
-        uuids = []
+        return [
+            next((pack for pack in self.packs_nearby() if pack._uuid == uuid), None) for uuid in self._dependency_uuids
+        ]
+
+    @cached_property
+    def _dependency_uuids(self) -> list[str]:
         with suppress(BlockrigError):
-            uuids = [entry["uuid"].text().lower() for entry in self.manifest["dependencies"].items() if entry["uuid"]]
-        return [next((pack for pack in self.packs_nearby() if pack._uuid == uuid), None) for uuid in uuids]
+            return [entry["uuid"].text().lower() for entry in self.manifest["dependencies"].items() if entry["uuid"]]
+        return []
+
+    @cached_property
+    def partners(self) -> list["PackIndex"]:
+        """The behaviour packs at hand that go with this resource pack, or the other way round."""
+        root = self.view.root
+        nearby = {pack.view.root: pack for pack in reversed(list(self.packs_nearby()))}
+        others = [pack for pack in nearby.values() if pack.is_behavior_pack != self.is_behavior_pack]
+        linked = [
+            pack
+            for pack in others
+            if pack._uuid in self._dependency_uuids
+            or self._uuid in pack._dependency_uuids
+            or _is_pair(root, pack.view.root)
+        ]
+        # A copy of a pack has the same UUID, so the one that is named to match comes first.
+        by_name = [pack for pack in linked if _is_pair(root, pack.view.root)]
+        # The two packs of one add-on need not name each other.
+        is_lone_pair = len(self.checked_with) == 1
+        return by_name or linked or [pack for pack in others if is_lone_pair and pack in self.checked_with]
 
     def packs_nearby(self) -> Iterator["PackIndex"]:
         """Yield the packs that are checked with this one, those beside it, and those in folders beside its own."""
@@ -195,10 +233,17 @@ class PackIndex:
         if parent.name.lower().endswith(("_pack", "_packs")):
             shelves += [folder for folder in sub_folders(parent.parent) if folder.name.endswith(("_pack", "_packs"))]
         for shelf in shelves:
-            for folder in sub_folders(shelf):
+            pending = {
+                path.parent for path in self._disk.laid_over if path.name == MANIFEST and path.parents[1] == shelf
+            }
+            for folder in sorted({*sub_folders(shelf), *pending}):
                 with suppress(OSError):
-                    if (folder / MANIFEST).is_file():
+                    if folder in pending or (folder / MANIFEST).is_file():
                         yield PackIndex(self._disk.view(folder), self._disk, is_lazy=True)
+
+
+def _is_pair(folder: Path, other: Path) -> bool:
+    return other.parent == folder.parent and f"{min(folder.name, other.name)}_behavior" == max(folder.name, other.name)
 
 
 def without_image_suffix(name: str) -> str:

@@ -4,7 +4,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from ....files import file_tree, json_read
+from ....files import file_tree, json_read, json_write
 from ....files.json_node import Node, as_number
 from ....files.json_read import Json
 from ....files.pack_writer import RECORD, PackWriter, digest
@@ -16,19 +16,63 @@ _UUID_NAMESPACE = uuid.UUID("6f1d3c52-8a4e-4b7f-9d15-2c0b7e5a9f34")
 _FIRST_VERSION = [1, 0, 0]
 _ENGINE_VERSION = (1, 21, 0)
 _MOST_VERSION_DIGITS = 9
+_LINK = ".behavior_pack"
+"""The key under which the record has the UUID of the behaviour pack that the manifest was made to depend on."""
 
 
 def ensure(resources: PackWriter, behavior: PackWriter | None, identifier: str, title: str) -> None:
-    """Give each pack a manifest. One that exists stays, apart from the behaviour pack's link to the resource pack."""
-    header = _ensure_manifest(resources, "resources", identifier, title)["header"]
+    """Give each pack a manifest. One that exists stays, apart from the links between the two packs."""
+    of_resources = _ensure_manifest(resources, "resources", identifier, title)
     if behavior is None:
+        if not (behavior_folder_of(resources.root) / MANIFEST).is_file():
+            resources.replace(MANIFEST, _without_behavior(of_resources, resources))
+            resources.existing(RECORD).pop(_LINK, None)
         return
-    manifest = _ensure_manifest(behavior, "data", identifier, f"{title} (behaviour)")
+    of_behavior = _ensure_manifest(behavior, "data", identifier, f"{title} (behaviour)")
+    behavior.replace(MANIFEST, _linked(of_behavior, of_resources))
+    behavior_uuid, record = of_behavior["header"]["uuid"].text().lower(), resources.existing(RECORD)
+    if len(_dependencies_but(of_resources, behavior_uuid)) < of_resources["dependencies"].count():
+        resources.replace(MANIFEST, _linked(of_resources, of_behavior))
+    elif is_ours(of_resources) and record.get(_LINK) != behavior_uuid:
+        # Somebody else's resource pack may well be used alone, and a link that was deleted by hand stays away.
+        header = of_resources["header"].without(())
+        header.setdefault("pack_scope", "world")
+        resources.replace(MANIFEST, _linked(of_resources, of_behavior) | {"header": header})
+    if is_ours(of_resources):
+        resources.replace(RECORD, record | {_LINK: behavior_uuid})
+
+
+def is_ours(manifest: Node) -> bool:
+    """Return whether Blockrig has made a manifest. Unlike random UUIDs, those that it makes have the version 5."""
+    header = manifest.value.get("header") if isinstance(manifest.value, dict) else None
+    return isinstance(header, dict) and str(header.get("uuid"))[13:15] == "-5"
+
+
+def behavior_folder_of(resource_pack: Path) -> Path:
+    """Return the folder that an export puts the behaviour pack into."""
+    return resource_pack.with_name(f"{resource_pack.name}_behavior")
+
+
+def _linked(manifest: Node, other: Node) -> Json:
+    """Return a manifest that depends on the other pack in its present version."""
+    header = other["header"]
     link = {"uuid": header["uuid"].text(), "version": header["version"].value or _FIRST_VERSION}
-    dependencies = manifest["dependencies"].items()
-    others = [entry.value for entry in dependencies if entry["uuid"].text("").lower() != header["uuid"].text().lower()]
-    if link not in [entry.value for entry in dependencies]:
-        behavior.replace(MANIFEST, manifest.value | {"dependencies": [link, *others]})
+    if link in [entry.value for entry in manifest["dependencies"].items()]:
+        return manifest.without(())
+    return manifest.without(()) | {"dependencies": [link, *_dependencies_but(manifest, header["uuid"].text())]}
+
+
+def _without_behavior(manifest: Node, resources: PackWriter) -> Json:
+    """Return a resource pack's manifest without the link that an earlier export gave it to its behaviour pack."""
+    others = _dependencies_but(manifest, str(resources.existing(RECORD).get(_LINK)))
+    if len(others) == manifest["dependencies"].count():
+        return manifest.without(())
+    return manifest.without(["dependencies"]) | ({"dependencies": others} if others else {})
+
+
+def _dependencies_but(manifest: Node, pack_uuid: str) -> list[Any]:
+    entries = manifest["dependencies"].items()
+    return [entry.value for entry in entries if entry["uuid"].text("").lower() != pack_uuid.lower()]
 
 
 def engine_version(resources: PackWriter) -> Version:
@@ -103,7 +147,11 @@ def _next_version(version: Any) -> Any:
 
 def _zipped(resources: PackWriter, behavior: PackWriter | None) -> bytes:
     if behavior is None:
-        return file_tree.zipped(resources.shipped())
+        shipped, manifest = resources.shipped(), Node(resources.existing(MANIFEST), resources.root / MANIFEST)
+        # The game would ask for a behaviour pack that this archive does not have.
+        if (alone := _without_behavior(manifest, resources)) != manifest.value:
+            shipped[MANIFEST] = json_write.encode(alone)
+        return file_tree.zipped(shipped)
     contents = {f"resource_pack/{name}": content for name, content in resources.shipped().items()}
     contents |= {f"behavior_pack/{name}": content for name, content in behavior.shipped().items()}
     return file_tree.zipped(contents)

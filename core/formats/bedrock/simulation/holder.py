@@ -22,11 +22,11 @@ _THIRD_PERSON = {
     "rightLeg": {"rotation": [_STRIDE, 0, 0]},
     "leftLeg": {"rotation": [f"-{_STRIDE}", 0, 0]},
 }
-_FIRST_PERSON = {
-    "rightArm": {"position": [f"13.5 - 6 * {_SWING}", -10, 12], "rotation": [f"95 - 40 * {_SWING}", -45, 115]},
-    "rightItem": {"position": [0, 0, -1]},
+_FIRST_PERSON = {"rightArm": humanoid.FIRST_PERSON_ARM} | {
+    bone: {"position": humanoid.FIRST_PERSON_ITEM} for bone in humanoid.HANDS.values()
 }
-"""At rest, this puts the hand where the game has it. The swing and the stride only resemble the game's."""
+_FIRST_PERSON_SWING = {"rightArm": {"position": [f"-6 * {_SWING}", 0, 0], "rotation": [f"-40 * {_SWING}", 0, 0]}}
+"""The swings and the stride only resemble the game's."""
 
 
 @cache
@@ -51,16 +51,21 @@ def _documents() -> dict[str, Json]:
     description = {
         "identifier": PLAYER,
         "geometry": {"default": "geometry.holder"},
-        "animations": {"third": "animation.holder.third", "first": "animation.holder.first"},
+        "animations": {name: f"animation.holder.{name}" for name in ("third", "first", "swing")},
         "scripts": {
             "variables": {"variable.attack_time": "public"},
-            "animate": [{"third": "!query.is_first_person"}, {"first": "query.is_first_person"}],
+            "animate": [
+                {"third": "!query.is_first_person"},
+                {"first": "query.is_first_person"},
+                {"swing": "query.is_first_person"},
+            ],
         },
         "render_controllers": ["controller.render.holder"],
     }
     clips = {
         "animation.holder.third": {"loop": True, "bones": _THIRD_PERSON},
         "animation.holder.first": {"loop": True, "bones": _FIRST_PERSON},
+        "animation.holder.swing": {"loop": True, "bones": _FIRST_PERSON_SWING},
     }
     shown = [{"*": "!query.is_first_person"}, {"rightArm": "!query.is_first_person || !query.is_item_equipped"}]
     controller = {"geometry": "Geometry.default", "part_visibility": shown}

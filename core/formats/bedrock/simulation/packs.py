@@ -18,7 +18,7 @@ from ....molang.parser import MolangError
 from ....report import codes
 from ....report.findings import BlockrigError, Report
 from ..entity.controllers import read_expression
-from ..entity.definition import ROOTS
+from ..entity.definition import PLAYER_SUFFIX, ROOTS
 from ..entity.versions import Version, parse_version
 from ..pack.manifests import MANIFEST
 from ..pack.read import PackStack, layer_of
@@ -136,6 +136,13 @@ def open_packs(paths: Sequence[Path], report: Report, resource_layers: Sequence[
 
 def pick_entity(wanted: str | None, options: Collection[str], where: Path) -> str:
     """Return what `names.pick` does, with advice that suits a simulation or a preview, which have no dialog."""
+    if not wanted:
+        # Restyled armour has a second attachable for players, which is no choice of its own.
+        options = [
+            name
+            for name in options
+            if name == name.removesuffix(PLAYER_SUFFIX) or name.removesuffix(PLAYER_SUFFIX) not in options
+        ]
     try:
         return names.pick("entity", wanted, options, where)
     except BlockrigError as error:

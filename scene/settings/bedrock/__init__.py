@@ -8,13 +8,20 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
+    IntProperty,
     PointerProperty,
     StringProperty,
 )
 from bpy.types import Image, Object, PropertyGroup
 
-from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
-from .common import BlockrigBoneName, enum_items, foreign_fields
+from ....core.formats.bedrock.choices import DISPLAY_CONTEXTS
+from ..common import BlockrigBoneName, enum_items
+from . import states
+from .events import BlockrigEvent
+from .gear import BlockrigHold, GearProperties
+from .mob import BlockrigDrop, MobProperties
+
+__all__ = ["BlockrigEvent"]
 
 _PACK_KINDS = (
     ("none", "Model and Clips Only", "Write none of the other files of a pack", 0),
@@ -22,11 +29,6 @@ _PACK_KINDS = (
     ("item", "Held Item", "An item in the hand. The armature's origin is the grip", 2),
     ("armor", "Armour", "Something worn. Model it where it sits on a humanoid", 3),
     ("block", "Block", "A block. The armature's origin is its bottom centre", 4),
-)
-_EVENT_KINDS = (
-    ("SOUND", "Sound", "Play a sound effect", "SPEAKER", 0),
-    ("PARTICLE", "Particle", "Start a particle effect", "PARTICLES", 1),
-    ("TIMELINE", "Timeline", "Run Molang or a command", "SCRIPT", 2),
 )
 _CHANNELS = (
     ("rotation", "Rotation", "In degrees", 0),
@@ -43,25 +45,6 @@ _VIEWS = (
     ("FIRST", "First Person", "", 2),
     ("THIRD", "Third Person", "", 3),
 )
-
-
-class BlockrigEvent(PropertyGroup):
-    """A sound, a particle effect or a script that a clip starts at a marker."""
-
-    kind: EnumProperty(name="Kind", items=_EVENT_KINDS)
-    marker: StringProperty(name="Marker", description="The event fires at every marker of this name")
-    effect: StringProperty(name="Effect", description="The effect's short name in the client entity")
-    effect_id: StringProperty(
-        name="Game's Name",
-        description="The id of the sound or particle that a pack links the effect to, such as mob.cat.meow",
-    )
-    locator: StringProperty(name="Locator", description="The locator where the effect starts")
-    script: StringProperty(name="Script", description="Molang statements, such as v.size = 2;")
-    bind_to_actor: BoolProperty(name="Follow Entity", description="The particles move with the entity", default=True)
-    offset: FloatProperty(
-        name="Offset", description="How many frames after the marker the event fires. A marker sits on a whole frame"
-    )
-    foreign: foreign_fields()
 
 
 class BlockrigExpression(PropertyGroup):
@@ -118,8 +101,15 @@ class ClipProperties:
         name="Play When",
         description=(
             "The Molang condition under which a pack plays this clip, such as q.is_sitting, or 1 for always. "
-            "If empty, the clip's name decides"
+            "If empty, the clip's role decides"
         ),
+    )
+    stride: FloatProperty(
+        name="Stride",
+        description="How many blocks the mob covers in one round of this clip. At zero, it is measured from the feet",
+        min=0,
+        max=1000,
+        soft_max=8,
     )
     view: EnumProperty(name="View", description="The view in which a held item plays this clip", items=_VIEWS)
 
@@ -144,7 +134,7 @@ class ClipProperties:
     endless: BoolProperty(name="Endless", description="Export the clip without a length. Its frames are only a preview")
 
 
-class ModelProperties:
+class ModelProperties(MobProperties, GearProperties):
     """This family's part of `BlockrigModel`."""
 
     # The Preview Inputs section of the Clips panel
@@ -156,6 +146,13 @@ class ModelProperties:
     game_id: StringProperty(
         name="Id",
         description="The id of the entity, item or block. An id such as minecraft:pig restyles the game's own",
+    )
+    creator: StringProperty(
+        name="Creator Prefix",
+        description=(
+            "Your short name and the project's, such as acme_farm. It goes before every id and into the texture "
+            "folders, so that the pack can be used beside any other"
+        ),
     )
     imported_entity: StringProperty(description="The imported client entity or attachable, as JSON", options={"HIDDEN"})
     imported_parts: StringProperty(
@@ -170,7 +167,7 @@ class ModelProperties:
     as_modelled: BoolProperty(
         name="Attach as Modelled", description="Add no bindings and move nothing, as for an imported attachable"
     )
-    armor_slot: EnumProperty(name="Slot", items=enum_items("auto", "helmet", "chestplate", "leggings", "boots"))
+    armor_slot: EnumProperty(name="Slot", items=enum_items("auto", "helmet", "chestplate", "leggings", "boots", "set"))
     variant_of: PointerProperty(
         name="Variant Of",
         description="The armature of the entity that shows this model in place of its own while Show When is true",
@@ -179,6 +176,7 @@ class ModelProperties:
     variant_condition: StringProperty(
         name="Show When", description="The Molang condition under which this variant shows, such as q.is_baby"
     )
+    faces_player: BoolProperty(name="Faces the Player", description="Turn the block's front to whoever places it")
     displays: CollectionProperty(type=BlockrigDisplay)
     geckolib_5: BoolProperty(
         name="GeckoLib 5 Folders", description="Write into geckolib/models and geckolib/animations"
@@ -186,6 +184,13 @@ class ModelProperties:
     default_folders: BoolProperty(
         name="Default Folders",
         description="Use the subfolder where GeckoLib's defaulted models look: entity, item, item/armor or block",
+    )
+
+    # The States panel
+    state_graphs: CollectionProperty(type=states.BlockrigGraphUse)
+    active_graph: IntProperty(name="Graph", description="Select a graph to edit it")
+    plays_roles: BoolProperty(
+        name="Play Clips by Role", description="Let its role decide for each clip that no graph plays", default=True
     )
 
     # The Equipment panel
@@ -199,6 +204,16 @@ class ModelProperties:
     )
 
 
+class ObjectProperties:
+    """This family's part of `BlockrigObject`."""
+
+    armor_piece: EnumProperty(
+        name="Piece",
+        description="The piece of the set that this belongs to. On Auto, its name, its bone and its height decide",
+        items=enum_items("auto", "helmet", "chestplate", "leggings", "boots"),
+    )
+
+
 class BoneProperties:
     """This family's part of `BlockrigBone`."""
 
@@ -206,6 +221,16 @@ class BoneProperties:
         name="Binding", description="The bone of the holder that this bone follows, as a name or as Molang"
     )
     material: StringProperty(name="Material", description="The game's material that a pack gives to this bone's cubes")
+    is_head: BoolProperty(name="Is the Head", description="A mob turns this bone towards what it looks at")
 
 
-CLASSES = (BlockrigEvent, BlockrigExpression, BlockrigInput, BlockrigDisplay, BlockrigImportedTexture)
+CLASSES = (
+    BlockrigEvent,
+    BlockrigExpression,
+    BlockrigInput,
+    BlockrigDisplay,
+    BlockrigImportedTexture,
+    BlockrigDrop,
+    BlockrigHold,
+    *states.CLASSES,
+)

@@ -48,11 +48,12 @@ examples: $(READY)
 # Without a display, this needs xvfb-run. The screenshots land in .build/gui.
 test-gui: build
 	rm -rf .build/gui && mkdir -p .build/gui/profile
-	BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
-		$(if $(DISPLAY),,xvfb-run -a -s '-screen 0 1500x1150x24 -fbdir .build/gui') $(BLENDER) --factory-startup \
-		--enable-event-simulate --window-geometry 0 0 1500 1150 \
-		--python tests/gui/walk.py -- dist/blockrig-*.zip .build/gui
-	test -f .build/gui/passed
+	for walk in $(or $(ARGS),walk simulating wiring); do \
+		BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
+			$(if $(DISPLAY),,xvfb-run -a -s '-screen 0 1500x1150x24 -fbdir .build/gui') $(BLENDER) --factory-startup \
+			--enable-event-simulate --window-geometry 0 0 1500 1150 \
+			--python tests/gui/$$walk.py -- dist/blockrig-*.zip .build/gui && test -f .build/gui/$$walk.passed || exit 1; \
+	done
 
 # ARGS="--mcblend DIR --epic DIR" adds the peers, and ARGS=--help lists the other measurements.
 bench: $(READY)

@@ -8,9 +8,7 @@ import importlib
 import math
 import os
 import statistics
-import sys
 import time
-from pathlib import Path
 
 import bpy
 import workloads
@@ -68,11 +66,7 @@ def measure(scenario, state):
 
 
 def main():
-    root = Path(__file__).resolve().parent.parent
-    spec = importlib.util.spec_from_file_location("blockrig", root / "__init__.py")
-    sys.modules["blockrig"] = package = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(package)
-    package.register()
+    workloads.register_add_on()
     build()
     state = importlib.import_module("blockrig.operators.bedrock.simulation_state")
     rows = [measure(scenario, state) for scenario in _SCENARIOS]

@@ -94,6 +94,7 @@ def main():
     parser.add_argument("--scaling", action="store_true", help="measure growth instead")
     parser.add_argument("--jobs", action="store_true", help="measure a batch's gain from more workers instead")
     parser.add_argument("--simulating", action="store_true", help="measure the simulator and its panel instead")
+    parser.add_argument("--wiring", action="store_true", help="measure what a mob's roles add to an export instead")
     parser.add_argument("--baking", action="store_true", help="measure what textures cost instead")
     parser.add_argument("--earlier", help="with --baking, the folder of another checkout of Blockrig to compare with")
     parser.add_argument("--only", default="", help="the rows that have this text")
@@ -101,8 +102,8 @@ def main():
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if request.jobs:
         print(output_of("jobs.py")[-1])
-    elif request.simulating:
-        for script in ("simulating.py", "live.py"):
+    elif request.simulating or request.wiring:
+        for script in ("wiring.py",) if request.wiring else ("simulating.py", "live.py"):
             print(*(line for line in output_of(script) if line.startswith("|")), "", sep="\n")
     elif request.baking:
         bake(request.earlier)

@@ -1,7 +1,10 @@
 """Seeded scenes, built with plain bpy."""
 
+import importlib.util
 import math
 import random
+import sys
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -11,6 +14,14 @@ TEXTURE = 64
 CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
 # North, east, south, west, up, down; each counter-clockwise from the bottom left of its picture.
 FACES = ((0, 4, 5, 1), (2, 0, 1, 3), (6, 2, 3, 7), (4, 6, 7, 5), (1, 5, 7, 3), (2, 6, 4, 0))
+
+
+def register_add_on():
+    """Makes this checkout importable as `blockrig`."""
+    spec = importlib.util.spec_from_file_location("blockrig", Path(__file__).resolve().parent.parent / "__init__.py")
+    sys.modules["blockrig"] = package = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+    package.register()
 
 
 def link(name, data=None):

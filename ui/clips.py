@@ -23,7 +23,7 @@ class BLOCKRIG_UL_actions(UIList):
         armature = armatures.model_in_panels(context)
         labels = ui_of(target_of(armature)).clip_labels if armature else None
         label = labels(armature).get(action.name) if labels and armature else None
-        names = layout.split(factor=0.6) if label else layout
+        names = layout.split(factor=0.55) if label else layout
         names.prop(action, "name", text="", emboss=False)
         if label:
             dimmed = names.row()

@@ -13,6 +13,7 @@ from ...core.formats.bedrock.entity.definition import ROOTS
 from ...core.formats.bedrock.entity.imported import ImportedEntity
 from ...core.formats.bedrock.entity.origin import users_of
 from ...core.formats.bedrock.entity.versions import Version, parse_version
+from ...core.formats.bedrock.entity.wiring import GENERATED_CLIPS
 from ...core.formats.bedrock.gear.hold import VIEWS
 from ...core.formats.bedrock.identifiers import creator_prefix, exported_name, geometry_identifier
 from ...core.formats.bedrock.pack.manifests import MANIFEST
@@ -64,7 +65,7 @@ def views_with_hold_pose(armature: Object) -> list[str]:
     prepared = pipeline.prepare(armature, "bedrock", Destination(folder=pipeline.folder_that_never_exists()), options)
     if not prepared.report.ok:
         return list(VIEWS)
-    generated = b"".join(content for path, content in prepared.contents.items() if ".generated." in path.name)
+    generated = b"".join(content for path, content in prepared.contents.items() if path.name.endswith(GENERATED_CLIPS))
     return [view for view in VIEWS if hold_clip_name(view).encode() in generated]
 
 

@@ -20,6 +20,7 @@ from ..previews import enter_object_mode
 _HANDS = (("main_hand", "Main Hand", ""), ("off_hand", "Off Hand", ""))
 
 _VIEWS = (("THIRD", "Third Person", ""), ("FIRST", "First Person", ""))
+_CAMERA_ZOOM = -10
 
 
 class _PackOperator(ModelOperator):
@@ -129,6 +130,9 @@ def _show_preview(armature: Object, hand: str, holder: str, view: str) -> str:
         space.use_local_camera = camera is not None
         space.camera = camera or scene_of(armature).camera
         space.region_3d.view_perspective = "CAMERA" if camera else "PERSP"
+        if camera:
+            # The item is at the right of the frame, which must not reach under the sidebar.
+            space.region_3d.view_camera_zoom = _CAMERA_ZOOM
     if is_posed:
         return "Drag the arrows and the rings to adjust the item"
     return "Pose the holder, or play a clip, to see the model follow"

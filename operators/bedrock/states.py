@@ -1,5 +1,6 @@
 """The buttons of the States panel and of the state editor."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -20,6 +21,7 @@ _LISTS = (
     ("outputs", "Transition", ""),
 )
 _EDITOR_SHARE = 0.5
+_DRAWING_SECONDS = 0.3
 
 
 def active_use(armature: Object) -> Any:
@@ -54,17 +56,26 @@ def show_in_editor(context: Context, tree: Any) -> None:
         area.ui_type = TREE
         area.spaces.active.show_region_ui = True
     area.spaces.active.node_tree = tree
-    window = context.window
+    # One of Blender's overlays calls each link that closes a circle invalid, but going round is what states are for.
+    area.spaces.active.overlay.show_overlays = False
+    bpy.app.timers.register(partial(_fit_view, context.window, area), first_interval=_DRAWING_SECONDS)
 
-    def view_all() -> None:
-        if window and area in list(window.screen.areas) and area.ui_type == TREE:
-            region = next(region for region in area.regions if region.type == "WINDOW")
-            with bpy.context.temp_override(window=window, area=area, region=region):
-                if edited_tree(bpy.context):
-                    bpy.ops.node.view_all()
 
-    # The nodes have no size before they have been drawn.
-    bpy.app.timers.register(view_all, first_interval=0.2)
+def _fit_view(window: Any, area: Any) -> float | None:
+    """Show all the nodes and the tab State. Return the seconds to wait if the editor has not been drawn yet."""
+    is_open = window in bpy.context.window_manager.windows[:] and area in window.screen.areas[:]  # type: ignore[union-attr]
+    tree = area.spaces.active.edit_tree if is_open and area.ui_type == TREE else None
+    if tree is None or not tree.nodes:
+        return None
+    if not any(node.dimensions.x for node in tree.nodes):
+        return _DRAWING_SECONDS
+    regions = {region.type: region for region in area.regions}
+    if area.spaces.active.show_region_ui and not regions["UI"].is_property_readonly("active_panel_category"):
+        regions["UI"].active_panel_category = "State"
+        regions["UI"].tag_redraw()
+    with bpy.context.temp_override(window=window, area=area, region=regions["WINDOW"]):
+        bpy.ops.node.view_all()
+    return None
 
 
 class _GraphsOperator(ModelOperator):

@@ -40,3 +40,11 @@ def test_the_clips_of_a_mod_are_animated_but_have_no_scenario(tmp_path, kind, to
     assert (frames[0, 18:] != frames[5, 18:]).any()
     with pytest.raises(api.BlockrigError, match="--scenario needs a Bedrock"):
         api.preview(tmp_path / "pack", out=tmp_path / "b.png", scenario="walk")
+
+
+def test_the_sheet_of_all_clips_has_a_row_for_each_action_and_none_for_a_mask(tmp_path):
+    examples.build("bedrock")
+    api.export(out=tmp_path / "pack", pack="entity")
+    (one,), _ = preview(tmp_path, "--clip", "walk")
+    (every,), _ = preview(tmp_path, "--clip", "all")
+    assert len(every) == 8 * len(one)

@@ -8,6 +8,8 @@ import bpy
 import numpy as np
 
 PAUSE = 0.4
+PANELS = ("Model", "Tools", "Clips", "Pack", "Simulate", "Check", "Export")
+CLOSED_PANEL_HEIGHT = 28
 
 
 def main_window():
@@ -39,6 +41,21 @@ def click(x, y, window=None):
     yield from press("LEFTMOUSE", x, y, window)
 
 
+def drag(first, *others):
+    """Holds the left button down from the first point, through the others."""
+    for _ in range(2):
+        yield from move(*first)
+        yield PAUSE
+    main_window().event_simulate("LEFTMOUSE", "PRESS", x=int(first[0]), y=int(first[1]))
+    yield PAUSE
+    for start, end in zip((first, *others), others, strict=False):
+        for point in np.linspace(start, end, 6)[1:]:
+            yield from move(*point)
+            yield 0.1
+    main_window().event_simulate("LEFTMOUSE", "RELEASE", x=int(others[-1][0]), y=int(others[-1][1]))
+    yield 2 * PAUSE
+
+
 def open_sidebar_tab(name):
     area_of("VIEW_3D").spaces[0].show_region_ui = True
     yield PAUSE
@@ -48,6 +65,20 @@ def open_sidebar_tab(name):
         if region.active_panel_category == name:
             return
     raise AssertionError(f"The sidebar has no tab {name}")
+
+
+def open_only(label):
+    """Ctrl and a click on the header of a top-level panel of the sidebar closes all the others."""
+    region = sidebar()
+    x, top = region.x + region.width / 2, region.y + region.height
+    yield from move(region.x + 12, top - 100)
+    for _ in range(3):
+        yield from press("PAGE_UP", region.x + 12, top - 100)
+    for row in (0, PANELS.index(label)):
+        if row:
+            yield from click(x, top - 15)
+        yield from move(x, top - 15 - row * CLOSED_PANEL_HEIGHT)
+        yield from press("LEFTMOUSE", x, top - 15 - row * CLOSED_PANEL_HEIGHT, ctrl=True)
 
 
 def find_button(command):
@@ -90,8 +121,16 @@ def screenshot(path, window=None):
     bpy.data.images.remove(image)
 
 
-def run(steps):
-    """Quits when the steps end. An exception in them, or in any panel's `draw`, makes the status 1."""
+def pixels_like(path, colour):
+    """How many pixels of a screenshot are close to this colour."""
+    image = bpy.data.images.load(str(path))
+    pixels = np.array(image.pixels[:]).reshape(-1, 4)[:, :3]
+    bpy.data.images.remove(image)
+    return (np.abs(pixels - colour).max(axis=1) < 0.15).sum()
+
+
+def run(steps, proof):
+    """Quits when the steps end, and makes the file `proof`. An exception in them, or in any panel's `draw`, fails."""
     faults = []
 
     def record(*fault):
@@ -102,7 +141,7 @@ def run(steps):
         try:
             return next(steps) if not faults else None
         except StopIteration:
-            pass
+            proof.touch()
         except Exception:
             record(*sys.exc_info())
         return None

@@ -6,32 +6,10 @@ import sys
 from pathlib import Path
 
 import bpy
-import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
-
-ARCHIVE, OUT = (Path(each).absolute() for each in sys.argv[sys.argv.index("--") + 1 :])
-PACKAGE = "bl_ext.user_default.blockrig"
-
-
-def in_view():
-    area = robot.area_of("VIEW_3D")
-    return bpy.context.temp_override(window=robot.main_window(), area=area, region=area.regions[-1])
-
-
-def clear_scene():
-    for blocks in (bpy.data.objects, bpy.data.armatures, bpy.data.actions):
-        bpy.data.batch_remove(list(blocks))
-
-
-def show_example(kind):
-    examples = importlib.import_module(f"{PACKAGE}.scene.examples")
-    clear_scene()
-    with in_view():
-        examples.add(kind)
-        bpy.ops.ed.undo_push()
-    yield robot.PAUSE
+from common import OUT, PACKAGE, clear_scene, in_view, install, show_example
 
 
 def file_export(entries_from_the_end, name):
@@ -52,15 +30,7 @@ def file_export(entries_from_the_end, name):
 
 
 def walk():
-    bpy.context.preferences.view.show_splash = bpy.context.preferences.view.show_tooltips = False
-    yield from robot.press("ESC", 400, 400)
-    with in_view():
-        bpy.ops.extensions.package_install_files(filepath=str(ARCHIVE), repo="user_default", enable_on_install=True)
-    yield 1
-    clear_scene()
-    view = robot.area_of("VIEW_3D").spaces[0]
-    view.shading.color_type, view.region_3d.view_distance, view.region_3d.view_location = "TEXTURE", 5, (0, 0, 1)
-    yield from robot.open_sidebar_tab("Blockrig")
+    yield from install()
     yield from robot.screenshot(OUT / "empty.png")
 
     yield from robot.click_button("add_model(kind='WIDE')")
@@ -72,17 +42,15 @@ def walk():
     yield from file_export(3, "geometry")
     assert json.loads((OUT / "red_fox.geo.json").read_text())["minecraft:geometry"]
     yield from file_export(2, "animation")
-    assert len(json.loads((OUT / "red_fox.animation.json").read_text())["animations"]) == 3
+    assert len(json.loads((OUT / "red_fox.animation.json").read_text())["animations"]) == 8
     yield from mend_a_model()
     yield from bake_and_list_findings()
-    yield from simulate()
 
     yield from show_example("epicfight")
     yield from file_export(1, "epicfight")
     assert (OUT / "assets/mypack/animmodels/animations/biped/wave.json").is_file()
     yield from robot.screenshot(OUT / "biped.png")
     yield from import_with_a_choice()
-    (OUT / "passed").touch()
 
 
 def import_with_a_choice():
@@ -108,7 +76,7 @@ def import_with_a_choice():
     yield 1
     assert bpy.data.objects["red_fox"].animation_data.action.name == "animation.fox.wag"
     x, y = yield from robot.find_button("blockrig.check(")
-    yield from robot.click(x, y + 112)
+    yield from robot.click(x, y + 162)
     yield from robot.screenshot(OUT / "molang.png")
 
 
@@ -152,7 +120,7 @@ def mend_a_model():
 def show_clip_settings():
     """The sections' headers are above the Pack panel's, which is above Check."""
     x, y = yield from robot.find_button("blockrig.check(")
-    for above in (137, 161):
+    for above in (187, 211):
         yield from robot.click(x, y + above)
     yield from robot.screenshot(OUT / "clip.png")
     for _ in range(3):
@@ -184,56 +152,4 @@ def bake_and_list_findings():
     yield from robot.screenshot(OUT / "group-opened.png")
 
 
-def simulate():
-    """The fox walks, sits down at the click of a switch, outlasts Undo, and is baked."""
-    yield from show_example("bedrock")
-    state = importlib.import_module(f"{PACKAGE}.operators.bedrock.simulation_state")
-    for _ in range(3):
-        yield from robot.press("PAGE_UP", robot.sidebar().x + 12, 400)
-    # The panel's header is just above that of Check.
-    x, y = yield from robot.find_button("blockrig.check(")
-    yield from robot.click(x, y + 57)
-    bpy.context.window_manager.blockrig_simulation.scenario = "walk"
-    yield from robot.click_button("blockrig.simulate(")
-    view = state.shown()
-    yield 1
-    assert view.run.frame.time > 0 and list(view.run.frame.clips) == ["animation.red_fox.walk"]
-    yield from robot.press("PAGE_DOWN", robot.sidebar().x + 12, 400)
-    yield from robot.screenshot(OUT / "simulate-walk.png")
-
-    # The switches are the second and third row below Attack, which is disabled and two rows below Bake to Action.
-    x, y = yield from robot.find_button("blockrig.bake_simulation(")
-    yield from robot.click(x, y - 92)
-    yield 1
-    assert list(view.run.frame.clips) == ["animation.red_fox.sit"]
-    yield from robot.screenshot(OUT / "simulate-sit.png")
-    assert fur_pixels("simulate-sit.png") > 1000
-
-    with in_view():
-        bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 1))
-    yield from robot.click(x, y - 92)
-    yield from robot.move(400, 500)
-    yield from robot.press("Z", 400, 500, ctrl=True)
-    assert bpy.data.objects["fox"].location.z == 0 and state.shown() is view
-    bpy.context.window_manager.blockrig_simulation.beside = True
-    yield from robot.screenshot(OUT / "simulate-beside.png")
-
-    yield from robot.click(x, y)
-    assert state.shown() is None and bpy.data.objects["fox"].animation_data.action.name == "simulated_walk"
-    yield from robot.screenshot(OUT / "simulate-baked.png")
-    yield from robot.click_button("blockrig.simulate(")
-    with in_view():
-        bpy.ops.object.delete()
-    yield robot.PAUSE
-    assert state.shown() is None
-
-
-def fur_pixels(name):
-    """How many pixels of a screenshot have the fox's orange, in any light."""
-    image = bpy.data.images.load(str(OUT / name))
-    red, green, blue, _ = np.array(image.pixels[:]).reshape(-1, 4).T
-    bpy.data.images.remove(image)
-    return ((red > 0.5) & (abs(green - red * 0x7A / 0xE0) < 0.01) & (abs(blue - red * 0x2E / 0xE0) < 0.01)).sum()
-
-
-robot.run(walk())
+robot.run(walk(), OUT / "walk.passed")

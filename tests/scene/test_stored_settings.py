@@ -38,7 +38,7 @@ def test_a_file_of_each_data_version_exports_as_it_did(blend):
 
 def test_the_newest_file_has_every_setting_in_use():
     def in_use(group):
-        for described in filter(lambda each: each.is_runtime, group.bl_rna.properties):
+        for described in filter(lambda each: each.is_runtime or each.identifier == "name", group.bl_rna.properties):
             value = getattr(group, described.identifier)
             if described.type == "COLLECTION" or isinstance(value, bpy.types.PropertyGroup):
                 inner = [

@@ -1,7 +1,9 @@
 """The arrows and rings with which a held item is adjusted in its preview."""
 
+from functools import partial
 from typing import Any
 
+import bpy
 from bpy.types import Context, GizmoGroup, Object
 from mathutils import Euler, Matrix, Vector
 
@@ -11,6 +13,8 @@ from ...scene.settings.bedrock.gear import ADJUSTMENTS, HANDLE_MARK
 
 _COLOURS = ((1.0, 0.2, 0.32), (0.55, 0.86, 0.0), (0.16, 0.56, 1.0))
 _RING_SIZE = 0.7
+_DRAGGING = "GIZMOGROUP_OT_gizmo_tweak"
+_WAIT_SECONDS = 0.1
 
 
 def handle_of(context: Context | None) -> Object | None:
@@ -35,21 +39,22 @@ class BLOCKRIG_GGT_hold(GizmoGroup):
         return handle_of(context) is not None
 
     def setup(self, _context: Context | None) -> None:
-        for kind in ("GIZMO_GT_arrow_3d", "GIZMO_GT_dial_3d"):
-            for colour in _COLOURS:
+        for kind, name in (("GIZMO_GT_arrow_3d", "location"), ("GIZMO_GT_dial_3d", "rotation")):
+            for axis, colour in enumerate(_COLOURS):
                 gizmo: Any = self.gizmos.new(kind)
                 gizmo.color, gizmo.color_highlight = colour, (1, 1, 1)
                 gizmo.line_width = 3
-                gizmo.use_undo = gizmo.use_draw_modal = True
-                if kind == "GIZMO_GT_dial_3d":
+                gizmo.use_draw_modal = True
+                if name == "rotation":
                     gizmo.scale_basis = _RING_SIZE
+                # Blender refuses to bind a gizmo to one number of a vector.
+                gizmo.target_set_handler("offset", get=partial(_get, name, axis), set=partial(_set, name, axis))
 
     def draw_prepare(self, context: Context | None) -> None:
         handle: Any = handle_of(context)
         if handle is None:
             return
-        armature = settings.of_object(handle).previewed
-        adjustment = getattr(settings.of_model(armature), ADJUSTMENTS[handle[HANDLE_MARK]])
+        adjustment = _adjustment_of(handle)
         frame = handle.parent.matrix_world.normalized()
         gizmos: list[Any] = list(self.gizmos)
         for axis, (arrow, ring) in enumerate(zip(gizmos[:3], gizmos[3:], strict=True)):
@@ -57,12 +62,39 @@ class BLOCKRIG_GGT_hold(GizmoGroup):
             # An arrow adds its own coordinate to its place.
             others = adjustment.location - along * adjustment.location[axis]
             arrow.matrix_basis = frame @ Matrix.Translation(others) @ _pointing(along)
-            arrow.target_set_prop("offset", adjustment, "location", index=axis)
             # An Euler angle turns about an axis that the later angles have turned.
             later = Euler([angle if index > axis else 0 for index, angle in enumerate(adjustment.rotation)])
             # A ring counts its angle the other way round.
             ring.matrix_basis = frame @ Matrix.Translation(adjustment.location) @ _pointing(later.to_matrix() @ -along)
-            ring.target_set_prop("offset", adjustment, "rotation", index=axis)
+
+
+def _adjustment_of(handle: Any) -> Any:
+    armature = settings.of_object(handle).previewed
+    return getattr(settings.of_model(armature), ADJUSTMENTS[handle[HANDLE_MARK]])
+
+
+def _get(name: str, axis: int) -> float:
+    handle = handle_of(bpy.context)
+    return float(getattr(_adjustment_of(handle), name)[axis]) if handle else 0.0
+
+
+def _set(name: str, axis: int, value: float) -> None:
+    if handle := handle_of(bpy.context):
+        adjustment = _adjustment_of(handle)
+        getattr(adjustment, name)[axis] = value
+        # Unlike a field, Python does not wake the drivers that read a setting.
+        adjustment.id_data.update_tag()
+        if not bpy.app.timers.is_registered(_add_undo_step):
+            bpy.app.timers.register(_add_undo_step)
+
+
+def _add_undo_step() -> float | None:
+    """Wait for the end of the drag. Blender makes no undo step for a gizmo that is bound to functions."""
+    windows: Any = bpy.context.window_manager.windows  # type: ignore[union-attr]
+    if any(each.bl_idname == _DRAGGING for window in windows for each in window.modal_operators):
+        return _WAIT_SECONDS
+    bpy.ops.ed.undo_push(message="Adjust Held Item")
+    return None
 
 
 def _pointing(direction: Vector) -> Matrix:

@@ -72,7 +72,8 @@ def _draw_behavior(layout: UILayout, armature: Object) -> None:
     if mob.preset == "PET":
         layout.prop(stored, "tamed_with")
     box = layout.column(align=True)
-    for index, label in enumerate(("Box Width", "Box Height")):
+    box.label(text="Collision Box")
+    for index, label in enumerate(("Width", "Height")):
         box.prop(
             stored, "collision_size", index=index, text=label if stored.collision_size[index] else f"{label} (auto)"
         )

@@ -13,7 +13,7 @@ CONDITIONS = {
     "MOLANG": ("Molang", "not Molang"),
     "MOVING": ("is moving", "stands still"),
     "FINISHED": ("clip finished", "clip not finished"),
-    "LASTED": ("state has lasted", "state has not lasted"),
+    "LASTED": ("has lasted", "has not lasted"),
     "SWING": ("starts a swing", "starts no swing"),
     "BLOW": ("takes a blow", "takes no blow"),
     "ALIVE": ("is alive", "is dead"),

@@ -26,11 +26,14 @@ from .animation.read import FileClip, read_clip
 from .entity import humanoid
 from .entity.definition import ROOTS, default_first
 from .entity.materials import traits_of
+from .entity.wiring import GENERATED_CLIPS
 from .geckolib_files import ModFiles
 from .geometry.read import FileGeometry, GeometryEntry, geometry_entries, read_geometry, require_within_limits
 from .geometry.texels import template_texture
 from .geometry.triangles import TriangleModel, hooks_of, shown_length
 from .merge import GEOMETRY_FIELD
+from .mob import masks
+from .mob.roles import LOOK_CLIP
 from .pack.read import PackStack, layer_of, pack_around, script_of
 from .simulation.packs import open_packs, pick_entity
 
@@ -232,7 +235,13 @@ def _choose_geometry(source: Input, wanted: str | None, description: Node, packs
 
 def _clips_of_entity(description: Node, packs: PackStack) -> dict[str, Node]:
     clip_names = [name.text() for _, name in description["animations"].members()]
-    return {name: packs.clips[name.lower()] for name in clip_names if name.lower() in packs.clips}
+    clips = {name: packs.clips[name.lower()] for name in clip_names if name.lower() in packs.clips}
+    return {name: clip for name, clip in clips.items() if not _shows_nothing_alone(name, clip)}
+
+
+def _shows_nothing_alone(name: str, clip: Node) -> bool:
+    """Return whether a clip is one of the masks or the look that Blockrig gives a mob."""
+    return clip.file.name.endswith(GENERATED_CLIPS) and name.endswith((masks.SUFFIX, LOOK_CLIP))
 
 
 def _clips_named_after(geometry_identifier: str, packs: PackStack) -> dict[str, Node]:

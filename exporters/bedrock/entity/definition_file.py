@@ -20,7 +20,7 @@ from ....core.formats.bedrock.entity.definition import (
 )
 from ....core.formats.bedrock.entity.imported import ImportedEntity
 from ....core.formats.bedrock.entity.origin import names_in
-from ....core.formats.bedrock.entity.wiring import Wiring
+from ....core.formats.bedrock.entity.wiring import GENERATED_CLIPS, Wiring
 from ....core.formats.bedrock.pack.manifests import engine_version
 from ....core.formats.bedrock.pack.vanilla_names import is_supplied
 from ....core.report import codes
@@ -262,7 +262,7 @@ class DefinitionFile:
 
     def _put_own_clips(self, clips: Json, in_use: set[str]) -> None:
         """Write the clips that no action stands for. One from an earlier export stays while it is `in_use`."""
-        path = f"animations/{self._main.name}.generated.animation.json"
+        path = f"animations/{self._main.name}{GENERATED_CLIPS}"
         earlier = Node(self._resources.noted(path), NOWHERE)["animations"].without(())
         if content := {identifier: clip for identifier, clip in earlier.items() if identifier in in_use} | clips:
             self._resources.merge(path, {"format_version": "1.8.0", "animations": content})

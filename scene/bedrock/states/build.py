@@ -11,7 +11,7 @@ from ....core.formats.bedrock.states.graph import Graph, GraphState
 from ... import settings
 from ...settings.bedrock.states import STATE, TREE
 
-_COLUMN_WIDTH = 420
+_COLUMN_WIDTH = 360
 _ROW_HEIGHT = 24
 _ROWS_OF_AN_EMPTY_NODE = 7
 _LOOP_OFFSET = (130, 40)

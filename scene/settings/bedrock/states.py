@@ -184,6 +184,7 @@ class BlockrigStateGraph(NodeTree):
     bl_idname = TREE
     bl_label = "Blockrig States"
     bl_icon = "NODETREE"
+    bl_use_group_interface = False
 
 
 CLASSES = (

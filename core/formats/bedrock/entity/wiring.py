@@ -16,6 +16,9 @@ from ..animation.events import EVENT_FIELDS
 from ..animation.settings import BedrockClip, Event, EventKind
 from ..check import conditional_names
 
+GENERATED_CLIPS = ".generated.animation.json"
+"""The end of the name of the file with those of a model's clips that no action stands for."""
+
 
 class _UnlinkedEffect(NamedTuple):
     """An event whose effect stands for no sound or particle of the game."""

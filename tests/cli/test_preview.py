@@ -45,6 +45,6 @@ def test_the_clips_of_a_mod_are_animated_but_have_no_scenario(tmp_path, kind, to
 def test_the_sheet_of_all_clips_has_a_row_for_each_action_and_none_for_a_mask(tmp_path):
     examples.build("bedrock")
     api.export(out=tmp_path / "pack", pack="entity")
-    (one,), _ = preview(tmp_path, "--clip", "walk")
+    (two_rows,), _ = preview(tmp_path, "--clip", "walk")
     (every,), _ = preview(tmp_path, "--clip", "all")
-    assert len(every) == 8 * len(one)
+    assert len(every) == 8 * len(two_rows) / 2

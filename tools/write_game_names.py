@@ -40,6 +40,7 @@ _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _IDENTIFIER = re.compile(r'"((?:geometry|animation|controller)\.[\w.-]+)(?::[\w.]+)?"')
 _QUERY = re.compile(r"\b(?:q|query)\.(\w+)")
 _COMPONENT = re.compile(r'id="(minecraft:[\w.]+)')
+_KEY = re.compile(r'"(minecraft:[\w.]+)"\s*:')
 _DEFINITIONS = ("models", "animations", "animation_controllers", "render_controllers")
 
 
@@ -105,6 +106,10 @@ def behavior_names(samples: str) -> dict[str, set[str]]:
             names["component"].update(components or ())
     for text in versions(samples, "documentation/Entities.html"):
         names["component"].update(_COMPONENT.findall(text))
+    for kind, page in (("item", "Item"), ("block", "Blocks")):
+        sources = (f"documentation/{page}.html", f"metadata/json_schemas/server/{kind}", f"behavior_pack/{kind}s")
+        for text in versions(samples, *sources):
+            names[f"{kind} component"].update(_KEY.findall(text), _COMPONENT.findall(text))
     log = git(samples, "log", "HEAD", "--name-only", "--no-renames", "--format=", "--", "behavior_pack/loot_tables")
     names["loot"].update(line.removeprefix("behavior_pack/").removesuffix(".json") for line in log.lower().split())
     return names

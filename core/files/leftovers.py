@@ -185,19 +185,17 @@ class Leftovers:
                     yield from self._left_file(root, name, own_notes)
             for name in filter(is_atlas, own_notes):
                 entries = _object(_object(own_notes[name]).get("texture_data"))
-                of_left = {
-                    key: each
-                    for key, each in entries.items()
-                    if f"{_object(each).get('textures')}.png" in left - noted_now
-                }
-                yield from self._left_atlas_entries(root, name, {"texture_data": of_left})
+                gone = left - noted_now
+                keys = [key for key, each in entries.items() if f"{_object(each).get('textures')}.png" in gone]
+                yield from self._left_atlas_entries(root, name, own_notes, keys)
         for root in dict.fromkeys(root for root, _ in ledger.noted):
             in_use = {name for key, notes in self._owners_of(root) if key not in former_owners for name in notes}
             for owner in sorted(former_owners):
                 former_notes = self._notes_of(root, owner)
                 for name in sorted(former_notes):
                     if is_atlas(name):
-                        yield from self._left_atlas_entries(root, name, former_notes[name])
+                        entries = _object(_object(former_notes[name]).get("texture_data"))
+                        yield from self._left_atlas_entries(root, name, former_notes, list(entries))
                     elif name not in in_use:
                         yield from self._left_file(root, name, former_notes)
 
@@ -220,21 +218,21 @@ class Leftovers:
             is_only_copy = content not in self._files.contents.values()
             yield _Leftover(path, path.name, known_as, lambda _: {}, forget, digest(content) != note, is_only_copy)
 
-    def _left_atlas_entries(self, root: Path, name: str, note: Any) -> Iterator[_Leftover]:
+    def _left_atlas_entries(self, root: Path, name: str, notes: Json, keys: list[str]) -> Iterator[_Leftover]:
         if not is_inside(name):
             return
         with suppress(BlockrigError):
             found = _object(self._files.existing(root / name).get("texture_data"))
-            for key, entry in _object(_object(note).get("texture_data")).items():
-                if key in found:
-                    without = partial(_without_atlas_entry, key)
-                    yield _Leftover(root / name, key, [key], without, lambda: None, found[key] != entry)
+            for key in filter(found.__contains__, keys):
+                is_edited = found[key] != notes[name]["texture_data"][key]
+                without, forget = partial(_without_atlas_entry, key), partial(_forget_atlas_entry, notes, name, key)
+                yield _Leftover(root / name, key, [key], without, forget, is_edited)
 
     def _names_defined_in(self, document: Any) -> list[str]:
-        """Return the ids of the entity, item, block or controllers in a file, unless this export uses them anew."""
+        """Return the ids of all that a file defines, such as an entity or clips, unless this export uses them anew."""
         names = []
         for member in map(_object, _object(document).values()):
-            names += [key for key in member if key.startswith("controller.")]
+            names += [key for key in member if key.startswith(("controller.", "animation."))]
             identifier = _object(member.get("description")).get("identifier")
             quoted = json.dumps(identifier).encode()
             if isinstance(identifier, str) and not any(quoted in each for each in self._files.contents.values()):
@@ -328,7 +326,7 @@ class Leftovers:
             template = '"{name}" is no longer exported, but "{user}" needs it, so the game goes on using it as it was.'
             remedy = "Change or delete that file. Then export with --fix, or click Fix after an export."
             finding = codes.LEFT_OVER(
-                template, args={"name": name, "user": leftover.user.name}, remedy=remedy, file=file
+                template, args={"name": name, "user": "/".join(leftover.user.parts[-2:])}, remedy=remedy, file=file
             )
         else:
             template = '"{name}" is no longer exported, but it has work from outside Blender, so it stays in the game.'
@@ -360,6 +358,10 @@ def _without_definition(kind: Kind, identifier: str, document: Json) -> Json:
 
 def _without_atlas_entry(key: str, atlas: Json) -> Json:
     return atlas | {"texture_data": {name: entry for name, entry in atlas["texture_data"].items() if name != key}}
+
+
+def _forget_atlas_entry(notes: Json, name: str, key: str) -> None:
+    notes[name] = _without_atlas_entry(key, notes[name])
 
 
 def _object(value: Any) -> Json:

@@ -5,6 +5,7 @@ holds now, and `ours` is what Blockrig would write now. Where `found` differs fr
 """
 
 import json
+from collections import Counter
 from typing import Any
 
 ABSENT: Any = object()
@@ -76,8 +77,14 @@ def _items_of(value: Any) -> _Items | None:
     """Return the items of a list of names and objects. Return None for anything else, such as a vector."""
     if not isinstance(value, list) or not all(isinstance(item, str | dict) for item in value):
         return None
-    items = {_identity_of(item): item for item in value}
-    return items if len(items) == len(value) else None
+    # A state can have several transitions to one target. They are told apart by their order.
+    seen: Counter[str] = Counter()
+    items = {}
+    for item in value:
+        identity = _identity_of(item)
+        seen[identity] += 1
+        items[f"{seen[identity]} {identity}"] = item
+    return items
 
 
 def _identity_of(item: str | dict[str, Any]) -> str:

@@ -49,7 +49,7 @@ _WORDS = {
     Role.FALL: ("fall",),
     Role.SIT: ("sit",),
     Role.SLEEP: ("sleep",),
-    Role.ATTACK: ("attack", "strike", "melee", "bite", "slash", "stab", "punch"),
+    Role.ATTACK: ("attack", "strike", "melee", "bite", "slash", "stab", "punch", "chop", "slice", "kick"),
     Role.HURT: ("hurt", "hit", "damage", "flinch"),
     Role.DEATH: ("death", "die"),
     Role.LAYER: ("layered", "additive"),

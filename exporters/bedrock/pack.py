@@ -8,11 +8,11 @@ from ...core.files import json_read, json_write
 from ...core.files.file_set import FileSet
 from ...core.files.json_node import Node
 from ...core.files.json_read import NOWHERE
-from ...core.files.pack_writer import PackWriter
+from ...core.files.pack_writer import RECORD, PackWriter
 from ...core.formats.bedrock.behavior.block import block
 from ...core.formats.bedrock.behavior.definition import name_key
 from ...core.formats.bedrock.behavior.item import item
-from ...core.formats.bedrock.entity.definition import FLAGS, root_of
+from ...core.formats.bedrock.entity.definition import FLAGS, PLAYER_SUFFIX, root_of
 from ...core.formats.bedrock.entity.humanoid import ARMOR_BONES
 from ...core.formats.bedrock.entity.origin import users_of
 from ...core.formats.bedrock.gear.armor_set import piece_id, piece_title
@@ -20,10 +20,11 @@ from ...core.formats.bedrock.gear.hold import icon_turn
 from ...core.formats.bedrock.gear.item_shape import guessed_preset
 from ...core.formats.bedrock.geometry import block_limits
 from ...core.formats.bedrock.geometry.write import material_instances
-from ...core.formats.bedrock.pack import blocks, manifests
+from ...core.formats.bedrock.pack import blocks, game_names, manifests
 from ...core.formats.bedrock.pack.vanilla_names import is_supplied
 from ...core.report import codes
 from ...core.report.findings import Report
+from ...core.report.nearest import with_nearest
 from ...core.report.templates import listed
 from . import model_files, textures
 from .converted import Converted, PackSettings, vertices_of
@@ -103,8 +104,14 @@ class _PackFiles:
         self._restyles_vanilla = self._id.startswith("minecraft:")
         self._resources = PackWriter(files.root, self._main.name, files, report)
         self._behavior: PackWriter | None = None
+        behavior_folder = manifests.behavior_folder_of(files.root)
         if settings.behavior_pack and not self._restyles_vanilla:
-            self._behavior = PackWriter(manifests.behavior_folder_of(files.root), self._main.name, files, report)
+            self._behavior = PackWriter(behavior_folder, self._main.name, files, report)
+        elif (behavior_folder / RECORD).is_file():
+            # An earlier behaviour pack is searched too, so that no icon is taken for a leftover which its items need.
+            earlier = PackWriter(behavior_folder, self._main.name, files, report)
+            if settings.behavior_pack:
+                earlier.report_leftovers()
 
     def write(self) -> None:
         settings = self._settings
@@ -123,7 +130,7 @@ class _PackFiles:
             manifests.ensure(self._resources, self._behavior, self._id, settings.title)
         if definition is None and home:
             texture_paths = imported_block.update(
-                self._main, self._id, self._resources, self._behavior, self._files, self._report
+                self._main, settings, self._resources, self._behavior, self._files, self._report
             )
         elif definition is None:
             texture_paths = self._write_block()
@@ -255,6 +262,16 @@ class _PackFiles:
             )
             remedy = "In the Pack panel, give the block an Id in a namespace of your own."
             self._report.add(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy))
+        elif (
+            self._restyles_vanilla
+            and self._settings.kind != "entity"
+            and self._id != self._main.imported.origin.game_id
+        ):
+            items = game_names.behavior_names("item")
+            for game_id in (thing.settings.game_id.removesuffix(PLAYER_SUFFIX) for thing in self._things):
+                if game_id not in items:
+                    template = 'The game has no item "{name}", so this model restyles nothing.'
+                    self._report.add(with_nearest(codes.UNKNOWN_NAME(template, args={"name": game_id}), game_id, items))
         if not self._restyles_vanilla and not self._behavior:
             template = '"{id}" cannot be summoned, given or placed until a behaviour pack defines it.'
             self._report.add(codes.NEEDS_BEHAVIOR_PACK(template, args=args))

@@ -8,6 +8,7 @@ from bpy.types import Image, Material, Object
 from ...core.files.file_tree import PackFile
 from ...core.files.json_node import Node
 from ...core.formats.bedrock.animation.read import FileClip, read_clip
+from ...core.formats.bedrock.behavior.read_mob import settings_in
 from ...core.formats.bedrock.entity.definition import FLAGS, ROOTS, default_first
 from ...core.formats.bedrock.entity.materials import look_of
 from ...core.formats.bedrock.entity.origin import read_origin
@@ -94,6 +95,10 @@ def remember(entity: Entity, armature: Object, actions: list[RigAction], packs: 
     clips = {clip.identifier: clip.node.value for clip in entity.clips}
     origin = read_origin(entity.description, entity.geometry.identifier, clips, packs.resources)
     behavior = next((file.without(()) for file in packs.behavior_files(origin.game_id)), {})
+    if behavior:
+        mob = settings_in(behavior)
+        for name in ("preset", "moves_by", "health", "speed", "damage", "tamed_with", "collision_size"):
+            setattr(settings.of_model(armature), name, getattr(mob, name))
     digests = {clip.identifier: key_digest(action) for clip, action in zip(entity.clips, actions, strict=True)}
     action_names = {clip.identifier: action.action.name for clip, action in zip(entity.clips, actions, strict=True)}
     graphs = add_graphs(armature, origin, action_names, report)

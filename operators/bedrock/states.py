@@ -99,6 +99,7 @@ class BLOCKRIG_OT_graphs_from_roles(_GraphsOperator):
     def execute(self, context: Context) -> OperatorResult:
         from ...exporters.bedrock.for_simulation import graphs_of_roles
         from ...scene.bedrock.states.build import add_graph
+        from ...scene.playback.roles import listed_roles
 
         armature = shown_armature(context)
         try:
@@ -109,6 +110,12 @@ class BLOCKRIG_OT_graphs_from_roles(_GraphsOperator):
             self.report({"ERROR"}, "No clip is played by its role. Give one a Role in the Clips panel.")
             return {"CANCELLED"}
         stored = settings.of_model(armature)
+        played = [each for graph in graphs for state in graph.states for each in state.played]
+        # A role also gives a clip its loop and its stride, which must outlast a change of its name.
+        for name, role in listed_roles(armature).items():
+            action = bpy.data.actions.get(name)
+            if action and action.is_editable and any(name == each.clip for each in played):
+                settings.of_action(action).role = role
         # The roles played before the graphs that the model has already.
         for index, graph in enumerate(graphs):
             add_graph(armature, graph)
@@ -126,14 +133,14 @@ class BLOCKRIG_OT_add_graph(_GraphsOperator):
 
     def execute(self, context: Context) -> OperatorResult:
         from ...core.formats.bedrock.mob.role_controllers import FADE
-        from ...core.formats.bedrock.states.graph import Graph, GraphState, Played
+        from ...core.formats.bedrock.states.graph import Graph, GraphState
         from ...scene.bedrock.states.build import add_graph, add_tree
 
         armature = shown_armature(context)
         if tree := edited_tree(context):
             use = add_tree(armature, "states", tree)
         else:
-            use = add_graph(armature, Graph("states", (GraphState("default", (Played(),), fade=FADE),), "default"))
+            use = add_graph(armature, Graph("states", (GraphState("default", fade=FADE),), "default"))
         stored = settings.of_model(armature)
         stored.active_graph = len(stored.state_graphs) - 1
         show_in_editor(context, use.tree)

@@ -19,6 +19,7 @@ from .. import settings
 from ..paint.images import read_image, read_pixels, size_of
 from ..read import meshes, textures
 from ..read.actions import RigAction
+from ..tools.selection import model_meshes
 
 
 def store_origin(armature: Object, origin: Origin) -> None:
@@ -106,9 +107,12 @@ def imported_textures(
 
 
 def repainted_images(armature: Object) -> list[str]:
-    """Return the names of the imported images whose pixels have changed since the import."""
-    repainted = []
-    for entry in settings.of_model(armature).imported_textures:
+    """Return the names of the imported images whose pixels have changed, and of those that took their place."""
+    entries = settings.of_model(armature).imported_textures
+    # Unwrap gives the model a new image.
+    shown = textures.images_of(model_meshes(armature)) if entries else []
+    repainted = [image.name for image in shown if not any(entry.image == image for entry in entries)]
+    for entry in entries:
         image = entry.image
         if image is None or (not image.is_dirty and digest(_packed_bytes(image) or b"") == entry.file_digest):
             continue

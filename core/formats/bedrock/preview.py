@@ -78,6 +78,9 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
     textures = _textures_by_triangles(triangle_model, texture, instance_textures)
     material = str(description["materials"]["default"].value)
     finish = Finish(traits_of(material, packs.documents("materials", ".material")))
+    # A block has no material of the game's. Its render method follows its paint, as in an export.
+    has_glass = any(((picture[..., 3] > 0) & (picture[..., 3] < 1)).any() for _, picture in textures)
+    blends = has_glass and not description and entry.node.file.parent.name == "blocks"
     holder = [_holder()] if is_attachable else []
     molang = PreviewEntity(script=script_of(description["scripts"], report))
 
@@ -89,7 +92,7 @@ def find_model(source: Input, request: PreviewRequest, report: Report) -> Previe
             return variant_named(variants[clip]).posed(clip, time)
         triangles = triangle_model.triangles(clip_named(clip) if clip else None, time, molang)
         surfaces = [
-            TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture, finish=finish)
+            TexturedTriangles(triangles[mask], triangle_model.uvs[mask], picture, blends, None if blends else finish)
             for mask, picture in textures
         ]
         return surfaces + holder

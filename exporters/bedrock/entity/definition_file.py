@@ -120,6 +120,7 @@ class DefinitionFile:
         if wiring.is_legacy:
             ours["format_version"] = (self._found or self._origin.definition)["format_version"]
         merged = self._description_in(self._merged(ours))
+        self._report.add(*self._dropped_by_partial_export(merged))
 
         textures.write(models[1:], self._description_in(ours)["textures"], merged["textures"])
         in_use = set(names_in(merged))
@@ -215,6 +216,19 @@ class DefinitionFile:
             return lost
         lost -= {text.value.lower() for text in self._found_description["animations"].texts()}
         return {clip for clip in lost if not is_supplied(clip) and clip not in self.on_disk.identifiers("animations")}
+
+    def _dropped_by_partial_export(self, merged: Node) -> Iterator[Finding]:
+        """Yield a warning if an export of some clips takes another off the definition, as it does after a rename."""
+        if self._files.origin.has_all_clips:
+            return
+        before, now = (
+            {text.value for text in each["animations"].texts()} for each in (self._found_description, merged)
+        )
+        holders = {name: self.on_disk.identifiers("animations").get(name.lower()) for name in sorted(before - now)}
+        if dropped := [name for name, holder in holders.items() if holder and not holder.endswith(GENERATED_CLIPS)]:
+            template = "The model no longer has the clips {clips} under these names, so the game stops playing them."
+            remedy = "If you have renamed them, export all the clips."
+            yield codes.ID_CHANGED(template, args={"clips": listed(dropped)}, remedy=remedy)
 
     def _geometry_of(self, model: ConvertedModel, texture_path: str) -> EntityGeometry:
         stated_material = model.material or self._main.material

@@ -13,22 +13,23 @@ from ....core.formats.bedrock.pack.blocks import ANY_FACE, BLOCK_ROOT, INSTANCES
 from ....core.formats.bedrock.pack.vanilla_names import is_supplied
 from ....core.report import codes
 from ....core.report.findings import Report
-from ..converted import ConvertedModel, vertices_of
+from ..converted import ConvertedModel, PackSettings, vertices_of
 from ..textures import put_texture
 from .destination import PackOnDisk
+from .mob_behavior import second_definition
 from .texture_files import is_writable, put_back
 
 
 def update(
     model: ConvertedModel,
-    game_id: str,
+    settings: PackSettings,
     resources: PackWriter,
     behavior_pack: PackWriter | None,
     files: FileSet,
     report: Report,
 ) -> list[str]:
     """Write what has changed in the block's paint, and return the paths of the textures that are new."""
-    imported, on_disk = model.imported, PackOnDisk(files.root)
+    imported, on_disk, game_id = model.imported, PackOnDisk(files.root), settings.game_id
     # Other blocks may share a texture. So neither an atlas nor new paint on one of the game's own takes its place.
     in_place = [
         each
@@ -68,7 +69,7 @@ def update(
         table[names[path]] = {"textures": path}
         resources.replace(TERRAIN, atlas.without(()) | {"texture_data": table})
     textures = {instance: names[path] for instance, path in paths.items() if path in names}
-    if not (behavior_pack and _update_behavior(model, game_id, textures, changed, behavior_pack)):
+    if not (behavior_pack and _update_behavior(model, settings, textures, changed, behavior_pack, report)):
         for instance in changed:
             finding = codes.UNSUPPORTED_SETTING(
                 'The game shows the texture "{texture}" only once the material instance "{instance}" names it.',
@@ -80,18 +81,30 @@ def update(
 
 
 def _update_behavior(
-    model: ConvertedModel, game_id: str, textures: dict[str, str], changed: Collection[str], folder: PackWriter
+    model: ConvertedModel,
+    settings: PackSettings,
+    textures: dict[str, str],
+    changed: Collection[str],
+    folder: PackWriter,
+    report: Report,
 ) -> bool:
     """Give the `changed` instances their `textures`, by their names in the atlas. Return whether that was possible."""
     name = f"blocks/{model_name(model.imported.origin.name)}.json"
-    old = folder.existing(name)
+    old, game_id = folder.existing(name), settings.game_id
     if not old:
         method = block_limits.render_method(model.survey.alpha)
-        folder.merge(name, block_file(game_id, model.identifier, textures, method, vertices_of(model.model), False))
+        points = vertices_of(model.model)
+        folder.merge(name, block_file(game_id, model.identifier, textures, method, points, settings.faces_player))
+        if model.imported.origin.block_id:
+            report.add(second_definition(game_id, folder.root / name))
         return True
     block = Node(old, folder.root / name)[BLOCK_ROOT]
     if block["description"]["identifier"].value != game_id:
         return False
+    if settings.faces_player and not block["description"]["traits"]:
+        template = "Only the textures of an imported block's file are updated, so it will not face the player."
+        remedy = "To get a new file that does, delete this one, and export again."
+        report.add(codes.UNSUPPORTED_SETTING(template, remedy=remedy, file=str(block.file)))
     table = block["components"][INSTANCES].without(())
     # All the instances of a block must have the same render method.
     usual = next((each for each in table.values() if isinstance(each, dict)), {})

@@ -1,16 +1,20 @@
 """Writes a mob's files into the behaviour pack: the entity, its loot table and its spawn rules."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 from ....core import names
-from ....core.files.pack_writer import PackWriter
+from ....core.files.json_read import Json
+from ....core.files.pack_writer import PackWriter, digest
 from ....core.formats.bedrock.behavior import boxes, mob
 from ....core.formats.bedrock.behavior.mob import Mob, MobSettings
+from ....core.formats.bedrock.behavior.read_mob import settings_in
 from ....core.formats.bedrock.identifiers import model_name, own_folder
 from ....core.formats.bedrock.pack import game_names
 from ....core.model.clip_roles import Role
 from ....core.report import codes
-from ....core.report.findings import Report
+from ....core.report.findings import Finding, Report
 from ....core.report.nearest import with_nearest
 from ..converted import Converted, PackSettings, vertices_of
 
@@ -22,7 +26,8 @@ def write(converted: Converted, pack: PackSettings, stem: str, folder: PackWrite
     main, armature = converted.main, converted.main.model.armature
     clips = [clip for model in converted.models for clip in (model.clips.switched_on | model.clips.exported).values()]
     strikes = [clip.length for clip in clips if clip.format_settings.role is Role.ATTACK]
-    settings = mob.settled(pack.mob, {clip.format_settings.role for clip in clips})
+    roles = {clip.format_settings.role for clip in clips}
+    settings = mob.settled(pack.mob, roles)
     settings = _with_legal_names(settings, armature, report)
     if pack.mob.preset == "AUTO":
         template = 'By the roles of its clips, "{armature}" gets the preset "{preset}", and moves by "{way}".'
@@ -36,11 +41,39 @@ def write(converted: Converted, pack: PackSettings, stem: str, folder: PackWrite
     loot_path = f"{own_folder('loot_tables', owner)}/{model_name(main.model.name)}.json"
     path = f"entities/{stem}.json"
     folder.adopt(path)
+    origin = main.imported.origin
+    if origin.game_id == pack.game_id and folder.existing(path):
+        as_imported = mob.settled(settings_in(origin.behavior), roles)
+        as_imported = _with_legal_names(as_imported, armature, Report())
+        size = boxes.mob_size(vertices_of(main.model), as_imported.collision_size)
+        _start_from(mob.entity(replace(own, settings=as_imported, size=size), loot_path), origin.behavior, path, folder)
+    elif origin.game_id == pack.game_id and origin.behavior and main.imported.is_home:
+        report.add(second_definition(pack.game_id, folder.root / path))
     folder.merge(path, mob.entity(own, loot_path))
     if settings.drops:
         folder.merge(loot_path, mob.loot_table(settings.drops))
     if settings.spawning:
         folder.merge(f"spawn_rules/{stem}.json", mob.spawn_rules(own, settings.spawning))
+
+
+def second_definition(game_id: str, file: Path) -> Finding:
+    """Return the warning for a new behaviour file of something that was imported with one."""
+    template = (
+        '"{id}" came with a behaviour file of its own. This is a second, plainer one, and a world can use only one.'
+    )
+    remedy = "To keep the original, untick Behaviour Pack, and delete this file."
+    return codes.DEFINED_TWICE(template, args={"id": game_id}, remedy=remedy, file=str(file))
+
+
+def _start_from(as_imported: Json, imported_file: Json, path: str, folder: PackWriter) -> None:
+    """Have only the settings that were changed since the import written into the file that the mob came home to.
+
+    The first export after an import notes `as_imported` as Blockrig's last version. All else then counts as hand edits.
+    """
+    mark = digest(json.dumps(imported_file).encode())
+    if folder.noted(f"{path} imported") != mark:
+        folder.note(path, as_imported)
+    folder.note(f"{path} imported", mark)
 
 
 def _with_legal_names(settings: MobSettings, armature: str, report: Report) -> MobSettings:

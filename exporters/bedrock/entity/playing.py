@@ -57,7 +57,7 @@ def add_clips(
         mob = MobModel(model.name, model.model.armature, bones, clips, contents, condition, look, model.clips.by_hand)
         roles = RoleWiring(wiring, mob, listed, in_graphs, masks)
         if model.plays_roles:
-            roles.play_roles()
+            report.add(*roles.play_roles())
         graphs.add(imported, condition)
         report.add(*roles.play_the_rest(must_play_one=model.plays_roles and not (wiring.is_imported or model.graphs)))
         report.add(*roles.turn_head())

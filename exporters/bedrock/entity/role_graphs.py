@@ -25,7 +25,7 @@ def role_graphs(model: ConvertedModel) -> list[Graph]:
         identifier: with_role_fields(model.clips.content[identifier], clip, model.clips.strides.get(clip.source))
         for identifier, clip in clips.items()
     }
-    wiring = Wiring(lambda _identifier: False)
+    wiring = Wiring(lambda _identifier: False, is_imported=bool(imported.origin.description))
     # The clips that an imported entity came with are played by its own controllers.
     wiring.animations = {
         name: imported.new_ids.get(node.text().lower(), node.text())
@@ -41,7 +41,8 @@ def role_graphs(model: ConvertedModel) -> list[Graph]:
     def editable(state: GraphState, takes_over: bool) -> GraphState:
         """Return a state that names its clips by their actions, without the masks and scripts that an export adds."""
         own = [each.short_name for each in state.played if each.short_name in listed]
-        played = tuple(Played(name, listed[name].source, takes_over=takes_over) for name in own)
+        has_mask = len(own) < len(state.played)
+        played = tuple(Played(name, listed[name].source, takes_over=takes_over or has_mask) for name in own)
         return replace(
             state, played=played, on_entry=tuple(line for line in state.on_entry if line not in USED_UP.values())
         )

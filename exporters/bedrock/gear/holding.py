@@ -69,5 +69,5 @@ def _unposed_findings(hold: Hold, view: str, clip: str, is_pose: bool) -> Iterat
         yield codes.UNSUPPORTED_SETTING(template, args={"clip": clip, "view": view.title()}, remedy=remedy, clip=clip)
     elif not is_pose:
         template = 'The clip "{clip}" turns the whole item, so that is held as it is modelled, and not by a preset.'
-        remedy = "To have both, key that turn on a bone below the root."
-        yield codes.PRESET_GUESSED(template, args={"clip": clip}, remedy=remedy, clip=clip)
+        remedy = "To have both, key that turn on a bone below the root. Otherwise, set Held As to As Modelled."
+        yield codes.HOLD_ADDS_UP(template, args={"clip": clip}, remedy=remedy, clip=clip)

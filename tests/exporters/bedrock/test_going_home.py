@@ -351,9 +351,16 @@ def test_lone_files_return_to_the_entity_that_uses_them(tmp_path):
     scenes.turn(dog, "body", {0: (0, 0, 0), 5: (40, 0, 0), 10: (0, 0, 0)})
     scenes.name_action(dog, "sit")
     written = ["animation_controllers/dog.animation_controllers.json", "animations/dog.animation.json"]
-    assert exported(tmp_path, tmp_path, pack="entity") == [*written, "entity/wolf.json"]
+    assert exported(tmp_path, tmp_path, pack="entity") == [
+        *written,
+        "animations/dog.generated.animation.json",
+        "entity/wolf.json",
+    ]
     description = read_json(tmp_path / "entity/wolf.json")["minecraft:client_entity"]["description"]
-    assert list(description["animations"]) == ["walk", "sit", "move_states"] and "enable_attachables" not in description
+    assert (
+        list(description["animations"]) == ["walk", "sit", "sit_mask", "move_states"]
+        and "enable_attachables" not in description
+    )
 
 
 def test_a_texture_that_gets_a_path_of_its_own_at_home_can_be_painted_again(tmp_path):

@@ -115,3 +115,42 @@ def test_a_creator_prefix_is_in_every_id_and_folder_and_the_old_ones_can_go(tmp_
 @pytest.mark.parametrize("creator", ["acme", "a_b", "9lives_farm", "ферма"])
 def test_a_prefix_without_two_names_is_refused(creator):
     assert [each.code for each in refusal(biped(), pack="entity", creator=creator)] == ["bad-identifier"]
+
+
+def test_the_icon_of_an_item_stays_while_its_behaviour_file_does(tmp_path):
+    sword = scenes.rig(name="sword")
+    scenes.to_bone(scenes.box(size=(1, 2, 16)), sword)
+    for has_behavior in (True, False, True):
+        api.export(sword, out=tmp_path / "pack", pack="item", behavior_pack=has_behavior, fix=True)
+        assert not api.check_files(tmp_path).findings
+
+
+def test_a_misspelt_item_of_the_game_is_reported(tmp_path):
+    helmet = scenes.rig(name="helmet")
+    scenes.to_bone(scenes.box(at=(0, 0, 28)), helmet)
+    report = api.export(helmet, out=tmp_path, pack="armor", game_id="minecraft:gold_helmet")
+    (warning,) = (each for each in report.warnings if each.code == "unknown-name")
+    assert "minecraft:golden_helmet" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("pack", "file", "old", "new", "told"),
+    [
+        ("item", "items/thing.json", "minecraft:max_stack_size", "minecraft:max_stak_size", "minecraft:max_stack_size"),
+        ("item", "items/thing.json", '"components"', '"component"', "components"),
+        ("item", "items/thing.json", '"minecraft:item"', '"minecraft:items"', '"minecraft:item" at its top'),
+        ("armor", "items/thing.json", "slot.armor.", "slot.armour.", "slot.armor."),
+        ("block", "blocks/thing.json", "minecraft:collision_box", "minecraft:colision_box", "minecraft:collision_box"),
+        ("block", "blocks/thing.json", "('minecraft:cardinal", "('minecraft:cardinl", "minecraft:cardinal_direction"),
+        ("item", "../pack/textures/item_texture.json", '"texture_data":', '"texture_data"', "The JSON breaks"),
+    ],
+)
+def test_check_finds_a_slip_in_an_item_or_a_block(tmp_path, pack, file, old, new, told):
+    thing = scenes.rig(name="thing")
+    scenes.to_bone(scenes.box(size=(8, 8, 8), at=(0, 0, 4)), thing)
+    thing.data.blockrig.faces_player = True
+    api.export(thing, out=tmp_path / "pack", pack=pack, behavior_pack=True)
+    assert not api.check_files(tmp_path / "pack_behavior").findings
+    path = tmp_path / "pack_behavior" / file
+    path.write_text(path.read_text().replace(old, new, 1))
+    assert told in api.check_files(tmp_path / "pack_behavior").findings[0].message

@@ -17,6 +17,7 @@ from ..pack import game_names
 from ..pack.blocks import INSTANCES, TERRAIN
 from ..pack.index import DESCRIBED, PackIndex
 from .check_entity import check_entity, component_tables, objects_in
+from .check_parts import check_parts
 
 BEHAVIOR_FOLDERS = ("entities", "items", "blocks", "spawn_rules")
 """The folders of a behaviour pack that are checked, apart from its loot tables."""
@@ -26,6 +27,7 @@ _BLOCK_LOW = (-8, 0, -8)
 _BLOCK_HIGH = (8, 16, 8)
 _HIGHEST_COLLISION = 24
 _NOISE = 1e-3
+_MOST_TYPOS = 4
 
 
 class BehaviorCheck:
@@ -44,6 +46,10 @@ class BehaviorCheck:
         """Yield the findings of a file in one of the `BEHAVIOR_FOLDERS`."""
         content = document[DESCRIBED[folder]]
         try:
+            if not content:
+                template = 'A file in this folder must have "{root}" at its top, so the game ignores this one.'
+                yield document.finding(template, args={"root": DESCRIBED[folder]}, remedy="Correct that name.")
+                return
             identifier = content["description"]["identifier"]
             if not document["format_version"]:
                 yield document["format_version"].finding("The game needs a version here, such as 1.21.0.")
@@ -51,6 +57,8 @@ class BehaviorCheck:
                 template = '"{id}" is not an id, which has a namespace, a colon and a name.'
                 yield identifier.finding(template, codes.BAD_IDENTIFIER, args={"id": identifier.text()})
             else:
+                if folder in ("items", "blocks"):
+                    yield from check_parts(content, folder[:-1], parse_version(document["format_version"].value))
                 yield from self._checks[folder](content)
         except BlockrigError as error:
             yield from error.report.findings
@@ -107,8 +115,7 @@ class BehaviorCheck:
                 yield with_nearest(finding, name, defined)
 
     def _check_item(self, item: Node) -> Iterator[Finding]:
-        icon = item["components"]["minecraft:icon"]
-        for text in icon.texts():
+        for text in item["components"]["minecraft:icon"].texts():
             yield from self._check_atlas_name(text, _ITEM_ATLAS, "icon")
 
     def _check_block(self, block: Node) -> Iterator[Finding]:
@@ -156,8 +163,7 @@ class BehaviorCheck:
         for pack in self._resources:
             for layer in pack.layers:
                 if file := pack.view.file(layer + atlas):
-                    with suppress(BlockrigError):
-                        known |= pack.view.document(file)["texture_data"].without(()).keys()
+                    known |= file.document()["texture_data"].without(()).keys()
         if name.text().lower() not in map(str.lower, known):
             template = 'Neither the game nor the resource pack\'s "{atlas}" has the texture "{name}".'
             yield with_nearest(
@@ -217,10 +223,15 @@ def _check_box(box: Node, highest: float) -> Iterator[Finding]:
 
 
 def _check_dependency_version(pack: PackIndex, other: PackIndex) -> Iterator[Finding]:
-    """Yield a finding if a manifest asks for a later version of the other pack than that has."""
+    """Yield a finding if a manifest misspells the other pack's UUID, or asks for a later version than that has."""
     with suppress(BlockrigError):
         header = other.manifest["header"]
         for entry in pack.manifest["dependencies"].items():
+            named, own = entry["uuid"].text("").lower(), header["uuid"].text().lower()
+            if len(named) == len(own) and 0 < sum(map(str.__ne__, named, own)) <= _MOST_TYPOS:
+                template = 'This is almost the UUID of the other pack, "{uuid}", so the game will call that missing.'
+                remedy = "Copy the UUID from the header of the other manifest."
+                yield entry["uuid"].finding(template, codes.MAY_DANGLE, args={"uuid": own}, remedy=remedy)
             is_link = entry["uuid"].text("").lower() == header["uuid"].text().lower()
             if is_link and parse_version(entry["version"].value) > parse_version(header["version"].value) > ():
                 template = "This asks for a later version than the other pack has, so the game will call that missing."

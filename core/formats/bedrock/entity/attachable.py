@@ -173,6 +173,7 @@ def _armor_findings(bone: Json, holder_bone: str, points: Floats, attachment: At
         yield codes.OUTSIDE_SLOT(
             'The bone "{bone}" follows the wearer\'s "{holder}", but armour in the slot "{slot}" goes on {expected}.',
             args={"bone": name, "holder": holder_bone, "slot": attachment.slot, "expected": listed(slot_bones)},
+            remedy="For a whole suit, set Slot to Set in the Pack panel. Otherwise, correct the Slot or the bone.",
             bone=name,
         )
     if holder_bone.endswith("leg") and np.ptp(points[:, 0]) > _WIDEST_LEG:

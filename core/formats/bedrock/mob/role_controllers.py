@@ -135,6 +135,11 @@ def switch_controller(short_names: list[str], off_when: list[str]) -> Json:
     return {"initial_state": _READY, "states": {_READY: on, "off": off}}
 
 
+def usual_condition(role: Role, roles: set[Role]) -> str:
+    """Return the Molang under which one of the roles `BY_PRIORITY` applies to a mob that has clips of these `roles`."""
+    return all_of(_conditions_of(role, roles)[0])
+
+
 def _state(animations: list[str], on_entry: list[str], transitions: list[Json], fade: float) -> Json:
     state: Json = {"animations": animations, "on_entry": on_entry, "transitions": transitions}
     if transitions:

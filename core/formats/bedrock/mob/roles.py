@@ -18,7 +18,15 @@ from . import conditions
 from .clip_fields import CLOCK, spins
 from .look import Look, guessed_head, look_clip, reads_target
 from .masks import Masks
-from .role_controllers import ACTS, BY_PRIORITY, RoleClip, act_controller, move_controller, switch_controller
+from .role_controllers import (
+    ACTS,
+    BY_PRIORITY,
+    RoleClip,
+    act_controller,
+    move_controller,
+    switch_controller,
+    usual_condition,
+)
 
 CONTROLLER_NAMES = ("move", "act", "layers", "look")
 """The last parts of the identifiers of the controllers that the roles can get."""
@@ -62,15 +70,28 @@ class RoleWiring:
             for short_name, clip in listed.items()
             if clip.format_settings.condition or not (short_name in self._by_hand or short_name in in_graphs)
         }
-        self._roles = {clip.format_settings.role for clip in listed.values()}
+        self._roles = {role for clip in model.clips.values() if (role := clip.format_settings.role)}
+        own = {wiring.animations[short_name].lower() for short_name in listed}
+        self._imported = {
+            clip.format_settings.role: clip.source
+            for identifier, clip in model.clips.items()
+            if identifier.lower() not in own and clip.format_settings.role not in (None, Role.LAYER, Role.OCCASIONAL)
+        }
+        """For some roles, a clip that the imported entity plays in a way of its own."""
 
-    def play_roles(self) -> None:
-        """Add the controllers for the clips that have a role and no Play When."""
+    def play_roles(self) -> list[Finding]:
+        """Add the controllers for the clips that have a role and no Play When. Return what they cannot play."""
         wiring, model = self._wiring, self._model
+        findings = self._leave_out_second_clips()
         role_clips = [each for name, clip in sorted(self._listed.items()) if (each := self._role_clip(name, clip))]
         own = [clip for clip in role_clips if not clip.own_condition]
         for clip in own:
             del self._unplayed[clip.short_name]
+        role_clips += [
+            RoleClip(role.lower(), role, own_condition=usual_condition(role, self._roles))
+            for role in BY_PRIORITY
+            if role in self._imported and role is not Role.IDLE
+        ]
 
         moving = [clip for clip in role_clips if clip.role in BY_PRIORITY]
         if len(moving) == 1 and moving[0].role is Role.IDLE and not moving[0].own_condition:
@@ -80,6 +101,19 @@ class RoleWiring:
         if act := act_controller(role_clips):
             self._run("act", act)
         self._play_on_top("layers", [clip.short_name for clip in own if clip.role is Role.LAYER], [Role.DEATH])
+        return findings
+
+    def _leave_out_second_clips(self) -> list[Finding]:
+        """Keep a new clip from playing on top of the imported one of its role, and return a warning for each."""
+        findings = []
+        for short_name, clip in list(self._unplayed.items()):
+            if clip.format_settings.role in self._imported and not clip.format_settings.condition:
+                del self._unplayed[short_name]
+                template = 'The imported entity has "{other}" in the role of "{clip}" already, so that will not play.'
+                remedy = "Put it into a state of one of the entity's graphs, under Clips > States."
+                args = {"clip": clip.source, "other": self._imported[clip.format_settings.role]}
+                findings.append(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, clip=clip.source))
+        return findings
 
     def play_the_rest(self, must_play_one: bool) -> Iterator[Finding]:
         """Have the clips with a Play When play, and yield the findings about those and about all that nothing plays."""
@@ -122,7 +156,9 @@ class RoleWiring:
             return None
         content = self._model.contents.get(self._wiring.animations[short_name])
         has_end = isinstance(content, dict) and bool(content.get("animation_length")) and CLOCK not in content
-        mask = self._masks.short_name_for(short_name) if settings.role in ACTS else ""
+        # The clips of an imported entity go on playing beneath a new one.
+        covers_imported = self._wiring.is_imported and settings.role not in (Role.IDLE, Role.LAYER)
+        mask = self._masks.short_name_for(short_name) if settings.role in ACTS or covers_imported else ""
         return RoleClip(short_name, settings.role, has_end, mask, spins(content))
 
     def _needs_look(self) -> bool:

@@ -21,7 +21,8 @@ _LEAST_TRAVEL = 0.25
 _LEAST_LIFT = 0.2
 """A foot that comes forward at least this many pixels higher than it goes back is lifted, and not just swung."""
 _PLANTED_SHARE = 0.2
-"""A lifted foot is planted while it is within this share of its lift from its lowest."""
+_PLANTED_HEIGHT = 1.25
+"""A lifted foot is planted while it is within that share of its lift from its lowest, or within these pixels."""
 
 
 class Footing(Enum):
@@ -74,16 +75,20 @@ def _stride_of_foot(backwards: Floats, heights: Floats) -> float:
     goes_back, goes_forward = speeds > _LEAST_TRAVEL, speeds < -_LEAST_TRAVEL
     if not (goes_back.any() and goes_forward.any()):
         return float(np.ptp(backwards))
-    # Heights are averaged over the distance, so that a leg which swings back faster than forwards shows no lift.
-    height_back, height_forward = (
-        np.average(heights[way], weights=np.abs(speeds[way])) for way in (goes_back, goes_forward)
+    # The way on which the foot comes lowest is its stance. Where it turns round, it is on neither way.
+    lowest_back, lowest_forward = (
+        np.quantile(heights[way & (np.abs(speeds) >= np.abs(speeds[way]).max() / 2)], _PLANTED_SHARE)
+        for way in (goes_back, goes_forward)
     )
-    lift = height_forward - height_back
-    if abs(lift) < _LEAST_LIFT:
+    stance, swing = (
+        (goes_forward, goes_back) if lowest_back - lowest_forward > _LEAST_LIFT else (goes_back, goes_forward)
+    )
+    # Heights are averaged over the distance, so that a leg which swings back faster than forwards shows no lift.
+    on_stance, on_swing = (np.average(heights[way], weights=np.abs(speeds[way])) for way in (stance, swing))
+    if abs(on_swing - on_stance) < _LEAST_LIFT and abs(lowest_back - lowest_forward) < _LEAST_LIFT:
         # A stiff leg is on the ground for the whole of its way back.
         return float(speeds[goes_back].mean())
-    stance = goes_back if lift > 0 else goes_forward
-    is_planted = stance & (heights <= heights[stance].min() + max(_PLANTED_SHARE * np.ptp(heights), _SOLE / 2))
+    is_planted = stance & (heights <= heights[stance].min() + max(_PLANTED_SHARE * np.ptp(heights), _PLANTED_HEIGHT))
     return float(speeds[is_planted].mean())
 
 

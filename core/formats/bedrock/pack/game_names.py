@@ -44,8 +44,8 @@ def names_in(folder: str) -> frozenset[str]:
 def behavior_names(kind: str) -> frozenset[str]:
     """Return the game's names of one kind that a behaviour pack uses, in lower case.
 
-    The kinds are "item", "biome" for the tags of biomes, "component" for those of entities, "loot" for the paths of
-    loot tables, and "icon" and "terrain" for the short names in the two atlases.
+    The kinds are "item", "biome" for the tags of biomes, "component" for those of entities, "item component",
+    "block component", "loot" for the paths of loot tables, and "icon" and "terrain" for the names in the two atlases.
     """
     return _sections()[kind]
 

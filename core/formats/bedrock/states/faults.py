@@ -29,6 +29,13 @@ def graph_findings(graph: Graph, imported: Graph | None, armature: str) -> Itera
         for text, fault in _molang_in(state):
             if text not in old_texts:
                 yield from _molang_findings(graph, state, text, fault, armature)
+        if any(not (each.clip or each.graph or each.short_name) for each in state.played):
+            template = (
+                'The state "{state}" of the graph "{graph}" has a row without a clip, which may have been deleted.'
+            )
+            remedy = "Choose a clip there, or remove the row in the editor's sidebar."
+            args = {"state": state.name, "graph": graph.name}
+            yield codes.ODD_GRAPH(template, args=args, remedy=remedy, object=armature)
     unreached = _unreached(graph) - (_unreached(imported) if imported else set())
     if unreached:
         template = (

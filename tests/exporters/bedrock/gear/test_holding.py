@@ -125,8 +125,7 @@ def test_a_clip_that_turns_the_whole_item_keeps_it_as_modelled_unless_a_preset_i
     add_clip(armature, "idle", {"root": {0: 0, 10: 20, 20: 0}})
     pack = Pack(tmp_path, armature)
     assert (
-        list(pack.description["animations"]) == ["idle"]
-        and "as it is modelled" in pack.finding("preset-guessed").message
+        list(pack.description["animations"]) == ["idle"] and "as it is modelled" in pack.finding("hold-adds-up").message
     )
     scenes.select(armature)
     bpy.ops.blockrig.set_hold(preset="SWORD")

@@ -22,7 +22,10 @@ def tree_of(armature, name):
 def add_state(tree, name, clip=None):
     node = tree.nodes.new("BlockrigStateNode")
     node.label = name
-    node.played[0].action = bpy.data.actions[clip] if clip else None
+    if clip:
+        node.played[0].action = bpy.data.actions[clip]
+    else:
+        node.played.clear()
     return node
 
 

@@ -68,6 +68,15 @@ def test_a_stiff_leg_covers_its_swing_twice_in_a_round(tmp_path, interpolation):
     )
 
 
+def test_an_eased_swing_with_a_lifted_return_covers_the_whole_of_its_way_back(tmp_path):
+    mob = biped("idle")
+    scenes.turn(mob, "legL", {0: (-25, 0, 0), 10: (25, 0, 0), 20: (-25, 0, 0)}, "BEZIER")
+    scenes.key(mob.pose.bones["legL"], "location", {0: (0, 0, 0), 10: (0, 0, 0), 15: (0, 3 * PX, 0), 20: (0, 0, 0)})
+    scenes.name_action(mob, "walk", keep_active=False)
+    covered = 4 * LEG * math.sin(math.radians(25)) * PX
+    assert stride_of(Pack(tmp_path, mob, pack="entity")) == pytest.approx(covered, rel=0.06)
+
+
 def test_the_stride_setting_beats_the_feet_and_the_clock_stands_while_the_mob_does(tmp_path):
     mob = biped("walk")
     bpy.data.actions["walk"].blockrig.stride = 4

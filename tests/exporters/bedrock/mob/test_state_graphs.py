@@ -123,10 +123,10 @@ def test_a_state_can_play_another_graph_but_not_its_own(mob, tmp_path):
     for _ in range(2):
         ops.add_graph()
     outer, inner = (use.tree for use in mob.data.blockrig.state_graphs)
-    inner.nodes["default"].played[0].action = add_clip(mob, "wave", loop="LOOP")
+    inner.nodes["default"].played.add().action = add_clip(mob, "wave", loop="LOOP")
     mob.data.blockrig.state_graphs[1].runs_by_itself = False
     assert Pack(tmp_path, mob).warnings == {"odd-graph"}
-    played = outer.nodes["default"].played[0]
+    played = outer.nodes["default"].played.add()
     played.graph, played.weight = inner, "q.is_baby"
     assert not Pack(tmp_path, mob).warnings
     assert Run(tmp_path, "baby").clips_at(1) == {"idle", "wave"} and Run(tmp_path).clips_at(1) == {"idle"}

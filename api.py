@@ -164,16 +164,18 @@ def import_files(
     *,
     entity: str | None = None,
     armature: _Armature = None,
+    progress: Callable[[float], object] | None = None,
 ) -> Report:
     """Add models and clips to the open scene. On errors, raise `BlockrigError` and leave nothing behind.
 
     A file's format is recognised by its content. Folders and archives are resource packs, with later ones on top, and
     `entity` or `geometry` says what to take from them. Clips go to a model that is imported with them, or else to
-    `armature`, or else to the selected model.
+    `armature`, or else to the selected model. An Epic Fight or TiedUp pack is imported whole, and `progress` is called
+    with the share of its clips that is done.
     """
     if isinstance(paths, str | PathLike):
         paths = [paths]
-    return importing.import_files([_absolute(path) for path in paths], geometry, entity, armature)
+    return importing.import_files([_absolute(path) for path in paths], geometry, entity, armature, progress)
 
 
 def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:

@@ -5,6 +5,8 @@ Modules that need Blender are imported inside the functions, after `runtime.load
 
 import argparse
 import os
+import sys
+import time
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 WORKER_FLAG = "--worker"
 """The only argument of a process that works for a batch."""
+_SECONDS_WITHOUT_PROGRESS = 1
 
 
 def options_of(request: argparse.Namespace) -> dict[str, Any]:
@@ -104,9 +107,30 @@ def import_files(request: argparse.Namespace) -> Report:
     if has_project() or not other_paths:
         report.merge(api.convert_mcblend())
     if other_paths:
-        report.merge(api.import_files(other_paths, request.geometry, entity=request.entity, armature=request.armature))
+        report.merge(
+            api.import_files(
+                other_paths,
+                request.geometry,
+                entity=request.entity,
+                armature=request.armature,
+                progress=_import_progress(),
+            )
+        )
     report.files.append(blend_files.save_blend(request.out, report))
     return report
+
+
+def _import_progress() -> Callable[[float], None]:
+    """Return a function that prints each further tenth of an import that takes a while."""
+    start, shown = time.monotonic(), [0]
+
+    def show(share: float) -> None:
+        tenths = int(share * 10)
+        if tenths > shown[0] and time.monotonic() - start > _SECONDS_WITHOUT_PROGRESS:
+            shown[0] = tenths
+            print(f"imported {tenths * 10}% of the clips", file=sys.stderr, flush=True)
+
+    return show
 
 
 def preview(request: argparse.Namespace) -> Report:

@@ -16,7 +16,7 @@ from . import commands
 
 _MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
 _SCENARIOS = "stand, walk, run, attack, hurt, die, swim, fly, baby or tour"
-_EXAMPLES = ("bedrock", "epicfight", "tiedup", "item", "helmet")
+_EXAMPLES = ("bedrock", "epicfight", "tiedup", "item", "helmet", "moveset")
 
 
 def parse_arguments(arguments: Sequence[str], use_open_file: bool) -> argparse.Namespace:
@@ -81,7 +81,11 @@ def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
     add("--entity", metavar="ID", help="the entity or attachable to draw from a pack")
     add("--geometry", metavar="ID", help="the geometry to draw if there are several")
     add("--texture", type=Path, metavar="FILE", help="the image to draw with, in place of the pack's")
-    add("--scenario", metavar="NAME", help=f"draw the entity over time in {_SCENARIOS}")
+    add(
+        "--scenario",
+        metavar="NAME",
+        help=f"draw the entity over time in {_SCENARIOS}, or a fight in combo, dash or air",
+    )
     _add_inputs(add)
     add("--view", choices=("third", "first"), help="see a held item or armour from outside, or as its player does")
     add("--animated", action="store_true", help="write a PNG that plays the scenario or the clip in a loop")

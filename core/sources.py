@@ -21,5 +21,5 @@ class SourceRow:
 
 SOURCES = (
     SourceRow(family="bedrock", suffixes=(".json", ".mcpack", ".zip"), archive_suffixes=(".mcpack", ".zip")),
-    SourceRow(family="epicfight", suffixes=(".json",)),
+    SourceRow(family="epicfight", suffixes=(".json", ".zip", ".jar"), archive_suffixes=(".zip", ".jar")),
 )

@@ -38,6 +38,8 @@ class ExportSettings:
     clip_class: str | None
     transition: float | None
     clip_format: str
+    is_format_chosen: bool
+    """Whether the user has asked for that format, so that even an untouched clip of another is written anew."""
     geometry: bool
     animation: bool
     fix: bool
@@ -76,6 +78,7 @@ def resolve_settings(
         clip_class=options.clip_class,
         transition=options.transition,
         clip_format=options.clip_format or stored.clip_format,
+        is_format_chosen=bool(options.clip_format) or stored.is_property_set("clip_format"),
         geometry=options.geometry,
         animation=options.animation,
         fix=options.fix,

@@ -1,6 +1,6 @@
 """The steps of every import: identify and read all files, build all models, and then build all clips."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -54,7 +54,11 @@ def importer_for(family: str) -> Importer[Any]:
 
 
 def import_files(
-    paths: Sequence[Path], geometry: str | None, entity: str | None, wanted: Object | str | None
+    paths: Sequence[Path],
+    geometry: str | None,
+    entity: str | None,
+    wanted: Object | str | None,
+    progress: Callable[[float], object] | None = None,
 ) -> Report:
     """Add the models and clips of these files and packs to the scene, and return the report.
 
@@ -71,7 +75,7 @@ def import_files(
             importer = importer_for(family)
             importers.append((importer, importer.read(matches, choice, report)))
 
-        scene = ImportScene(wanted, report, undo)
+        scene = ImportScene(wanted, report, undo, progress)
         for importer, contents in importers:
             importer.build_models(contents, scene)
         for importer, contents in importers:

@@ -11,7 +11,17 @@ from ..core.report.findings import BlockrigError, Report
 from ..scene import settings, temporary
 from ..scene.settings import snapshots, versions
 
-_DATA_COLLECTIONS = ("objects", "meshes", "armatures", "actions", "materials", "images", "collections", "node_groups")
+_DATA_COLLECTIONS = (
+    "cameras",
+    "objects",
+    "meshes",
+    "armatures",
+    "actions",
+    "materials",
+    "images",
+    "collections",
+    "node_groups",
+)
 """The collections of `bpy.data` that an import adds to."""
 
 

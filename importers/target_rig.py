@@ -10,7 +10,7 @@ from ..core.report import codes
 from ..core.report.findings import Report
 from ..core.report.templates import by_count, listed
 from ..scene import temporary
-from ..scene.armatures import data_of, pose_bones
+from ..scene.armatures import YIELDING_CONSTRAINT, data_of, pose_bones
 from ..scene.build.keyframes import write_keys
 from ..scene.read import clips
 from ..scene.read.actions import RigAction, own_actions
@@ -68,7 +68,8 @@ class TargetRig:
         assert self.armature.pose
         bone = data_of(self.armature).bones[name]
         pose_bone = self.armature.pose.bones[name]
-        if pose_bone.constraints or pose_bone.rotation_mode == "AXIS_ANGLE":
+        is_constrained = any(each.influence and each.name != YIELDING_CONSTRAINT for each in pose_bone.constraints)
+        if is_constrained or pose_bone.rotation_mode == "AXIS_ANGLE":
             return False
         if bone.use_connect and "location" in keys and np.abs(keys["location"].values).max() > _LEAST_MOVEMENT:
             return False

@@ -12,7 +12,7 @@ from ..core.report.findings import BlockrigError
 from ..core.report.templates import counted
 from ..core.sources import SOURCES
 from . import results
-from .base import OperatorResult, report_findings
+from .base import OperatorResult, progress_cursor, report_findings
 
 _SUFFIXES = list(dict.fromkeys(suffix for source in SOURCES for suffix in source.suffixes))
 DROP_SUFFIXES = [suffix for suffix in _SUFFIXES if suffix != ".zip"]
@@ -110,7 +110,8 @@ def _import(
     from .. import api
 
     try:
-        report = api.import_files(paths, geometry or None, entity=entity or None)
+        with progress_cursor(context) as progress:
+            report = api.import_files(paths, geometry or None, entity=entity or None, progress=progress)
     except BlockrigError as error:
         report = error.report
     if report.choices and not bpy.app.background:

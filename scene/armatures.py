@@ -15,6 +15,9 @@ from ..core.report.findings import BlockrigError, Finding
 from ..core.report.templates import listed
 from . import settings
 
+YIELDING_CONSTRAINT = "Follow the Bend"
+"""The name of a starter's constraint that switches itself off on a bone that is moved by its keys."""
+
 
 def data_of(armature: Object) -> Armature:
     """Return `armature.data`, typed as an armature."""

@@ -94,3 +94,22 @@ def _identity_of(item: str | dict[str, Any]) -> str:
     if len(item) == 1:
         return next(iter(item))
     return json.dumps(item)
+
+
+def with_changes(found: Any, before: Any, after: Any) -> Any:
+    """Return `found` with whatever differs between `before` and `after`. All else keeps its spelling and its order.
+
+    This updates an imported file: `before` is what its settings gave at the import, and `after` what they give now.
+    """
+    if before == after:
+        return found
+    if isinstance(found, dict) and isinstance(after, dict):
+        before = before if isinstance(before, dict) else {}
+        changed = {
+            key: with_changes(found.get(key, ABSENT), before.get(key, ABSENT), after.get(key, ABSENT))
+            for key in found | after
+        }
+        return {key: value for key, value in changed.items() if value is not ABSENT}
+    if all(isinstance(each, list) and len(each) == len(after) for each in (after, before, found)):
+        return list(map(with_changes, found, before, after))
+    return after

@@ -54,9 +54,10 @@ def preview_path(path: Path, request: PreviewRequest, report: Report) -> bytes:
     if run and request.is_animated:
         return contact_sheet.draw_loop(run, request.scenario is not None or bool(request.inputs), report)
     if run:
-        return contact_sheet.draw_settled(run) if request.scenario is None else contact_sheet.draw_scenario(run)
+        is_settled = request.scenario is None and not run.plays_once
+        return contact_sheet.draw_settled(run) if is_settled else contact_sheet.draw_scenario(run)
     if flags:
-        template = "{flag} needs a Bedrock client entity or attachable to run, and there is none here."
+        template = "{flag} needs a Bedrock client entity or attachable to run, or a fight, and there is none here."
         remedy = "Name a resource pack that has one, or leave the flag out. To see a clip, use --clip."
         raise BlockrigError(codes.BAD_SIMULATION(template, args={"flag": flags[0]}, remedy=remedy, file=str(path)))
     model = source.preview(matches[0], request, report)

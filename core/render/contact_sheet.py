@@ -118,7 +118,7 @@ def draw_scenario(run: Recording) -> bytes:
     """Return the PNG file of a contact sheet. A scenario gets twelve views, or else one row for each of its parts."""
     parts = run.parts()
     # A tour goes back to its first part between the others, and that is shown once.
-    parts = parts[:1] + [part for part in parts[1:] if part[0].part[1] != parts[0][0].part[1]]
+    parts = parts[:1] + [part for part in parts[1:] if run.plays_once or part[0].part[1] != parts[0][0].part[1]]
     columns = _COLUMNS - 2 if run.lens else _COLUMNS
     rows = []
     for part in parts:

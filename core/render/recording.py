@@ -59,6 +59,8 @@ class Recording:
     seconds: float
     """The length of the scenario. The moments can go on beyond it."""
     lens: Lens | None = None
+    plays_once: bool = False
+    """Whether it is one course of events, which has no usual moment and no round."""
 
     def view_of(self, moment: Moment, label: str, turn: float = 0) -> View:
         """Return the view of a moment, from `turn` degrees beyond the usual heading."""
@@ -101,7 +103,7 @@ class Recording:
         """
         whole = [moment for moment in self.moments if moment.time <= self.seconds]
         late = [moment for moment in self.moments if moment.time >= _SECONDS_BEFORE_A_LOOP]
-        if len(self.parts()) > 1:
+        if self.plays_once or len(self.parts()) > 1:
             return whole
         numbers = _numbers_of(late)
         if np.abs(numbers[len(late) // 2 :] - numbers[-1]).max(initial=0) < _STILL:

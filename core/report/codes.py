@@ -266,6 +266,14 @@ MOVEMENT_PLAYS_STATIC = _warning(
     "movement-plays-as-static", "Set the clip's Class to Static, or accept that it plays at a fixed pace."
 )
 ACTION_NEVER_LOOPS = _warning("action-never-loops", "Set the clip's Class to Static, or its Loop to Once.")
+PAST_THE_END = _warning("past-the-end", "Move it into the clip, or make the clip longer.")
+KEYS_CUT_OFF = _warning("keys-cut-off", "Raise the End of the action's Manual Frame Range, or untick that range.")
+WEAK_HIT = _warning("weak-hit", "Move the markers of the hit onto the swing, or click Suggest Phases.")
+WRONG_SIDE = _warning("wrong-side", "Set the event's Side to Both.")
+BAD_MOVE_SET = _error("bad-move-set", "Correct that in the Move Set or the Mob panel.")
+ODD_MOVE_SET = _warning("odd-move-set", "Correct that in the Move Set or the Mob panel, or in the file.")
+HIT_LANDS = _info("hit-lands")
+HIT_MISSES = _info("hit-misses", "To try another distance, pass --set distance=BLOCKS, or set it in the Fight panel.")
 COORD_IGNORED = _warning(
     "coord-ignored", "Key only the location of Coord, in a clip of the class Action. Put other motion on the root bone."
 )

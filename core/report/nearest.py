@@ -3,7 +3,8 @@
 import heapq
 import os
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -14,6 +15,7 @@ _SUGGESTION = ' The nearest name is "{nearest}".'
 _LEAST_LIKENESS = 0.65
 _MOST_COMPARED = 30
 _LONGEST_NAME = 200
+_LETTERS_PER_SLIP = 12
 _SEPARATOR = re.compile(r"[._:/]")
 _LAST_PART = re.compile(r"[^.:/]*$")
 
@@ -51,6 +53,18 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     likely = heapq.nlargest(_MOST_COMPARED, sorted(set(known) - {name}), key=shared_pieces)
     alike = [candidate for candidate in likely if _are_alike(wanted, candidate.lower())]
     return max(alike, key=lambda candidate: SequenceMatcher(a=candidate.lower(), b=wanted).ratio(), default=None)
+
+
+def misspelling_of(name: str, known: Collection[str]) -> str | None:
+    """Return the known name that `name` is one or two slips of the finger away from, or None if it is right or far."""
+    if name in known or len(name) > _LONGEST_NAME:
+        return None
+    for candidate in sorted(known, key=lambda each: -SequenceMatcher(a=each.lower(), b=name.lower()).ratio()):
+        first, second = Counter(name.lower()), Counter(candidate.lower())
+        slips = max((first - second).total(), (second - first).total())
+        if slips <= len(name) // _LETTERS_PER_SLIP + (len(name) > 3) and _are_alike(name.lower(), candidate.lower()):
+            return candidate
+    return None
 
 
 def _are_alike(first: str, second: str) -> bool:

@@ -1,12 +1,16 @@
 """The first step of an Epic Fight or TiedUp export: reads the armature, the meshes, the clips and the items."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ...core import names
 from ...core.files.json_read import Json
+from ...core.formats.epicfight.combat.mob_patch import MobPatch
+from ...core.formats.epicfight.combat.move_set import MoveSet
 from ...core.formats.epicfight.dialects import DIALECTS
 from ...core.formats.epicfight.model import armature
 from ...core.formats.epicfight.model.biped import BIPED
+from ...core.formats.epicfight.pack.imported_files import as_edited
 from ...core.model import bone_names
 from ...core.model.model import Part
 from ...core.report import codes
@@ -16,17 +20,16 @@ from ...core.targets import Feature, Target
 from ...scene.bake import findings as bake_findings
 from ...scene.bake.paint import Painter
 from ...scene.bake.usage import Usage
-from ...scene.epicfight import read_settings
+from ...scene.epicfight import imported_keys, read_settings
 from ...scene.rig import MeshDetail, Rig
 from ...scene.settings import of_object
 from ..sampling import report_no_clips, report_odd_size
 from ..settings import ExportSettings
-from . import textures
+from . import item_models, textures
+from .combat import armor_files, sets_and_mobs
 from .convert_clips import RESERVED_FOLDERS, ClipConverter
 from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, JointMask
 from .item_catalogue import ItemCatalogue
-
-_MOST_LISTED = 8
 
 
 def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
@@ -34,24 +37,35 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     game_model = read_game_model(target, rig, settings, report)
     if game_model is None:
         return None
-    entity_mesh, cloth = _read_meshes(rig, game_model, settings, report)
-    entity_mesh = textures.entity_with_alpha(entity_mesh, report)
+    plain_parts, cloth = _read_meshes(rig, game_model, settings, report)
+    written = [*plain_parts, *(piece.part for piece in cloth)]
+    untouched = {part.name: imported_keys.digest_if_untouched(rig.object_of(part.name)) for part in written}
+    items, entity_mesh, armor, glb_files = None, None, [], {}
+    if target.has(Feature.ITEM_BINDINGS):
+        items = read_items(rig, game_model)
+        glb_files = item_models.read(rig, game_model, plain_parts, items, report)
+    else:
+        worn = [part for part in plain_parts if armor_files.is_armor(rig, part)]
+        armor = armor_files.read(rig, game_model, worn, untouched, bool(settings.pack), report)
+        if body := [part for part in plain_parts if part not in worn]:
+            entity_mesh = textures.entity_with_alpha(_read_entity_mesh(rig, game_model, body, settings, report), report)
     cloth = [textures.cloth_with_alpha(piece, report) for piece in cloth]
-    masks = _read_masks(rig, report)
+    masks = _read_masks(rig, game_model, report)
 
     clips: list[FittedClip] = []
+    move_sets: list[MoveSet] = []
+    mobs: list[MobPatch] = []
     if settings.animation:
         converter = ClipConverter(rig, game_model, settings, report)
         clips = [converter.with_first_person(clip) for clip in converter.fit_chosen_clips()]
+        has_mesh, id_of = entity_mesh is not None or not settings.geometry, converter.identifier_of_action
+        move_sets, mobs = sets_and_mobs.read(rig, game_model, has_mesh, clips, id_of, report)
         if not clips:
-            report_no_clips(rig.name, bool(game_model.has_own_armature or entity_mesh or cloth or masks), report)
-    if entity_mesh or cloth:
-        _report_changes(rig, game_model, entity_mesh, cloth, report)
-
-    items = None
-    if target.has(Feature.ITEM_BINDINGS):
-        items = read_items(rig, game_model)
-    else:
+            has_other_files = game_model.has_own_armature or written or masks or move_sets or mobs
+            report_no_clips(rig.name, bool(has_other_files), report)
+    if written:
+        _report_changes(rig, game_model, written, cloth, report)
+    if items is None:
         report.add(*_unused_binding_findings(target, clips))
     return Converted(
         game_model=game_model,
@@ -63,16 +77,20 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         pack_kind=settings.pack,
         title=settings.title or game_model.name,
         archive=settings.archive,
+        is_format_chosen=settings.is_format_chosen,
+        move_sets=move_sets,
+        mobs=mobs,
+        armor=armor,
+        item_models=glb_files,
+        untouched_meshes=untouched,
     )
 
 
-def _report_changes(
-    rig: Rig, game_model: GameModel, entity_mesh: EntityMesh | None, cloth: list[ClothMesh], report: Report
-) -> None:
+def _report_changes(rig: Rig, game_model: GameModel, parts: list[Part], cloth: list[ClothMesh], report: Report) -> None:
     """Report what changes over time in the meshes that are written. The mods have no locators."""
     model = game_model.model
     cloth_names = {piece.part.name for piece in cloth}
-    written = cloth_names | {part.name for part in (entity_mesh.parts if entity_mesh else [])}
+    written = {part.name for part in parts}
     objects = {*(part.name for part in model.parts), *(locator.object for locator in model.locators)}
     rig.changes.report(report, objects - written, cloth_names)
 
@@ -99,7 +117,10 @@ def read_game_model(target: Target, rig: Rig, settings: ExportSettings, report: 
     if name in RESERVED_FOLDERS:
         name += "_model"
     joints = set(own_joints if has_own_armature else BIPED)
-    return GameModel(dialect, model, skeleton, settings.namespace, name, has_own_armature, joints)
+    imported_id = rig.stored.mesh_id
+    is_imported = imported_id.startswith(f"{settings.namespace}:") and re.split("[:/]", imported_id)[-1] == name
+    mesh_id = imported_id if is_imported else f"{settings.namespace}:entity/{name}"
+    return GameModel(dialect, model, skeleton, settings.namespace, name, has_own_armature, joints, mesh_id, is_imported)
 
 
 def read_items(rig: Rig, game_model: GameModel) -> ItemCatalogue:
@@ -110,10 +131,10 @@ def read_items(rig: Rig, game_model: GameModel) -> ItemCatalogue:
 
 def _read_meshes(
     rig: Rig, game_model: GameModel, settings: ExportSettings, report: Report
-) -> tuple[EntityMesh | None, list[ClothMesh]]:
-    """Return the mesh of the entity, if one is written, and the meshes that are cloth."""
+) -> tuple[list[Part], list[ClothMesh]]:
+    """Return the meshes that are written: the plain ones, and those that are cloth."""
     if not settings.geometry:
-        return None, []
+        return [], []
     for obj in rig.deformed_objects():
         report.add(*read_settings.skinning_findings(obj, rig.armature))
 
@@ -133,16 +154,7 @@ def _read_meshes(
         else:
             painted = Painter(rig.armature, [part], report, with_cubes=False).one_texture()
             cloth.append(ClothMesh(painted.parts[0], cloth_settings, look, painted.textures[0].image))
-    if not plain_parts:
-        return None, cloth
-
-    target = game_model.dialect.target
-    if not target.has(Feature.SKINNED_MESH):
-        template = "{target} takes an item's mesh as a .glb file, so these meshes are not exported: {meshes}."
-        args = {"target": target.label, "meshes": listed((part.name for part in plain_parts), _MOST_LISTED)}
-        report.add(codes.OBJECTS_IGNORED(template, args=args, object=plain_parts[0].name))
-        return None, cloth
-    return _read_entity_mesh(rig, game_model, plain_parts, settings, report), cloth
+    return plain_parts, cloth
 
 
 def _read_entity_mesh(
@@ -190,14 +202,20 @@ def _texture_path_findings(look: Json, owner: str) -> Iterator[Finding]:
         )
 
 
-def _read_masks(rig: Rig, report: Report) -> list[JointMask]:
-    masks = [
-        JointMask(name, names.legal(name, "mask", dots=False), content)
-        for name, content in read_settings.joint_masks(rig.armature)
-    ]
-    for clash in names.clashes(masks, lambda mask: mask.file_name):
+def _read_masks(rig: Rig, game_model: GameModel, report: Report) -> list[JointMask]:
+    masks = []
+    for name, content, imported in read_settings.joint_masks(rig.armature):
+        file_name = names.legal(name, "mask", dots=False)
+        path = game_model.dialect.clip_path.format(model=game_model.name, clip=file_name)
+        namespace, file = game_model.namespace, f"assets/{game_model.namespace}/animmodels/joint_mask/{path}.json"
+        if imported.get("path", "").endswith(f"/{name}.json"):
+            namespace, file, file_name = imported["path"].split("/")[1], imported["path"], name
+        masks.append(
+            JointMask(name, f"{namespace}:{file_name}", file, as_edited(content, imported), imported.get("file"))
+        )
+    for clash in names.clashes(masks, lambda mask: mask.identifier):
         template = 'The joint masks {masks} would all be written as "{file}".'
-        args = {"masks": listed(mask.name for mask in clash), "file": clash[0].file_name}
+        args = {"masks": listed(mask.name for mask in clash), "file": clash[0].identifier.partition(":")[2]}
         remedy = "Rename one of them under Joint Masks in the Pack panel."
         report.add(codes.OUTPUT_CLASH(template, args=args, remedy=remedy))
     return masks

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import bpy
+from bpy.types import Action
+
 from ...core import names
 from ...core.files import json_write
 from ...core.files.json_read import Json
@@ -9,18 +12,21 @@ from ...core.formats.epicfight.animation import camera, constructor
 from ...core.formats.epicfight.animation.matrix_form import as_matrices
 from ...core.formats.epicfight.animation.write import ClipEncoding, coord_findings, moved_joints
 from ...core.formats.epicfight.model import armature
+from ...core.formats.epicfight.pack.imported_files import as_edited
 from ...core.formats.epicfight.settings import ClipClass, EpicFightClip, EpicFightClipSettings, with_overrides
+from ...core.model.clip import Loop
 from ...core.model.clip_selection import unknown_action
 from ...core.motion.fitting import ClipFitter
 from ...core.motion.sampling import Motion
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.targets import Feature
-from ...scene.epicfight import imported_keys, read_settings
-from ...scene.read.clips import ClipEntry
+from ...scene.epicfight import imported_keys, read_combat, read_settings
+from ...scene.read.clips import ClipEntry, name_and_identifier
 from ...scene.rig import Rig
 from ..sampling import PlannedClip, sample_clip, sample_clips, sampling_skeleton, select_clips
 from ..settings import ExportSettings
+from .combat.swings import SwingCheck
 from .converted import FittedClip, GameModel
 
 RESERVED_FOLDERS = ("data", "pov")
@@ -39,6 +45,19 @@ class ClipConverter:
         self._entries = _without_first_person_views(rig.clip_entries())
         self._selection = select_clips(rig, settings.clips, self._entries)
         self._sampled_skeleton = sampling_skeleton(game_model.model, armature.kept_bones(game_model.model))
+        has_combat = self._dialect.target.has(Feature.ATTACKS)
+        self._implied = read_combat.implied_classes(rig.armature) if has_combat else {}
+        self._swings = SwingCheck(rig.armature, game_model)
+
+    def identifier_of_action(self, action: Action) -> str:
+        """Return the id of a clip that a move set or a mob names. Report it if it is none of the model's."""
+        entry = next((each for each in self._entries if each.action and each.action.action == action), None)
+        if entry and (entry.is_switched_on or names.is_game_id(name_and_identifier(entry)[1])):
+            return self._identifier_of(entry.name, *name_and_identifier(entry), Report())
+        template = 'A move set or a mob uses the clip "{clip}", which is not exported with this model.'
+        remedy = "Switch it on in the Clips panel, or choose another."
+        self._report.add(codes.BAD_MOVE_SET(template, args={"clip": action.name}, remedy=remedy, clip=action.name))
+        return ""
 
     def fit_chosen_clips(self) -> list[FittedClip]:
         """Return the chosen clips, each with its constructor. A clip that has an error is left out."""
@@ -46,7 +65,10 @@ class ClipConverter:
         planned = []
         for entry in self._selection.chosen:
             clip = self._read(entry)
-            planned.append(PlannedClip(entry, clip, self._identifier_of(clip)))
+            planned.append(
+                PlannedClip(entry, clip, self._identifier_of(clip.source, clip.name, clip.identifier, self._report))
+            )
+            self._report.add(*imported_keys.cut_off_findings(clip, entry.action))
 
         fitted = []
         skeleton, tick = self._sampled_skeleton, self._dialect.tick
@@ -60,7 +82,7 @@ class ClipConverter:
     def with_first_person(self, fitted: FittedClip) -> FittedClip:
         """Return the clip with the content of its first-person file. If that has an error, the clip stays as it is."""
         try:
-            return replace(fitted, first_person=self._first_person(fitted))
+            return replace(fitted, first_person=self._first_person(fitted), untouched_views=self._untouched(fitted))
         except BlockrigError as error:
             self._report.merge(error.report)
             return fitted
@@ -68,31 +90,49 @@ class ClipConverter:
     def _read(self, entry: ClipEntry, is_view: bool = False) -> EpicFightClip:
         stored = read_settings.clip_settings(self._rig.armature, entry)
         stored = with_overrides(stored, self._settings.clip_class, self._settings.transition)
+        implied, lasts = None, False
+        if entry.settings and not is_view:
+            implied, lasts = read_combat.class_by_use(
+                self._rig.armature, entry.settings, self._dialect.target, self._implied
+            )
+        if implied and not stored.is_class_chosen:
+            stored = replace(stored, clip_class=implied)
         # A first-person view has no loop of its own, but follows its clip.
         can_loop = not is_view and stored.clip_class in (ClipClass.STATIC, ClipClass.MOVEMENT)
         clip = self._rig.read_clip(entry, self._settings.tolerance, can_loop).with_settings(stored)
+        if lasts and clip.loop_is_guessed:
+            clip = replace(clip, loop=Loop.LOOP)
         return imported_keys.checked(clip, entry.action)
 
-    def _identifier_of(self, clip: EpicFightClip) -> str:
-        """Return the clip's own Identifier if the mod can register it, or else one that is made from the names."""
+    def _untouched(self, fitted: FittedClip) -> Json:
+        wanted, digests = fitted.clip.format_settings.first_person, {}
+        if wanted.action and "view" in fitted.clip.foreign.get("import", {}):
+            view = self._read(self._entry_named(wanted.action), is_view=True)
+            digests["animation"] = view.foreign.get("import", {}).get("tracks")
+        if wanted.camera:
+            digests["camera"] = imported_keys.digest_if_untouched(bpy.data.objects[wanted.camera])
+        return digests
+
+    def _identifier_of(self, source: str, name: str, stated: str, report: Report) -> str:
+        """Return the clip's `stated` Identifier if the mod can register it, or else one that is made from the names."""
         game_model = self._game_model
-        namespace, _, path = clip.identifier.partition(":")
+        namespace, _, path = stated.partition(":")
         folders = path.split("/")[:-1]
-        if names.is_game_id(clip.identifier) and not any(folder in RESERVED_FOLDERS for folder in folders):
+        if names.is_game_id(stated) and not any(folder in RESERVED_FOLDERS for folder in folders):
             if self._settings.overrides_namespace:
                 namespace = game_model.namespace
             return f"{namespace}:{path}"
 
-        path = self._dialect.clip_path.format(model=game_model.name, clip=names.legal(clip.name, "clip", dots=False))
+        path = self._dialect.clip_path.format(model=game_model.name, clip=names.legal(name, "clip", dots=False))
         usual = f"{game_model.namespace}:{path}"
         # An identifier without a colon was meant for another family of formats, and is no mistake.
-        if ":" in clip.identifier:
-            self._report.add(
+        if ":" in stated:
+            report.add(
                 codes.UNSUPPORTED_SETTING(
                     'The game would never register "{identifier}", so the clip "{clip}" is exported as "{usual}".',
-                    args={"identifier": clip.identifier, "clip": clip.source, "usual": usual},
+                    args={"identifier": stated, "clip": source, "usual": usual},
                     remedy='Clear the clip\'s Identifier, or write it in lower case with no folder "data" or "pov".',
-                    clip=clip.source,
+                    clip=source,
                 )
             )
         return usual
@@ -100,14 +140,17 @@ class ClipConverter:
     def _fit_clip(self, plan: PlannedClip[EpicFightClipSettings], motion: Motion) -> FittedClip:
         game_model, clip = self._game_model, plan.clip
         self._report.add(*constructor.constructor_findings(clip, self._dialect))
-        if game_model.has_own_armature:
-            armature_id = f"{game_model.namespace}:entity/{game_model.name}"
-        else:
-            armature_id = self._dialect.biped
+        imported = clip.foreign.get("import", {})
+        armature_id = game_model.armature_id
+        if not game_model.has_own_armature and imported.get("armature", "").startswith(f"{self._dialect.namespace}:"):
+            # Several of the mod's creatures have the biped's joints.
+            armature_id = imported["armature"]
         command = constructor.invocation_command(clip, plan.identifier, armature_id, game_model.joints, self._dialect)
+        command = as_edited(command, imported.get("command"))
         attributes, content = self._fit_keys(clip, motion, plan.identifier, command)
-        self._report.add(*coord_findings(clip, attributes))
-        return FittedClip(plan.identifier, clip, content, moved_joints(clip, attributes))
+        self._report.add(*coord_findings(clip, attributes), *self._swings.findings(clip, command, motion))
+        lunge = self._swings.lunge_in(motion)
+        return FittedClip(plan.identifier, clip, content, moved_joints(clip, attributes), lunge=lunge)
 
     def _fit_keys(self, clip: EpicFightClip, motion: Motion, identifier: str, command: str) -> tuple[Json, Json]:
         """Return the fitted clip twice: with its keys as attributes, and in the format that is written."""

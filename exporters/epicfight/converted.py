@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from ...core.files.json_read import Json
+from ...core.formats.epicfight.combat.mob_patch import MobPatch
+from ...core.formats.epicfight.combat.move_set import MoveSet
 from ...core.formats.epicfight.dialects import Dialect
 from ...core.formats.epicfight.settings import Cloth, EpicFightClip
 from ...core.model.model import Model, Part
@@ -25,6 +27,15 @@ class GameModel:
     """Whether an armature file is written for it. Otherwise, its clips play on the mod's biped."""
     joints: set[str]
     """The names of the joints that its clips can move."""
+    mesh_id: str
+    """The id of the file with its armature and its mesh."""
+    is_imported: bool = False
+    """Whether that is the file which it came from."""
+
+    @property
+    def armature_id(self) -> str:
+        """The id of the armature that its clips play on."""
+        return self.mesh_id if self.has_own_armature else self.dialect.biped
 
     @property
     def texture_id(self) -> str:
@@ -59,13 +70,29 @@ class ClothMesh:
 
 
 @dataclass(frozen=True)
+class ArmorMesh:
+    """The meshes of one item of armour."""
+
+    item: str
+    vertices: Json
+    render_properties: Json
+    image: TextureImage | None
+    foreign: Json
+    untouched: str | None
+    """The digest of the imported `vertices`, if the mesh is unchanged."""
+
+
+@dataclass(frozen=True)
 class JointMask:
     """A set of joints that a layer can be limited to."""
 
     name: str
     """The name that the user gave it."""
-    file_name: str
+    identifier: str
+    file: str
     content: Json
+    imported: Json | None
+    """The file as it was imported."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +106,10 @@ class FittedClip:
     moved_joints: tuple[str, ...]
     first_person: Json = field(default_factory=dict)
     """The content of its first-person file. It is empty if the clip has none."""
+    untouched_views: Json = field(default_factory=dict)
+    """The digests that the imported "animation" and "camera" of that file had, for those that are unchanged."""
+    lunge: float = 0.0
+    """How many blocks it carries the fighter forwards."""
 
 
 @dataclass(frozen=True)
@@ -95,3 +126,11 @@ class Converted:
     pack_kind: str | None
     title: str
     archive: bool
+    is_format_chosen: bool
+    move_sets: list[MoveSet]
+    mobs: list[MobPatch]
+    armor: list[ArmorMesh]
+    item_models: dict[str, bytes]
+    """The .glb of each TiedUp item that has meshes, by the id of that file."""
+    untouched_meshes: dict[str, str | None]
+    """For each mesh object, the digest of the `vertices` that it was imported from, if it is unchanged."""

@@ -21,11 +21,20 @@ class ItemCatalogue:
         """The content of each custom living motion's file, by the motion's id."""
         self.own_ids = list(self._items) or [self._id_of(model_name)]
         """The ids of the model's items. A model that lists none has one that is named after it."""
+        self.with_models: list[str] = []
+        """The ids of the items that have meshes."""
 
     def item_named(self, name: str) -> Item:
         """Return the item of this name, with its whole id as its name. An empty name stands for the first item."""
         identifier = self._id_of(name) if name else self.own_ids[0]
         return replace(self._items.get(identifier, Item("", {})), name=identifier)
+
+    def model_of(self, item: str) -> str:
+        """Return the id of the .glb of the item with this whole id. If the item names none, it now does."""
+        own, (namespace, _, path) = self.item_named(item), item.partition(":")
+        self._items[item] = replace(own, header={"model": f"{namespace}:models/gltf/{path}.glb"} | own.header)
+        self.with_models.append(item)
+        return str(self._items[item].header["model"])
 
     def motion_named(self, name: str) -> str:
         """Return a living motion's name as the mod spells it. An unknown name comes back as it is."""

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from ...core.files.json_node import Node
-from ...core.files.json_read import Json
+from ...core.files.json_read import NOWHERE, Json
 from ...core.files.pack_writer import reported_result
 from ...core.files.three_way_merge import Merge
 from ...core.formats.epicfight.model.biped import BIPED
 from ...core.formats.epicfight.model.cloth import MOST_STRANDS
 from ...core.formats.epicfight.pack import definition_kinds, tiedup_items
+from ...core.formats.epicfight.pack.tiedup_items import meaning_of
 from ...core.formats.epicfight.settings import Item
 from ...core.report import codes
 from ...core.report.findings import Report
@@ -31,6 +32,7 @@ class _ItemUpdate:
     """The value of each binding, by its living motion or its one-shot event."""
     strands: list[Json] | None
     """The item's cloth, or None if the item belongs to another model, whose cloth must stay."""
+    has_model: bool
 
 
 def put_items(
@@ -53,16 +55,27 @@ def put_items(
     for strand in strands:
         strands_by_item.setdefault(catalogue.item_named(strand.item).name, []).append(strand.entry)
     exported = {fitted.identifier: pack.author_of(fitted.clip).imported for fitted in clips}
-    # An import brings no cloth into Blender, so the lack of any is no reason to take an item's cloth away.
+    # Clips can be imported without the cloth, so the lack of any is no reason to take an item's cloth away.
     if pack.origin.has_geometry and (strands or not any(exported.values())):
         for item_id in catalogue.own_ids:
             strands_by_item.setdefault(item_id, [])
 
     strand_count = 0
+    imported_ids = [item_id for item_id in catalogue.own_ids if catalogue.item_named(item_id).imported]
     # An item from an earlier export is visited too, because a clip may have been taken off it, or be gone.
-    for item_id in dict.fromkeys([*(entry.binding.item for entry in bound), *strands_by_item, *_noted_items(pack)]):
+    for item_id in dict.fromkeys(
+        [
+            *(entry.binding.item for entry in bound),
+            *strands_by_item,
+            *catalogue.with_models,
+            *imported_ids,
+            *_noted_items(pack),
+        ]
+    ):
         bindings = {entry.slot: entry.value for entry in bound if entry.binding.item == item_id}
-        update = _ItemUpdate(catalogue.item_named(item_id), bindings, strands_by_item.get(item_id))
+        update = _ItemUpdate(
+            catalogue.item_named(item_id), bindings, strands_by_item.get(item_id), item_id in catalogue.with_models
+        )
         strand_count += _put_item(update, exported, pack, report)
     if strand_count > MOST_STRANDS:
         template = "These items have {count} strands of cloth, but the game simulates only {limit} on one player."
@@ -82,14 +95,15 @@ def _noted_items(pack: PackFolder) -> list[str]:
 def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder, report: Report) -> int:
     """Update one item's file. Return how many strands it has, or 0 if they are not this model's.
 
-    `exported` says for the id of each clip of this export from which import it is, if any. An import does not bring a
-    clip's bindings into Blender. So only a binding that the very same clip has made earlier can be removed.
+    `exported` says for the id of each clip of this export from which import it is, if any. A clip can be imported
+    without its bindings. So only one that the very same clip has made earlier, or has been imported with, is removed.
     """
     item, bindings, strands = update.item, update.bindings, update.strands
     namespace, _, path = item.name.partition(":")
     name = f"data/{namespace}/tiedup_items/{path}.json"
     old = pack.writer.existing(name)
-    last = Node(pack.writer.noted(name), pack.path_of(name))
+    last = Node(_last_note(item, pack.writer.noted(name), exported), pack.path_of(name))
+    is_new_file, old = not old, old or item.imported.get("file", {})
     last_bindings, last_header = last["bindings"].without(()), last["header"].without(())
     imports = last["imports"].without(())
     removed = {
@@ -97,12 +111,12 @@ def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder
         for slot, value in last_bindings.items()
         if exported.get(str(tiedup_items.clip_named_by(value))) == imports.get(slot, "") and slot not in bindings
     }
-    if old:
+    if not is_new_file:
         for slot, value in last_bindings.items():
             without = partial(_without_binding, slot, value, pack.path_of(name))
             pack.leftovers.add_reference(pack.path_of(name), str(tiedup_items.clip_named_by(value)), without)
-    may_lose_something = old and (removed or strands is not None)
-    if not (bindings or strands or may_lose_something) or not pack.has_place_for(name):
+    may_change = old and (removed or strands is not None or item.imported)
+    if not (bindings or strands or may_change or update.has_model) or not pack.has_place_for(name):
         return 0
 
     header = _header_to_write(item, old, last_header)
@@ -120,10 +134,22 @@ def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder
     imports |= {slot: exported[tiedup_items.clip_named_by(value)] for slot, value in bindings.items()}
     if imports := {slot: imported for slot, imported in imports.items() if imported and slot in noted_bindings}:
         note["imports"] = imports
-    pack.writer.note(name, note)
+    pack.writer.note(name, note | ({"mark": item.imported["mark"]} if item.imported else {}))
     pack.writer.replace(name, content.value)
-    _report_missing_fields(item, content, report)
+    if content.value != item.imported.get("file"):
+        _report_missing_fields(item, content, report)
     return 0 if strands is None else len(tiedup_items.strands_of(content))
+
+
+def _last_note(item: Item, noted: object, exported: Mapping[str, str]) -> object:
+    """Return the note of an item's file. Before the first export of an imported item, that is what it came with."""
+    if not item.imported or (isinstance(noted, dict) and noted.get("mark") == item.imported["mark"]):
+        return noted
+    file = Node(item.imported["file"], NOWHERE)
+    bindings = {slot: value for slot, value in tiedup_items.slots_of(file).items() if slot in item.imported["slots"]}
+    imports = {slot: exported.get(tiedup_items.clip_named_by(value), "") for slot, value in bindings.items()}
+    strands = [each.value for each in tiedup_items.strands_of(file) if each["mesh"].value in item.imported["cloth"]]
+    return {"header": item.imported["header"], "bindings": bindings, "imports": imports, "cloth": strands}
 
 
 def _header_to_write(item: Item, old: Json, last_header: Json) -> Json:
@@ -134,7 +160,8 @@ def _header_to_write(item: Item, old: Json, last_header: Json) -> Json:
     if not last_header:
         # The file was there before Blockrig's first export, so its header is not ours.
         return {}
-    return {key: value for key, value in item.header.items() if old.get(key) == last_header.get(key)}
+    changed = {key: value for key, value in item.header.items() if value != last_header.get(key)}
+    return {key: value for key, value in changed.items() if old.get(key) == last_header.get(key) or item.imported}
 
 
 def _without_binding(slot: str, value: str | Json, path: Path, item: Json) -> Json:
@@ -150,7 +177,7 @@ def _bindings_to_write(name: str, item: Node, ours: Json, last: Json, pack: Pack
     for slot, value in ours.items():
         slots = item["animations"] if slot in tiedup_items.ONE_SHOTS else item["animations"]["living_motions"]
         found = slots[slot].value
-        if found is None or _meaning(found) in (_meaning(value), _meaning(last.get(slot))):
+        if found is None or meaning_of(found) in (meaning_of(value), meaning_of(last.get(slot))):
             to_write[slot] = value
         elif value == last.get(slot):
             template = "The binding for {motion} was edited by hand, and is kept in place of Blender's."
@@ -164,13 +191,6 @@ def _bindings_to_write(name: str, item: Node, ours: Json, last: Json, pack: Pack
             args = {"clip": tiedup_items.clip_named_by(found), "motion": slot, "backup": pack.back_up(name)}
             report.add(codes.BINDING_REPLACED(template, args=args, file=str(item.file)))
     return to_write
-
-
-def _meaning(binding: object) -> tuple[object, object, object]:
-    """Return the clip, the mode and the joints of a slot's value, however it is spelled."""
-    if isinstance(binding, dict):
-        return binding.get("animation"), binding.get("mode", "FULL_BODY"), binding.get("joints")
-    return binding, "FULL_BODY", None
 
 
 def _merged_strand(ours: Json, item: Node, earlier: Sequence[Json], report: Report) -> Json:

@@ -9,11 +9,12 @@ import numpy as np
 from ...core import names
 from ...core.files.definitions import Update
 from ...core.files.json_node import Node
-from ...core.files.json_read import Json, with_foreign_fields
+from ...core.files.json_read import NOWHERE, Json, with_foreign_fields
+from ...core.formats.epicfight.animation.untouched import has_same_joints, tracks_digest
 from ...core.formats.epicfight.model import armature, cloth, mesh
 from ...core.formats.epicfight.model.biped import BIPED
 from ...core.formats.epicfight.pack import definition_kinds
-from ...core.formats.epicfight.read import MESH_FIELDS
+from ...core.formats.epicfight.read import MESH_FIELDS, joint_order
 from ...core.model.texture_image import TextureImage
 from ...core.render import png
 from ...core.report import codes
@@ -39,8 +40,12 @@ def put_entity(converted: Converted, pack: PackFolder, report: Report) -> list[s
     if not (entity_mesh or game_model.has_own_armature):
         return []
     name = _entity_file(game_model)
-    identifier = f"{game_model.namespace}:entity/{game_model.name}"
+    identifier = game_model.mesh_id
     old = pack.existing_on_either_side(name, definition_kinds.ENTITY, identifier)
+    if _is_untouched(converted, old):
+        for side in ("assets", "data"):
+            pack.keep(f"{side}/{name}", identifier)
+        return joint_order(Node(old, pack.path_of(name))["armature"]) or list(BIPED)
     # A mesh names its joints by their numbers, so the joints of an existing file keep their order.
     old_order = old["armature"].get("joints") if isinstance(old.get("armature"), dict) else None
     wanted_order = old_order if game_model.has_own_armature else list(BIPED)
@@ -90,14 +95,31 @@ def put_cloth(converted: Converted, order: list[str], pack: PackFolder, report: 
     strands = []
     for piece in converted.cloth:
         try:
-            strands.append(Strand(piece.settings.item, _put_strand(piece, converted.game_model, order, pack, report)))
+            entry = _put_strand(
+                piece, converted.game_model, order, converted.untouched_meshes[piece.part.name], pack, report
+            )
+            strands.append(Strand(piece.settings.item, entry))
         except BlockrigError as error:
             report.merge(error.report)
     return strands
 
 
 def _entity_file(game_model: GameModel) -> str:
-    return f"{game_model.namespace}/animmodels/entity/{game_model.name}.json"
+    return f"{game_model.mesh_id.replace(':', '/animmodels/', 1)}.json"
+
+
+def _is_untouched(converted: Converted, old: Json) -> bool:
+    """Return whether the armature and the mesh were imported from the file `old`, and are as they came."""
+    game_model, entity_mesh = converted.game_model, converted.entity_mesh
+    if not (game_model.is_imported and old):
+        return False
+    if entity_mesh:
+        digests = [converted.untouched_meshes[part.name] for part in entity_mesh.parts]
+        if entity_mesh.render_properties or digests != [tracks_digest(old.get("vertices"))]:
+            return False
+    if "armature" not in old:
+        return not game_model.has_own_armature
+    return has_same_joints(Node(old, NOWHERE)["armature"], game_model.skeleton)
 
 
 def _picture_file(identifier: str) -> str:
@@ -168,13 +190,14 @@ def _merged_look(
 
     own_texture = game_model.texture_id
     if entity_mesh.image and look.get("texture_path", own_texture) == own_texture:
-        _put_texture(entity_mesh.image, own_texture, pack, report)
+        put_texture(entity_mesh.image, own_texture, pack, report)
         look["texture_path"] = own_texture
         ours = ours | {"texture_path": own_texture}
     return look, ours
 
 
-def _put_texture(image: TextureImage, identifier: str, pack: PackFolder, report: Report) -> None:
+def put_texture(image: TextureImage, identifier: str, pack: PackFolder, report: Report) -> None:
+    """Write an image as the texture with this id."""
     if image.pixels is None:
         return
     name = _picture_file(identifier)
@@ -182,7 +205,9 @@ def _put_texture(image: TextureImage, identifier: str, pack: PackFolder, report:
         pictures.put_picture(pack.writer, name, image, image.saved_png or png.encode_png(image.pixels), report)
 
 
-def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack: PackFolder, report: Report) -> Json:
+def _put_strand(
+    piece: ClothMesh, game_model: GameModel, order: list[str], untouched: str | None, pack: PackFolder, report: Report
+) -> Json:
     """Write the mesh and the texture of one piece of cloth, and return its entry for an item file."""
     part, settings = cloth.welded(piece.part), piece.settings
     name = _cloth_file_name(part.name)
@@ -193,12 +218,15 @@ def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack:
     info = cloth.cloth_info(part, settings)
     skin = mesh.skin_of(part, game_model.model, game_model.skeleton, order, report)
     vertices = mesh.vertices_json([part], [skin], {part.name: piece.render_properties}, report, only_part=name)
-    pack.put_fields(
-        f"assets/{game_model.namespace}/{game_model.dialect.mesh_folder}/layer/{name}.json",
-        definition_kinds.CLOTH,
-        f"{game_model.namespace}:layer/{name}",
-        {"mesh_loader": "skinned_mesh", "vertices": vertices | {"cloth_info": {name: info}}},
-    )
+    identifier = f"{game_model.namespace}:layer/{name}"
+    if (imported_id := part.foreign.get("import", {}).get("id", "")).endswith(f"/{name}"):
+        identifier = imported_id
+    file = f"assets/{identifier.replace(':', f'/{game_model.dialect.mesh_folder}/', 1)}.json"
+    if untouched and untouched == tracks_digest(pack.writer.existing(file).get("vertices")):
+        pack.keep(file, identifier)
+    else:
+        content = {"mesh_loader": "skinned_mesh", "vertices": vertices | {"cloth_info": {name: info}}}
+        pack.put_fields(file, definition_kinds.CLOTH, identifier, content)
 
     joint = settings.joint
     if not joint:
@@ -210,7 +238,7 @@ def _put_strand(piece: ClothMesh, game_model: GameModel, order: list[str], pack:
         report.add(codes.UNKNOWN_JOINT(template, args={"object": part.name, "joint": joint}, object=part.name))
 
     entry: Json = {
-        "mesh": f"{game_model.namespace}:layer/{name}",
+        "mesh": identifier,
         "parent_joint": joint,
         "texture": _put_cloth_texture(piece, game_model, pack, report),
         "collider_preset": settings.collider,
@@ -230,7 +258,7 @@ def _put_cloth_texture(piece: ClothMesh, game_model: GameModel, pack: PackFolder
     if texture != own_texture:
         return texture
     if piece.image:
-        _put_texture(piece.image, own_texture, pack, report)
+        put_texture(piece.image, own_texture, pack, report)
     elif game_model.dialect.target.has(Feature.ITEM_BINDINGS):
         template = 'The cloth "{object}" has no image and no Texture, so the game will not show it.'
         report.add(codes.CLOTH_HAS_NO_TEXTURE(template, args={"object": object_name}, object=object_name))

@@ -1,9 +1,15 @@
 """Works out what TiedUp plays for one living motion, when every item of the model is worn."""
 
-from ...core.files.json_read import Json
+from collections.abc import Iterator
+
+from ...core.files.json_node import Node
+from ...core.files.json_read import NOWHERE, Json
+from ...core.formats.epicfight.animation.write import REST_KEY
 from ...core.formats.epicfight.dialects import TIEDUP
-from ...core.formats.epicfight.model.biped import COORD
+from ...core.formats.epicfight.fight.played_clip import nudged, speed_of
+from ...core.formats.epicfight.model.biped import BIPED, COORD
 from ...core.formats.epicfight.pack.tiedup_items import MOST_OVERLAYS, BoundClip
+from ...core.linalg.arrays import floats
 from ...core.model.clip import Loop
 from ...core.model.clip_selection import unknown_action
 from ...core.options import Options
@@ -46,10 +52,22 @@ def winning_tracks(rig: Rig, motion: str, base: str | None, report: Report) -> l
 
     tracks: dict[str, tuple[Json, bool]] = {}
     for fitted, joints in layers:
-        for track in fitted.content["animation"]:
+        for track in _as_played(fitted):
             if track["name"] in joints and track["name"] != COORD:
                 tracks.setdefault(track["name"], (track, fitted.clip.loop is Loop.LOOP))
     return list(tracks.values())
+
+
+def _as_played(fitted: FittedClip) -> Iterator[Json]:
+    """Yield a clip's tracks with its nudges and its speed."""
+    settings = fitted.clip.format_settings
+    properties = Node(settings.properties | settings.values, NOWHERE)
+    nudged_joints = [text.value for text in properties["pose_modifier"].texts() if text.value in BIPED]
+    tracks: Json = {joint: {"name": joint, "time": [0], "transform": [REST_KEY]} for joint in nudged_joints}
+    for name, track in (tracks | {track["name"]: track for track in fitted.content["animation"]}).items():
+        rows = nudged(floats([key["loc"] + key["rot"] + key["sca"] for key in track["transform"]]), name, properties)
+        keys = [{"loc": row[:3], "rot": row[3:7], "sca": row[7:]} for row in rows.tolist()]
+        yield {"name": name, "time": (floats(track["time"]) / speed_of(properties)).tolist(), "transform": keys}
 
 
 def _bindings_by_priority(catalogue: ItemCatalogue, clips: list[FittedClip], motion: str) -> list[BoundClip]:

@@ -10,6 +10,7 @@ from ...core.files.file_set import FileSet
 from ...core.files.json_read import Json
 from ...core.files.leftovers import Leftovers
 from ...core.files.pack_writer import PackWriter
+from ...core.files.three_way_merge import with_changes
 from ...core.formats.epicfight.pack import definition_kinds
 from ...core.formats.epicfight.settings import EpicFightClip
 from ...core.report import codes
@@ -89,27 +90,43 @@ class PackFolder:
         self._report.add(codes.OTHER_HALF(template, args={"file": name}))
         return False
 
-    def put_fields(self, name: str, kind: Kind, identifier: str, ours: Json, clip: EpicFightClip | None = None) -> None:
-        """Merge the fields `ours` into a file, and remove those that were exported before and have been cleared since.
+    def keep(self, name: str, identifier: str) -> None:
+        """Say that a file is still wanted, although it is not written this time."""
+        self._definitions.keep(self.path_of(name), identifier)
 
-        An import does not bring these files into Blender. So an imported `clip` has notes of its own, and clears only
-        what it has set itself.
+    def put_fields(
+        self,
+        name: str,
+        kind: Kind,
+        identifier: str,
+        ours: Json,
+        clip: EpicFightClip | None = None,
+        imported: Json | None = None,
+    ) -> Json:
+        """Merge the fields `ours` into a file, remove those that have been cleared since, and return what is written.
+
+        `imported` is the file as an import found it. The first export then changes only what differs from that. An
+        imported `clip` has notes of its own, so it never clears what the original has set since.
         """
         author, path = self.author_of(clip), self.path_of(name)
         key = f"{identifier}{KEY_SEPARATOR}{author.imported}" if author.imported else identifier
+        if imported is not None and not author.imported:
+            author = replace(author, imported="yes")
         if ours and not self.has_place_for(name):
             self._definitions.keep(path, key)
-            return
+            return {}
         old = self.writer.existing(name)
         # Blockrig 0.1.0 noted only the names of the fields that it wrote.
         noted = None if author.imported else self.writer.noted(name)
         earlier_keys = noted if isinstance(noted, list) else []
-        if not (ours or earlier_keys or self._definitions.note_of(path, key)):
-            return
+        if not (ours or imported or earlier_keys or self._definitions.note_of(path, key)):
+            return {}
         if noted is not None:
             self.writer.forget(name)
 
         def replacing(found: Json) -> Json:
+            if imported:
+                return dict(with_changes(found, imported, ours))
             return {field: value for field, value in found.items() if field not in earlier_keys} | ours
 
         update = Update(kind, key, ours, author, replacing, partial(definition_kinds.mended_keys, ours))
@@ -117,6 +134,7 @@ class PackFolder:
         if content or old:
             self._files.must_agree.add(path)
             self.writer.replace(name, content)
+        return content
 
     def back_up(self, name: str) -> str:
         """Keep a file as it is on disk under another name, and return that name."""

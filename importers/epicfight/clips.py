@@ -3,9 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
-from bpy.types import Object
 
-from ...core import names
 from ...core.files.file_set import digest
 from ...core.files.journal import RECORD
 from ...core.files.json_node import Node, dropped_field_findings
@@ -14,7 +12,7 @@ from ...core.formats.epicfight.animation import untouched
 from ...core.formats.epicfight.model.armature import is_for_another_rig, kept_bones
 from ...core.formats.epicfight.model.biped import COORD
 from ...core.formats.epicfight.pack.read import location_of
-from ...core.formats.epicfight.read import Constructor, FileTrack
+from ...core.formats.epicfight.read import FileTrack
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, interpolated, lengths
 from ...core.model.clip import LONGEST_CLIP, Clip
@@ -35,11 +33,8 @@ _LEAST_CHANGE = 2e-6
 """Two keys whose values are closer than this count as equal."""
 
 
-def build_clip(document: Node, tracks: dict[str, FileTrack], target: str | None, rig: TargetRig) -> RigAction:
-    """Return a new action with the clip's tracks, named after the file.
-
-    If the clip has a constructor, its values are stored on the action, and the model's target becomes `target`.
-    """
+def build_clip(document: Node, tracks: dict[str, FileTrack], name: str, rig: TargetRig) -> RigAction:
+    """Return a new action with the clip's tracks."""
     report = rig.report
     skeleton = _skeleton_of(rig)
     report.add(*dropped_field_findings(read.unknown_key_fields(document)))
@@ -47,17 +42,13 @@ def build_clip(document: Node, tracks: dict[str, FileTrack], target: str | None,
     last_frame = _length_of(document, tracks, rig.fps, report) * rig.fps
 
     keys = {}
-    for name, track in tracks.items():
-        keys[name] = as_keys(track.times * rig.fps, read.relative_to_rest(document, name, tracks, skeleton, report))
-    keys |= _fit_euler_bones(document.file.stem, keys, last_frame, skeleton, rig)
+    for joint, track in tracks.items():
+        keys[joint] = as_keys(track.times * rig.fps, read.relative_to_rest(document, joint, tracks, skeleton, report))
+    keys |= _fit_euler_bones(name, keys, last_frame, skeleton, rig)
 
-    action = new_clip_action(document.file.stem, rig.armature, 0, last_frame)
+    action = new_clip_action(name, rig.armature, 0, last_frame)
     rig.write_keys(action, keys)
-    _store_other_fields(document, action)
-    if command := document["constructor"]["invocation_command"]:
-        constructor = read.read_constructor(command)
-        _store_constructor(constructor, action)
-        _store_on_model(constructor, target, rig.armature)
+    _store_other_fields(document, action, last_frame)
     return action
 
 
@@ -160,10 +151,9 @@ def _poses_at(frames: Floats, skeleton: Skeleton, keys: dict[str, BoneKeys]) -> 
     return matrices, scale_signs
 
 
-def _store_other_fields(document: Node, action: RigAction) -> None:
-    """Store the clip's properties, and the fields that Blockrig does not know, so that an export writes them again."""
+def _store_other_fields(document: Node, action: RigAction, last_frame: float) -> None:
+    """Store the fields that Blockrig does not know, so that an export writes them again."""
     stored = settings.of_action(action.action)
-    stored.properties_json = settings.json_to_store(document["properties"].without(()))
     fields_by_track = {}
     for track in document["animation"].items():
         fields_by_track[track["name"].text()] = track.without(("name", "time", "transform"))
@@ -173,15 +163,16 @@ def _store_other_fields(document: Node, action: RigAction) -> None:
         "constructor": document["constructor"].without(("invocation_command",)),
         "tracks": {name: fields for name, fields in fields_by_track.items() if fields},
         "import": {
-            "mark": _mark_of(document),
+            "mark": mark_of(document),
             "tracks": untouched.tracks_digest(document["animation"].value),
-            "keys": imported_keys.fingerprint_of(RigAction(action.action, action.slot)),
+            "keys": imported_keys.fingerprint_of(RigAction(action.action, action.slot).curves),
+            "last_frame": last_frame,
         },
     }
     stored.foreign = settings.json_to_store({key: fields for key, fields in foreign.items() if fields})
 
 
-def _mark_of(document: Node) -> str:
+def mark_of(document: Node) -> str:
     """Return a text by which a pack's record tells this import of a clip from the original and from other imports.
 
     It is made from the record, which changes whenever one of those sets something in the pack.
@@ -192,26 +183,3 @@ def _mark_of(document: Node) -> str:
         if place and (place.root / RECORD).is_file():
             record = (place.root / RECORD).read_bytes()
     return digest(record)[:_MARK_LENGTH]
-
-
-def _store_constructor(constructor: Constructor, action: RigAction) -> None:
-    stored = settings.of_action(action.action)
-    stored.identifier = constructor.identifier
-    stored.clip_class = constructor.clip_class
-    stored.imported_command = constructor.command
-    stored.loop = "LOOP" if constructor.loops else "ONCE"
-    action.action.use_cyclic = constructor.loops
-    if constructor.transition is not None:
-        stored.transition = constructor.transition
-    if constructor.input_lock is not None:
-        stored.input_lock = constructor.input_lock
-
-
-def _store_on_model(constructor: Constructor, target: str | None, armature: Object) -> None:
-    """Set the model's target, and its namespace unless it has one."""
-    stored = settings.of_model(armature)
-    if target:
-        stored.target = target
-    namespace = constructor.identifier.partition(":")[0]
-    if not stored.namespace and names.is_namespace(namespace):
-        stored.namespace = namespace

@@ -11,8 +11,10 @@ from bpy.types import Object
 from ...core import names
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
+from ...core.formats.epicfight.animation.untouched import tracks_digest
 from ...core.formats.epicfight.dialects import EPIC_FIGHT
 from ...core.formats.epicfight.model.biped import BIPED, COORD
+from ...core.formats.epicfight.pack.read import armor_item_of
 from ...core.formats.epicfight.read import FileJoint, FileMesh
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, affine, floats, lengths
@@ -23,7 +25,7 @@ from ...scene import settings, temporary
 from ...scene.armatures import data_of
 from ...scene.build.meshes import polygon_mesh
 from ...scene.build.objects import BonePlan, add_edit_bone, link_to_collections_of, new_armature
-from ...scene.epicfight import biped
+from ...scene.epicfight import biped, imported_keys
 
 KNOWN_FIELDS = frozenset(
     {"constructor", "properties", "format", "animation", "armature", "armature_format", "vertices", "fps"}
@@ -53,8 +55,8 @@ def build_armature(document: Node, report: Report) -> Object:
     return armature
 
 
-def build_mesh(document: Node, armature: Object) -> None:
-    """Build the mesh of a file, and skin it to `armature`. Its parts and its cloth pins become vertex groups."""
+def build_mesh(document: Node, armature: Object, identifier: str) -> Object:
+    """Return the mesh of the file with this id, skinned to `armature`. Its parts and pins become vertex groups."""
     vertices = document["vertices"]
     joint_names = read.joint_order(document["armature"]) or list(BIPED)
     source = read.read_mesh(vertices, len(joint_names))
@@ -72,7 +74,9 @@ def build_mesh(document: Node, armature: Object) -> None:
     obj.parent = armature
     obj.modifiers.new("Armature", "ARMATURE").object = armature  # type: ignore[union-attr]
     _add_vertex_groups(obj, source, joint_names, pins)
-    _store_unknown_fields(obj, document, is_cloth)
+    settings.of_object(obj).worn_as = armor_item_of(identifier)
+    _store_unknown_fields(obj, document, is_cloth, identifier)
+    return obj
 
 
 def add_coord(armature: Object, undo: ExitStack) -> None:
@@ -147,11 +151,15 @@ def _add_vertex_groups(obj: Object, source: FileMesh, joint_names: list[str], pi
             pin_group.add(np.flatnonzero(pins == weight).tolist(), weight, "REPLACE")
 
 
-def _store_unknown_fields(obj: Object, document: Node, is_cloth: bool) -> None:
+def _store_unknown_fields(obj: Object, document: Node, is_cloth: bool, identifier: str) -> None:
     known_blocks = set(read.MESH_FIELDS)
     if is_cloth:
         known_blocks.add("cloth_info")
     unknown_fields = document.without(KNOWN_FIELDS)
     if unknown_blocks := document["vertices"].without(known_blocks):
         unknown_fields["vertices"] = unknown_blocks
-    settings.of_object(obj).foreign = settings.json_to_store({"epicfight": unknown_fields} if unknown_fields else {})
+    digest, fingerprint = tracks_digest(document["vertices"].value), imported_keys.object_fingerprint(obj)
+    foreign = {"import": {"id": identifier, "digest": digest, "fingerprint": fingerprint}}
+    settings.of_object(obj).foreign = settings.json_to_store(
+        foreign | ({"epicfight": unknown_fields} if unknown_fields else {})
+    )

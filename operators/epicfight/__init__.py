@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ..families import FamilyOperators, Starter
-from . import clips, export, lists
+from . import clips, combat, export, lists
 
 
 def _build_biped() -> Object:
@@ -13,7 +13,7 @@ def _build_biped() -> Object:
 
 
 OPERATORS = FamilyOperators(
-    classes=(*export.CLASSES, *lists.CLASSES, *clips.CLASSES),
+    classes=(*export.CLASSES, *lists.CLASSES, *clips.CLASSES, *combat.CLASSES),
     starters=(
         Starter(
             id="BIPED",

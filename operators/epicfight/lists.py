@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
@@ -49,6 +50,8 @@ class BLOCKRIG_OT_add_entry(_OwnerOperator):
         entry = entries.add()
         if self.listing in _NAME_PREFIXES:
             entry.name = f"{_NAME_PREFIXES[self.listing]}_{len(entries)}"
+        elif self.listing == "attacks":
+            entry.clips.add()
 
 
 class BLOCKRIG_OT_remove_entry(_OwnerOperator):
@@ -66,7 +69,28 @@ class BLOCKRIG_OT_remove_entry(_OwnerOperator):
         index: IntProperty(name="Index")
 
     def change(self, armature: Object, owner: Any) -> None:
-        getattr(owner, self.listing).remove(self.index)
+        entries = getattr(owner, self.listing)
+        if self.listing == "move_sets":
+            handles = (getattr(entries[self.index], f"{name}_handle") for name in ("box", "trail_start", "trail_end"))
+            bpy.data.batch_remove(list(filter(None, handles)))
+        entries.remove(self.index)
+
+
+class BLOCKRIG_OT_raise_entry(_OwnerOperator):
+    """Move this entry up"""
+
+    bl_idname = "blockrig.raise_entry"
+    bl_label = "Move Up"
+
+    if TYPE_CHECKING:
+        listing: str
+        index: int
+    else:
+        listing: StringProperty(name="List")
+        index: IntProperty(name="Index")
+
+    def change(self, armature: Object, owner: Any) -> None:
+        getattr(owner, self.listing).move(self.index, max(self.index - 1, 0))
 
 
 class BLOCKRIG_OT_add_property(_OwnerOperator):
@@ -152,6 +176,7 @@ def _list_selected_bones(armature: Object, joints: Any) -> None:
 CLASSES = (
     BLOCKRIG_OT_add_entry,
     BLOCKRIG_OT_remove_entry,
+    BLOCKRIG_OT_raise_entry,
     BLOCKRIG_OT_add_property,
     BLOCKRIG_OT_set_motion,
     BLOCKRIG_OT_use_selected_bones,

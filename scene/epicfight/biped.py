@@ -13,7 +13,7 @@ from ...core.formats.epicfight.model import body
 from ...core.formats.epicfight.model.biped import BIPED, COORD, GAME_AXES
 from ...core.linalg.arrays import floats
 from .. import settings
-from ..armatures import data_of
+from ..armatures import YIELDING_CONSTRAINT, data_of
 from ..build.objects import BonePlan, new_armature, translation_matrix
 from ..build.starters import add_boxes
 
@@ -38,6 +38,9 @@ _POLE_LENGTH = 0.1
 _POLE_DISTANCE = 0.9
 _IK_INFLUENCE_PER_BLOCK = 100
 """How fast IK takes over as its control leaves the rest position."""
+_SLIDE = (117, 0.13)
+"""The bend in degrees up to which a knee or an elbow slides, and how far it has then gone. At 90°, that is 0.1."""
+_KEYED_INFLUENCE_PER_BLOCK = 10_000
 _CONTROL_COLOR: Final = "THEME09"
 _TICKS_PER_SECOND = 20
 
@@ -58,6 +61,11 @@ class _Limb:
     """The sign of the direction along Y in which the elbow or the knee points."""
     bend_range: tuple[int, int]
     """The limits of the lower bone's rotation about its X axis, in degrees."""
+
+    @property
+    def bend_joint(self) -> str:
+        """The joint that carries the vertices of the elbow or the knee."""
+        return self.pole.replace("_Pole", "")
 
 
 _LIMBS = (
@@ -90,10 +98,10 @@ def add_starter() -> Object:
     armature = add_armature(controls=controls)
     for limb in _LIMBS:
         _add_ik(armature, limb)
+        _add_slide(armature, limb)
     for plan in (COORD_BONE, *controls):
         data_of(armature).bones[plan.name].color.palette = _CONTROL_COLOR  # type: ignore[union-attr]
-    for obj in add_boxes(armature, list(body.boxes()), body.TEXTURE_SIZE):
-        settings.of_object(obj).preview_only = True
+    add_body(armature)
 
     # Another frame rate would change the speed of any clips that the file already has.
     if not bpy.data.actions:
@@ -103,6 +111,12 @@ def add_starter() -> Object:
         scene.render.fps_base = 1
         scene.frame_start = 0
     return armature
+
+
+def add_body(armature: Object) -> None:
+    """Give a biped the boxes that show its pose, and that are not exported."""
+    for obj in add_boxes(armature, list(body.boxes()), body.TEXTURE_SIZE):
+        settings.of_object(obj).preview_only = True
 
 
 def controls_of(armature: Object) -> list[PoseBone]:
@@ -171,3 +185,27 @@ def _drive_influence(constraint: Any, control: Any) -> None:
         variable.targets[0].id = control.id_data
         variable.targets[0].data_path = control.path_from_id() + path
     driver.expression = f"max({PIN}, min(1, {_IK_INFLUENCE_PER_BLOCK} * (abs(x) + abs(y) + abs(z))))"
+
+
+def _add_slide(armature: Any, limb: _Limb) -> None:
+    """Have the knee or the elbow slide on along the upper limb as that bends, unless it is moved itself."""
+    bone = armature.pose.bones[limb.bend_joint]
+    slide = bone.constraints.new("TRANSFORM")
+    slide.name = YIELDING_CONSTRAINT
+    slide.target, slide.subtarget = armature, limb.lower_bone
+    slide.target_space = slide.owner_space = "LOCAL"
+    slide.map_from, slide.from_rotation_mode, slide.map_to_z_from = "ROTATION", "SWING_TWIST_X", "X"
+    degrees, blocks = _SLIDE
+    if limb.bend_range[1] > 0:
+        slide.from_max_x_rot, slide.to_max_z = radians(degrees), -blocks
+    else:
+        slide.from_min_x_rot, slide.to_min_z = -radians(degrees), -blocks
+    driver = slide.driver_add("influence").driver
+    for axis in "xyz":
+        # Blender would take a path to the bone's own location for a dependency cycle.
+        variable = driver.variables.new()
+        variable.name, variable.type = axis, "TRANSFORMS"
+        target = variable.targets[0]
+        target.id, target.bone_target = armature, bone.name
+        target.transform_type, target.transform_space = f"LOC_{axis.upper()}", "TRANSFORM_SPACE"
+    driver.expression = f"max(0, 1 - {_KEYED_INFLUENCE_PER_BLOCK} * (abs(x) + abs(y) + abs(z)))"

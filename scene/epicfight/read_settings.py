@@ -6,6 +6,7 @@ A parameter named `stored` is one of the property groups in `scene/settings/`.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from bpy.types import Object
@@ -62,13 +63,20 @@ def clip_settings(armature: Object, entry: ClipEntry) -> EpicFightClipSettings:
         bindings=tuple(map(_binding, stored.bindings)),
         first_person=_first_person(stored.first_person),
         markers=_marker_frames(armature, entry),
+        imported_late=frozenset(each.frame + each.offset for each in stored.marker_times if each.is_late),
+        is_class_chosen=stored.is_property_set("clip_class"),
         has_bedrock_events=bool(stored.events),
     )
 
 
-def joint_masks(armature: Object) -> list[tuple[str, Json]]:
-    """Return the name of each of the model's joint masks, with the content of its file."""
-    return [(stored.name, _mask_json(stored)) for stored in settings.of_model(armature).joint_masks]
+def joint_masks(armature: Object) -> list[tuple[str, Json, Json]]:
+    """Return the name of each of the model's joint masks, with the content of its file and what `imported` gives."""
+    return [(each.name, mask_json(each), imported(each)) for each in settings.of_model(armature).joint_masks]
+
+
+def imported(stored: Any) -> Json:
+    """Return what a list's entry remembers of its import, which is empty if it was made in Blender."""
+    return settings.parse_stored_json(stored.imported, stored.name)
 
 
 def items(armature: Object) -> list[Item]:
@@ -80,7 +88,8 @@ def living_motions(armature: Object) -> dict[str, Json]:
     """Return the content of the file of each of the model's own living motions, by the motion's name."""
     contents = {}
     for stored in settings.of_model(armature).living_motions:
-        contents[stored.name] = {"description": stored.description or stored.name} | _changed_fields(stored, "category")
+        fields = {"description": stored.description or stored.name} | _changed_fields(stored, "category")
+        contents[stored.name] = {key: value for key, value in imported(stored).items() if key != "category"} | fields
     return contents
 
 
@@ -168,7 +177,7 @@ def _pin_group(obj: Any) -> str:
     return ""
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     """Return the entries of a typed list, which spaces, commas or semicolons separate."""
     return re.findall(r"[^\s,;]+", text)
 
@@ -196,12 +205,14 @@ def _changed_fields(stored: Any, *setting_names: str) -> Json:
 
 def _marker_frames(armature: Object, entry: ClipEntry) -> dict[str, tuple[float, ...]]:
     frames_by_name = defaultdict(list)
+    offsets = {(each.name, each.frame): each.offset for each in entry.settings.marker_times} if entry.settings else {}
     for marker in markers_of(armature, entry):
-        frames_by_name[marker.name].append(float(marker.frame))
+        frames_by_name[marker.name].append(marker.frame + offsets.get((marker.name, marker.frame), 0.0))
     return {name: tuple(sorted(frames)) for name, frames in frames_by_name.items()}
 
 
-def _mask_json(stored: Any) -> Json:
+def mask_json(stored: Any) -> Json:
+    """Return the content of a joint mask's file."""
     content: Json = {"joints": [joint.name for joint in stored.joints]}
     modifiers = {joint.name: KEEP_CHILDREN for joint in stored.joints if joint.keep_child_locrot}
     if modifiers:
@@ -214,10 +225,10 @@ def _item(stored: Any) -> Item:
         "type": stored.type.strip(),
         "display_name": stored.display_name.strip(),
         "model": stored.model.strip(),
-        "regions": _words(stored.regions.upper()),
+        "regions": words_in(stored.regions.upper()),
     }
     header = {key: value for key, value in fields.items() if value}
-    return Item(stored.name.strip(), header, stored.pose_priority)
+    return Item(stored.name.strip(), header, stored.pose_priority, imported(stored))
 
 
 def _panel_properties(stored: settings.BlockrigClip) -> Json:
@@ -292,11 +303,13 @@ def _binding(stored: Any) -> Binding:
 
 
 def _layer(stored: Any) -> Layer:
-    return Layer(
-        fields=_changed_fields(stored, "layer", "priority"),
-        masks=tuple((entry.motion.strip() or "ALL", entry.mask.strip()) for entry in stored.masks),
-        trails=tuple(map(_trail, stored.trails)),
-    )
+    composite = _layer_half(stored.composite) if stored.is_multilayer else None
+    return replace(_layer_half(stored), trails=tuple(map(_trail, stored.trails)), composite=composite)
+
+
+def _layer_half(stored: Any) -> Layer:
+    masks = tuple((entry.motion.strip() or "ALL", entry.mask.strip()) for entry in stored.masks)
+    return Layer(_changed_fields(stored, "layer", "priority"), masks)
 
 
 def _trail(stored: Any) -> Trail:
@@ -312,7 +325,7 @@ def _trail(stored: Any) -> Trail:
 
 def _first_person(stored: Any) -> FirstPerson:
     fields = _changed_fields(stored, "root", "sync_frame")
-    visible_parts = _words(stored.visible_parts)
+    visible_parts = words_in(stored.visible_parts)
     if visible_parts:
         fields["visibilities"] = {"others": False} | dict.fromkeys(visible_parts, True)
     if stored.limit_view:

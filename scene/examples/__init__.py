@@ -28,6 +28,7 @@ _EXAMPLES = {
     "bedrock": _Example(fox.add_fox, view_height=0.5, view_heading=0.7),
     "epicfight": _Example(biped.add_epic_fight_biped, view_height=1.0, view_heading=3.6),
     "tiedup": _Example(biped.add_tiedup_biped, view_height=1.0, view_heading=3.6),
+    "moveset": _Example(biped.add_move_set, view_height=1.0, view_heading=2.4),
     "item": _Example(gear.add_mallet, view_height=0.0, view_heading=0.9),
     "helmet": _Example(gear.add_helmet, view_height=1.8, view_heading=0.7),
 }

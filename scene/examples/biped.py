@@ -4,11 +4,53 @@ import bpy
 from bpy.types import Action, Object
 from mathutils import Euler
 
+from ...core.cubes.painted_boxes import Box
+from ...core.formats.epicfight.model.biped import BIPED
 from .. import settings
-from ..epicfight import biped
+from ..build.objects import set_bone_parent
+from ..build.starters import add_boxes
+from ..epicfight import biped, weapon
+from . import sword_clips
 from .rigs import Keys, euler_keys, make_cyclic, new_action
 
 _ROTATION = "rotation_quaternion"
+_ITEM_TEXTURE_SIZE = (64, 32)
+_BRASS = 0xE0B84C
+_LEATHER = 0x6B4527
+_ITEM_BOXES = {
+    "backpack": [
+        Box("backpack", "Chest", (0, -4.5, 19), (8, 5, 10), (0, 0), _LEATHER, [("north", 3, 3, 2, 2, _BRASS)]),
+        Box("bedroll", "Chest", (0, -5.5, 25.5), (10, 3, 3), (0, 16), 0x4F7A4A),
+    ],
+    "bell": [
+        Box("bell_handle", "Hand_R", (6, 3, 13), (1, 4, 1), (0, 0), _LEATHER),
+        Box("bell", "Hand_R", (6, 6.5, 13), (3, 3, 3), (0, 8), _BRASS),
+        Box("bell_lip", "Hand_R", (6, 8.5, 13), (5, 1, 5), (0, 16), _BRASS),
+    ],
+}
+_SWORD = [
+    Box("grip", weapon.HAND, (0, 0, 0), (1, 1, 6), (0, 0), _LEATHER),
+    Box("pommel", weapon.HAND, (0, 0, 4), (2, 2, 2), (8, 0), _BRASS),
+    Box("guard", weapon.HAND, (0, 0, -3.5), (2, 7, 1), (0, 10), _BRASS),
+    Box(
+        "blade",
+        weapon.HAND,
+        (0, 0, -13),
+        (1, 3, 18),
+        (24, 0),
+        0xBFE6EE,
+        [(side, 1, 1, 1, 14, 0x4AA8C4) for side in ("east", "west")],
+    ),
+    Box("point", weapon.HAND, (0, 0, -23), (1, 1, 2), (40, 0), 0xBFE6EE),
+]
+_HITS = {
+    "combo1": (5, 9, 12),
+    "combo2": (4, 8, 11),
+    "combo3": (7, 11, 17),
+    "dash": (4, 9, 14),
+    "air_slash": (6, 10, 15),
+}
+"""The frames at which each attack's hit starts and ends, and from which the next attack can follow."""
 
 
 def add_epic_fight_biped() -> None:
@@ -23,8 +65,42 @@ def add_tiedup_biped() -> None:
     armature = _new_biped("tiedup")
     _add_item(armature, "backpack", regions="TORSO", pose_priority=0)
     _add_item(armature, "bell", regions="ARMS", pose_priority=10)
+    for item, boxes in _ITEM_BOXES.items():
+        for obj in add_boxes(armature, boxes, _ITEM_TEXTURE_SIZE):
+            settings.of_object(obj).cloth.item = item
     _add_stoop(armature)
     _add_ring(armature)
+
+
+def add_move_set() -> None:
+    """Add a biped with a sword, its clips and its move set, with each hit between two markers."""
+    armature = _new_biped("epicfight")
+    stored = settings.of_model(armature)
+    stored.name, stored.java_pack = "tidecutter", "both"
+    for obj in add_boxes(armature, _SWORD, _ITEM_TEXTURE_SIZE):
+        # The boxes are given along the hand's own axes.
+        set_bone_parent(obj, armature, weapon.HAND, BIPED[weapon.HAND].rest_matrix)
+    sword_clips.add_clips(armature)
+    moves, actions = stored.move_sets.add(), bpy.data.actions
+    moves.name = "tidecutter"
+    for name in ("combo1", "combo2", "combo3"):
+        moves.combo.add().action = actions[name]
+    moves.dash.action, moves.air.action, moves.idle.action = actions["dash"], actions["air_slash"], actions["idle"]
+    item = moves.weapons.add()
+    item.name, item.color = "minecraft:diamond_sword", (0.35, 0.9, 1)
+    weapon.fit(moves, armature)
+    for name, frames in _HITS.items():
+        _add_hit(actions[name], *frames)
+
+
+def _add_hit(action: Action, start: int, end: int, recovery: int) -> None:
+    stored = settings.of_action(action)
+    for marker, frame in (("hit", start), ("hit_end", end), ("recovery", recovery)):
+        action.pose_markers.new(marker).frame = frame
+    phase, trail = stored.phases.add(), stored.layer.trails.add()
+    phase.pre_delay, phase.contact, phase.recovery = "hit", "hit_end", "recovery"
+    trail.marker, trail.end_marker = "hit", "hit_end"
+    stored.transition = 0.1
 
 
 def _new_biped(target: str) -> Object:

@@ -24,7 +24,13 @@ from support.processes import run
 WRONG = st.sampled_from(
     [None, True, -1, 0, 0.5, 1e8, 10**30, "", "x", "../x", "1e999", "q.a(", [], [[]], [1], [0, 0, "a"], {}, {"a": {}}]
 )
-SAMPLES = {"bedrock": "bedrock", "item": "bedrock", "epicfight": "epicfight", "tiedup": "tiedup"}
+SAMPLES = {
+    "bedrock": "bedrock",
+    "item": "bedrock",
+    "epicfight": "epicfight",
+    "tiedup": "tiedup",
+    "moveset": "epicfight",
+}
 
 
 @cache
@@ -56,7 +62,6 @@ def test_a_pack_with_one_wrong_value_is_checked_drawn_and_imported_or_refused(ex
     files = dict(pack_of(example))
     name = data.draw(st.sampled_from(sorted(each for each in files if each.suffix == ".json")))
     files[name] = json.dumps(mutated(json.loads(files[name]), data)).encode()
-    scenes.reset()
     with tempfile.TemporaryDirectory() as folder:
         for path, content in files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -65,8 +70,10 @@ def test_a_pack_with_one_wrong_value_is_checked_drawn_and_imported_or_refused(ex
         errors = api.check_files(pack).errors
         for read in (
             lambda: api.preview(pack, out=Path(folder, "picture.png")),
-            lambda: api.import_files(pack if SAMPLES[example] == "bedrock" else folder / name),
+            lambda: api.import_files(pack),
+            lambda: SAMPLES[example] == "bedrock" or api.import_files(folder / name),
         ):
+            scenes.reset()
             try:
                 read()
             except api.BlockrigError as error:

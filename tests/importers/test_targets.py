@@ -84,22 +84,17 @@ def test_each_clip_of_a_mixed_import_finds_a_model_of_its_own_family(tmp_path):
     assert actions == {"biped": "file0", "mob": "animation.mob.a"}
 
 
-def test_two_files_of_one_name_each_keep_their_own_clip(tmp_path):
+def test_two_files_of_one_name_and_one_armature_are_two_clips_on_one_rig(tmp_path):
     root = {"name": "Root", "transform": TRACKS["animation"][0]["transform"][0]}
     content = TRACKS | {"armature": {"joints": ["Root"], "hierarchy": [root]}}
     api.import_files([files.write(tmp_path / folder / "a.json", content) for folder in ("first", "second")])
-    assert {obj.name: obj.animation_data.action.name for obj in bpy.data.objects} == {"a": "a", "a.001": "a.001"}
+    assert bpy.data.objects.keys() == ["a"] and bpy.data.actions.keys() == ["first/a", "second/a"]
 
 
 def test_a_tiedup_item_is_not_taken_for_bedrock_clips(tmp_path):
     item = files.write(tmp_path / "data/ns/tiedup_items/a.json", {"animations": {"living_motions": {"IDLE": "ns:a"}}})
     report = api.import_files([files.write(tmp_path / "mob.json", files.MOB), item])
-    assert files.codes(report) == ["not-imported"] and not bpy.data.actions
+    assert not report.findings and not bpy.data.actions
+    assert bpy.data.objects["biped"].data.blockrig.tiedup_items.keys() == ["a"]
     with pytest.raises(api.BlockrigError, match="nothing to draw"):
         api.preview(item, out=tmp_path / "a.png")
-
-
-def test_an_epic_fight_pack_is_refused_with_the_advice_to_choose_its_files(tmp_path):
-    api.export(swinging(), "epicfight", out=tmp_path)
-    with pytest.raises(api.BlockrigError, match=r"nothing-to-import.*files inside it"):
-        api.import_files(tmp_path)

@@ -52,7 +52,9 @@ class Export(Reported):
             paths = sorted(path for path in Path(folder).rglob("*") if path.is_file())
             listed = [path for path in paths if path.name != ".blockrig" or path in self.report.files]
             assert listed == sorted(self.report.files)
-            self.files = {path.relative_to(folder).as_posix(): read_json(path) for path in paths}
+            self.files = {
+                path.relative_to(folder).as_posix(): {} if path.suffix == ".glb" else read_json(path) for path in paths
+            }
             self.files.pop(".blockrig", None)
         if to == "bedrock":
             for document in self.files.values():

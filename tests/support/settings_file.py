@@ -14,7 +14,7 @@ from .loading import ROOT, load_package
 
 DATA = ROOT / "tests/data"
 EXPORTS = [("mob", "bedrock"), ("mob", "geckolib"), ("hat", "bedrock"), ("lamp", "bedrock")]
-EXPORTS += [("pet", "bedrock"), ("fighter", "epicfight"), ("dancer", "tiedup")]
+EXPORTS += [("pet", "bedrock"), ("fighter", "epicfight"), ("dancer", "tiedup"), ("brute", "epicfight")]
 
 
 def stored_values():
@@ -309,6 +309,48 @@ def _epic_fight():
     )  # fmt: skip
 
 
+def _combat():
+    import bpy
+
+    from blockrig.scene.epicfight import biped, weapon
+
+    from . import scenes
+
+    brute = biped.add_armature(with_coord=False)
+    brute.name = "brute"
+    scenes.to_bone(scenes.box("visor"), brute, "Head").blockrig.worn_as = "minecraft:golden_helmet"
+    scenes.to_bone(scenes.box("cuirass"), brute, "Chest")
+    half = {"layer": "COMPOSITE_LAYER", "priority": "HIGH", "masks": [{"motion": "ALL", "mask": "none"}]}
+    smash = _clip(
+        brute, "smash", "Arm_R", phases=[{"pre_delay": "a", "contact": "c"}],
+        layer={"is_multilayer": True, "composite": half},
+        marker_times=[{"name": "a", "frame": 2, "offset": 0.25, "is_late": True}],
+    )  # fmt: skip
+    own, other, numbers = {"action": smash}, {"identifier": "epicfight:biped/living/idle"}, {"impact": 2}
+    numbers |= {"max_strikes": 3, "armor_negation": 10, "imported": "{}"}
+    item = {"name": "minecraft:iron_axe", "damage_bonus": 1, "speed_bonus": -1, "color": (1, 0, 0)} | numbers
+    moves = {"name": "maul", "category": "axe", "style": "two_hand", "combo": [own], "dash": own, "air": own}
+    moves |= dict.fromkeys(("idle", "walk", "run", "block"), other) | {"weapons": [item], "imported": "{}"}
+    moves |= {"swing_sound": "moves:whoosh", "hit_sound": "moves:thud", "hit_particle": "epicfight:hit_blunt"}
+    moves |= {"box_center": (0, 0, -1), "box_size": (0.5, 0.5, 0.5), "box_count": 2, "trail_lifetime": 6}
+    moves |= {"trail_start": (0, 0, -0.5), "trail_end": (0, 0, -1.5)}
+    attack = {"clips": [own], "nearest": 1, "farthest": 3, "weight": 30, "cooldown": 20, "weapons": "axe"}
+    mob = {"name": "minecraft:husk", "humanoid": "YES", "renderer": "minecraft:skeleton", "faction": "undead"}
+    mob |= {"chasing_speed": 1.5, "scale": 2, "model": "epicfight:entity/biped", "armature": "epicfight:entity/biped"}
+    mob |= dict.fromkeys(("idle", "walk", "chase", "fall", "death", "mount"), other) | numbers
+    mob |= dict.fromkeys(("stun_short", "stun_long", "stun_knockdown", "stun_fall"), other)
+    mob |= {"goes_by_roles": False, "attacks": [attack | {"style": "two_hand", "imported": "{}"}]}
+    _fill(
+        brute.data.blockrig, target="epicfight", namespace="moves", mesh_id="other:entity/brute", dummy_distance=3,
+        move_sets=[moves, {"name": "epicfight:dagger", "is_elsewhere": True}], active_move_set=1,
+        mob_patches=[mob], active_mob_patch=1, worn_as="minecraft:iron", is_armor_set=True,
+    )  # fmt: skip
+    weapon.fit(brute.data.blockrig.move_sets[0], brute)
+    dancer = bpy.data.objects["dancer"].data.blockrig
+    for entry in (*bpy.data.objects["fighter"].data.blockrig.joint_masks, *dancer.tiedup_items, *dancer.living_motions):
+        entry.imported = "{}"
+
+
 def _save():
     import bpy
 
@@ -320,6 +362,7 @@ def _save():
     _bedrock()
     _mob()
     _epic_fight()
+    _combat()
     exports, path = exported(), DATA / f"settings-{versions.current_version()}.blend"
     bpy.context.preferences.filepaths.save_version = 0
     # From a neutral folder, since a .blend remembers where it was saved.

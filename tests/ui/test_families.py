@@ -62,8 +62,8 @@ def test_a_new_target_exports_without_a_finding(folder, seen, way):
 
 
 def test_the_files_of_a_new_source_are_listed_and_can_be_dropped(seen):
-    assert seen["import_filter"] == "*.json;*.mcpack;*.zip;*.bones"
-    assert seen["dropped"] == ".json;.mcpack;.bones"
+    assert seen["import_filter"] == "*.json;*.mcpack;*.zip;*.jar;*.bones"
+    assert seen["dropped"] == ".json;.mcpack;.jar;.bones"
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_the_files_of_a_new_source_are_listed_and_can_be_dropped(seen):
     [
         ("bedrock", {"selection", "pack", "equipment", "states", "simulate"}),
         ("geckolib", {"selection", "pack"}),
-        ("epicfight", {"mesh", "java_pack"}),
+        ("epicfight", {"mesh", "java_pack", "move_set", "mob_patch"}),
         ("tiedup", {"mesh", "java_pack"}),
     ],
 )
@@ -85,7 +85,7 @@ def test_a_target_shows_the_panels_of_its_own_family(to, own_panels):
 def test_the_panels_of_the_families_come_between_clips_and_check():
     panels = [cls for cls in ui.classes() if issubclass(cls, bpy.types.Panel) and cls.bl_space_type == "VIEW_3D"]
     top_level = [cls.bl_label for cls in panels if not getattr(cls, "bl_parent_id", "")]
-    assert top_level == ["Model", "Tools", "Clips", "Pack", "Simulate", "Pack", "Check", "Export"]
+    assert top_level == ["Model", "Tools", "Clips", "Pack", "Simulate", "Move Set", "Mob", "Pack", "Check", "Export"]
 
 
 @pytest.mark.parametrize(

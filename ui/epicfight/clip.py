@@ -5,9 +5,9 @@ A setting that the target cannot use is hidden. It still shows while it holds so
 
 from typing import Any
 
-from bpy.types import Context, UILayout
+from bpy.types import Context, Object, UILayout
 
-from ...core.formats.epicfight.choices import NUMBERS_OF_ATTACKS
+from ...core.formats.epicfight.choices import EVENT_FIELDS, NUMBERS_OF_ATTACKS
 from ...core.formats.epicfight.settings import PHASE_TIMES, ClipClass
 from ...core.targets import Feature
 from ...operators.clips import SelectedClip
@@ -16,13 +16,6 @@ from ..base import target_of
 from ..widgets import button, checkboxes, clip_section, fields, marker_fields, paragraph
 from .lists import add_button, entry_boxes, owner_row, remove_button
 
-_EVENT_FIELDS = {
-    "play_sound": ("game_id", "volume", "pitch", "category"),
-    "spawn_particle": ("game_id", "count", "speed", "offset", "at"),
-    "apply_effect": ("game_id", "duration_ticks", "amplifier", "ambient", "show_particles", "show_icon"),
-    "damage_entity": ("amount", "source"),
-}
-"""The properties that an event shows, by its action."""
 _LABEL_COLUMN_SHARE = 0.4
 """The share of the width that Blender gives to the column of labels."""
 
@@ -31,8 +24,10 @@ def draw_clip(layout: UILayout, context: Context, clip: SelectedClip) -> None:
     """Draw the clip's class and the sections that its target uses."""
     stored = clip.stored
     target = target_of(clip.armature)
-    clip_class = ClipClass(stored.clip_class)
-    _draw_class_menu(layout, stored)
+    clip_class = _class_of(clip)
+    _draw_class_menu(layout, stored, clip_class)
+    if settings.of_model(clip.armature).mob_patches:
+        layout.prop(stored, "role")
     # An imported constructor has its transition in its text.
     layout.prop(stored, "imported_command" if clip_class is ClipClass.IMPORTED else "transition")
     if target.has(Feature.ATTACKS) and clip_class is ClipClass.ACTION:
@@ -51,13 +46,30 @@ def draw_clip(layout: UILayout, context: Context, clip: SelectedClip) -> None:
         _draw_first_person_section(layout, clip)
 
 
-def _draw_class_menu(layout: UILayout, stored: settings.BlockrigClip) -> None:
+def role_labels(armature: Object) -> dict[str, str]:
+    """Return the name of the role of each clip that has one, if a mob goes by them."""
+    from ...scene.playback.roles import listed_roles
+
+    if not any(mob.goes_by_roles for mob in settings.of_model(armature).mob_patches):
+        return {}
+    return {name: role.title() for name, role in listed_roles(armature).items()}
+
+
+def _class_of(clip: SelectedClip) -> ClipClass:
+    """Return the class that the user has chosen, or else the one that the clip's use calls for."""
+    from ...scene.epicfight.read_combat import class_by_use
+
+    by_use, _ = class_by_use(clip.armature, clip.stored, target_of(clip.armature))
+    return by_use if by_use and not clip.stored.is_property_set("clip_class") else ClipClass(clip.stored.clip_class)
+
+
+def _draw_class_menu(layout: UILayout, stored: settings.BlockrigClip, clip_class: ClipClass) -> None:
     """Draw Class as a menu that looks like the property, because the property would offer every target's classes."""
     split = layout.split(factor=_LABEL_COLUMN_SHARE)
     label = split.row()
     label.alignment = "RIGHT"
     label.label(text="Class")
-    text = UILayout.enum_item_name(stored, "clip_class", stored.clip_class)
+    text = UILayout.enum_item_name(stored, "clip_class", clip_class)
     owner_row(split, stored).menu("BLOCKRIG_MT_clip_classes", text=text)
 
 
@@ -97,7 +109,10 @@ def _draw_phases_section(layout: UILayout, clip: SelectedClip) -> None:
             fields(box, phase, "box_center", "box_count")
         else:
             box.prop(phase, "collider")
-    button(body, "blockrig.add_phase", {"of_scene": clip.of_scene}, icon="ADD")
+    row = body.row(align=True)
+    button(row, "blockrig.add_phase", {"of_scene": clip.of_scene}, icon="ADD")
+    name = (clip.stored.name or "scene") if clip.of_scene else ""
+    button(row, "blockrig.suggest_phases", {"clip": name}, text="Suggest")
 
 
 def _draw_properties_section(layout: UILayout, clip: SelectedClip) -> None:
@@ -135,7 +150,7 @@ def _draw_events_section(layout: UILayout, clip: SelectedClip) -> None:
             marker_fields(box, clip, trigger, "marker")
         elif trigger.when == "WINDOW":
             marker_fields(box, clip, trigger, "marker", "end_marker")
-        fields(box, trigger, *_EVENT_FIELDS[trigger.action], "side")
+        fields(box, trigger, *EVENT_FIELDS[trigger.action], "side")
     button(body, "blockrig.add_trigger", {"of_scene": clip.of_scene}, icon="ADD")
 
 
@@ -145,10 +160,14 @@ def _draw_layer_section(layout: UILayout, clip: SelectedClip) -> None:
         return
     layer = clip.stored.layer
     model = settings.of_model(clip.armature)
-    fields(body, layer, "layer", "priority")
-    for mask_use, box in entry_boxes(body, layer, "masks", heading="motion"):
-        box.prop_search(mask_use, "mask", model, "joint_masks", results_are_suggestions=True)
-    add_button(body, layer, "masks", "Limit to a Mask")
+    checkboxes(body, layer, "is_multilayer")
+    for label, half in (("Base", layer), ("Composite", layer.composite))[: 1 + layer.is_multilayer]:
+        if layer.is_multilayer:
+            body.label(text=label)
+        fields(body, half, "layer", "priority")
+        for mask_use, box in entry_boxes(body, half, "masks", heading="motion"):
+            box.prop_search(mask_use, "mask", model, "joint_masks", results_are_suggestions=True)
+        add_button(body, half, "masks", "Limit to a Mask")
 
     for trail, box in entry_boxes(body, layer, "trails", heading="hand"):
         marker_fields(box, clip, trail, "marker", "end_marker")

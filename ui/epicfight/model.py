@@ -37,13 +37,18 @@ class BLOCKRIG_PT_mesh(ModelPanel):
         if stored.preview_only:
             return
         draw_render_properties(layout, stored.look)
+        model, has_items = settings.of_model(armature), target_of(armature).has(Feature.ITEM_BINDINGS)
+        if has_items:
+            layout.prop_search(stored.cloth, "item", model, "tiedup_items", results_are_suggestions=True)
+        else:
+            layout.prop(stored, "worn_as", placeholder=model.worn_as)
+            if model.worn_as and model.is_armor_set and not stored.worn_as:
+                layout.prop(stored, "armor_piece")
         layout.prop_search(stored.cloth, "pin_group", obj, "vertex_groups")
         if read_settings.cloth(obj) is None:
             return
         fields(layout, stored.cloth, "softness", "particle_mass", "self_collision")
-        if target_of(armature).has(Feature.ITEM_BINDINGS):
-            model = settings.of_model(armature)
-            layout.prop_search(stored.cloth, "item", model, "tiedup_items", results_are_suggestions=True)
+        if has_items:
             layout.prop_search(stored.cloth, "joint", armature.data, "bones")
             fields(layout, stored.cloth, "collider", "gravity")
 

@@ -29,6 +29,9 @@ class BLOCKRIG_PT_java_pack(ModelPanel):
             _draw_motions_section(layout, stored)
             layout.operator("blockrig.remove_preview", icon="X")
         if target.has(Feature.SKINNED_MESH):
+            layout.prop(stored, "worn_as", placeholder="For armour: an item's id")
+            if stored.worn_as:
+                checkboxes(layout, stored, "is_armor_set")
             _draw_render_section(layout, stored)
         _draw_masks_section(layout, stored)
 

@@ -10,40 +10,26 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ... import names
 from ...files.file_tree import PackFile
 from ...files.json_node import Node
 from ...report import codes
-from ...report.findings import BlockrigError, Finding, Report, Severity
+from ...report.findings import BlockrigError, Finding, Severity
 from ...report.nearest import with_nearest
 from ...report.templates import by_count, listed
 from ...targets import Feature
-from . import read
 from .animation import layers, parse_constructor, properties
 from .animation.constructor import COMBAT_CLASS
 from .animation.parse_constructor import Value
-from .choices import COLLIDERS
+from .animation.property_values import late_time_findings
+from .combat.check_combat import check_combat_file, phase_findings
 from .dialects import EPIC_FIGHT, TIEDUP, Dialect
-from .model.armature import MOST_JOINTS
-from .model.biped import BIPED, COORD
-from .model.cloth import MOST_STRANDS
+from .model.biped import BIPED, COORD, is_for_the_biped
+from .model.check_model import check_armature, check_mesh
 from .pack import tiedup_items
-from .pack.read import JavaPack, PackLocation, location_of
-
-_EPIC_FIGHT_CREATURES = (
-    *("biped", "skeleton", "piglin", "creeper", "enderman", "spider"),
-    *("iron_golem", "ravager", "vex", "hoglin", "dragon", "wither"),
-)
-_BUILT_IN_ARMATURES = {
-    EPIC_FIGHT.namespace: [f"epicfight:entity/{creature}" for creature in _EPIC_FIGHT_CREATURES],
-    TIEDUP.namespace: [TIEDUP.biped],
-}
-"""The ids of the armatures that each mod brings, by the mod's namespace."""
-_BUILT_IN_NAMESPACES = ("minecraft", EPIC_FIGHT.namespace, TIEDUP.namespace)
-_CLOTH_CONSTRAINTS = ("stretching", "shaping", "bending", "volume")
-_WEIGHT_TOLERANCE = 0.01
+from .pack.check_items import check_item
+from .pack.read import COMBAT_KINDS, JavaPack, PackLocation, length_of, location_of
+from .pack.references import BUILT_IN_ARMATURES, check_reference, misspelt_keys
 
 
 def is_clip(document: Node) -> bool:
@@ -69,21 +55,31 @@ def check_file(document: Node, pack: JavaPack, wanted: Dialect | None) -> Iterat
         yield from _check_clip(document, location, pack, wanted)
     elif location and kind in ("layer", "first person"):
         yield from _check_sub_file(document, location, pack, wanted)
-    # The game ignores the armature and the mesh that many tools write into a clip.
-    if document["armature"] and kind != "clip":
-        yield from _check_armature(document["armature"])
+    # The game ignores the armature and the mesh that many tools write into a clip. A mob patch has only an id there.
+    if document["armature"] and kind not in ("clip", "mob patch"):
+        yield from check_armature(document["armature"])
     if document["vertices"] and kind != "clip":
-        yield from _check_mesh(document)
+        yield from check_mesh(document)
+    yield from _check_by_kind(kind, document, pack)
 
+
+def _check_by_kind(kind: str, document: Node, pack: JavaPack) -> Iterator[Finding]:
+    """Check a file that only its place in the pack tells the kind of."""
     if kind == "mask":
         joints = set(BIPED)
         for mesh in pack.identifiers("mesh"):
             joints.update(pack.joints_of(mesh))
         yield from layers.mask_findings(document, joints)
     elif kind == "item":
-        yield from _check_item(document, pack)
+        yield from check_item(document, pack)
     elif kind == "motion":
         document["description"].text()
+    elif kind in COMBAT_KINDS:
+        yield from check_combat_file(kind, document, pack)
+    elif kind == "mesh" and document["parent"] and "animmodels" in document.file.parts:
+        parent = document["parent"]
+        if not parent.text().startswith(f"{EPIC_FIGHT.namespace}:"):
+            yield from check_reference(parent, pack, "mesh", parent.text())
 
 
 def check_pack(pack: JavaPack, changed: Collection[Path] | None = None) -> Iterator[Finding]:
@@ -208,7 +204,11 @@ def _check_clip(
     if not any(time.number() > 0 for track in document["animation"].items() for time in track["time"].items()):
         template = "This clip has no key after the time 0, so it has no length, and the game cannot loop it."
         yield document["animation"].finding(template, codes.ODD_FILE, remedy="Repeat the pose in a later key.")
-    yield from properties.property_findings(document["properties"], wanted or dialect, joints or BIPED)
+    length = length_of(document)
+    yield from misspelt_keys(document, ("constructor", "properties", "format"))
+    yield from properties.property_findings(document["properties"], wanted or dialect, joints or BIPED, length)
+    if command:
+        yield from phase_findings(document["constructor"]["invocation_command"], command, length)
 
 
 def _check_command(
@@ -238,8 +238,8 @@ def _check_command(
         yield node.finding(template, codes.FOREIGN_CONSTRUCTOR, args=args, remedy=remedy)
 
     for armature in command.texts_of("Armature"):
-        if location and armature not in _BUILT_IN_ARMATURES[dialect.namespace]:
-            yield from _check_reference(node, pack, "mesh", armature)
+        if location and armature not in BUILT_IN_ARMATURES[dialect.namespace]:
+            yield from check_reference(node, pack, "mesh", armature)
     for joint_id in command.texts_of("Joint"):
         armature, _, joint = joint_id.rpartition(".")
         yield from layers.joint_findings([Node(joint, node.file, node.path)], pack.joints_of(armature))
@@ -311,16 +311,22 @@ def _check_sub_file(
     document: Node, location: PackLocation, pack: JavaPack, wanted: Dialect | None
 ) -> Iterator[Finding]:
     """Check a clip's layer file or its first-person file."""
-    yield from _check_reference(document, pack, "clip", location.identifier)
+    yield from check_reference(document, pack, "clip", location.identifier)
+    clip = pack.outline(location.identifier)
     try:
-        command = _command_of(pack.document("clip", location.identifier))
+        command = _command_of(clip)
     except BlockrigError:
         # A broken constructor is reported with the clip's own file.
         command = None
     joints = _joints_of(command, pack)
     if location.kind == "layer":
         dialect = wanted or _dialect_of(command, pack, location)
+        tracks = {text.value for text in clip["animation"].texts()}
+        if not command and is_for_the_biped(tracks):
+            joints = list(BIPED)
         yield from layers.layer_findings(document, pack.identifiers("mask"), joints, dialect)
+        for start in filter(None, (trail["start_time"] for trail in document["trail_effects"].items())):
+            yield from late_time_findings(start, start.number(), clip["length"].number(0))
     else:
         yield from _check_first_person(document, joints)
 
@@ -336,158 +342,3 @@ def _check_first_person(document: Node, joints: Collection[str]) -> Iterator[Fin
     if document["visibilities"] and not document["visibilities"]["others"]:
         template = 'This must include "others", which says whether the parts that are not listed are shown.'
         yield document["visibilities"].finding(template)
-
-
-def _check_armature(armature: Node) -> Iterator[Finding]:
-    read.read_joints(armature, Report())
-    listed_joints = {joint.text() for joint in armature["joints"].items()}
-    pending = armature["hierarchy"].items()
-    if len(pending) > 1:
-        template = "The armature has several roots, and the game reads only the first."
-        yield armature["hierarchy"].finding(template, remedy="Put all joints under one root.")
-    while pending:
-        joint = pending.pop()
-        name = joint["name"].text()
-        if name not in listed_joints:
-            template = 'The joint "{name}" is in the hierarchy, but it is missing from the list of "joints".'
-            yield joint["name"].finding(template, args={"name": name})
-        pending += joint["children"].items()
-
-
-def _check_mesh(document: Node) -> Iterator[Finding]:
-    vertices = document["vertices"]
-    # Without an armature in the file, any joint that the game allows may be meant.
-    mesh = read.read_mesh(vertices, len(read.joint_order(document["armature"])) or MOST_JOINTS)
-    if mesh.weights:
-        weighted_vertices, _, weights = np.array(mesh.weights).T
-        errors = np.abs(np.bincount(weighted_vertices.astype(int), weights, len(mesh.positions)) - 1)
-        if errors.max() > _WEIGHT_TOLERANCE:
-            template = "The weights of the vertex {index} do not add up to 1, and the game does not normalise them."
-            yield vertices["weights"].finding(template, codes.PLAYS_DIFFERENTLY, args={"index": errors.argmax()})
-    for _, piece in vertices["cloth_info"].members():
-        yield from _check_cloth(piece, len(mesh.positions))
-
-
-def _check_cloth(piece: Node, vertex_count: int) -> Iterator[Finding]:
-    weights = piece["weights"]["array"].items()
-    particles = read.read_indices(piece["particles"], 2, [vertex_count, len(weights)])
-    if all(weights[index].number() != 0 for index in set(particles[:, 1].tolist())):
-        template = "No particle of this cloth has the weight 0, so nothing pins it to the body."
-        remedy = "Give at least one particle the weight 0, or export the cloth again."
-        yield piece["weights"].finding(template, codes.CLOTH_NOT_PINNED, remedy=remedy)
-    for constraint in piece["constraints"].items():
-        read.read_indices(constraint, 1, [vertex_count])
-        if constraint["type"].text().lower() not in _CLOTH_CONSTRAINTS:
-            template = "This must be one of {types}, but it is {found}."
-            raise constraint["type"].invalid(template, args={"types": listed(_CLOTH_CONSTRAINTS)})
-
-
-def _check_item(item: Node, pack: JavaPack) -> Iterator[Finding]:
-    animations = item["animations"]
-    for motion, binding in animations["living_motions"].members():
-        yield from _check_binding(motion, binding, pack)
-    for key in tiedup_items.ONE_SHOTS:
-        if animations[key]:
-            yield from _check_one_shot(animations[key], pack)
-
-    strands = tiedup_items.strands_of(item)
-    if len(strands) > MOST_STRANDS:
-        template = "This item has {count} strands of cloth, but TiedUp simulates only {most}."
-        args = {"count": len(strands), "most": MOST_STRANDS}
-        yield item["cloth"].finding(template, codes.TOO_MANY_STRANDS, args=args)
-    for strand in strands:
-        yield from _check_strand(strand, pack)
-
-
-def _check_binding(motion: str, binding: Node, pack: JavaPack) -> Iterator[Finding]:
-    """Check what an item plays for a living motion. That is a clip's id, or an object with the id and its joints."""
-    if ":" in motion:
-        yield from _check_reference(binding, pack, "motion", motion)
-    else:
-        yield from tiedup_items.motion_findings(binding, motion)
-    if isinstance(binding.value, dict):
-        clip_id = binding["animation"].text()
-        yield from _check_reference(binding["animation"], pack, "clip", clip_id)
-        yield from _check_overlay(binding, pack.document("clip", clip_id))
-    else:
-        yield from _check_reference(binding, pack, "clip", binding.text())
-
-
-def _check_one_shot(node: Node, pack: JavaPack) -> Iterator[Finding]:
-    """Check the clip that plays when an item is put on or taken off."""
-    clip_id = node.text()
-    yield from _check_reference(node, pack, "clip", clip_id)
-    # The loop flag is a constructor's only argument of the type Z.
-    if "true#z" in str(pack.document("clip", clip_id)["constructor"].value).lower():
-        template = 'The clip "{clip}" loops, but it should play only once when the item is put on or taken off.'
-        remedy = "Change true#Z to false#Z in the clip's constructor, or set its Loop to Once and export it again."
-        yield node.finding(template, codes.ONE_SHOT_LOOPS, args={"clip": clip_id}, remedy=remedy)
-
-
-def _check_overlay(binding: Node, clip: Node) -> Iterator[Finding]:
-    """Check a binding's mode and joints against its clip, which is an empty node if the pack lacks it."""
-    mode = binding["mode"].text("OVERLAY")
-    if mode not in ("OVERLAY", "FULL_BODY"):
-        raise binding["mode"].invalid('This must be "OVERLAY" or "FULL_BODY", but it is {found}.')
-    joints = binding["joints"].items()
-    track_names = {track["name"].text() for track in clip["animation"].items()}
-    yield from layers.joint_findings(joints, BIPED)
-    if mode == "OVERLAY" and not joints:
-        template = "This overlay lists no joint, so it shows nothing."
-        remedy = 'List the joints that it is to move in "joints".'
-        yield binding["joints"].finding(template, codes.JOINT_NOT_LISTED, remedy=remedy)
-    for joint in joints:
-        if clip and joint.text() in BIPED and joint.text() not in track_names:
-            template = 'The joint "{joint}" is listed here, but the clip has no track for it.'
-            remedy = 'Key that joint in the clip, or remove it from "joints".'
-            yield joint.finding(template, codes.JOINT_NOT_MOVED, args={"joint": joint.text()}, remedy=remedy)
-
-
-def _check_strand(strand: Node, pack: JavaPack) -> Iterator[Finding]:
-    # A data pack has no textures and no meshes: they come in a resource pack of their own.
-    has_assets = any("assets" in copies for copies in pack.files.values())
-    yield from layers.joint_findings([strand["parent_joint"]], BIPED)
-    texture = strand["texture"].text()
-    if not names.is_game_id(texture):
-        template = 'The texture "{texture}" is not an id with a namespace.'
-        yield strand["texture"].finding(template, codes.BAD_IDENTIFIER, args={"texture": texture})
-    elif has_assets and not texture.startswith("minecraft:"):
-        yield from _check_reference(strand["texture"], pack, "other", texture)
-
-    if strand["collider_preset"].text(COLLIDERS[0]) not in COLLIDERS:
-        template = "The game knows only the presets {presets}, and uses {default} in place of this one."
-        args = {"presets": listed(COLLIDERS), "default": listed(COLLIDERS[:1])}
-        remedy = "Name one of those presets."
-        yield strand["collider_preset"].finding(template, codes.PLAYS_DIFFERENTLY, args=args, remedy=remedy)
-
-    mesh_id = strand["mesh"].text()
-    if has_assets:
-        yield from _check_reference(strand["mesh"], pack, "mesh", mesh_id)
-    mesh = pack.document("mesh", mesh_id)
-    if mesh and not mesh["vertices"]["cloth_info"]:
-        template = 'The mesh "{mesh}" has no "cloth_info", so it cannot be simulated as cloth.'
-        yield strand["mesh"].finding(template, args={"mesh": mesh_id}, remedy="Name a mesh that was exported as cloth.")
-
-
-def _check_reference(node: Node, pack: JavaPack, kind: str, identifier: str) -> Iterator[Finding]:
-    """Yield a finding at `node` if the pack has no file of this kind and id.
-
-    It is only a warning if the id is in a namespace that a mod or another pack may fill.
-    """
-    if pack.file(kind, identifier):
-        return
-    namespace = identifier.partition(":")[0]
-    is_own_namespace = namespace in pack.namespaces and namespace not in _BUILT_IN_NAMESPACES
-    code = codes.DANGLING_REFERENCE if is_own_namespace or not names.is_game_id(identifier) else codes.MAY_DANGLE
-    if kind == "clip":
-        template = 'This pack has no clip "{id}".'
-    elif kind == "mesh":
-        template = 'This pack has no mesh or armature "{id}".'
-    elif kind == "motion":
-        template = 'This pack has no living motion "{id}".'
-    else:
-        template = 'This pack has no file "{id}".'
-    known = pack.identifiers(kind)
-    if kind == "mesh":
-        known += [armature for armatures in _BUILT_IN_ARMATURES.values() for armature in armatures]
-    yield with_nearest(node.finding(template, code, args={"id": identifier}), identifier, known)

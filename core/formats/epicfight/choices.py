@@ -26,3 +26,25 @@ LAYERS = ("BASE_LAYER", "COMPOSITE_LAYER")
 PRIORITIES = ("LOWEST", "LOW", "MIDDLE", "HIGH", "HIGHEST")
 COLLIDERS = ("BIPED", "BIPED_SLIM")
 """The body shapes that cloth can collide with. The first is the game's default."""
+WEAPON_CATEGORIES = (
+    *("sword", "axe", "dagger", "fist", "greatsword", "hoe", "longsword", "pickaxe"),
+    *("ranged", "shield", "shovel", "spear", "tachi", "trident", "uchigatana"),
+)
+STYLES = ("one_hand", "two_hand")
+FACTIONS = ("neutral", "undead", "illager", "villager", "piglins", "enderman", "wither")
+WEAPON_MOTIONS = ("idle", "walk", "run", "block")
+"""The living motions that a move set has a setting for."""
+MOB_MOTIONS = ("idle", "walk", "chase", "fall", "death", "mount")
+STUNS = ("short", "long", "knockdown", "fall")
+WEAPON_NUMBERS = {"impact": 1.0, "max_strikes": 1, "armor_negation": 0.0, "damage_bonus": 0.0, "speed_bonus": 0.0}
+"""The attributes of a weapon, each with the value that a new one gets."""
+MOB_NUMBERS = {"impact": 1.0, "max_strikes": 1, "armor_negation": 0.0, "chasing_speed": 1.0, "scale": 1.0}
+SCENARIOS = ("combo", "dash", "air")
+"""What a preview of a fight can play."""
+EVENT_FIELDS = {
+    "play_sound": ("game_id", "volume", "pitch", "category"),
+    "spawn_particle": ("game_id", "count", "speed", "offset", "at"),
+    "apply_effect": ("game_id", "duration_ticks", "amplifier", "ambient", "show_particles", "show_icon"),
+    "damage_entity": ("amount", "source"),
+}
+"""The settings that each of `EVENT_ACTIONS` has."""

@@ -4,11 +4,11 @@ The files are in Blender's axes, with lengths in blocks and times in seconds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...files.json_node import Node
+from ...files.json_node import Node, as_number
 from ...linalg import rotations
 from ...linalg.arrays import Floats, Ints, floats, lengths, transposed
 from ...linalg.transform_stack import NO_PARENT
@@ -17,10 +17,11 @@ from ...report import codes
 from ...report.findings import BlockrigError, Report
 from ...report.templates import listed
 from .animation import parse_constructor
+from .dialects import EPIC_FIGHT
 from .model.armature import MOST_JOINTS
 from .model.biped import COORD, GAME_AXES
 from .model.mesh import UNGROUPED, flipped_uvs
-from .settings import ClipClass
+from .settings import PHASE_TIMES, ClipClass, Phase
 
 MESH_FIELDS = frozenset({"positions", "uvs", "normals", "vcounts", "weights", "vindices", "parts", "indices"})
 """The fields of `vertices` that `read_mesh` reads."""
@@ -80,6 +81,16 @@ class FileTrack:
 
 
 @dataclass(frozen=True)
+class FilePhase:
+    """One hit in a constructor."""
+
+    times: tuple[float, ...]
+    """The seconds for each of `PHASE_TIMES`."""
+    settings: Phase
+    """All else. It names no markers."""
+
+
+@dataclass(frozen=True)
 class Constructor:
     """The settings that a clip's `invocation_command` holds. Times are in seconds, or None where it has none."""
 
@@ -89,6 +100,8 @@ class Constructor:
     transition: float | None
     loops: bool
     input_lock: float | None
+    armature: str = ""
+    phases: tuple[FilePhase, ...] = ()
 
 
 def read_constructor(node: Node) -> Constructor:
@@ -106,6 +119,14 @@ def read_constructor(node: Node) -> Constructor:
     clip_class = ClipClass.IMPORTED
     if len(command.members) == _PLAIN_ARGUMENT_COUNT:
         clip_class = _PLAIN_CLASSES.get(command.class_name, ClipClass.IMPORTED)
+    phases = [
+        _read_phase(phase)
+        for array in command.members
+        if array.class_name.endswith("$Phase")
+        for phase in array.members
+    ]
+    if clip_class is ClipClass.IMPORTED and all(phases):
+        clip_class = parse_constructor.usual_class(command, EPIC_FIGHT)
     # The first argument is the transition. The second is the loop flag or the input lock, if the class has either.
     leading = command.members[:2]
     seconds = [Node(argument.text, node.file, node.path).number() for argument in leading if argument.type == "F"]
@@ -116,7 +137,29 @@ def read_constructor(node: Node) -> Constructor:
         transition=seconds[0] if seconds else None,
         loops=any(argument.type == "Z" and argument.text.lower() == "true" for argument in leading),
         input_lock=seconds[1] if len(seconds) > 1 else None,
+        armature=next(iter(command.texts_of("Armature")), ""),
+        phases=tuple(filter(None, phases)),
     )
+
+
+def _read_phase(phase: parse_constructor.Value) -> FilePhase | None:
+    """Return a phase that has the usual arguments, or else None."""
+    types = [member.class_name for member in phase.members]
+    if types[:-1] != [*"F" * len(PHASE_TIMES), "InteractionHand", "Joint"]:
+        return None
+    *times, hand, joint, collider = phase.members
+    settings = Phase(hand=hand.text, joint=joint.text.rpartition(".")[2])
+    numbers = [as_number(member.text) or 0.0 for member in collider.members]
+    argument_types = "".join(member.type for member in collider.members)
+    if collider.class_name == "Collider" and not collider.members:
+        settings = replace(settings, collider="" if collider.text == "null" else collider.text)
+    elif (collider.class_name, argument_types) == ("OBBCollider", "DDDDDD"):
+        settings = replace(settings, box=tuple(numbers))
+    elif (collider.class_name, argument_types) == ("MultiOBBCollider", "IDDDDDD"):
+        settings = replace(settings, box=tuple(numbers[1:]), box_count=round(numbers[0]))
+    else:
+        return None
+    return FilePhase(tuple(float(time.text) for time in times), settings)
 
 
 def read_joints(armature: Node, report: Report) -> list[FileJoint]:
@@ -223,6 +266,12 @@ def read_tracks(document: Node, report: Report) -> dict[str, FileTrack]:
         remedy = "If you need those keys, shift the times in the file so that they start at 0."
         report.add(animation.finding(template, codes.ODD_FILE, args={"tracks": listed(negative)}, remedy=remedy))
     return tracks
+
+
+def read_track(track: Node, name: str) -> FileTrack:
+    """Return one track that has no joint, such as that of a camera."""
+    times, keys = _read_times_and_keys(track, name)
+    return FileTrack(np.sort(times), floats(keys))
 
 
 def _read_times_and_keys(track: Node, name: str) -> tuple[Floats, list[Floats]]:

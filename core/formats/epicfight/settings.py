@@ -102,6 +102,8 @@ class Layer:
     masks: tuple[tuple[str, str], ...] = ()
     """Pairs of a living motion and the name of the joint mask that applies during it."""
     trails: tuple[Trail, ...] = ()
+    composite: "Layer | None" = None
+    """The upper half of a multilayer. The other fields, but for the trails, are then its base."""
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,10 @@ class EpicFightClipSettings:
     first_person: FirstPerson = field(default_factory=FirstPerson)
     markers: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """The frames of the clip's markers in rising order, by name. Several markers can have the same name."""
+    imported_late: frozenset[float] = frozenset()
+    """The frames of those markers that were after the clip's end in the imported file, and have not been moved."""
+    is_class_chosen: bool = False
+    """Whether the user, an import or an option has set the class, and it is not just the default."""
     has_bedrock_events: bool = False
     """Whether the clip has events that were made for Bedrock, which these mods cannot play."""
 
@@ -166,7 +172,7 @@ def with_overrides(
 ) -> EpicFightClipSettings:
     """Return a clip's settings with the class and the transition that an export's options give to every clip."""
     if clip_class:
-        settings = replace(settings, clip_class=ClipClass(clip_class.upper()))
+        settings = replace(settings, clip_class=ClipClass(clip_class.upper()), is_class_chosen=True)
     if transition is not None:
         settings = replace(settings, transition=transition)
     return settings
@@ -181,6 +187,8 @@ class Item:
     """The type, display name, model and regions for the item's file, where they are set."""
     pose_priority: int = 0
     """Which item's overlay wins a joint in the preview. The higher one does. It is never written."""
+    imported: Json = field(default_factory=dict)
+    """The file that it was imported from."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,16 @@
 """The source for Epic Fight and TiedUp: tells their files from all others, and the two from each other."""
 
+import itertools
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ...files import file_tree
+from ...files import file_tree, json_read
 from ...files.file_set import FileSet
 from ...files.json_node import Node
 from ...render.contact_sheet import PreviewModel
+from ...render.recording import Recording
 from ...report import codes
 from ...report.findings import BlockrigError, Finding, Report
 from ..java_pack import MCMETA
@@ -17,12 +20,16 @@ from . import check, preview
 from .animation.add_constructor import with_constructor
 from .check import dialect_of_class, is_clip
 from .dialects import DIALECTS, EPIC_FIGHT, TIEDUP
+from .fight import drawing
 from .pack import changes
-from .pack.read import JavaPack, PackLocation, location_of
+from .pack.read import COMBAT_KINDS, JavaPack, PackLocation, location_of
 
 _FAMILY = EPIC_FIGHT.target.family
+_LAYER_KEYS = ("layer", "multilayer", "trail_effects", "masks")
+_MOST_FOLDERS_TRIED = 30
+_MOST_FILES_TRIED = 4
 _TIEDUP_KINDS = ("item", "motion")
-_OWN_KINDS = ("clip", "layer", "first person", "mask", *_TIEDUP_KINDS)
+_OWN_KINDS = ("clip", "layer", "first person", "mask", *_TIEDUP_KINDS, *COMBAT_KINDS)
 """The kinds of location that hold only this family's files. Meshes share their folder with Minecraft's own models."""
 
 
@@ -35,8 +42,12 @@ class EpicFightSource(Source):
             return _identify_pack(candidate)
         document = candidate.document
         location = location_of(candidate.path)
-        if _has_model_or_clip(document) or (location and location.kind in _OWN_KINDS):
+        is_armor = bool(location and location.kind == "mesh" and "animmodels" in candidate.path.parts)
+        if _has_model_or_clip(document) or is_armor or (location and location.kind in _OWN_KINDS):
             return Match(candidate, _FAMILY, _target_of(document, location))
+        # A layer file may have been copied out of its pack along with its clip.
+        if candidate.path.parent.name == "data" and any(document[key] for key in _LAYER_KEYS):
+            return Match(candidate, _FAMILY)
         return None
 
     def check(self, match: Match, request: CheckRequest) -> Iterator[Finding]:
@@ -75,6 +86,10 @@ class EpicFightSource(Source):
             raise nothing_to_draw(match.input.path)
         return preview.find_model(match.input, request, report)
 
+    def record(self, match: Match, request: PreviewRequest, report: Report) -> Recording | None:
+        """Return a fight, if the pack has a move set or a mob with attacks."""
+        return drawing.record_fight(match.input, request, report)
+
 
 SOURCE: Source = EpicFightSource()
 
@@ -106,7 +121,7 @@ def _target_of(document: Node, location: PackLocation | None) -> str | None:
         return None
     if location.kind in _TIEDUP_KINDS:
         return TIEDUP.target.id
-    if location.kind == "first person":
+    if location.kind in ("first person", *COMBAT_KINDS):
         return EPIC_FIGHT.target.id
     if location.kind == "mesh":
         # The path is <top>/<namespace>/<folder>/..., and each dialect has its own folder for meshes.
@@ -121,13 +136,27 @@ def _identify_pack(candidate: Input) -> Match | None:
     has_tiedup_files = any(pack.identifiers(kind) for kind in _TIEDUP_KINDS)
     if has_tiedup_files or _first_clip_names_tiedup(pack):
         return Match(candidate, _FAMILY, TIEDUP.target.id, Certainty.CERTAIN)
-    if any("/animmodels/" in f"/{name}" for name in files):
+    if any("/animmodels/" in f"/{name}" for name in files) or any(map(pack.identifiers, COMBAT_KINDS)):
         return Match(candidate, _FAMILY, EPIC_FIGHT.target.id, Certainty.CERTAIN)
     # The folder may itself lie inside a pack.
     location = _location_of_folder(candidate.path)
     if location and (location.kind in _OWN_KINDS or "animmodels" in candidate.path.absolute().parts):
         return Match(candidate, _FAMILY)
-    return None
+    return Match(candidate, _FAMILY, certainty=Certainty.GUESS) if _starts_with_clips(candidate) else None
+
+
+def _starts_with_clips(candidate: Input) -> bool:
+    """Return whether a clip is among the first JSON files of a plain folder, of which only a little is looked at."""
+    if candidate.path.is_dir():
+        folders = itertools.islice(os.walk(candidate.path), _MOST_FOLDERS_TRIED)
+        files = (file_tree.on_disk(Path(folder, name)) for folder, _, names in folders for name in sorted(names))
+    else:
+        files = (file for file in candidate.tree.values())
+    for file in itertools.islice((each for each in files if each.path.suffix == ".json"), _MOST_FILES_TRIED):
+        with suppress(BlockrigError):
+            if json_read.mentions(file.read(), ['"transform"']) and is_clip(file.document()):
+                return True
+    return False
 
 
 def _first_clip_names_tiedup(pack: JavaPack) -> bool:

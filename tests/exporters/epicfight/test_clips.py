@@ -183,9 +183,9 @@ def test_a_biped_that_rests_differently_is_reported():
 
 
 @pytest.mark.parametrize("to", ["epicfight", "tiedup"])
-def test_controls_are_baked_and_left_out_and_coord_is_kept(to):
+def test_controls_are_baked_and_left_out_and_so_is_a_still_coord(to):
     export = Export(biped_with_controls(), to)
-    assert set(export.tracks) == {"Coord", "Thigh_R", "Leg_R", "Arm_R"}
+    assert set(export.tracks) == {"Thigh_R", "Leg_R", "Arm_R"}
     assert len(export.files) == 1 and not export.warnings
     assert_plays_the_same(export)
 

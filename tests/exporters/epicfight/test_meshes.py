@@ -242,7 +242,7 @@ def test_first_person_has_its_own_clip_and_a_camera_in_the_games_axes(tmp_path):
         "cut.json"
     ]
     written = pack["assets/biped/animmodels/animations/biped/pov/cut.json"]
-    assert [track["name"] for track in written["animation"]] == ["Coord", "Arm_L"] and "constructor" not in written
+    assert [track["name"] for track in written["animation"]] == ["Arm_L"] and "constructor" not in written
     assert written["visibilities"] == {"others": False, "leftArm": True} and not pack.checked.findings
     first, *_, last = written["camera"]["transform"]
     assert first == {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}

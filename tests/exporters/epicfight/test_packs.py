@@ -23,7 +23,7 @@ def rig():
     bpy.ops.blockrig.add_model(kind="BIPED")
     armature = bpy.context.active_object
     armature.data.blockrig.namespace, armature.data.blockrig.target = "ns", "tiedup"
-    add(armature.data.blockrig.tiedup_items, name="bell", model="ns:models/gltf/bell.glb", regions="arms, torso")
+    add(armature.data.blockrig.tiedup_items, name="bell", model="bells:models/gltf/bell.glb", regions="arms, torso")
     return armature
 
 
@@ -175,12 +175,12 @@ def test_bindings_make_an_item_and_follow_the_settings(rig, tmp_path):
     add(clip_of(rig, "kneel").bindings, motion="POSE_KNEEL_BOUND")
     add(clip_of(rig, "don", loop="ONCE").bindings, role="on_equip")
     pack = Pack(tmp_path, rig, "tiedup")
-    overlay = {"animation": "ns:wave", "mode": "OVERLAY", "joints": ["Arm_R", "Hand_R"]}
+    overlay = {"animation": "ns:wave", "mode": "OVERLAY", "joints": ["Arm_R", "Hand_R", "Elbow_R"]}
     assert not pack.warnings and not pack.checked.findings
     assert pack[ITEM] == {
         "type": "tiedup:bondage_item",
         "display_name": "Bell",
-        "model": "ns:models/gltf/bell.glb",
+        "model": "bells:models/gltf/bell.glb",
         "regions": ["ARMS", "TORSO"],
         "animations": {"on_equip": "ns:don", "living_motions": {"POSE_KNEEL_BOUND": "ns:kneel", "IDLE": overlay}},
     }
@@ -252,7 +252,9 @@ def test_events_from_json_from_the_panel_and_from_the_file_are_joined(rig, tmp_p
     ],
 )
 def test_findings_on_a_binding(rig, binding, joints, code):
-    entry = add(clip_of(rig).bindings, **binding)
+    clip = clip_of(rig)
+    clip.clip_class = "STATIC"
+    entry = add(clip.bindings, **binding)
     for name in joints:
         add(entry.joints, name=name)
     report = api.check(rig, "tiedup")
@@ -372,7 +374,12 @@ def replace_in_command(old, new):
         (CLIP, replace_in_command("ns:wave", "ns:wav"), "invalid-file", "command"),
         (CLIP, replace_in_command("StaticAn", "AttackAn"), "foreign-constructor", "command"),
         (CLIP, replace_in_command("tiedup:biped", "ns:entity/x"), "dangling-reference", "command"),
-        (CLIP, lambda each: each["animation"][0].update(name="coord"), "unused-track", "[0].name"),
+        (
+            CLIP,
+            lambda each: each["animation"].append(each["animation"][0] | {"name": "coord"}),
+            "unused-track",
+            ".name",
+        ),
         (CLIP, lambda each: each["animation"][0]["time"].reverse(), "invalid-file", "[0].time"),
         (CLIP, lambda each: each.pop("format"), "plays-differently", "format"),
         (

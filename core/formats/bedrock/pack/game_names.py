@@ -1,14 +1,15 @@
 """The names that Bedrock and GeckoLib know without any pack, in this release or in an earlier one."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from ....molang.language import GECKOLIB_QUERIES
+from ...name_lists import sections_of
 from .vanilla_names import supplied_names
 
+_FILE = Path(__file__).with_suffix(".txt")
 _STRING = re.compile(r"'[^']*'")
 _QUERY = re.compile(r"(?<![\w.])(?:q|query)\.(\w+)")
 
@@ -50,15 +51,5 @@ def behavior_names(kind: str) -> frozenset[str]:
     return _sections()[kind]
 
 
-@cache
 def _sections() -> dict[str, frozenset[str]]:
-    """Return the names in each section of `game_names.txt`, whose head describes its form."""
-    sections: dict[str, set[str]] = defaultdict(set)
-    title = ""
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            title = line.strip("[]")
-        elif not line.startswith("#"):
-            prefix, *endings = line.split()
-            sections[title].update(endings if prefix == "-" else [prefix + ending for ending in endings])
-    return {title: frozenset(names) for title, names in sections.items()}
+    return sections_of(_FILE)

@@ -74,7 +74,7 @@ def _marked_times(clip: EpicFightClip, phase: Phase, number: int) -> dict[str, f
                 codes.BAD_MARKER(
                     'Phase {number} of the attack "{clip}" has no marker for {setting}, and none is named "{mark}".',
                     args={"number": number, "clip": clip.source, "setting": _REQUIRED_MARKS[mark], "mark": mark},
-                    remedy="In the clip's Phases, click Add Phase, or choose a marker in the phase that is there.",
+                    remedy="In the clip's Phases, click Suggest Phases or Add Phase, or choose a marker in the phase.",
                     clip=clip.source,
                 )
             )

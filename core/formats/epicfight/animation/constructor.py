@@ -17,6 +17,7 @@ from .attack_phases import phases_argument, seconds_argument
 
 COMBAT_CLASS = re.compile(r"(Attack|MainFrame)Animation$")
 """Matches the end of the name of a combat class, which does nothing in a mod without attacks."""
+_NEWER_COMBO_CLASS = "ComboAttackAnimation"
 _ID_TEXT = re.compile(r"(?<=[,(])[^,(#]*+(?=#java\.lang\.String)")
 """Matches the text of a String argument. The first of those is the clip's id."""
 
@@ -42,7 +43,10 @@ def invocation_command(
     arguments += [f"{identifier}#java.lang.String", f"{armature}#{dialect.armature_class}"]
     if clip_class.is_attack and dialect.target.has(Feature.ATTACKS):
         arguments.append(phases_argument(clip, armature, joints, dialect))
-    return f"({','.join(arguments)})#{dialect.class_package}.{clip_class.java_name}"
+    java_name = clip_class.java_name
+    if clip_class is ClipClass.BASIC_ATTACK and settings.imported_command.endswith(_NEWER_COMBO_CLASS):
+        java_name = _NEWER_COMBO_CLASS
+    return f"({','.join(arguments)})#{dialect.class_package}.{java_name}"
 
 
 def constructor_findings(clip: EpicFightClip, dialect: Dialect) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Writes and checks a clip's layer file, and checks the joint masks that such a file names."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,22 +13,37 @@ from ....report.nearest import with_nearest
 from ....report.templates import listed
 from ..choices import LAYERS, PRIORITIES
 from ..dialects import Dialect
-from ..settings import EpicFightClip, Trail
+from ..model.biped import BIPED
+from ..pack.references import misspelt_keys, misspelt_name, unknown_choice
+from ..pack.tiedup_items import MOTIONS
+from ..settings import EpicFightClip, Layer, Trail
 from .markers import Section, span_of
 
 KEEP_CHILDREN = "keep_child_locrot"
 """The mask modifier that lets the children of a joint keep the pose of the layer below."""
-_BUILT_IN_MASKS = (
-    "none",
-    "arms",
-    "left_arms",
-    "right_arms",
-    "left_arms_body",
-    "right_arms_body",
-    "upper_joints",
-    "root_upper_joints",
-    "wings",
+LIVING_MOTIONS = (*MOTIONS, "CHASE", "BLOCK", "DEATH", "MOUNT")
+"""The living motions that Blockrig knows of, in either mod."""
+_HALF_FIELDS = ("layer", "priority", "masks")
+_TRAIL_FIELDS = (
+    *("start_time", "end_time", "joint", "item_skin_hand", "fade_time", "lifetime"),
+    *("interpolations", "color", "begin_pos", "end_pos", "texture_path", "particle_type"),
 )
+_RIGHT_ARM, _LEFT_ARM = (
+    tuple(f"{joint}_{side}" for joint in ("Shoulder", "Arm", "Hand", "Elbow", "Tool")) for side in "RL"
+)
+_BODY = ("Torso", "Chest", "Head")
+BUILT_IN_MASKS = {
+    "none": tuple(BIPED),
+    "arms": (*_RIGHT_ARM, *_LEFT_ARM),
+    "left_arms": _LEFT_ARM,
+    "right_arms": _RIGHT_ARM,
+    "left_arms_body": (*_LEFT_ARM, *_BODY),
+    "right_arms_body": (*_RIGHT_ARM, *_BODY),
+    "upper_joints": (*_RIGHT_ARM, *_LEFT_ARM, *_BODY),
+    "root_upper_joints": ("Root", *_RIGHT_ARM, *_LEFT_ARM, *_BODY),
+    "wings": (),
+}
+"""The mods' own masks. Their joints are assumed from their names, and serve only the previews."""
 
 
 def layer_json(
@@ -38,15 +53,29 @@ def layer_json(
 
     `masks` has the ids of the model's own joint masks, by their names.
     """
+    content = layer_fields(clip, masks)
+    node = Node(content, Path(clip.source), "layer")
+    # What an imported file had wrong is left to the check of its pack.
+    if content != clip.foreign.get("import", {}).get("layer", {}).get("base"):
+        for finding in layer_findings(node, masks.values(), joints, dialect):
+            report.add(replace(finding, clip=clip.source))
+    return content
+
+
+def layer_fields(clip: EpicFightClip, masks: Mapping[str, str]) -> Json:
+    """Return what `layer_json` does, unchecked."""
     layer = clip.format_settings.layer
-    content = dict(layer.fields)
-    if layer.masks:
-        content["masks"] = [{"livingmotion": motion, "type": masks.get(name, name)} for motion, name in layer.masks]
+    content = _half_json(layer, masks)
+    if layer.composite:
+        content = {"multilayer": {"base": content, "composite": _half_json(layer.composite, masks)}}
     if layer.trails:
         content["trail_effects"] = [_trail_json(clip, trail) for trail in layer.trails]
-    for finding in layer_findings(Node(content, Path(clip.source), "layer"), masks.values(), joints, dialect):
-        report.add(replace(finding, clip=clip.source))
     return content
+
+
+def _half_json(layer: Layer, masks: Mapping[str, str]) -> Json:
+    entries = [{"livingmotion": motion, "type": masks.get(name, name)} for motion, name in layer.masks]
+    return layer.fields | ({"masks": entries} if entries else {})
 
 
 def _trail_json(clip: EpicFightClip, trail: Trail) -> Json:
@@ -56,7 +85,9 @@ def _trail_json(clip: EpicFightClip, trail: Trail) -> Json:
 
 def layer_findings(layer: Node, masks: Collection[str], joints: Collection[str], dialect: Dialect) -> Iterator[Finding]:
     """Yield what is wrong with the content of a layer file. `masks` has the ids of the pack's joint masks."""
+    yield from misspelt_keys(layer, (*_HALF_FIELDS, "multilayer", "trail_effects"))
     multilayer = layer["multilayer"]
+    yield from overridden_findings(layer)
     if multilayer:
         for key in ("base", "composite"):
             if not multilayer[key]:
@@ -74,17 +105,31 @@ def layer_findings(layer: Node, masks: Collection[str], joints: Collection[str],
     for trail in layer["trail_effects"].items():
         if bool(trail["start_time"]) != bool(trail["end_time"]):
             yield trail.finding('A trail must have both "start_time" and "end_time", or neither.')
+        yield from misspelt_keys(trail, _TRAIL_FIELDS)
+        if trail["item_skin_hand"]:
+            yield from unknown_choice(
+                trail["item_skin_hand"], trail["item_skin_hand"].text(), ("main_hand", "off_hand")
+            )
         if trail["joint"]:
             yield from joint_findings([trail["joint"]], joints)
 
 
+def overridden_findings(layer: Node) -> Iterator[Finding]:
+    """Yield a warning for each value of a layer file that stands beside a multilayer."""
+    for key in _HALF_FIELDS:
+        if layer["multilayer"] and layer[key]:
+            template = 'The "multilayer" of this file takes the place of "{key}", so that has no effect.'
+            remedy = "Tick Multilayer in the clip's Layer and set it there, or move it into a half in the file."
+            yield layer[key].finding(template, codes.ODD_FILE, args={"key": key}, remedy=remedy)
+
+
 def _mask_entry_findings(entry: Node, masks: Collection[str], dialect: Dialect) -> Iterator[Finding]:
-    # Any name of a motion will do, but reading it raises if there is none.
-    entry["livingmotion"].text()
+    # A mod can add motions, so only a near miss is reported.
+    yield from misspelt_name(entry["livingmotion"], entry["livingmotion"].text().upper(), ("ALL", *LIVING_MOTIONS))
     mask = names.qualified(entry["type"].text(), dialect.namespace)
-    if mask not in masks and mask.removeprefix(f"{dialect.namespace}:") not in _BUILT_IN_MASKS:
+    if mask not in masks and mask.removeprefix(f"{dialect.namespace}:") not in BUILT_IN_MASKS:
         template = 'The joint mask "{mask}" is neither in this pack nor built in, so the clip may drive every joint.'
-        known = [*masks, *(f"{dialect.namespace}:{name}" for name in _BUILT_IN_MASKS)]
+        known = [*masks, *(f"{dialect.namespace}:{name}" for name in BUILT_IN_MASKS)]
         yield with_nearest(entry["type"].finding(template, codes.MAY_DANGLE, args={"mask": mask}), mask, known)
 
 

@@ -36,7 +36,8 @@ def times_of(clip: EpicFightClip, marker: str, section: Section) -> list[float]:
         raise BlockrigError(codes.BAD_MARKER(template, args=args, remedy=remedy, clip=clip.source))
 
     for frame in frames:
-        if not clip.first_frame <= frame <= clip.last_frame + _FRAME_ROUNDING:
+        is_inside = clip.first_frame <= frame <= clip.last_frame + _FRAME_ROUNDING
+        if not is_inside and frame not in clip.format_settings.imported_late:
             raise BlockrigError(
                 codes.BAD_MARKER(
                     'The clip "{clip}" uses the marker "{marker}" under {section}, but that marker is outside the '

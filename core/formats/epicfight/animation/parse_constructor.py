@@ -17,6 +17,7 @@ from ..dialects import Dialect
 from ..settings import ClipClass
 
 _WORD = re.compile(r"[^#,()\[\]\s]*")
+_HUGE = re.compile(r"\d(\.\d+)?[eE]\+?[1-3]\d")
 _CLOSING_BRACKETS = {"(": ")", "[": "]"}
 _DEEPEST_NESTING = 16
 _NUMBER_TYPES = frozenset("FDIJSB")
@@ -60,14 +61,27 @@ def parse(command: str) -> Value:
     return value
 
 
+def usual_class(command: Value, dialect: Dialect) -> ClipClass:
+    """Return the class of a command that has the usual arguments for it. Any other command gives `IMPORTED`."""
+    clip_class = _class_of(command)
+    if clip_class is None or command.type.rpartition(".")[0] != dialect.class_package:
+        return ClipClass.IMPORTED
+    is_usual = [member.type for member in command.members] == _usual_types(clip_class, dialect)
+    return clip_class if is_usual else ClipClass.IMPORTED
+
+
+def _class_of(command: Value) -> ClipClass | None:
+    # Newer versions of Epic Fight call BasicAttackAnimation ComboAttackAnimation.
+    return _CLASSES.get(command.class_name.replace("Combo", "Basic"))
+
+
 def command_findings(node: Node, command: Value, dialect: Dialect) -> Iterator[Finding]:
     """Yield a finding at `node` if the class is unknown or the arguments do not fit it.
 
     It is an error where the game is sure to refuse the command, and otherwise a warning.
     """
     package = command.type.rpartition(".")[0]
-    # Newer versions of Epic Fight call BasicAttackAnimation ComboAttackAnimation.
-    clip_class = _CLASSES.get(command.class_name.replace("Combo", "Basic"))
+    clip_class = _class_of(command)
     is_known = clip_class is not None or command.class_name in _UNCHECKED_CLASSES
     if package != dialect.class_package or not is_known:
         yield _unknown_class(node, command, dialect)
@@ -139,7 +153,8 @@ def _parse_value(command: str, start: int, depth: int) -> tuple[Value, int]:
     type_name = _word_at(command, position + 1)
     if not type_name:
         raise ValueError(f'It must have a type after the "#" at character {position + 1}.')
-    if type_name in _NUMBER_TYPES and not members and as_number(text) is None:
+    # A phase that never ends has Java's largest float as its end.
+    if type_name in _NUMBER_TYPES and not members and as_number(text) is None and not _HUGE.fullmatch(text):
         raise ValueError(f'It must have a number at character {start + 1}, but it has "{text}".')
     return Value(type_name, text, members), position + 1 + len(type_name)
 

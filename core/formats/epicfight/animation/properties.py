@@ -10,13 +10,14 @@ from ....files.json_node import Node
 from ....files.json_read import Json
 from ....report import codes
 from ....report.findings import BlockrigError, Finding, Report
+from ....report.nearest import with_nearest
 from ....report.templates import listed
 from ....targets import Feature
 from ..choices import NUMBERS_OF_ATTACKS
 from ..dialects import Dialect
 from ..settings import ClipClass, EpicFightClip, Trigger
 from .markers import Section, span_of, times_of
-from .property_values import EVENT_KEYS, MODIFIER_KEYS, check_property
+from .property_values import EVENT_KEYS, MODIFIER_KEYS, check_property, property_warnings
 
 
 class _Occasion(NamedTuple):
@@ -103,20 +104,21 @@ def checked_properties(
             )
         )
         properties = {key: value for key, value in properties.items() if key in known}
-    for finding in property_findings(Node(properties, Path(clip.source), "properties"), dialect, joints):
+    for finding in property_findings(Node(properties, Path(clip.source), "properties"), dialect, joints, clip.length):
         report.add(replace(finding, clip=clip.source))
     return properties
 
 
-def property_findings(properties: Node, dialect: Dialect, joints: Collection[str]) -> Iterator[Finding]:
-    """Yield a finding for each property that the mod does not know, or whose value is wrong."""
+def property_findings(properties: Node, dialect: Dialect, joints: Collection[str], length: float) -> Iterator[Finding]:
+    """Yield a finding for each property that the mod does not know, or whose value is wrong. `length` is the clip's."""
     known = accepted_keys(dialect, ClipClass.IMPORTED)
     for key, node in properties.members():
         if key not in known:
-            yield _unknown_property(key, node, dialect)
+            yield with_nearest(_unknown_property(key, node, dialect), key, known)
             continue
         try:
             check_property(key, node, joints)
+            yield from property_warnings(key, node, length)
         except BlockrigError as error:
             yield from error.report.findings
 

@@ -1,6 +1,6 @@
 """Checks the value of one of a clip's `properties`: a flag, a number, a modifier or a list of events."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,9 +8,12 @@ from typing import NamedTuple
 from .... import names
 from ....files.json_node import Node
 from ....report import codes
-from ....report.findings import BlockrigError
+from ....report.findings import BlockrigError, Finding
 from ....report.templates import listed
 from ..choices import EVENT_SIDES, NUMBERS_OF_ATTACKS
+from ..pack.references import misspelt_keys, unknown_game_id
+
+_ROUNDING = 1e-3
 
 
 class _Kind(Enum):
@@ -114,6 +117,48 @@ def check_property(key: str, node: Node, joints: Collection[str]) -> None:
         _check_value(node, _Kind.NUMBER, joints)
     else:
         _check_value(node, _Kind.FLAG, joints)
+
+
+def property_warnings(key: str, node: Node, length: float) -> Iterator[Finding]:
+    """Yield what will not work as meant in a property that `check_property` has passed, of a clip this long."""
+    if key in _MODIFIERS:
+        yield from _object_warnings(node, _MODIFIERS[key])
+    if key not in EVENT_KEYS:
+        return
+    for event in node.items() if key == "tick_events" else [node]:
+        is_bare = isinstance(event.value, list)
+        if not is_bare:
+            yield from misspelt_keys(event, ("frame", "start", "end", "actions", "side"))
+            for time in filter(None, (event["frame"], event["start"])):
+                yield from late_time_findings(time, time.number(), length)
+        side = "BOTH" if is_bare else event["side"].text("BOTH")
+        for action in (event if is_bare else event["actions"]).items():
+            yield from _object_warnings(action, _ACTIONS)
+            is_particle = action["type"].text() == "tiedup:spawn_particle"
+            if is_particle and side == "SERVER":
+                template = "Only a client shows particles, so with the side SERVER nobody will see these."
+                yield action.finding(template, codes.WRONG_SIDE)
+            elif not is_particle and side.endswith("CLIENT"):
+                template = 'Only the server runs "{action}", so with the side {side} nothing will happen.'
+                yield action.finding(template, codes.WRONG_SIDE, args={"action": action["type"].text(), "side": side})
+
+
+def late_time_findings(node: Node, seconds: float, length: float) -> Iterator[Finding]:
+    """Yield a warning at `node` if something starts after the end of a clip. A `length` of 0 is unknown."""
+    if length and seconds > length + _ROUNDING:
+        template = "This starts at {time} s, but the clip ends at {length} s, so it never happens."
+        yield node.finding(template, codes.PAST_THE_END, args={"time": f"{seconds:g}", "length": f"{length:g}"})
+
+
+def _object_warnings(node: Node, fields_by_type: _FieldsByType) -> Iterator[Finding]:
+    fields = fields_by_type[node["type"].text()]
+    yield from misspelt_keys(node, [field.name for field in fields])
+    for field in fields:
+        if field.kind is _Kind.GAME_ID:
+            yield from unknown_game_id(node[field.name], field.name)
+        elif field.kind is _Kind.POSE_MODIFIERS:
+            for modifier in node[field.name].items():
+                yield from _object_warnings(modifier, _POSE_MODIFIERS)
 
 
 def _check_event(event: Node, joints: Collection[str], has_times: bool) -> None:

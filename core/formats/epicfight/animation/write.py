@@ -84,7 +84,12 @@ class ClipEncoding:
 
     def _needed_joints(self, tracks: list[Json]) -> set[str]:
         """Return the names of the tracks to write. There is always at least one."""
-        needed = {track["name"] for track in tracks if track["name"] == COORD or _is_driven(self._clip, track)}
+        # With a track for Coord, even a still one, the game no longer moves the entity by the root's travel.
+        needed = {
+            track["name"]
+            for track in tracks
+            if (not _is_at_rest(track, REST_KEY) if track["name"] == COORD else _is_driven(self._clip, track))
+        }
         # The game takes the clip's length from the joints that it knows, so one of those must have a track.
         known = [name for name in self._skeleton.names if name in self._known]
         if known and needed.isdisjoint(known):

@@ -1,6 +1,6 @@
 """The 20 joints of the built-in biped, in Blender's axes and in blocks. It faces +Y, with its right side at +X."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,3 +79,9 @@ BIPED = {
     )
 }
 """The joints by name, in the order of the game's joint indices."""
+
+
+def is_for_the_biped(tracks: Collection[str]) -> bool:
+    """Return whether a clip with these tracks is made for the biped. It may have any number of control bones too."""
+    own = BIPED.keys() & set(tracks)
+    return len(own) >= len(BIPED) / 2 or (bool(own) and own == set(tracks) - {COORD})

@@ -8,7 +8,7 @@ from typing import Any
 from ....files.file_tree import PackFile
 from ....files.json_node import Node
 from ...pack_view import Changes, Disk, name_in, sub_folders
-from .read import JavaPack, location_of
+from .read import COMBAT_KINDS, OWN_FOLDERS, JavaPack, location_of
 
 _TOPS = ("assets", "data")
 
@@ -20,11 +20,12 @@ def pack_on(disk: Disk, root: Path) -> JavaPack:
     namespaces = {f"{top}/{folder.name.lower()}" for top in _TOPS for folder in sub_folders(root / top)}
     tree = dict(pending)
     for namespace in sorted(namespaces):
-        for folder in ("animmodels", "tiedup_items", "tiedup"):
+        for folder in OWN_FOLDERS:
             tree |= view.files_in(f"{namespace}/{folder}")
-    if any("/tiedup_items/" in name for name in tree):
+    if any("/tiedup_items/" in name or "/item_skins/" in name for name in tree):
         for namespace in sorted(namespaces):
             tree |= view.files_in(f"{namespace}/models") | view.files_in(f"{namespace}/textures")
+    tree |= view.files_in("meta-inf")
     return JavaPack(dict(sorted(tree.items())))
 
 
@@ -42,6 +43,7 @@ def referring_files(pack: JavaPack, changes: Changes, root: Path) -> Iterator[Pa
 
     view = changes.checked.view(root)
     names_by_kind = {"item": named_by_items, "layer": masks, "clip": armatures}
+    names_by_kind |= dict.fromkeys(COMBAT_KINDS, named_by_items)
     for (kind, identifier), copies in pack.files.items():
         for file in copies.values():
             if file.path in changes.paths:
@@ -66,7 +68,8 @@ def outline_of(document: Node) -> Node:
 
     The mesh and the armature are left out. Of all keys, only the last of the longest track stays.
     """
-    content = document.without(("vertices", "armature"))
+    # The "armature" of a mob patch is an id.
+    content = document.without([key for key in ("vertices", "armature") if isinstance(document[key].value, dict)])
     tracks = content.get("animation")
     if isinstance(tracks, list) and tracks and all(map(_has_keys, tracks)):
         longest = max(tracks, key=lambda track: track["time"][-1])

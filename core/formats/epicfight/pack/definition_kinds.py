@@ -16,6 +16,10 @@ def _cloth_texture(identifier: str) -> list[str]:
     return [f"assets/{identifier.replace(':layer/', '/textures/cloth/', 1)}.png"]
 
 
+def _armor_texture(identifier: str) -> list[str]:
+    return [f"assets/{identifier.replace(':armor/', '/textures/epicfight_armor/', 1)}.png"]
+
+
 CLIP = Kind("clip", Shape({"animation": _TRACKS}), "animation", is_clip=True)
 LAYER = Kind("layer", Shape(), is_clip=True)
 FIRST_PERSON = Kind("first person", Shape({"animation": _TRACKS}), is_clip=True)
@@ -23,7 +27,12 @@ ENTITY = Kind("entity", Shape(), "armature", pictures=_entity_texture)
 CLOTH = Kind("cloth", Shape(), pictures=_cloth_texture)
 MASK = Kind("mask", Shape())
 MOTION = Kind("motion", Shape())
-ALL = (CLIP, LAYER, FIRST_PERSON, ENTITY, CLOTH, MASK, MOTION)
+WEAPON_TYPE = Kind("weapon type", Shape({"combos": Shape(), "livingmotion_modifier": Shape()}))
+WEAPON = Kind("weapon", Shape({"attributes": Shape()}))
+SKIN = Kind("skin", Shape({"trail": Shape()}))
+MOB_PATCH = Kind("mob patch", Shape(dict.fromkeys(("attributes", "default_livingmotions", "stun_animations"), Shape())))
+ARMOR = Kind("armor", Shape(), "vertices", pictures=_armor_texture)
+ALL = (CLIP, LAYER, FIRST_PERSON, ENTITY, CLOTH, MASK, MOTION, WEAPON_TYPE, WEAPON, SKIN, MOB_PATCH, ARMOR)
 
 
 def mended_keys(ours: Json, merged: Json) -> Json:
@@ -38,7 +47,7 @@ def mended_keys(ours: Json, merged: Json) -> Json:
             forms.add("MATRIX" if isinstance(keys[0], list) else "ATTRIBUTES")
     if forms == {str(merged.get("format", "MATRIX")).upper()}:
         return merged
-    return merged | {key: ours[key] for key in ("format", "animation")}
+    return merged | {"format": ours.get("format", "MATRIX"), "animation": ours["animation"]}
 
 
 def mended_entity(ours: Json, merged: Json) -> Json:

@@ -19,10 +19,10 @@ from ....report.nearest import with_nearest
 from ....report.templates import listed
 from ..settings import Binding, ClipClass, EpicFightClip
 
-_GAITS = ("WALK", "RUN", "SNEAK", "SWIM")
+GAITS = ("WALK", "RUN", "SNEAK", "SWIM")
 PLAYER_MOTIONS = (
     "IDLE",
-    *_GAITS,
+    *GAITS,
     "JUMP",
     "FALL",
     "POSE_DOG",
@@ -36,6 +36,8 @@ _NPC_MOTIONS = ("SIT", "KNEEL", "SLEEP", "FLOAT", "LANDING_RECOVERY")
 """The living motions that TiedUp plays on NPCs at most."""
 MOTIONS = (*PLAYER_MOTIONS, *_NPC_MOTIONS, "POSE_UNCONSCIOUS")
 """Every living motion that is built into TiedUp."""
+BRIEF_MOTIONS = ("JUMP", "LANDING_RECOVERY")
+"""The living motions that are over in a moment, so that their clips need not loop."""
 ONE_SHOTS = ("on_equip", "on_unequip")
 MOST_OVERLAYS = 4
 """How many overlays the game plays at once."""
@@ -71,6 +73,14 @@ class BoundClip:
         if self.binding.role != "OVERLAY":
             return self.identifier
         return {"animation": self.identifier, "mode": "OVERLAY", "joints": self.joints}
+
+
+def use_of(bindings: Sequence[Binding]) -> tuple[ClipClass | None, bool]:
+    """Return the class that a clip's bindings call for, if any, and whether they play it for any length of time."""
+    motions = {binding.motion.upper() for binding in bindings if binding.role not in ONE_SHOTS}
+    is_one_shot = any(binding.role in ONE_SHOTS for binding in bindings)
+    is_gait = bool(motions) and motions.issubset(GAITS)
+    return ClipClass.MOVEMENT if is_gait else None, bool(motions.difference(BRIEF_MOTIONS)) and not is_one_shot
 
 
 def motion_findings(node: Node, motion: str) -> Iterator[Finding]:
@@ -134,7 +144,7 @@ def _binding_findings(bound: BoundClip, joints: Collection[str], custom: Collect
 
     if binding.motion not in PLAYER_MOTIONS:
         yield _unplayed_motion(bound, custom)
-    if binding.motion in _GAITS and clip.format_settings.clip_class is ClipClass.STATIC:
+    if binding.motion in GAITS and clip.format_settings.clip_class is ClipClass.STATIC:
         template = 'The Static clip "{clip}" is bound to {motion}, so it will keep one pace at any speed of the player.'
         finding = codes.GAIT_IS_STATIC(template, args={"clip": clip.source, "motion": binding.motion})
         moves_legs = binding.role == "FULL_BODY" or any(joint.startswith(("Thigh", "Leg")) for joint in bound.joints)
@@ -192,13 +202,24 @@ def clip_named_by(value: Any) -> Any:
     return value.get("animation") if isinstance(value, dict) else value
 
 
+def meaning_of(binding: object) -> tuple[object, object, object]:
+    """Return the clip, the mode and the joints of a slot's value, however it is spelled."""
+    if isinstance(binding, dict):
+        mode = binding.get("mode", "OVERLAY" if binding.get("joints") else "FULL_BODY")
+        return binding.get("animation"), mode, binding.get("joints") if mode == "OVERLAY" else None
+    return binding, "FULL_BODY", None
+
+
+def slots_of(item: Node) -> Json:
+    """Return the value in each slot of an item file."""
+    animations = item["animations"]
+    one_shots = {event: animations[event].value for event in ONE_SHOTS if animations[event]}
+    return one_shots | animations["living_motions"].without(())
+
+
 def bound_clips(item: Node) -> Json:
     """Return the id of the clip in each slot of an item file, by slot."""
-    animations = item["animations"]
-    clips = {event: animations[event].value for event in ONE_SHOTS if animations[event]}
-    for motion, binding in animations["living_motions"].members():
-        clips[motion] = clip_named_by(binding.value)
-    return clips
+    return {slot: clip_named_by(value) for slot, value in slots_of(item).items()}
 
 
 def with_bindings(item: Node, ours: Json, gone: Json) -> Json:
@@ -214,7 +235,8 @@ def with_bindings(item: Node, ours: Json, gone: Json) -> Json:
             del slots[slot]
     for slot, value in ours.items():
         slots = animations if slot in ONE_SHOTS else motions
-        slots[slot] = _with_added_fields(value, slots.get(slot))
+        if meaning_of(value) != meaning_of(slots.get(slot)):
+            slots[slot] = _with_added_fields(value, slots.get(slot))
 
     if motions or "living_motions" in animations:
         animations["living_motions"] = motions

@@ -14,8 +14,9 @@ from bpy.props import (
 )
 from bpy.types import Action, Object, PropertyGroup
 
-from ...core.formats.epicfight.choices import COLLIDERS, EVENT_ACTIONS, EVENT_SIDES, LAYERS, PRIORITIES, SIMPLE_KEYS
-from .common import BlockrigBoneName, enum_items
+from ....core.formats.epicfight.choices import COLLIDERS, EVENT_ACTIONS, EVENT_SIDES, LAYERS, PRIORITIES, SIMPLE_KEYS
+from ..common import BlockrigBoneName, enum_items
+from . import combat
 
 JAVA_PACKS = (
     ("none", "Files Only", "Write under assets, with no pack.mcmeta", 0),
@@ -203,13 +204,30 @@ class BlockrigFirstPerson(PropertyGroup):
     sync_frame: BoolProperty(name="Sync Frame", description="Follow the main clip's elapsed time")
 
 
-class BlockrigLayer(PropertyGroup):
-    """How a clip combines with the others that play, and its trails. These go into the clip's layer file."""
-
+class _LayerProperties:
     layer: EnumProperty(name="Layer", items=enum_items("default", *LAYERS))
     priority: EnumProperty(name="Priority", items=enum_items("default", *PRIORITIES))
     masks: CollectionProperty(type=BlockrigMaskUse)
+
+
+class BlockrigLayerHalf(PropertyGroup, _LayerProperties):
+    """The upper half of a multilayer."""
+
+
+class BlockrigLayer(PropertyGroup, _LayerProperties):
+    """How a clip combines with the others that play, and its trails. These go into the clip's layer file."""
+
+    is_multilayer: BoolProperty(name="Multilayer", description="Give the clip a base half and a composite half")
+    composite: PointerProperty(type=BlockrigLayerHalf)
     trails: CollectionProperty(type=BlockrigTrail)
+
+
+class BlockrigMarkerTime(PropertyGroup):
+    """The exact time that an import found for the marker `name`. It counts while that marker stays on `frame`."""
+
+    frame: IntProperty()
+    offset: FloatProperty()
+    is_late: BoolProperty(description="Whether it was after the end of the imported clip")
 
 
 class BlockrigMaskJoint(PropertyGroup):
@@ -224,6 +242,7 @@ class BlockrigMask(PropertyGroup):
     """A named set of joints that a clip's layer can be limited to."""
 
     joints: CollectionProperty(type=BlockrigMaskJoint)
+    imported: combat.imported_files()
 
 
 class BlockrigItem(PropertyGroup):
@@ -237,6 +256,7 @@ class BlockrigItem(PropertyGroup):
         name="Pose Priority",
         description="In the preview, a joint that several items overlay follows the item with the highest priority",
     )
+    imported: combat.imported_files()
 
 
 class BlockrigMotion(PropertyGroup):
@@ -246,6 +266,7 @@ class BlockrigMotion(PropertyGroup):
         name="Description", description="The text for the game's log. If empty, the name is used"
     )
     category: StringProperty(name="Category")
+    imported: combat.imported_files()
 
 
 class BlockrigLook(PropertyGroup):
@@ -316,13 +337,15 @@ class ClipProperties:
     bindings: CollectionProperty(type=BlockrigBinding)
     layer: PointerProperty(type=BlockrigLayer)
     first_person: PointerProperty(type=BlockrigFirstPerson)
+    marker_times: CollectionProperty(type=BlockrigMarkerTime)
 
 
-class ModelProperties:
+class ModelProperties(combat.CombatProperties):
     """This family's part of `BlockrigModel`."""
 
     java_pack: EnumProperty(name="Pack", items=JAVA_PACKS)
     clip_format: EnumProperty(name="Format", items=_CLIP_FORMATS)
+    mesh_id: StringProperty(description="The id of the file that the armature was imported from", options={"HIDDEN"})
     look: PointerProperty(type=BlockrigLook)
     joint_masks: CollectionProperty(type=BlockrigMask)
     tiedup_items: CollectionProperty(type=BlockrigItem)
@@ -335,6 +358,7 @@ class ObjectProperties:
     preview_only: BoolProperty(name="Preview Only", description="Leave this object out of the exported mesh")
     look: PointerProperty(type=BlockrigLook)
     cloth: PointerProperty(type=BlockrigCloth)
+    worn_as: combat.worn_as()
 
 
 CLASSES = (
@@ -346,11 +370,14 @@ CLASSES = (
     BlockrigTrail,
     BlockrigBinding,
     BlockrigFirstPerson,
+    BlockrigLayerHalf,
     BlockrigLayer,
+    BlockrigMarkerTime,
     BlockrigMaskJoint,
     BlockrigMask,
     BlockrigItem,
     BlockrigMotion,
     BlockrigLook,
     BlockrigCloth,
+    *combat.CLASSES,
 )

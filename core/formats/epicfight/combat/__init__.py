@@ -1,0 +1,1 @@
+"""The files that tie Epic Fight's clips to weapons, mobs and armour."""

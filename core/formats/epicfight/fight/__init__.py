@@ -1,0 +1,1 @@
+"""Plays the clips of a pack as the game would chain them in a fight."""

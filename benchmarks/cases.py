@@ -48,5 +48,6 @@ SCALED = [
     *(("bones", Case(work, work, 100, 100, frames=30)) for work in _ON_CLIPS),
     *(("frames", Case(work, work, 10, 10, frames=1000)) for work in _ON_CLIPS),
     *(("clips", Case(work, work, 10, 10, frames=20, clips=50)) for work in _ON_CLIPS),
+    *(("clips", Case(work, work, clips=50)) for work in ("import_java_pack", "check_java_pack")),
 ]
 """Each is measured as it is, and with ten times as many of one thing."""

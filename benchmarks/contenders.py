@@ -60,6 +60,12 @@ class Blockrig:
     def import_clips(self, _armature, file):
         self.api.import_files(sorted(file.parent.glob("*/**/*.json")))
 
+    def import_java_pack(self, _armature, file):
+        assert not self.api.import_files(file.parent).findings
+
+    def check_java_pack(self, _armature, file):
+        assert not self.api.check_files(file.parent).findings
+
     def __getattr__(self, tool):
         if tool not in ("separate_cubes", "unwrap", "fix_uv", "inflate", "snap_to_pixels", "make_cuboid"):
             raise AttributeError(tool)

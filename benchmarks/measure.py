@@ -27,6 +27,8 @@ def build(case, file):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     if case.work == "skinned_mesh":
         return workloads.skinned(case.cubes)
+    if case.work.endswith("java_pack"):
+        return workloads.java_pack(file.parent, case.clips)
     if case.work == "separate_cubes":
         return workloads.joined(case.bones, case.cubes)
     armature = workloads.model(case.bones, case.cubes)

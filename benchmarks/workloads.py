@@ -201,3 +201,22 @@ def skinned(quads):
     obj.parent, obj.modifiers.new("Armature", "ARMATURE").object = armature, armature
     select(armature)
     return armature
+
+
+def java_pack(folder, clips):
+    """An Epic Fight pack of attacks with 21 keys on each joint and a trail. Every five make a weapon with its item."""
+    packs = importlib.import_module("support.java_packs")
+    joints = importlib.import_module("blockrig.core.formats.epicfight.model.biped").BIPED
+    chance, sample, files = np.random.default_rng(3), packs.sword_pack(), {}
+    for number in range(clips):
+        weapon, cut = divmod(number, 5)
+        name = f"biped/w{weapon}/cut{cut}"
+        tracks = [packs.clip(joint=joint, degrees=chance.uniform(-40, 40, 21))["animation"][0] for joint in joints]
+        files[f"{packs.CLIPS}/{name}.json"] = packs.clip(packs.attack(name)) | {"animation": tracks}
+        files[f"{packs.CLIPS}/biped/w{weapon}/data/cut{cut}.json"] = sample[packs.CUT_LAYER]
+        combo = [f"demo:biped/w{weapon}/cut{each}" for each in range(5)]
+        moves = {"category": "sword", "styles": {"default": "one_hand"}, "combos": {"one_hand": combo}}
+        files[f"data/demo/capabilities/weapons/types/w{weapon}.json"] = moves
+        files[f"data/demo/capabilities/weapons/w{weapon}.json"] = {"type": f"demo:w{weapon}"}
+        files[f"assets/demo/item_skins/w{weapon}.json"] = sample[packs.SKIN]
+    packs.written(folder, files)

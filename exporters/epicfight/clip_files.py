@@ -53,6 +53,8 @@ def _put_clip(fitted: FittedClip, name: str, converted: Converted, pack: PackFol
     exported = replacement = fitted.content
     if old and "constructor" not in old and _is_registered_elsewhere(clip):
         exported = replacement = {key: value for key, value in exported.items() if key != "constructor"}
+    else:
+        report.add(*fitted.about_constructor)
     if untouched.can_stay(old, exported, imported.get("tracks"), game_model.skeleton, not converted.is_format_chosen):
         replacement = _with_keys_of(old, exported)
         # The tracks of joints that the rig lacks are not Blender's, and so stay like hand edits.

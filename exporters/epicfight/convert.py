@@ -60,10 +60,11 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         clips = [converter.with_first_person(clip) for clip in converter.fit_chosen_clips()]
         has_mesh, id_of = entity_mesh is not None or not settings.geometry, converter.identifier_of_action
         move_sets, mobs = sets_and_mobs.read(rig, game_model, has_mesh, clips, id_of, report)
-        if not clips:
-            has_other_files = game_model.has_own_armature or written or masks or move_sets or mobs
+        # Armour, and a move set or a mob with the game's own clips, are whole without any.
+        if not (clips or armor or move_sets or mobs):
+            has_other_files = game_model.has_own_armature or entity_mesh or cloth or glb_files or masks
             report_no_clips(rig.name, bool(has_other_files), report)
-    if written:
+    if entity_mesh or cloth or armor or glb_files:
         _report_changes(rig, game_model, written, cloth, report)
     if items is None:
         report.add(*_unused_binding_findings(target, clips))

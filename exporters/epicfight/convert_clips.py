@@ -31,6 +31,7 @@ from .converted import FittedClip, GameModel
 
 RESERVED_FOLDERS = ("data", "pov")
 """The mods keep a clip's sub-files in folders with these names, and never register a clip from one."""
+_ABOUT_THE_LOOP = (codes.LOOP_SEAM.name, codes.COULD_LOOP.name)
 
 
 class ClipConverter:
@@ -147,16 +148,29 @@ class ClipConverter:
             armature_id = imported["armature"]
         command = constructor.invocation_command(clip, plan.identifier, armature_id, game_model.joints, self._dialect)
         command = as_edited(command, imported.get("command"))
-        attributes, content = self._fit_keys(clip, motion, plan.identifier, command)
-        self._report.add(*coord_findings(clip, attributes), *self._swings.findings(clip, command, motion))
-        lunge = self._swings.lunge_in(motion)
-        return FittedClip(plan.identifier, clip, content, moved_joints(clip, attributes), lunge=lunge)
+        own = Report()
+        try:
+            attributes, content = self._fit_keys(clip, motion, plan.identifier, command, own)
+        finally:
+            self._report.add(*(each for each in own.findings if each.code not in _ABOUT_THE_LOOP))
+        self._report.add(*self._swings.findings(clip, command, motion))
+        about_loop = [each for each in own.findings if each.code in _ABOUT_THE_LOOP]
+        return FittedClip(
+            plan.identifier,
+            clip,
+            content,
+            moved_joints(clip, attributes),
+            lunge=self._swings.lunge_in(motion),
+            about_constructor=[*about_loop, *coord_findings(clip, attributes)],
+        )
 
-    def _fit_keys(self, clip: EpicFightClip, motion: Motion, identifier: str, command: str) -> tuple[Json, Json]:
+    def _fit_keys(
+        self, clip: EpicFightClip, motion: Motion, identifier: str, command: str, report: Report
+    ) -> tuple[Json, Json]:
         """Return the fitted clip twice: with its keys as attributes, and in the format that is written."""
         skeleton = self._game_model.skeleton
         encoding = ClipEncoding(clip, skeleton, self._dialect, command, self._game_model.joints)
-        attributes, result = ClipFitter(clip, skeleton, encoding, self._report).fit(motion, identifier)
+        attributes, result = ClipFitter(clip, skeleton, encoding, report).fit(motion, identifier)
         content = attributes
         try:
             if self._settings.clip_format == "matrix":
@@ -195,7 +209,7 @@ class ClipConverter:
         motion = sample_clip(self._rig, plan, self._sampled_skeleton, self._settings, self._report)
         if motion is None:
             return {}
-        _, content = self._fit_keys(plan.clip, motion, plan.identifier, command="")
+        _, content = self._fit_keys(plan.clip, motion, plan.identifier, "", self._report)
         return {"format": content["format"], "animation": content["animation"]}
 
     def _camera_track(self, entry: ClipEntry, camera_name: str, identifier: str) -> Json:

@@ -1,5 +1,6 @@
 """The data that the Epic Fight exporter's first step hands to its second. None of it refers to Blender."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...core.files.json_read import Json
@@ -10,6 +11,7 @@ from ...core.formats.epicfight.settings import Cloth, EpicFightClip
 from ...core.model.model import Model, Part
 from ...core.model.texture_image import TextureImage
 from ...core.motion.skeleton import Skeleton
+from ...core.report.findings import Finding
 from .item_catalogue import ItemCatalogue
 
 
@@ -110,6 +112,8 @@ class FittedClip:
     """The digests that the imported "animation" and "camera" of that file had, for those that are unchanged."""
     lunge: float = 0.0
     """How many blocks it carries the fighter forwards."""
+    about_constructor: Sequence[Finding] = ()
+    """The findings that hold only if the class and the loop are those that Blockrig writes."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ class EpicFightImporter:
 
     def read(self, matches: Sequence[Match], choice: ImportChoice, report: Report) -> Building:
         """Return the files to import."""
-        return Building(chosen_files(matches))
+        return Building(chosen_files(matches, report))
 
     def build_models(self, contents: Building, scene: ImportScene) -> None:
         """Build the armature of each file that has one, and that is no clip."""

@@ -118,6 +118,11 @@ class Building:
         action = clips.build_clip(document, tracks, name, rig)
         identifier = source.identifier if source.kind == "clip" else ""
         clip_settings.store(action, document, constructor, identifier, rig)
+        if identifier and not (names.is_game_id(identifier) or source.is_chosen_alone):
+            settings.of_action(action.action).export = False
+            template = 'The game cannot load a clip from this path, so "{clip}" is switched off for export.'
+            remedy = "To use it, clear its Identifier and tick it in the Clips panel."
+            scene.report.add(document.finding(template, codes.ODD_FILE, args={"clip": name}, remedy=remedy))
         for kind in ("layer", "first person") if source.kind == "clip" else ():
             if file := source.sub_file(kind):
                 scene.mark_used(file.path)

@@ -12,7 +12,9 @@ from ...core.files.json_node import Node
 from ...core.formats.epicfight.check import is_clip
 from ...core.formats.epicfight.pack.read import JavaPack, location_of
 from ...core.formats.source import Match
+from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
 
 _SUB_FOLDERS = {"layer": "data", "first person": "pov"}
 
@@ -59,13 +61,13 @@ def unless_damaged(report: Report, is_fatal: bool = False) -> Iterator[None]:
         report.add(*json_read.passed_over(error))
 
 
-def chosen_files(matches: Sequence[Match]) -> list[Source]:
+def chosen_files(matches: Sequence[Match], report: Report) -> list[Source]:
     """Return the files of all the inputs. Of several with one kind and id, that of the last input counts."""
     pack_in = cache(lambda root: JavaPack(file_tree.files_of(root, ("assets", "data"))))
     sources: dict[object, Source] = {}
     for match in matches:
         if match.input.is_tree:
-            found = list(_files_of_tree(match))
+            found = list(_files_of_tree(match, _without_inner_packs(match.input.tree, report)))
         elif location := location_of(match.input.path):
             kind = _kind_of(match.input.document) if location.kind in ("mesh", "other") else location.kind
             identifier = location.identifier if kind == location.kind else ""
@@ -76,8 +78,19 @@ def chosen_files(matches: Sequence[Match]) -> list[Source]:
     return list(sources.values())
 
 
-def _files_of_tree(match: Match) -> Iterator[Source]:
-    tree = match.input.tree
+def _without_inner_packs(tree: file_tree.Tree, report: Report) -> file_tree.Tree:
+    """Return a tree without the packs that lie inside another, as a mod's optional resource packs do."""
+    root_of = {name: location.root for name, file in tree.items() if (location := location_of(file.path))}
+    roots = set(root_of.values())
+    inner = {root for root in roots if not roots.isdisjoint(root.parents)}
+    if inner:
+        template = "These packs lie inside the one that is imported, and are left out: {packs}."
+        args = {"packs": listed(sorted(root.name for root in inner))}
+        report.add(codes.KEPT_UNSEEN(template, args=args, remedy="To edit one of them, import its own folder."))
+    return {name: file for name, file in tree.items() if root_of.get(name) not in inner}
+
+
+def _files_of_tree(match: Match, tree: file_tree.Tree) -> Iterator[Source]:
     pack, beside = JavaPack(tree), {file.path: file for file in tree.values()}
     location = location_of(match.input.path / "any.json")
     # The folder may be a part of a pack.

@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ... import names
 from ...files.file_tree import PackFile
 from ...files.json_node import Node
@@ -20,6 +22,7 @@ from ...report.templates import by_count, listed
 from ...targets import Feature
 from .animation import layers, parse_constructor, properties
 from .animation.constructor import COMBAT_CLASS
+from .animation.ordinary_keys import ordinary_keys
 from .animation.parse_constructor import Value
 from .animation.property_values import late_time_findings
 from .combat.check_combat import check_combat_file, phase_findings
@@ -286,6 +289,9 @@ def _check_track_names(track_names: list[Node], joints: Collection[str], has_mat
 
 
 def _check_keys(track: Node, name: str) -> Iterator[Finding]:
+    ordinary = ordinary_keys(track)
+    if ordinary and (np.diff(ordinary[0]) >= 0).all():
+        return
     keys = track["transform"].items()
     times = [time.number() for time in track["time"].items()]
     if len(times) != len(keys):
@@ -296,7 +302,7 @@ def _check_keys(track: Node, name: str) -> Iterator[Finding]:
         yield track.finding(template, args={"name": name, "times": len(times), "transforms": len(keys)})
     if times != sorted(times):
         template = 'The times of the track "{name}" are out of order, and the game does not sort them.'
-        remedy = "Put them in rising order, or import the file and export it again."
+        remedy = "Put them in rising order, or import the file, change any key and export it again."
         yield track["time"].finding(template, args={"name": name}, remedy=remedy)
     for key in keys:
         if isinstance(key.value, dict):

@@ -17,6 +17,7 @@ from ...report import codes
 from ...report.findings import BlockrigError, Report
 from ...report.templates import listed
 from .animation import parse_constructor
+from .animation.ordinary_keys import ordinary_keys
 from .dialects import EPIC_FIGHT
 from .model.armature import MOST_JOINTS
 from .model.biped import COORD, GAME_AXES
@@ -31,7 +32,7 @@ _PLAIN_CLASSES = {kind.java_name: kind for kind in (ClipClass.STATIC, ClipClass.
 _PLAIN_ARGUMENT_COUNT = 4
 _MOST_SCALE_SPREAD = 0.01
 """A key's scale counts as uneven if two of its axes differ by more than this."""
-_EXPORT_AGAIN = "Import the file and export it again, so that the game plays it as Blender does."
+_EXPORT_AGAIN = "Change any key of the imported clip and export it, so that the game plays it as Blender does."
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,8 +208,10 @@ def unknown_armature_fields(armature: Node) -> Iterator[Node]:
 def unknown_key_fields(clip: Node) -> Iterator[Node]:
     """Yield the fields of a clip's keys that Blockrig does not know."""
     for track in clip["animation"].items():
-        for key in track["transform"].items():
-            yield from key.unknown_members(_KEY_FIELDS)
+        keys = track["transform"]
+        for index, key in enumerate(keys.value if isinstance(keys.value, list) else ()):
+            if isinstance(key, dict) and len(key) > len(_KEY_FIELDS):
+                yield from keys.item(index).unknown_members(_KEY_FIELDS)
 
 
 def joint_order(armature: Node) -> list[str]:
@@ -256,7 +259,7 @@ def read_tracks(document: Node, report: Report) -> dict[str, FileTrack]:
         times = np.sort(times)
         is_kept = times >= 0
         if is_kept.any():
-            tracks[name] = FileTrack(times[is_kept], floats(keys)[is_kept])
+            tracks[name] = FileTrack(times[is_kept], keys[is_kept])
 
     if unsorted:
         template = "The times of these tracks are out of order: {tracks}. Blockrig sorts them, but the game does not."
@@ -271,10 +274,12 @@ def read_tracks(document: Node, report: Report) -> dict[str, FileTrack]:
 def read_track(track: Node, name: str) -> FileTrack:
     """Return one track that has no joint, such as that of a camera."""
     times, keys = _read_times_and_keys(track, name)
-    return FileTrack(np.sort(times), floats(keys))
+    return FileTrack(np.sort(times), keys)
 
 
-def _read_times_and_keys(track: Node, name: str) -> tuple[Floats, list[Floats]]:
+def _read_times_and_keys(track: Node, name: str) -> tuple[Floats, Floats]:
+    if ordinary := ordinary_keys(track):
+        return ordinary
     times = floats([time.number() for time in track["time"].items()])
     keys = [_read_key(key) for key in track["transform"].items()]
     if len(times) != len(keys):
@@ -283,7 +288,7 @@ def _read_times_and_keys(track: Node, name: str) -> tuple[Floats, list[Floats]]:
     if len({key.shape for key in keys}) > 1:
         template = 'The track "{track}" mixes matrices with keys of "loc", "rot" and "sca", but it must use one form.'
         raise BlockrigError(track["transform"].finding(template, args={"track": name}))
-    return times, keys
+    return times, floats(keys)
 
 
 def relative_to_rest(

@@ -194,11 +194,19 @@ def test_keys_that_the_imported_range_cuts_off_are_reported(tmp_path):
 def test_clips_without_constructors_return_to_their_own_files(tmp_path):
     sword, spear = (f"{CLIPS}/biped/{weapon}/idle.json" for weapon in ("sword", "spear"))
     opened = Opened(tmp_path, {sword: clip(), spear: clip(degrees=(0, 30)), "META-INF/mods.toml": ""})
-    assert opened.export() == set()
+    assert opened.export() == set() and not opened.exported.findings
     scenes.play(opened.armature, bpy.data.actions["spear/idle"])
     scenes.turn(opened.armature, "Head", {0: (0, 0, 0), 10: (20, 0, 0)})
     assert opened.export() == {spear} and "constructor" not in opened[spear]
     assert {track["name"] for track in opened[spear]["animation"]} == {"Arm_R", "Head"}
+
+
+def test_a_pack_inside_the_pack_and_a_clip_with_an_illegal_path_are_named_and_left_alone(tmp_path):
+    others = {f"packs/red/{SKIN}": {"trail": {"color": [255, 0, 0]}}, f"{CLIPS}/biped/Old Cut.json": clip()}
+    opened = Opened(tmp_path, sword_pack() | others)
+    inner, illegal = (each.message for each in sorted(opened.report.findings, key=lambda each: each.code))
+    assert '"red"' in inner and '"Old Cut"' in illegal and opened.export() == set()
+    assert opened.model.move_sets[0].trail_lifetime == 6
 
 
 def test_single_files_of_a_pack_bring_their_layer_and_first_person_files(tmp_path):

@@ -18,7 +18,7 @@ WALKS = dict(re.findall(r"^#+ Walk-through: (.+?)\n(.*?)(?=^#+ [A-Z])", PAGES, r
 
 
 def test_every_walk_through_is_found():
-    assert len(WALKS) == 6
+    assert len(WALKS) == 7
 
 
 @pytest.mark.parametrize("title", WALKS)

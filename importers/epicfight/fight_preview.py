@@ -22,7 +22,8 @@ from .overlays import playing_copy, preview_action
 _FRAMES_OF_A_PIECE = 3
 """A trail appears and fades in pieces of this many of the fight's frames."""
 _HURT_GROWTH = np.diag([1.02, 1.02, 1.02, 1])
-_TRAIL_ALPHA = 0.6
+_DISTANCE_AHEAD = 2.5
+"""The copy stands ahead of the rig as well as beside it, because a fight is best seen from the side."""
 
 
 def show(armature: Object, fight: Fight) -> None:
@@ -35,6 +36,8 @@ def show(armature: Object, fight: Fight) -> None:
     copy, _ = playing_copy(
         armature, "Fight Preview", {name: as_keys(frames, rows[:, joint]) for joint, name in enumerate(skeleton.names)}
     )
+    copy.location.y += _DISTANCE_AHEAD
+    copy.show_in_front = False
     stage = _Stage(armature, copy, step)
     stage.add_box("Dummy", fight.dummy, drawing.DUMMY_COLOUR)
     for hit in filter(lambda each: each.frames, fight.hits):
@@ -65,7 +68,8 @@ class _Stage:
         return self._add(name, transformed(matrix, drawing.CUBE_CORNERS), drawing.CUBE_FACES, colour, frames)
 
     def add_trail(self, ribbon: Ribbon) -> None:
-        colour = (*(floats(ribbon.color) / 255).tolist(), _TRAIL_ALPHA)
+        # Solid shading would draw the back of a transparent sheet black.
+        colour = (*(floats(ribbon.color) / 255).tolist(), 1.0)
         for first in range(0, len(ribbon.lines) - 1, _FRAMES_OF_A_PIECE):
             lines = ribbon.lines[first : first + _FRAMES_OF_A_PIECE + 1]
             quads = [(2 * line, 2 * line + 1, 2 * line + 3, 2 * line + 2) for line in range(len(lines) - 1)]

@@ -67,14 +67,14 @@ def open_sidebar_tab(name):
     raise AssertionError(f"The sidebar has no tab {name}")
 
 
-def open_only(label):
+def open_only(label, panels=PANELS):
     """Ctrl and a click on the header of a top-level panel of the sidebar closes all the others."""
     region = sidebar()
     x, top = region.x + region.width / 2, region.y + region.height
     yield from move(region.x + 12, top - 100)
     for _ in range(3):
         yield from press("PAGE_UP", region.x + 12, top - 100)
-    for row in (0, PANELS.index(label)):
+    for row in (0, panels.index(label)):
         if row:
             yield from click(x, top - 15)
         yield from move(x, top - 15 - row * CLOSED_PANEL_HEIGHT)

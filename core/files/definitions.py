@@ -47,6 +47,8 @@ class Kind:
     """Returns a file without the definition that has an identifier. It is empty if nothing of worth remains."""
     pictures: Callable[[str], list[str]] = lambda _identifier: []
     """Returns the names of the pictures that are written for the definition with an identifier alone."""
+    can_be_named: bool = True
+    """Whether other files can need it. They cannot if it only has the id of the item or mob that it changes."""
 
 
 @dataclass(frozen=True)

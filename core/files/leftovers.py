@@ -160,7 +160,7 @@ class Leftovers:
                 yield _Leftover(
                     path,
                     note.identifier,
-                    [] if is_local else [note.identifier],
+                    [note.identifier] if kind.can_be_named and not is_local else [],
                     without=partial(_without_definition, kind, note.identifier),
                     forget=partial(self._definitions.forget, note),
                     is_edited=note.is_adopted or note.differs_from(found, kind),

@@ -261,7 +261,10 @@ SEVERAL_ROOTS = _error(
 )
 TOO_MANY_JOINTS = _error("too-many-joints", "Switch Deform off on the bones that carry nothing.")
 NOT_THE_BIPED = _warning("not-the-biped", "Give the bones the names of the biped's 20 joints, in the same letter case.")
-BIPED_REST_DIFFERS = _warning("biped-rest-differs", "Animate on the rig from Add > Blockrig > Epic Fight Biped.")
+BIPED_REST_DIFFERS = _warning(
+    "biped-rest-differs",
+    "Animate on the rig from Add > Blockrig > Epic Fight Biped, and do not turn or scale its object.",
+)
 MOVEMENT_PLAYS_STATIC = _warning(
     "movement-plays-as-static", "Set the clip's Class to Static, or accept that it plays at a fixed pace."
 )

@@ -8,7 +8,7 @@ from ...core.targets import Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
 from ..settings import ExportSettings
-from . import clip_files, convert, item_files, item_models, mesh_files
+from . import clip_files, convert, imported_textures, item_files, item_models, mesh_files
 from .combat import armor_files, sets_and_mobs
 from .converted import Converted
 from .pack import PackFolder
@@ -28,6 +28,7 @@ class EpicFightExporter:
         strands = mesh_files.put_cloth(converted, joint_order or list(BIPED), pack, report)
         clip_files.put_masks(converted, pack, report)
         clip_files.put_clips(converted, pack, report)
+        imported_textures.put(converted, pack, report)
         armor_files.put(converted, pack, report)
         sets_and_mobs.put(converted, pack)
         item_models.put(converted, pack, report)

@@ -1,5 +1,6 @@
 """Writes the file of each Epic Fight or TiedUp clip, its layer and first-person files, and the joint masks."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,8 @@ from ...core.files.definitions import Update
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json, with_foreign_fields
 from ...core.formats.epicfight.animation import layers, properties, untouched
+from ...core.formats.epicfight.animation.matrix_form import as_matrices
+from ...core.formats.epicfight.model.biped import COORD
 from ...core.formats.epicfight.pack import definition_kinds
 from ...core.formats.epicfight.pack.imported_files import as_edited
 from ...core.formats.epicfight.settings import EpicFightClip, EpicFightClipSettings
@@ -50,16 +53,15 @@ def _put_clip(fitted: FittedClip, name: str, converted: Converted, pack: PackFol
     checked = pack.writer.merged_field(f"assets/{name}", "properties", found, ours)
     if not (checked == found == imported.get("properties", {}).get("file")):
         checked = properties.checked_properties(checked, clip, dialect, game_model.joints, report)
-    exported = replacement = fitted.content
+    exported = fitted.content
     if old and "constructor" not in old and _is_registered_elsewhere(clip):
-        exported = replacement = {key: value for key, value in exported.items() if key != "constructor"}
+        exported = {key: value for key, value in exported.items() if key != "constructor"}
     else:
         report.add(*fitted.about_constructor)
     if untouched.can_stay(old, exported, imported.get("tracks"), game_model.skeleton, not converted.is_format_chosen):
-        replacement = _with_keys_of(old, exported)
-        # The tracks of joints that the rig lacks are not Blender's, and so stay like hand edits.
-        tracks = [track for track in old["animation"] if track["name"] in game_model.skeleton.names]
-        exported = replacement | {"animation": tracks}
+        exported = _with_keys_of(old, exported)
+    elif "last_frame" in imported and isinstance(old.get("animation"), list):
+        exported = _in_style_of(old, exported, fitted, converted)
 
     def finished(content: Json) -> Json:
         # The short fields come first, where someone who opens the file sees them.
@@ -73,7 +75,7 @@ def _put_clip(fitted: FittedClip, name: str, converted: Converted, pack: PackFol
         fitted.identifier,
         exported,
         pack.author_of(clip),
-        replacing=lambda old: with_foreign_fields(replacement, old, frozenset()),
+        replacing=lambda old: with_foreign_fields(exported, old, frozenset()),
         mended=partial(definition_kinds.mended_keys, exported),
         merged_apart={"properties": {key: value for key, value in ours.items() if key in checked}},
     )
@@ -86,7 +88,23 @@ def _is_registered_elsewhere(clip: EpicFightClip) -> bool:
     is_unset = (
         not settings.is_class_chosen and clip.loop_is_guessed and np.isclose(settings.transition, usual.transition)
     )
-    return bool(is_unset and "last_frame" in clip.foreign.get("import", {}) and not settings.bindings)
+    return bool(
+        is_unset and "last_frame" in clip.foreign.get("import", {}) and not (settings.bindings or settings.phases)
+    )
+
+
+def _in_style_of(old: Json, ours: Json, fitted: FittedClip, converted: Converted) -> Json:
+    """Return an edited import in the format of its file, with that file's tracks for joints that the rig lacks."""
+    skeleton, old_format = converted.game_model.skeleton, str(old.get("format", "MATRIX")).upper()
+    if old_format == "MATRIX" and ours["format"] != old_format and not converted.is_format_chosen:
+        # The pack may be for a version of the mod that reads nothing else. But matrices cannot hold every scale.
+        with suppress(BlockrigError):
+            ours = as_matrices(ours, fitted.clip, skeleton)
+    if ours["format"] != old_format:
+        return ours
+    known = {*skeleton.names, COORD}
+    others = [track for track in old["animation"] if isinstance(track, dict) and str(track.get("name")) not in known]
+    return ours | {"animation": [*ours["animation"], *others]}
 
 
 def _with_keys_of(old: Json, ours: Json) -> Json:

@@ -25,7 +25,7 @@ from ...scene.rig import MeshDetail, Rig
 from ...scene.settings import of_object
 from ..sampling import report_no_clips, report_odd_size
 from ..settings import ExportSettings
-from . import item_models, textures
+from . import imported_textures, item_models, textures
 from .combat import armor_files, sets_and_mobs
 from .convert_clips import RESERVED_FOLDERS, ClipConverter
 from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, JointMask
@@ -39,7 +39,7 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         return None
     plain_parts, cloth = _read_meshes(rig, game_model, settings, report)
     written = [*plain_parts, *(piece.part for piece in cloth)]
-    untouched = {part.name: imported_keys.digest_if_untouched(rig.object_of(part.name)) for part in written}
+    untouched = {part.name: _digest_if_untouched(rig, part) for part in written}
     items, entity_mesh, armor, glb_files = None, None, [], {}
     if target.has(Feature.ITEM_BINDINGS):
         items = read_items(rig, game_model)
@@ -84,7 +84,15 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
         armor=armor,
         item_models=glb_files,
         untouched_meshes=untouched,
+        imported_textures=imported_textures.read(rig, written, report),
     )
+
+
+def _digest_if_untouched(rig: Rig, part: Part) -> str | None:
+    # Paint on a mesh that came without a texture is new, and may need other UVs.
+    if part.materials and not imported_textures.has_imported_texture(part):
+        return None
+    return imported_keys.digest_if_untouched(rig.object_of(part.name))
 
 
 def _report_changes(rig: Rig, game_model: GameModel, parts: list[Part], cloth: list[ClothMesh], report: Report) -> None:
@@ -169,6 +177,7 @@ def _read_entity_mesh(
         imported_look = _as_object(part.foreign.get("epicfight", {}).get("render_properties")) or imported_look
     own_texture = game_model.texture_id
     has_own_texture = (imported_look | look).get("texture_path", own_texture) == own_texture
+    has_own_texture &= not any(map(imported_textures.has_imported_texture, parts))
     # The other parts show a texture that the user supplies, so their UVs must stay.
     sharing = [part for part in parts if has_own_texture and "texture_path" not in part_looks[part.name]]
     sharing_names = {part.name for part in sharing}

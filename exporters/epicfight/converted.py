@@ -82,6 +82,17 @@ class ArmorMesh:
     foreign: Json
     untouched: str | None
     """The digest of the imported `vertices`, if the mesh is unchanged."""
+    is_imported: bool
+
+
+@dataclass(frozen=True)
+class ImportedTexture:
+    """The image of a texture that came with a mesh."""
+
+    identifier: str
+    digest: str
+    """That of the file as it was imported. It is empty if the pack lacked the file."""
+    image: TextureImage
 
 
 @dataclass(frozen=True)
@@ -138,3 +149,4 @@ class Converted:
     """The .glb of each TiedUp item that has meshes, by the id of that file."""
     untouched_meshes: dict[str, str | None]
     """For each mesh object, the digest of the `vertices` that it was imported from, if it is unchanged."""
+    imported_textures: Sequence[ImportedTexture] = ()

@@ -76,7 +76,7 @@ def put_items(
         update = _ItemUpdate(
             catalogue.item_named(item_id), bindings, strands_by_item.get(item_id), item_id in catalogue.with_models
         )
-        strand_count += _put_item(update, exported, pack, report)
+        strand_count += _put_item(update, exported, pack, report, is_listed=item_id in catalogue.own_ids)
     if strand_count > MOST_STRANDS:
         template = "These items have {count} strands of cloth, but the game simulates only {limit} on one player."
         report.add(codes.TOO_MANY_STRANDS(template, args={"count": strand_count, "limit": MOST_STRANDS}))
@@ -92,7 +92,9 @@ def _noted_items(pack: PackFolder) -> list[str]:
     return item_ids
 
 
-def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder, report: Report) -> int:
+def _put_item(
+    update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder, report: Report, is_listed: bool
+) -> int:
     """Update one item's file. Return how many strands it has, or 0 if they are not this model's.
 
     `exported` says for the id of each clip of this export from which import it is, if any. A clip can be imported
@@ -136,6 +138,11 @@ def _put_item(update: _ItemUpdate, exported: Mapping[str, str], pack: PackFolder
         note["imports"] = imports
     pack.writer.note(name, note | ({"mark": item.imported["mark"]} if item.imported else {}))
     pack.writer.replace(name, content.value)
+    if removed and not (is_listed or tiedup_items.slots_of(content)):
+        template = 'The model no longer has the item "{item}", but its file stays in the pack, without any clip.'
+        remedy = "Delete that file and the item's .glb, unless you still use them."
+        finding = codes.LEFT_OVER(template, args={"item": item.name}, remedy=remedy, file=str(content.file))
+        report.add(replace(finding, fixable=False))
     if content.value != item.imported.get("file"):
         _report_missing_fields(item, content, report)
     return 0 if strands is None else len(tiedup_items.strands_of(content))

@@ -122,7 +122,8 @@ def _is_untouched(converted: Converted, old: Json) -> bool:
     return has_same_joints(Node(old, NOWHERE)["armature"], game_model.skeleton)
 
 
-def _picture_file(identifier: str) -> str:
+def picture_file(identifier: str) -> str:
+    """Return the name in the pack of the texture with this id."""
     return f"assets/{identifier.replace(':', '/')}"
 
 
@@ -141,7 +142,7 @@ def _mesh_fields(
     for part in entity_mesh.parts:
         content |= part.foreign.get("epicfight", {})
     image = entity_mesh.image
-    if image and image.layout and pictures.has_paint_for_own_uvs(pack.writer, _picture_file(game_model.texture_id)):
+    if image and image.layout and pictures.has_paint_for_own_uvs(pack.writer, picture_file(game_model.texture_id)):
         entity_mesh = replace(entity_mesh, parts=entity_mesh.parts_as_modelled, image=replace(image, layout=""))
     look, our_look = _merged_look(entity_mesh, game_model, content, old, pack, report)
     # A hand edit can name another texture, which UVs on a baked one would not fit.
@@ -200,7 +201,7 @@ def put_texture(image: TextureImage, identifier: str, pack: PackFolder, report: 
     """Write an image as the texture with this id."""
     if image.pixels is None:
         return
-    name = _picture_file(identifier)
+    name = picture_file(identifier)
     if pack.has_place_for(name):
         pictures.put_picture(pack.writer, name, image, image.saved_png or png.encode_png(image.pixels), report)
 
@@ -254,12 +255,11 @@ def _put_cloth_texture(piece: ClothMesh, game_model: GameModel, pack: PackFolder
     """Write the texture of a piece of cloth, unless it names another one, and return the id of the one that it uses."""
     object_name = piece.part.name
     own_texture = f"{game_model.namespace}:textures/cloth/{_cloth_file_name(object_name)}.png"
-    texture: str = piece.render_properties.get("texture_path", own_texture)
-    if texture != own_texture:
-        return texture
+    if "texture_path" in piece.render_properties:
+        return str(piece.render_properties["texture_path"])
     if piece.image:
         put_texture(piece.image, own_texture, pack, report)
     elif game_model.dialect.target.has(Feature.ITEM_BINDINGS):
         template = 'The cloth "{object}" has no image and no Texture, so the game will not show it.'
         report.add(codes.CLOTH_HAS_NO_TEXTURE(template, args={"object": object_name}, object=object_name))
-    return texture
+    return own_texture

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import Action, Material, Object
 
 from ...core import names
 from ...core.files.json_node import Node
@@ -34,6 +34,7 @@ class Building:
         self._biped: Object | None = None
         self._actions: dict[str, tuple[Object, Action]] = {}
         self._meshes: dict[str, Object] = {}
+        self._materials: dict[str, Material] = {}
 
     def add_armatures(self, scene: ImportScene) -> None:
         """Build the armature of each mesh file that has one."""
@@ -66,6 +67,11 @@ class Building:
             self._note_origin(others[0], main, None, scene)
             known = {settings.of_action(each).identifier: (main, each) for each in bpy.data.actions} | self._actions
             pack_settings.store(others, main, self._by_mesh, known, self._meshes, scene)
+            # It is the item that names the texture of a piece of cloth.
+            for obj in self._meshes.values():
+                if texture := settings.of_object(obj).look.texture_path:
+                    with unless_damaged(scene.report):
+                        model.add_texture(obj, texture, others[0].pack, self._materials)
         self._report_unseen(clip_ids, scene)
 
     def _of_kind(self, *kinds: str) -> list[Source]:
@@ -91,6 +97,8 @@ class Building:
             armature = self._biped_for(source, {"Root"} if source.is_chosen_alone else set(BIPED), scene)
         obj = model.build_mesh(document, armature, source.identifier)
         self._meshes[source.identifier] = obj
+        if texture := document["render_properties"]["texture_path"].text(""):
+            model.add_texture(obj, texture, source.pack, self._materials)
         stored, is_entity = (
             settings.of_model(armature),
             not (settings.of_object(obj).worn_as or "pin" in obj.vertex_groups),
@@ -193,6 +201,7 @@ class Building:
         identifier = source.identifier or (constructor.identifier if constructor else "")
         namespace = identifier.partition(":")[0]
         is_telling = source.kind in ("clip", "mesh", "item", "weapon type") and not armor_item_of(identifier)
+        is_telling |= source.kind in ("weapon", "mob patch") and namespace != "minecraft"
         if is_telling and not stored.namespace and names.is_namespace(namespace):
             stored.namespace = namespace
         copies = source.pack.files.get(("clip", source.identifier), ())

@@ -1,20 +1,22 @@
 """Builds armatures and skinned meshes from Epic Fight and TiedUp files."""
 
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Material, Mesh, Object
 
 from ...core import names
+from ...core.files.file_set import digest
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.formats.epicfight import read
 from ...core.formats.epicfight.animation.untouched import tracks_digest
 from ...core.formats.epicfight.dialects import EPIC_FIGHT
 from ...core.formats.epicfight.model.biped import BIPED, COORD
-from ...core.formats.epicfight.pack.read import armor_item_of
+from ...core.formats.epicfight.pack.read import JavaPack, armor_item_of
 from ...core.formats.epicfight.read import FileJoint, FileMesh
 from ...core.linalg import rotations
 from ...core.linalg.arrays import Floats, affine, floats, lengths
@@ -23,6 +25,7 @@ from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...scene import settings, temporary
 from ...scene.armatures import data_of
+from ...scene.build import materials
 from ...scene.build.meshes import polygon_mesh
 from ...scene.build.objects import BonePlan, add_edit_bone, link_to_collections_of, new_armature
 from ...scene.epicfight import biped, imported_keys
@@ -77,6 +80,20 @@ def build_mesh(document: Node, armature: Object, identifier: str) -> Object:
     settings.of_object(obj).worn_as = armor_item_of(identifier)
     _store_unknown_fields(obj, document, is_cloth, identifier)
     return obj
+
+
+def add_texture(obj: Object, identifier: str, pack: JavaPack, images: dict[str, Material]) -> None:
+    """Remember the texture that a mesh's file names, and show it if the pack has it. `images` has those in use."""
+    file, stored = pack.file("other", identifier), settings.of_object(obj)
+    if file and identifier not in images:
+        # Blender raises this for a file that is no image, which then stays in the pack as it is.
+        with suppress(RuntimeError):
+            images[identifier] = materials.pixel_material(file.path.stem, materials.load_packed_image(file))
+    if identifier in images:
+        cast(Mesh, obj.data).materials.append(images[identifier])
+    foreign = settings.parse_stored_json(stored.foreign, obj.name)
+    foreign["import"]["texture"] = {"id": identifier, "digest": digest(file.read()) if file else ""}
+    stored.foreign = settings.json_to_store(foreign)
 
 
 def add_coord(armature: Object, undo: ExitStack) -> None:
@@ -158,8 +175,8 @@ def _store_unknown_fields(obj: Object, document: Node, is_cloth: bool, identifie
     unknown_fields = document.without(KNOWN_FIELDS)
     if unknown_blocks := document["vertices"].without(known_blocks):
         unknown_fields["vertices"] = unknown_blocks
-    digest, fingerprint = tracks_digest(document["vertices"].value), imported_keys.object_fingerprint(obj)
-    foreign = {"import": {"id": identifier, "digest": digest, "fingerprint": fingerprint}}
+    mesh_digest, fingerprint = tracks_digest(document["vertices"].value), imported_keys.object_fingerprint(obj)
+    foreign = {"import": {"id": identifier, "digest": mesh_digest, "fingerprint": fingerprint}}
     settings.of_object(obj).foreign = settings.json_to_store(
         foreign | ({"epicfight": unknown_fields} if unknown_fields else {})
     )

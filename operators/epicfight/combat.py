@@ -8,6 +8,7 @@ from bpy.types import Context, Object
 
 from ...core.formats.epicfight.choices import SCENARIOS, WEAPON_NUMBERS
 from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
 from ...scene import settings
 from ...scene.armatures import data_of
 from .. import results
@@ -82,7 +83,7 @@ class _MoveSetOperator(_CombatOperator):
 
 
 class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
-    """Put the selected loose meshes into the hand, and fit the hit box and the trail to whatever is there"""
+    """Put the selected loose meshes into the hand, and fit the hit box and the trail to the selected ones there"""
 
     bl_idname = "blockrig.fit_weapon"
     bl_label = "Fit to Weapon"
@@ -102,8 +103,10 @@ class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
             obj for obj in selected if obj.type == "MESH" and not armature_of(obj) and obj.parent not in selected
         ]:
             weapon.put_in_hand(loose, armature)
-        weapon.fit(active_move_set(armature), armature)
-        return Report(), "Move and scale the Hit Box, and move the two ends of the trail"
+        meshes = weapon.fit(active_move_set(armature), armature)
+        if not meshes:
+            return Report(), "There is no weapon in the hand, so move the Hit Box and the ends of the trail yourself"
+        return Report(), f"Fitted the Hit Box and the trail to {listed((obj.name for obj in meshes), 3)}"
 
 
 class BLOCKRIG_OT_add_weapon(_MoveSetOperator):

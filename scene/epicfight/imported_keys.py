@@ -64,7 +64,7 @@ def object_fingerprint(obj: Any) -> str:
     parts: list[object] = [fingerprint_of(curves), obj.parent_type, obj.parent_bone, len(obj.constraints)]
     if obj.type == "MESH":
         mesh, piece = obj.data, cloth(obj)
-        parts += [[each.type for each in obj.modifiers], obj.vertex_groups.keys(), len(mesh.materials)]
+        parts += [[each.type for each in obj.modifiers], obj.vertex_groups.keys()]
         parts += [floats(obj.matrix_basis).tolist(), piece and (piece.pin_group, piece.softness, piece.fields)]
         parts += [render_properties(settings.of_object(obj).look) | {"texture_path": ""} if piece else None]
         parts += [None if piece else render_properties(settings.of_object(obj).look), bool(mesh.shape_keys)]

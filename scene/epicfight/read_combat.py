@@ -105,14 +105,17 @@ def class_by_use(
 
     `implied` is the result of `implied_classes`, if the caller has it already.
     """
-    # A mod's Java code gives the clips that came without a constructor their classes.
-    is_from_a_mod = '"last_frame"' in stored.foreign and not (stored.phases or stored.imported_command)
     if target.has(Feature.ITEM_BINDINGS):
         return tiedup_items.use_of([Binding(each.role, each.motion.strip(), each.item) for each in stored.bindings])
-    if is_from_a_mod:
+    if is_from_a_mod(stored):
         return None, False
     clip_class = (implied_classes(armature) if implied is None else implied).get(stored.id_data)
     return clip_class, clip_class is ClipClass.STATIC
+
+
+def is_from_a_mod(stored: Any) -> bool:
+    """Return whether a clip came without a constructor and has no phases. A mod's Java code then gives it its class."""
+    return '"last_frame"' in stored.foreign and not (stored.phases or stored.imported_command)
 
 
 def implied_classes(armature: Object) -> dict[Action, ClipClass]:

@@ -51,9 +51,15 @@ def put_in_hand(meshes: list[Object], armature: Object) -> None:
         obj.matrix_basis = as_matrix(to_hand @ matrix)
 
 
-def fit(stored: Any, armature: Object) -> None:
-    """Give a move set handles around the meshes in the hand, or without any, at its numbers."""
-    meshes = held_meshes(armature)
+def fit(stored: Any, armature: Object) -> list[Object]:
+    """Give a move set handles around a weapon, or without any, at its numbers. Return the weapon's meshes.
+
+    The hand may hold several weapons, so those are the selected meshes in it, or else the visible ones.
+    """
+    temporary.update_view_layer()
+    held = held_meshes(armature)
+    meshes = [obj for obj in held if obj.select_get() or (obj.parent in held and obj.parent.select_get())]
+    meshes = meshes or [obj for obj in held if obj.visible_get()]
     if meshes:
         points = np.concatenate([_corners(obj, floats(in_hand(obj, armature))) for obj in meshes])
         low, high = points.min(axis=0), points.max(axis=0)
@@ -62,7 +68,7 @@ def fit(stored: Any, armature: Object) -> None:
         high[2] = max(min(high[2], 0), low[2])
         stored.box_center, stored.box_size = (low + high) / 2, np.maximum((high - low) / 2, _LEAST_HALF_SIZE)
         stored.trail_start, stored.trail_end = tip * _BLADE_START, tip
-    for obj in meshes:
+    for obj in held:
         # The game draws the item's own model.
         settings.of_object(obj).preview_only = True
 
@@ -73,6 +79,7 @@ def fit(stored: Any, armature: Object) -> None:
     for name, label in (("trail_start", "Trail Start"), ("trail_end", "Trail End")):
         end = _handle(stored, f"{name}_handle", label, armature, affine(np.eye(3), floats(getattr(stored, name))))
         end.empty_display_type, end.empty_display_size, end.show_in_front = "SPHERE", _END_SIZE, True
+    return meshes
 
 
 def _handle(stored: Any, name: str, label: str, armature: Object, matrix: Floats) -> Any:

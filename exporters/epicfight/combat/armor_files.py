@@ -23,6 +23,7 @@ from ....scene.rig import Rig
 from ....scene.settings import of_object
 from ... import paint
 from ..converted import ArmorMesh, Converted, GameModel
+from ..imported_textures import has_imported_texture
 from ..mesh_files import put_texture
 from ..pack import PackFolder
 
@@ -81,7 +82,9 @@ def put(converted: Converted, pack: PackFolder, report: Report) -> None:
             put_texture(piece.image, look["texture_path"], pack, report)
         content = piece.foreign | {"vertices": piece.vertices} | ({"render_properties": look} if look else {})
         # A parent would take the place of the vertices.
-        gone = {"parent": old["parent"]} if "parent" in old else {} if piece.foreign or old else None
+        gone: Json | None = {} if piece.is_imported else None
+        if "parent" in old:
+            gone = {"parent": old["parent"]}
         pack.put_fields(name, definition_kinds.ARMOR, identifier, content, imported=gone)
 
 
@@ -99,7 +102,7 @@ def _pieces_of(
     for part in parts:
         look |= read_settings.render_properties(of_object(rig.object_of(part.name)).look)
     image = None
-    if has_pack and "texture_path" not in look:
+    if has_pack and "texture_path" not in look and not any(map(has_imported_texture, parts)):
         painted = Painter(rig.armature, parts, report, with_cubes=False).one_texture()
         parts, image = list(painted.parts), painted.textures[0].image
     if image:
@@ -119,14 +122,14 @@ def _pieces_of(
             by_slot.setdefault(f"{item}_{armor.SLOTS[slot]}", []).append(piece)
     if missing := [slot for slot in armor.SLOTS if is_set and f"{item}_{slot}" not in by_slot]:
         template = 'The set "{armature}" has no mesh for {slots}, so those pieces keep their usual look.'
-        report.add(
-            codes.PIECE_MISSING(template, args={"armature": rig.name, "slots": listed(missing)}, object=rig.name)
-        )
+        remedy = "Weight a mesh to those joints of the biped, or set its Piece under Model > Mesh."
+        args = {"armature": rig.name, "slots": listed(missing)}
+        report.add(codes.PIECE_MISSING(template, args=args, remedy=remedy, object=rig.name))
 
     foreign = {key: value for key, value in parts[0].foreign.get("epicfight", {}).items() if key != "vertices"}
     pieces = []
     for name, own in by_slot.items():
         meshes, skins = [part for part, _ in own], [skin for _, skin in own]
         vertices = mesh.vertices_json(meshes, skins, {part.name: {} for part in meshes}, report)
-        pieces.append(ArmorMesh(name, vertices, look, image, foreign, digest))
+        pieces.append(ArmorMesh(name, vertices, look, image, foreign, digest, "import" in parts[0].foreign))
     return pieces

@@ -53,9 +53,11 @@ def add_mob(armature: Object) -> Report:
 def _give_phases(armature: Object) -> Report:
     """Suggest phases for the attacks that have neither those nor markers for them."""
     attacks = [action for action, clip_class in read_combat.implied_classes(armature).items() if clip_class.is_attack]
-    bare = [
-        each.name for each in attacks if not settings.of_action(each).phases and "pre_delay" not in each.pose_markers
-    ]
+    bare = []
+    for action in attacks:
+        stored = settings.of_action(action)
+        if not (stored.phases or "pre_delay" in action.pose_markers or read_combat.is_from_a_mod(stored)):
+            bare.append(action.name)
     return phases.suggest(armature, bare) if bare else Report()
 
 

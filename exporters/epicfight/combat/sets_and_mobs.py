@@ -61,6 +61,9 @@ def put(converted: Converted, pack: PackFolder) -> None:
     """Put the files into the pack. An export of some of the clips leaves them as they are."""
 
     def put_file(pattern: str, kind: Kind, identifier: str, ours: Json, imported: Json | None) -> None:
+        if not names.is_game_id(identifier):
+            # `read` has reported it.
+            return
         name = pattern.format(*identifier.split(":", 1))
         if pack.origin.has_all_clips:
             pack.put_fields(name, kind, identifier, as_edited(ours, imported), imported=(imported or {}).get("file"))
@@ -84,9 +87,11 @@ def put(converted: Converted, pack: PackFolder) -> None:
 def _id_findings(identifiers: list[str]) -> Iterator[Finding]:
     """Yield an error for each of the ids of one kind of file that cannot name a file of its own."""
     for identifier in identifiers:
-        if not names.is_game_id(identifier):
+        remedy = "In the Move Set or the Mob panel, type an id such as minecraft:iron_sword, or remove the row."
+        if not identifier:
+            yield codes.BAD_IDENTIFIER("An item of a move set, or a mob, has no id yet.", remedy=remedy)
+        elif not names.is_game_id(identifier):
             template = 'A move set, an item or a mob has the id "{id}", which Minecraft does not accept.'
-            remedy = "In the Move Set or the Mob panel, type an id such as minecraft:iron_sword, or remove the row."
             yield codes.BAD_IDENTIFIER(template, args={"id": identifier}, remedy=remedy)
     for clash in names.clashes(filter(None, identifiers), str):
         yield codes.BAD_MOVE_SET('"{id}" is listed twice, but it can have only one file.', args={"id": clash[0]})

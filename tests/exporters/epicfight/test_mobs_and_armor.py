@@ -74,6 +74,16 @@ def test_a_creature_names_its_own_mesh_and_strikes_with_its_fastest_bone(tmp_pat
     assert bpy.ops.blockrig.watch_fight() == {"FINISHED"} and "Collider" in bpy.data.objects
 
 
+def test_the_patch_of_a_renamed_mob_goes_although_the_new_one_is_drawn_like_it(tmp_path):
+    armature = starter()
+    chop(armature, "attack")
+    bpy.ops.blockrig.add_mob_patch()
+    Pack(tmp_path, armature, "epicfight")
+    armature.data.blockrig.mob_patches[0].name = "minecraft:husk"
+    Pack(tmp_path, armature, "epicfight", fix=True)
+    assert [path.name for path in (tmp_path / MOB).parent.glob("*.json")] == ["husk.json"]
+
+
 def test_a_mob_without_clips_for_its_motions_is_reported():
     armature = starter()
     sway(armature, "idle")
@@ -98,6 +108,11 @@ def test_a_mesh_is_the_armour_of_the_item_that_it_is_worn_as(tmp_path):
     assert (tmp_path / "assets" / written["render_properties"]["texture_path"].replace(":", "/")).is_file()
     assert not pack.warnings and not pack.checked.findings and not list(tmp_path.rglob("entity"))
     assert api.preview(tmp_path, out=tmp_path / "a.png").ok
+    hat.scale.z = 2
+    Pack(tmp_path, armature, "epicfight", pack="resources")
+    hat.blockrig.worn_as = "minecraft:iron_helmet"
+    Pack(tmp_path, armature, "epicfight", pack="resources", fix=True)
+    assert not [*tmp_path.rglob("golden*.json"), *tmp_path.rglob("golden*.png")]
     hat.blockrig.worn_as = "Not An Id!"
     assert [each.code for each in refusal(armature, "epicfight")] == ["bad-identifier"]
 

@@ -75,6 +75,15 @@ def test_the_handles_fit_the_weapon_and_can_be_dragged(tmp_path):
     assert Pack(tmp_path, armature, "epicfight")[TYPE]["collider"]["size"] == [0.3, 0.3, 0.625]
 
 
+def test_each_move_set_is_fitted_to_its_own_weapon():
+    armature, _ = swordsman()
+    chop(armature, "knife_cut")
+    bpy.ops.blockrig.add_move_set()
+    scenes.select(armature, scenes.box("knife", size=(1, 2, 24)))
+    bpy.ops.blockrig.fit_weapon()
+    assert [each.trail_end[2] for each in armature.data.blockrig.move_sets] == pytest.approx([-1.25, -0.75])
+
+
 def test_phases_are_suggested_where_the_blade_is_fast_and_in_front():
     armature = starter()
     late = chop(armature, "late", start=15)
@@ -137,6 +146,7 @@ def test_an_export_of_one_clip_leaves_the_weapon_as_it_is(tmp_path):
     [
         (lambda moves: moves.combo.clear(), "bad-move-set"),
         (lambda moves: setattr(moves.weapons[0], "name", "iron/../sword!"), "bad-identifier"),
+        (lambda moves: moves.weapons.add(), "bad-identifier"),
         (lambda moves: setattr(moves.weapons.add(), "name", "iron_sword"), "bad-move-set"),
         (lambda moves: setattr(moves.dash.action.blockrig, "export", False), "bad-move-set"),
     ],

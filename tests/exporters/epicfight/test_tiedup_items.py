@@ -55,6 +55,16 @@ def test_a_model_that_somebody_else_made_stays_and_a_missing_one_is_reported(tmp
     assert [(each.code, each.path) for each in api.check_files(tmp_path).findings] == [("may-dangle", "$.model")]
 
 
+def test_a_renamed_item_is_reported_as_left_in_the_pack(tmp_path):
+    armature = starter("tiedup")
+    item = armature.data.blockrig.tiedup_items.add()
+    item.name, item.model, item.regions = "cuffs", "other:cuffs.glb", "ARMS"
+    bind(sway(armature, "idle"), "IDLE")
+    Pack(tmp_path, armature, "tiedup")
+    item.name = "irons"
+    assert Pack(tmp_path, armature, "tiedup").finding("left-over").file.endswith("cuffs.json")
+
+
 def test_bound_clips_loop_and_a_gait_is_a_movement_unless_the_user_says_otherwise():
     armature = starter("tiedup")
     for name, motion in (("a", "IDLE"), ("b", "STRUGGLE"), ("c", "WALK"), ("d", "JUMP")):

@@ -12,6 +12,7 @@ from blockrig.core.formats.epicfight.model.biped import BIPED
 from support import java_packs, scenes
 from support.drawing import sidebar
 from support.exports import read_json
+from support.fighters import starter, sway
 from support.java_packs import (
     CLIPS,
     CUT,
@@ -32,6 +33,7 @@ from support.java_packs import (
     sword_pack,
     written,
 )
+from support.packs import paint, pixels
 
 
 class Opened:
@@ -272,3 +274,42 @@ def test_imported_armour_goes_back_to_its_own_file(tmp_path):
     after = contents(tmp_path / "pack")
     heights = [max(json.loads(each[name])["vertices"]["positions"]["array"][2::3]) for each in (before, after)]
     assert after.keys() == {name} and heights[1] - heights[0] == pytest.approx(0.5, abs=1e-4)
+
+
+def test_a_mods_matrices_and_control_tracks_outlast_two_exports_and_an_edit(tmp_path):
+    name = f"{CLIPS}/biped/cut.json"
+    root, control = ([np.asarray(BIPED["Root"].rest_matrix).ravel().tolist()] * 2 for _ in range(2))
+    tracks = [{"name": joint, "time": [0, 1], "transform": keys} for joint, keys in (("Root", root), ("IK", control))]
+    tracks += [each | {"name": joint} for each in tracks[:1] for joint in list(BIPED)[1:]]
+    opened = Opened(tmp_path, {name: {"animation": tracks}, "META-INF/mods.toml": ""})
+    assert opened.export() == opened.export() == set() and not opened.exported.findings
+    scenes.turn(opened.armature, "Head", {10: (20, 0, 0)})
+    assert opened.export() == {name} and not opened.exported.warnings
+    assert opened[name]["animation"][-1] == tracks[1] and opened[name].get("format", "MATRIX") == "MATRIX"
+
+
+@pytest.mark.parametrize("kind", ["entity", "armour", "cloth"])
+def test_a_texture_comes_with_its_mesh_and_goes_back_as_it_was_or_repainted(tmp_path, kind):
+    to = "tiedup" if kind == "cloth" else "epicfight"
+    armature = starter(to)
+    sway(armature, "idle")
+    obj = scenes.to_bone(scenes.primitive("grid", x_subdivisions=2, y_subdivisions=2), armature, "Chest")
+    scenes.textured(obj, 8, 8)
+    paint(obj, (1, 0, 0, 1))
+    obj.blockrig.worn_as = "minecraft:iron_chestplate" if kind == "armour" else ""
+    if kind == "cloth":
+        obj.vertex_groups.new(name="pin").add([0, 1, 2], 1, "REPLACE")
+    api.export(armature, to, out=tmp_path / "old", pack="both")
+    (tmp_path / "old/.blockrig").unlink()
+    before = contents(tmp_path / "old")
+    (picture,) = (name for name in before if name.endswith(".png"))
+
+    scenes.reset()
+    api.import_files(tmp_path / "old")
+    for folder in ("old", "new"):
+        api.export(None, to, out=tmp_path / folder)
+    assert contents(tmp_path / "old") == before and contents(tmp_path / "new")[picture] == before[picture]
+    paint(next(obj for obj in bpy.data.objects if obj.vertex_groups), (0, 0, 1, 1))
+    api.export(None, to, out=tmp_path / "old")
+    assert changed(before, contents(tmp_path / "old")) == {picture}
+    assert pixels(tmp_path / "old" / picture)[0, 0].tolist() == [0, 0, 255, 255]

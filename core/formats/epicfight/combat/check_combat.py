@@ -38,6 +38,7 @@ _MOB_FIELDS = (
     *("default_livingmotions", "stun_animations", "combat_behavior", "humanoid_weapon_motions"),
 )
 _FEWEST_ATTACKS = 3
+_HARMLESS = (ClipClass.STATIC, ClipClass.MOVEMENT, ClipClass.ACTION)
 
 
 def check_combat_file(kind: str, file: Node, pack: JavaPack) -> Iterator[Finding]:
@@ -165,7 +166,7 @@ def _check_clip(node: Node, pack: JavaPack, must_attack: bool = False) -> Iterat
         yield from check_reference(node, pack, "clip", identifier)
     with suppress(BlockrigError):
         command = pack.outline(identifier)["constructor"]["invocation_command"]
-        if must_attack and command and read_constructor(command).clip_class in (ClipClass.STATIC, ClipClass.MOVEMENT):
+        if must_attack and command and read_constructor(command).clip_class in _HARMLESS:
             template = 'The clip "{id}" is no attack, so it will hit nothing.'
             remedy = "Give that clip the Class of an attack, and a phase."
             yield node.finding(template, codes.ODD_MOVE_SET, args={"id": identifier}, remedy=remedy)

@@ -56,5 +56,5 @@ def hit_findings(clip: str, number: int, tip: Floats) -> Iterator[Finding]:
         yield codes.WEAK_HIT(template, args=args, clip=clip)
     elif tip[:, 1].max() < _AHEAD:
         template = 'The blade is never in front of the fighter during hit {number} of "{clip}", so it will miss.'
-        remedy = "Move the markers of the hit onto the swing. The fighter faces +Y."
+        remedy = "Move the markers of the hit onto the swing. If the model does not face +Y, turn its armature."
         yield codes.WEAK_HIT(template, args=args, remedy=remedy, clip=clip)

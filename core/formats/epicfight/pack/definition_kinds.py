@@ -28,9 +28,13 @@ CLOTH = Kind("cloth", Shape(), pictures=_cloth_texture)
 MASK = Kind("mask", Shape())
 MOTION = Kind("motion", Shape())
 WEAPON_TYPE = Kind("weapon type", Shape({"combos": Shape(), "livingmotion_modifier": Shape()}))
-WEAPON = Kind("weapon", Shape({"attributes": Shape()}))
-SKIN = Kind("skin", Shape({"trail": Shape()}))
-MOB_PATCH = Kind("mob patch", Shape(dict.fromkeys(("attributes", "default_livingmotions", "stun_animations"), Shape())))
+WEAPON = Kind("weapon", Shape({"attributes": Shape()}), can_be_named=False)
+SKIN = Kind("skin", Shape({"trail": Shape()}), can_be_named=False)
+MOB_PATCH = Kind(
+    "mob patch",
+    Shape(dict.fromkeys(("attributes", "default_livingmotions", "stun_animations"), Shape())),
+    can_be_named=False,
+)
 ARMOR = Kind("armor", Shape(), "vertices", pictures=_armor_texture)
 ALL = (CLIP, LAYER, FIRST_PERSON, ENTITY, CLOTH, MASK, MOTION, WEAPON_TYPE, WEAPON, SKIN, MOB_PATCH, ARMOR)
 

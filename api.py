@@ -13,6 +13,7 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
+from .core.files import json_read
 from .core.files.file_set import Destination, PreparedFiles, claim_key
 from .core.formats.check import check_path
 from .core.formats.identify import is_blend
@@ -44,6 +45,7 @@ __all__ = [
     "preview",
     "preview_molang",
     "preview_overlays",
+    "retarget",
     "simulate",
 ]
 
@@ -176,6 +178,34 @@ def import_files(
     if isinstance(paths, str | PathLike):
         paths = [paths]
     return importing.import_files([_absolute(path) for path in paths], geometry, entity, armature, progress)
+
+
+def retarget(
+    source: Object | _Path,
+    target: _Armature,
+    *,
+    actions: Iterable[Action | str] | None = None,
+    mapping: Mapping[str, Any] | _Path | None = None,
+    in_place: bool = False,
+    progress: Callable[[float], object] | None = None,
+) -> Report:
+    """Give `target` the clips of `source` as actions of its own, and leave the last one playing.
+
+    `source` is an armature, its name, or a file. `mapping` corrects the bone map, and may be a JSON file. On errors,
+    raise `BlockrigError` and change nothing.
+    """
+    from .importers import retarget as retargeting
+
+    is_file = isinstance(source, PathLike) or (
+        isinstance(source, str) and source not in bpy.data.objects and bool(Path(source).suffix.strip(".0123456789"))
+    )
+    if isinstance(mapping, str | PathLike):
+        mapping = json_read.read(_absolute(mapping)).content
+    if isinstance(actions, str | Action):
+        actions = [actions]
+    names = None if actions is None else list(map(_name_of, actions))
+    wanted: Any = _absolute(source) if is_file else source  # type: ignore[arg-type]
+    return retargeting.retarget(wanted, target, names, mapping, in_place, progress)
 
 
 def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:

@@ -82,8 +82,8 @@ def bake(earlier):
         row(case.label, f"{ours.seconds * 1000:.0f} ms", against)
 
 
-def output_of(script):
-    command = [sys.executable, Path(__file__).with_name(script)]
+def output_of(script, *arguments):
+    command = [sys.executable, Path(__file__).with_name(script), *arguments]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
 
 
@@ -95,6 +95,7 @@ def main():
     parser.add_argument("--jobs", action="store_true", help="measure a batch's gain from more workers instead")
     parser.add_argument("--simulating", action="store_true", help="measure the simulator and its panel instead")
     parser.add_argument("--wiring", action="store_true", help="measure what a mob's roles add to an export instead")
+    parser.add_argument("--retargeting", nargs="*", metavar="FILE", help="measure retargeting, of these files too")
     parser.add_argument("--baking", action="store_true", help="measure what textures cost instead")
     parser.add_argument("--earlier", help="with --baking, the folder of another checkout of Blockrig to compare with")
     parser.add_argument("--only", default="", help="the rows that have this text")
@@ -105,6 +106,8 @@ def main():
     elif request.simulating or request.wiring:
         for script in ("wiring.py",) if request.wiring else ("simulating.py", "live.py"):
             print(*(line for line in output_of(script) if line.startswith("|")), "", sep="\n")
+    elif request.retargeting is not None:
+        print(*(line for line in output_of("retargeting.py", *request.retargeting) if line.startswith("|")), sep="\n")
     elif request.baking:
         bake(request.earlier)
     elif request.scaling:

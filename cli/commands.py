@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import runtime
 from ..core.options import Options
+from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
 from .batch.inputs import find_blend_inputs
 from .batch.results import BatchReport, InputResult
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 WORKER_FLAG = "--worker"
 """The only argument of a process that works for a batch."""
 _SECONDS_WITHOUT_PROGRESS = 1
+_STARTERS = ("biped", "player")
 
 
 def options_of(request: argparse.Namespace) -> dict[str, Any]:
@@ -158,6 +160,34 @@ def simulate(request: argparse.Namespace) -> Report:
 
     paths, out = [path.absolute() for path in request.paths], request.out.absolute()
     return command.simulate(paths, out, request.entity, request.scenario, request.seconds, dict(request.inputs))
+
+
+def retarget(request: argparse.Namespace) -> Report:
+    """Retarget the clips of a file onto a starter or onto the model in a .blend, and save the result."""
+    runtime.load_bpy()
+    import bpy
+
+    from .. import api
+    from ..core.formats.identify import is_blend
+    from ..scene import blend_files, examples
+
+    if request.onto in _STARTERS:
+        blend_files.start_empty()
+        examples.add_starter(request.onto)
+    elif is_blend(Path(request.onto)):
+        blend_files.open_blend(Path(request.onto), run_scripts=False)
+    else:
+        template = 'The flag --onto takes biped, player or a .blend file, and "{name}" is none of them.'
+        raise BlockrigError(codes.UNKNOWN_ARMATURE(template, args={"name": request.onto}, remedy="Correct --onto."))
+    options = {"actions": request.actions, "mapping": request.map, "in_place": request.in_place}
+    report = api.retarget(request.source, request.armature, progress=_import_progress(), **options)
+    scene, armature = bpy.context.scene, bpy.context.active_object
+    assert scene and armature and armature.animation_data and armature.animation_data.action
+    if request.onto in _STARTERS:
+        action = armature.animation_data.action
+        scene.frame_start, scene.frame_end = round(action.frame_start), round(action.frame_end)
+    report.files.append(blend_files.save_blend(request.out, report))
+    return report
 
 
 def example(request: argparse.Namespace) -> Report:

@@ -99,6 +99,16 @@ def build_parser(use_open_file: bool) -> argparse.ArgumentParser:
     add("--seconds", type=float, metavar="S", help="how long to run (default: the scenario's own length)")
     _add_inputs(add)
 
+    text = "give a model the clips of any humanoid rig"
+    add = add_command("retarget", commands.retarget, text).add_argument
+    add("source", type=Path, metavar="SOURCE", help="an FBX, glTF, BVH or .blend file, or Bedrock or Epic Fight clips")
+    add("--onto", required=True, metavar="biped|player|MODEL.blend", help="the model that gets the clips")
+    add("--out", type=Path, required=True, metavar="FILE.blend", help="the file to save")
+    add("--action", dest="actions", action="append", metavar="NAME", help="a clip to take; may be repeated")
+    add("--in-place", action="store_true", help="take the travel out of the clips")
+    add("--map", type=Path, metavar="FILE.json", help="a bone map that corrects the one that is found")
+    add("--armature", metavar="NAME", help="the model in MODEL.blend, if that has several")
+
     add = add_command("example", commands.example, "build an example model with clips").add_argument
     add("kind", choices=_EXAMPLES, help="the example to build")
     add("--out", type=Path, required=True, metavar="FILE.blend", help="the file to save")

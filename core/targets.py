@@ -37,6 +37,8 @@ class Feature(Flag):
     """Several sounds, particle effects or scripts can share one time stamp."""
     ATTACKS = auto()
     """A clip can be an attack, with phases and colliders, or a reaction to one."""
+    ROOT_MOTION = auto()
+    """A clip of the class Action moves the entity itself as far as its root travels."""
     MOVEMENT_CLIPS = auto()
     """A clip can follow the walking speed of the entity."""
     CLIP_ACTIONS = auto()
@@ -150,6 +152,7 @@ _ROWS = (
         features=Feature.SKINNED_MESH
         | Feature.OWN_ARMATURE
         | Feature.ATTACKS
+        | Feature.ROOT_MOTION
         | Feature.FIRST_PERSON
         | Feature.NAMESPACE,
         pack_setting="java_pack",

@@ -3,8 +3,8 @@
 import os
 import re
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -21,9 +21,11 @@ from ..core.formats.export_check import introduced_findings
 from ..core.options import Options
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
+from ..core.report.templates import listed
 from ..core.targets import TARGETS, Feature, Target
-from ..scene import blend_files
+from ..scene import armatures, blend_files
 from ..scene.rig import Rig, open_rig
+from ..scene.settings import registered_and_upgraded
 from .portable_names import coded_name_findings, long_path_findings
 from .settings import ExportSettings, chosen_pack, resolve_settings
 
@@ -36,7 +38,7 @@ class Exporter(Protocol[_Converted]):
     def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> _Converted | None:
         """Return the model and its fitted clips as plain data, or None if errors leave nothing to write.
 
-        This step reads the scene. It never looks at the output folder, and its result holds no Blender object.
+        This step reads the scene, and writes nothing. Its result holds no Blender object.
         """
 
     def write(self, converted: _Converted, files: FileSet, report: Report) -> None:
@@ -81,18 +83,19 @@ def _prepare(
     report = Report()
     prepared = PreparedFiles(report)
     try:
-        with open_rig(wanted) as rig:
+        with _rigged(wanted, options, report) as armature, open_rig(armature) as rig:
             rig = _rig_to_export(rig, to, destination, options)
             target = _target_of(rig, to)
             if destination.folder and _names_an_archive(destination.folder, target):
                 options = _with_archive(options, target, destination.folder.suffix.lower())
                 destination = Destination(folder=destination.folder.with_suffix(""))
             settings = resolve_settings(target, options, rig, report, single_file=destination.file is not None)
+            own_pack = stored_folder(rig.stored.folder, target) if is_check else None
+            settings = replace(settings, destination=Destination(folder=own_pack) if own_pack else destination)
             report.add(*coded_name_findings(rig, settings.clips))
             origin = blend_files.origin_of(rig, target, options, writes_pack=bool(settings.pack))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
-            own_pack = stored_folder(rig.stored.folder, target) if is_check else None
         if wait_for_earlier_files:
             wait_for_earlier_files()
         if converted is not None:
@@ -110,6 +113,28 @@ def _prepare(
         about_writing = (codes.FIXED.name, codes.OLD_VERSION_KEPT.name)
         report.findings = [each for each in report.findings if not (each.code in about_writing and each.file)]
     return prepared
+
+
+@contextmanager
+def _rigged(wanted: Object | str | None, options: Options, report: Report) -> Iterator[Object | str | None]:
+    """Yield what to export. With `fix`, a scene that has only loose objects gets an armature for that time."""
+    assert bpy.context.scene
+    if not options.fix or armatures.models_in(bpy.context.scene):
+        yield wanted
+        return
+    from ..scene.rigging import build
+
+    named = bpy.data.objects.get(wanted) if isinstance(wanted, str) else wanted
+    objects = build.loose_objects([named] if named else [])
+    if not objects or (wanted and not named):
+        yield wanted
+        return
+    with registered_and_upgraded(), build.rigged_for_now(objects) as armature:
+        template = "The scene has no armature, so one was built from its objects for this export: {objects}."
+        report.add(codes.FIXED(template, args={"objects": listed((obj.name for obj in objects), 5)}))
+        yield armature
+    # Those are the objects' own actions, which the clips stood for.
+    report.findings = [each for each in report.findings if each.code != codes.ACTION_SKIPPED.name]
 
 
 def _write(

@@ -1,10 +1,11 @@
 """The settings of one export, after each option has been resolved against the model's stored settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..core import names
+from ..core.files.file_set import Destination
 from ..core.model.clip_selection import ClipChoice
 from ..core.options import Options, ignored_option_findings, ignored_options
 from ..core.report import codes
@@ -46,6 +47,8 @@ class ExportSettings:
     single_file: bool
     """Whether the geometry or the clips go into one file. Then `pack` shapes the model, but no pack is written."""
     progress: Callable[[float], object] | None
+    destination: Destination = field(default_factory=Destination)
+    """Where the files go. The first step of an exporter looks there only for what decides which bones it keeps."""
 
 
 def resolve_settings(

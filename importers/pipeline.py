@@ -46,6 +46,9 @@ class Importer(Protocol[_Contents]):
     def build_clips(self, contents: _Contents, scene: ImportScene) -> None:
         """Build each clip on the model that `scene.model_for` gives, and pass it to `scene.add_clip`."""
 
+    def humanoid_for(self, match: Match) -> Object | None:
+        """Add and return the game's own humanoid if a file has only clips, which are to be retargeted."""
+
 
 def importer_for(family: str) -> Importer[Any]:
     """Return the importer of a family, which is imported on first use."""

@@ -163,10 +163,17 @@ def _all_starters() -> dict[str, Starter]:
 
 
 _STARTERS = _all_starters()
+_RELEASED_ORDER = ("EMPTY", "WIDE", "SLIM", "BIPED")
+"""A keymap stores a kind by its number, so these keep theirs."""
 _STARTER_ITEMS = [
-    (starter.id, starter.label, starter.description, starter.icon, number)
-    for number, starter in enumerate(_STARTERS.values())
+    (kind, _STARTERS[kind].label, _STARTERS[kind].description, _STARTERS[kind].icon, number)
+    for number, kind in enumerate(dict.fromkeys([*_RELEASED_ORDER, *_STARTERS]))
 ]
+
+
+def offered_starters() -> list[Starter]:
+    """Return the starters that the menus show."""
+    return [starter for starter in _STARTERS.values() if starter.is_offered]
 
 
 class BLOCKRIG_OT_add_model(Operator):

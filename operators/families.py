@@ -27,6 +27,8 @@ class Starter:
     icon: str
     build: Callable[[], Object]
     """The function that adds the model to the scene and returns its armature."""
+    is_offered: bool = True
+    """Whether the menus show it. One that they do not is kept for scripts."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import ID, Object
 
 from ..core.linalg.arrays import Floats
+from ..core.linalg.transform_stack import as_matrices
 from ..core.model.clip import Clip, Loop
 from ..core.model.model import Model
 from ..core.motion import sampling
-from ..core.motion.samples import Samples
+from ..core.motion.samples import Samples, batch_slices
 from ..core.motion.sampling import Motion
 from ..core.motion.skeleton import Skeleton
 from ..core.motion.timeline import tick_times
@@ -102,6 +104,11 @@ class Rig:
         images = Usage(rest.model.parts).images()
         return replace(rest.model, texture_size=textures.texture_size(self.armature, images, report))
 
+    @property
+    def to_model(self) -> Floats:
+        """The matrix from the armature's space to the model's. `read_model` must be called first."""
+        return self._rest.to_model
+
     def object_of(self, part: str) -> Object:
         """Return the object that the model's part of this name was read from."""
         return self._rest.members[part].obj
@@ -188,6 +195,12 @@ class Rig:
         clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, foreign={})
         with poses.tracking_object(self.armature, self._rest, entry, clip, dependencies, obj) as matrices_at:
             return clip, sampling.sample(clip, skeleton, lambda frames: as_samples(matrices_at(frames)))
+
+    def poses_at(self, entry: ClipEntry, clip: Clip[object], frames: Floats) -> Floats:
+        """Return the deformation of each bone and then of the object, with shape (frames, bones + 1, 4, 4)."""
+        with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
+            batches = batch_slices(len(frames), len(self._rest.model.bones))
+            return np.concatenate([as_matrices(evaluate(frames[each]).deformations) for each in batches])
 
     def key_poses(self, entries: Iterable[ClipEntry]) -> Iterator[Samples]:
         """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""

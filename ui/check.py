@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout, UIList
 
+from ..core.report import codes
 from ..core.report.findings import Finding
 from ..core.report.groups import culprit_of
 from ..operators import results
@@ -88,6 +89,8 @@ class BLOCKRIG_PT_check(ModelPanel):
             paragraph(box, context, finding.message)
             if finding.remedy:
                 paragraph(box, context, finding.remedy)
+            if finding.code == codes.NOT_CUBOID.name:
+                box.operator("blockrig.cubify", icon="MOD_REMESH")
             if finding.full_message != finding.message and (whole := section(box, "Whole List", "whole_finding")):
                 paragraph(whole, context, finding.full_message)
 

@@ -1,7 +1,8 @@
 """Blockrig's entries in File > Export, File > Import and the Add menu."""
 
-from bpy.types import Context, Menu
+from bpy.types import Context, Menu, UILayout
 
+from ..operators.adding import offered_starters
 from ..operators.importing import DROP_SUFFIXES
 from .families import all_uis
 from .widgets import button
@@ -36,6 +37,12 @@ def draw_add_entry(menu: Menu, _context: Context) -> None:
     menu.layout.menu("BLOCKRIG_MT_add", icon="MESH_CUBE")
 
 
+def draw_starters(layout: UILayout) -> None:
+    """Draw a button for each model to start from."""
+    for starter in offered_starters():
+        button(layout, "blockrig.add_model", {"kind": starter.id}, text=starter.label, icon=starter.icon)
+
+
 class BLOCKRIG_MT_add(Menu):
     """Add a model to start from, or a cube or locator on the active bone"""
 
@@ -43,7 +50,7 @@ class BLOCKRIG_MT_add(Menu):
 
     def draw(self, _context: Context | None) -> None:
         assert self.layout
-        self.layout.operator_enum("blockrig.add_model", "kind")
+        draw_starters(self.layout)
         self.layout.separator()
         self.layout.operator("blockrig.add_cube", text="Cube", icon="MESH_CUBE")
         self.layout.menu("BLOCKRIG_MT_add_locator", text="Locator", icon="EMPTY_ARROWS")

@@ -7,6 +7,7 @@ from ..core.targets import Feature
 from ..scene import armatures, settings
 from .base import ModelPanel, SidebarPanel, target_of
 from .families import ui_of
+from .menus import draw_starters
 from .widgets import checkboxes, paragraph, with_label_column
 
 
@@ -25,8 +26,9 @@ class BLOCKRIG_PT_model(SidebarPanel):
             paragraph(layout, context, "Select a part of the model that you want to work on.")
         else:
             paragraph(layout, context, "A model is one armature, with cubes on its bones. Start with:")
-            layout.column(align=True).operator_enum("blockrig.add_model", "kind")
+            draw_starters(layout.column(align=True))
             layout.operator("blockrig.import_files", text="Import a Model", icon="IMPORT")
+            layout.operator("blockrig.rig_from_objects", icon="OUTLINER_OB_ARMATURE")
 
 
 def _draw_model(layout: UILayout, armature: Object) -> None:

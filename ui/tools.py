@@ -27,7 +27,9 @@ class BLOCKRIG_PT_tools(ModelPanel):
 
 
 def _draw_cube_tools(column: UILayout, target: Target) -> None:
-    column.operator("blockrig.separate_cubes")
+    row = column.row(align=True)
+    row.operator("blockrig.separate_cubes")
+    row.operator("blockrig.cubify")
     row = column.row(align=True)
     row.operator("blockrig.make_cuboid")
     row.operator("blockrig.snap_to_pixels")

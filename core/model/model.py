@@ -38,6 +38,8 @@ class Bone:
     foreign: Json = field(default_factory=dict)
     material: str = ""
     """The name of the game's material for the bone's cubes, or empty if the bone has none of its own."""
+    is_spare: bool = False
+    """Whether an exporter has decided to leave it out, and to bake its effect into the bones below it."""
 
     @property
     def head(self) -> Floats:

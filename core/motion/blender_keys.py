@@ -81,13 +81,18 @@ def euler_axes(order: str) -> Floats:
 
 
 def fit_keyframes(
-    clip: Clip[object], skeleton: Skeleton, modes: Sequence[str], bases: BasesAt, report: Report
+    clip: Clip[object],
+    skeleton: Skeleton,
+    modes: Sequence[str],
+    bases: BasesAt,
+    report: Report,
+    tolerance: float = IMPORT_TOLERANCE,
 ) -> list[BoneKeys]:
     """Return linear keys for each joint that follow the motion `bases` over the frame range of the clip.
 
     `modes` has each joint's rotation mode, which is an Euler order or "QUATERNION".
     """
-    clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, tolerance=IMPORT_TOLERANCE)
+    clip = replace(clip, loop=Loop.ONCE, loop_is_guessed=False, tolerance=tolerance)
     motion = sampling.sample(clip, skeleton, _evaluator(skeleton, bases))
 
     def fit(euler_orders: Sequence[str] | None) -> Json:

@@ -12,13 +12,14 @@ from functools import cached_property
 import numpy as np
 
 from ..linalg import decompose, rotations, transform_stack
-from ..linalg.arrays import Floats, floats, rigid_inverse, transposed
+from ..linalg.arrays import Floats, floats, lengths, rigid_inverse, transposed
 from ..linalg.transform_stack import NO_PARENT
 from ..model.model import Model
 from .samples import OwnChannels, Samples
 
 ARMATURE_OBJECT = NO_PARENT
 """The bone index that stands for the armature object, which acts as the parent of every root bone."""
+_LONGEST_PLAIN_BONE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,9 +233,23 @@ def _parent_joint(model: Model, parent_bone: int, joint_of_bone: dict[int, int])
     return joint_of_bone[bone], left_out
 
 
+def visible_tails(model: Model) -> Floats:
+    """Return each bone's tail, with shape (bones, 3). One that is over a block long ends where the model does."""
+    heads, tails = floats([bone.head for bone in model.bones]), floats([bone.tail for bone in model.bones])
+    reaches = tails - heads
+    bone_lengths = lengths(reaches)
+    if bone_lengths.max() <= _LONGEST_PLAIN_BONE:
+        return tails
+    points = np.concatenate([heads, *(part.mesh.positions for part in model.parts)])
+    room = np.where(reaches > 0, points.max(axis=0) - heads, heads - points.min(axis=0))
+    shares_inside = np.where(reaches == 0, np.inf, room / np.maximum(np.abs(reaches), 1e-12)).min(axis=1)
+    shares = np.minimum(np.maximum(shares_inside, _LONGEST_PLAIN_BONE / np.maximum(bone_lengths, 1e-12)), 1)
+    return np.where(shares[:, None] < 1, heads + reaches * shares[:, None], tails)
+
+
 def _points_by_bone(model: Model) -> list[Floats]:
     """Return each bone's head, tail, locators and the vertices that it moves, with shape (points, 3)."""
-    heads_and_tails = floats([(bone.head, bone.tail) for bone in model.bones])
+    heads_and_tails = np.stack([floats([bone.head for bone in model.bones]), visible_tails(model)], axis=1)
     points = [[head_and_tail] for head_and_tail in heads_and_tails]
     for locator in model.locators:
         points[locator.bone].append(locator.matrix[None, :3, 3])

@@ -28,7 +28,9 @@ def _info(name: str, remedy: str = "") -> Code:
 
 # The rig
 NO_ARMATURE = _error(
-    "no-armature", "Add a model with Add > Blockrig, or add an armature and parent the cubes to its bones."
+    "no-armature",
+    "Click Rig from Objects in the Model panel, or pass --fix. Or start anew with Add > Blockrig.",
+    fixable=True,
 )
 SEVERAL_ARMATURES = _error(
     "several-armatures", "Select a part of the model that you mean, or name its armature with --armature."
@@ -56,7 +58,7 @@ PARENTED_TO_EMPTY = _error(
 )
 NOT_CUBOID = _error(
     "not-a-cuboid",
-    "Rebuild it from boxes, or click Make Cuboid in the Tools panel. For Bedrock, Poly Mesh is another choice.",
+    "In the Tools panel, click Cubify, or Make Cuboid if it is nearly a box. For Bedrock, Poly Mesh is another choice.",
 )
 BLENDED_WEIGHTS = _warning("blended-weights", "Weight each cube fully to one bone.")
 OBJECT_LEFT_OUT = _warning(
@@ -200,7 +202,7 @@ HOLD_ADDS_UP = _warning(
 )
 PIECE_MISSING = _info(
     "piece-missing",
-    "Model them on the bones of Add > Blockrig > Humanoid, or set an object's Piece under Model > Selected.",
+    "Model them on the bones of Add > Blockrig > Player, or set an object's Piece under Model > Selected.",
 )
 BAD_GRAPH = _error("bad-graph", "Open the graph from the States panel, and correct it.")
 ODD_GRAPH = _warning("odd-graph", "Open the graph from the States panel, and link or delete that part of it.")
@@ -231,9 +233,7 @@ OUTSIDE_SLOT = _warning(
     "outside-slot", "Choose another Slot in the Pack panel, or rename the bone, or set its Binding."
 )
 NOT_WORN = _warning("not-worn", "Parent it to one of those, or to the head, the body or a limb of the humanoid.")
-MOVED_ON_HOLDER = _warning(
-    "moved-on-holder", "Model it where it is worn, with the pivots of Add > Blockrig > Humanoid."
-)
+MOVED_ON_HOLDER = _warning("moved-on-holder", "Model it where it is worn, with the pivots of Add > Blockrig > Player.")
 EQUIPMENT_HIDDEN = _warning("equipment-hidden", "Click Add Missing Bones under Pack > Equipment.")
 BAD_VARIANT = _error(
     "bad-variant", "Give each variant its own Name and a Show When, and set its Variant Of to the main model."
@@ -421,8 +421,16 @@ MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang in
 FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another Class for the clip.")
 CONVERTED = _info("converted")
 
+# Retargeting
+NOT_A_HUMANOID = _error(
+    "not-a-humanoid", "Click Find Bones under Clips > Retarget and fill in the map, or pass one with --map."
+)
+BAD_BONE_MAP = _error("bad-bone-map", "Correct the map, or click Find Bones to make a new one.")
+RETARGETED = _info("retargeted")
+
 # Tools
 LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")
+TOOL_REFUSED = _error("tool-refused", "Give the tool something that it can work on.")
 OUT_OF_REACH = _error("out-of-reach", "Make it local, and include its collection in the view layer.")
 TEXTURE_TOO_LARGE = _error(
     "texture-too-large",

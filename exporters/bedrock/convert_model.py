@@ -26,7 +26,7 @@ from ...core.model.model import Model
 from ...core.motion.skeleton import Skeleton
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
-from ...core.report.templates import listed
+from ...core.report.templates import by_count, listed
 from ...core.targets import Feature
 from ...scene.bake import findings as bake_findings
 from ...scene.bake.paint import Painter
@@ -39,6 +39,9 @@ from .convert_clips import ClipConverter
 from .converted import ArmorPiece, ConvertedClips, ConvertedModel, PackTexture, vertices_of
 from .entity.imported import keeps_uvs
 from .gear.armor_set import armor_piece, shapes_by_slot
+from .small_rig import with_spare_bones_marked
+
+_MOST_LISTED = 8
 
 
 def is_block(dialect: Dialect, settings: ExportSettings) -> bool:
@@ -55,6 +58,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     shapes = find_shapes(model, dialect.target, settings.fix, report)
     egg_colours = _egg_colours(model, textures) if settings.pack == "entity" else None
     model = shapes.with_one_part_per_shape(model)
+    model = with_spare_bones_marked(model, rig, _identifier(model, settings), settings.destination)
     if not _check_bones(model, report):
         return None
     report.add(*_locator_clashes(model))
@@ -142,9 +146,15 @@ def _check_bones(model: Model, report: Report) -> bool:
     clashes = bone_names.name_clashes(model, kept)
     report.add(*clashes)
     if left_out := bone_names.names_left_out(model, kept):
-        template = "These bones have no parent, no child and no object, so they are not exported: {bones}."
+        template = by_count(
+            len(left_out),
+            "The bone {bones} carries nothing visible, so it is not exported. Any effect of it is baked in.",
+            "{count} bones carry nothing visible, so they are not exported, and any effect of them is baked in: "
+            "{bones}.",
+        )
+        args = {"count": len(left_out), "bones": listed(left_out, _MOST_LISTED)}
         remedy = "To export such a bone, parent an object to it, or tick Always Export under Model > Selected."
-        report.add(codes.BONES_LEFT_OUT(template, args={"bones": listed(left_out)}, remedy=remedy, bone=left_out[0]))
+        report.add(codes.BONES_LEFT_OUT(template, args=args, remedy=remedy, bone=left_out[0]))
     return not clashes
 
 

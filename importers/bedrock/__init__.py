@@ -11,6 +11,7 @@ from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...scene import settings
+from ...scene.bedrock import starters
 from ...scene.bedrock.origin import add_clips
 from ...scene.read.actions import RigAction
 from ..import_scene import ImportScene
@@ -73,6 +74,12 @@ class BedrockImporter:
             actions = build(clip_file.clips, armature, clip_file.document.file)
             add_clips(armature, clip_file.clips, actions, scene.is_new(armature))
             builders[armature].report_misfit(clip_file.clips, clip_file.document)
+
+    def humanoid_for(self, match: Match) -> Object | None:
+        """Add and return a player for an animation file."""
+        if match.input.is_tree or not match.input.document["animations"]:
+            return None
+        return starters.player(slim=False)
 
 
 IMPORTER: Importer[Contents] = BedrockImporter()

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from bpy.types import Object
+
 from ...core.formats.source import Match
 from ...core.report.findings import Report
+from ...scene.epicfight import biped
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
 from .building import Building
@@ -27,6 +30,10 @@ class EpicFightImporter:
     def build_clips(self, contents: Building, scene: ImportScene) -> None:
         """Build the meshes and the clips, and then the settings that name them."""
         contents.add_the_rest(scene)
+
+    def humanoid_for(self, match: Match) -> Object | None:
+        """Add and return a biped, so that no biped of the user's gets the clips."""
+        return biped.add_armature(with_coord=False)
 
 
 IMPORTER: Importer[Building] = EpicFightImporter()

@@ -23,7 +23,7 @@ from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...scene import settings
 from ...scene.build.keyframes import new_clip_action
-from ...scene.epicfight import imported_keys
+from ...scene.read import fcurves
 from ...scene.read.actions import RigAction
 from ..target_rig import TargetRig
 from .model import KNOWN_FIELDS
@@ -165,7 +165,7 @@ def _store_other_fields(document: Node, action: RigAction, last_frame: float) ->
         "import": {
             "mark": mark_of(document),
             "tracks": untouched.tracks_digest(document["animation"].value),
-            "keys": imported_keys.fingerprint_of(RigAction(action.action, action.slot).curves),
+            "keys": fcurves.fingerprint_of(RigAction(action.action, action.slot).curves),
             "last_frame": last_frame,
         },
     }

@@ -16,6 +16,12 @@ def _build_humanoid(slim: bool) -> Object:
     return starters.humanoid(slim=slim)
 
 
+def _build_player(slim: bool) -> Object:
+    from ...scene.bedrock import starters
+
+    return starters.player(slim)
+
+
 @contextmanager
 def _registered() -> Iterator[None]:
     with simulation_state.registered(), box_overlay.registered(), state_overlay.registered():
@@ -39,6 +45,7 @@ OPERATORS = FamilyOperators(
             description="A model with the bones that equipment needs, and with the player's skin layout",
             icon="USER",
             build=partial(_build_humanoid, slim=False),
+            is_offered=False,
         ),
         Starter(
             id="SLIM",
@@ -46,6 +53,21 @@ OPERATORS = FamilyOperators(
             description="The humanoid with arms that are three pixels wide",
             icon="USER",
             build=partial(_build_humanoid, slim=True),
+            is_offered=False,
+        ),
+        Starter(
+            id="PLAYER",
+            label="Player",
+            description="A model with the bones and the skin layout of Bedrock's player",
+            icon="USER",
+            build=partial(_build_player, slim=False),
+        ),
+        Starter(
+            id="PLAYER_SLIM",
+            label="Slim Player",
+            description="The player with arms that are three pixels wide",
+            icon="USER",
+            build=partial(_build_player, slim=True),
         ),
     ),
 )

@@ -1,10 +1,10 @@
-"""Makes the Humanoid and the Slim Humanoid of the Add menu."""
+"""Makes the Player of the Add menu, and the plainer humanoid that holds and wears things."""
 
 import numpy as np
 from bpy.types import Material, Object
 
 from ...core.cubes import face_pixels, minecraft_space, uv
-from ...core.formats.bedrock.entity.humanoid import SKIN_SIZE, Vector, limbs, pivots
+from ...core.formats.bedrock.entity.humanoid import OUTER_BONES, SKIN_SIZE, Vector, limbs, pivots, player_pivots
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
 from ..build import materials
@@ -12,14 +12,14 @@ from ..build.meshes import box_uvs, cube_mesh
 from ..build.objects import BonePlan, new_armature, new_part, translation_matrix, upright_rest_matrix
 
 _OUTER_LAYER = {
-    "head": ("hat", (32, 0), 0.5),
-    "body": ("jacket", (16, 32), 0.25),
-    "rightArm": ("rightSleeve", (40, 32), 0.25),
-    "leftArm": ("leftSleeve", (48, 48), 0.25),
-    "rightLeg": ("rightPants", (0, 32), 0.25),
-    "leftLeg": ("leftPants", (0, 48), 0.25),
+    "head": ((32, 0), 0.5),
+    "body": ((16, 32), 0.25),
+    "rightArm": ((40, 32), 0.25),
+    "leftArm": ((48, 48), 0.25),
+    "rightLeg": ((0, 32), 0.25),
+    "leftLeg": ((0, 48), 0.25),
 }
-"""The second cube of each bone: its name, the texel where its box UV starts, and its inflate in pixels."""
+"""The second cube of each bone: the texel where its box UV starts, and its inflate in pixels."""
 
 # The lengths of bones are in pixels.
 _UPWARD_BONE_LENGTHS = {"head": 8, "waist": 3}
@@ -32,19 +32,27 @@ def humanoid(slim: bool, outer_layer: bool = True) -> Object:
 
     A `slim` humanoid has arms that are three pixels wide. The `outer_layer` is the hat, jacket, sleeves and pants.
     """
-    plans = [_bone_plan(name, parent, pivot) for name, (parent, pivot) in pivots(slim).items()]
-    armature = new_armature("humanoid", plans)
+    return _with_skin("humanoid", pivots(slim), slim, outer_layer)
+
+
+def player(slim: bool) -> Object:
+    """Return the same in the hierarchy of Mojang's player, so that the clips of each fit the other."""
+    return _with_skin("player", player_pivots(slim), slim, outer_layer=True)
+
+
+def _with_skin(title: str, bones: dict[str, tuple[str | None, Vector]], slim: bool, outer_layer: bool) -> Object:
+    armature = new_armature(title, [_bone_plan(name, parent, pivot) for name, (parent, pivot) in bones.items()])
     material = _skin_material(armature.name, slim)
     for bone, (origin, size, uv_start) in limbs(slim).items():
         matrix = translation_matrix(*minecraft_space.to_blender(floats(origin) + floats(size) / 2))
         layers = [(bone, uv_start, 0.0)]
         if outer_layer:
-            layers.append(_OUTER_LAYER[bone])
+            layers.append((OUTER_BONES[bone], *_OUTER_LAYER[bone]))
         for name, layer_uv_start, inflate in layers:
             half_size = minecraft_space.to_blender(floats(size) / 2 + inflate)
             mesh = cube_mesh(name, -half_size, half_size, box_uvs(floats(size), layer_uv_start, SKIN_SIZE))
             mesh.materials.append(material)
-            cube = new_part(name, mesh, armature, bone, matrix)
+            cube = new_part(name, mesh, armature, name if name in bones else bone, matrix)
             settings.of_object(cube).inflate = inflate
     return armature
 

@@ -1,12 +1,11 @@
 """Tells whether an imported clip or mesh is still as the import made it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import Object
 
 from ...core.formats.epicfight.model.biped import COORD
 from ...core.formats.epicfight.settings import EpicFightClip
@@ -17,23 +16,11 @@ from ...core.report.templates import frame_text
 from .. import compat, settings
 from ..read import fcurves
 from ..read.actions import RigAction
+from ..read.fcurves import fingerprint_of
 from .read_settings import cloth, render_properties
 
 _FINGERPRINT_DIGITS = 16
 _FRAME_ROUNDING = 0.01
-
-
-def fingerprint_of(curves: Iterable[FCurve]) -> str:
-    """Return a text that changes when any key of the curves does."""
-    digest = hashlib.sha256()
-    for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index)):
-        keys = curve.keyframe_points
-        points, interpolations = np.empty(2 * len(keys), np.float32), np.empty(len(keys), np.int32)
-        keys.foreach_get("co", points)
-        keys.foreach_get("interpolation", interpolations)
-        digest.update(f"{curve.data_path} {curve.array_index} {len(curve.modifiers)}".encode())
-        digest.update(points.tobytes() + interpolations.tobytes())
-    return digest.hexdigest()[:_FINGERPRINT_DIGITS]
 
 
 def checked(clip: EpicFightClip, action: RigAction | None) -> EpicFightClip:

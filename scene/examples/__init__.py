@@ -7,6 +7,8 @@ import bpy
 from mathutils import Euler
 
 from .. import blend_files, settings, temporary
+from ..bedrock import starters
+from ..epicfight import biped as epic_fight
 from . import biped, fox, gear
 
 _VIEW_TILT = 1.25
@@ -38,6 +40,15 @@ def build(kind: str) -> None:
     """Replace the open file with one that holds only the example of this kind."""
     blend_files.start_empty()
     add(kind)
+
+
+def add_starter(kind: str) -> None:
+    """Add the "biped" or the "player" of the Add menu to the current scene."""
+    with settings.registered():
+        if kind == "biped":
+            epic_fight.add_starter()
+        else:
+            starters.player(slim=False)
 
 
 def add(kind: str) -> None:

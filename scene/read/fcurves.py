@@ -1,5 +1,6 @@
 """Reads what animates a data-block: its F-curves, NLA strips and drivers, and the other data-blocks that move it."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -35,6 +36,7 @@ _FRAME_ROUNDING = 1e-4
 """How many frames a key may lie beyond the end of its NLA strip through rounding alone."""
 _MODIFIER_TARGETS = ("object", "mirror_object", "offset_object", "target", "origin")
 _CONSTRAINT_TARGETS = ("target", "pole_target", "space_object")
+_FINGERPRINT_DIGITS = 16
 
 
 def target_of(curve: FCurve) -> tuple[str | None, str]:
@@ -254,3 +256,16 @@ def constraint_targets(constraint: Any) -> list[Object]:
     # The Armature constraint has a list of targets.
     targets += [item.target for item in getattr(constraint, "targets", ())]
     return [target for target in targets if target]
+
+
+def fingerprint_of(curves: Iterable[FCurve]) -> str:
+    """Return a text that changes when any key of the curves does."""
+    digest = hashlib.sha256()
+    for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index)):
+        keys = curve.keyframe_points
+        points, interpolations = np.empty(2 * len(keys), np.float32), np.empty(len(keys), np.int32)
+        keys.foreach_get("co", points)
+        keys.foreach_get("interpolation", interpolations)
+        digest.update(f"{curve.data_path} {curve.array_index} {len(curve.modifiers)}".encode())
+        digest.update(points.tobytes() + interpolations.tobytes())
+    return digest.hexdigest()[:_FINGERPRINT_DIGITS]

@@ -17,6 +17,7 @@ from .. import compat
 from . import bedrock, epicfight
 from .clip import BlockrigClip, BlockrigSharedClip
 from .common import foreign_fields, target_items
+from .retargeting import BlockrigRetargeting
 
 WIDE_ROTATIONS = (
     ("split", "Split", "Add keys and keep the whole turn", 0),
@@ -50,6 +51,7 @@ class BlockrigModel(PropertyGroup, bedrock.ModelProperties, epicfight.ModelPrope
     came_with_clips: BoolProperty(description="It was imported along with its clips", options={"HIDDEN"})
     active_action: IntProperty(name="Clip", description="Select a clip to see its settings")
     active_scene_clip: IntProperty(name="Scene Clip", description="Select a clip to see its settings")
+    retargeting: PointerProperty(type=BlockrigRetargeting)
 
     # The Pack panel of any family
     display_name: StringProperty(

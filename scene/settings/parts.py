@@ -26,9 +26,7 @@ class BlockrigBone(PropertyGroup, bedrock.BoneProperties):
         description="The bone's angles in the imported file, in degrees. The game adds an animation's angles to these",
         subtype="XYZ",
     )
-    always_export: BoolProperty(
-        name="Always Export", description="Export this bone even if it has no parent, no child and no object"
-    )
+    always_export: BoolProperty(name="Always Export", description="Export this bone even if it carries nothing visible")
     opening_pose: opening_pose()
     foreign: foreign_fields()
 
@@ -49,6 +47,8 @@ class BlockrigObject(PropertyGroup, bedrock.ObjectProperties, epicfight.ObjectPr
     awaits_unwrap: BoolProperty(
         description="Whether Add Cube made this cube, and Unwrap has not yet given it texels", options={"HIDDEN"}
     )
+    is_cubified: BoolProperty(description="Whether Cubify has hidden this mesh behind cubes", options={"HIDDEN"})
+    is_from_cubify: BoolProperty(description="Whether Cubify made this cube", options={"HIDDEN"})
     negative_size: BoolVectorProperty(
         name="Negative Size", description="Write the cube inside out along these axes", subtype="XYZ"
     )

@@ -16,7 +16,7 @@ from support.motions import swinging
 from support.processes import run
 from support.scenes import select
 
-SHARED_PANELS = {"model", "tools", "clips", "scene_clips", "check", "export"}
+SHARED_PANELS = {"model", "tools", "clips", "clip_tools", "retarget", "scene_clips", "check", "export"}
 
 
 @pytest.fixture(scope="module")

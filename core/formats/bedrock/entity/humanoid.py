@@ -29,6 +29,15 @@ ARMOR_BONES = {
     "boots": ("rightLeg", "leftLeg"),
 }
 """The bones that each piece of armour covers."""
+OUTER_BONES = {
+    "head": "hat",
+    "body": "jacket",
+    "rightArm": "rightSleeve",
+    "leftArm": "leftSleeve",
+    "rightLeg": "rightPants",
+    "leftLeg": "leftPants",
+}
+"""The name of the outer layer of a player's skin, by the bone that it covers."""
 SKIN_SIZE = (64, 64)
 EYE = floats([0, 27.41, 0])
 """Where the player's eye is in first person. It looks along +Z, at the back of a player that is not scaled."""
@@ -54,6 +63,17 @@ def pivots(slim: bool = False) -> dict[str, tuple[str | None, Vector]]:
         bones[f"{side}Item"] = (f"{side}Arm", (6 * sign, shoulder - 7, 1))
         bones[f"{side}Leg"] = ("waist", (1.9 * sign, 12, 0))
     return bones
+
+
+def player_pivots(slim: bool = False) -> dict[str, tuple[str | None, Vector]]:
+    """Return the same as `pivots` in the hierarchy of Mojang's player, which has a bone for each outer layer."""
+    plain = pivots(slim)
+    parents = {"waist": "root", "head": "body", "rightArm": "body", "leftArm": "body"}
+    parents |= {"rightLeg": "root", "leftLeg": "root"}
+    bones: dict[str, tuple[str | None, Vector]] = {"root": (None, (0, 0, 0))}
+    bones |= {name: (parents.get(name, parent), pivot) for name, (parent, pivot) in plain.items()}
+    bones |= {outer: (inner, plain[inner][1]) for inner, outer in OUTER_BONES.items()}
+    return bones | {"cape": ("body", (0, 24, 3))}
 
 
 def limbs(slim: bool = False) -> dict[str, tuple[Vector, Vector, tuple[int, int]]]:

@@ -22,13 +22,15 @@ def kept_bones(model: Model) -> list[int]:
     """Return the indices of the bones to export.
 
     A bone with no parent, no child and no object, such as an IK target, is left out unless it has Always Export on.
+    So is one that is marked as spare.
     """
     parents = {bone.parent for bone in model.bones}
-    return [
-        index
-        for index, bone in enumerate(model.bones)
-        if bone.parent != NO_PARENT or index in parents or index in model.bones_with_objects or bone.always_export
-    ]
+    kept = []
+    for index, bone in enumerate(model.bones):
+        is_linked = bone.parent != NO_PARENT or index in parents or index in model.bones_with_objects
+        if (is_linked or bone.always_export) and not bone.is_spare:
+            kept.append(index)
+    return kept
 
 
 def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -> Skeleton:
@@ -46,7 +48,7 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
     for index in kept:
         bone = model.bones[index]
         own_axes = bone.rest_matrix[:3, :3]
-        axes = _inherited_axes(bone, rest_matrices)
+        axes = _inherited_axes(model, bone, rest_matrices)
         if bone.keep_rotation:
             axes = own_axes
         elif may_be_scaled and _is_tilted(axes.T @ own_axes):
@@ -62,9 +64,12 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
     return skeleton_of(model, kept, rest_matrices)
 
 
-def _inherited_axes(bone: Bone, rest_matrices: dict[int, Floats]) -> Floats:
+def _inherited_axes(model: Model, bone: Bone, rest_matrices: dict[int, Floats]) -> Floats:
     """Return the axes of the bone's parent, turned by the bone's Rest Rotation setting."""
-    axes = _MODEL_AXES if bone.parent == NO_PARENT else rest_matrices[bone.parent][:3, :3]
+    parent = bone.parent
+    while parent != NO_PARENT and parent not in rest_matrices:
+        parent = model.bones[parent].parent
+    axes = _MODEL_AXES if parent == NO_PARENT else rest_matrices[parent][:3, :3]
     if any(bone.rest_angles):
         return axes @ minecraft_space.to_matrix(floats(bone.rest_angles))
     return axes

@@ -1,0 +1,1 @@
+"""Approximates any mesh with few cuboids."""

@@ -19,16 +19,13 @@ _IMPORTERS = {".bvh": "import_anim.bvh", ".fbx": "import_scene.fbx", ".glb": "im
 
 
 def walker(frames):
-    source = importlib.import_module("support.humanoids").Humanoid("mixamo", 1)
-    source.walk_and_jump(frames=frames)
-    return source.armature
+    importlib.import_module("support.humanoids").Humanoid("mixamo", 1).walk_and_jump(frames=frames)
 
 
 def imported(path):
     group, name = _IMPORTERS[path.suffix].split(".")
     options = {"update_scene_fps": True} if path.suffix == ".bvh" else {}
     getattr(getattr(bpy.ops, group), name)(filepath=str(path), **options)
-    return next(obj for obj in bpy.data.objects if obj.type == "ARMATURE")
 
 
 def seconds_of(work):
@@ -37,11 +34,19 @@ def seconds_of(work):
     return time.perf_counter() - start
 
 
-def one_round(build):
+def saved(build, path):
+    """Keying a long walk takes far longer than what is measured, so each source is built only once."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    build()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    return path
+
+
+def one_round(path):
     """Return the seconds of playing the source's clips, of retargeting them, and of exporting the result."""
     api = importlib.import_module("blockrig.api")
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    source = build()
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    source = next(obj for obj in bpy.data.objects if obj.type == "ARMATURE")
 
     def play():
         for action in bpy.data.actions:
@@ -60,9 +65,11 @@ def one_round(build):
 def main():
     workloads.register_add_on()
     sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-    builds = {f"A walk of {frames:,} frames": lambda frames=frames: walker(frames) for frames in (300, 3000)}
+    builds = {f"A walk of {frames:,} frames": lambda frames=frames: walker(frames) for frames in (150, 1500)}
     builds |= {path.name: lambda path=path: imported(path) for path in map(Path, sys.argv[1:])}
-    rounds = [[one_round(build) for build in builds.values()] for _ in range(_ROUNDS)]
+    with tempfile.TemporaryDirectory() as folder:
+        files = [saved(build, Path(folder, f"{index}.blend")) for index, build in enumerate(builds.values())]
+        rounds = [[one_round(file) for file in files] for _ in range(_ROUNDS)]
     rows = ["\n| Source | Time | Against playing it | Against exporting the result |", "| --- | --- | --- | --- |"]
     for label, own in zip(builds, zip(*rounds, strict=True), strict=True):
         seconds, *ratios = map(statistics.median, zip(*((b, b / a, b / c) for a, b, c in own), strict=True))

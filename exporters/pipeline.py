@@ -129,12 +129,13 @@ def _rigged(wanted: Object | str | None, options: Options, report: Report) -> It
     if not objects or (wanted and not named):
         yield wanted
         return
-    with registered_and_upgraded(), build.rigged_for_now(objects) as armature:
+    with registered_and_upgraded(), build.rigged_for_now(objects) as (armature, warnings):
         template = "The scene has no armature, so one was built from its objects for this export: {objects}."
-        report.add(codes.FIXED(template, args={"objects": listed((obj.name for obj in objects), 5)}))
+        report.add(codes.FIXED(template, args={"objects": listed((obj.name for obj in objects), 5)}), *warnings)
         yield armature
     # Those are the objects' own actions, which the clips stood for.
-    report.findings = [each for each in report.findings if each.code != codes.ACTION_SKIPPED.name]
+    about_actions = (codes.ACTION_SKIPPED.name, codes.OBJECT_ANIMATED.name)
+    report.findings = [each for each in report.findings if each.code not in about_actions]
 
 
 def _write(

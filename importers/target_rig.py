@@ -10,7 +10,7 @@ from ..core.report import codes
 from ..core.report.findings import Report
 from ..core.report.templates import by_count, listed
 from ..scene import temporary
-from ..scene.armatures import YIELDING_CONSTRAINT, data_of, pose_bones
+from ..scene.armatures import active_constraints, data_of, pose_bones
 from ..scene.build.keyframes import write_keys
 from ..scene.read import clips
 from ..scene.read.actions import RigAction, own_actions
@@ -37,10 +37,11 @@ class TargetRig:
         modes = {bone.name: bone.rotation_mode for bone in pose_bones(self.armature)}
         return ["QUATERNION" if modes[name] == "AXIS_ANGLE" else modes[name] for name in skeleton.names]
 
-    def write_keys(self, action: RigAction, keys_by_bone: dict[str, BoneKeys]) -> None:
+    def write_keys(self, action: RigAction, keys_by_bone: dict[str, BoneKeys], moves_controls: bool = False) -> None:
         """Write the keys into the action, and warn of the bones that will not follow them.
 
-        Locations are given in the model's units. They are converted in place to those of a scaled armature.
+        Locations are given in the model's units. They are converted in place to those of a scaled armature. With
+        `moves_controls`, the keys take the bones' constraints into account.
         """
         scale = float(np.cbrt(abs(np.linalg.det(self.rest.to_model))))
         to_armature_units: Floats = np.eye(3) / scale
@@ -49,7 +50,7 @@ class TargetRig:
                 keys["location"] = keys["location"].mapped(to_armature_units)
         write_keys(action, keys_by_bone)
 
-        hindered = [name for name, keys in keys_by_bone.items() if not self._follows_keys(name, keys)]
+        hindered = [name for name, keys in keys_by_bone.items() if not self._follows_keys(name, keys, moves_controls)]
         if hindered:
             template = by_count(
                 len(hindered),
@@ -63,12 +64,12 @@ class TargetRig:
             args = {"clip": name, "bones": listed(hindered)}
             self.report.add(codes.ODD_FILE(template, args=args, remedy=remedy, bone=hindered[0], clip=name))
 
-    def _follows_keys(self, name: str, keys: BoneKeys) -> bool:
+    def _follows_keys(self, name: str, keys: BoneKeys, moves_controls: bool) -> bool:
         """Return whether these keys alone decide the bone's pose, as they do in the game."""
         assert self.armature.pose
         bone = data_of(self.armature).bones[name]
         pose_bone = self.armature.pose.bones[name]
-        is_constrained = any(each.influence and each.name != YIELDING_CONSTRAINT for each in pose_bone.constraints)
+        is_constrained = not moves_controls and active_constraints(pose_bone)
         if is_constrained or pose_bone.rotation_mode == "AXIS_ANGLE":
             return False
         if bone.use_connect and "location" in keys and np.abs(keys["location"].values).max() > _LEAST_MOVEMENT:

@@ -34,11 +34,17 @@ class _ClipTool(Tool, ModelOperator):
 
     def run(self, context: Context) -> ToolResult:
         from ..scene import focus
+        from ..scene.clip_tools import own_keys
 
         armature = shown_armature(context)
         clip = self.clip_of(armature)
         focus.play(armature, clip)
-        return self.change(armature, clip)
+        own_keys.follow_renames(armature, clip)
+        was_edited = own_keys.is_sway_edited(clip)
+        result = self.change(armature, clip)
+        if not was_edited:
+            own_keys.mark_sway_unedited(clip)
+        return result
 
 
 class BLOCKRIG_OT_mirror_clip(_ClipTool):
@@ -100,7 +106,7 @@ class BLOCKRIG_OT_trim_clip(_ClipTool):
     def change(self, armature: Object, clip: Any) -> ToolResult:
         from ..scene.clip_tools.timing import trim
 
-        findings = trim(clip, self.start, self.end)
+        findings = trim(armature, clip, self.start, self.end)
         return f"It now ends on frame {frame_text(clip.frame_range[1])}", findings
 
 
@@ -164,8 +170,8 @@ class BLOCKRIG_OT_add_sway(Tool, ModelOperator):
 
         armature = shown_armature(context)
         bones = sway.bones_to_sway(armature)
-        count = sway.add_sway(armature, bones, Spring(self.frequency, self.damping, self.strength))
-        return f"Keyed {listed(bones, 4)} in {counted(count, 'clip')}", []
+        count, findings = sway.add_sway(armature, bones, Spring(self.frequency, self.damping, self.strength))
+        return f"Keyed {listed(bones, 4)} in {counted(count, 'clip')}", findings
 
 
 class BLOCKRIG_OT_remove_sway(Tool, ModelOperator):
@@ -177,7 +183,8 @@ class BLOCKRIG_OT_remove_sway(Tool, ModelOperator):
     def run(self, context: Context) -> ToolResult:
         from ..scene.clip_tools.sway import remove_sway
 
-        return f"Removed the sway of {counted(remove_sway(shown_armature(context)), 'clip')}", []
+        count, findings = remove_sway(shown_armature(context))
+        return f"Removed the sway of {counted(count, 'clip')}", findings
 
 
 CLASSES = (

@@ -82,7 +82,10 @@ class BLOCKRIG_OT_retarget(_WithSource):
         from .. import api
 
         stored = _retargeting_of(context)
-        if not stored.pairs:
+        bones = armatures.data_of(armatures.choose(stored.source)).bones
+        named = [pair.source for pair in stored.pairs if pair.source]
+        # The map may be that of an earlier Source.
+        if sum(name in bones for name in named) <= len(named) / 2:
             self.show_map(context, {})
         with progress_cursor(context) as progress:
             options = {"mapping": _mapping_of(stored), "in_place": stored.in_place, "progress": progress}
@@ -163,9 +166,16 @@ class BLOCKRIG_OT_save_bone_map(_WithFile, Tool, ModelOperator):
         from ..core.files import json_write
         from ..core.files.file_set import PreparedFiles
         from ..core.report.findings import Report
+        from ..importers.retarget import found_map
 
         path = self.path.with_suffix(".json")
-        content = json_write.encode(_mapping_of(_retargeting_of(context)))
+        stored = _retargeting_of(context)
+        mapping = _mapping_of(stored)
+        # Another model has other bones, so the file names only those that the user has chosen.
+        for row in found_map(stored.source, shown_armature(context), {}) if stored.source else ():
+            if row.part in mapping and mapping[row.part][1] == row.target:
+                mapping[row.part] = mapping[row.part][0]
+        content = json_write.encode(mapping)
         return f"Wrote {path.name}", PreparedFiles(Report(), {path: content}).commit().findings
 
 

@@ -210,3 +210,8 @@ def active_bone_name(armature: Object, active: Object | None) -> str:
         return str(bones.active.name)
     roots = [bone for bone in bones if not bone.parent]
     return str(roots[0].name) if len(roots) == 1 else ""
+
+
+def active_constraints(bone: Any) -> list[Any]:
+    """Return the constraints of a pose bone that can overrule its keys."""
+    return [each for each in bone.constraints if each.enabled and each.influence and each.name != YIELDING_CONSTRAINT]

@@ -142,10 +142,10 @@ def select_bone(armature: Object, name: str, selected: bool) -> None:
     _selection_owner(untyped.pose.bones[name]).select = selected
 
 
-def selected_deform_bones(armature: Object) -> list[str]:
-    """Return the names of the bones that are selected for Pose mode and have Deform on."""
+def selected_bones(armature: Object) -> list[Any]:
+    """Return the pose bones that are selected."""
     untyped: Any = armature
-    return [bone.name for bone in untyped.pose.bones if _selection_owner(bone).select and bone.bone.use_deform]
+    return [bone for bone in untyped.pose.bones if _selection_owner(bone).select]
 
 
 def _selection_owner(pose_bone: Any) -> Any:

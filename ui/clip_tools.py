@@ -41,15 +41,11 @@ class BLOCKRIG_UL_bone_pairs(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, stored: Any, pair: Any, _icon: Any, _owner: Any, _name: Any
     ) -> None:
-        layout.use_property_split = False
         part = pair.name.replace("_", " ").replace("left", "L").replace("right", "R")
-        layout.label(text=part[:1].upper() + part[1:])
-        for name, armature in (
-            ("source", armatures.armature_of(stored.source)),
-            ("target", armatures.model_in_panels(context)),
-        ):
-            if armature:
-                layout.prop_search(pair, name, armature.data, "bones", text="", icon="BLANK1")
+        split = layout.split(factor=0.42)
+        split.label(text=part[:1].upper() + part[1:] or pair.target)
+        # The start of a name is often the same for all bones, as with "mixamorig:".
+        split.label(text=pair.source.rpartition(":")[2], translate=False)
 
 
 class BLOCKRIG_PT_retarget(ModelPanel):
@@ -72,9 +68,17 @@ class BLOCKRIG_PT_retarget(ModelPanel):
         row.operator("blockrig.load_bone_map")
         if stored.pairs:
             layout.template_list("BLOCKRIG_UL_bone_pairs", "", stored, "pairs", stored, "active_pair", rows=8)
+            if 0 <= stored.active_pair < len(stored.pairs):
+                _draw_pair(layout, stored.pairs[stored.active_pair], armatures.armature_of(stored.source), armature)
             row = layout.row(align=True)
             row.operator("blockrig.add_bone_pair")
             row.operator("blockrig.save_bone_map")
+
+
+def _draw_pair(layout: UILayout, pair: Any, source: Object | None, target: Object) -> None:
+    for name, text, armature in (("source", "From", source), ("target", "To", target)):
+        if armature:
+            layout.prop_search(pair, name, armature.data, "bones", text=text)
 
 
 CLASSES = (BLOCKRIG_PT_clip_tools, BLOCKRIG_UL_bone_pairs, BLOCKRIG_PT_retarget)

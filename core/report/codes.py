@@ -427,6 +427,9 @@ NOT_A_HUMANOID = _error(
 )
 BAD_BONE_MAP = _error("bad-bone-map", "Correct the map, or click Find Bones to make a new one.")
 RETARGETED = _info("retargeted")
+CLIP_TRAVELS = _info(
+    "clip-travels", "If the game is to do the moving, retarget them with In Place, or click Remove Root Motion."
+)
 
 # Tools
 LEFT_AS_IT_WAS = _warning("left-as-it-was", "Mend that, and run the tool again.")

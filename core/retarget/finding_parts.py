@@ -4,12 +4,12 @@ import itertools
 
 import numpy as np
 
-from ..linalg.arrays import Floats, cross, dots, lengths, normalized
+from ..linalg.arrays import Floats, cross, dots, floats, lengths, normalized
 from ..linalg.transform_stack import NO_PARENT
 from . import hints
 from .body import Body
 from .limbs import Limb, as_limbs, chain_from, pairs_of_chains
-from .parts import ARM, LEG, SIDES, Parts
+from .parts import ARM, LEG, NEEDED, SIDES, Parts
 
 _Pair = tuple[Limb, Limb]
 _SHORTEST_TRUNK = 0.08
@@ -33,7 +33,7 @@ def find_parts(body: Body, poses: Floats, usual_front: Floats) -> Parts:
         default=(-np.inf, None, None),
     )
     if legs is None or arms is None or score == -np.inf:
-        return _limbs_by_name(body)
+        return _limbs_by_name(body, poses)
     if dots(_across(legs), _across(arms)).mean() < 0:
         arms = arms[1], arms[0]
     if _sureness_that_first_is_left(body, legs, arms, usual_front) < 0:
@@ -138,6 +138,12 @@ def _trunk(body: Body, poses: Floats, legs: _Pair, arms: _Pair) -> Parts:
     carrying = sorted(set(above) & body.boxes.keys(), key=lambda bone: -lengths(np.ptp(body.boxes[bone], axis=0)))
     carrying = [bone for bone in carrying if height_of(body.boxes[bone].mean(axis=0)[None]) > 1]
     necks = [bone for bone in above if body.parents[bone] in (NO_PARENT, *to_arms)]
+    middle, width = _starts(arms)[0], lengths(arms[0].points[0, 0] - arms[1].points[0, 0])
+    # A wing leaves the trunk at the shoulders too, but it does not stay between them.
+    carrying, necks = (
+        [bone for bone in bones if abs((body.tips[bone] - middle) @ _across(arms)[0]) < width / 2]
+        for bones in (carrying, necks)
+    )
     if named or carrying:
         parts["head"] = _topmost_at(body, (named or carrying)[0], others)
     elif necks:
@@ -159,7 +165,7 @@ def _head_of(body: Body, neck: list[int]) -> int:
     return next((bone for bone in neck if len(body.children[bone]) > 1), neck[-1])
 
 
-def _limbs_by_name(body: Body) -> Parts:
+def _limbs_by_name(body: Body, poses: Floats) -> Parts:
     """Return the first bone of each limb that the names tell, so that a message can say which limbs are missing."""
     parts: Parts = {}
     for bone in reversed(body.members):
@@ -167,4 +173,14 @@ def _limbs_by_name(body: Body) -> Parts:
         for kind, limb in (("arm", ARM), ("leg", LEG)):
             if hints.side_of(name) and hints.suggests(name, kind):
                 parts[f"{SIDES[hints.side_of(name) < 0]}_{limb[0]}"] = bone
+    if len(parts) == len(NEEDED) and not _stands_on_its_legs(body, poses, parts):
+        # The front legs of an animal are often named like arms.
+        return {part: bone for part, bone in parts.items() if part.endswith(LEG[0])}
     return parts
+
+
+def _stands_on_its_legs(body: Body, poses: Floats, parts: Parts) -> bool:
+    shoulders, hips = (sum(body.heads_in(poses, parts[f"{side}_{limb[0]}"]) for side in SIDES) for limb in (ARM, LEG))
+    feet = sum(chain_from(body, poses, parts[f"{side}_{LEG[0]}"]).points[:, -1] for side in SIDES)
+    standing = dots(normalized(floats(hips - feet)), normalized(floats(shoulders - hips)))
+    return bool(max(standing[0], np.percentile(standing, 75)) >= _LEAST_UPRIGHTNESS)

@@ -1,5 +1,6 @@
 """Retargeting: gives a model the clips of another rig, from the scene or from a file, as actions of its own."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -47,7 +48,7 @@ def retarget(
     """Add the source's clips to the target, and leave the last one playing. On errors, change nothing and raise."""
     with all_or_nothing() as (report, _):
         rig = TargetRig(armatures.choose(target), report)
-        with _reading(source, rig, report) as reading:
+        with _reading(source, rig, report, actions) as reading:
             entries = reading.chosen(actions)
             rows = bone_map.corrected(reading.found_rows(), mapping or {}, reading.source, reading.target)
             transfer = bone_map.transfer_for(
@@ -75,10 +76,12 @@ def retarget(
 
 
 @contextmanager
-def _reading(wanted: Object | str | Path, target: TargetRig, report: Report) -> Iterator[Reading]:
+def _reading(
+    wanted: Object | str | Path, target: TargetRig, report: Report, clips: Sequence[str] | None = None
+) -> Iterator[Reading]:
     with ExitStack() as undo:
         if isinstance(wanted, Path):
-            source = undo.enter_context(source_files.loaded(wanted, report))
+            source = undo.enter_context(source_files.loaded(wanted, clips or (), report))
         else:
             source = source_files.of_armature(armatures.choose(wanted))
         if source.armature == target.armature:
@@ -92,9 +95,7 @@ def _reading(wanted: Object | str | Path, target: TargetRig, report: Report) -> 
 
 def _add_action(clip: NewClip, rig: TargetRig) -> RigAction:
     """Write a clip into a new action, or into the one from an earlier retargeting that nobody has edited since."""
-    namesakes = [
-        each for each in rig.actions if (settings.of_action(each.action).name or each.action.name) == clip.name
-    ]
+    namesakes = [each for each in rig.actions if _is_named_after(each, clip.name)]
     is_unedited = [settings.of_action(each.action).retargeted_keys == fingerprint_of(each.curves) for each in namesakes]
     if any(is_unedited):
         old = namesakes[is_unedited.index(True)]
@@ -109,8 +110,6 @@ def _add_action(clip: NewClip, rig: TargetRig) -> RigAction:
         if action.action.name != clip.name and not namesakes:
             # The source's own action has the name.
             stored.name, action.action.name = clip.name, f"{clip.name} ({rig.armature.name})"
-        for name, frame in clip.markers:
-            action.action.pose_markers.new(name).frame = frame
         action.action.use_cyclic = clip.loops
         ownership.mark_as_own(rig.armature, action.action)
         stash(rig.armature, action)
@@ -118,9 +117,21 @@ def _add_action(clip: NewClip, rig: TargetRig) -> RigAction:
             template = 'The model has a clip "{name}" with keys of your own, so the new one is called "{clip}".'
             args = {"name": clip.name, "clip": action.action.name}
             rig.report.add(codes.RETARGETED(template, args=args, clip=action.action.name))
-    rig.write_keys(action, clip.keys)
+    markers = action.action.pose_markers
+    for marker in [each for each in markers if each.name in dict(clip.markers)]:
+        markers.remove(marker)
+    for name, frame in clip.markers:
+        markers.new(name).frame = frame
+    rig.write_keys(action, clip.keys, moves_controls=True)
     settings.of_action(action.action).retargeted_keys = fingerprint_of(compat.curves_of(action.action, action.slot))
     return action
+
+
+def _is_named_after(action: RigAction, name: str) -> bool:
+    """Return whether a clip has this name, or is a copy that an earlier retargeting had to give a number."""
+    stored = settings.of_action(action.action)
+    own = stored.name or action.action.name
+    return own == name or (bool(stored.retargeted_keys) and re.sub(r"\.\d{3}$", "", own) == name)
 
 
 def _set_classes(clips: Sequence[NewClip], made: Sequence[RigAction], rig: TargetRig) -> None:
@@ -137,5 +148,4 @@ def _set_classes(clips: Sequence[NewClip], made: Sequence[RigAction], rig: Targe
             stored.clip_class = "ACTION"
     if sliding:
         template = "These clips travel, so in the game the model will leave its entity behind: {clips}."
-        remedy = "If the game is to do the moving, retarget them with In Place, or click Remove Root Motion."
-        rig.report.add(codes.RETARGETED(template, args={"clips": listed(sliding, _MOST_LISTED)}, remedy=remedy))
+        rig.report.add(codes.CLIP_TRAVELS(template, args={"clips": listed(sliding, _MOST_LISTED)}))

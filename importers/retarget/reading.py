@@ -25,6 +25,7 @@ from ...scene.build.sampled_keys import keys_of_bases
 from ...scene.read.clips import ClipEntry
 from ...scene.rig import MeshDetail, Rig
 from ..target_rig import TargetRig
+from .controls import leaders_of_controls
 from .source_files import Source
 
 _MOST_PROBED_CLIPS = 12
@@ -90,6 +91,10 @@ class Reading:
         times = (frames - first) / fps
         theirs = self._rig.poses_at(entry, clip, clip.first_frame + times * clip.fps)
         poses, bones = transfer.posed(theirs[:, :-1], times, in_place)
+        leaders = leaders_of_controls(self._target.armature, [model.bones[bone].name for bone in bones])
+        for control, leader in leaders.items():
+            poses[:, model.bone_index[control]] = poses[:, model.bone_index[leader]]
+        bones = [*bones, *(model.bone_index[control] for control in leaders)]
 
         bases, modes = (
             bases_of(model, poses, bones),

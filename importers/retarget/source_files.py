@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from ...core.formats.identify import identify, is_blend
 from ...core.formats.source import Input
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.report.templates import listed
 from ...scene import settings, temporary
 from ...scene.read import fcurves
 from ...scene.read.actions import own_actions
@@ -45,8 +46,11 @@ def of_armature(armature: Object) -> Source:
 
 
 @contextmanager
-def loaded(path: Path, report: Report) -> Iterator[Source]:
-    """Yield the source in a file. Afterwards, all that came from it is removed, and the scene is as it was."""
+def loaded(path: Path, clips: Sequence[str], report: Report) -> Iterator[Source]:
+    """Yield the source in a file. Afterwards, all that came from it is removed, and the scene is as it was.
+
+    Of several rigs, it is the one that has the wanted `clips`, or else the one with the most.
+    """
     scene = bpy.context.scene
     assert scene
     before = {block.session_uid for block in _all_blocks()}
@@ -77,7 +81,14 @@ def loaded(path: Path, report: Report) -> Iterator[Source]:
             template = "This file has no armature with a clip, so there is nothing to retarget."
             remedy = "If its objects are animated, import it, click Rig from Objects, and retarget that rig."
             raise BlockrigError(codes.NOTHING_TO_IMPORT(template, remedy=remedy, file=str(path)))
-        yield max(sources, key=lambda source: len(source.names))
+        chosen = max(sources, key=lambda source: (len(set(clips) & set(source.names.values())), len(source.names)))
+        others = [name for source in sources for name in source.names.values() if name not in chosen.names.values()]
+        if others and not clips:
+            template = 'This file has several rigs. Only "{armature}" is retargeted, and not these clips: {clips}.'
+            remedy = "To take them, name them with --action, or append their rig and choose it as the Source."
+            args = {"armature": chosen.armature.name, "clips": listed(others)}
+            report.add(codes.NOT_IMPORTED(template, args=args, remedy=remedy, file=str(path)))
+        yield chosen
 
 
 def _load(path: Path, report: Report) -> None:
@@ -108,7 +119,12 @@ def _load_game_file(path: Path, report: Report) -> None:
     candidate, humanoid = Input.at(path, Report()), None
     for match in identify(candidate)[:1]:
         humanoid = pipeline.importer_for(match.family).humanoid_for(match)
-    report.add(*pipeline.import_files([path], None, None, humanoid).warnings)
+    warnings = pipeline.import_files([path], None, None, humanoid).warnings
+    if humanoid and any(finding.code == codes.MOSTLY_LOST.name for finding in warnings):
+        template = "These clips are not for the game's humanoid, which lacks most of the bones that they move."
+        remedy = "Import them along with their own model, and choose that as the Source."
+        raise BlockrigError(codes.NOT_A_HUMANOID(template, remedy=remedy, file=str(path)))
+    report.add(*warnings)
 
 
 def _own_name(action: Action, armature: Object) -> str:
@@ -118,7 +134,7 @@ def _own_name(action: Action, armature: Object) -> str:
     for track in fcurves.tracks_of(armature.animation_data) if armature.animation_data else ():
         if action.name.startswith(f"{track.name}_") and any(strip.action == action for strip in track.strips):
             return track.name
-    return action.name.rpartition("|")[2]
+    return re.sub(r"^animation\.[^.]+\.(?=\D)", "", action.name.rpartition("|")[2])
 
 
 def _in_file(name: str, taken: set[str]) -> str:

@@ -164,7 +164,7 @@ def _list_selected_bones(armature: Object, joints: Any) -> None:
     from ...scene import temporary
 
     with temporary.out_of_edit_mode():
-        selected = compat.selected_deform_bones(armature)
+        selected = [bone.name for bone in compat.selected_bones(armature) if bone.bone.use_deform]
     for index in reversed(range(len(joints))):
         if joints[index].name not in selected:
             joints.remove(index)

@@ -145,11 +145,13 @@ def clip_settings(armature: Object, entry: ClipEntry) -> BedrockClipSettings:
     for field in MOLANG_FIELDS:
         if text := getattr(stored, field).strip():
             molang[field] = text
-    markers = markers_of(armature, entry)
+    rests = {(each.name, each.frame): each.offset for each in stored.marker_times}
+    markers = [(each.name, each.frame + rests.get((each.name, each.frame), 0)) for each in markers_of(armature, entry)]
     events = []
     for event in stored.events:
-        offset = round(event.offset, _EVENT_OFFSET_DECIMALS)
-        frames = sorted(marker.frame + offset for marker in markers if marker.name == event.marker)
+        frames = sorted(
+            round(frame + event.offset, _EVENT_OFFSET_DECIMALS) for name, frame in markers if name == event.marker
+        )
         events.append(
             Event(
                 EventKind(event.kind),

@@ -1,6 +1,6 @@
 """Reads and changes the F-curves of a clip, and samples its poses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -82,11 +82,11 @@ def path_of(bone: str, name: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone)}"]{"" if name.startswith("[") else "."}{name}'
 
 
-def values_at(action: RigAction, bone: str, name: str, frames: Floats) -> Floats:
+def values_at(curves: Iterable[FCurve], bone: str, name: str, frames: Floats) -> Floats:
     """Return a transform property of a bone on some frames. What has no curve is at rest."""
     values = np.tile(floats(fcurves.REST_VALUES[name]), (len(frames), 1))
-    for curve in action.curves:
-        if fcurves.target_of(curve) == (bone, name) and curve.array_index < values.shape[1]:
+    for curve in curves:
+        if property_of(curve) == (bone, name) and curve.array_index < values.shape[1]:
             values[:, curve.array_index] = [curve.evaluate(frame) for frame in frames.tolist()]
     return values
 

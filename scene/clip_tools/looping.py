@@ -15,13 +15,17 @@ from .. import settings
 from ..read.actions import RigAction
 from . import timing
 from .curves import all_curves, cut_to, opened, property_of, sampled, transform_keys
+from .root_motion import trunk_of
 
 
 def make_loop(armature: Object, action: RigAction) -> tuple[tuple[float, float], list[Finding]]:
     """Make a clip its best loop, and return the frames that this had, with what else has gone."""
     with opened(armature) as (rig, model):
         body, motion = Body(model), sampled(rig, action)
-    places = [where(motion.poses, bone) for bone in body.members for where in (body.heads_in, body.tips_in)]
+    # A root that stays behind is no part of the pose.
+    above = trunk_of(model, body)[:-1]
+    bones = [bone for bone in body.members if bone not in above]
+    places = [where(motion.poses, bone) for bone in bones for where in (body.heads_in, body.tips_in)]
     points = np.stack(places, axis=1)
     frames = best_loop(points - points.mean(axis=1, keepdims=True) * (1, 1, 0), motion.clip.fps)
     if frames is None:
@@ -29,7 +33,7 @@ def make_loop(armature: Object, action: RigAction) -> tuple[tuple[float, float],
         remedy = "To repeat it as it is, set its Loop to Loop."
         raise BlockrigError(codes.TOOL_REFUSED(template, args={"clip": action.action.name}, remedy=remedy))
     start, end = motion.frames[list(frames)].tolist()
-    findings = timing.trim(action, start, end)
+    findings = timing.trim(armature, action, start, end)
     by_property: dict[tuple[object, str], list[FCurve]] = {}
     for curve in all_curves(action):
         by_property.setdefault((curve.id_data, curve.data_path), []).append(curve)

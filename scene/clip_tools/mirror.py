@@ -1,6 +1,8 @@
 """Mirror: a copy of a clip in which each side does what the other did."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import bpy
@@ -21,7 +23,8 @@ from ..build.keyframes import stash, write_keys
 from ..playback import ownership
 from ..read import fcurves
 from ..read.actions import RigAction
-from .curves import opened, path_of, property_of, transform_keys, values_at
+from . import own_keys
+from .curves import UNSWAYED, opened, path_of, property_of, transform_keys, values_at
 
 _SAME_PLACE = 0.01
 _EXACT = 2e-3
@@ -34,8 +37,9 @@ def mirrored_copy(armature: Object, action: RigAction) -> tuple[RigAction, list[
     with opened(armature) as (_, model):
         partners, reflection = _partners(model)
     new: Any = action.action.copy()
-    flipped = bpy.utils.flip_name(action.action.name)
-    new.name, new.use_fake_user = flipped if flipped != action.action.name else f"{flipped}_mirrored", True
+    name = settings.of_action(action.action).name.strip() or action.action.name
+    flipped = bpy.utils.flip_name(name)
+    new.name, new.use_fake_user = flipped if flipped != name else f"{flipped}_mirrored", True
     slots = compat.object_slots(new)
     copy = RigAction(new, slots[compat.object_slots(action.action).index(action.slot)])
     holder = compat.fcurve_container(new, copy.slot)
@@ -45,7 +49,7 @@ def mirrored_copy(armature: Object, action: RigAction) -> tuple[RigAction, list[
         by_bone.setdefault(fcurves.target_of(curve)[0], []).append(curve)
     modes = {bone.name: bone.rotation_mode for bone in pose_bones(armature)}
     axes = {bone.name: bone.rest_matrix[:3, :3] for bone in model.bones}
-    sampled = {}
+    sampled, unswayed = {}, {}
     for bone, curves in by_bone.items():
         if bone is None:
             _mirror_curves(curves, reflection)
@@ -54,15 +58,20 @@ def mirrored_copy(armature: Object, action: RigAction) -> tuple[RigAction, list[
             change = axes[other].T @ reflection @ axes[bone]
             if _is_exact(curves, change, modes[bone], modes[other]):
                 _mirror_curves(curves, change)
-                for curve in curves:
-                    curve.data_path = path_of(other, fcurves.target_of(curve)[1])
-                    if other != bone:
-                        curve.group = holder.groups.get(other) or holder.groups.new(other)
+                _give_to(other, curves, holder)
             else:
-                sampled[other] = _sampled_keys(action, bone, change, modes[bone], modes[other])
+                keys_of = partial(_sampled_keys, action.loop_range, bone, change, modes[bone], modes[other])
+                sampled[other] = keys_of(action.curves)
+                if aside := [curve for curve in curves if UNSWAYED in curve.data_path]:
+                    unswayed[other] = keys_of([curve for curve in aside if curve.keyframe_points])
                 for curve in curves:
                     holder.fcurves.remove(curve)
+    write_keys(copy, unswayed)
+    for bone in unswayed:
+        own_keys.put_aside(copy, bone, fcurves.rotation_property(modes[bone]))
     write_keys(copy, sampled)
+    if not own_keys.is_sway_edited(action):
+        own_keys.mark_sway_unedited(copy)
     findings = _mirror_settings(settings.of_action(new), partners, new.name)
     if moved := [partner.block.name for partner in action.partners if partner.is_for_this_clip]:
         template = "Only the armature's own keys are mirrored, and not those of these objects: {objects}."
@@ -71,6 +80,14 @@ def mirrored_copy(armature: Object, action: RigAction) -> tuple[RigAction, list[
     ownership.mark_as_own(armature, new)
     stash(armature, copy)
     return RigAction(new, copy.slot), findings
+
+
+def _give_to(bone: str, curves: list[Any], holder: Any) -> None:
+    for curve in curves:
+        old_bone, name = fcurves.target_of(curve)
+        if old_bone != bone:
+            curve.data_path = path_of(bone, name)
+            curve.group = holder.groups.get(bone) or holder.groups.new(bone)
 
 
 def _partners(model: Model) -> tuple[dict[str, str], Floats]:
@@ -112,21 +129,23 @@ def _mirror_curves(curves: list[Any], change: Floats) -> None:
         transform_keys(curve, np.diag([1, sign]), np.zeros(2))
 
 
-def _sampled_keys(action: RigAction, bone: str, change: Floats, mode: Any, other_mode: str) -> BoneKeys:
-    first, last = action.loop_range
+def _sampled_keys(
+    frame_range: tuple[float, float], bone: str, change: Floats, mode: Any, other_mode: str, curves: Sequence[Any]
+) -> BoneKeys:
+    first, last = frame_range
     frames = np.union1d(np.arange(math.ceil(first), last, 0.5), [first, last])
-    keyed = {fcurves.target_of(curve) for curve in action.curves}
+    keyed = set(map(property_of, curves))
     turn = fcurves.rotation_property(mode)
     keys: BoneKeys = {}
     if (bone, turn) in keyed:
         turns = floats(
-            [_as_quaternion(row, mode).to_matrix() for row in values_at(action, bone, turn, frames).tolist()]
+            [_as_quaternion(row, mode).to_matrix() for row in values_at(curves, bone, turn, frames).tolist()]
         )
         keys |= sampled_keys.rotation_keys(frames, change @ turns @ change.T, other_mode, _DEGREES)
     if (bone, "location") in keyed:
-        keys["location"] = sampled_keys.thinned(frames, values_at(action, bone, "location", frames) @ change.T, 1e-3)
+        keys["location"] = sampled_keys.thinned(frames, values_at(curves, bone, "location", frames) @ change.T, 1e-3)
     if (bone, "scale") in keyed:
-        keys["scale"] = sampled_keys.thinned(frames, values_at(action, bone, "scale", frames) @ (change**2).T, 1e-3)
+        keys["scale"] = sampled_keys.thinned(frames, values_at(curves, bone, "scale", frames) @ (change**2).T, 1e-3)
     return keys
 
 
@@ -139,6 +158,9 @@ def _as_quaternion(values: list[float], mode: Any) -> Quaternion:
 def _mirror_settings(stored: Any, partners: dict[str, str], clip: str) -> list[Finding]:
     """Give the copy's phases, trails and events to the other side, and take away what only the original can have."""
     stored.name = stored.identifier = stored.retargeted_keys = stored.foreign = ""
+    if stored.phases and not stored.is_property_set("clip_class"):
+        # The original is an attack by its place in a move set, which the copy does not have.
+        stored.clip_class = "ATTACK"
     for entry in (*stored.phases, *stored.layer.trails):
         other = partners.get(entry.joint, entry.joint)
         if other != entry.joint or not entry.joint:

@@ -16,11 +16,13 @@ from ..build.keyframes import write_keys
 from ..build.sampled_keys import location_keys
 from ..read import fcurves
 from ..read.actions import RigAction
-from .curves import Sampled, opened, sampled, values_at
+from .curves import Sampled, opened, sampled, transform_keys, values_at
 
 _WIDEST_SWAY = 0.03
 """As a share of the model's size."""
 _LEAST_TRAVEL = 1 / 16
+_LEAST_TRAVEL_TO_TRIM = 0.5
+"""In blocks. Less than this is a shift of weight, which a trimmed clip may start with."""
 _ALONG_THE_FLOOR = floats([1, 1, 0])
 
 
@@ -28,14 +30,10 @@ def move_travel(armature: Object, action: RigAction, to_root: bool) -> float:
     """Take a clip's travel off the body, and with `to_root`, key it on the top bone. Return how many blocks it was."""
     with opened(armature) as (rig, model):
         body, motion = Body(model), sampled(rig, action)
-    keyed = {bone for bone, name in map(fcurves.target_of, action.curves) if name == "location"}
-    trunk = _trunk(model, body)
+    keyed = _with_location_keys(action)
+    trunk = trunk_of(model, body)
     hips = next((bone for bone in reversed(trunk) if body.names[bone] in keyed), trunk[-1 if to_root else 0])
-
-    def displacement(bone: int) -> Floats:
-        return np.asarray((body.heads_in(motion.poses, bone) - body.heads[bone]) * _ALONG_THE_FLOOR)
-
-    path = displacement(hips)
+    path = _displacement(body, motion, hips)
     travel = path - sway_of(path, (motion.frames - motion.frames[0]) / motion.clip.fps, _WIDEST_SWAY * body.size)
     distance = float(lengths(travel - travel[0]).max())
     if distance < _LEAST_TRAVEL:
@@ -50,7 +48,7 @@ def move_travel(armature: Object, action: RigAction, to_root: bool) -> float:
     kept = travel if to_root else np.zeros_like(travel)
     above = trunk[: max(trunk.index(hips), to_root)]
     shifts = {NO_PARENT: motion.poses[:, -1, :3, 3] * _ALONG_THE_FLOOR * (None in keyed)}
-    shifts |= {bone: displacement(bone) - kept for bone in above}
+    shifts |= {bone: _displacement(body, motion, bone) - kept for bone in above}
     scale = float(np.cbrt(abs(armature.matrix_world.determinant())))
     keys = {}
     for index, bone in enumerate(model.bones):
@@ -64,7 +62,46 @@ def move_travel(armature: Object, action: RigAction, to_root: bool) -> float:
     return distance
 
 
-def _trunk(model: Model, body: Body) -> list[int]:
+def take_out_travel_before(armature: Object, action: RigAction, frame: float) -> None:
+    """Move a clip along the floor, so that on `frame` the body is where it was at the start. Its keys stay."""
+    keyed = _with_location_keys(action)
+    if not keyed:
+        return
+    with opened(armature) as (rig, model):
+        body, motion = Body(model), sampled(rig, action)
+    index = int(np.abs(motion.frames - frame).argmin())
+    trunk = trunk_of(model, body)
+    paths = {bone: _displacement(body, motion, bone) for bone in trunk}
+    paths[NO_PARENT] = motion.poses[:, -1, :3, 3] * _ALONG_THE_FLOOR
+    shifts = {bone: path[index] - path[0] for bone, path in paths.items()}
+    hips = next((bone for bone in reversed(trunk) if body.names[bone] in keyed), NO_PARENT)
+    if lengths(shifts[hips]) < _LEAST_TRAVEL_TO_TRIM:
+        return
+    changes: dict[str | None, Floats] = {None: -shifts[NO_PARENT]}
+    scale = float(np.cbrt(abs(armature.matrix_world.determinant())))
+    for number, bone in enumerate(model.bones):
+        if bone.name not in keyed:
+            shifts[number] = shifts[bone.parent]
+        elif number not in trunk:
+            shifts[number] = shifts[hips]
+        axes = motion.poses[index, bone.parent, :3, :3] @ bone.rest_matrix[:3, :3]
+        changes[bone.name] = np.linalg.pinv(axes) @ (shifts[bone.parent] - shifts[number]) / scale
+    for curve in action.curves:
+        owner, name = fcurves.target_of(curve)
+        if name == "location" and owner in changes:
+            transform_keys(curve, np.eye(2), floats([0, changes[owner][curve.array_index]]))
+
+
+def _with_location_keys(action: RigAction) -> set[str | None]:
+    """Return the bones whose location a clip keys. None stands for the armature's object."""
+    return {bone for bone, name in map(fcurves.target_of, action.curves) if name == "location"}
+
+
+def _displacement(body: Body, motion: Sampled, bone: int) -> Floats:
+    return np.asarray((body.heads_in(motion.poses, bone) - body.heads[bone]) * _ALONG_THE_FLOOR)
+
+
+def trunk_of(model: Model, body: Body) -> list[int]:
     """Return the bones, from the top down, that carry most of the body."""
     counts = dict.fromkeys(range(NO_PARENT, len(model.bones)), 0)
     for index in reversed(range(len(model.bones))):
@@ -82,7 +119,7 @@ def _moved(motion: Sampled, model: Model, index: int, change: Floats) -> Floats:
     """Return a bone's locations with `change` added in the model's space."""
     bone = model.bones[index]
     axes = motion.poses[:, bone.parent, :3, :3] @ bone.rest_matrix[:3, :3]
-    own = values_at(motion.action, bone.name, "location", motion.frames)
+    own = values_at(motion.action.curves, bone.name, "location", motion.frames)
     return np.asarray(own + (np.linalg.pinv(axes) @ change[..., None])[..., 0])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from bpy.types import Action
+from bpy.types import Action, Object
 
 from ...core.linalg.arrays import floats
 from ...core.model.clip import LONGEST_CLIP
@@ -15,6 +15,7 @@ from .. import settings
 from ..build.keyframes import set_frame_range
 from ..read.actions import RigAction
 from .curves import all_curves, cut_to, transform_keys
+from .root_motion import take_out_travel_before
 
 _PHASE_TIMES = ("start", "antic", "pre_delay", "contact", "recovery", "end")
 _SAME_FRAME = 1e-4
@@ -32,7 +33,7 @@ def retime(action: RigAction, speed: float) -> None:
         set_frame_range(action.action, first, first + (last - first) / speed)
 
 
-def trim(action: RigAction, start: float, end: float) -> list[Finding]:
+def trim(armature: Object, action: RigAction, start: float, end: float) -> list[Finding]:
     """Keep the frames from `start` to `end`, and move them to where the clip starts. Return what else has gone."""
     first, last = action.loop_range
     start, end = max(start, first), min(end, last)
@@ -40,6 +41,7 @@ def trim(action: RigAction, start: float, end: float) -> list[Finding]:
         template = 'Nothing of "{clip}" would be left, because it has only the frames {first} to {last}.'
         args = {"clip": action.action.name, "first": frame_text(first), "last": frame_text(last)}
         raise BlockrigError(codes.TOOL_REFUSED(template, args=args, remedy="Choose a Start and a later End in it."))
+    take_out_travel_before(armature, action, start)
     gone = list(_cut_markers(action.action, start, end))
     for curve in all_curves(action):
         cut_to(curve, start, end)
@@ -60,18 +62,15 @@ def _move_in_time(action: RigAction, factor: float, shift: float) -> None:
     stored = settings.of_action(action.action)
     offsets = {(each.name, each.frame): each.offset for each in stored.marker_times}
     stored.marker_times.clear()
-    rests = {}
     for marker in action.action.pose_markers:
         # A marker sits on a whole frame, so what is left over goes into the settings.
-        moved = marker.frame * factor + shift
-        exact = moved + offsets.get((marker.name, marker.frame), 0) * factor
+        exact = (marker.frame + offsets.get((marker.name, marker.frame), 0)) * factor + shift
         marker.frame = round(exact)
-        rests[marker.name] = moved - marker.frame
         if abs(exact - marker.frame) > _SAME_FRAME:
             time = stored.marker_times.add()
             time.name, time.frame, time.offset = marker.name, marker.frame, exact - marker.frame
     for event in stored.events:
-        event.offset = event.offset * factor + rests.get(event.marker, 0)
+        event.offset *= factor
 
 
 def _move_modifier(modifier: Any, factor: float, shift: float) -> None:
@@ -93,9 +92,13 @@ def _move_modifier(modifier: Any, factor: float, shift: float) -> None:
 def _cut_markers(action: Action, start: float, end: float) -> Iterator[str]:
     """Remove the events, phases and trails that lie wholly outside, and yield the name of each marker that goes."""
     stored, markers = settings.of_action(action), action.pose_markers
+    offsets = {(each.name, each.frame): each.offset for each in stored.marker_times}
+
+    def frame_of(marker: Any) -> float:
+        return round(float(marker.frame + offsets.get((marker.name, marker.frame), 0)), 3)
 
     def is_outside(*names: str) -> bool:
-        frames = [marker.frame for marker in markers if marker.name in names]
+        frames = [frame_of(marker) for marker in markers if marker.name in names]
         return all(names) and bool(frames) and (max(frames) < start or min(frames) > end)
 
     spans = {stored.loop_start, stored.loop_end}
@@ -106,9 +109,9 @@ def _cut_markers(action: Action, start: float, end: float) -> Iterator[str]:
                 entries.remove(index)
             elif len(used) > 1:
                 spans.update(used)
-    for marker in [each for each in markers if not start <= each.frame <= end]:
+    for marker in [each for each in markers if not start <= frame_of(each) <= end]:
         if marker.name in spans:
-            marker.frame = int(np.ceil(start) if marker.frame < start else end)
+            marker.frame = int(np.ceil(start) if frame_of(marker) < start else end)
         else:
             yield marker.name
             markers.remove(marker)

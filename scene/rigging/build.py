@@ -25,7 +25,7 @@ from ..read import clips, fcurves
 from ..read.actions import RigAction
 from ..read.members import rendered_objects
 from .bone_keys import Pivot, axes_and_unit, copy_curves, fitted_keys
-from .object_clips import Playing, clips_of, curves_in, rest_values
+from .object_clips import Playing, clips_of, curves_in, rest_values, strip_findings
 
 _SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")
 _BONE_LENGTH = 0.25
@@ -50,12 +50,13 @@ def rig_for_good(objects: Sequence[Object]) -> tuple[Object, list[Finding]]:
     with ExitStack() as undo:
         rigging = _Rigging(objects, undo)
         undo.pop_all()
-    return rigging.armature, rigging.finish()
+    rigging.finish()
+    return rigging.armature, rigging.warnings
 
 
 @contextmanager
-def rigged_for_now(objects: Sequence[Object]) -> Iterator[Object]:
-    """Yield such an armature, and afterwards put everything back."""
+def rigged_for_now(objects: Sequence[Object]) -> Iterator[tuple[Object, list[Finding]]]:
+    """Yield the same, and afterwards put everything back."""
     view_layer = bpy.context.view_layer
     assert view_layer
     with ExitStack() as undo:
@@ -64,7 +65,8 @@ def rigged_for_now(objects: Sequence[Object]) -> Iterator[Object]:
         undo.callback(setattr, view_layer.objects, "active", view_layer.objects.active)
         for obj in view_layer.objects.selected:
             undo.callback(obj.select_set, True)
-        yield _Rigging(objects, undo).armature
+        rigging = _Rigging(objects, undo)
+        yield rigging.armature, rigging.warnings
 
 
 class _Rigging:
@@ -81,6 +83,10 @@ class _Rigging:
             )
         self._objects, self._undo = objects, undo
         self._clips = clips_of(objects)
+        self._old = {action: None for playing in self._clips.values() for action, _ in playing.values()}
+        curves = [curve for action in self._old for curve in compat.all_curves_of(action)]
+        self._lost = [each for each in curves if each.data_path.removeprefix("delta_") not in fcurves.REST_VALUES]
+        self.warnings = [*_lost_key_findings(self._lost), *strip_findings(objects)]
         self._groups = [obj for obj in objects if obj.type == "EMPTY" and obj.children]
         """An Empty that holds nothing stays, as a locator."""
         self._made: list[Any] = []
@@ -97,17 +103,14 @@ class _Rigging:
             self._attach(obj)
         temporary.update_view_layer()
 
-    def finish(self) -> list[Finding]:
-        """Remove what the bones and the clips have replaced, and return warnings about what they have not."""
-        old = {action: None for playing in self._clips.values() for action, _ in playing.values()}
-        curves = [curve for action in old for curve in compat.all_curves_of(action)]
-        lost = [each for each in curves if each.data_path.removeprefix("delta_") not in fcurves.REST_VALUES]
+    def finish(self) -> None:
+        """Remove what the bones and the clips have replaced."""
         for obj in self._objects:
             obj.animation_data_clear()
             obj.constraints.clear()
-        kept: Any = {curve.id_data for curve in lost}
+        kept: Any = {curve.id_data for curve in self._lost}
         bpy.data.batch_remove(
-            [*self._groups, *(each for each in old if each not in kept and each.users == each.use_fake_user)]
+            [*self._groups, *(each for each in self._old if each not in kept and each.users == each.use_fake_user)]
         )
         for action in kept:
             action.use_fake_user, action.name = True, f"{action.name} (objects)"
@@ -116,11 +119,6 @@ class _Rigging:
             settings.of_action(each.action).name = ""
         if self._actions:
             focus.play(self.armature, list(self._actions.values())[-1])
-        if not lost:
-            return []
-        template = "A bone cannot play the keys of these properties, so they stay in actions of their own: {paths}."
-        paths = listed(dict.fromkeys(curve.data_path for curve in lost))
-        return [codes.LEFT_AS_IT_WAS(template, args={"paths": paths}, remedy="To hide a part, scale its bone to zero.")]
 
     def _put_at_rest(self, obj: Object) -> dict[str, Any]:
         values = rest_values(obj, list(self._clips.values()))
@@ -215,6 +213,8 @@ class _Rigging:
         self._undo.callback(setattr, obj, "matrix_parent_inverse", obj.matrix_parent_inverse.copy())
         for name in ("parent_bone", "parent_type", "parent"):
             temporary.remember(self._undo, obj, name)
+        # Blender complains of a bone as the parent type once the parent is no armature.
+        self._undo.callback(setattr, obj, "parent_type", "OBJECT")
         for each in (*obj.constraints, *fcurves.drivers_of(obj)):
             temporary.override(self._undo, each, "mute", True)
         if obj.rigid_body:
@@ -224,6 +224,13 @@ class _Rigging:
             return
         bone = self._pivots[obj if obj in self._pivots or obj.parent is None else obj.parent].bone
         set_bone_parent(obj, self.armature, bone, self._worlds[obj] @ np.linalg.pinv(floats(obj.matrix_basis)))
+
+
+def _lost_key_findings(curves: Sequence[Any]) -> Iterator[Finding]:
+    if curves:
+        template = "A bone cannot play the keys of these properties, so they stay in actions of their own: {paths}."
+        paths = listed(dict.fromkeys(curve.data_path for curve in curves))
+        yield codes.LEFT_AS_IT_WAS(template, args={"paths": paths}, remedy="To hide a part, scale its bone to zero.")
 
 
 def _needs_a_bone(obj: Object, is_keyed: bool) -> bool:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Action, FCurve, Object
 
 from ...core.linalg.arrays import Floats, floats
+from ...core.report import codes
+from ...core.report.findings import Finding
 from .. import compat
 from ..read import fcurves
 
@@ -64,6 +67,23 @@ def rest_values(obj: Object, clips: Sequence[Playing]) -> dict[str, Floats]:
             value = np.where(np.abs(every).max(axis=0) > 1e-3, np.abs(every).max(axis=0), 1)
         values[name] = value
     return values
+
+
+def strip_findings(objects: Sequence[Object]) -> Iterator[Finding]:
+    """Yield a warning for each name of NLA tracks whose strips play their keys at other times than the clip will."""
+    by_track: dict[str, list[Any]] = {}
+    for obj in objects:
+        for track in obj.animation_data.nla_tracks if obj.animation_data else ():
+            by_track.setdefault(track.name, []).extend(list(fcurves.action_strips(track.strips, unmuted=False))[:1])
+    for name, strips in by_track.items():
+        is_shifted = len({round(strip.frame_start - strip.action_frame_start) for strip in strips}) > 1
+        if is_shifted or any(strip.scale != 1 or strip.repeat != 1 or strip.use_reverse for strip in strips):
+            yield codes.LEFT_AS_IT_WAS(
+                'The strips on the NLA tracks "{track}" are moved, scaled, repeated or reversed. Their clip has the '
+                "keys at the times of the actions themselves.",
+                args={"track": name},
+                remedy="To keep the strips' timing, undo this, and use Object > Animation > Bake Action first.",
+            )
 
 
 def _actions_of(obj: Object, objects: Sequence[Object]) -> Iterator[tuple[str, Action, compat.Slot]]:

@@ -64,6 +64,7 @@ class BlockrigClip(PropertyGroup, bedrock.ClipProperties, epicfight.ClipProperti
     frame_range: EnumProperty(name="Range", description="The frames that a scene clip covers", items=_FRAME_RANGES)
     foreign: foreign_fields()
     clip_mark: StringProperty(description="The mark of the model that this was imported for", options={"HIDDEN"})
+    swayed_keys: StringProperty(description="The fingerprint of the keys that Add Sway made", options={"HIDDEN"})
     retargeted_keys: StringProperty(description="The fingerprint of the keys that Retarget made", options={"HIDDEN"})
 
 

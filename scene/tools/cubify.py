@@ -24,6 +24,7 @@ from ..build import materials
 from ..build.meshes import CubeMaker
 from ..build.objects import new_parts
 from ..read.members import members
+from ..read.textures import images_of
 from ..rig import MeshDetail, open_rig
 
 _TEXELS_ACROSS = 72
@@ -50,8 +51,12 @@ def cubify(armature: Object, chosen: Sequence[Object], most: int) -> tuple[list[
     own += [obj for obj in armature.children_recursive if settings.of_object(obj).is_cubified and obj not in own]
     old_cubes = [obj for obj in own if settings.of_object(obj).is_from_cubify]
     meshes = [obj for obj in chosen if obj in own and obj not in old_cubes]
+    hidden = [obj for obj in own if settings.of_object(obj).is_cubified]
     if not meshes and old_cubes:
-        meshes = [obj for obj in own if settings.of_object(obj).is_cubified]
+        added = [obj for obj in own if obj not in (*hidden, *old_cubes) and not obj.hide_render]
+        meshes = hidden + [obj for obj in added if len(obj.data.polygons) > len(_SIDES)]  # type: ignore[union-attr]
+    elif set(meshes) & set(hidden):
+        meshes = list(dict.fromkeys(hidden + meshes))
     else:
         meshes, old_cubes = meshes or [obj for obj in own if not obj.hide_render], []
 
@@ -66,7 +71,7 @@ def cubify(armature: Object, chosen: Sequence[Object], most: int) -> tuple[list[
         mesh = maker.mesh(f"{bone}_{number}", -cuboid.size / 2, cuboid.size / 2, _SIDES, own_uvs)
         plans.append((f"{bone}_{number}", mesh, bone, affine(cuboid.axes, cuboid.centre)))
 
-    bpy.data.batch_remove([block for obj in old_cubes for block in (obj, obj.data) if block])
+    _remove(old_cubes)
     cubes = new_parts(armature, plans, np.linalg.inv(to_model))
     for cube in cubes:
         settings.of_object(cube).is_from_cubify = True
@@ -75,6 +80,15 @@ def cubify(armature: Object, chosen: Sequence[Object], most: int) -> tuple[list[
         if bpy.context.view_layer and obj.name in bpy.context.view_layer.objects:
             obj.hide_set(True)
     return cubes, report.warnings
+
+
+def _remove(cubes: list[Object]) -> None:
+    """Remove cubes with their meshes, and the materials and images that nothing else uses."""
+    images = images_of(cubes)
+    used = {slot.material for obj in cubes for slot in obj.material_slots if slot.material}
+    bpy.data.batch_remove([block for obj in cubes for block in (obj, obj.data) if block])
+    bpy.data.batch_remove([material for material in used if not material.users])
+    bpy.data.batch_remove([image for image in images if not (image.users or image.is_dirty)])
 
 
 def _read(armature: Object, meshes: list[Object], report: Report) -> tuple[Model, _Surface, Floats]:

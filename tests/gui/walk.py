@@ -33,8 +33,8 @@ def walk():
     yield from install()
     yield from robot.screenshot(OUT / "empty.png")
 
-    yield from robot.click_button("add_model(kind='WIDE')")
-    assert "rightItem" in bpy.data.armatures["humanoid"].bones
+    yield from robot.click_button("add_model(kind='PLAYER')")
+    assert "rightItem" in bpy.data.armatures["player"].bones
     yield from robot.screenshot(OUT / "humanoid.png")
     yield from add_locator_in_edit_mode_and_undo()
 
@@ -76,7 +76,7 @@ def import_with_a_choice():
     yield 1
     assert bpy.data.objects["red_fox"].animation_data.action.name == "animation.fox.wag"
     x, y = yield from robot.find_button("blockrig.check(")
-    yield from robot.click(x, y + 162)
+    yield from robot.click(x, y + 210)
     yield from robot.screenshot(OUT / "molang.png")
 
 
@@ -120,7 +120,7 @@ def mend_a_model():
 def show_clip_settings():
     """The sections' headers are above the Pack panel's, which is above Check."""
     x, y = yield from robot.find_button("blockrig.check(")
-    for above in (187, 211):
+    for above in (235, 259):
         yield from robot.click(x, y + above)
     yield from robot.screenshot(OUT / "clip.png")
     for _ in range(3):

@@ -248,3 +248,63 @@ def test_a_damaged_file_is_named_and_changes_nothing(tmp_path, name):
     with pytest.raises(api.BlockrigError) as caught:
         api.retarget(tmp_path / name, target)
     assert caught.value.report.errors[0].file == str(tmp_path / name) and scenes.state() == before
+
+
+def with_ik_legs():
+    own = Humanoid("mixamo", 4)
+    scenes.select(own.armature)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = own.armature.data.edit_bones
+    for side in "LR":
+        control, shin = bones.new(f"ik.{side}"), bones[own.bones[f"shin {side}"]]
+        shin.tail = bones[own.bones[f"foot {side}"]].head
+        control.head, control.tail, control.use_deform = shin.tail, shin.head, False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for side in "LR":
+        ik = own.armature.pose.bones[own.bones[f"shin {side}"]].constraints.new("IK")
+        ik.target, ik.subtarget, ik.chain_count = own.armature, f"ik.{side}", 2
+    return own
+
+
+def test_the_ik_controls_of_a_target_are_keyed_too():
+    source, own = walker(), with_ik_legs()
+    assert not api.retarget(source.armature, own.armature).warnings
+    assert np.percentile(angles_between(source.limbs(FRAMES), own.limbs(FRAMES)), 90) < 5
+
+
+def test_a_target_whose_bones_would_not_follow_is_refused():
+    source, own = walker(), with_ik_legs()
+    own.armature.pose.bones[own.bones["shin L"]].constraints[0].target = scenes.link("goal")
+    before = scenes.state()
+    with pytest.raises(api.BlockrigError, match="Constraints hold"):
+        api.retarget(source.armature, own.armature)
+    assert scenes.state() == before
+
+
+def test_an_animal_whose_front_legs_are_named_like_arms_is_refused():
+    source = beast("fox", 1, 1)
+    for number, name in enumerate(["LeftLeg", "RightLeg", "LeftArm", "RightArm"]):
+        source.data.bones[f"fox_leg{number}"].name = name
+    scenes.turn(source, "LeftLeg", {0: (0, 0, 0), 10: (70, 0, 0), 60: (0, 0, 0)})
+    with pytest.raises(api.BlockrigError, match="upper arm"):
+        api.retarget(source, starter("PLAYER"))
+
+
+def test_a_second_retargeting_brings_the_markers_and_makes_no_third_copy():
+    source, target = walker(), starter("PLAYER")
+    marker = source.armature.animation_data.action.pose_markers.new("step")
+    api.retarget(source.armature, target)
+    scenes.turn(target, "head", {5: (40, 0, 0)})
+    for marker.frame in (10, 20):
+        api.retarget(source.armature, target)
+    assert [each.frame for each in target.animation_data.action.pose_markers] == [20]
+    assert len(bpy.data.actions) == 3
+
+
+def test_a_saved_map_serves_another_model(tmp_path):
+    source, target = walker(), starter("PLAYER")
+    target.data.blockrig.retargeting.source = source.armature
+    bpy.ops.blockrig.find_bones()
+    bpy.ops.blockrig.save_bone_map(filepath=str(tmp_path / "map.json"))
+    api.retarget(source.armature, biped := starter("BIPED"), mapping=tmp_path / "map.json")
+    assert angles_between(source.limbs(FRAMES), starter_limbs(biped, FRAMES)).max() < 3

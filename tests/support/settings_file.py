@@ -171,7 +171,7 @@ def _mob():
     pet = scenes.rig(name="pet")
     scenes.to_bone(scenes.box("pet_cube"), pet).blockrig.armor_piece = "boots"
     pet.data.bones["body"].blockrig.is_head = True
-    trot = _clip(pet, "trot", "body", role="WALK", stride=1.5, retargeted_keys="0")
+    trot = _clip(pet, "trot", "body", role="WALK", stride=1.5, retargeted_keys="0", swayed_keys="0")
     pairs = [{"name": "hips", "source": "body", "target": "body"}]
     _fill(pet.data.blockrig.retargeting, source=bpy.data.objects["mob"], in_place=True, pairs=pairs, active_pair=1)
     _fill(bpy.data.objects["pet_cube"].blockrig, is_cubified=True, is_from_cubify=True)

@@ -173,3 +173,60 @@ def test_sway_can_be_taken_off_a_mirrored_and_retimed_clip():
     tools.remove_sway()
     bones = Export(armature).clips["walk_mirrored"]["bones"]
     assert bones.keys() == {"body", "tail0"} and bones["tail0"] == Export(armature).clips["walk"]["bones"]["tail0"]
+
+
+def test_sway_leaves_a_clip_alone_whose_sway_was_edited():
+    armature = with_a_tail()
+    tools.add_sway()
+    scenes.turn(armature, "tail0", {7: (60, 0, 0)})
+    raised = joints_of(armature, ["tail2>"], [7])
+    tools.add_sway(frequency=1)
+    assert joints_of(armature, ["tail2>"], [7]) == pytest.approx(raised)
+
+
+@pytest.mark.parametrize("roll", [0, 0.5])
+def test_sway_comes_off_a_renamed_bone_and_a_mirrored_clip_and_leaves_no_pose(roll):
+    armature = with_a_tail()
+    bpy.ops.object.mode_set(mode="EDIT")
+    armature.data.edit_bones["tail0"].roll = roll
+    bpy.ops.object.mode_set(mode="OBJECT")
+    stiff = joints_of(armature, ["tail2>"], range(21))
+    tools.add_sway()
+    armature.data.bones["tail0"].name = "rump"
+    tools.mirror_clip(action="walk")
+    scenes.go_to(4)
+    tools.remove_sway()
+    assert joints_of(armature, ["tail2>"], range(21)) == pytest.approx(stiff * (-1, 1, 1), abs=2e-3)
+
+
+def test_sway_refuses_bones_that_a_constraint_holds():
+    armature = with_a_tail()
+    for bone in armature.pose.bones[1:]:
+        bone.constraints.new("LIMIT_ROTATION")
+    armature.data.bones.active = armature.data.bones["tail0"]
+    with pytest.raises(RuntimeError, match="Constraints hold"):
+        tools.add_sway()
+
+
+def test_a_trimmed_walk_starts_where_the_walk_did():
+    source = Humanoid()
+    source.walk_and_jump()
+    scenes.select(source.armature)
+    before = source.joints(["hips", "foot L"], range(61))
+    tools.trim_clip(start=45, end=60)
+    shift = (before[45, 0] - before[0, 0]) * (1, 1, 0)
+    assert shift[1] < -1 and source.joints(["hips", "foot L"], range(16)) == pytest.approx(
+        before[45:] - shift, abs=1e-3
+    )
+
+
+def test_retime_keeps_the_times_of_markers_that_share_a_name():
+    armature = with_a_tail()
+    action = armature.animation_data.action
+    for frame in (4, 11):
+        action.pose_markers.new("step").frame = frame
+    event = action.blockrig.events.add()
+    event.marker = event.effect = "step"
+    tools.retime_clip(action="walk", speed=3)
+    times = list(map(float, Export(armature).clips["walk"]["sound_effects"]))
+    assert times == pytest.approx(np.array([4, 11]) / 3 / bpy.context.scene.render.fps, abs=2e-4)

@@ -71,3 +71,15 @@ def test_a_refused_ball_is_offered_cubify_and_keeps_its_colours(tmp_path):
             if abs(place[2]) > 0.1 and np.linalg.norm(place) > 0.42:
                 seen.add((place[2] > 0, *picture[int(v), int(u)].round(1)))
     assert seen == {(False, 1, 0, 0, 1), (True, 0, 0, 1, 1)}
+
+
+def test_a_second_run_takes_new_meshes_in_and_leaves_nothing_of_the_first():
+    source, flesh = fleshed(0)
+    bpy.ops.blockrig.cubify(max_cubes=10)
+    hat = scenes.to_bone(scenes.primitive("uv_sphere", radius=0.2), source.armature, source.bones["head"])
+    scenes.select(source.armature)
+    bpy.ops.blockrig.cubify(max_cubes=10)
+    flesh.hide_set(False)
+    scenes.select(flesh)
+    bpy.ops.blockrig.cubify(max_cubes=10)
+    assert hat.hide_render and len(cubes()) <= 10 and len(bpy.data.images) == 1

@@ -117,3 +117,13 @@ def test_an_empty_scene_has_nothing_to_rig():
     assert [each.code for each in api.check(fix=True).errors] == ["no-armature"]
     with pytest.raises(RuntimeError, match="nothing to rig"):
         bpy.ops.blockrig.rig_from_objects()
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_the_fix_warns_of_nla_strips_only_if_their_timing_is_lost(scale):
+    for obj in (each for each in robot() if each.animation_data):
+        track = obj.animation_data.nla_tracks.new()
+        track.name = "wave"
+        track.strips.new("wave", 0, obj.animation_data.action).scale = scale
+        obj.animation_data.action = None
+    assert ["NLA" in each.message for each in api.check(fix=True).warnings] == [True] * (scale != 1)

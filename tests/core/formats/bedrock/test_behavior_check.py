@@ -3,10 +3,11 @@
 import copy
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
-from blockrig import api
+from blockrig.core.formats.check import check_path
 
 UUIDS = [f"00000000-0000-4000-8000-00000000000{digit}" for digit in range(4)]
 
@@ -83,7 +84,7 @@ def written(folder, file="", old="", new=""):
 
 def checked(folder, way):
     path = shutil.make_archive(folder.parent / "zoo", "zip", folder) if way == "archive" else folder / way
-    return api.check_files(path).findings
+    return check_path(Path(path)).findings
 
 
 WAYS = ["", "zoo", "zoo_behavior", "archive"]

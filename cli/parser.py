@@ -158,6 +158,8 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add_target_option("clip_class", "the class of every clip, in place of its own")
     add_target_option("transition", "the time that every clip takes to blend in", type=float, metavar="SECONDS")
     add_target_option("clip_format", "the form of the keys")
+    add_target_option("project_format", "the project's model format (default: the model's setting)")
+    add_target_option("reader", "the program whose rules the project is to follow (default: the model's setting)")
     text = "apply the automatic fixes: a .blend is not changed, but a JSON clip gets its missing constructor"
     add("--fix", action="store_true", help=text)
     add("--strict", action="store_true", help="treat warnings as errors")

@@ -38,6 +38,10 @@ class Options:
     """The seconds that every clip takes to blend in."""
     clip_format: str | None = None
     """The form of the keys: "attributes" or "matrix"."""
+    project_format: str | None = None
+    """The model format of a Blockbench project: "generic", "bedrock" or "geckolib"."""
+    reader: str | None = None
+    """The program whose rules a project is to follow: "any", "modelengine", "bettermodel" or "figura"."""
     pack: str | None = None
     """The kind of pack to write around the model, or "none"."""
     game_id: str | None = None

@@ -17,9 +17,12 @@ class SourceRow:
     """The endings of the family's files and archives, which the import dialog lists."""
     archive_suffixes: tuple[str, ...] = ()
     """Those of the `suffixes` that name an archive. Checking a folder does not open the archives in it."""
+    builds_on: str = ""
+    """The one other family whose code this one may import."""
 
 
 SOURCES = (
     SourceRow(family="bedrock", suffixes=(".json", ".mcpack", ".zip"), archive_suffixes=(".mcpack", ".zip")),
     SourceRow(family="epicfight", suffixes=(".json", ".zip", ".jar"), archive_suffixes=(".zip", ".jar")),
+    SourceRow(family="blockbench", suffixes=(".bbmodel",), builds_on="bedrock"),
 )

@@ -81,6 +81,8 @@ class Target:
     """The options that this target takes although not every target does, each with its choices if it has any."""
     archives: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
     """The suffixes that make `--out` the name of an archive, each with the defaults that it gives other options."""
+    file_suffix: str = ""
+    """For a target that writes one file, the suffix that makes `--out` the name of that file."""
 
     def has(self, feature: Feature) -> bool:
         """Return whether the target can hold `feature`."""
@@ -172,6 +174,25 @@ _ROWS = (
         pack_kinds=_JAVA_PACKS,
         options=_EPIC_FIGHT_OPTIONS,
         archives=_JAVA_ARCHIVES,
+    ),
+    Target(
+        id="bbmodel",
+        number=4,
+        label="Blockbench",
+        description="A Blockbench project, which ModelEngine, BetterModel and Figura read too",
+        family="blockbench",
+        front="-Y",
+        features=Feature.CUBES
+        | Feature.POLY_MESH
+        | Feature.UV_ROTATION
+        | Feature.BONE_BINDINGS
+        | Feature.STEP_KEYS
+        | Feature.PLAYBACK_FIELDS,
+        options={
+            "project_format": ("generic", "bedrock", "geckolib"),
+            "reader": ("any", "modelengine", "bettermodel", "figura"),
+        },
+        file_suffix=".bbmodel",
     ),
 )
 

@@ -89,6 +89,8 @@ def _prepare(
             if destination.folder and _names_an_archive(destination.folder, target):
                 options = _with_archive(options, target, destination.folder.suffix.lower())
                 destination = Destination(folder=destination.folder.with_suffix(""))
+            elif destination.folder and _names_the_file(destination.folder, target):
+                destination = Destination(file=destination.folder)
             settings = resolve_settings(target, options, rig, report, single_file=destination.file is not None)
             own_pack = stored_folder(rig.stored.folder, target) if is_check else None
             settings = replace(settings, destination=Destination(folder=own_pack) if own_pack else destination)
@@ -229,6 +231,10 @@ def _rig_to_export(rig: Rig, to: str | None, destination: Destination, options: 
 
 def _names_an_archive(out: Path, target: Target) -> bool:
     return out.suffix.lower() in target.archives and not out.is_dir()
+
+
+def _names_the_file(out: Path, target: Target) -> bool:
+    return bool(target.file_suffix) and out.suffix.lower() == target.file_suffix and not out.is_dir()
 
 
 def _with_archive(options: Options, target: Target, suffix: str) -> Options:

@@ -41,6 +41,8 @@ class ExportSettings:
     clip_format: str
     is_format_chosen: bool
     """Whether the user has asked for that format, so that even an untouched clip of another is written anew."""
+    project_format: str
+    reader: str
     geometry: bool
     animation: bool
     fix: bool
@@ -82,6 +84,8 @@ def resolve_settings(
         transition=options.transition,
         clip_format=options.clip_format or stored.clip_format,
         is_format_chosen=bool(options.clip_format) or stored.is_property_set("clip_format"),
+        project_format=options.project_format or stored.project_format,
+        reader=options.reader or stored.project_reader,
         geometry=options.geometry,
         animation=options.animation,
         fix=options.fix,

@@ -1,4 +1,4 @@
-"""The operators that bring in models and motion from other tools: Retarget, Cubify and Rig from Objects."""
+"""The operators for models and motion from other tools: Retarget, Cubify, Rig from Objects, Turn Around."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -105,7 +105,7 @@ class BLOCKRIG_OT_retarget_file(_WithFile, Tool, ModelOperator):
     else:
         in_place: BoolProperty(name="In Place", description="Take the travel out, for clips that the game moves along")
         filter_glob: StringProperty(
-            default="*.fbx;*.glb;*.gltf;*.bvh;*.blend;*.json;*.zip;*.jar;*.mcpack", options={"HIDDEN"}
+            default="*.fbx;*.glb;*.gltf;*.bvh;*.blend;*.json;*.zip;*.jar;*.mcpack;*.bbmodel", options={"HIDDEN"}
         )
 
     def run(self, context: Context) -> ToolResult:
@@ -215,6 +215,19 @@ class BLOCKRIG_OT_cubify(Tool):
         return f"Made {counted(len(cubes), 'cube')}", [*findings, *warnings]
 
 
+class BLOCKRIG_OT_turn_around(Tool, ModelOperator):
+    """Let the model and all its clips face the other way. Epic Fight's front is the opposite of Bedrock's"""
+
+    bl_idname = "blockrig.turn_around"
+    bl_label = "Turn Around"
+
+    def run(self, context: Context) -> ToolResult:
+        from ..scene.rigging.turn_around import turn_around
+
+        turn_around(shown_armature(context))
+        return "Turned the model and its clips around", []
+
+
 def _rig(context: Context, selected: list[Object], is_selection_meant: bool = False) -> tuple[Object, list[Any]]:
     from ..scene.rigging import build
 
@@ -227,4 +240,5 @@ def _rig(context: Context, selected: list[Object], is_selection_meant: bool = Fa
 CLASSES = (
     *(BLOCKRIG_OT_retarget, BLOCKRIG_OT_retarget_file, BLOCKRIG_OT_find_bones, BLOCKRIG_OT_add_bone_pair),
     *(BLOCKRIG_OT_load_bone_map, BLOCKRIG_OT_save_bone_map, BLOCKRIG_OT_rig_from_objects, BLOCKRIG_OT_cubify),
+    BLOCKRIG_OT_turn_around,
 )

@@ -111,6 +111,11 @@ def mark_previewed(action: RigAction, expression: BlockrigExpression) -> None:
     expression.fingerprint = _fingerprint(action, expression.bone, expression.channel)
 
 
+def is_previewed(action: RigAction, expression: BlockrigExpression) -> bool:
+    """Return whether the expression's text has not changed since its keys were made."""
+    return bool(_preview_source(action, expression) == expression.previewed)
+
+
 def language_of(action: RigAction) -> Language:
     """Return whose rules the action's Molang follows."""
     return Language(settings.of_action(action.action).written_for)
@@ -164,8 +169,8 @@ def channels_to_export(
         except BlockrigError as error:
             report.merge(error.report)
             continue
-        is_previewed = _preview_source(action, expression) == expression.previewed
-        if not is_previewed:
+        has_preview = is_previewed(action, expression)
+        if not has_preview:
             report.add(_not_previewed(clip, bone, name))
         if _fingerprint(action, bone, name) != expression.fingerprint:
             report.add(_keys_were_edited(clip, bone, name))
@@ -176,14 +181,14 @@ def channels_to_export(
                 to_write[bone, name] = spell(channel)
                 read_by_written.update(*map(inputs_of, channel.expressions))
             except Untranslatable as error:
-                unwritten.append((bone, name, channel, is_previewed, str(error)))
-    for bone, name, channel, is_previewed, reason in unwritten:
-        report.add(_keys_in_place(clip, bone, name, channel, is_previewed, read_by_written, reason))
+                unwritten.append((bone, name, channel, has_preview, str(error)))
+    for bone, name, channel, has_preview, reason in unwritten:
+        report.add(_keys_in_place(clip, bone, name, channel, has_preview, read_by_written, reason))
     return to_write
 
 
 def _keys_in_place(
-    clip: str, bone: str, name: str, channel: Channel, is_previewed: bool, read_by_others: set[str], reason: str
+    clip: str, bone: str, name: str, channel: Channel, has_preview: bool, read_by_others: set[str], reason: str
 ) -> Finding:
     """Return the note that the preview's keys replace Molang which the target lacks, or the error that they cannot."""
     inputs = {used for tree in channel.expressions for used in inputs_of(tree)}
@@ -200,7 +205,7 @@ def _keys_in_place(
             'In the clip "{clip}", the Molang for the {channel} of "{bone}" cannot be written for this Target. Keys '
             "cannot replace it, because it sets {names} for another channel. {reason}"
         )
-    elif not is_previewed:
+    elif not has_preview:
         template = (
             'In the clip "{clip}", the Molang for the {channel} of "{bone}" cannot be written for this Target, and '
             "there are no keys yet to replace it. {reason}"

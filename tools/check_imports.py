@@ -84,7 +84,7 @@ def violations(root: Path) -> Iterator[str]:
         for statement in ast.parse(path.read_text(encoding="utf-8")).body:
             is_exempt = getattr(statement, "name", None) in FUNCTIONS_OF_ONE_FAMILY.get(module, ())
             for node in ast.walk(statement):
-                for fault in dict.fromkeys(_faults(node, module, set() if is_exempt else families)):
+                for fault in dict.fromkeys(_faults(node, module, {} if is_exempt else families)):
                     yield f"{where}:{node.lineno}: {fault}"
 
     for folder, count in Counter(module[:-1] for module in modules).items():
@@ -92,13 +92,14 @@ def violations(root: Path) -> Iterator[str]:
             yield f"{'/'.join(folder)}: has {count} modules, and the limit is {MOST_MODULES}"
 
 
-def _families(root: Path) -> set[str]:
+def _families(root: Path) -> dict[str, str]:
+    """Return each family with the one that it builds on, if any."""
     targets = runpy.run_path(str(root / "core/targets.py"))["TARGETS"].values()
     sources = runpy.run_path(str(root / "core/sources.py"))["SOURCES"]
-    return {row.family for row in (*targets, *sources)}
+    return {row.family: "" for row in targets} | {row.family: row.builds_on for row in sources}
 
 
-def _faults(node: ast.AST, module: Module, families: set[str]) -> Iterator[str]:
+def _faults(node: ast.AST, module: Module, families: dict[str, str]) -> Iterator[str]:
     if isinstance(node, ast.Import):
         for alias in node.names:
             yield from _library_faults(module, alias.name)
@@ -128,10 +129,10 @@ def _layer_faults(module: Module, imported: Module) -> Iterator[str]:
             yield f"core/{module[1]} may not import core/{imported[1]}"
 
 
-def _family_faults(module: Module, imported: Module, families: set[str]) -> Iterator[str]:
+def _family_faults(module: Module, imported: Module, families: dict[str, str]) -> Iterator[str]:
     if module[:2] in MAY_IMPORT_ANY_FAMILY:
         return
-    for family in families.intersection(imported).difference(module):
+    for family in families.keys() & set(imported) - {*module, *map(families.get, module)}:
         yield f"only the code of the family {family} may import its modules"
 
 

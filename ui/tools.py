@@ -24,6 +24,7 @@ class BLOCKRIG_PT_tools(ModelPanel):
         column.operator("blockrig.parent_to_bone")
         if target.has(Feature.CUBES):
             _draw_cube_tools(layout.column(align=True), target)
+        layout.operator("blockrig.turn_around", icon="LOOP_BACK")
 
 
 def _draw_cube_tools(column: UILayout, target: Target) -> None:

@@ -6,10 +6,12 @@ array has an axis for the six sides, or for the four corners of a side, they are
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..linalg.arrays import Flags, Floats, floats
+from . import minecraft_space
 
 TEXEL_TOLERANCE = 0.008
 """How many texels a UV may be off and still count as exact."""
@@ -81,6 +83,16 @@ class FaceUV:
         return corners
 
 
+@cache
+def unit_cube(sides: tuple[str, ...]) -> tuple[Floats, list[list[int]]]:
+    """Return the vertices in Blender's axes, and the faces, of these sides of the cube from 0 to 1."""
+    # Swapping two axes mirrors the cube, so each side's corners are reversed to keep it facing outwards.
+    corners_by_side = [FACE_CORNERS[side][::-1] for side in sides]
+    vertices = sorted({corner for corners in corners_by_side for corner in corners})
+    faces = [[vertices.index(corner) for corner in corners] for corners in corners_by_side]
+    return minecraft_space.swap_yz(floats(vertices).reshape(-1, 3)), faces
+
+
 def to_texels(uvs: Floats, texture_size: tuple[int, int]) -> Floats:
     """Return texel coordinates for Blender's UVs, which run from 0 to 1 with v upwards. Both have shape (..., 2)."""
     return (uvs * floats([1, -1]) + floats([0, 1])) * floats(texture_size)
@@ -133,12 +145,13 @@ def box_uv_sizes(sizes: Floats) -> Floats:
     return np.floor(sizes + 1e-7)
 
 
-def box_rectangles(sizes: Floats, mirror: Flags | bool = False) -> Floats:
+def box_rectangles(sizes: Floats, mirror: Flags | bool = False, rounds: bool = True) -> Floats:
     """Return the left, top, width and height of each side in box UVs that start at (0, 0).
 
     `sizes` has shape (..., 3), and the result has shape (..., 6, 4). `mirror` is one flag, or one for each cube.
+    Without `rounds`, the sizes are not rounded down.
     """
-    both_forms = (box_uv_sizes(sizes) @ _SIZE_TO_BOX).reshape(*sizes.shape[:-1], 2, 6, 4)
+    both_forms = ((box_uv_sizes(sizes) if rounds else sizes) @ _SIZE_TO_BOX).reshape(*sizes.shape[:-1], 2, 6, 4)
     return np.where(np.asarray(mirror)[..., None, None], both_forms[..., 1, :, :], both_forms[..., 0, :, :])
 
 

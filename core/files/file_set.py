@@ -199,7 +199,7 @@ class FileSet:
             self._old_records[root] = journal.recovered(root, self._read(root / RECORD))
         return self._old_records[root]
 
-    def put(self, path: Path, content: Json) -> None:
+    def put(self, path: Path, content: Json, encode: Callable[[Json], bytes] = json_write.encode) -> None:
         """Set the new content of a JSON file. Call `existing` first, so that an unchanged file keeps its bytes."""
         if path.name == RECORD:
             self._records[path.parent] = content
@@ -210,7 +210,7 @@ class FileSet:
         if old and old.content == content:
             self.contents[path] = old.raw
             return
-        self.contents[path] = json_write.encode(content)
+        self.contents[path] = encode(content)
         if old and (old.has_comments or old.repeated_keys):
             template = 'Rewriting this file drops its comments or repeated keys, so the old file is kept as "{backup}".'
             self._report.add(codes.BACKUP_KEPT(template, args={"backup": self.back_up(path)}, file=str(path)))

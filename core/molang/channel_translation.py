@@ -1,5 +1,6 @@
 """Rewrites the JSON of a channel so that a target plays it as its own dialect does."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from .language import Language
 from .parser import Tree
 from .translation import Untranslatable, translated, written
 
+_RETURNED = re.compile(r"(?<=\breturn)\b\s*([^;}]+)", re.IGNORECASE)
 _VALUE_FIELDS = ("pre", "post", "vector")
 
 
@@ -90,3 +92,40 @@ def _key_for_geckolib(key: Any, translate: Callable[[Any], Any]) -> Any:
         return fields | {name: _key_for_geckolib(key[name], translate) for name in _VALUE_FIELDS if name in key}
     components = [translate(component) for component in (key if isinstance(key, list) else [key])]
     return components * 3 if len(components) == 1 else components
+
+
+def negated(value: Any) -> Any:
+    """Return the negative of a number or of Molang."""
+    number = as_number(value)
+    if number is not None:
+        return -number if number else 0
+    if not isinstance(value, str) or not value.strip():
+        return value
+    if _RETURNED.search(value):
+        return _RETURNED.sub(lambda match: f" {negated(match[1])}", value)
+    statements, semicolon, last = value.strip().rstrip(";").rpartition(";")
+    if last.startswith("-(") and _closes_at_the_end(last[1:]):
+        return f"{statements}{semicolon}{last[2:-1]}"
+    return f"{statements}{semicolon}-({last})"
+
+
+def with_axes_negated(value: Any, axes: str) -> Any:
+    """Return the JSON of a channel, or of a part of one, with the opposite values on these axes."""
+    if isinstance(value, dict):
+        own = {name: negated(value[name]) for name in axes if name in value}
+        inner = [name for name in value if holds_values(name) and name not in "xyz"]
+        return value | own | {name: with_axes_negated(value[name], axes) for name in inner}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [with_axes_negated(step, axes) for step in value]
+    components = ((value if isinstance(value, list) else [value]) * 3)[:3]
+    return [negated(each) if axis in axes else each for axis, each in zip("xyz", components, strict=True)]
+
+
+def _closes_at_the_end(text: str) -> bool:
+    """Return whether the bracket that a text starts with is closed by its last character."""
+    depth = 0
+    for index, character in enumerate(text):
+        depth += (character == "(") - (character == ")")
+        if not depth:
+            return index == len(text) - 1
+    return False

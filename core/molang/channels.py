@@ -22,6 +22,7 @@ from ..linalg.arrays import Floats, floats
 from ..report import codes
 from ..report.findings import BlockrigError
 from .evaluator import Scope
+from .key_curves import Bezier, Slerp
 from .language import Language
 from .parser import MolangError, Tree, parse
 
@@ -72,6 +73,8 @@ class Key:
     """Whether a Catmull-Rom spline leads from this key to the next."""
     easing: Easing | None = None
     """The easing from the previous key to this one."""
+    curve: Bezier | Slerp | None = None
+    """The way from this key to the next, in a channel of a Blockbench project."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,8 @@ class Channel:
             return catmull_rom([_evaluated(point, scope, this) for point in self.spline_points(index)], fraction)
         start_value = _evaluated(start.post, scope, this)
         end_value = _evaluated(end.pre, scope, this)
+        if start.curve:
+            return start.curve.value(start_value, end_value, fraction)
         if end.easing:
             fraction = end.easing(fraction)
         return start_value + (end_value - start_value) * fraction

@@ -54,15 +54,15 @@ class Keyframes:
     easings: dict[int, str] = field(default_factory=dict)
     """Blender's easing, such as "EASE_IN", by the index of each key that has one."""
     handles: Floats | None = None
-    """The values of the left and right Bézier handles, with shape (keys, 2, components), or None if no key has any.
-
-    A handle lies a third of the way to the neighbouring key.
-    """
+    """The values of the left and right Bézier handles, with shape (keys, 2, components), or None if no key has any."""
+    reaches: Floats | None = None
+    """The share of the way to the neighbouring key that each handle goes, in the same shape. None means a third."""
 
     def mapped(self, matrix: Floats) -> "Keyframes":
         """Return the same keys with `matrix @ value` in place of each value and each handle."""
         handles = None if self.handles is None else self.handles @ matrix.T
-        return replace(self, values=self.values @ matrix.T, handles=handles)
+        reaches = None if self.reaches is None else self.reaches[..., np.abs(matrix).argmax(axis=1)]
+        return replace(self, values=self.values @ matrix.T, handles=handles, reaches=reaches)
 
 
 BoneKeys = dict[str, Keyframes]

@@ -8,15 +8,17 @@ Some error is unavoidable: position, rotation and scale cannot express a sheared
 fitter measures that error first, and spends no keys on it.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from ..files import json_write
 from ..files.json_read import Json
 from ..linalg import rotations, transform_stack
-from ..linalg.arrays import Floats
+from ..linalg.arrays import Floats, Ints, floats, normalized, surrounding_keys
 from ..linalg.transform_stack import NO_PARENT
 from ..model.clip import Clip, Loop
 from ..report import codes
@@ -28,7 +30,7 @@ from .key_selection import ERROR_AT_SAMPLES, KeySelection
 from .pose_error import PoseErrorMeter, Tolerance
 from .samples import batch_slices
 from .sampling import Motion
-from .skeleton import Skeleton
+from .skeleton import LocalPoses, Skeleton
 from .timeline import Timeline
 from .wide_rotations import wide_rotations_within_ticks
 
@@ -36,6 +38,11 @@ _MOST_REPLAYS = 40
 _ROOM_ABOVE_UNAVOIDABLE = 0.03
 """The keys may always add so many tolerances to the unavoidable error."""
 _SAME_LENGTH_SECONDS = 1e-4
+_MOST_ERROR_OF_A_GRID = 0.8
+"""A grid is tried if keys on all its times would be off by no more than so many tolerances."""
+
+_Attempt = tuple[Timeline, KeySelection, Ints | None]
+"""The samples to measure at, a first choice of keys, and the samples that can be keys unless all can."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +69,12 @@ class ClipFitter:
         self._tolerance = Tolerance(clip.tolerance)
         self._meter = PoseErrorMeter(skeleton, self._tolerance)
 
-    def fit(self, motion: Motion, identifier: str) -> tuple[Json, ClipResult]:
-        """Return the clip as the format writes it, and its measured error. Its findings go to the report."""
+    def fit(self, motion: Motion, identifier: str, grids: Sequence[int] = ()) -> tuple[Json, ClipResult]:
+        """Return the clip as the format writes it, and its measured error. Its findings go to the report.
+
+        `grids` has rising numbers of even times in a second, among which the clip's end is. The keys lie on the times
+        of one of these, as coarse as will do, unless none meets the tolerance.
+        """
         skeleton, tick = self._skeleton, self._encoding.tick
         poses = skeleton.poses_float32(motion.samples)
         sampled = Timeline(motion.times, poses, skeleton.local_poses(motion.samples), motion.unsplittable)
@@ -71,9 +82,12 @@ class ClipFitter:
         if tick:
             self._report.add(*wide_rotations_within_ticks(self._clip, skeleton, sampled, tick))
 
-        timeline, keys = self._first_keys(sampled)
-        unavoidable = self._unavoidable_errors(timeline, skeleton.has_exact_local_poses(motion.samples))
-        written, errors = self._write_within_limits(timeline, keys, unavoidable)
+        is_exact = skeleton.has_exact_local_poses(motion.samples)
+        for timeline, keys, candidates in chain(self._keys_on_grids(sampled, grids), self._free_keys(sampled)):
+            unavoidable = self._unavoidable_errors(timeline, is_exact)
+            written, errors, is_within_limits = self._write_within_limits(timeline, keys, candidates, unavoidable)
+            if is_within_limits:
+                break
         self._report.add(*self._over_tolerance_findings(errors, unavoidable))
         if motion.unresolved_frame is not None:
             self._report.add(self._jitter_finding(motion.unresolved_frame))
@@ -116,8 +130,35 @@ class ClipFitter:
             self._report.add(codes.COULD_LOOP(template, args={"clip": clip.source}, clip=clip.source))
         return timeline
 
-    def _first_keys(self, sampled: Timeline) -> tuple[Timeline, KeySelection]:
-        """Return the timeline on which the encoding can have its keys, and the first choice of keys on it."""
+    def _keys_on_grids(self, sampled: Timeline, grids: Sequence[int]) -> Iterator[_Attempt]:
+        """Yield a first choice of keys on the coarsest grid that looks fine enough, and then on the finest."""
+        if not grids or len(sampled.times) < 2:
+            return
+        encoding, parents = self._encoding, self._skeleton.parents
+        error = self._error_between(*sampled.with_grid(grids[0]))
+        # Twice the keys leave a quarter of the error on a curve.
+        needed = grids[0] if error <= _MOST_ERROR_OF_A_GRID else grids[0] * math.sqrt(2 * error / _MOST_ERROR_OF_A_GRID)
+        for rate in dict.fromkeys([next((each for each in grids if each >= needed), grids[-1]), grids[-1]]):
+            timeline, candidates = sampled.with_grid(rate)
+            coarse = timeline.only(candidates)
+            values = encoding.rotation_values(timeline.local.rotation)[candidates]
+            sensitivity = budget.sensitivity_of(parents, coarse.local, self._meter)
+            yield timeline, KeySelection(coarse, values, parents, sensitivity, encoding), candidates
+
+    def _error_between(self, timeline: Timeline, keys: Ints) -> float:
+        """Return the largest error, in tolerances, that keys on all these samples would add to the unavoidable one."""
+        before, after, shares = surrounding_keys(timeline.times, timeline.times[keys])
+        local, weights = timeline.local, shares[:, None, None]
+        position, rotation, scale = (
+            floats(values[keys[before]] * (1 - weights) + values[keys[after]] * weights)
+            for values in (local.position, local.rotation, local.scale)
+        )
+        straight = replace(timeline, local=LocalPoses(position, normalized(rotation), scale))
+        errors = self._unavoidable_errors(straight, has_exact_local_poses=False).largest
+        return float((errors - errors[keys].max(axis=0)).max())
+
+    def _free_keys(self, sampled: Timeline) -> Iterator[_Attempt]:
+        """Yield the timeline on which the encoding can have its keys, and the first choice of keys on it."""
         encoding, parents = self._encoding, self._skeleton.parents
         if encoding.tick:
             timeline = sampled.on_ticks(encoding.tick)
@@ -128,24 +169,27 @@ class ClipFitter:
             timeline, rotation_values = sampled.refined_for(encoding, sensitivity.largest[budget.ROTATION].max(axis=1))
             if timeline is not sampled:
                 sensitivity = budget.sensitivity_of(parents, timeline.local, self._meter)
-        return timeline, KeySelection(timeline, rotation_values, parents, sensitivity, encoding)
+        yield timeline, KeySelection(timeline, rotation_values, parents, sensitivity, encoding), None
 
     def _write_within_limits(
-        self, timeline: Timeline, keys: KeySelection, unavoidable: _Errors
-    ) -> tuple[Json, _Errors]:
-        """Return the written clip and its errors, after adding keys for as long as they are needed and can help."""
+        self, timeline: Timeline, keys: KeySelection, candidates: Ints | None, unavoidable: _Errors
+    ) -> tuple[Json, _Errors, bool]:
+        """Add keys for as long as they are needed and can help. Return the clip, its errors, and if they are small."""
         angle_limits = _error_limits(unavoidable.angles)
         distance_limits = _error_limits(unavoidable.distances)
         for _ in range(_MOST_REPLAYS):
             written = self._encoding.write(keys.tracks())
             errors = self._replay(timeline, written)
-            angle_excess = errors.angles - angle_limits
-            distance_excess = errors.distances - distance_limits
+            angle_excess: Floats = errors.angles - angle_limits
+            distance_excess: Floats = errors.distances - distance_limits
             if max(angle_excess.max(), distance_excess.max()) <= 0:
-                break
+                return written, errors, True
+            if candidates is not None:
+                angle_excess = _largest_around(candidates, angle_excess)
+                distance_excess = _largest_around(candidates, distance_excess)
             if not keys.add_keys_for(angle_excess, distance_excess):
                 break
-        return written, errors
+        return written, errors, False
 
     def _replay(self, timeline: Timeline, written: Json) -> _Errors:
         """Return the errors of the written clip, as the game plays it at each sample of the timeline."""
@@ -267,6 +311,12 @@ class ClipFitter:
             )
             self._report.add(finding)
         return angle, distance
+
+
+def _largest_around(samples: Ints, excess: Floats) -> Floats:
+    """Return, for each of some samples, the largest `excess` from the one before it to the one after it."""
+    after = np.maximum.reduceat(excess, samples, axis=0)
+    return np.asarray(np.maximum(after, np.concatenate([after[:1], after[:-1]])))
 
 
 def _error_limits(unavoidable: Floats) -> Floats:

@@ -10,6 +10,7 @@ from ..linalg.arrays import Flags, Floats, Ints, lengths, normalized
 from .encoding import Encoding
 from .skeleton import LocalPoses
 
+ON_GRID_SECONDS = 1e-4
 _EULER_DETOUR = 0.04
 """How far interpolated Euler angles may leave the shortest rotation within an interval, in tolerances."""
 _MOST_HALVINGS = 10
@@ -47,6 +48,24 @@ class Timeline:
         local = LocalPoses(*(values[nearest] for values in self._channels))
         return Timeline(times, self.poses.take(nearest, axis=-1), local, np.zeros(len(times) - 1, dtype=bool))
 
+    def with_grid(self, rate: int) -> tuple["Timeline", Ints]:
+        """Return a timeline that has samples at `rate` even times in a second, and the indices of those.
+
+        The sample just before a step counts as being at the time of that step.
+        """
+        grid = np.arange(math.floor((self.times[-1] + ON_GRID_SECONDS) * rate) + 1) / rate
+        missing = grid[np.abs(self.times[nearest_indices(self.times, grid)] - grid) > ON_GRID_SECONDS]
+        intervals = np.searchsorted(self.times, missing) - 1
+        shares = (missing - self.times[intervals]) / np.diff(self.times)[intervals]
+        timeline = self._split(intervals, shares) if len(missing) else self
+        return timeline, np.flatnonzero(is_on_grid(timeline.times, rate))
+
+    def only(self, samples: Ints) -> "Timeline":
+        """Return a timeline that has only these samples."""
+        local = LocalPoses(*(values[samples] for values in self._channels))
+        unsplittable = self.unsplittable[samples[:-1]] & (np.diff(samples) == 1)
+        return Timeline(self.times[samples], self.poses.take(samples, axis=-1), local, unsplittable)
+
     def refined_for(self, encoding: Encoding, sensitivity: Floats) -> tuple["Timeline", Floats]:
         """Return a timeline that is dense enough for the encoding's rotation values, and those values.
 
@@ -64,7 +83,7 @@ class Timeline:
             intervals = timeline._intervals_with_detours(values, encoding, sensitivity)
             if not len(intervals):
                 break
-            timeline = timeline._halved(intervals)
+            timeline = timeline._split(intervals, np.full(len(intervals), 0.5))
             values = encoding.rotation_values(timeline.local.rotation)
         return timeline, values
 
@@ -89,11 +108,12 @@ class Timeline:
         detours = 2 * lengths(played_middle - true_middle) * sensitivity[joints]
         return np.unique(intervals[detours > _EULER_DETOUR])
 
-    def _halved(self, intervals: Ints) -> "Timeline":
-        """Return a timeline with an interpolated sample in the middle of each of these intervals."""
+    def _split(self, intervals: Ints, shares: Floats) -> "Timeline":
+        """Return a timeline with an interpolated sample at each of these shares of these intervals."""
 
         def with_middles(values: Floats) -> Floats:
-            middles = (values[intervals] + values[intervals + 1]) / 2
+            weights = shares.reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
+            middles = values[intervals] * (1 - weights) + values[intervals + 1] * weights
             return np.insert(values, intervals + 1, middles, axis=0)
 
         position, rotation, scale = map(with_middles, self._channels)
@@ -103,6 +123,11 @@ class Timeline:
             local=LocalPoses(position, normalized(rotation), scale),
             unsplittable=np.insert(self.unsplittable, intervals + 1, False),
         )
+
+
+def is_on_grid(times: Floats, rate: int) -> Flags:
+    """Return whether each time is one of `rate` even times in a second, as far as a time stamp can tell."""
+    return np.asarray(np.abs(times - np.rint(times * rate) / rate) <= ON_GRID_SECONDS)
 
 
 def tick_times(length: float, tick: float) -> Floats:

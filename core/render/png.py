@@ -93,6 +93,12 @@ def png_fault(content: bytes) -> str | None:
     return None
 
 
+def size_of(content: bytes) -> tuple[int, int] | None:
+    """Return the width and the height that a PNG file states, or None for any other file or one without pixels."""
+    size = int.from_bytes(content[_WIDTH_BYTES]), int.from_bytes(content[_HEIGHT_BYTES])
+    return size if content.startswith(PNG_SIGNATURE) and all(size) else None
+
+
 def size_fault(content: bytes) -> str | None:
     """Return a whole sentence if the file is a PNG with too many pixels to load, and None otherwise.
 

@@ -421,6 +421,15 @@ MOLANG_NOT_PREVIEWED = _warning("molang-not-previewed", "Click Preview Molang in
 FOREIGN_CONSTRUCTOR = _error("foreign-constructor", "Choose another Class for the clip.")
 CONVERTED = _info("converted")
 
+# Blockbench projects
+READER_DIFFERS = _warning("reader-differs", "Choose the preset for that program, and export into a new file.")
+READER_NOTE = _info("reader-note")
+FINER_KEYS = _info("finer-keys", "For keys on whole frames, slow the fastest motion, or raise the clip's Tolerance.")
+KEYS_OFF_GRID = _warning(
+    "keys-off-grid", "Export to the game from Blender, or put the keys and the end on whole frames."
+)
+IK_DIFFERS = _warning("ik-differs", "Play the clips, and move the handle's bone where a limb bends wrongly.")
+
 # Retargeting
 NOT_A_HUMANOID = _error(
     "not-a-humanoid", "Click Find Bones under Clips > Retarget and fill in the map, or pass one with --map."

@@ -59,7 +59,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     egg_colours = _egg_colours(model, textures) if settings.pack == "entity" else None
     model = shapes.with_one_part_per_shape(model)
     model = with_spare_bones_marked(model, rig, _identifier(model, settings), settings.destination)
-    if not _check_bones(model, report):
+    if not check_bones(model, report):
         return None
     report.add(*_locator_clashes(model))
     # A block has limits of its own.
@@ -135,7 +135,7 @@ def _egg_colours(model: Model, textures: list[PackTexture]) -> Floats | None:
     return main_colours(model.parts, image.pixels) if image and image.pixels is not None else None
 
 
-def _check_bones(model: Model, report: Report) -> bool:
+def check_bones(model: Model, report: Report) -> bool:
     """Report the bones that are left out, and return whether the others can be written."""
     kept = kept_bones(model)
     if not kept:

@@ -42,8 +42,9 @@ def _named_in_settings(rig: Rig) -> set[str]:
 def _bones_in(destination: Destination, identifier: str) -> set[str]:
     if destination.folder:
         paths = pack_index.files_below(destination.folder, FileSet(Report()))
+    elif not destination.file:
+        return set()
     else:
-        assert destination.file
         folder = pack_index.record_folder_of(destination.file)
         paths = [*folder.glob("*.json"), *folder.glob("models/**/*.json"), *folder.glob("assets/**/*.geo.json")]
     names = set()

@@ -5,6 +5,7 @@ and units, that takes such points to where they are in the rest pose.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...core.cubes import minecraft_space, uv
 from ...core.files.json_node import dropped_field_findings
 from ...core.formats.bedrock.animation.to_keyframes import rotation_order
 from ...core.formats.bedrock.entity.origin import Origin
-from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry, FileTextureMesh
+from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry, FileLocator, FileTextureMesh
 from ...core.formats.bedrock.geometry.write import IMPORTED_INSTANCES
 from ...core.formats.bedrock.identifiers import geometry_identifier
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, cross, floats, transformed
@@ -51,10 +52,12 @@ def build(
         geometry = replace(geometry, foreign=geometry.foreign | {IMPORTED_INSTANCES: list(by_instance)})
     report.add(*dropped_field_findings(geometry.dropped_fields))
     bone_names = blender_names(geometry.bones, report)
-    placements = _placements(geometry.bones)
-    armature = _build_armature(geometry, name, bone_names, placements)
+    placements = placements_of(geometry.bones)
+    armature = build_armature(geometry, name, bone_names, placements)
+    store_origin(armature, Origin(geometry=geometry.identifier))
     for bone in geometry.bones:
-        _add_locators(armature, bone_names[bone.name], bone, placements[bone.name])
+        for locator in bone.locators:
+            add_locator(armature, bone_names[bone.name], locator, placements[bone.name])
         if bone.texture_meshes:
             template = (
                 'The texture meshes of "{bone}" are exported unchanged. The objects in Blender only mark their places.'
@@ -96,7 +99,7 @@ def blender_names(bones: list[FileBone], report: Report) -> dict[str, str]:
     return names
 
 
-def _placements(bones: list[FileBone]) -> dict[str, Floats]:
+def placements_of(bones: list[FileBone]) -> dict[str, Floats]:
     """Return each bone's placement by its name. Parents must come before their children."""
     placements: dict[str, Floats] = {}
     for bone in bones:
@@ -105,9 +108,10 @@ def _placements(bones: list[FileBone]) -> dict[str, Floats]:
     return placements
 
 
-def _build_armature(
+def build_armature(
     geometry: FileGeometry, name: str, bone_names: dict[str, str], placements: dict[str, Floats]
 ) -> Object:
+    """Build the geometry's bones alone, and return the armature. An empty `name` is made from the identifier."""
     children = defaultdict(list)
     for bone in geometry.bones:
         children[bone.parent].append(bone)
@@ -137,7 +141,6 @@ def _build_armature(
 
 def _store_model_settings(armature: Object, name: str, geometry: FileGeometry) -> None:
     stored = settings.of_model(armature)
-    store_origin(armature, Origin(geometry=geometry.identifier))
     stored.texture_size = geometry.texture_size
     stored.foreign = settings.json_to_store(geometry.foreign)
     stored.as_modelled = any(bone.binding for bone in geometry.bones)
@@ -168,15 +171,16 @@ def _axes_and_length(bone: FileBone, children: list[FileBone]) -> tuple[Floats, 
     return axes, max(float((offsets @ y_axis).max()), _SHORTEST_BONE)
 
 
-def _add_locators(armature: Object, bone_name: str, bone: FileBone, placement: Floats) -> None:
-    for locator in bone.locators:
-        matrix = affine(minecraft_space.to_matrix(locator.rotation), minecraft_space.to_blender(locator.offset))
-        empty = new_locator(locator.name, armature, bone_name, placement @ matrix)
-        stored = settings.of_object(empty)
-        stored.ignore_inherited_scale = locator.ignore_inherited_scale
-        stored.foreign = settings.json_to_store(locator.foreign)
-        if empty.name != locator.name:
-            stored.locator_name = locator.name
+def add_locator(armature: Object, bone_name: str, locator: FileLocator, placement: Floats) -> Object:
+    """Add a locator to the bone that has this placement, and return its Empty."""
+    matrix = affine(minecraft_space.to_matrix(locator.rotation), minecraft_space.to_blender(locator.offset))
+    empty = new_locator(locator.name, armature, bone_name, placement @ matrix)
+    stored = settings.of_object(empty)
+    stored.ignore_inherited_scale = locator.ignore_inherited_scale
+    stored.foreign = settings.json_to_store(locator.foreign)
+    if empty.name != locator.name:
+        stored.locator_name = locator.name
+    return empty
 
 
 def _add_cubes(
@@ -210,9 +214,10 @@ def _add_cubes(
     for mesh, cube in zip(meshes, cubes, strict=True) if by_instance else ():
         _assign_instances(mesh, cube, by_instance)
     objects = new_parts(armature, zip(names, meshes, names, matrices, strict=True))
-    negative_axes = (high - low < -_ROUNDING_ERROR).tolist()
-    for obj, cube, bone, is_negative in zip(objects, cubes, owners, negative_axes, strict=True):
-        _store_cube_settings(obj, cube, is_negative)
+    for obj, cube, bone, size in zip(objects, cubes, owners, (high - low).tolist(), strict=True):
+        if cube.foreign:
+            settings.of_object(obj).foreign = settings.json_to_store(cube.foreign)
+        store_cube_settings(obj, cube.faces, cube.inflate, size)
         if bone.never_render:
             _hide(obj)
 
@@ -242,15 +247,13 @@ def _boxes_of(cubes: list[FileCube]) -> tuple[Floats, Floats, Floats]:
     return low, high, affine(minecraft_space.to_matrix(rotation), minecraft_space.to_blender(pivot))
 
 
-def _store_cube_settings(obj: Object, cube: FileCube, is_negative: list[bool]) -> None:
-    """Store what the mesh cannot show. `is_negative` tells for each of Blender's axes whether the size is below 0."""
-    if cube.foreign:
-        settings.of_object(obj).foreign = settings.json_to_store(cube.foreign)
+def store_cube_settings(obj: Object, sides: Iterable[str], inflate: float, size: Sequence[float]) -> None:
+    """Store what a cube's mesh cannot show. Its `size` is along Blender's axes."""
     # One face, or two opposite ones, are exported as planes, which have no thickness to take an inflate from.
-    if cube.inflate and len({uv.SIDE_AXES[uv.SIDE_NUMBERS[side]] for side in cube.faces}) > 1:
-        settings.of_object(obj).inflate = cube.inflate
-    if any(is_negative):
-        settings.of_object(obj).negative_size = is_negative
+    if inflate and len({uv.SIDE_AXES[uv.SIDE_NUMBERS[side]] for side in sides}) > 1:
+        settings.of_object(obj).inflate = inflate
+    if min(size) < -_ROUNDING_ERROR:
+        settings.of_object(obj).negative_size = [length < -_ROUNDING_ERROR for length in size]
 
 
 def _add_meshes(

@@ -7,13 +7,11 @@ from bpy.types import Object
 
 from ...core.formats.bedrock.entity.definition import default_first
 from ...core.formats.bedrock.entity.origin import Origin
-from ...core.formats.bedrock.states.graph import Graph, graph_of
+from ...core.formats.bedrock.states.graph import Graph, graph_of, is_small_enough
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...scene.bedrock.states.build import add_graph
 
-_MOST_TRANSITIONS = 1000
-"""Blender goes over the whole tree for each new link, so a larger graph would take minutes to build."""
 _LONGEST_NAME = 63
 """The bytes that Blender keeps of a node's label."""
 
@@ -52,5 +50,4 @@ def _readable_graph(origin: Origin, identifier: str) -> Graph | None:
     lower_names = set(map(str.lower, names))
     is_sound = len(lower_names) == len(names) and graph.initial_state.lower() in lower_names
     fits = all(0 < len(name.encode()) <= _LONGEST_NAME and name == name.strip() for name in names)
-    size = sum(1 + len(state.transitions) for state in graph.states)
-    return graph if is_sound and fits and size <= _MOST_TRANSITIONS else None
+    return graph if is_sound and fits and is_small_enough(graph) else None

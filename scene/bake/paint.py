@@ -120,6 +120,10 @@ class Painter:
                 textures.append(self._straight_texture(group))
         return Painted([_with_every_slot_named(part) for part in faces.with_uvs(uvs)], textures)
 
+    def each_image(self) -> Painted:
+        """Return the images as they are if every material reads one straight, and otherwise one baked texture."""
+        return self.one_texture() if self._usage.needing_bake else self._as_they_are(apart=True)
+
     def textures_in_place(self, texture_size: Size, imported: Iterable[Any], has_one_texture: bool) -> Painted:
         """Return a texture for each image without moving any UV. A material that needs it is baked over its image.
 

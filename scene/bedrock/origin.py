@@ -97,7 +97,7 @@ def imported_textures(
         now = shipped.get(path) or (read_image(image, ()) if image else None)
         if now is None or now.pixels is None:
             continue
-        packed = _packed_bytes(image)
+        packed = packed_bytes(image)
         if not imported_paint and file_digest and not image.is_dirty:
             imported_paint = paint_digest(read_pixels(image))
         is_repainted = paint_digest(now.pixels) != imported_paint
@@ -114,7 +114,7 @@ def repainted_images(armature: Object) -> list[str]:
     repainted = [image.name for image in shown if not any(entry.image == image for entry in entries)]
     for entry in entries:
         image = entry.image
-        if image is None or (not image.is_dirty and digest(_packed_bytes(image) or b"") == entry.file_digest):
+        if image is None or (not image.is_dirty and digest(packed_bytes(image) or b"") == entry.file_digest):
             continue
         if all(size_of(image)) and paint_digest(read_pixels(image)) != entry.paint_digest:
             repainted.append(image.name)
@@ -135,11 +135,12 @@ def _entries(armature: Object, origin: Origin) -> Iterator[tuple[str, Image, str
         if len(images) == 1:
             # It loaded each from a temporary file, whose name Blender forgets when it packs new paint.
             is_original = PureWindowsPath(images[0].packed_files[0].filepath).stem == "texture"
-            file_digest = digest(_packed_bytes(images[0]) or b"") if is_original else ""
+            file_digest = digest(packed_bytes(images[0]) or b"") if is_original else ""
             yield path, images[0], PurePosixPath(images[0].filepath).suffix.lower(), file_digest, ""
 
 
-def _packed_bytes(image: Image | None) -> bytes | None:
+def packed_bytes(image: Image | None) -> bytes | None:
+    """Return the file that is packed into the .blend for an image, if there is one."""
     if image is None or not image.packed_file:
         return None
     packed = image.packed_file

@@ -4,22 +4,20 @@ import numpy as np
 from bpy.types import Material, Object
 
 from ...core.cubes import face_pixels, minecraft_space, uv
-from ...core.formats.bedrock.entity.humanoid import OUTER_BONES, SKIN_SIZE, Vector, limbs, pivots, player_pivots
+from ...core.formats.bedrock.entity.humanoid import (
+    OUTER_BONES,
+    OUTER_LAYER,
+    SKIN_SIZE,
+    Vector,
+    limbs,
+    pivots,
+    player_pivots,
+)
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, floats
 from .. import settings
 from ..build import materials
 from ..build.meshes import box_uvs, cube_mesh
 from ..build.objects import BonePlan, new_armature, new_part, translation_matrix, upright_rest_matrix
-
-_OUTER_LAYER = {
-    "head": ((32, 0), 0.5),
-    "body": ((16, 32), 0.25),
-    "rightArm": ((40, 32), 0.25),
-    "leftArm": ((48, 48), 0.25),
-    "rightLeg": ((0, 32), 0.25),
-    "leftLeg": ((0, 48), 0.25),
-}
-"""The second cube of each bone: the texel where its box UV starts, and its inflate in pixels."""
 
 # The lengths of bones are in pixels.
 _UPWARD_BONE_LENGTHS = {"head": 8, "waist": 3}
@@ -47,7 +45,7 @@ def _with_skin(title: str, bones: dict[str, tuple[str | None, Vector]], slim: bo
         matrix = translation_matrix(*minecraft_space.to_blender(floats(origin) + floats(size) / 2))
         layers = [(bone, uv_start, 0.0)]
         if outer_layer:
-            layers.append((OUTER_BONES[bone], *_OUTER_LAYER[bone]))
+            layers.append((OUTER_BONES[bone], *OUTER_LAYER[bone]))
         for name, layer_uv_start, inflate in layers:
             half_size = minecraft_space.to_blender(floats(size) / 2 + inflate)
             mesh = cube_mesh(name, -half_size, half_size, box_uvs(floats(size), layer_uv_start, SKIN_SIZE))

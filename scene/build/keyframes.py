@@ -73,11 +73,12 @@ def _fill_curve(curve: Any, keyframes: Keyframes, component: int) -> None:
     for key, easing in keyframes.easings.items():
         points[key].easing = easing
     if keyframes.handles is not None:
-        # Each handle reaches a third of the way to the neighbouring key.
-        reaches = np.diff(frames, prepend=frames[0] - 1, append=frames[-1] + 1) / 3
+        gaps = np.diff(frames, prepend=frames[0] - 1, append=frames[-1] + 1)
+        shares = 1 / 3 if keyframes.reaches is None else keyframes.reaches[..., component]
+        reaches = np.column_stack([gaps[:-1], gaps[1:]]) * shares
         for key, point in enumerate(points):
             point.handle_left_type = point.handle_right_type = "FREE"
-            point.handle_left = frames[key] - reaches[key], keyframes.handles[key, 0, component]
-            point.handle_right = frames[key] + reaches[key + 1], keyframes.handles[key, 1, component]
+            point.handle_left = frames[key] - reaches[key, 0], keyframes.handles[key, 0, component]
+            point.handle_right = frames[key] + reaches[key, 1], keyframes.handles[key, 1, component]
     # `curve.update()` would also merge keys that are close together, such as the two keys of a step.
     points.handles_recalc()

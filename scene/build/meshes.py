@@ -1,14 +1,13 @@
 """Makes the meshes of cubes, and meshes of any other shape."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any, cast
 
 import bpy
 import numpy as np
 from bpy.types import Material
 
-from ...core.cubes import minecraft_space, uv
+from ...core.cubes import uv
 from ...core.linalg.arrays import Floats, floats, normalized
 
 UV_MAP = "UVMap"
@@ -37,7 +36,7 @@ class CubeMaker:
 
     def mesh(self, name: str, low: Floats, high: Floats, sides: tuple[str, ...], uvs: Floats) -> bpy.types.Mesh:
         """Return a new mesh as `cube_mesh` does. Here `uvs` is one array of shape (sides, 4, 2)."""
-        unit_positions, faces = _unit_cube(sides)
+        unit_positions, faces = uv.unit_cube(sides)
         if sides in self._last_by_sides:
             last_mesh, last_name = self._last_by_sides[sides]
             mesh = last_mesh.copy()
@@ -57,16 +56,6 @@ class CubeMaker:
             mesh.uv_layers[0].data.foreach_set("uv", uvs[:, ::-1].astype(np.float32).ravel())
         self._last_by_sides[sides] = mesh, name
         return cast(bpy.types.Mesh, mesh)
-
-
-@cache
-def _unit_cube(sides: tuple[str, ...]) -> tuple[Floats, list[list[int]]]:
-    """Return the vertices, of shape (vertices, 3), and the faces of these sides of the cube from 0 to 1."""
-    # Swapping two axes mirrors the cube, so each side's corners are reversed to keep it facing outwards.
-    corners_by_side = [uv.FACE_CORNERS[side][::-1] for side in sides]
-    vertices = sorted({corner for corners in corners_by_side for corner in corners})
-    faces = [[vertices.index(corner) for corner in corners] for corners in corners_by_side]
-    return minecraft_space.swap_yz(floats(vertices).reshape(-1, 3)), faces
 
 
 def box_uvs(

@@ -11,11 +11,11 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from . import bedrock, epicfight
+from . import bedrock, blockbench, epicfight
 from .common import foreign_fields, opening_pose
 
 
-class BlockrigBone(PropertyGroup, bedrock.BoneProperties):
+class BlockrigBone(PropertyGroup, bedrock.BoneProperties, blockbench.PartProperties):
     """The settings of one bone."""
 
     keep_rotation: BoolProperty(
@@ -31,7 +31,7 @@ class BlockrigBone(PropertyGroup, bedrock.BoneProperties):
     foreign: foreign_fields()
 
 
-class BlockrigObject(PropertyGroup, bedrock.ObjectProperties, epicfight.ObjectProperties):
+class BlockrigObject(PropertyGroup, bedrock.ObjectProperties, epicfight.ObjectProperties, blockbench.PartProperties):
     """The settings of one cube, mesh or locator."""
 
     data_version: IntProperty(default=1, options={"HIDDEN"})

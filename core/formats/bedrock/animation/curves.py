@@ -58,7 +58,8 @@ class ClipCurves:
 
 def curve_of(channel: Channel) -> Curve:
     """Return the channel as `LinearKeys` if it has only numbers and straight lines, and otherwise as it is."""
-    if channel.expressions or not channel.is_in_order or any(key.smooth or key.easing for key in channel.keys):
+    is_bent = any(key.smooth or key.easing or key.curve for key in channel.keys)
+    if channel.expressions or not channel.is_in_order or is_bent:
         return channel
     post = floats([key.post for key in channel.keys])
     pre = floats([key.pre for key in channel.keys])

@@ -87,7 +87,7 @@ def event_fields(clip: BedrockClip, locators: set[str], dialect: Dialect, report
     entries: dict[EventKind, dict[float, list[Any]]] = {kind: defaultdict(list) for kind in EventKind}
     for event in clip.format_settings.events:
         report.add(*_event_findings(event, clip, locators, runs_molang))
-        for frame in _frames_to_write(event, clip, report):
+        for frame in frames_to_write(event, clip, report):
             # The time is rounded down, so that an event on the last frame is never past the end.
             time = int(clip.time_of(frame) * _TIME_STEPS_PER_SECOND + _NOISE) / _TIME_STEPS_PER_SECOND
             entries[event.kind][time].append(_event_json(event))
@@ -156,7 +156,7 @@ def _command_findings(scripts_by_time: dict[float, list[str]], clip: BedrockClip
         )
 
 
-def _frames_to_write(event: Event, clip: BedrockClip, report: Report) -> list[float]:
+def frames_to_write(event: Event, clip: BedrockClip, report: Report) -> list[float]:
     """Return the frames within the clip at which the event fires, and report why it is left out anywhere else."""
     args = {"kind": event.kind.lower(), "marker": event.marker, "clip": clip.source}
     if event.kind is EventKind.TIMELINE and not event.script:

@@ -17,6 +17,7 @@ from ....model.clip import Clip
 from ....model.model import Model
 from ....molang.channels import POSE_BONE_PROPERTIES, Channel, Key
 from ....molang.evaluator import Scope
+from ....molang.key_curves import THIRDS, Bezier, Slerp, Triple
 from ....molang.preview import PreviewEntity
 from ....motion.blender_keys import STEP_FRAMES, BoneKeys, Keyframes, fit_keyframes
 from ....motion.skeleton import Skeleton, skeleton_of
@@ -32,6 +33,7 @@ _FRAME_NOISE = 1e-4
 """How far a frame, which has 32 bits, may fall short of the key that it stands for."""
 _TIME_ROUNDING = 5.1e-5
 """How many seconds a key can have moved when its time was rounded to four decimals."""
+_NO_SHARE = 1e-6
 _ALIGNED = 1 - 1e-7
 """The cosine above which two axes count as parallel."""
 
@@ -162,8 +164,13 @@ class ClipBaker:
             return None
         if any(key.easing and key.easing.shape not in easing.COMMON_CURVES for key in channel.keys[1:]):
             return None
+        if any(isinstance(key.curve, Slerp) for key in channel.keys):
+            return None
 
+        curves = [key.curve for key in channel.keys if isinstance(key.curve, Bezier)]
         values = floats([vector for key in channel.keys for vector in (key.pre, key.post)])
+        # A handle can move an axis that all keys leave alone.
+        values = np.concatenate([values, floats([curve.rises for curve in curves]).reshape(-1, 3)])
         if name == "position":
             matrix: Floats | None = _position_map(self._rig, joint)
         elif name == "scale":
@@ -171,6 +178,9 @@ class ClipBaker:
         else:
             matrix = _rotation_map(self._rig, joint, values)
         if matrix is None:
+            return None
+        mixes_axes = (np.abs(matrix) > _NO_SHARE).sum(axis=1).max() > 1
+        if mixes_axes and any(len(set(reach)) > 1 for curve in curves for reach in curve.reaches):
             return None
         return _as_keyframes(channel, self._clip).mapped(matrix)
 
@@ -228,6 +238,7 @@ class _Keyframe:
     right_handle: Floats
     interpolation: str = "LINEAR"
     easing: str = ""
+    reaches: tuple[Triple, Triple] = (THIRDS, THIRDS)
 
 
 def _as_keyframes(channel: Channel, clip: Clip[object]) -> Keyframes:
@@ -242,14 +253,22 @@ def _as_keyframes(channel: Channel, clip: Clip[object]) -> Keyframes:
         is_step = key.pre != key.post and not (earlier and earlier.smooth)
         if not is_step:
             frame = _snapped(frame, keyframes, clip.fps)
-        elif earlier and earlier.post == key.pre:
+        elif earlier and earlier.post == key.pre and not earlier.curve:
             keyframes[-1].interpolation = "CONSTANT"
         elif earlier or key.time > 0:
             keyframes.append(_before_step(channel, key, keyframes, clip))
 
         value = floats(key.post)
         keyframe = _Keyframe(frame, value, left_handle=value - arriving_slope / 3, right_handle=value)
-        if later and key.smooth:
+        if earlier and isinstance(earlier.curve, Bezier):
+            arriving = keyframes[-1] if is_step else keyframe
+            arriving.left_handle = arriving.value + earlier.curve.rises[1]
+            arriving.reaches = earlier.curve.reaches[1], THIRDS
+        if isinstance(key.curve, Bezier):
+            keyframe.interpolation = "BEZIER"
+            keyframe.right_handle = value + key.curve.rises[0]
+            keyframe.reaches = keyframe.reaches[0], key.curve.reaches[0]
+        elif later and key.smooth:
             # A Catmull-Rom segment is exactly the Bézier curve whose handles go a third of the way along these slopes.
             p0, p1, p2, p3 = floats(channel.spline_points(index))
             leaving_slope = (p2 - p0) / 2
@@ -291,7 +310,8 @@ def _stacked(keyframes: list[_Keyframe]) -> Keyframes:
     values = floats([keyframe.value for keyframe in keyframes])
     interpolations = [keyframe.interpolation for keyframe in keyframes]
     easings = {index: keyframe.easing for index, keyframe in enumerate(keyframes) if keyframe.easing}
-    handles = None
-    if "BEZIER" in interpolations:
-        handles = floats([(keyframe.left_handle, keyframe.right_handle) for keyframe in keyframes])
-    return Keyframes(frames, values, interpolations, easings, handles)
+    if "BEZIER" not in interpolations:
+        return Keyframes(frames, values, interpolations, easings)
+    handles = floats([(keyframe.left_handle, keyframe.right_handle) for keyframe in keyframes])
+    reaches = floats([keyframe.reaches for keyframe in keyframes])
+    return Keyframes(frames, values, interpolations, easings, handles, reaches)

@@ -38,6 +38,15 @@ OUTER_BONES = {
     "leftLeg": "leftPants",
 }
 """The name of the outer layer of a player's skin, by the bone that it covers."""
+OUTER_LAYER = {
+    "head": ((32, 0), 0.5),
+    "body": ((16, 32), 0.25),
+    "rightArm": ((40, 32), 0.25),
+    "leftArm": ((48, 48), 0.25),
+    "rightLeg": ((0, 32), 0.25),
+    "leftLeg": ((0, 48), 0.25),
+}
+"""The second cube of each bone: the texel where its box UV starts, and its inflate in pixels."""
 SKIN_SIZE = (64, 64)
 EYE = floats([0, 27.41, 0])
 """Where the player's eye is in first person. It looks along +Z, at the back of a player that is not scaled."""

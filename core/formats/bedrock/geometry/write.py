@@ -6,6 +6,7 @@ A file gives every point in model space with the rest rotations of all bones und
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -59,6 +60,11 @@ def bone_outline(model: Model, skeleton: Skeleton) -> list[Json]:
     return bones
 
 
+def unrotated_matrices(skeleton: Skeleton) -> Floats:
+    """Return the matrix `unrotated` of each joint, with shape (joints, 4, 4)."""
+    return np.asarray(affine(np.eye(3), _unrotated_pivots(skeleton)) @ rigid_inverse(skeleton.rest_matrices))
+
+
 def _unrotated_pivots(skeleton: Skeleton) -> Floats:
     """Return where the joints would be with every rest rotation undone, with shape (joints, 3) in blocks."""
     pivots = skeleton.local_rest_matrices[:, :3, 3].copy()
@@ -95,10 +101,20 @@ class GeometryWriter:
     """Writes the geometry of one model, and reports what the target cannot draw as it is modelled.
 
     With `fix`, a face with unusable UVs gets the nearest valid rectangle, and otherwise it is left out. With
-    `is_block`, each face names the material instance of its Blender material.
+    `is_block`, each face names the material instance of its Blender material. `face_fields` returns further fields
+    for a polygon of a part that has several materials.
     """
 
-    def __init__(self, model: Model, dialect: Dialect, fix: bool, report: Report, is_block: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        dialect: Dialect,
+        fix: bool,
+        report: Report,
+        is_block: bool = False,
+        face_fields: Callable[[Part, int], Json] | None = None,
+    ) -> None:
+        self._face_fields = face_fields
         self._model = model
         self._target = dialect.target
         self._can_rotate_uvs = dialect.target.has(Feature.UV_ROTATION)
@@ -121,7 +137,7 @@ class GeometryWriter:
 
     def _bones(self, skeleton: Skeleton, outline: list[Json], shapes: Shapes) -> list[Json]:
         bones = [dict(bone) for bone in outline]
-        matrices = affine(np.eye(3), _unrotated_pivots(skeleton)) @ rigid_inverse(skeleton.rest_matrices)
+        matrices = unrotated_matrices(skeleton)
         plain_cubes = self._plain_cubes(skeleton, matrices, shapes)
         locators = defaultdict(list)
         for locator in self._model.locators:
@@ -136,7 +152,7 @@ class GeometryWriter:
                     plain_cubes.get(placed) or self._cube(placed, rest_matrix, unrotated) for placed in cuboids
                 )
             if locators[index]:
-                bone["locators"] = {locator.name: _locator_json(locator, unrotated) for locator in locators[index]}
+                bone["locators"] = {locator.name: locator_json(locator, unrotated) for locator in locators[index]}
             if pieces := shapes.poly_mesh_islands.get(index):
                 bone["poly_mesh"] = _poly_mesh_json(pieces, unrotated)
             bone.update(self._model.bones[index].foreign)
@@ -166,7 +182,7 @@ class GeometryWriter:
         for joint, bone_index in enumerate(skeleton.bones):
             for placed in shapes.cuboids.get(bone_index, ()):
                 part = placed.part
-                if part.mesh.uvs is None or part.foreign or any(part.negative_size):
+                if part.mesh.uvs is None or part.foreign or any(part.negative_size) or self._has_face_fields(part):
                     continue
                 if isinstance(placed.cuboid, WholeCuboid):
                     candidates.append(placed)
@@ -197,8 +213,13 @@ class GeometryWriter:
                 written["uv"][side].update(fields)
         return written | {key: value for key, value in part.foreign.items() if key != "uv"}
 
+    def _has_face_fields(self, part: Part) -> bool:
+        return self._face_fields is not None and len(part.used_shadings()) > 1
+
     def _extra_face_fields(self, cube: orientation.Cube, part: Part) -> dict[str, Json]:
         """Return the fields that each side has beside its UVs: the imported ones, and its material instance."""
+        if self._face_fields and self._has_face_fields(part):
+            return {name: self._face_fields(part, side.face.rectangle.polygons[0]) for name, side in cube.sides.items()}
         imported: dict[str, Json] = part.foreign.get("uv", {})
         if not self._instances:
             return imported
@@ -281,7 +302,7 @@ def _cube_findings(placed: PlacedCuboid, cube: orientation.Cube) -> list[Finding
     return findings
 
 
-def _locator_json(locator: Locator, unrotated: Floats) -> Json | list[float]:
+def locator_json(locator: Locator, unrotated: Floats) -> Json | list[float]:
     """Return the locator as only its offset if that says all, and otherwise as an object."""
     matrix = unrotated @ locator.matrix
     offset: list[float] = rounded(minecraft_space.to_file(matrix[:3, 3]), DECIMALS)

@@ -13,6 +13,8 @@ from .terms import USED_UP, Term, molang_of, terms_of
 
 _EFFECT_KINDS = (EventKind.SOUND, EventKind.PARTICLE)
 _FADE_DECIMALS = 4
+_MOST_TRANSITIONS = 1000
+"""Blender goes over the whole tree for each new link, so a larger graph would take minutes to build."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,11 @@ def graph_of(name: str, controller: Node, identifier: str = "") -> Graph:
         state = _state_of(state_name, node)
         states.append(replace(state, imported=node.without(())) if identifier else state)
     return Graph(name, tuple(states), controller["initial_state"].text("default"), identifier)
+
+
+def is_small_enough(graph: Graph) -> bool:
+    """Return whether a graph can become a node tree."""
+    return sum(1 + len(state.transitions) for state in graph.states) <= _MOST_TRANSITIONS
 
 
 def controller_of(graph: Graph, short_names_of: Callable[[Played], list[str]], imported: Json) -> Json:

@@ -1,0 +1,1 @@
+"""What a model remembers of the Blockbench project that it was imported from."""

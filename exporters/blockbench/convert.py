@@ -70,6 +70,8 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
 
     result.origin_digest = hashlib.sha256(rig.stored.project.encode()).hexdigest()[:12]
     result.identifier = geometry_identifier(model.name, model.identifier).removeprefix("geometry.")
+    inputs = (each for each in rig.stored.molang_inputs if each.value.strip())
+    result.placeholders = "\n".join(f"{each.name} = {each.value.strip()}" for each in inputs)
     result.file_name = model_name(model.name) + SUFFIX
     own_file = PureWindowsPath(rig.stored.project_path).name
     if origin and origin.model_name == model.name and own_file.lower().endswith(SUFFIX):

@@ -29,6 +29,8 @@ class Converted:
     """A checksum of `original`, which tells this model from one that is later imported from its export."""
     file_name: str = ""
     identifier: str = ""
+    placeholders: str = ""
+    """The model's Preview Inputs, as the lines with which a new project previews its Molang."""
     findings: list[tuple[str, Finding]] = field(default_factory=list)
     """What is true only if the item with that UUID is written anew, and does not keep its imported fields."""
     clip_uuids: dict[str, str] = field(default_factory=dict)

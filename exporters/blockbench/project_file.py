@@ -43,6 +43,8 @@ def write(converted: Converted, files: FileSet, report: Report) -> None:
         if theirs:
             report.add(_replaced(converted, theirs, files))
         content = document.new_document(converted.name, converted.identifier, converted.format, converted.items)
+        if converted.placeholders:
+            content["animation_variable_placeholders"] = converted.placeholders
         notes = {uuid: digest_of(item, converted.header) for uuid, item in converted.items.items()} | {
             _MADE_ANEW: converted.origin_digest
         }

@@ -1,1 +1,1 @@
-"""Rig from Objects: builds the armature for meshes and Empties that are parented and keyed as objects."""
+"""Tools that build or change a whole rig: Rig from Objects, and Turn Around."""

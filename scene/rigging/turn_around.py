@@ -86,6 +86,7 @@ def _turn_data(armature: Object, turn: Floats, curves: list[FCurve]) -> None:
     children, data = armature.children, data_of(armature)
     before = list(spaces())
     data.transform(as_matrix(turn))
+    data.update_tag()
     temporary.update_view_layer()
     for obj, old, new in zip(children, before, spaces(), strict=True):
         obj.matrix_parent_inverse = as_matrix(np.linalg.inv(new) @ turn @ old @ floats(obj.matrix_parent_inverse))
@@ -94,7 +95,8 @@ def _turn_data(armature: Object, turn: Floats, curves: list[FCurve]) -> None:
         stored = settings.of_bone(bone)
         if any(stored.rest_rotation):
             stored.rest_rotation = floats(stored.rest_rotation) * (-1, 1, -1)
-        if not bone.use_local_location:
+        # Without Local Location, a bone moves along its parent's axes, or else along the armature's.
+        if not (bone.use_local_location or bone.parent):
             own = [curve for curve in curves if fcurves.target_of(curve)[0] == bone.name]
             _multiply(armature.pose.bones[bone.name], own, "location", np.diagonal(turn)[:3].round(), np.zeros(3))
 

@@ -40,6 +40,8 @@ OPTION_VALUES = {
     "clip_class": "attack",
     "transition": 1.5,
     "clip_format": "matrix",
+    "project_format": "geckolib",
+    "reader": "figura",
 }
 """A value for each option that only some targets take."""
 

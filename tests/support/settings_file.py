@@ -354,6 +354,22 @@ def _combat():
         entry.imported = "{}"
 
 
+def _blockbench():
+    import bpy
+
+    from blockrig import api
+
+    from . import projects
+
+    swing = projects.clip("swing", 1, {"bell": projects.keys("rotation", {0: (0, 0, 0), 1: (20, 0, 0)})})
+    bell = projects.group("bell", (0, 8, 0), projects.cube("bell_cube"))
+    content = projects.project(bell, textures=[projects.texture("brass", (4, 4), (64, 64))], clips=[swing])
+    with tempfile.TemporaryDirectory() as folder:
+        api.import_files(projects.saved(content, Path(folder, "bell.bbmodel")))
+    stored = bpy.data.objects["bell"].data.blockrig
+    _fill(stored, project_format="bedrock", project_reader="figura", project_molang=True, project_path="bell.bbmodel")
+
+
 def _save():
     import bpy
 
@@ -366,6 +382,7 @@ def _save():
     _mob()
     _epic_fight()
     _combat()
+    _blockbench()
     exports, path = exported(), DATA / f"settings-{versions.current_version()}.blend"
     bpy.context.preferences.filepaths.save_version = 0
     # From a neutral folder, since a .blend remembers where it was saved.

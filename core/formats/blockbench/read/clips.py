@@ -26,7 +26,7 @@ from .project import Project
 EFFECTS = "effects"
 LOOPS = {"once": Loop.ONCE, "loop": Loop.LOOP, "hold": Loop.HOLD}
 EVENT_KINDS = {"sound": EventKind.SOUND, "particle": EventKind.PARTICLE, "timeline": EventKind.TIMELINE}
-_PLACEHOLDER = re.compile(r"^\s*([a-z]+\.[\w.]+)\s*=\s*(.+?)\s*;?\s*$", re.IGNORECASE | re.MULTILINE)
+_PLACEHOLDER = re.compile(r"^\s*([a-z_][\w.]*)\s*=\s*(.+?)\s*;?\s*$", re.IGNORECASE | re.MULTILINE)
 _MOST_LISTED = 5
 
 
@@ -65,7 +65,10 @@ def read_clip(node: Node, project: Project) -> ProjectClip:
     name = node["name"].text("") or "animation"
     loop = LOOPS.get(str(node["loop"].value), Loop.LOOP if node["loop"].value is True else Loop.ONCE)
     language = Language.GECKOLIB if project.header.format.nearest is ProjectFormat.GECKOLIB else Language.BEDROCK
-    reader = ChannelReader(name, loop is Loop.LOOP, project.header.has_bedrocks_signs, language, project.report)
+    shorthands = {name: value for name, value in _placeholders(project).items() if "." not in name}
+    reader = ChannelReader(
+        name, loop is Loop.LOOP, project.header.has_bedrocks_signs, language, shorthands, project.report
+    )
     animators = dict(animators_of(node))
     effects = animators.pop(EFFECTS, Node(None, node.file))
     # The keys of a bone that turns in the model's space are worked out from the JSON of the bones above it.
@@ -100,6 +103,10 @@ def read_clip(node: Node, project: Project) -> ProjectClip:
 
 def placeholders_of(project: Project) -> dict[str, str]:
     """Return the Molang that the project gives to queries and variables in its preview, by their full names."""
+    return {name: value for name, value in _placeholders(project).items() if "." in name}
+
+
+def _placeholders(project: Project) -> dict[str, str]:
     document = project.document
     text = (document["animation_variable_placeholders"] or document["variable_placeholders"]).text("")
     values = {full_name(name): value for name, value in _PLACEHOLDER.findall(text) if not re.match(r"\w+\(", value)}
@@ -139,6 +146,14 @@ def _playback_molang(node: Node, name: str, project: Project) -> Iterator[tuple[
             project.report.add(node[field].finding(template, codes.ODD_FILE, args=args))
         elif text:
             yield field, text
+            if field == "blend_weight" and as_number(text) != 1:
+                template = (
+                    'The clip "{clip}" has the Blend Weight "{weight}". Its action plays at full strength, but '
+                    "Blockbench and the game multiply it by that."
+                )
+                remedy = "If that is not meant, empty Blend Weight in the clip's settings."
+                args = {"clip": name, "weight": text}
+                project.report.add(node[field].finding(template, codes.KEPT_UNSEEN, args=args, remedy=remedy))
 
 
 def _events(effects: Node) -> Iterator[tuple[float, Event]]:

@@ -1,7 +1,8 @@
 """Reads the keys of one channel by Blockbench's rules, as a channel that Bedrock's player takes."""
 
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from ....report.findings import Report
 from ..signs import FLIPPED_AXES
 
 STEP, SMOOTH, BEZIER = "step", "catmullrom", "bezier"
+_BARE_NAME = re.compile(r"(?<![\w.'])[a-z_]\w*(?![\w.'(])", re.IGNORECASE)
 _DEFAULT_REACH = 0.1
 _NO_RISE = (0.0, 0.0, 0.0)
 
@@ -43,6 +45,8 @@ class ChannelReader:
     loops: bool
     has_bedrocks_signs: bool
     language: Language
+    shorthands: Mapping[str, str]
+    """The Molang that the project's placeholders give to bare names. A game knows no such names."""
     report: Report
 
     def channel(self, nodes: Sequence[Node], name: str, slerp: Slerp | None, needs_json: bool) -> Channel:
@@ -93,6 +97,7 @@ class ChannelReader:
         text = " ".join(node.text("").split())
         if not text:
             return default
+        text = _BARE_NAME.sub(self._spelled_out, text)
         try:
             parse(text, self.language)
         except MolangError as error:
@@ -101,6 +106,10 @@ class ChannelReader:
             self.report.add(node.finding(template, codes.ODD_FILE, args=args, remedy="Correct it in Blockbench."))
             return 0.0
         return text
+
+    def _spelled_out(self, name: re.Match[str]) -> str:
+        value = self.shorthands.get(name[0].lower())
+        return f"({value})" if value else name[0]
 
     def _curve(self, keys: list[ProjectKey], index: int, name: str, slerp: Slerp | None) -> Bezier | Slerp | None:
         """Return the way from a key to the next, or None for a straight line or a step."""

@@ -36,7 +36,12 @@ def updated_document(old: Json, project: Project, items: Mapping[str, Item], has
     result |= _root_fields(items) | {key: value for key, value in _lists(items).items() if value or key in old}
     if has_new_nodes:
         branches = {uuid: entry.branch for uuid, entry in project.entries.items() if entry.branch}
-        result |= _nodes(items, branches, elements_key(project.document), not project.header.has_bedrocks_signs)
+        key = elements_key(project.document)
+        result |= _nodes(items, branches, key, not project.header.has_bedrocks_signs)
+        for name in (key, "groups"):
+            places = {node["uuid"].value: place for place, node in enumerate(project.document[name].items())}
+            if places:
+                result[name] = sorted(result[name], key=lambda each: places.get(each["uuid"], len(places)))
         # Blockbench would build the skin's own model beside these elements.
         result.pop("skin_model", None)
     return result

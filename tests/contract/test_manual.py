@@ -19,13 +19,13 @@ from support.schemas import validate
 
 PAGES = "".join(
     (ROOT / "docs" / name).read_text(encoding="utf-8")
-    for name in ("bedrock-packs.md", "epic-fight.md", "retargeting.md")
+    for name in ("bedrock-packs.md", "epic-fight.md", "retargeting.md", "blockbench.md")
 )
 WALKS = dict(re.findall(r"^#+ Walk-through: (.+?)\n(.*?)(?=^#+ [A-Z])", PAGES, re.MULTILINE | re.DOTALL))
 
 
 def test_every_walk_through_is_found():
-    assert len(WALKS) == 8
+    assert len(WALKS) == 9
 
 
 @pytest.mark.parametrize("title", WALKS)
@@ -36,6 +36,9 @@ def test_a_walk_through_runs_without_a_warning_and_writes_the_files_that_it_name
     if "stroll.bvh" in commands[0]:
         Humanoid("cmu").walk_and_jump()
         bpy.ops.export_anim.bvh(filepath=str(tmp_path / "stroll.bvh"), frame_start=0, frame_end=60)
+    if "fox.bbmodel" in commands[0]:
+        # The commands that make the project are listed last.
+        commands = commands[2:] + commands[:2]
     for command in commands:
         capsys.readouterr()
         assert cli.main([*shlex.split(command), "--json"]) == 0

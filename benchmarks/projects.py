@@ -29,7 +29,7 @@ def seconds_of(work, *arguments, **options):
 def row(label, rounds):
     project, bedrock = map(statistics.median, zip(*rounds, strict=True))
     ratio = statistics.median(ours / theirs for ours, theirs in rounds)
-    return f"| {label} | {project:.2f} s | {bedrock:.2f} s | {ratio:.2f}× |"
+    return f"| {label} | {project:.2f} s | {bedrock:.2f} s | {ratio:.2f} |"
 
 
 def measure(api, folder):

@@ -160,6 +160,9 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add_target_option("clip_format", "the form of the keys")
     add_target_option("project_format", "the project's model format (default: the model's setting)")
     add_target_option("reader", "the program whose rules the project is to follow (default: the model's setting)")
+    add_target_option("game_version", "the version of the game (default: the model's setting)", metavar="VERSION")
+    add_target_option("replaces", "the game's block or item that gets the model", metavar="ID")
+    add_target_option("bends", "write bent elbows and knees as bends", action=switch)
     text = "apply the automatic fixes: a .blend is not changed, but a JSON clip gets its missing constructor"
     add("--fix", action="store_true", help=text)
     add("--strict", action="store_true", help="treat warnings as errors")

@@ -42,6 +42,12 @@ class Options:
     """The model format of a Blockbench project: "generic", "bedrock" or "geckolib"."""
     reader: str | None = None
     """The program whose rules a project is to follow: "any", "modelengine", "bettermodel" or "figura"."""
+    game_version: str | None = None
+    """The version of Java Edition whose rules apply, such as "1.21.11"."""
+    replaces: str | None = None
+    """The block or the item of Java Edition that gets the model, such as "stone"."""
+    bends: bool | None = None
+    """Whether the bent elbows and knees of an emote are written as bends."""
     pack: str | None = None
     """The kind of pack to write around the model, or "none"."""
     game_id: str | None = None

@@ -25,4 +25,10 @@ SOURCES = (
     SourceRow(family="bedrock", suffixes=(".json", ".mcpack", ".zip"), archive_suffixes=(".mcpack", ".zip")),
     SourceRow(family="epicfight", suffixes=(".json", ".zip", ".jar"), archive_suffixes=(".zip", ".jar")),
     SourceRow(family="blockbench", suffixes=(".bbmodel",), builds_on="bedrock"),
+    SourceRow(
+        family="emote", suffixes=(".json", ".zip", ".jar"), archive_suffixes=(".zip", ".jar"), builds_on="bedrock"
+    ),
+    SourceRow(
+        family="java", suffixes=(".json", ".zip", ".jar"), archive_suffixes=(".zip", ".jar"), builds_on="bedrock"
+    ),
 )

@@ -25,6 +25,10 @@ class Feature(Flag):
     OWN_ARMATURE = auto()
     """The mod loads any armature. Without this, an Epic Fight dialect plays clips only on its built-in biped."""
 
+    STILL = auto()
+    """The model cannot move. A clip of one pose becomes a model of its own."""
+    PLAYER_CLIPS = auto()
+    """The clips play on the game's own player, so the rig must be a humanoid, and its meshes are not exported."""
     STEP_KEYS = auto()
     """A key can jump, because it has one value before its time and another after it."""
     EASED_KEYS = auto()
@@ -89,6 +93,12 @@ class Target:
         return feature in self.features
 
 
+GAME_VERSIONS = (
+    *("1.16.5", "1.17.1", "1.18.2", "1.19.2", "1.19.3", "1.19.4", "1.20.1", "1.20.2", "1.20.4", "1.20.6", "1.21"),
+    *("1.21.1", "1.21.2", "1.21.3", "1.21.4", "1.21.5", "1.21.6", "1.21.7", "1.21.8", "1.21.9", "1.21.10", "1.21.11"),
+    *("26.1", "26.2", "26.3"),
+)
+"""The versions of Java Edition whose models Blockrig writes."""
 _MODEL_PACKS = ("entity", "item", "armor", "block")
 _JAVA_PACKS = ("resources", "data", "both")
 _JAVA_ARCHIVES: Mapping[str, Mapping[str, bool]] = {".zip": {}, ".mcpack": {}, ".mcaddon": {}}
@@ -193,6 +203,29 @@ _ROWS = (
             "reader": ("any", "modelengine", "bettermodel", "figura"),
         },
         file_suffix=".bbmodel",
+    ),
+    Target(
+        id="java",
+        number=5,
+        label="Java Model",
+        description="A block or an item for a resource pack of Java Edition, which needs no mod",
+        family="java",
+        front="-Y",
+        features=Feature.CUBES | Feature.UV_ROTATION | Feature.NAMESPACE | Feature.STILL,
+        pack_setting="resource_pack",
+        pack_kinds=("item", "block"),
+        options={"namespace": (), "archive": (), "game_version": GAME_VERSIONS, "replaces": ()},
+        archives={".zip": {}},
+    ),
+    Target(
+        id="emote",
+        number=6,
+        label="Emotes",
+        description="Player animations for Player Animation Library and Emotecraft",
+        family="emote",
+        front="-Y",
+        features=Feature.NAMESPACE | Feature.PLAYER_CLIPS,
+        options={"namespace": (), "bends": ()},
     ),
 )
 

@@ -95,6 +95,8 @@ def _prepare(
             own_pack = stored_folder(rig.stored.folder, target) if is_check else None
             settings = replace(settings, destination=Destination(folder=own_pack) if own_pack else destination)
             report.add(*coded_name_findings(rig, settings.clips))
+            if settings.pack:
+                rig.leave_out_hidden_helpers(report)
             origin = blend_files.origin_of(rig, target, options, writes_pack=bool(settings.pack))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)

@@ -43,6 +43,9 @@ class ExportSettings:
     """Whether the user has asked for that format, so that even an untouched clip of another is written anew."""
     project_format: str
     reader: str
+    game_version: str
+    replaces: str
+    bends: bool
     geometry: bool
     animation: bool
     fix: bool
@@ -86,6 +89,9 @@ def resolve_settings(
         is_format_chosen=bool(options.clip_format) or stored.is_property_set("clip_format"),
         project_format=options.project_format or stored.project_format,
         reader=options.reader or stored.project_reader,
+        game_version=options.game_version or stored.game_version,
+        replaces=(stored.replaces if options.replaces is None else options.replaces).strip(),
+        bends=stored.emote_bends if options.bends is None else options.bends,
         geometry=options.geometry,
         animation=options.animation,
         fix=options.fix,

@@ -10,6 +10,7 @@ from ..core.report.findings import BlockrigError, Finding, Report
 from . import results
 from .base import ModelOperator, OperatorResult, progress_cursor, report_findings, shown_armature, without_repeats
 from .export import remove_leftovers
+from .families import all_operators
 
 
 class BLOCKRIG_OT_check(ModelOperator):
@@ -150,7 +151,11 @@ def _fix_and_check_again(operator: Operator, context: Context, findings: list[Fi
     armature = shown_armature(context)
     with temporary.out_of_edit_mode():
         try:
-            findings_of_fixes = fix_all.fix(armature, findings)
+            # These come first, because the shared fixes can split an object into new ones that no finding names.
+            findings_of_fixes = [
+                each for family in all_operators() if family.fix for each in family.fix(armature, findings)
+            ]
+            findings_of_fixes += fix_all.fix(armature, findings)
         except BlockrigError as error:
             findings_of_fixes = error.report.findings
         report = _check_and_remember(context, armature)

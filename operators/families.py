@@ -4,7 +4,7 @@ A family that has operators of its own defines `OPERATORS` in `operators/<family
 `operators/<family>.py`. A family needs none: the Export button and the collection exporter serve every target.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,6 +12,7 @@ from types import ModuleType
 
 from bpy.types import Object
 
+from ..core.report.findings import Finding
 from ..core.sources import SOURCES
 from ..core.targets import TARGETS
 
@@ -40,6 +41,8 @@ class FamilyOperators:
     registered: Callable[[], AbstractContextManager[None]] = nullcontext
     """Adds whatever else the operators need to Blender, such as handlers, for as long as its context lasts."""
     starters: tuple[Starter, ...] = ()
+    fix: Callable[[Object, Sequence[Finding]], list[Finding]] | None = None
+    """Mends a model for the fixable findings that only this family has, and returns warnings about the result."""
 
 
 def all_operators() -> list[FamilyOperators]:

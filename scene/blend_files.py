@@ -12,6 +12,7 @@ from ..core.files.origin import Origin
 from ..core.options import Options
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
+from ..core.sources import SOURCES
 from ..core.targets import Feature, Target
 from . import settings
 from .rig import Rig
@@ -32,6 +33,8 @@ def open_blend(path: Path, run_scripts: bool) -> None:
         raise unreadable(path, "This is a folder, not a .blend file.", remedy="Name a .blend file.")
     if not path.is_file():
         raise unreadable(path, "There is no such file.", remedy="Check the spelling of the path.")
+    if path.suffix.lower() in {suffix for row in SOURCES for suffix in row.suffixes}:
+        raise unreadable(path, "This is not a .blend file.", remedy="Run blockrig import on it first.")
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts)
     except RuntimeError as error:

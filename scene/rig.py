@@ -22,6 +22,7 @@ from ..core.motion.skeleton import Skeleton
 from ..core.motion.timeline import tick_times
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
+from ..core.report.templates import listed
 from . import armatures, molang, settings, temporary
 from .bake.usage import Usage
 from .compare.changes import ChangeFinder, start_simulations
@@ -32,6 +33,8 @@ from .read.actions import RigAction, actions_of, with_partners
 from .read.clips import ClipEntry
 from .read.model import RestPose, read_rest
 from .settings import versions
+
+_MOST_LISTED = 5
 
 
 class MeshDetail(Enum):
@@ -85,6 +88,21 @@ class Rig:
     def variant_names(self) -> list[str]:
         """Return the names of the armatures that are variants of this one."""
         return [variant.name for variant in armatures.variants_of(self.armature)]
+
+    def leave_out_hidden_helpers(self, report: Report) -> None:
+        """Leave out the elements that an imported project had hidden, such as a hit box, while they still are."""
+        objects = self.armature.children_recursive if self.stored.project else ()
+        hidden = [
+            obj for obj in objects if settings.of_object(obj).was_hidden and obj.hide_get() and not obj.hide_render
+        ]
+        for obj in hidden:
+            temporary.override(self._undo, obj, "hide_render", True)
+        if hidden:
+            template = "These are hidden as they were in Blockbench, so the pack lacks them: {objects}."
+            args = {"objects": listed((f"{obj.name} on {obj.parent_bone}" for obj in hidden), _MOST_LISTED)}
+            report.add(
+                codes.OBJECTS_IGNORED(template, args=args, remedy="To have one, show it.", object=hidden[0].name)
+            )
 
     def read_model(self, detail: MeshDetail, report: Report, fix: bool = False) -> Model:
         """Return the model at rest, and report what it leaves out of the scene. With `fix`, it takes loose meshes."""

@@ -214,7 +214,8 @@ class Leftovers:
                 return
             # Java Edition names a texture by its namespace, and Bedrock by its path without the suffix.
             in_java = name.removeprefix("assets/").replace("/", ":", 1)
-            known_as = [name, name.rpartition(".")[0], in_java]
+            in_a_model = in_java.replace(":textures/", ":", 1).partition(".png")[0]
+            known_as = [name, name.rpartition(".")[0], in_java, in_a_model]
             is_only_copy = content not in self._files.contents.values()
             yield _Leftover(path, path.name, known_as, lambda _: {}, forget, digest(content) != note, is_only_copy)
 

@@ -60,6 +60,8 @@ def preview_path(path: Path, request: PreviewRequest, report: Report) -> bytes:
         template = "{flag} needs a Bedrock client entity or attachable to run, or a fight, and there is none here."
         remedy = "Name a resource pack that has one, or leave the flag out. To see a clip, use --clip."
         raise BlockrigError(codes.BAD_SIMULATION(template, args={"flag": flags[0]}, remedy=remedy, file=str(path)))
+    if not (request.clip or request.is_animated) and (views := source.gallery(matches[0], request, report)):
+        return contact_sheet.draw_gallery(views, report)
     model = source.preview(matches[0], request, report)
     return contact_sheet.draw(model, request.clip, request.is_animated, path, report)
 

@@ -13,6 +13,7 @@ from ..files.json_node import Node
 from ..linalg.arrays import Floats
 from ..options import Options
 from ..render.contact_sheet import PreviewModel
+from ..render.rasterizer import View
 from ..render.recording import Recording
 from ..report.findings import BlockrigError, Finding, Report
 from .pack_view import Changes
@@ -156,6 +157,10 @@ class Source(Protocol):
 
     def record(self, match: Match, request: PreviewRequest, report: Report) -> Recording | None:
         """Return a run of the entity to draw, or None if there is none. Then `preview` is asked."""
+        return None
+
+    def gallery(self, match: Match, request: PreviewRequest, report: Report) -> list[View] | None:
+        """Return a view of each model of a pack that is drawn as a whole. With None, `preview` is asked."""
         return None
 
     def check_pack(self, request: CheckRequest) -> Iterable[Finding]:

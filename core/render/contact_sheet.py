@@ -1,6 +1,7 @@
 """Lays out a preview: a model from two sides, a contact sheet over time, or an animation. It knows no file format."""
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,7 @@ _CELL_SIZE = 224
 """The width and height of each view on a contact sheet, in pixels."""
 _COLUMNS = 6
 _MOST_CLIPS = 24
+_MOST_MODELS = 400
 _ANIMATION_SIZE = 320
 _LENS_SHARE = 0.75
 """A view through a lens is wider, so on a sheet or in an animation it gets only this share of the height."""
@@ -101,6 +103,22 @@ def _with_long_clips_cut(model: PreviewModel, clips: list[str], report: Report) 
             report.add(codes.NOT_DRAWN(template, args=args, remedy=remedy))
             lengths[clip] = _START_OF_A_LONG_CLIP
     return replace(model, length_of=lambda clip: lengths[clip])
+
+
+def draw_gallery(views: Sequence[View], report: Report) -> bytes:
+    """Return the PNG file of a sheet with many models, each as large as its cell allows."""
+    if len(views) > _MOST_MODELS:
+        template = "Only the first {most} of the {count} models are drawn."
+        remedy = "Name one of the pack's folders, or one model with --geometry."
+        report.add(codes.NOT_DRAWN(template, args={"most": _MOST_MODELS, "count": len(views)}, remedy=remedy))
+    cells = [
+        rasterizer.draw_cell(view, _CELL_SIZE, *rasterizer.cell_framing([view], _CELL_SIZE))
+        for view in views[:_MOST_MODELS]
+    ]
+    columns = math.ceil(math.sqrt(len(cells)))
+    return preview_file.encode_still(
+        rasterizer.tiled([cells[start : start + columns] for start in range(0, len(cells), columns)])
+    )
 
 
 def draw_settled(run: Recording) -> bytes:

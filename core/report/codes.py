@@ -430,6 +430,26 @@ KEYS_OFF_GRID = _warning(
 )
 IK_DIFFERS = _warning("ik-differs", "Play the clips, and move the handle's bone where a limb bends wrongly.")
 
+# Java Edition's models
+ILLEGAL_ANGLE = _error(
+    "illegal-angle", "Click Fix to snap it, export with --fix, or choose a later Game Version.", fixable=True
+)
+ILLEGAL_ELEMENT = _error("illegal-element", "Correct that value in the file.")
+PARENT_CYCLE = _error("parent-cycle", 'Correct the "parent" of one of those models.')
+DISPLAY_LIMIT = _error("display-limit", "Make the model smaller, or lower its Scale and Location in the Display panel.")
+WRONG_ATLAS = _warning("wrong-atlas", 'Move it into the folder "textures/block" or "textures/item".')
+UV_OUTSIDE = _warning("uv-outside", "Move those UVs onto the image.")
+NEEDS_NEWER_GAME = _warning("needs-newer-game", "Choose a later version of the game, or do without that.")
+SHRUNK = _info("shrunk")
+ANIMATED_TEXTURE = _info(
+    "animated-texture", "To set its speed or to keep it still, click Add Animated Texture under Pack > Textures."
+)
+CLIPS_CANNOT_PLAY = _info("clips-cannot-play", "To export a clip's first frame as a model, switch on its Single Pose.")
+HOW_TO_SEE = _info("how-to-see")
+
+# Emotes
+BENDS_LOST = _warning("bends-lost", "Switch on Bend Elbows and Knees in the Emotes panel, or export with --bends.")
+
 # Retargeting
 NOT_A_HUMANOID = _error(
     "not-a-humanoid", "Click Find Bones under Clips > Retarget and fill in the map, or pass one with --map."

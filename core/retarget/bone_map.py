@@ -86,7 +86,7 @@ def transfer_for(
     target_parts = {row.part: ours[row.target] for row in rows if row.part and row.target}
     paired = [row for row in rows if row.source and row.target]
     try:
-        figures = _figure(source, source_parts, source_poses), _figure(target, target_parts, target_poses)
+        figures = figure_of(source, source_parts, source_poses), figure_of(target, target_parts, target_poses)
     except BlockrigError:
         if not (is_chosen and any(not row.part for row in paired)):
             raise
@@ -97,7 +97,8 @@ def transfer_for(
     )
 
 
-def _figure(body: Body, parts: Parts, poses: Floats) -> Figure:
+def figure_of(body: Body, parts: Parts, poses: Floats) -> Figure:
+    """Return a rig as a humanoid with these parts. Raise `BlockrigError` if it is none."""
     name = body.model.armature
     if missing := [label_of(part) for part in NEEDED if part not in parts]:
         template = 'No bone of "{armature}" was found for these parts of a humanoid: {parts}.'

@@ -66,6 +66,10 @@ def clip_changes(
     changes = {name: fields[name] for name, is_different in differs.items() if is_different}
 
     edited = _edited_channels(ours, old, origin, project, bone_uuids)
+    if differs["length"] and abs(ours.clip.fps - origin.fps) > _SAME_SECONDS:
+        # At another frame rate, every key has another time, however little its channel moves.
+        keyed = (name.rpartition(" ") for name in ours.digests)
+        edited |= {(uuid, channel) for uuid, _, channel in keyed}
     has_new_events = _described(ours.events) != _described(old.events)
     if edited or has_new_events:
         changes |= {"animators": _animators(ours, node, edited, has_new_events, project), "bones": None}

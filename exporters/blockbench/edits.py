@@ -7,9 +7,10 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cubes import minecraft_space
+from ...core.files.json_node import Node
 from ...core.formats.blockbench.identity import TOP, piece_uuid
 from ...core.formats.blockbench.read.bones import ARMATURE, ARMATURE_BONE, HANDLE, LOCATOR, bone_above, read_locator
-from ...core.formats.blockbench.read.shapes import Shape
+from ...core.formats.blockbench.read.shapes import Shape, has_box_uv
 from ...core.formats.blockbench.write import elements
 from ...core.formats.blockbench.write.items import Item, Kind
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
@@ -24,6 +25,7 @@ _SAME_UV = 1e-5
 _SAME_WEIGHT = 1e-4
 _RESET = dict.fromkeys(("stretch", "rescale", "uv_offset", "mirror_uv", "vertices", "from", "to"))
 """The fields that an edited shape has only if it is given them anew."""
+_BOX_FIELDS = ("uv_offset", "mirror_uv")
 _FACE_FIELDS = ("uv", "texture", "rotation")
 
 
@@ -117,6 +119,14 @@ class Edits:
         item, entry = self._result.items[uuid], self._project.entries[uuid]
         fields = {key: value for key, value in (_RESET | item.fields).items() if key != "name"}
         if item.type == entry.type == "cube":
+            # An edit leaves alone whatever does not change the cube's look.
+            fields = {
+                key: value for key, value in fields.items() if value is not None or not _is_unused(key, entry.node)
+            }
+            if not any(item.fields["rotation"]):
+                del fields["origin"]
+            if not has_box_uv(entry.node, self._project.header):
+                fields = {key: value for key, value in fields.items() if key not in _BOX_FIELDS} | {"box_uv": False}
             old = entry.node["faces"]
             fields["faces"] = {
                 side: old[side].without(_FACE_FIELDS) | face for side, face in item.fields["faces"].items()
@@ -174,6 +184,10 @@ class Edits:
             return part.weights is None and not shape.weights
         old = floats([shape.weights.get(uuid, np.zeros(len(mesh.positions))) for uuid in self._bone_uuids]).T
         return bool(np.allclose(part.weights, old, 0, _SAME_WEIGHT))
+
+
+def _is_unused(field: str, cube: Node) -> bool:
+    return field in _BOX_FIELDS or cube[field].value in (False, [1, 1, 1])
 
 
 def _is_the_same_name(now: str, imported: str) -> bool:

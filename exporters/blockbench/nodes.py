@@ -16,7 +16,7 @@ from ...core.formats.blockbench.read.bones import HANDLE, LOCATOR
 from ...core.formats.blockbench.read.outliner import GROUP
 from ...core.formats.blockbench.readers import suits_model_engine
 from ...core.formats.blockbench.write import elements
-from ...core.formats.blockbench.write.items import Item, Kind
+from ...core.formats.blockbench.write.items import Item, Kind, converted
 from ...core.model.model import Part
 from ...core.motion.skeleton import Skeleton
 from ...core.render import png
@@ -87,6 +87,7 @@ class NodeWriter:
             self._add(locator.object, locator.bone, LOCATOR, fields)
         if self._edits:
             self._edits.note_objects(self._objects, self._uuids, self._counts, settings.geometry)
+            self._add_cubes_without_faces(report)
         self._hold_findings(shapes, report)
         if result.reader is Reader.MODEL_ENGINE:
             self._give_turned_cubes_groups(report)
@@ -161,6 +162,19 @@ class NodeWriter:
         fields = {"name": elements.without_number(name)} | fields | {"visibility": not is_hidden}
         parent = self._bone_uuids[self._model.bones[bone].name]
         self._result.items[piece_uuid(uuid, number)] = Item(Kind.NODE, fields, kind, parent)
+
+    def _add_cubes_without_faces(self, report: Report) -> None:
+        """Give a new project the imported cubes that draw nothing, such as the hit box for a server plugin."""
+        result = self._result
+        assert result.original
+        names = {uuid: name for name, uuid in self._uuids.items() if name in self._objects}
+        for shape in result.original.shapes:
+            uuid, entry = shape.entry.uuid, shape.entry
+            if shape.box and not shape.polygons and entry.is_exported and uuid in names and shape.bone in result.items:
+                cube = Item(Kind.NODE, {"rotation": [0, 0, 0]} | entry.node.without(("uuid",)), entry.type, shape.bone)
+                result.items[uuid] = converted(cube, result.original.header, result.header)
+                about_it = (codes.OBJECTS_IGNORED.name, names[uuid])
+                report.findings = [each for each in report.findings if (each.code, each.object) != about_it]
 
     def _hold_findings(self, shapes: Shapes, report: Report) -> None:
         """Report the findings about shapes. Those of an object wait until it is known whether that is written anew."""

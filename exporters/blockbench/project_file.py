@@ -120,6 +120,10 @@ def _merged(
         )
         args = {"names": listed(merged.lost_edits, _MOST_LISTED), "backup": files.back_up(old.file)}
         report.add(codes.HAND_EDIT_REPLACED(template, args=args, file=file))
+    if merged.removed:
+        template = 'Blender no longer has these, so they are removed: {names}. The old project is kept as "{backup}".'
+        args = {"names": listed(merged.removed, _MOST_LISTED), "backup": files.back_up(old.file)}
+        report.add(codes.BACKUP_KEPT(template, args=args, file=file))
     if not merged.written:
         return old.value, merged.notes
     return document.updated_document(old.value, theirs, merged.items, merged.has_new_nodes), merged.notes

@@ -18,7 +18,9 @@ from ...core.linalg.arrays import floats
 from ...core.model.model import Model, Part
 from ...core.model.shading import UNPAINTED
 from ...core.render import png
+from ...core.report import codes
 from ...core.report.findings import Report
+from ...core.report.templates import listed
 from ...scene.bake.paint import Painter
 from ...scene.bedrock.origin import packed_bytes
 from ...scene.paint.images import read_image
@@ -136,10 +138,26 @@ class _Textures:
                     size = texture_size
                 uuid = uuid_for(result.name, "texture", image.name)
                 content = image.saved_png or png.encode_png(image.pixels)
-                result.items[uuid], self.sizes[uuid] = texture_item(image.name, content, size, len(self.sizes)), size
+                item = texture_item(image.name, content, size, len(self.sizes))
+                result.items[uuid], self.sizes[uuid] = replace(item, fields=item.fields | self._shared_look()), size
+                if self.is_one:
+                    self._report_other_layout(uuid)
             # Faces without a material are on the first texture.
             by_material = {"": uuid} | by_material | dict.fromkeys(materials, uuid)
         return painted.parts, by_material
+
+    def _shared_look(self) -> Json:
+        """Return how all the imported textures that faces showed are drawn, which a repainted one goes on with."""
+        project = self._result.original
+        used = {index for shape in project.shapes for index in shape.textures} if project else set()
+        nodes = [each.node for index, each in enumerate(project.textures) if index in used] if project else []
+        values = {name: {node[name].text("") for node in nodes} for name in ("render_mode", "render_sides")}
+        return {name: min(own) for name, own in values.items() if len(own) == 1 and all(own)}
+
+    def _report_other_layout(self, uuid: str) -> None:
+        if others := [each.name for each in self._result.original.textures] if self._result.original else []:
+            template = "The model has a new texture. These stay in the project, but may no longer fit its UVs: {names}."
+            self._result.if_written(uuid, [codes.KEPT_UNSEEN(template, args={"names": listed(others)})])
 
     def _add_imported(self, texture: ProjectTexture) -> None:
         result, uuid = self._result, texture.uuid

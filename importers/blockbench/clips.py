@@ -15,6 +15,7 @@ from ...core.report import codes
 from ...scene import molang, settings
 from ...scene.bedrock.states.build import add_graph
 from ...scene.blockbench.origin import store_clip
+from ...scene.build.keyframes import stash
 from ..bedrock.animation import ClipBuilder
 from ..import_scene import ImportScene
 
@@ -45,7 +46,9 @@ def build_clips(
             stored.name = name if counts[name] == 1 and action.action.name != name else ""
         if stored.expressions and project.header.format.nearest is ProjectFormat.GENERIC:
             settings.of_model(armature).project_molang = True
-        store_clip(action, each.uuid, bone_uuids)
+        store_clip(action, each.uuid, bone_uuids, scene.rig_of(armature).fps)
+        # This way, the clip is appended along with the armature, and follows a renamed bone.
+        stash(armature, action)
         scene.add_clip(armature, action, project.document.file)
         actions[each.uuid] = action.action.name
 

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cubes import minecraft_space
+from ...core.cubes.uv import FACE_CORNERS
 from ...core.formats.bedrock.choices import DISPLAY_CONTEXTS
 from ...core.formats.bedrock.geometry.read import FileBone, FileCube, FileGeometry
 from ...core.formats.bedrock.identifiers import geometry_identifier
@@ -50,6 +51,7 @@ def build_model(project: Project, chains: Sequence[Chain], report: Report) -> Ob
         objects.append((entry, add_locator(armature, bone, read_locator(entry, project.header), placements[bone])))
         settings.of_object(objects[-1][1]).project_uuid = entry.uuid
     _hide(objects, report)
+    _store_java_settings(project, objects)
     _store_model_settings(project, armature, report)
     return armature
 
@@ -147,20 +149,37 @@ def _hide(objects: Sequence[tuple[Entry, Object]], report: Report) -> None:
             obj.hide_render = True
         if not entry.node["visibility"].flag(True):
             obj.hide_set(True)
+            settings.of_object(obj).was_hidden = entry.type != LOCATOR
             hidden += [obj.name] * (entry.is_exported and entry.type != LOCATOR)
     if hidden:
-        template = "These objects are hidden in the viewport, but as in Blockbench, they are still exported: {objects}."
-        remedy = "To leave one out, disable it in renders."
+        template = (
+            "These objects are hidden. As in Blockbench, a plain export still has them, but a pack does not: {objects}."
+        )
+        remedy = "To leave one out everywhere, disable it in renders."
         report.add(
             codes.KEPT_UNSEEN(template, args={"objects": listed(hidden, _MOST_LISTED)}, remedy=remedy, object=hidden[0])
         )
+
+
+def _store_java_settings(project: Project, objects: Sequence[tuple[Entry, Object]]) -> None:
+    for entry, obj in objects if not project.header.format.turns_groups else ():
+        stored = settings.of_object(obj)
+        stored.shade, stored.light_emission = (
+            entry.node["shade"].flag(True),
+            round(entry.node["light_emission"].number(0)),
+        )
+        tints = {
+            side: round(face["tint"].number(-1)) for side, face in entry.node["faces"].members() if side in FACE_CORNERS
+        }
+        if (tint := max(tints.values(), default=-1)) >= 0:
+            stored.tint_index, stored.tinted_sides = tint, {side for side, own in tints.items() if own >= 0}
 
 
 def _store_model_settings(project: Project, armature: Object, report: Report) -> None:
     stored, model_format = settings.of_model(armature), project.header.format
     stored.target, stored.project_format = model_format.target, model_format.nearest.value
     if model_format.is_block:
-        stored.pack = "block"
+        stored.pack = stored.resource_pack = "block"
     for name, value in placeholders_of(project).items():
         entry = stored.molang_inputs.add()
         entry.name, entry.value = name, value
@@ -178,7 +197,7 @@ def _store_model_settings(project: Project, armature: Object, report: Report) ->
         if not (
             is_known and all(np.allclose(getattr(display, field), value, atol=1e-4) for field, value in wanted.items())
         ):
-            template = 'A Bedrock block cannot have the display setting "{name}" as it is, so Blender has it otherwise.'
+            template = 'A block cannot have the display setting "{name}" as it is, so Blender has it otherwise.'
             report.add(
                 node.finding(
                     template,

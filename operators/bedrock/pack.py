@@ -23,7 +23,7 @@ _VIEWS = (("THIRD", "Third Person", ""), ("FIRST", "First Person", ""))
 _CAMERA_ZOOM = -10
 
 
-class _PackOperator(ModelOperator):
+class PackOperator(ModelOperator):
     """An operator that makes one change to the model, and sums it up in the status bar."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -40,7 +40,7 @@ class _PackOperator(ModelOperator):
         return report_findings(self, [], summary)
 
 
-class BLOCKRIG_OT_set_binding(_PackOperator):
+class BLOCKRIG_OT_set_binding(PackOperator):
     """Make the active bone follow this bone of the entity that holds or wears the model"""
 
     bl_idname = "blockrig.set_binding"
@@ -63,7 +63,7 @@ class BLOCKRIG_OT_set_binding(_PackOperator):
         return f'"{bone.name}" is unbound'
 
 
-class BLOCKRIG_OT_preview_on_holder(_PackOperator):
+class BLOCKRIG_OT_preview_on_holder(PackOperator):
     """Show copies of the model on a humanoid, where the game will put it. The export stays the same"""
 
     bl_idname = "blockrig.preview_on_holder"
@@ -89,7 +89,7 @@ class BLOCKRIG_OT_preview_on_holder(_PackOperator):
         return _show_preview(armature, self.hand, self.holder, self.view)
 
 
-class BLOCKRIG_OT_set_hold(_PackOperator):
+class BLOCKRIG_OT_set_hold(PackOperator):
     """Choose how the item is held, and show that in its preview"""
 
     bl_idname = "blockrig.set_hold"
@@ -114,6 +114,19 @@ def is_preview_of(obj: Object, armature: Object) -> bool:
     return has_settings(obj) and settings.of_object(obj).previewed == armature
 
 
+def look_through(camera: Object | None, armature: Object) -> None:
+    """Let the 3D view look through the camera of a model's preview, or for None, no longer through an earlier one."""
+    space = bpy.context.space_data
+    if isinstance(space, SpaceView3D) and space.region_3d and (camera or space.use_local_camera):
+        # The view's own camera leaves that of the scene as it is.
+        space.use_local_camera = camera is not None
+        space.camera = camera or scene_of(armature).camera
+        space.region_3d.view_perspective = "CAMERA" if camera else "PERSP"
+        if camera:
+            # The item is at the right of the frame, which must not reach under the sidebar.
+            space.region_3d.view_camera_zoom = _CAMERA_ZOOM
+
+
 def _show_preview(armature: Object, hand: str, holder: str, view: str) -> str:
     """Show the model on its holder or before the player's eye, and return the text for the status bar."""
     from ...exporters.bedrock.for_simulation import views_with_hold_pose
@@ -124,21 +137,13 @@ def _show_preview(armature: Object, hand: str, holder: str, view: str) -> str:
     view = view if is_item else "THIRD"
     is_posed = is_item and view in views_with_hold_pose(armature)
     camera = preview_on_holder.show(armature, hand, holder, view, is_posed)
-    space = bpy.context.space_data
-    if isinstance(space, SpaceView3D) and space.region_3d and (camera or space.use_local_camera):
-        # The view's own camera leaves that of the scene as it is.
-        space.use_local_camera = camera is not None
-        space.camera = camera or scene_of(armature).camera
-        space.region_3d.view_perspective = "CAMERA" if camera else "PERSP"
-        if camera:
-            # The item is at the right of the frame, which must not reach under the sidebar.
-            space.region_3d.view_camera_zoom = _CAMERA_ZOOM
+    look_through(camera, armature)
     if is_posed:
         return "Drag the arrows and the rings to adjust the item"
     return "Pose the holder, or play a clip, to see the model follow"
 
 
-class BLOCKRIG_OT_set_head(_PackOperator):
+class BLOCKRIG_OT_set_head(PackOperator):
     """Make this bone the one that the mob turns towards what it looks at"""
 
     bl_idname = "blockrig.set_head"
@@ -161,7 +166,7 @@ class BLOCKRIG_OT_set_head(_PackOperator):
         return f'"{self.bone}" is the head' if self.bone else "The head is guessed"
 
 
-class BLOCKRIG_OT_add_drop(_PackOperator):
+class BLOCKRIG_OT_add_drop(PackOperator):
     """Add an item that the mob leaves when it dies"""
 
     bl_idname = "blockrig.add_drop"
@@ -172,7 +177,7 @@ class BLOCKRIG_OT_add_drop(_PackOperator):
         return "Added a drop"
 
 
-class BLOCKRIG_OT_remove_drop(_PackOperator):
+class BLOCKRIG_OT_remove_drop(PackOperator):
     """Remove this drop"""
 
     bl_idname = "blockrig.remove_drop"
@@ -189,7 +194,7 @@ class BLOCKRIG_OT_remove_drop(_PackOperator):
         return "Removed the drop"
 
 
-class BLOCKRIG_OT_add_missing_bones(_PackOperator):
+class BLOCKRIG_OT_add_missing_bones(PackOperator):
     """Add the bones and locators that equipment needs, where a humanoid of this height has them"""
 
     bl_idname = "blockrig.add_missing_bones"
@@ -206,7 +211,7 @@ class BLOCKRIG_OT_add_missing_bones(_PackOperator):
         return f"Added {listed(added)}. Move them to where they belong"
 
 
-class BLOCKRIG_OT_toggle_display(_PackOperator):
+class BLOCKRIG_OT_toggle_display(PackOperator):
     """Add or remove the transform with which the block is shown as an item in this place"""
 
     bl_idname = "blockrig.toggle_display"

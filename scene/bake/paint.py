@@ -68,12 +68,12 @@ class Painter:
         """
         usage = self._usage
         if usage.is_unpainted:
-            return self._as_they_are(apart=False)
+            return self.as_they_are(apart=False)
         # A forgotten material is no reason to give up the user's own image and UVs.
         if len(usage.image_ids) == 1 and set(usage.needing_bake) <= {UNPAINTED}:
             if usage.needing_bake:
                 self._report.add(*findings.faces_on_the_image(self._parts))
-            return self._as_they_are(apart=False)
+            return self.as_they_are(apart=False)
         faces, charts = self._faces, self._charts
         everything = np.ones(len(charts.is_side), dtype=bool)
         kept = existing_layout(faces, charts, texture_size) if texture_size and not usage.image_ids else None
@@ -91,7 +91,7 @@ class Painter:
         """Return each image that is read straight, and a square atlas for each material that needs one."""
         usage = self._usage
         if usage.is_unpainted or not usage.needing_bake:
-            return self._as_they_are(apart=True)
+            return self.as_they_are(apart=True)
         faces, charts = self._faces, self._charts
         # A side of a cube gets the texture of its first polygon, so a side with several materials is baked there.
         numbers = faces.shading_of_polygon
@@ -122,7 +122,7 @@ class Painter:
 
     def each_image(self) -> Painted:
         """Return the images as they are if every material reads one straight, and otherwise one baked texture."""
-        return self.one_texture() if self._usage.needing_bake else self._as_they_are(apart=True)
+        return self.one_texture() if self._usage.needing_bake else self.as_they_are(apart=True)
 
     def textures_in_place(self, texture_size: Size, imported: Iterable[Any], has_one_texture: bool) -> Painted:
         """Return a texture for each image without moving any UV. A material that needs it is baked over its image.
@@ -133,7 +133,7 @@ class Painter:
         """
         usage = self._usage
         if usage.is_unpainted:
-            return self._as_they_are(apart=False)
+            return self.as_they_are(apart=False)
         imported_ids = {image.session_uid for image in imported if image}
         main_id = min(usage.image_ids, key=lambda image_id: image_id not in imported_ids, default=None)
 
@@ -200,7 +200,7 @@ class Painter:
         factor = max(min(int(np.ceil(finest - 1e-3)), _MOST_REFINEMENT, LARGEST_ATLAS // max(width, height)), 1)
         return pixels.repeat(factor, axis=0).repeat(factor, axis=1)
 
-    def _as_they_are(self, apart: bool) -> Painted:
+    def as_they_are(self, apart: bool) -> Painted:
         """Return the parts unchanged, with their most used image or with each of their images."""
         usage = self._usage
         if apart and not usage.is_unpainted:
@@ -210,7 +210,7 @@ class Painter:
 
     def _after_failure(self, error: cycles.CannotBakeError, apart: bool) -> Painted:
         self._report.add(findings.not_baked(self._armature.name, str(error)))
-        return self._as_they_are(apart)
+        return self.as_they_are(apart)
 
     def _straight_texture(self, group: list[Shading], image_id: int | None = None) -> Texture:
         """Return an image as it is. Without `image_id`, that is the first image of the first shading."""

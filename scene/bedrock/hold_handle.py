@@ -11,7 +11,7 @@ from ...core.cubes import minecraft_space
 from ...core.formats.bedrock.entity import humanoid
 from ...core.linalg.arrays import Floats, affine, floats
 from ..build.objects import as_matrix, link_to_collections_of
-from ..settings.bedrock.gear import ADJUSTMENTS, HANDLE_MARK
+from ..settings.bedrock.gear import EVERY_ADJUSTMENT, HANDLE_MARK
 from ..tools import previews
 
 CAMERA_TO_EYE = affine(floats([[1, 0, 0], [0, 0, -1], [0, 1, 0]]), np.zeros(3))
@@ -48,6 +48,6 @@ def new_handle(armature: Object, frame: Object, view: str) -> Object:
             (target,) = curve.driver.variables.new().targets
             target.id_type = "ARMATURE"
             target.id = armature.data
-            target.data_path = f"blockrig.{ADJUSTMENTS[view]}.{setting.format(axis)}"
+            target.data_path = f"blockrig.{EVERY_ADJUSTMENT[view]}.{setting.format(axis)}"
     previews.mark_as_preview(handle, armature)
     return cast(Object, handle)

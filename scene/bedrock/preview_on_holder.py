@@ -37,7 +37,7 @@ _ANCHOR_DISPLAY_SIZE = 0.01
 
 
 @dataclass(frozen=True)
-class _Anchor:
+class Anchor:
     """An Empty on the holder, and the space in the attachable's rig that it stands in for."""
 
     empty: Object
@@ -69,11 +69,11 @@ def show(armature: Object, hand: str, holder_name: str, view: str = "THIRD", is_
     exported_bones = attachment.applied(attachable.with_bindings(rest.model, outline))
 
     if view == "FIRST":
-        holder = hold_handle.new_eye(armature, _beside(armature))
+        holder = hold_handle.new_eye(armature, beside(armature))
         places = {bone.lower(): _Place("", humanoid.hand_before_the_eye(slot)) for slot, bone in humanoid.HANDS.items()}
         to_holder = np.linalg.inv(hold_handle.CAMERA_TO_EYE)
     else:
-        holder = _new_holder(armature) if holder is None or holder == armature else holder
+        holder = new_holder(armature) if holder is None or holder == armature else holder
         holder_rest, holder_skeleton = read_as_exported(holder)
         places = {joint.name.lower(): _Place(joint.name, joint.rest_matrix) for joint in holder_skeleton.joints}
         to_holder = np.linalg.inv(holder_rest.to_model)
@@ -81,7 +81,7 @@ def show(armature: Object, hand: str, holder_name: str, view: str = "THIRD", is_
     points = np.concatenate([np.empty((0, 3)), *(part.mesh.positions for part in rest.model.parts)])
     hold = read_settings.hold(armature, rest.model, points) if is_posed else None
 
-    anchors: dict[str, _Anchor] = {}
+    anchors: dict[str, Anchor] = {}
     for joint in skeleton.joints:
         parent = None if joint.parent == NO_PARENT else skeleton.joints[joint.parent]
         hook = hooks.get(joint.name)
@@ -106,11 +106,11 @@ def show(armature: Object, hand: str, holder_name: str, view: str = "THIRD", is_
             to_handle, from_handle = pose_halves(hold.preset, view, points, hand)
             # In first person, a pose counts from the eye, and not from the hand.
             frame = to_holder @ (to_handle if view == "FIRST" else place.matrix @ to_handle)
-            handle = hold_handle.new_handle(armature, _new_anchor_empty(armature, holder, place.bone, frame), view)
-            empty = _new_anchor_empty(armature, handle, "", from_handle @ in_place)
+            handle = hold_handle.new_handle(armature, new_anchor_empty(armature, holder, place.bone, frame), view)
+            empty = new_anchor_empty(armature, handle, "", from_handle @ in_place)
         else:
-            empty = _new_anchor_empty(armature, holder, place.bone, to_holder @ place.matrix @ in_place)
-        anchors[joint.name] = _Anchor(empty, space_bone)
+            empty = new_anchor_empty(armature, holder, place.bone, to_holder @ place.matrix @ in_place)
+        anchors[joint.name] = Anchor(empty, space_bone)
 
     _add_copies(armature, anchors)
     select_only(armature)
@@ -126,21 +126,22 @@ def read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
         return rest, bedrock_skeleton(rest.model, lambda: poses.scaling_poses(armature, rest, entries))
 
 
-def _beside(armature: Object) -> Floats:
+def beside(armature: Object) -> Floats:
+    """Return the point in the world at which a model's preview stands."""
     return floats(floats(armature.matrix_world.translation) + _NEW_HOLDER_OFFSET)
 
 
-def _new_holder(armature: Object) -> Object:
+def new_holder(armature: Object) -> Object:
     """Return a new humanoid that stands beside the model and is a part of its preview."""
     holder = starters.humanoid(slim=False, outer_layer=False)
     holder.name = "Holder"
-    holder.location = _beside(armature).tolist()
+    holder.location = beside(armature).tolist()
     for obj in (holder, *holder.children):
         previews.mark_as_preview(obj, armature)
     return holder
 
 
-def _new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix: Floats) -> Object:
+def new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix: Floats) -> Object:
     """Return a new Empty on a bone of the holder, or on the holder itself if `holder_bone` is "".
 
     `matrix` has shape (4, 4), and is where the Empty rests in the holder's armature space.
@@ -158,15 +159,15 @@ def _new_anchor_empty(armature: Object, holder: Object, holder_bone: str, matrix
     return empty
 
 
-def _add_copies(armature: Object, anchors: dict[str, _Anchor]) -> None:
+def _add_copies(armature: Object, anchors: dict[str, Anchor]) -> None:
     hidden_parts = settings.of_model(armature).hidden_parts
     hidden = set(hidden_parts.all_objects) if hidden_parts and hidden_parts.hide_render else set()
     for member in members(armature):
         if member.obj.type in SHAPE_TYPES and member.bone and member.bone in anchors and member.obj not in hidden:
-            _add_copy(member.obj, armature, anchors[member.bone])
+            add_copy(member.obj, armature, anchors[member.bone])
 
 
-def _add_copy(original: Object, armature: Object, anchor: _Anchor) -> None:
+def add_copy(original: Object, armature: Object, anchor: Anchor) -> None:
     """Add a copy of `original` that stands to the anchor as the original stands to the anchor's `space_bone`."""
     copy: Any = previews.preview_copy(original, armature, f"{original.name} on Holder")
     copy.parent = anchor.empty

@@ -46,6 +46,7 @@ class ClipOrigin:
     """The name that the clip got in Blender."""
     digests: dict[str, str]
     """What `channel_digests` gave after the import."""
+    fps: float
 
 
 def store_origin(armature: Object, project: Project, displays: Json) -> None:
@@ -77,11 +78,13 @@ def origin_of(armature: Object) -> Origin | None:
     return Origin(project, fields["name"], fields["displays"])
 
 
-def store_clip(action: RigAction, uuid: str, bone_uuids: Mapping[str, str]) -> None:
+def store_clip(action: RigAction, uuid: str, bone_uuids: Mapping[str, str], fps: float) -> None:
     """Note that an action has just been made from the animation with this UUID."""
     stored = settings.of_action(action.action)
     name = stored.identifier or stored.name or action.action.name
-    stored.project_clip = json.dumps({"uuid": uuid, "name": name, "digests": channel_digests(action, bone_uuids)})
+    stored.project_clip = json.dumps(
+        {"uuid": uuid, "name": name, "digests": channel_digests(action, bone_uuids), "fps": fps}
+    )
 
 
 def clip_origin(stored: Any) -> ClipOrigin | None:
@@ -102,8 +105,8 @@ def channel_digests(action: RigAction, bone_uuids: Mapping[str, str]) -> dict[st
                 bytes([curve.array_index, len(curve.modifiers)]) + content
             )
     for expression in settings.of_action(action.action).expressions:
-        if expression.imported and molang.value_of(expression) == json.loads(expression.imported):
-            continue
         if expression.bone in bone_uuids:
-            contents[f"{bone_uuids[expression.bone]} {expression.channel}"].append(b"edited")
+            contents[f"{bone_uuids[expression.bone]} {expression.channel}"].append(
+                json.dumps(molang.value_of(expression)).encode()
+            )
     return {name: hashlib.sha256(b"".join(sorted(own))).hexdigest()[:_DIGEST_LENGTH] for name, own in contents.items()}

@@ -18,7 +18,7 @@ from bpy.types import Action, Bone, EditBone, Object
 
 from ...core.files import json_read
 from ...core.files.json_read import Json
-from . import bedrock, epicfight, retargeting, versions
+from . import bedrock, epicfight, java, retargeting, versions
 from .bedrock import BlockrigDisplay, BlockrigEvent, BlockrigExpression
 from .clip import BlockrigClip, BlockrigSharedClip
 from .common import BlockrigBoneName, enum_items, target_items
@@ -32,6 +32,7 @@ __all__ = [
     "BlockrigEvent",
     "BlockrigExpression",
     "BlockrigModel",
+    "BlockrigObject",
     "enum_items",
     "target_items",
 ]
@@ -41,6 +42,7 @@ _CLASSES = (
     BlockrigBoneName,
     *bedrock.CLASSES,
     *epicfight.CLASSES,
+    *java.CLASSES,
     *retargeting.CLASSES,
     BlockrigClip,
     BlockrigSharedClip,

@@ -40,6 +40,12 @@ class ClipProperties:
 
 
 class PartProperties:
-    """This family's part of `BlockrigBone` and of `BlockrigObject`."""
+    """This family's part of `BlockrigBone`."""
 
     project_uuid: StringProperty(description="The UUID of the imported group or element", options={"HIDDEN"})
+
+
+class ObjectProperties(PartProperties):
+    """This family's part of `BlockrigObject`."""
+
+    was_hidden: BoolProperty(description="Whether the imported cube or mesh was hidden", options={"HIDDEN"})

@@ -4,7 +4,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, Po
 from bpy.types import Action, PropertyGroup
 
 from ...core.constants import DEFAULT_TOLERANCE, TOLERANCE_RANGE
-from . import bedrock, blockbench, epicfight
+from . import bedrock, blockbench, emote, epicfight
 from .common import foreign_fields
 
 _LOOP_MODES = (
@@ -38,7 +38,9 @@ _FRAME_RANGES = (
 )
 
 
-class BlockrigClip(PropertyGroup, bedrock.ClipProperties, epicfight.ClipProperties, blockbench.ClipProperties):
+class BlockrigClip(
+    PropertyGroup, bedrock.ClipProperties, epicfight.ClipProperties, blockbench.ClipProperties, emote.ClipProperties
+):
     """The settings of one clip. They are stored on its action, or for a scene clip in a list on the model."""
 
     data_version: IntProperty(default=1, options={"HIDDEN"})

@@ -14,7 +14,7 @@ from bpy.types import Action, Collection, PropertyGroup
 from ...core.constants import LARGEST_TEXTURE
 from ...core.targets import TARGETS
 from .. import compat
-from . import bedrock, blockbench, epicfight
+from . import bedrock, blockbench, emote, epicfight, java
 from .clip import BlockrigClip, BlockrigSharedClip
 from .common import foreign_fields, target_items
 from .retargeting import BlockrigRetargeting
@@ -25,7 +25,14 @@ WIDE_ROTATIONS = (
 )
 
 
-class BlockrigModel(PropertyGroup, bedrock.ModelProperties, epicfight.ModelProperties, blockbench.ModelProperties):
+class BlockrigModel(
+    PropertyGroup,
+    bedrock.ModelProperties,
+    epicfight.ModelProperties,
+    blockbench.ModelProperties,
+    java.ModelProperties,
+    emote.ModelProperties,
+):
     """The settings of a whole model. They are stored on the data of its armature."""
 
     data_version: IntProperty(default=1, options={"HIDDEN"})

@@ -11,7 +11,7 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from . import bedrock, blockbench, epicfight
+from . import bedrock, blockbench, epicfight, java
 from .common import foreign_fields, opening_pose
 
 
@@ -31,7 +31,13 @@ class BlockrigBone(PropertyGroup, bedrock.BoneProperties, blockbench.PartPropert
     foreign: foreign_fields()
 
 
-class BlockrigObject(PropertyGroup, bedrock.ObjectProperties, epicfight.ObjectProperties, blockbench.PartProperties):
+class BlockrigObject(
+    PropertyGroup,
+    bedrock.ObjectProperties,
+    epicfight.ObjectProperties,
+    blockbench.ObjectProperties,
+    java.ObjectProperties,
+):
     """The settings of one cube, mesh or locator."""
 
     data_version: IntProperty(default=1, options={"HIDDEN"})

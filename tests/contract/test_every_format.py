@@ -17,7 +17,7 @@ from blockrig.core.formats.source import Certainty, Input
 from blockrig.core.options import Options
 from blockrig.core.report.findings import Report
 from blockrig.core.sources import SOURCES
-from blockrig.core.targets import TARGETS
+from blockrig.core.targets import TARGETS, Feature
 from blockrig.exporters.pipeline import exporter_for
 from blockrig.exporters.settings import resolve_settings
 from blockrig.importers.pipeline import importer_for
@@ -42,11 +42,18 @@ OPTION_VALUES = {
     "clip_format": "matrix",
     "project_format": "geckolib",
     "reader": "figura",
+    "game_version": "1.21.4",
+    "replaces": "stone",
+    "bends": True,
 }
 """A value for each option that only some targets take."""
 
 
-def model():
+def model(to):
+    if TARGETS[to].has(Feature.PLAYER_CLIPS):
+        bpy.ops.blockrig.add_model(kind="PLAYER")
+        scenes.turn(bpy.data.objects["player"], "rightArm", {0: (0, 0, 0), 24: (-90, 0, 0)})
+        return bpy.data.objects["player"]
     armature = swinging()
     scenes.textured(bpy.data.objects["body_cube"], 64, 64)
     return armature
@@ -73,10 +80,10 @@ def test_no_source_claims_a_file_of_no_format(tmp_path, family, content):
 
 @every_pack
 def test_the_same_scene_gives_the_same_bytes_and_a_second_export_touches_nothing(tmp_path, to, pack):
-    model()
+    model(to)
     first = api.export(to=to, out=tmp_path / "first/pack", pack=pack)
     scenes.reset()
-    model()
+    model(to)
     api.export(to=to, out=tmp_path / "second/pack", pack=pack)
     assert first.files and files_in(tmp_path / "first") == files_in(tmp_path / "second")
     assert api.export(to=to, out=tmp_path / "first/pack", pack=pack).written == []
@@ -84,7 +91,7 @@ def test_the_same_scene_gives_the_same_bytes_and_a_second_export_touches_nothing
 
 @every_pack
 def test_an_error_in_the_scene_writes_nothing(tmp_path, to, pack):
-    armature = model()
+    armature = model(to)
     api.export(to=to, out=tmp_path / "old", pack=pack)
     before = files_in(tmp_path)
     scenes.to_bone(scenes.rig(name="inner"), armature)
@@ -97,7 +104,7 @@ def test_an_error_in_the_scene_writes_nothing(tmp_path, to, pack):
 
 @every_target
 def test_an_unreadable_file_stops_the_whole_export(tmp_path, to):
-    armature = model()
+    armature = model(to)
     api.export(to=to, out=tmp_path).files[0].write_text("{ broken")
     before = files_in(tmp_path)
     scenes.key(armature.pose.bones["body"], "location", {12: (0, 0, 1)})
@@ -108,11 +115,11 @@ def test_an_unreadable_file_stops_the_whole_export(tmp_path, to):
 
 @every_pack
 def test_the_scene_is_left_alone(tmp_path, to, pack):
-    armature = model()
+    armature = model(to)
     scenes.select(armature)
     bpy.ops.object.mode_set(mode="POSE")
     scenes.go_to(13.25)
-    armature.pose.bones["hand"].scale.x = 1.5
+    armature.pose.bones[-1].scale.x = 1.5
     before = scenes.state()
     api.export(to=to, out=tmp_path, pack=pack)
     assert scenes.state() == before
@@ -120,7 +127,7 @@ def test_the_scene_is_left_alone(tmp_path, to, pack):
 
 @every_pack
 def test_identify_names_the_target_of_our_own_export(tmp_path, to, pack):
-    model()
+    model(to)
     files = api.export(to=to, out=tmp_path, pack=pack).files
     matches = [match for path in (tmp_path, *files) for match in sure_matches(path)]
     assert {match.family for match in matches} == {TARGETS[to].family}
@@ -137,7 +144,7 @@ def sure_matches(path):
 
 @every_target
 def test_our_own_export_is_checked_drawn_and_imported(tmp_path, to):
-    model()
+    model(to)
     files = api.export(to=to, out=tmp_path / "pack").files
     checked = api.check_files(tmp_path / "pack")
     assert checked.ok and "not-checked" not in {finding.code for finding in checked.findings}
@@ -145,13 +152,14 @@ def test_our_own_export_is_checked_drawn_and_imported(tmp_path, to):
     scenes.reset()
     api.import_files(files)
     (armature,) = (obj for obj in bpy.data.objects if obj.type == "ARMATURE")
-    assert armature.data.blockrig.target == to and armature.animation_data.action
+    assert armature.data.blockrig.target == to
+    assert bool(bpy.data.actions) != TARGETS[to].has(Feature.STILL)
 
 
 @every_target
 @pytest.mark.parametrize("option", OPTION_VALUES)
 def test_an_option_is_reported_exactly_if_the_target_does_not_use_it(tmp_path, to, option):
-    model()
+    model(to)
     target = TARGETS[to]
     pack = target.pack_kinds[0] if target.pack_kinds else "none"
     report = api.check(to=to, pack=pack, **{option: OPTION_VALUES[option]})
@@ -168,7 +176,7 @@ def test_an_option_is_reported_exactly_if_the_target_does_not_use_it(tmp_path, t
 @every_pack
 def test_the_first_step_hands_on_no_blender_data(to, pack):
     target = TARGETS[to]
-    with open_rig(model()) as rig:
+    with open_rig(model(to)) as rig:
         settings = resolve_settings(target, Options(pack=pack), rig, Report())
         converted = exporter_for(target).convert(target, rig, settings, Report())
     assert converted is not None
@@ -188,7 +196,7 @@ def reachable_from(root):
 
 @every_pack
 def test_the_second_step_needs_no_scene_and_is_the_first_to_read_the_folder(tmp_path, to, pack):
-    model()
+    model(to)
     api.export(to=to, out=tmp_path, pack=pack)
     finished = files_in(tmp_path)
     for name in finished:
@@ -206,7 +214,7 @@ def test_the_second_step_needs_no_scene_and_is_the_first_to_read_the_folder(tmp_
 @every_target
 def test_the_process_ends_cleanly_after_an_export_and_an_import(tmp_path, to):
     """As a Python module, Blender 4 crashes at exit if a cache still refers to it."""
-    model()
+    model(to)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     blockrig = (sys.executable, ROOT / "batch.py")
     exported = run(*blockrig, "export", "a.blend", "--to", to, "--out", "pack", "--json", cwd=tmp_path)

@@ -36,7 +36,7 @@ def test_a_walk_through_runs_without_a_warning_and_writes_the_files_that_it_name
     if "stroll.bvh" in commands[0]:
         Humanoid("cmu").walk_and_jump()
         bpy.ops.export_anim.bvh(filepath=str(tmp_path / "stroll.bvh"), frame_start=0, frame_end=60)
-    if "fox.bbmodel" in commands[0]:
+    if "red_fox.bbmodel" in commands[0]:
         # The commands that make the project are listed last.
         commands = commands[2:] + commands[:2]
     for command in commands:

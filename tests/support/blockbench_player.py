@@ -16,7 +16,7 @@ _FLIPS = {"position": (-1, 1, 1), "rotation": (-1, -1, 1), "scale": (1, 1, 1)}
 _ZERO = (0, 0, 0)
 
 
-def _about(axis, degrees):
+def about(axis, degrees):
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     first, second = (axis + 1) % 3, (axis + 2) % 3
     matrix = np.eye(4)
@@ -24,8 +24,8 @@ def _about(axis, degrees):
     return matrix
 
 
-def _turn(angles):
-    return _about(2, angles[2]) @ _about(1, angles[1]) @ _about(0, angles[0])
+def turn(angles):
+    return about(2, angles[2]) @ about(1, angles[1]) @ about(0, angles[0])
 
 
 def _move(offset):
@@ -102,7 +102,7 @@ def matrices(project, clip_name=None, time=0):
             return
         fields, values = listed.get(node["uuid"], node), _animated(project, clip, node["uuid"], time)
         origin = np.array(fields.get("origin", _ZERO))
-        own = _move(values["position"] + origin) @ _turn(values["rotation"] + fields.get("rotation", _ZERO))
+        own = _move(values["position"] + origin) @ turn(values["rotation"] + fields.get("rotation", _ZERO))
         own = own @ np.diag([*values["scale"], 1])
         found[node["uuid"]] = above @ own @ (np.eye(4) if fields.get("type") == "armature_bone" else _move(-origin))
         for child in node["children"]:
@@ -117,12 +117,12 @@ def _cube_points(cube, corners):
     low, high, origin = (np.array(cube.get(name, _ZERO), float) for name in ("from", "to", "origin"))
     half = ((high - low) / 2 + cube.get("inflate", 0)) * cube.get("stretch", (1, 1, 1))
     signs = np.array([[int(digit) * 2 - 1 for digit in corner] for corner in corners])
-    return _moved(_move(origin) @ _turn(cube.get("rotation", _ZERO)), (low + high) / 2 + signs * half - origin)
+    return _moved(_move(origin) @ turn(cube.get("rotation", _ZERO)), (low + high) / 2 + signs * half - origin)
 
 
 def _mesh_points(project, mesh, now):
     x, y, z = mesh.get("rotation", _ZERO)
-    points = _moved(_move(mesh["origin"]) @ _about(0, x) @ _about(1, y) @ _about(2, z), list(mesh["vertices"].values()))
+    points = _moved(_move(mesh["origin"]) @ about(0, x) @ about(1, y) @ about(2, z), list(mesh["vertices"].values()))
     bones = [each for each in project["elements"] if each.get("vertex_weights")]
     if not bones:
         return _moved(now[mesh["uuid"]], points)

@@ -7,9 +7,11 @@ import bpy
 from bpy.types import Context, GizmoGroup, Object
 from mathutils import Euler, Matrix, Vector
 
+from ...core.targets import Feature
 from ...operators.bedrock.pack import is_preview_of
 from ...scene import armatures, settings
-from ...scene.settings.bedrock.gear import ADJUSTMENTS, HANDLE_MARK
+from ...scene.settings.bedrock.gear import EVERY_ADJUSTMENT, HANDLE_MARK
+from ..base import target_of
 
 _COLOURS = ((1.0, 0.2, 0.32), (0.55, 0.86, 0.0), (0.16, 0.56, 1.0))
 _RING_SIZE = 0.7
@@ -20,7 +22,9 @@ _WAIT_SECONDS = 0.1
 def handle_of(context: Context | None) -> Object | None:
     """Return the Empty that an adjustment drives in the preview of the shown model, if it has one."""
     armature = armatures.model_in_panels(context) if context else None
-    if armature is None or settings.of_model(armature).pack not in ("item", "none"):
+    if armature is None or not (
+        target_of(armature).has(Feature.STILL) or settings.of_model(armature).pack in ("item", "none")
+    ):
         return None
     empties = (obj for obj in armatures.scene_of(armature).objects if obj.get(HANDLE_MARK))
     return next((obj for obj in empties if obj.parent and is_preview_of(obj, armature)), None)
@@ -70,7 +74,7 @@ class BLOCKRIG_GGT_hold(GizmoGroup):
 
 def _adjustment_of(handle: Any) -> Any:
     armature = settings.of_object(handle).previewed
-    return getattr(settings.of_model(armature), ADJUSTMENTS[handle[HANDLE_MARK]])
+    return getattr(settings.of_model(armature), EVERY_ADJUSTMENT[handle[HANDLE_MARK]])
 
 
 def _get(name: str, axis: int) -> float:

@@ -56,7 +56,7 @@ MODEL_FORMATS = {
     "bedrock_old": replace(_BEDROCK, label="Bedrock Legacy Model", has_face_uvs=False, turns_cubes=False),
     "bedrock_block": _BLOCK,
     "java_block": replace(
-        _BLOCK, label="Java Block/Item", texturing=Texturing.OWN, turns_groups=False, centre=(8, 0, 8)
+        _BLOCK, label="Java Block/Item", target="java", texturing=Texturing.OWN, turns_groups=False, centre=(8, 0, 8)
     ),
     "modded_entity": ModelFormat("Modded Entity", has_strips=False, has_face_uvs=False, rounds_box_uvs=False),
     "optifine_entity": replace(_OPTIFINE, has_uv_sizes=True),

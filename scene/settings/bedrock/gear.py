@@ -15,6 +15,14 @@ HOLD_PRESETS = (
 )
 ADJUSTMENTS = {"THIRD": "third_person", "FIRST": "first_person"}
 """The setting that has the adjustment for each view."""
+EVERY_ADJUSTMENT = ADJUSTMENTS | {
+    "GUI": "in_inventory",
+    "FIXED": "in_frame",
+    "HEAD": "on_head",
+    "GROUND": "on_ground",
+    "SHELF": "on_shelf",
+}
+"""The same with the further views that Java Edition has."""
 HANDLE_MARK = "blockrig_hold_view"
 """The custom property with the view of the Empty in a preview that an adjustment drives."""
 

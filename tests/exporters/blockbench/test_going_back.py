@@ -9,7 +9,23 @@ from blockrig.scene import focus
 from support import scenes
 from support.files import codes
 from support.project_scenes import clip_gap, exported, imported, rest_gap
-from support.projects import controller, crab, cube, element, group, loaded, named, project, saved, tentacle, uuid, worm
+from support.projects import (
+    clip,
+    controller,
+    crab,
+    cube,
+    element,
+    group,
+    key,
+    loaded,
+    named,
+    project,
+    saved,
+    tentacle,
+    texture,
+    uuid,
+    worm,
+)
 
 EVERY_CLIP = ("idle", "walk", "attack")
 
@@ -85,6 +101,7 @@ def test_a_moved_cube_changes_alone_and_keeps_what_blender_lacks(trip):
     after = trip.export()
     assert trip.changed("elements") == {"forearm"}
     forearm = named(after["elements"], "forearm")
+    assert forearm["origin"] == [0, 0, 0]
     assert (forearm["color"], forearm["glow"], forearm["faces"]["up"]["tint"]) == (3, 1, 2)
     assert {key: value for key, value in after.items() if key != "elements"} == {
         key: value for key, value in trip.before.items() if key != "elements"
@@ -132,6 +149,7 @@ def test_renamed_things_keep_their_uuids_and_their_keys(trip):
     assert named(after["elements"], "nipper") == named(trip.before["elements"], "pincer") | {"name": "nipper"}
     assert named(after["animations"], "scuttle") == named(trip.before["animations"], "walk") | {"name": "scuttle"}
     assert named(after["animations"], "attack")["animators"][uuid("arm")]["name"] == "right_arm"
+    assert named(after["animations"], "scuttle")["animators"][uuid("left_leg")]["keyframes"]
     trip.assert_plays_as_blender(["scuttle", "attack"])
 
 
@@ -148,6 +166,9 @@ def test_copies_get_new_uuids_and_deleted_things_go(trip):
     assert trip.changed("animations") == {"run", "idle"}
     trip.assert_plays_as_blender(["run", "walk"])
     assert api.check_files(trip.path).errors == []
+    (warning,) = trip.report.warnings
+    assert ('"left_leg_cube"' in warning.message, '"idle"' in warning.message) == (True, True)
+    assert loaded(trip.path.with_name("crab.bbmodel.bak")) == trip.before
 
 
 def test_bones_can_be_added_moved_and_given_other_parents(trip):
@@ -205,11 +226,16 @@ def test_what_was_edited_on_both_sides_is_blenders_with_a_backup(trip):
 def test_a_project_that_blockbench_5_has_saved_since_keeps_its_new_version(tmp_path):
     trip = Trip(crab("4.10"), tmp_path / "crab.bbmodel")
     newer = crab("5.0")
-    for key in (key for clip in newer["animations"] for own in clip["animators"].values() for key in own["keyframes"]):
-        for axis in {"position": "x", "rotation": "xy"}.get(key["channel"], ""):
-            key["data_points"] = [point | {axis: str(-point[axis])} for point in key["data_points"]]
-            for name in key.keys() & {"bezier_left_value", "bezier_right_value"}:
-                key[name] = [-value if own == axis else value for own, value in zip("xyz", key[name], strict=True)]
+    for each in (
+        each
+        for animation in newer["animations"]
+        for own in animation["animators"].values()
+        for each in own["keyframes"]
+    ):
+        for axis in {"position": "x", "rotation": "xy"}.get(each["channel"], ""):
+            each["data_points"] = [point | {axis: str(-point[axis])} for point in each["data_points"]]
+            for name in each.keys() & {"bezier_left_value", "bezier_right_value"}:
+                each[name] = [-value if own == axis else value for own, value in zip("xyz", each[name], strict=True)]
     trip.before = copy.deepcopy(newer)
     saved(newer, trip.path)
     focus.play_action(trip.armature, "walk")
@@ -272,3 +298,59 @@ def test_a_pack_and_a_project_share_a_folder(trip):
     bpy.data.objects["forearm"].location.z += 0.125
     trip.export()
     assert not trip.report.warnings
+
+
+def test_an_appended_model_has_all_its_clips_and_they_follow_a_renamed_bone(trip, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "work.blend"))
+    scenes.reset()
+    with bpy.data.libraries.load(str(tmp_path / "work.blend")) as (offered, taken):
+        taken.objects = offered.objects
+    for obj in taken.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    trip.armature = bpy.data.objects["crab"]
+    trip.armature.data.bones["left_leg"].name = "leg"
+    after = trip.export()
+    assert keys_of(after, "walk", "left_leg", "rotation") == keys_of(trip.before, "walk", "left_leg", "rotation")
+    assert (len(after["animations"]), trip.report.warnings) == (3, [])
+
+
+def test_turn_around_takes_the_molang_back_too(tmp_path):
+    sway = clip("sway", 1, {"arm": [key("rotation", 0, ("q.anim_time * 20", 0, 0))]})
+    trip = Trip(project(group("arm", (0, 0, 0), cube("box")), clips=[sway]), tmp_path / "a.bbmodel")
+    bpy.ops.blockrig.turn_around()
+    (written,) = keys_of(trip.export(), "sway", "arm", "rotation")
+    assert eval(written["data_points"][0]["x"].replace("q.anim_time", "1")) == -20
+
+
+def test_another_frame_rate_retimes_even_the_smallest_motion(trip):
+    bpy.context.scene.render.fps = 25
+    trip.export()
+    assert max(key["time"] for key in keys_of(trip.after, "idle", "body", "rotation")) == pytest.approx(48 / 25)
+
+
+def test_switching_to_another_skin_and_back_shows_in_the_project(tmp_path):
+    content = crab(model_format="bedrock", textures=[texture(), texture("shiny", seed=1)])
+    trip = Trip(content, tmp_path / "crab.bbmodel")
+    (node,) = (node for node in bpy.data.materials["skin"].node_tree.nodes if node.type == "TEX_IMAGE")
+    for name in ("shiny", "skin"):
+        node.image = bpy.data.images[name]
+        assert trip.export()["textures"][0]["name"] == f"{name}.png"
+
+
+def test_a_repainted_layout_goes_on_glowing(tmp_path):
+    trip = Trip(crab(model_format="bedrock", textures=[texture(render_mode="emissive")]), tmp_path / "crab.bbmodel")
+    scenes.select(*(obj for obj in trip.armature.children if obj.type == "MESH"))
+    bpy.ops.blockrig.unwrap()
+    assert [each["render_mode"] for each in trip.export()["textures"]] == ["emissive"] * 2
+
+
+def test_a_group_that_was_deleted_in_blockbench_comes_back_for_a_new_cube(tmp_path):
+    def delete_the_leg(content):
+        content["outliner"][0]["children"].remove(named(content["outliner"][0]["children"][1:], "left_leg"))
+        content["elements"].remove(named(content["elements"], "left_leg_cube"))
+
+    trip = Trip(crab(), tmp_path / "crab.bbmodel")
+    trip.edit_in_blockbench(delete_the_leg)
+    scenes.to_bone(scenes.box("shoe"), trip.armature, "left_leg")
+    leg = named([each for each in trip.export()["outliner"][0]["children"] if isinstance(each, dict)], "left_leg")
+    assert leg["children"] == [named(trip.after["elements"], "shoe")["uuid"]]

@@ -237,3 +237,10 @@ def test_the_export_operator_writes_the_chosen_file(path):
     scenes.select(waving())
     assert bpy.ops.blockrig.export_bbmodel(filepath=str(path)) == {"FINISHED"}
     assert api.check_files(path).findings == []
+
+
+def test_a_hit_box_without_faces_reaches_a_new_project(tmp_path, path):
+    box = cube("size", (-8, 0, -8), (8, 32, 8), texture=None)
+    armature, _ = imported(project(group("hitbox", (0, 28, 0), box), cube("shell")), tmp_path / "a.bbmodel")
+    content, report = exported(armature, path, reader="modelengine")
+    assert (named(content["elements"], "size")["to"], report.warnings) == ([8, 32, 8], [])

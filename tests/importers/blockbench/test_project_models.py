@@ -159,12 +159,23 @@ def test_what_is_hidden_is_exported_and_what_is_switched_off_is_not(path):
     assert [name for name, bone in Export(armature).bones.items() if "cubes" in bone] == ["body"]
 
 
+def test_a_pack_lacks_a_hidden_hit_box_until_it_is_shown(path, tmp_path):
+    armature, _ = imported(project(group("body", (0, 0, 0), cube("shell"), cube("hitbox", visibility=False))), path)
+    for count in (1, 2):
+        api.export(armature, "bedrock", out=tmp_path / "pack", pack="entity")
+        (geometry,) = read_json(next(tmp_path.rglob("*.geo.json")))["minecraft:geometry"]
+        assert len(geometry["bones"][0]["cubes"]) == count
+        assert not bpy.data.objects["hitbox"].hide_render
+        bpy.data.objects["hitbox"].hide_set(False)
+
+
 @pytest.mark.parametrize(
     ("model_format", "target", "is_block"),
     [
         *[(name, "bbmodel", False) for name in ("free", "modded_entity", "optifine_entity", "skin")],
         *[(name, "bedrock", False) for name in ("bedrock", "bedrock_old")],
-        *[(name, "bedrock", True) for name in ("bedrock_block", "java_block")],
+        ("bedrock_block", "bedrock", True),
+        ("java_block", "java", True),
         ("animated_entity_model", "geckolib", False),
     ],
 )
@@ -180,7 +191,9 @@ def test_a_java_model_becomes_a_block_with_its_display_settings(path, tmp_path):
     armature, _ = imported(content, path)
     corners = [(x, y, z) for x, z in ((4, 0), (-4, 0), (0, 4), (0, -4)) for y in (0, 16)]
     assert gap(points_of(bpy.data.objects["post"]), corners) < 0.01
-    api.export(armature, out=tmp_path / "pack")
+    api.export(armature, "java", out=tmp_path / "java")
+    assert read_json(tmp_path / "java/assets/crab/models/block/crab.json")["display"]["gui"]["scale"] == [0.6] * 3
+    api.export(armature, "bedrock", out=tmp_path / "pack")
     (geometry,) = read_json(next(tmp_path.rglob("*.geo.json")))["minecraft:geometry"]
     assert geometry["item_display_transforms"]["gui"]["rotation"] == [30, 225, 0]
 

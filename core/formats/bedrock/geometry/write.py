@@ -201,7 +201,7 @@ class GeometryWriter:
         cube = orientation.orient(
             placed.cuboid, part, rest_matrix[:3, :3], self._model.texture_size, self._can_rotate_uvs
         )
-        self._report.add(*_cube_findings(placed, cube))
+        self._report.add(*cube_findings(placed, cube))
         face_fields = self._extra_face_fields(cube, part)
         if face_fields:
             # A box UV has no faces that could hold these fields.
@@ -285,7 +285,7 @@ def _face_numbers(cube: orientation.Cube, sides: list[str]) -> str:
     return ", ".join(str(cube.sides[name].face.rectangle.polygons[0]) for name in sides)
 
 
-def _cube_findings(placed: PlacedCuboid, cube: orientation.Cube) -> list[Finding]:
+def cube_findings(placed: PlacedCuboid, cube: orientation.Cube) -> list[Finding]:
     """Return a finding for each way in which the cube differs from its object, apart from faulty UVs."""
     part = placed.part
     findings = []

@@ -20,6 +20,8 @@ from ..read.outliner import GROUP
 from ..read.project import Project
 from .items import SOURCE_DIGEST, Item, Kind, converted, digest_of, items_of
 
+_DEFAULT = "use_as_default"
+"""The field of the texture that a project shows. Under this key, the notes have the one that Blender has chosen."""
 _DECIDED_IN_BLENDER = {
     Kind.NODE: {
         *("name", "type", "from", "to", "origin", "position", "rotation", "inflate", "stretch", "rescale", "box_uv"),
@@ -60,6 +62,8 @@ class Merged:
     """The names of what only the file has changed, added or removed."""
     lost_edits: list[str] = field(default_factory=list)
     """The names of what both have changed."""
+    removed: list[str] = field(default_factory=list)
+    """The names of what was imported, and is no longer in Blender."""
     has_new_nodes: bool = False
 
 
@@ -92,14 +96,42 @@ def merge(ours: Ours, theirs: Project, notes: Mapping[str, object]) -> Merged:
             continue
         if their_digest not in known:
             result.lost_edits.append(name)
+        elif wanted is None and original:
+            result.removed.append(name)
         _write(uuid, wanted, there, header, result)
+    _restore_parents(ours, originals, header, result)
     _mend_parents(result.items, old)
     _rename_animators(result.items, theirs)
-    if header.format.texturing is Texturing.DEFAULT and ours.shown_texture in set(result.written) - old.keys():
-        # Such a project shows its first texture.
-        result.items = {ours.shown_texture: result.items[ours.shown_texture]} | result.items
-        result.has_new_nodes = True
+    if header.format.texturing is Texturing.DEFAULT:
+        _show_texture(ours.shown_texture, _default_texture(originals), result)
     return result
+
+
+def _default_texture(items: Mapping[str, Item]) -> str:
+    textures = [uuid for uuid, item in items.items() if item.kind is Kind.TEXTURE]
+    return next((uuid for uuid in textures if items[uuid].fields.get(_DEFAULT)), textures[0] if textures else "")
+
+
+def _show_texture(wanted: str, imported: str, result: Merged) -> None:
+    """Make a texture the one that a project with a single texture shows, if Blender has switched to it."""
+    if wanted not in result.items or wanted in (result.notes.get(_DEFAULT, imported), _default_texture(result.items)):
+        return
+    for uuid, item in result.items.items():
+        if item.kind is Kind.TEXTURE and _DEFAULT in item.fields:
+            result.items[uuid] = replace(item, fields=item.fields | {_DEFAULT: uuid == wanted})
+    # Older versions of Blockbench show the first.
+    result.items = {wanted: result.items[wanted]} | result.items
+    result.notes[_DEFAULT], result.has_new_nodes = wanted, True
+    result.written.append(wanted)
+
+
+def _restore_parents(ours: Ours, originals: Mapping[str, Item], header: Header, result: Merged) -> None:
+    """Bring back each group that was deleted in the file, if Blender has since put something into it."""
+    for uuid in result.written:
+        parent = result.items[uuid].parent if uuid in result.items else ""
+        if parent and parent not in result.items and (wanted := _wanted(parent, originals.get(parent), ours, header)):
+            result.kept_edits = [name for name in result.kept_edits if name != wanted.name]
+            _write(parent, wanted, None, header, result)
 
 
 def _is_blenders(uuid: str, item: Item | None, ours: Ours) -> bool:

@@ -1,0 +1,1 @@
+"""The player animations of Player Animation Library and Emotecraft."""

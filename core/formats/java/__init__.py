@@ -1,0 +1,1 @@
+"""The block and item models of Java Edition, and the resource packs around them."""

@@ -1,0 +1,67 @@
+"""The second step of an export of emotes: merges each into its file."""
+
+from pathlib import Path
+
+from ...core.files.definitions import Definitions, Kind, Update
+from ...core.files.file_set import FileSet
+from ...core.files.leftovers import Leftovers
+from ...core.files.pack_writer import PackWriter
+from ...core.files.part_merge import Shape
+from ...core.formats.emote.source import FOLDER
+from ...core.report import codes
+from ...core.report.findings import Report
+from ...scene.emote import digest_of
+from .convert import GameEmote
+
+
+def _icon_name(identifier: str) -> list[str]:
+    return [f"assets/{identifier.replace(':', f'/{FOLDER}/', 1)}.png"]
+
+
+_EMOTE = Kind("emote", Shape(), "emote", is_clip=True, pictures=_icon_name, can_be_named=False)
+
+
+def write(emotes: list[GameEmote], files: FileSet, report: Report) -> None:
+    """Put the emotes and their icons into `files`. One that is unedited stays in the file that it came from."""
+    definitions = Definitions(files.root, files, report)
+    Leftovers(definitions, [_EMOTE], files, report)
+    for emote in emotes:
+        folder, origin = files.root / "assets" / emote.namespace / FOLDER, emote.origin
+        path = home = folder / f"{emote.name}.json"
+        if origin and (folder / Path(origin.file_name).name).is_file():
+            home = folder / Path(origin.file_name).name
+            path = path if origin.clip_name else home
+        old = files.existing(home)
+        if origin and emote.is_unedited and old and digest_of(old, origin.clip_name) == origin.digest:
+            files.put(home, old)
+        else:
+            if origin and origin.clip_name:
+                _take_out(origin.clip_name, home, files, report)
+            if files.existing(path).get("animations"):
+                path = path.with_stem(f"{emote.name}_emote")
+            _put(emote, path, definitions, files)
+        if emote.icon:
+            PackWriter(files.root, emote.author.owner, files, report).put_picture(
+                definitions.name_of(path.with_suffix(".png")), emote.icon
+            )
+
+
+def _put(emote: GameEmote, path: Path, definitions: Definitions, files: FileSet) -> None:
+    update = Update(
+        _EMOTE, f"{emote.namespace}:{path.stem}", emote.document, emote.author, lambda _found: emote.document
+    )
+    files.put(path, definitions.updated(path, update, files.existing(path) or None))
+
+
+def _take_out(clip: str, path: Path, files: FileSet, report: Report) -> None:
+    """Remove a clip from the file with "animations" that it came from, since the game would now have it twice."""
+    old = files.existing(path)
+    clips = old.get("animations")
+    if not (isinstance(clips, dict) and clip in clips):
+        return
+    template = 'The clip "{clip}" is now an emote file, so it is taken out of this one, which is kept as "{backup}".'
+    report.add(codes.OLD_VERSION_KEPT(template, args={"clip": clip, "backup": files.back_up(path)}, file=str(path)))
+    if others := {name: each for name, each in clips.items() if name != clip}:
+        files.put(path, old | {"animations": others})
+    else:
+        files.remove(path)

@@ -1,0 +1,1 @@
+"""What the block and item models of Java Edition need of the scene."""

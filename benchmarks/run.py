@@ -96,6 +96,7 @@ def main():
     parser.add_argument("--simulating", action="store_true", help="measure the simulator and its panel instead")
     parser.add_argument("--wiring", action="store_true", help="measure what a mob's roles add to an export instead")
     parser.add_argument("--projects", action="store_true", help="measure Blockbench projects instead")
+    parser.add_argument("--java", action="store_true", help="measure the models of Java Edition instead")
     parser.add_argument("--retargeting", nargs="*", metavar="FILE", help="measure retargeting, of these files too")
     parser.add_argument("--baking", action="store_true", help="measure what textures cost instead")
     parser.add_argument("--earlier", help="with --baking, the folder of another checkout of Blockrig to compare with")
@@ -107,8 +108,11 @@ def main():
     elif request.simulating or request.wiring:
         for script in ("wiring.py",) if request.wiring else ("simulating.py", "live.py"):
             print(*(line for line in output_of(script) if line.startswith("|")), "", sep="\n")
-    elif request.projects:
-        print(*(line for line in output_of("projects.py") if line.startswith("|")), sep="\n")
+    elif request.projects or request.java:
+        print(
+            *(line for line in output_of("java.py" if request.java else "projects.py") if line.startswith("|")),
+            sep="\n",
+        )
     elif request.retargeting is not None:
         print(*(line for line in output_of("retargeting.py", *request.retargeting) if line.startswith("|")), sep="\n")
     elif request.baking:

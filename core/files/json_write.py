@@ -82,6 +82,12 @@ class NumericList(list[Any]):
             self.text = _text_of_integers(values)
 
 
+class KnownText(list[Any]):
+    """A long list along with its `canonical_text`, which its maker has at hand. It must not be changed."""
+
+    text: str
+
+
 class FixedObjects(list[dict[str, Any]]):
     """A list of objects, such as a bone's cubes. It must not be changed, as its text is made only once."""
 
@@ -102,7 +108,7 @@ def encode(value: Any) -> bytes:
 def canonical_text(value: Any) -> str:
     """Return a text that is the same for equal values, whatever the order of their keys, and for both 1 and 1.0."""
     # The classes of this module have most of their text already.
-    if isinstance(value, NumericList):
+    if isinstance(value, NumericList | KnownText):
         return value.text
     if isinstance(value, NumericKeys) and value:
         return "{" + ", ".join(sorted(value.lines)) + "}"

@@ -28,6 +28,7 @@ from ...core.report import codes
 from ...core.report.findings import Report
 from ...scene import settings
 from ...scene.rig import Rig
+from ...scene.settings.versions import has_settings
 from .textures import Painted
 
 _OPPOSITE_SIDES = (NORMALS @ NORMALS.T).argmin(axis=1)
@@ -91,9 +92,13 @@ def gather(shapes: Shapes, painted: Painted, rig: Rig, version: GameVersion, rep
     origins = floats([part.matrix[:3, 3] for part in parts]).reshape(-1, 3)
     pivots = np.where(np.array([each.is_alone for each in placed], dtype=bool)[:, None], origins, centres)
     paints = [Paint(f"#{each.variable}", each.identifier, each.frame_size) for each in painted.textures]
-    fields = []
+    fields: list[Json] = []
     for row, part in enumerate(parts):
-        stored = settings.of_object(rig.object_of(part.name))
+        obj = rig.object_of(part.name)
+        if not has_settings(obj):
+            fields.append({})
+            continue
+        stored = settings.of_object(obj)
         fields.append(_fields(stored, part, version, report))
         if stored.tint_index >= 0:
             _tint(faces[row], own_axes[row].T @ axes[row], stored, paints)

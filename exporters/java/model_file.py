@@ -82,6 +82,8 @@ class ShapeWriter:
         bones, is_as_imported = self.cubes.bones[rows].tolist(), False
         if self.origin and clip is None and (legal.needed <= self.version.turning).all():
             elements, bones, is_as_imported = self._with_imported(self.origin, boxes, names, elements, bones)
+        else:
+            elements = write_elements.NewElements(elements)
         is_whole = (np.abs(boxes.sizes - 16) < 0.01).all(axis=1) & write_elements.on_the_boundary(places).all(axis=1)
         return Shape(elements, self._groups(bones), slots, is_as_imported, bool(is_whole.any()))
 

@@ -1,5 +1,6 @@
 """Reads how a model is displayed, and shows copies of it in one view, where a handle adjusts them."""
 
+import itertools
 from typing import Any
 
 import bpy
@@ -22,6 +23,7 @@ from ..settings.bedrock.gear import EVERY_ADJUSTMENT
 from ..tools import previews
 from .origin import origin_of
 
+_DIRECTIONS = floats(list(itertools.product((-1, 0, 1), repeat=3)))
 _ON_THE_HOLDER = {"THIRD": ("rightItem", humanoid.PIVOTS["rightitem"]), "HEAD": ("head", floats([0, 28, 0]))}
 """The holder's bone, and the origin of the view in pixels."""
 _OUTLINES = {"GUI": (0.5,), "FIXED": (0.375, 0.3125), "SHELF": (0.15,), "GROUND": (0.5,)}
@@ -32,6 +34,8 @@ def display_of(armature: Object, model: Model, pack: str | None) -> Display:
     """Return how a model is displayed in this kind of pack."""
     stored, origin = settings.of_model(armature), origin_of(armature)
     points = np.concatenate([part.mesh.positions for part in model.parts] or [np.zeros((1, 3))])
+    # Only the outermost points decide how a model is fitted into a slot.
+    points = points[np.unique((_DIRECTIONS @ points.T).argmax(axis=1))]
     preset: str | None = stored.held_as
     if stored.held_as in ("AUTO", ""):
         preset = "BLOCK" if pack == "block" else guessed_preset(model.name, points)

@@ -19,13 +19,13 @@ from support.schemas import validate
 
 PAGES = "".join(
     (ROOT / "docs" / name).read_text(encoding="utf-8")
-    for name in ("bedrock-packs.md", "epic-fight.md", "retargeting.md", "blockbench.md")
+    for name in ("bedrock-packs.md", "epic-fight.md", "retargeting.md", "blockbench.md", "java-models.md", "emotes.md")
 )
 WALKS = dict(re.findall(r"^#+ Walk-through: (.+?)\n(.*?)(?=^#+ [A-Z])", PAGES, re.MULTILINE | re.DOTALL))
 
 
 def test_every_walk_through_is_found():
-    assert len(WALKS) == 9
+    assert len(WALKS) == 11
 
 
 @pytest.mark.parametrize("title", WALKS)

@@ -27,9 +27,11 @@ def stored_values():
     owners |= {f"Bone {each.name} {bone.name}": bone for each in bpy.data.armatures for bone in each.bones}
     values = {name: snapshots.values_of(each.blockrig) for name, each in owners.items()}
     values |= {name: _graph_values(part) for name, part in graph_parts().items()}
-    return json.loads(
-        json.dumps({name: each for name, each in values.items() if each}, default=lambda block: block.name)
-    )
+    return json.loads(json.dumps({name: each for name, each in values.items() if each}, default=_as_text))
+
+
+def _as_text(value):
+    return sorted(value) if isinstance(value, set) else value.name
 
 
 def graph_parts():
@@ -370,6 +372,34 @@ def _blockbench():
     _fill(stored, project_format="bedrock", project_reader="figura", project_molang=True, project_path="bell.bbmodel")
 
 
+def _java():
+    import bpy
+
+    from . import scenes
+
+    vase = scenes.rig(name="vase")
+    pot = scenes.to_bone(scenes.box("vase_cube"), vase)
+    _fill(pot.blockrig, shade=False, light_emission=3, tint_index=0, was_hidden=True)
+    pot.blockrig.tinted_sides = {"up"}
+    image, hold = bpy.data.images["brass"], {"scale": 0.5}
+    _fill(
+        vase.data.blockrig, game_version="1.21.4", resource_pack="block", replaces="loom", facing="FOUR",
+        particle_image=image, java_textures=[{"image": image, "frame_time": 0, "interpolate": True}],
+        in_inventory=hold, in_frame=hold, on_head=hold, on_ground=hold, on_shelf=hold,
+    )  # fmt: skip
+    bell = bpy.data.objects["bell"].data.blockrig
+    _fill(
+        bell,
+        java_model="{}",
+        java_textures=[{"imported": "{}"}],
+        emote_author="Kim",
+        emote_bends=True,
+        emote_icons=True,
+    )
+    texts = {"emote_title": "Swing", "emote_author": "Kai", "emote_description": "To and fro", "emote_file": "{}"}
+    _fill(bpy.data.actions["swing"].blockrig, blend_in=2, blend_out=5, loop_from=4, **texts)
+
+
 def _save():
     import bpy
 
@@ -383,6 +413,7 @@ def _save():
     _epic_fight()
     _combat()
     _blockbench()
+    _java()
     exports, path = exported(), DATA / f"settings-{versions.current_version()}.blend"
     bpy.context.preferences.filepaths.save_version = 0
     # From a neutral folder, since a .blend remembers where it was saved.

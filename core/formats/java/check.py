@@ -121,8 +121,10 @@ class PackCheck:
                 yield from self._texture(identifier, node)
         location = location_of(document.file)
         own_id = location[2] if location else ""
-        faces = [face for each in resolved.elements.items() for face in each["faces"].without(()).values()]
-        variables = dict.fromkeys(str(face.get("texture")) for face in faces if isinstance(face, dict))
+        variables = [name for name in resolved.textures if name != "particle"]
+        if not self._trusts_elements:
+            faces = [face for each in resolved.elements.items() for face in each["faces"].without(()).values()]
+            variables = list(dict.fromkeys(str(face.get("texture")) for face in faces if isinstance(face, dict)))
         used = dict.fromkeys(resolved.texture_of(variable)[0] for variable in variables)
         undefined = [each for each in used if each.startswith("#")]
         # A template leaves its variables to its children.

@@ -14,6 +14,7 @@ from ...files.json_read import Json
 from ...linalg.arrays import Flags, Floats, Ints, floats, rounded
 from .boxes import HIGHEST, LOWEST, MIDDLE, NORMALS, SIDES, Boxes, to_matrix
 
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False, allow_nan=False)
 _UV_RANGE = 16
 _UV_DECIMALS = 5
 _ON_THE_SPOT = 1e-3
@@ -167,17 +168,39 @@ def same_shapes(shapes: Sequence[Floats], others: Sequence[Floats]) -> list[list
     ]
 
 
+class NewElements(json_write.KnownText):
+    """Elements from `write_elements`. Their text is made once, for both the file and its digest."""
+
+    def __init__(self, elements: list[Json]) -> None:
+        super().__init__(elements)
+        self.faces = [_SORTING_ENCODER.encode(each["faces"]) for each in elements]
+        self.others = [
+            _SORTING_ENCODER.encode({key: each[key] for key in each if key != "faces"})[1:-1] for each in elements
+        ]
+        self.text = (
+            "["
+            + ", ".join(f'{{"faces": {faces}, {rest}}}' for faces, rest in zip(self.faces, self.others, strict=True))
+            + "]"
+        )
+        if "e-" in self.text:
+            # A tiny number has an exponent here, and none there.
+            self.text = json_write.canonical_text(elements)
+
+
 def encode(model: Json) -> bytes:
-    """Return a model's file, with a line for each face."""
-    elements = model.get("elements")
-    if not (elements and isinstance(elements, list)):
-        return json_write.encode(model)
-    # One call for all elements is many times faster. Within a text, a quote is escaped, so these match no name.
-    text = json.dumps(elements, check_circular=False, allow_nan=False)[1:-1]
-    text = text.replace('}, {"name": ', '},\n    {"name": ').replace('}, {"from": ', '},\n    {"from": ')
-    text = text.replace('"faces": {"', '"faces": {\n      "')
-    for side in SIDES:
-        text = text.replace(f'}}, "{side}": {{"', f'}},\n      "{side}": {{"')
-    others = {name: json_write.encode(value).decode().strip() for name, value in model.items() if name != "elements"}
-    texts = {name: each.replace("\n", "\n  ") for name, each in others.items()} | {"elements": f"[\n    {text}\n  ]"}
-    return ("{\n" + ",\n".join(f"  {json.dumps(name)}: {texts[name]}" for name in model) + "\n}\n").encode()
+    """Return a model's file, with a line for each face and for each group at the top."""
+    texts = {}
+    for name, value in model.items():
+        if isinstance(value, NewElements):
+            lines = [f'{{{rest}, "faces": {faces}}}' for rest, faces in zip(value.others, value.faces, strict=True)]
+        elif name in ("elements", "groups") and isinstance(value, list):
+            lines = list(map(json.dumps, value))
+        else:
+            texts[name] = json_write.encode(value).decode().strip().replace("\n", "\n  ")
+            continue
+        # Within a text, a quote is escaped, so these match no name.
+        text = ",\n    ".join(lines).replace('"faces": {"', '"faces": {\n      "')
+        for side in SIDES:
+            text = text.replace(f'}}, "{side}": {{"', f'}},\n      "{side}": {{"')
+        texts[name] = f"[\n    {text}\n  ]"
+    return ("{\n" + ",\n".join(f"  {json.dumps(name)}: {text}" for name, text in texts.items()) + "\n}\n").encode()

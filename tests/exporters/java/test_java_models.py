@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 
 import bpy
 import numpy as np
@@ -10,6 +12,7 @@ from support import java_game, scenes
 from support.exports import read_json, refusal
 from support.files import codes
 from support.java_game import blender_faces, displayed, faces, in_game, lamp, mismatch, model_in
+from support.loading import ROOT
 from support.projects import pixels
 
 
@@ -71,6 +74,19 @@ def test_an_illegal_angle_names_the_cube_the_nearest_angle_and_the_version(tmp_p
     bpy.ops.blockrig.fix_all()
     assert mismatch(faces(fixed), blender_faces(armature)) < 0.01
     assert api.check(armature, "java").ok
+
+
+@pytest.mark.skipif("DEEPSLATE" not in os.environ, reason="set DEEPSLATE to a folder with that npm package installed")
+def test_deepslate_draws_what_blender_shows(tmp_path):
+    random = np.random.default_rng(0)
+    turns = [(*(90 * random.integers(0, 4, 2)), random.uniform(-180, 180)) for _ in range(24)]
+    armature = lamp(*({"size": random.integers(1, 9, 3), "turn": turn} for turn in turns))
+    for number in range(24):
+        scenes.turn_uv(bpy.data.objects[f"cube{number}"], number % 6, quarters=number % 4)
+    (path,) = api.export(armature, "java", out=tmp_path, game_version="1.21.6").files
+    command = ["node", ROOT / "tests/support/deepslate.mjs", os.environ["DEEPSLATE"], path]
+    (quads,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert mismatch(np.array(quads), blender_faces(armature)) < 0.01
 
 
 def test_a_long_item_is_shrunk_and_its_display_enlarges_it_again(tmp_path):

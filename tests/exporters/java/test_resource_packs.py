@@ -107,7 +107,7 @@ def test_hand_edits_survive_an_edit_in_blender(tmp_path):
     edited["display"]["gui"]["scale"] = [2, 2, 2]
     write(tmp_path / "assets/mob/models/item/mob.json", edited)
     bpy.data.objects["cube0"].rotation_euler.z += 0.2
-    export(tmp_path, pack="item")
+    assert not export(tmp_path, pack="item").warnings
     model = model_in(tmp_path)
     assert (model["credit"], model["display"]["gui"]["scale"], "rotation" in model["elements"][0]) == (
         "Kim",

@@ -13,8 +13,7 @@ from ...core.files.leftovers import Leftovers
 from ...core.files.pack_writer import PackWriter
 from ...core.files.part_merge import Shape
 from ...core.formats.java import pack_files, write_elements
-from ...core.formats.java.assets import file_name
-from ...core.formats.java.versions import formats_of
+from ...core.formats.java.assets import file_name, formats_of
 from ...core.formats.java_pack import MCMETA
 from ...core.report import codes
 from ...core.report.findings import Report

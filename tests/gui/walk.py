@@ -13,7 +13,7 @@ from common import OUT, PACKAGE, clear_scene, in_view, install, show_example
 
 
 def file_export(entries_from_the_end, name):
-    """File > Export > one of our three entries, which are the last in that menu."""
+    """File > Export > one of our six entries, which are the last in that menu."""
     x, y = 45, robot.main_window().height - 13
     yield from robot.click(x, y)
     yield from robot.press("E", x, y)
@@ -39,15 +39,15 @@ def walk():
     yield from add_locator_in_edit_mode_and_undo()
 
     yield from show_example("bedrock")
-    yield from file_export(3, "geometry")
+    yield from file_export(6, "geometry")
     assert json.loads((OUT / "red_fox.geo.json").read_text())["minecraft:geometry"]
-    yield from file_export(2, "animation")
+    yield from file_export(5, "animation")
     assert len(json.loads((OUT / "red_fox.animation.json").read_text())["animations"]) == 8
     yield from mend_a_model()
     yield from bake_and_list_findings()
 
     yield from show_example("epicfight")
-    yield from file_export(1, "epicfight")
+    yield from file_export(4, "epicfight")
     assert (OUT / "assets/mypack/animmodels/animations/biped/wave.json").is_file()
     yield from robot.screenshot(OUT / "biped.png")
     yield from import_with_a_choice()

@@ -51,7 +51,10 @@ def _properties(prefix, described, with_numbers):
     for each in described.properties[1:]:
         if described.base and described.base.identifier.startswith("Node") and not each.is_runtime:
             continue
-        default = tuple(each.default_array) if getattr(each, "is_array", False) else getattr(each, "default", None)
+        if getattr(each, "is_enum_flag", False):
+            default = sorted(each.default_flag)
+        else:
+            default = tuple(each.default_array) if getattr(each, "is_array", False) else getattr(each, "default", None)
         yield f"{prefix}.{each.identifier} {each.type.lower()}" + (f" {default!r}" if default else "")
         for item in getattr(each, "enum_items", ()):
             yield f"{prefix}.{each.identifier} has {item.identifier}" + f" as {item.value}" * with_numbers

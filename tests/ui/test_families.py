@@ -51,6 +51,9 @@ def test_only_the_collection_exporter_offers_a_new_target(seen):
         "export_bedrock_geometry": ["bedrock", "geckolib"],
         "export_bedrock_animation": ["bedrock", "geckolib"],
         "export_epicfight": ["epicfight", "tiedup"],
+        "export_bbmodel": ["bbmodel"],
+        "export_java": ["java"],
+        "export_emote": ["emote"],
         "export_collection": [*TARGETS, "bone_list"],
     }
 
@@ -62,8 +65,8 @@ def test_a_new_target_exports_without_a_finding(folder, seen, way):
 
 
 def test_the_files_of_a_new_source_are_listed_and_can_be_dropped(seen):
-    assert seen["import_filter"] == "*.json;*.mcpack;*.zip;*.jar;*.bones"
-    assert seen["dropped"] == ".json;.mcpack;.jar;.bones"
+    assert seen["import_filter"] == "*.json;*.mcpack;*.zip;*.jar;*.bbmodel;*.bones"
+    assert seen["dropped"] == ".json;.mcpack;.jar;.bbmodel;.bones"
 
 
 @pytest.mark.parametrize(
@@ -85,7 +88,10 @@ def test_a_target_shows_the_panels_of_its_own_family(to, own_panels):
 def test_the_panels_of_the_families_come_between_clips_and_check():
     panels = [cls for cls in ui.classes() if issubclass(cls, bpy.types.Panel) and cls.bl_space_type == "VIEW_3D"]
     top_level = [cls.bl_label for cls in panels if not getattr(cls, "bl_parent_id", "")]
-    assert top_level == ["Model", "Tools", "Clips", "Pack", "Simulate", "Move Set", "Mob", "Pack", "Check", "Export"]
+    assert top_level == [
+        *("Model", "Tools", "Clips", "Pack", "Simulate", "Move Set", "Mob", "Pack"),
+        *("Project", "Pack", "Display", "Emotes", "Check", "Export"),
+    ]
 
 
 @pytest.mark.parametrize(

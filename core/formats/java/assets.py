@@ -8,13 +8,12 @@ from pathlib import Path
 
 from ...files import file_tree
 from ...files.file_tree import PackFile, Tree
-from ...files.json_node import Node
+from ...files.json_node import Node, as_number
 from ...report import codes
 from ...report.findings import BlockrigError
 from ..java_pack import MCMETA
 from ..source import Input
 from .plain_parents import FLAT, flat_elements, plain_parents
-from .versions import formats_of
 
 GAME = "minecraft"
 _ASSET = re.compile(r"(?:^|/)(assets/([^/]+)/([^/]+)/(.+))$")
@@ -186,3 +185,16 @@ def _trees_of(candidate: Input) -> Iterator[Tree]:
         for each in (*(other for other in others if other != root and other.is_dir()), root):
             mcmeta = {MCMETA: file_tree.on_disk(each / MCMETA)} if (each / MCMETA).is_file() else {}
             yield file_tree.files_of(each, ("assets",)) | mcmeta
+
+
+def formats_of(mcmeta: Node) -> tuple[float, float] | None:
+    """Return the first and the last format that a `pack.mcmeta` is for, or None if it does not say."""
+    pack = mcmeta["pack"].without(())
+    supported = pack.get("supported_formats")
+    if isinstance(supported, dict):
+        supported = list(supported.values())
+    stated = [pack.get("pack_format"), *(supported if isinstance(supported, list) else [supported])]
+    for bound in (pack.get("min_format"), pack.get("max_format")):
+        stated += bound[:1] if isinstance(bound, list) else [bound]
+    numbers = [number for number in map(as_number, stated) if number is not None]
+    return (min(numbers), max(numbers)) if numbers else None

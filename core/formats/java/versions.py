@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ...files.json_node import Node, as_number
 from ...targets import GAME_VERSIONS
 
 DEFAULT = "1.21.11"
@@ -80,19 +79,6 @@ class GameVersion:
     def has_item_definitions(self) -> bool:
         """Whether the files in `items` choose an item's model. Before, overrides did."""
         return self.is_from("1.21.4")
-
-
-def formats_of(mcmeta: Node) -> tuple[float, float] | None:
-    """Return the first and the last format that a `pack.mcmeta` is for, or None if it does not say."""
-    pack = mcmeta["pack"].without(())
-    supported = pack.get("supported_formats")
-    if isinstance(supported, dict):
-        supported = list(supported.values())
-    stated = [pack.get("pack_format"), *(supported if isinstance(supported, list) else [supported])]
-    for bound in (pack.get("min_format"), pack.get("max_format")):
-        stated += bound[:1] if isinstance(bound, list) else [bound]
-    numbers = [number for number in map(as_number, stated) if number is not None]
-    return (min(numbers), max(numbers)) if numbers else None
 
 
 def version_with(pack_format: float) -> GameVersion:

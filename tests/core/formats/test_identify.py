@@ -77,6 +77,7 @@ def codes_of(report):
         ("assets/ns/models/a.json", {"vertices": {}}, "epicfight", "tiedup"),
         ("assets/ns/animmodels/animations/data/a.json", {}, "epicfight", None),
         ("data/ns/tiedup_items/a.json", ITEM, "epicfight", "tiedup"),
+        ("assets/ns/models/a.json", {"elements": []}, "java", "java"),
         # A wrong value is for the reader to report.
         ("a.json", {"minecraft:geometry": 1, "animations": "x"}, "bedrock", None),
         ("a.json", {"animation": [1], "constructor": []}, "epicfight", None),
@@ -88,7 +89,7 @@ def test_a_file_has_one_family_and_the_target_that_it_tells(tmp_path, name, cont
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.json", {}), ("a.png.mcmeta", {"animation": {"frametime": 2}}), ("assets/ns/models/a.json", {"elements": []})],
+    [("a.json", {}), ("a.png.mcmeta", {"animation": {"frametime": 2}}), ("assets/ns/lang/a.json", {"item.a": "A"})],
 )
 def test_other_json_has_no_family_and_is_not_checked(tmp_path, name, content):
     path = write(tmp_path / name, content)

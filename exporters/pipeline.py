@@ -113,9 +113,10 @@ def _prepare(
         report.merge(error.report)
     report.settle(options.strict)
     if not report.ok:
-        # Nothing will be written, so nothing is removed or backed up.
+        # Nothing will be written, so nothing is removed, backed up or to be seen in the game.
         about_writing = (codes.FIXED.name, codes.OLD_VERSION_KEPT.name)
         report.findings = [each for each in report.findings if not (each.code in about_writing and each.file)]
+        report.findings = [each for each in report.findings if each.code != codes.HOW_TO_SEE.name]
     return prepared
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -95,7 +95,7 @@ def store_emote(armature: Object, action: RigAction, emote: Emote) -> None:
         clip.node.file.name,
         clip_name,
         digest_of(document, clip_name),
-        state_of(armature, action),
+        state_of(armature, action, clip_name),
         emote.keyed,
         emote.fields,
     )
@@ -108,17 +108,18 @@ def origin_of(stored: Any) -> Origin | None:
 
 
 def digest_of(document: Json, clip_name: str) -> str:
-    """Return the checksum of an emote file, or of one clip of a file with "animations"."""
+    """Return the checksum of the motion of an emote file, or of one clip of a file with "animations"."""
     clips_in_it = document.get("animations")
-    content = clips_in_it.get(clip_name) if clip_name and isinstance(clips_in_it, dict) else document
+    content = clips_in_it.get(clip_name) if clip_name and isinstance(clips_in_it, dict) else document.get("emote")
     return hashlib.sha256(canonical_text(content).encode()).hexdigest()
 
 
-def state_of(armature: Object, action: RigAction) -> str:
-    """Return a text that changes with any edit of a clip's keys or settings."""
-    stored = settings.of_action(action.action)
+def state_of(armature: Object, action: RigAction, clip_name: str) -> str:
+    """Return a text that changes with any edit after which a clip must be written anew."""
+    stored, about = settings.of_action(action.action), about_of(armature, settings.of_action(action.action))
+    if not clip_name:
+        # The texts of an emote file can be changed without touching its keys.
+        about = replace(about, title="", author="", description="")
     has_constraints = any(bone.constraints for bone in pose_bones(armature))
     own = [stored.name or action.action.name, action.action.frame_range[:], clips.frame_rate(armature), has_constraints]
-    return json.dumps(
-        [fingerprint_of(action.curves), *own, stored.loop, stored.single_pose, asdict(about_of(armature, stored))]
-    )
+    return json.dumps([fingerprint_of(action.curves), *own, stored.loop, stored.single_pose, asdict(about)])

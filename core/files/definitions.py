@@ -49,6 +49,8 @@ class Kind:
     """Returns the names of the pictures that are written for the definition with an identifier alone."""
     can_be_named: bool = True
     """Whether other files can need it. They cannot if it only has the id of the item or mob that it changes."""
+    report_rival: Callable[[Path, str, FileSet, Report], None] | None = None
+    """Takes the place of the usual `report_rival`, if two models can clash here although their names differ."""
 
 
 @dataclass(frozen=True)
@@ -262,7 +264,7 @@ class Definitions:
             return result
         if any(new_parts.get(keys) != digest for keys, digest in parts_of(digests_of(found, update.kind.shape))):
             if rival:
-                report_rival(path, rival, self._files, self._report)
+                (update.kind.report_rival or report_rival)(path, rival, self._files, self._report)
             else:
                 report_unnoted(path, self._files, self._report)
         return result

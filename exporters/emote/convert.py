@@ -50,6 +50,9 @@ class GameEmote:
     icon: bytes | None
     origin: emote_scene.Origin | None
     is_unedited: bool
+    """Whether its motion is as it was imported."""
+    texts: dict[str, str]
+    """The name, the author and the description, as the user has set them."""
 
 
 def convert(rig: Rig, settings: ExportSettings, report: Report) -> list[GameEmote]:
@@ -91,6 +94,8 @@ def _emote(
 ) -> GameEmote:
     clip, entry = plan.clip, plan.entry
     about, origin = emote_scene.about_of(rig.armature, entry.settings), emote_scene.origin_of(entry.settings)
+    if about.loop_from and clip.loop_is_guessed:
+        clip = replace(clip, loop=Loop.LOOP, loop_is_guessed=False)
     flat = flattener.flatten(transform_stack.as_matrices(motion.samples.deformations), settings.bends)
     _report_lost_bends(flat, clip, settings.bends, report)
     ticks = len(tick_times(clip.length, player.TICK)) - 1
@@ -119,17 +124,19 @@ def _emote(
     )
     own_uuid = {"uuid": str(uuid.uuid5(uuid.NAMESPACE_URL, plan.identifier))}
     fields = own_uuid | (origin.fields if origin else {}) | ({} if is_imported_one else own_uuid)
-    texts = {"name": about.title or clip.name, "author": about.author, "description": about.description}
+    texts = {"name": about.title, "author": about.author, "description": about.description}
     emote = emote_json(written["moves"], ticks, clip.loop, about)
-    document = {"version": _VERSION} | texts | fields | {"emote": emote}
+    document = {"version": _VERSION} | texts | {"name": about.title or clip.name} | fields | {"emote": emote}
     icon = (
         icon_of(flat.deformations, _skin_of(model) if flattener.is_the_player else None)
         if rig.stored.emote_icons
         else None
     )
-    is_unedited = bool(origin and entry.action and origin.state == emote_scene.state_of(rig.armature, entry.action))
+    is_unedited = bool(
+        origin and entry.action and origin.state == emote_scene.state_of(rig.armature, entry.action, origin.clip_name)
+    )
     author = Author(model.armature, model.name, f"emotes {model.name}", clip.source, "yes" if origin else "")
-    return GameEmote(namespace, name, document, author, icon, origin if is_imported_one else None, is_unedited)
+    return GameEmote(namespace, name, document, author, icon, origin if is_imported_one else None, is_unedited, texts)
 
 
 def _samples_of(deformations: Floats) -> Samples:
@@ -170,7 +177,7 @@ def _with_valid_loop(about: About, clip: Clip[None], ticks: int, poses: Floats, 
         template = (
             'The clip "{clip}" does not end in the pose of the tick {tick}, so it will jump each time it returns.'
         )
-        remedy = "Copy that pose to the last frame, or change Loop From."
+        remedy = "Copy that pose to the last frame, or change Loop From, which counts ticks of 1/20 s and not frames."
         report.add(codes.LOOP_SEAM(template, args=args, remedy=remedy, clip=clip.source))
     return about
 

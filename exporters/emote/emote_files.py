@@ -1,12 +1,15 @@
 """The second step of an export of emotes: merges each into its file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.files.definitions import Definitions, Kind, Update
 from ...core.files.file_set import FileSet
+from ...core.files.json_node import Node
 from ...core.files.leftovers import Leftovers
 from ...core.files.pack_writer import PackWriter
 from ...core.files.part_merge import Shape
+from ...core.formats.emote.read_emote import text_of
 from ...core.formats.emote.source import FOLDER
 from ...core.report import codes
 from ...core.report.findings import Report
@@ -28,12 +31,20 @@ def write(emotes: list[GameEmote], files: FileSet, report: Report) -> None:
     for emote in emotes:
         folder, origin = files.root / "assets" / emote.namespace / FOLDER, emote.origin
         path = home = folder / f"{emote.name}.json"
-        if origin and (folder / Path(origin.file_name).name).is_file():
-            home = folder / Path(origin.file_name).name
-            path = path if origin.clip_name else home
+        # Emotecraft's own folder has its files at the top.
+        places = [each / Path(origin.file_name).name for each in (folder, files.root)] if origin else []
+        if origin and (found := next(filter(Path.is_file, places), None)):
+            home = found
+            path = home.with_name(path.name) if origin.clip_name else home
         old = files.existing(home)
         if origin and emote.is_unedited and old and digest_of(old, origin.clip_name) == origin.digest:
-            files.put(home, old)
+            stated = Node(old, home)
+            new_texts = {name: text for name, text in emote.texts.items() if text != text_of(stated[name]).strip()}
+            if new_texts and not origin.clip_name:
+                _put(replace(emote, document=old | new_texts), home, definitions, files)
+            else:
+                files.put(home, old)
+                definitions.keep(home, f"{emote.namespace}:{home.stem}")
         else:
             if origin and origin.clip_name:
                 _take_out(origin.clip_name, home, files, report)

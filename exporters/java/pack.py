@@ -1,7 +1,7 @@
 """The second step of an export for Java Edition: merges the models and the pack around them into the folder."""
 
 import os
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 from ...core.files import file_tree, json_write
@@ -14,6 +14,7 @@ from ...core.files.pack_writer import PackWriter
 from ...core.files.part_merge import Shape
 from ...core.formats.java import pack_files, write_elements
 from ...core.formats.java.assets import file_name, formats_of
+from ...core.formats.java.versions import version_with
 from ...core.formats.java_pack import MCMETA
 from ...core.report import codes
 from ...core.report.findings import Report
@@ -21,10 +22,22 @@ from ...core.report.templates import listed
 from .. import pictures
 from .converted import Converted, GameModel, JavaTexture
 
+
+def _report_shared_place(path: Path, rival: str, files: FileSet, report: Report) -> None:
+    template = (
+        'The model of "{other}" replaced the same block or item, and the game will no longer show it there. '
+        'The old file is kept as "{backup}".'
+    )
+    remedy = "To keep both, name another block or item in Replaces, or with --replaces, and export both again."
+    args = {"other": rival, "backup": files.back_up(path)}
+    report.add(codes.REPLACES_OTHER_MODEL(template, args=args, remedy=remedy, file=str(path)))
+
+
 _MODEL_SHAPE = Shape({"textures": Shape(), "display": Shape()})
 _MODEL, _POSE = Kind("model", _MODEL_SHAPE), Kind("pose", _MODEL_SHAPE, is_clip=True)
-_CHOOSER = Kind("chooser", Shape({"variants": Shape()}), can_be_named=False)
+_CHOOSER = Kind("chooser", Shape({"variants": Shape()}), can_be_named=False, report_rival=_report_shared_place)
 _POSE_CHOOSER = Kind("pose chooser", Shape(), is_clip=True, can_be_named=False)
+_MOST_LISTED = 5
 _FORMAT_FIELDS = ("pack_format", "min_format", "max_format")
 
 
@@ -62,7 +75,9 @@ class _Writer:
             self._put_item(main, converted.replaces)
         for model in converted.models[1:]:
             self._put_item(model, "")
-        self._put_mcmeta()
+        if version_with(self._put_mcmeta()).has_item_definitions and converted.version.has_item_definitions:
+            for item in dict.fromkeys(filter(None, (pack_files.PLAIN_ITEM, converted.replaces))):
+                self._settle_old_overrides(item)
         self._folder.report_leftovers()
         if converted.archive:
             root = self._files.root
@@ -127,14 +142,17 @@ class _Writer:
         self._put_chooser(
             file_name(block, "blockstates"), pack_files.block_states(block, model.identifier, converted.facing), model
         )
-        namespace, _, name = block.partition(":")
         if converted.version.has_item_definitions:
             self._put_chooser(file_name(block, "items"), pack_files.item_definition(model.identifier, 0), model)
         else:
-            self._put_chooser(file_name(f"{namespace}:item/{name}", "models"), {"parent": model.identifier}, model)
+            self._put_chooser(file_name(_model_of_item(block), "models"), {"parent": model.identifier}, model)
         template = 'Every "{block}" in the world now has this model. The command {command} gives you one.'
         args = {"block": block, "command": pack_files.give_command(block, converted.version)}
-        remedy = "" if converted.replaces else "To give it to another block, name that in Replaces, or with --replaces."
+        remedy = "To give it to another block, name that in Replaces, or with --replaces."
+        if converted.replaces:
+            remedy = "Blockrig has no list of the game's blocks, so check the spelling if nothing changes."
+            if not converted.fills_the_block:
+                remedy += " If that block is solid, you will see holes in its neighbours."
         self._report.add(codes.HOW_TO_SEE(template, args=args, remedy=remedy))
 
     def _put_item(self, model: GameModel, replaces: str) -> None:
@@ -157,25 +175,56 @@ class _Writer:
 
     def _put_override(self, item: str, model: GameModel) -> str:
         """Add the model to the overrides of a game's item, and return the command that gives it."""
-        namespace, _, path = item.partition(":")
-        name = file_name(f"{namespace}:item/{path}", "models")
-        if f"{namespace}:item/{path}" == model.identifier:
+        name = file_name(_model_of_item(item), "models")
+        if _model_of_item(item) == model.identifier:
             return pack_files.give_command(item, self._converted.version)
         document, number = pack_files.with_override(self._folder.existing(name), item, model.identifier)
         self._folder.replace(name, document)
+        if not pack_files.is_known_as_flat(item) and pack_files.flat_model(item).items() <= document.items():
+            template = (
+                'This file also gives every plain "{item}" a model, which is one flat picture of that name. That is '
+                "wrong for a block, and for an item with several looks, such as a bow or a compass."
+            )
+            remedy = "Name a plain item in Replaces, such as paper, or put the game's own file here and export again."
+            path = self._files.root / name
+            self._report.add(codes.REPLACES_VANILLA(template, args={"item": item}, remedy=remedy, file=str(path)))
         for override in document["overrides"]:
             without = partial(pack_files.without_override, model=override["model"])
             self._leftovers.add_reference(self._files.root / name, override["model"], without)
         return pack_files.give_command(item, self._converted.version, number=number)
 
-    def _put_mcmeta(self) -> None:
-        """Start `pack.mcmeta`, or move it to another version unless somebody else has chosen its formats."""
+    def _settle_old_overrides(self, item: str) -> None:
+        """Report the overrides that an export for an older version has left in an item's model, or remove them."""
+        name = file_name(_model_of_item(item), "models")
+        path, old = self._files.root / name, self._folder.existing(name)
+        new = reduce(pack_files.without_override, (each.identifier for each in self._converted.models), old)
+        if new["overrides"] == old.get("overrides", []):
+            return
+        args = {"model": self._main.identifier}
+        if not self._files.origin.removes_leftovers:
+            template = 'The override for "{model}" is left from an export for an older version, and has no effect.'
+            self._report.add(codes.LEFT_OVER(template, args=args, file=str(path)))
+            return
+        if new == pack_files.flat_model(item) | {"overrides": []}:
+            self._files.remove(path)
+        else:
+            self._folder.replace(name, new)
+        template = 'The override for "{model}" was left from an export for an older version, and is removed.'
+        self._report.add(codes.FIXED(template, args=args, file=str(path)))
+
+    def _put_mcmeta(self) -> float:
+        """Start `pack.mcmeta`, or move it to another version unless somebody else has chosen its formats.
+
+        Returns the first format that the pack is for.
+        """
         folder, version = self._folder, self._converted.version
         wanted, old = pack_files.format_fields(version), folder.existing(MCMETA)
         pack = Node(old, Path(MCMETA))["pack"]
         stated = {key: value for key, value in pack.without(()).items() if key in _FORMAT_FIELDS}
         record = self._files.record(folder.root)
         if not old or record.get(MCMETA) == stated:
+            if old and stated != wanted:
+                self._report_models_of_the_old_version()
             own = pack.without(_FORMAT_FIELDS) or {"description": self._converted.title}
             old, record[MCMETA] = old | {"pack": own | wanted}, wanted
         folder.replace(MCMETA, old)
@@ -185,3 +234,20 @@ class _Writer:
             remedy = "Choose the pack's version as the Game Version, or change the formats in this file."
             args = {"version": version.name, "number": version.pack_format}
             self._report.add(codes.NEEDS_NEWER_GAME(template, args=args, remedy=remedy, file=str(folder.root / MCMETA)))
+        return first
+
+    def _report_models_of_the_old_version(self) -> None:
+        notes = [note for note in self._definitions.notes() if note.kind == _MODEL.name]
+        if others := [note.identifier for note in notes if note.identifier != self._main.identifier]:
+            template = (
+                "The pack is now for version {version}. These of its models were exported for another, so the game "
+                "may not show them: {names}."
+            )
+            args = {"version": self._converted.version.name, "names": listed(others, _MOST_LISTED)}
+            remedy = "Give all models of the pack one Game Version, and export them again."
+            path = self._files.root / MCMETA
+            self._report.add(codes.NEEDS_NEWER_GAME(template, args=args, remedy=remedy, file=str(path)))
+
+
+def _model_of_item(item: str) -> str:
+    return item.replace(":", ":item/", 1)

@@ -28,6 +28,9 @@ def read_emote(document: Node, report: Report) -> Emote:
         raise document["version"].invalid("The game reads the versions up to 3, and this is {found}.")
     begin = emote["beginTick"].number(0)
     end = max(emote["endTick"].number(0), begin + 1)
+    if not emote["endTick"]:
+        template = 'Without an "endTick", the game ends this emote after one tick.'
+        report.add(emote["endTick"].finding(template, codes.ODD_FILE, remedy="Add it, with the tick of the last move."))
     loops = emote["isLoop"].flag() and bool(emote["returnTick"])
     returns_to = max(int(emote["returnTick"].number(0)) - 1, 0)
     if loops and returns_to > end:
@@ -43,17 +46,20 @@ def read_emote(document: Node, report: Report) -> Emote:
     tracks, keyed = read_moves(emote, version, end if loops else stop, report)
     first_keys = [track[0].time / TICK for own in tracks.values() for track in own if track]
     start = max(round(min([begin, *first_keys, *([returns_to] if loops else ())])), 0)
+    loop, length = Loop.LOOP if loops else Loop.ONCE, end - start
+    if loops and start < returns_to == end - 1 and (held := _up_to_a_held_pose(tracks, returns_to * TICK)):
+        tracks, loop, length = held, Loop.HOLD, returns_to - start
     place = replace(emote, value={})
     channels = {
         key: channel_of(_from_rest(own, key[1], start * TICK, emote["easeBeforeKeyframe"].flag()), key[1], place)
         for key, own in tracks.items()
     }
-    clip = file_clip(document.file.stem, emote, Loop.LOOP if loops else Loop.ONCE, (end - start) * TICK, channels)
+    clip = file_clip(document.file.stem, emote, loop, length * TICK, channels)
     if version < NEWEST_VERSION and "chest" in clip.bones:
         carrying = replace(clip, bones=clip.bones | {"bend": clip.bones["chest"]})
         clip = with_pivots_baked(carrying, {"bend": BONES["chest"][1]}, dict.fromkeys(_CARRIED_BY_A_BEND, "bend"))
     title, author, description = (text_of(document[name]) for name in ("name", "author", "description"))
-    about = About(title, author, description, start, round(stop - end), returns_to - start if loops else 0)
+    about = About(title, author, description, start, round(stop - end), returns_to - start if loop is Loop.LOOP else 0)
     return Emote(clip, about, document.value, keyed, document.without(_SETTINGS))
 
 
@@ -101,6 +107,17 @@ def read_moves(emote: Node, version: float, last_tick: float, report: Report) ->
             ]
         tracks.setdefault((bone, channel), [[], [], []])[axis] = track
     return tracks, sorted(keyed)
+
+
+def _up_to_a_held_pose(tracks: Tracks, time: float) -> Tracks | None:
+    """Return the tracks without their keys after `time`, or None if anything still moves then."""
+    held: Tracks = {}
+    for name, own in tracks.items():
+        held[name] = [[key for key in track if key.time < time + TICK / 100] for track in own]
+        for track, kept in zip(own, held[name], strict=True):
+            if any(not kept or key.value != kept[-1].value for key in track[len(kept) :]):
+                return None
+    return held
 
 
 def _from_rest(tracks: list[list[AxisKey]], channel: str, start: float, eases_before: bool) -> list[list[AxisKey]]:

@@ -37,6 +37,11 @@ class PackCheck:
             return
         for node in (document["parent"], *(each["model"] for each in document["overrides"].items())):
             yield from self._reference(node)
+        # A mod states no version, and may well be for one that reads them.
+        if document["overrides"].items() and self._assets.formats and self._version.has_item_definitions:
+            template = "From 1.21.4 on, the game ignores overrides, and this pack is for no earlier version."
+            remedy = "Export those models again for the pack's version, or write item definitions for them."
+            yield document["overrides"].finding(template, codes.ODD_FILE, remedy=remedy)
         if not self._trusts_elements:
             read_elements(document["elements"])
             for element in document["elements"].items():

@@ -12,7 +12,7 @@ import numpy as np
 from ...files.json_node import Node
 from ...files.json_read import Json
 from ...linalg import rotations
-from ...linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, floats, lengths, rounded
+from ...linalg.arrays import PIXELS_PER_BLOCK, Floats, affine, floats, lengths, rounded, transformed
 from ..bedrock.gear import hold
 from .boxes import AXES, to_angles, to_matrix
 
@@ -43,6 +43,8 @@ _CENTRED = affine(AXES, floats([0, -0.5, 0]))
 _ROOM = {"GUI": 1.0, "GROUND": 0.5, "FIXED": 0.5, "SHELF": 0.25}
 """The blocks that an item may measure in these views."""
 _TOP_OF_THE_HEAD = 0.25
+_REACH_ON_THE_HEAD = 3.5
+"""The blocks from the middle beyond which a model would need more than the largest scale to keep its size there."""
 _ABOVE_THE_GROUND = 0.125
 _FLAT_SHARE = 0.25
 _DECIMALS = 4
@@ -127,7 +129,9 @@ class Display:
 
     def _fitted(self, preset: str, view: str) -> tuple[Floats, Floats]:
         if view == "HEAD":
-            return affine(np.eye(3), floats([0, 0, _TOP_OF_THE_HEAD])), np.eye(4)
+            reach = lengths(transformed(_CENTRED, self.points)).max(initial=_REACH_ON_THE_HEAD)
+            smaller = affine(np.eye(3) * _REACH_ON_THE_HEAD / reach, np.zeros(3))
+            return affine(np.eye(3), floats([0, 0, _TOP_OF_THE_HEAD])), smaller
         turn, sizes = hold.icon_turn(preset, self.points), np.ptp(self.points, axis=0)
         if turn is None and view == "GUI" and sizes[1] > _FLAT_SHARE * sizes.max():
             turn = _FACING_SOUTH @ to_matrix(-floats(BLOCK_PRESET["gui"]["rotation"])).T @ AXES

@@ -15,11 +15,17 @@ _FACING_BLOCKS = {
     "FOUR": (
         *("glazed_terracotta", "furnace", "smoker", "carved_pumpkin", "jack_o_lantern", "loom", "lectern"),
         *("stonecutter", "beehive", "bee_nest", "anvil", "campfire", "chiseled_bookshelf", "ladder"),
+        *("_stairs", "_door", "_trapdoor", "_fence_gate"),
     ),
     "SIX": ("barrel", "dispenser", "dropper", "observer", "end_rod", "lightning_rod", "amethyst_cluster"),
 }
 """The ends of the names of blocks that have the property "facing"."""
 _HANDHELD = ("stick", "bone", "_rod", "_sword", "_axe", "_pickaxe", "_shovel", "_hoe", "mace")
+_FLAT = (
+    *("minecraft:stick", "minecraft:bone", "blaze_rod", "_sword", "_axe", "_pickaxe", "_shovel", "_hoe", "paper"),
+    *("feather", "flint", "diamond", "emerald", "_ingot", "_nugget", "_dye", "minecraft:apple", "minecraft:book"),
+)
+"""The ends of the ids of items whose own model is known to be one flat picture of their name."""
 _FIRST_WITH_RANGE = "1.21.9"
 _WHITE = -1
 
@@ -45,12 +51,22 @@ def item_definition(model: str, tint_count: int) -> Json:
     return {"model": {"type": "minecraft:model", "model": model} | tints}
 
 
-def with_override(existing: Json, item: str, model: str) -> tuple[Json, int]:
-    """Return the model of a game's flat item with an override for `model`, and the number that chooses that."""
+def is_known_as_flat(item: str) -> bool:
+    """Return whether `flat_model` is sure to look like the game's own model of an item."""
+    return item.endswith(_FLAT)
+
+
+def flat_model(item: str) -> Json:
+    """Return the model that a game's item has if it is one flat picture."""
     namespace, _, name = item.partition(":")
     parent = "minecraft:item/handheld" if name.endswith(_HANDHELD) else "minecraft:item/generated"
-    document = existing or {"parent": parent, "textures": {"layer0": f"{namespace}:item/{name}"}}
-    overrides = Node(document, Path(f"{name}.json"))["overrides"].items()
+    return {"parent": parent, "textures": {"layer0": f"{namespace}:item/{name}"}}
+
+
+def with_override(existing: Json, item: str, model: str) -> tuple[Json, int]:
+    """Return the model of a game's flat item with an override for `model`, and the number that chooses that."""
+    document = existing or flat_model(item)
+    overrides = Node(document, Path(f"{item.partition(':')[2]}.json"))["overrides"].items()
     numbers = {each["model"].text(): as_number(each["predicate"]["custom_model_data"].value) for each in overrides}
     if own := numbers.get(model):
         return document, round(own)

@@ -121,6 +121,22 @@ def test_a_held_pose_loops_on_its_last_tick(tmp_path):
     assert [emote_game.value(emote, "rightArm", "pitch", tick) for tick in (30, 31)] == [-90, -90]
 
 
+def test_a_held_clip_comes_back_as_one(tmp_path):
+    waving(loop="HOLD")
+    export(tmp_path)
+    scenes.reset()
+    bpy.context.scene.render.fps = 20
+    api.import_files(tmp_path)
+    action = bpy.data.actions["dance"]
+    assert (action.blockrig.loop, action.blockrig.loop_from, action.frame_range[1]) == ("HOLD", 0, 30)
+
+
+def test_a_loop_point_makes_a_clip_loop(tmp_path):
+    waving(loop_from=10)
+    emote = export(tmp_path)[0]["emote"]
+    assert (emote["isLoop"], emote["returnTick"]) == (True, 11)
+
+
 def test_motion_between_ticks_is_reported(tmp_path):
     armature = starter()
     bpy.context.scene.render.fps = 60

@@ -103,6 +103,12 @@ def test_a_long_item_is_shrunk_and_its_display_enlarges_it_again(tmp_path):
     assert [error.code for error in refusal(armature, "java", pack="item")] == ["display-limit"]
 
 
+def test_a_spear_that_the_head_cannot_show_at_its_size_is_smaller_there(tmp_path):
+    lamp({"size": (2, 2, 80), "at": (0, 0, 40)}, name="mob")
+    model, _ = export(tmp_path, pack="item")
+    assert 3 < max(model["display"]["head"]["scale"]) <= 4
+
+
 def test_only_a_blocks_faces_on_its_boundary_are_culled(tmp_path):
     lamp({"size": (16, 16, 8), "at": (0, 0, 4)}, {"size": (4, 4, 20), "at": (0, 0, 10)})
     slab, post = export(tmp_path / "block", pack="block")[0]["elements"]

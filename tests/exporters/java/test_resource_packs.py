@@ -134,7 +134,44 @@ def test_a_second_model_for_one_block_is_a_warning(tmp_path):
     second = scenes.rig(name="other")
     scenes.to_bone(scenes.box("crate", at=(0, 0, 4)), second)
     export(tmp_path, first, pack="block", replaces="stone")
-    assert "replaces-other-model" in codes(export(tmp_path, second, pack="block", replaces="stone"))
+    warnings = export(tmp_path, second, pack="block", replaces="stone").warnings
+    assert {(each.code, "Replaces" in each.remedy) for each in warnings} == {("replaces-other-model", True)}
+
+
+def test_a_model_that_moves_the_pack_to_another_version_names_those_that_it_leaves_behind(tmp_path):
+    first = lamp()
+    second = scenes.rig(name="other")
+    scenes.to_bone(scenes.box("crate", at=(0, 0, 4)), second)
+    export(tmp_path, first, pack="item", game_version="1.20.1")
+    warnings = [each for each in export(tmp_path, second, pack="item").warnings if each.code == "needs-newer-game"]
+    assert ["mob:item/mob" in each.message for each in warnings] == [True]
+    assert [each.path for each in api.check_files(tmp_path).warnings] == ["$.overrides"]
+    assert [each.code for each in export(tmp_path, first, pack="item").warnings] == ["left-over"]
+    assert not export(tmp_path, first, pack="item", fix=True).warnings
+    assert not (tmp_path / "assets/minecraft/models/item/stick.json").exists()
+    assert api.check_files(tmp_path).findings == []
+
+
+def test_a_pack_for_old_and_new_versions_keeps_its_overrides(tmp_path):
+    write(tmp_path / "pack.mcmeta", {"pack": {"description": "", "pack_format": 34, "supported_formats": [34, 46]}})
+    lamp()
+    export(tmp_path, pack="item", game_version="1.21.1")
+    export(tmp_path, pack="item", game_version="1.21.4", fix=True)
+    assert len(read_json(tmp_path / "assets/minecraft/models/item/stick.json")["overrides"]) == 1
+
+
+@pytest.mark.parametrize(("item", "warns"), [("bow", True), ("fishing_rod", True), ("stone", True), ("paper", False)])
+def test_an_override_warns_unless_the_item_is_known_to_be_flat(tmp_path, item, warns):
+    lamp()
+    for _ in range(2):
+        assert (
+            "replaces-vanilla" in codes(export(tmp_path, pack="item", game_version="1.20.1", replaces=item))
+        ) == warns
+
+
+def test_a_refused_export_gives_no_command(tmp_path):
+    lamp({"size": (2, 2, 60), "at": (0, 0, 26)})
+    assert "how-to-see" not in codes(api.check(None, "java", pack="block"))
 
 
 def test_the_export_operator_takes_its_own_options(tmp_path):

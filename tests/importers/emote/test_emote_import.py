@@ -137,6 +137,25 @@ def test_settings_arrive_and_an_edited_emote_keeps_them_and_its_free_numbers(fol
     assert (folder / "jig.json.bak").read_bytes() == before
 
 
+def test_an_emote_goes_back_into_the_games_folder_and_a_new_title_leaves_its_keys(folder, tmp_path):
+    original = emote({"tick": 0, "head": {"pitch": 0}}, {"tick": 20, "easing": "EASEINOUTQUAD", "head": {"pitch": 40}})
+    path = write(tmp_path / "emotes/My Jig.json", original)
+    api.import_files(path)
+    (action,) = bpy.data.actions
+    for title in ("Reel", "Reel", "Jig"):
+        action.blockrig.emote_title = title
+        assert not api.export(None, "emote", out=path.parent).warnings
+        assert read_json(path) == original | {"name": title}
+    action.blockrig.blend_out = 9
+    assert api.export(None, "emote", out=path.parent).files == [path]
+    assert read_json(path)["emote"]["stopTick"] == 29
+
+
+def test_a_missing_end_is_named(folder):
+    path = write(folder / "jig.json", {"emote": {"moves": [{"tick": 1, "head": {"pitch": 9}}]}})
+    assert [each.path for each in api.check_files(path).warnings] == ["$.emote.endTick"]
+
+
 def test_a_bedrock_style_file_plays_with_molang_bends_and_single_axes(folder):
     head = {"0": {"vector": [0, "pal.disabled", 0]}, "1": {"vector": [40, "pal.skip", 0], "easingX": "easeInQuad"}}
     bones = {

@@ -105,6 +105,10 @@ def save_blend(path: Path, report: Report) -> Path:
     if would_replace_other_kind(path, _SIGNATURES):
         template = "This file exists and is not a .blend file, so it is not replaced."
         raise unreadable(path, template, remedy="Give --out another name.")
+    if path.suffix.lower() != ".blend":
+        template = "This is a .blend file, although its name does not say so."
+        remedy = "Give --out a name that ends in .blend. To get a file for the game, run blockrig export on that."
+        report.add(codes.ODD_FILE(template, remedy=remedy, file=str(path)))
     assert bpy.context.preferences
     preferences = bpy.context.preferences.filepaths
     try:

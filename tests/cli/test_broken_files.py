@@ -84,6 +84,11 @@ def test_an_output_never_replaces_a_file_of_another_kind(capsys, command):
     assert [cli.main([command, "a.json", "--out", "out"]) for _ in range(2)] == [0, 0]
 
 
+def test_an_import_says_that_it_saves_a_blend_under_any_name(capsys):
+    assert cli.main(["import", str(files.write(Path("a.json"), files.MOB)), "--out", "a.bbmodel"]) == 0
+    assert "This is a .blend file" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("command", ["import", "preview"])
 def test_a_pack_that_fails_names_the_file_that_was_passed_over(capsys, command):
     files.write(Path("pack/models/a.json"), {}).write_text('{"a": ')

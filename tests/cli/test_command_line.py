@@ -77,7 +77,7 @@ def test_the_examples_export_cleanly_and_play_as_previewed(tmp_path, capsys, kin
         "",
         "export",
         "export a.blend --out x",
-        "export a.blend --to java --out x",
+        "export a.blend --to unreal --out x",
         "check a.blend --tolerance 0",
         "check a.blend --tolerance nan",
         "example bedrock",
@@ -180,5 +180,5 @@ def test_a_real_blender_runs_the_script_and_its_status_reaches_the_shell(tmp_pat
     assert blender("fox.blend", arguments="export --to bedrock --out pack").returncode == 0
     assert len(read_json(tmp_path / "pack/animations/fox.animation.json")["animations"]) == 3
     assert blender("fox.blend", arguments="export --to bedrock --out no --wide-rotations error").returncode == 1
-    assert blender("fox.blend", arguments="export --to java --out no").returncode == 2
+    assert blender("fox.blend", arguments="export --to unreal --out no").returncode == 2
     assert not (tmp_path / "no").exists()

@@ -24,7 +24,7 @@ from blockrig.importers.pipeline import importer_for
 from blockrig.scene.rig import open_rig
 from support import scenes
 from support.loading import ROOT
-from support.motions import swinging
+from support.motions import swinging, waving_player
 from support.processes import run
 
 every_target = pytest.mark.parametrize("to", TARGETS)
@@ -51,9 +51,7 @@ OPTION_VALUES = {
 
 def model(to):
     if TARGETS[to].has(Feature.PLAYER_CLIPS):
-        bpy.ops.blockrig.add_model(kind="PLAYER")
-        scenes.turn(bpy.data.objects["player"], "rightArm", {0: (0, 0, 0), 24: (-90, 0, 0)})
-        return bpy.data.objects["player"]
+        return waving_player()
     armature = swinging()
     scenes.textured(bpy.data.objects["body_cube"], 64, 64)
     return armature

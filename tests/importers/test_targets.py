@@ -9,7 +9,7 @@ from blockrig.core.formats.source import Input
 from blockrig.core.targets import TARGETS
 from blockrig.scene import examples
 from support import files, scenes
-from support.motions import swinging
+from support.motions import swinging, waving_player
 
 TRACKS = {"animation": [{"name": "Root", "time": [0], "transform": [[int(at % 5 == 0) for at in range(16)]]}]}
 
@@ -57,7 +57,7 @@ def test_an_export_is_identified_as_its_target(tmp_path, example, to, pack):
 
 @pytest.mark.parametrize("to", TARGETS)
 def test_the_files_of_an_export_import_with_its_target(tmp_path, to):
-    assert imported_target(api.export(swinging(), to, out=tmp_path).files) == to
+    assert imported_target(api.export(waving_player() if to == "emote" else swinging(), to, out=tmp_path).files) == to
 
 
 @pytest.mark.parametrize("version_5", [False, True])

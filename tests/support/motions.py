@@ -268,3 +268,9 @@ def walking():
     )
     armature.animation_data.action.use_cyclic = True
     return armature
+
+
+def waving_player():
+    bpy.ops.blockrig.add_model(kind="PLAYER")
+    scenes.turn(bpy.data.objects["player"], "rightArm", {0: (0, 0, 0), 24: (-90, 0, 0)})
+    return bpy.data.objects["player"]

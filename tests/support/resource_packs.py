@@ -2,7 +2,7 @@
 
 from blockrig.core.render import png
 
-from .files import write
+from .entities import write
 from .projects import SIDES, pixels
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from blockrig.core.formats.check import check_path
-from support.files import write
+from support.entities import write
 from support.resource_packs import crate, element, pack
 
 

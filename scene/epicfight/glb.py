@@ -33,12 +33,12 @@ def written(name: str, parts: Sequence[Part], skins: Sequence[Skin], pixels: Flo
         undo.enter_context(temporary.in_mode("OBJECT"))
         made: list[Any] = []
         undo.callback(bpy.data.batch_remove, made)
-        scene: Any = bpy.data.scenes.new("item")
-        made.append(scene)
-        armature = _biped_in(scene, made)
-        if window := bpy.context.window:
-            temporary.override(undo, window, "scene", scene)
-        undo.enter_context(bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
+        # In a scene of its own, the window would have to switch to that and back, which can crash Blender 4.2.
+        collection = bpy.data.collections.new("item")
+        made.append(collection)
+        assert bpy.context.scene
+        bpy.context.scene.collection.children.link(collection)
+        armature = _biped_in(collection, made)
         material = None
         if pixels is not None:
             made.append(materials.new_image(f"{name}_texture", pixels))
@@ -46,24 +46,27 @@ def written(name: str, parts: Sequence[Part], skins: Sequence[Skin], pixels: Flo
         for index, (part, skin) in enumerate(zip(parts, skins, strict=True)):
             obj = _skinned(f"{name}_part_{index + 1}", part, skin, armature)
             made += [obj, obj.data]
-            scene.collection.objects.link(obj)
+            collection.objects.link(obj)
             if material:
                 obj.data.materials.append(material)
         path = Path(folder, "item.glb")
         # The exporter prints a dozen lines of progress, which would bury the report on the command line.
         with redirect_stdout(io.StringIO()):
             bpy.ops.export_scene.gltf(
-                filepath=str(path), export_format="GLB", use_active_scene=True, export_animations=False
+                filepath=str(path),
+                export_format="GLB",
+                collection=collection.name,
+                use_active_scene=True,
+                export_animations=False,
+                export_current_frame=True,
             )
         return path.read_bytes()
 
 
-def _biped_in(scene: Any, made: list[Any]) -> Any:
+def _biped_in(collection: Any, made: list[Any]) -> Any:
     armature: Any = bpy.data.objects.new("item_biped", bpy.data.armatures.new("item_biped"))
     made += [armature, armature.data]
-    # Bones can be edited only in the scene that Blender shows.
-    shown: Any = bpy.context.scene
-    shown.collection.objects.link(armature)
+    collection.objects.link(armature)
     temporary.update_view_layer()
     with temporary.editing_bones(armature):
         bones = armature.data.edit_bones
@@ -71,8 +74,6 @@ def _biped_in(scene: Any, made: list[Any]) -> Any:
             bone = bones.new(joint.name)
             bone.length = _BONE_LENGTH
             bone.matrix, bone.parent = as_matrix(joint.rest_matrix), bones.get(joint.parent or "")
-    scene.collection.objects.link(armature)
-    shown.collection.objects.unlink(armature)
     return armature
 
 

@@ -46,6 +46,20 @@ def test_an_items_meshes_become_a_glb_that_blender_reads_back_skinned_and_painte
     assert weighted == {"Hand_R"} and bpy.data.images[0].size[:] == (64, 32)
 
 
+def test_the_rest_of_the_scene_stays_out_of_the_glb_and_as_it_is(tmp_path):
+    examples.build("tiedup")
+    armature = bpy.context.active_object
+    Pack(tmp_path / "alone", armature, "tiedup")
+    scenes.box("scenery", at=(40, 0, 0))
+    scenes.link("camera", bpy.data.cameras.new("camera"))
+    scenes.go_to(7)
+    armature.pose.bones["Root"].location.x = 0.5
+    before = scenes.state()
+    Pack(tmp_path / "among", armature, "tiedup")
+    assert (tmp_path / "among" / MODEL).read_bytes() == (tmp_path / "alone" / MODEL).read_bytes()
+    assert scenes.state() == before and not bpy.data.collections
+
+
 def test_a_model_that_somebody_else_made_stays_and_a_missing_one_is_reported(tmp_path):
     examples.build("tiedup")
     Pack(tmp_path, None, "tiedup")

@@ -33,7 +33,7 @@ def written(name: str, parts: Sequence[Part], skins: Sequence[Skin], pixels: Flo
         undo.enter_context(temporary.in_mode("OBJECT"))
         made: list[Any] = []
         undo.callback(bpy.data.batch_remove, made)
-        # In a scene of its own, the window would have to switch to that and back, which can crash Blender 4.2.
+        # In a scene of its own, the window would have to switch to that and back.
         collection = bpy.data.collections.new("item")
         made.append(collection)
         assert bpy.context.scene

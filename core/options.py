@@ -68,8 +68,10 @@ class Options:
     """Whether to remove what a rename has left in the pack. `fix` does that too."""
     strict: bool = False
     """Whether warnings count as errors."""
+    cache: bool = True
+    """Whether to take unchanged clips and baked textures from the user's cache, and to keep new ones there."""
     progress: Callable[[float], object] | None = None
-    """A function that is called before each clip with the share of the clips that is done, from 0 to 1."""
+    """A function that is called before each clip, and during a long one, with the share that is done, from 0 to 1."""
 
     def __post_init__(self) -> None:
         low, high = TOLERANCE_RANGE

@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -22,6 +22,7 @@ from ..core.options import Options
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
 from ..core.report.templates import listed
+from ..core.steps import Steps, finish
 from ..core.targets import TARGETS, Feature, Target
 from ..scene import armatures, blend_files
 from ..scene.rig import Rig, open_rig
@@ -35,10 +36,13 @@ _Converted = TypeVar("_Converted")
 class Exporter(Protocol[_Converted]):
     """The exporter of one family of formats. `exporters/<family>/__init__.py` defines one as `EXPORTER`."""
 
-    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> _Converted | None:
+    def convert(
+        self, target: Target, rig: Rig, settings: ExportSettings, report: Report
+    ) -> Steps[_Converted | None] | _Converted | None:
         """Return the model and its fitted clips as plain data, or None if errors leave nothing to write.
 
-        This step reads the scene, and writes nothing. Its result holds no Blender object.
+        This step reads the scene, and writes nothing. Its result holds no Blender object. An exporter that fits clips
+        returns `Steps`, so that the window can show progress.
         """
 
     def write(self, converted: _Converted, files: FileSet, report: Report) -> None:
@@ -51,7 +55,6 @@ def exporter_for(target: Target) -> Exporter[Any]:
     return exporter
 
 
-@gc_pause.paused()
 def prepare(
     wanted: Object | str | None,
     to: str | None,
@@ -66,9 +69,22 @@ def prepare(
     returns when the exports before this one are on disk. An empty `destination` stands for an empty folder. `keep` is
     given what the exporter's first step returns.
     """
-    if destination.folder is None and destination.file is None:
-        return PreparedFiles(_check(wanted, to, options))
-    return _prepare(wanted, to, destination, options, wait_for_earlier_files, keep)
+    return finish(preparing(wanted, to, destination, options, wait_for_earlier_files, keep), options.progress)
+
+
+def preparing(
+    wanted: Object | str | None,
+    to: str | None,
+    destination: Destination,
+    options: Options,
+    wait_for_earlier_files: Callable[[], object] | None = None,
+    keep: Callable[[Any], object] | None = None,
+) -> Steps[PreparedFiles]:
+    """Do the same as `prepare` in steps."""
+    with gc_pause.paused():
+        if destination.folder is None and destination.file is None:
+            return PreparedFiles((yield from _check(wanted, to, options)))
+        return (yield from _prepare(wanted, to, destination, options, wait_for_earlier_files, keep))
 
 
 def _prepare(
@@ -79,11 +95,11 @@ def _prepare(
     wait_for_earlier_files: Callable[[], object] | None = None,
     keep: Callable[[Any], object] | None = None,
     is_check: bool = False,
-) -> PreparedFiles:
+) -> Steps[PreparedFiles]:
     report = Report()
     prepared = PreparedFiles(report)
     try:
-        with _rigged(wanted, options, report) as armature, open_rig(armature) as rig:
+        with _rigged(wanted, options, report) as armature, open_rig(armature, options.cache) as rig:
             rig = _rig_to_export(rig, to, destination, options)
             target = _target_of(rig, to)
             if destination.folder and _names_an_archive(destination.folder, target):
@@ -100,6 +116,8 @@ def _prepare(
             origin = blend_files.origin_of(rig, target, options, writes_pack=bool(settings.pack))
             exporter = exporter_for(target)
             converted = exporter.convert(target, rig, settings, report)
+            if isinstance(converted, Generator):
+                converted = yield from converted
         if wait_for_earlier_files:
             wait_for_earlier_files()
         if converted is not None:
@@ -186,10 +204,10 @@ def _drop_names_of_own_pack(report: Report, write_into_own_pack: Callable[[Repor
         ]
 
 
-def _check(wanted: Object | str | None, to: str | None, options: Options) -> Report:
+def _check(wanted: Object | str | None, to: str | None, options: Options) -> Steps[Report]:
     """Return the report of an export into an empty folder. Its findings name each file by its path in the pack."""
     folder = folder_that_never_exists()
-    report = _prepare(wanted, to, Destination(folder=folder), options, is_check=True).report
+    report = (yield from _prepare(wanted, to, Destination(folder=folder), options, is_check=True)).report
     name_files_as_in_pack(report, folder)
     return report
 

@@ -1,4 +1,4 @@
-"""The steps with clips that all exporters share: choosing them, and sampling them from Blender."""
+"""The steps with clips that all exporters share: choosing them, and what is reported about them."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,21 +12,15 @@ from ..core.model.clip import Clip
 from ..core.model.clip_selection import ClipChoice, ClipSelection
 from ..core.model.model import Model
 from ..core.model.proportions import size_findings
-from ..core.motion.sampling import Motion
 from ..core.motion.skeleton import Skeleton, skeleton_of, with_ancestors
-from ..core.motion.wide_rotations import wide_rotations
 from ..core.report import codes
 from ..core.report.findings import Finding, Report
 from ..core.report.templates import listed
 from ..scene import settings
 from ..scene.read.clips import ClipEntry
 from ..scene.rig import Rig
-from .settings import ExportSettings
 
 _Settings = TypeVar("_Settings")
-_LEAST_MOVEMENT = 1e-4
-"""A bone stands still if no number of its transform changes by more than this."""
-_MOST_LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -63,68 +57,12 @@ def sampling_skeleton(model: Model, kept: Collection[int]) -> Skeleton:
     return skeleton_of(model, with_ancestors(model, tuple(kept)))
 
 
-def sample_clips(
-    rig: Rig,
-    planned: Sequence[PlannedClip[_Settings]],
-    skeleton: Skeleton,
-    settings: ExportSettings,
-    report: Report,
-    *,
-    tick: float | None = None,
-    writes_molang: bool = False,
-) -> Iterator[tuple[PlannedClip[_Settings], Motion]]:
-    """Yield each clip with its motion, one at a time to save memory. A clip with an error is reported and left out.
-
-    `tick` is the time in seconds between the only times at which the format can have keys. Unless the exporter
-    `writes_molang`, the user is told of each Molang channel that it is exported as keys.
-    """
+def name_clash_findings(planned: Sequence[PlannedClip[_Settings]]) -> Iterator[Finding]:
+    """Yield an error for each identifier that several clips would get."""
     for clash in names.clashes(planned, lambda plan: plan.identifier):
         template = 'The clips {clips} would all be written as "{identifier}", and the game would keep only one.'
         args = {"clips": listed(plan.clip.source for plan in clash), "identifier": clash[0].identifier}
-        report.add(codes.CLIP_NAME_CLASH(template, args=args, clip=clash[1].clip.source))
-
-    for done, plan in enumerate(planned):
-        if settings.progress:
-            settings.progress(done / len(planned))
-        if not writes_molang:
-            rig.read_molang(plan.entry, None, report)
-        motion = sample_clip(rig, plan, skeleton, settings, report, tick=tick)
-        if motion:
-            yield plan, motion
-
-
-def sample_clip(
-    rig: Rig,
-    plan: PlannedClip[_Settings],
-    skeleton: Skeleton,
-    settings: ExportSettings,
-    report: Report,
-    *,
-    tick: float | None = None,
-) -> Motion | None:
-    """Return one clip's motion, after checking it against the limit of 180° between keys. None stands for an error."""
-    motion = rig.sample(plan.entry, plan.clip, skeleton, report, tick=tick)
-    if motion:
-        refuses_wide_turns = (settings.wide_rotations or rig.stored.wide_rotations) == "error"
-        report.add(*wide_rotations(plan.clip, skeleton, motion, refuses_wide_turns))
-        report.add(*_only_controls_move(plan.clip, skeleton, motion))
-        rig.changes.add_clip(plan.entry, plan.clip, motion)
-    return motion
-
-
-def _only_controls_move(clip: Clip[object], skeleton: Skeleton, motion: Motion) -> Iterator[Finding]:
-    """Yield a warning if the clip moves bones in Blender, but none of those that are exported."""
-    left_out = sorted(clip.keyed_bones.difference(skeleton.names))
-    if not left_out:
-        return
-    moves = np.ptp(motion.samples.deformations, axis=-1).max(axis=(0, 1)) > _LEAST_MOVEMENT
-    if moves.any() and not moves[[joint.bones[0] for joint in skeleton.joints]].any():
-        template = (
-            'The clip "{clip}" moves only bones that are not exported, so nothing will move in the game: {bones}.'
-        )
-        remedy = "Parent an object to those bones, or let them move other bones through a constraint."
-        args = {"clip": clip.source, "bones": listed(left_out, _MOST_LISTED)}
-        yield codes.MOSTLY_LOST(template, args=args, remedy=remedy, bone=left_out[0], clip=clip.source)
+        yield codes.CLIP_NAME_CLASH(template, args=args, clip=clash[1].clip.source)
 
 
 def report_odd_size(rig: Rig, model: Model, kept: Collection[int], report: Report) -> None:

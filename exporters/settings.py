@@ -1,6 +1,5 @@
 """The settings of one export, after each option has been resolved against the model's stored settings."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -51,7 +50,6 @@ class ExportSettings:
     fix: bool
     single_file: bool
     """Whether the geometry or the clips go into one file. Then `pack` shapes the model, but no pack is written."""
-    progress: Callable[[float], object] | None
     destination: Destination = field(default_factory=Destination)
     """Where the files go. The first step of an exporter looks there only for what decides which bones it keeps."""
 
@@ -96,7 +94,6 @@ def resolve_settings(
         animation=options.animation,
         fix=options.fix,
         single_file=single_file,
-        progress=options.progress,
     )
 
 

@@ -56,20 +56,17 @@ def slot_is_for(slot: Slot, block: ID) -> bool:
 
 def curves_of(action: Action | None, slot: Slot) -> list[FCurve]:
     """Return the F-curves of one slot of an action, including those that are muted."""
-    if action is None:
+    return [curve for holder in curve_holders(action, slot) for curve in holder.fcurves]
+
+
+def curve_holders(action: Action | None, slot: Slot) -> list[Any]:
+    """Return what has the `fcurves` and the `groups` of one slot. Unlike `fcurve_container`, this makes nothing."""
+    if action is None or (HAS_SLOTS and not slot):
         return []
     untyped: Any = action
     if not HAS_SLOTS:
-        return list(untyped.fcurves)
-    if not slot:
-        return []
-    curves: list[FCurve] = []
-    for layer in untyped.layers:
-        for strip in layer.strips:
-            channelbag = strip.channelbag(slot)
-            if channelbag:
-                curves.extend(channelbag.fcurves)
-    return curves
+        return [untyped]
+    return [bag for layer in untyped.layers for strip in layer.strips if (bag := strip.channelbag(slot))]
 
 
 def all_curves_of(action: Action) -> list[FCurve]:

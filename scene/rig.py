@@ -1,6 +1,6 @@
 """An armature with its parts and clips. Exporters see the scene only through this class and the stored settings."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from enum import Enum, auto
@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object
 
+from ..core.cache.digests import Digester
 from ..core.linalg.arrays import Floats
 from ..core.linalg.transform_stack import as_matrices
 from ..core.model.clip import Clip, Loop
@@ -19,9 +20,9 @@ from ..core.motion import sampling
 from ..core.motion.samples import Samples, batch_slices
 from ..core.motion.sampling import Motion
 from ..core.motion.skeleton import Skeleton
-from ..core.motion.timeline import tick_times
+from ..core.motion.windows import sample_windows
 from ..core.report import codes
-from ..core.report.findings import BlockrigError, Finding, Report
+from ..core.report.findings import Finding, Report
 from ..core.report.templates import listed
 from . import armatures, molang, settings, temporary
 from .bake.usage import Usage
@@ -33,6 +34,8 @@ from .read.actions import RigAction, actions_of, with_partners
 from .read.clips import ClipEntry
 from .read.model import RestPose, read_rest
 from .settings import versions
+from .state.motion import MotionState
+from .state.values import new_digester
 
 _MOST_LISTED = 5
 
@@ -49,23 +52,25 @@ class MeshDetail(Enum):
 
 
 @contextmanager
-def open_rig(wanted: Object | str | None) -> Iterator["Rig"]:
+def open_rig(wanted: Object | str | None, uses_cache: bool = False) -> Iterator["Rig"]:
     """Yield the rig that `wanted` names or is a part of, and restore the scene afterwards.
 
     If `wanted` is None, the scene must have exactly one model.
     """
     with settings.registered_and_upgraded(), ExitStack() as undo:
-        yield Rig(armatures.choose(wanted), undo)
+        yield Rig(armatures.choose(wanted), undo, new_digester() if uses_cache else None)
 
 
 class Rig:
     """One armature, read on demand. It can be used only inside `open_rig`."""
 
-    def __init__(self, armature: Object, undo: ExitStack) -> None:
+    def __init__(self, armature: Object, undo: ExitStack, digester: Digester | None = None) -> None:
         undo.enter_context(temporary.scene_preserved(armature))
         self.armature = armature
         self.name = armature.name
         self.stored = settings.of_model(armature)
+        self.digester = digester
+        """What makes the keys of the cache, or None if the cache is not to be used."""
         self._undo = undo
         self._rest_pose: RestPose | None = None
 
@@ -79,11 +84,11 @@ class Rig:
         main = armatures.main_of(self.armature)
         if main == self.armature:
             return self
-        return Rig(main, self._undo)
+        return Rig(main, self._undo, self.digester)
 
     def variants(self) -> list["Rig"]:
         """Return the rigs that are variants of this one, in the order of their names."""
-        return [Rig(variant, self._undo) for variant in armatures.variants_of(self.armature)]
+        return [Rig(variant, self._undo, self.digester) for variant in armatures.variants_of(self.armature)]
 
     def variant_names(self) -> list[str]:
         """Return the names of the armatures that are variants of this one."""
@@ -174,22 +179,23 @@ class Rig:
         curves = [curve for bone, channel in channels for curve in molang.curves_of(entry.action, bone, channel)]
         return replace(entry, muted=tuple(curves))
 
-    def sample(
-        self, entry: ClipEntry, clip: Clip[object], skeleton: Skeleton, report: Report, *, tick: float | None = None
-    ) -> Motion | None:
-        """Return Blender's poses over a clip, sampled as densely as the joints of `skeleton` need.
-
-        With `tick`, there is also a sample every `tick` seconds. If the clip has an error, report it and return None.
-        """
-        if entry.action:
-            report.add(*self._action_findings(entry.action))
-        try:
-            with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
-                tick_frames = clip.first_frame + tick_times(clip.length, tick) * clip.fps if tick else None
-                return sampling.sample(clip, skeleton, evaluate, tick_frames)
-        except BlockrigError as error:
-            report.merge(error.report)
+    def cache_key(self, entry: ClipEntry, *inputs: object) -> str | None:
+        """Return the key for what is made of a clip's poses and these inputs, or None if it must not be cached."""
+        if self.digester is None or (state := self._motion_state.of_clip(entry)) is None:
             return None
+        return self.digester.key(state, *inputs)
+
+    def sample(self, entry: ClipEntry, clip: Clip[object], skeleton: Skeleton) -> Motion:
+        """Return Blender's poses over a whole clip, sampled as densely as the joints of `skeleton` need."""
+        with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
+            return sampling.sample(clip, skeleton, evaluate)
+
+    def windows(
+        self, entry: ClipEntry, clip: Clip[object], skeleton: Skeleton, tick: float | None
+    ) -> Generator[Motion, None, None]:
+        """Yield the same as `sample`, in windows if the clip is long. With `tick`, each tick has a sample too."""
+        with poses.playing(self.armature, self._rest, entry, clip, self._dependencies) as evaluate:
+            yield from sample_windows(clip, skeleton, evaluate, len(self._rest.model.bones) + 1, tick)
 
     def sample_object(
         self,
@@ -220,15 +226,11 @@ class Rig:
             batches = batch_slices(len(frames), len(self._rest.model.bones))
             return np.concatenate([as_matrices(evaluate(frames[each]).deformations) for each in batches])
 
-    def key_poses(self, entries: Iterable[ClipEntry]) -> Iterator[Samples]:
-        """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""
-        return poses.key_poses(self.armature, self._rest, entries, self._dependencies)
+    def key_poses(self, entry: ClipEntry) -> Iterator[Samples]:
+        """Yield a clip's poses on its whole frames and on its keys, in batches. Stop at an error in the clip."""
+        return poses.key_poses(self.armature, self._rest, entry, self._dependencies)
 
-    def scaling_poses(self, entries: Sequence[ClipEntry]) -> Iterator[Samples]:
-        """Yield the same poses as `key_poses`, but only for the clips that can scale a bone."""
-        return poses.scaling_poses(self.armature, self._rest, entries)
-
-    def _action_findings(self, action: RigAction) -> Iterator[Finding]:
+    def action_findings(self, action: RigAction) -> Iterator[Finding]:
         """Yield a finding for each key that does not play in the action's clip, and for each value that is guessed."""
         rest = self._rest
         # Where clips key a bone's rotation mode, each plays in the mode of its own keys.
@@ -248,6 +250,10 @@ class Rig:
     def changes(self) -> ChangeFinder:
         """What finds the changes over time that no bone carries. `read_model` must be called first."""
         return ChangeFinder(self.armature, self._rest)
+
+    @cached_property
+    def _motion_state(self) -> MotionState:
+        return MotionState(self.armature, self._rest, self._dependencies)
 
     @property
     def _rest(self) -> RestPose:

@@ -1,6 +1,7 @@
 import atexit
 import os
 import sys
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -28,7 +29,9 @@ def pytest_pycollect_makemodule(module_path):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def add_on():
+def add_on(tmp_path_factory):
+    # Fixtures that last longer than a test export too.
+    os.environ["BLOCKRIG_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     if "bpy" not in sys.modules:
         yield
         return
@@ -44,6 +47,14 @@ def empty_scene(request):
         from support import scenes
 
         scenes.reset()
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache of its own, and leaves the user's alone."""
+    folder = tmp_path_factory.getbasetemp() / "caches" / uuid.uuid4().hex
+    monkeypatch.setenv("BLOCKRIG_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -32,6 +32,7 @@ CORE_FOLDERS = {
     "report": 0,
     "linalg": 2,
     "files": 3,
+    "cache": 4,
     "model": 4,
     "cubes": 5,
     "atlas": 6,

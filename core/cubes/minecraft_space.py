@@ -97,13 +97,13 @@ def continuous_angles(quaternions: Floats, near: Floats) -> Floats:
     `quaternions` has shape (samples, tracks, 4), and the result has shape (samples, tracks, 3). Each track starts as
     close as it can to its angles in `near`, which has shape (tracks, 3).
     """
-    angles = _nearest_equivalent(_unwrapped_angles(quaternions), near)
+    angles = nearest_equivalent(_unwrapped_angles(quaternions), near)
     # No path leads across a jump, so the track starts afresh there, as close as it can to the sample before.
     is_jump = np.abs(dots(quaternions[:-1], quaternions[1:])) < np.cos(np.radians(_JUMP_DEGREES / 2))
     for track in np.flatnonzero(is_jump.any(axis=0)):
         starts = np.flatnonzero(is_jump[:, track]) + 1
         for start, end in itertools.pairwise([*starts, len(angles)]):
-            angles[start:end, [track]] = _nearest_equivalent(angles[start:end, [track]], angles[start - 1, [track]])
+            angles[start:end, [track]] = nearest_equivalent(angles[start:end, [track]], angles[start - 1, [track]])
     return angles
 
 
@@ -158,7 +158,7 @@ def _phases_across_gimbal_lock(raw_phases: Floats, is_defined: Flags) -> Floats:
     return phases
 
 
-def _nearest_equivalent(angles: Floats, near: Floats) -> Floats:
+def nearest_equivalent(angles: Floats, near: Floats) -> Floats:
     """Return angles for the same rotations, changed alike along each track, so that its first sample is nearest `near`.
 
     The angles (a, b, c) are the same rotation as (a + 180, 180 - b, c + 180), and any of them may gain whole turns.

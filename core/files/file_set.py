@@ -266,7 +266,7 @@ class FileSet:
         if path not in self._on_disk:
             if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
                 return {}
-            self._on_disk[path] = json_read.read(path)
+            self._on_disk[path] = json_read.read_with_tables(path)
         return self._on_disk[path].content
 
     def _note_archive(self, path: Path, content: bytes, root: Path) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from ..report import codes
 from ..report.findings import BlockrigError, Code, Finding
 from ..report.templates import Args, by_count
+from .key_tables import plain
 
 _LARGEST_NUMBER = 1e9
 _LONGEST_EXCERPT = 40
@@ -31,7 +32,7 @@ class Node:
         return self.value is not None
 
     def __getitem__(self, key: str) -> "Node":
-        return Node(self._members().get(key), self.file, f"{self.path}.{key}")
+        return Node(plain(self._members().get(key)), self.file, f"{self.path}.{key}")
 
     def finding(
         self, template: str, code: Code = codes.INVALID_FILE, *, args: Args | None = None, remedy: str | None = None
@@ -60,7 +61,7 @@ class Node:
 
     def items(self) -> list["Node"]:
         """Return the items of a list."""
-        return [Node(item, self.file, f"{self.path}[{index}]") for index, item in enumerate(self._items())]
+        return [Node(plain(item), self.file, f"{self.path}[{index}]") for index, item in enumerate(self._items())]
 
     def count(self) -> int:
         """Return how many items a list has, without making a node for each."""
@@ -68,7 +69,7 @@ class Node:
 
     def item(self, index: int) -> "Node":
         """Return one item of a list that is known to have it."""
-        return Node(self.value[index], self.file, f"{self.path}[{index}]")
+        return Node(plain(self.value[index]), self.file, f"{self.path}[{index}]")
 
     def exactly(self, count: int) -> list["Node"]:
         """Return the items of a vector, which must have `count` of them."""
@@ -174,7 +175,7 @@ def _excerpt(value: Any) -> str:
         return "missing"
     text = ""
     # The text is made piece by piece, because a wrong value can be most of a large file.
-    for piece in json.JSONEncoder(ensure_ascii=False).iterencode(value):
+    for piece in json.JSONEncoder(ensure_ascii=False, default=plain).iterencode(value):
         text += piece
         if len(text) > _LONGEST_EXCERPT:
             return f"{text[:_LONGEST_EXCERPT]}..."

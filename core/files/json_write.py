@@ -3,15 +3,17 @@
 Small numbers are written out in full, without an exponent.
 """
 
+import io
 import json
 import re
-from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..linalg.arrays import Floats, Ints, floats, rounded
+from ..linalg.number_text import filled, one_line_of_numbers, vector_pattern, without_exponents
+from .key_tables import Table, TimedVectors, plain
 
 _LINE_WIDTH = 110
 """An object stays on one line if the text of its members is shorter than this."""
@@ -21,53 +23,13 @@ _NUMBER_AND_LIST_TYPES = _NUMBER_TYPES | {list}
 _OBJECT_OF_NUMBERS = re.compile(r"\{(?:'[a-z_]++': (?:\[[-\d., ]*+\]|[-\d.]++)(?:, )?)++\}")
 """Python's text of a dictionary that has simple keys, and numbers or lists of numbers as values."""
 _OBJECTS_OF_NUMBERS = re.compile(f"(?:{_OBJECT_OF_NUMBERS.pattern}(?:, )?)++")
-_SMALL_NUMBER = re.compile(r"\d(?:\.\d++)?+e-\d++")
 _ZERO_FRACTION = re.compile(r"\.0(?![^,\]}])")
-_QUICK_DIGITS = 14
-_NUMBER_FORMAT = f"%.{_QUICK_DIGITS}g"
-"""For a number of at most that many digits, this gives the same text as the `json` module in half the time."""
-_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False)
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False, default=plain)
+_TABLE_MARK = "\0"
+"""Stands for the lines of a table until the end, so that they are not copied at every level. JSON never has it."""
 
-
-class NumericKeys(dict[str, Any]):
-    """The keys of a channel as rounded vectors by their times. It must not be changed, as its text is made only once.
-
-    `vectors` has the shape (keys, components).
-    """
-
-    def __init__(self, times: Iterable[str], vectors: Floats, decimals: int) -> None:
-        super().__init__(zip(times, rounded(vectors, decimals), strict=True))
-        self._vectors = vectors
-        self._decimals = decimals
-
-    @cached_property
-    def lines(self) -> list[str]:
-        """The JSON text of each key."""
-        vector = _vector_pattern(self._vectors.shape[1])
-        pattern = "\n".join([f'"{time}": {vector}' for time in self])
-        return _filled(pattern, self._vectors, self._decimals).split("\n")
-
-
-class NumericRows(list[Any]):
-    """A list of objects that hold rounded vectors. It must not be changed, as its text is made only once.
-
-    Each array of `fields` has the shape (objects, components), and gives every object one member.
-    """
-
-    def __init__(self, fields: dict[str, Floats], decimals: int) -> None:
-        self._fields = fields
-        self._decimals = decimals
-        super().__init__({} for _ in next(iter(fields.values())))
-        for name, vectors in fields.items():
-            for row, vector in zip(self, rounded(vectors, decimals), strict=True):
-                row[name] = vector
-
-    @cached_property
-    def lines(self) -> list[str]:
-        """The JSON text of each object, which stays on one line however long it is."""
-        members = ", ".join(f'"{name}": {_vector_pattern(vectors.shape[1])}' for name, vectors in self._fields.items())
-        pattern = "\n".join([f"{{{members}}}"] * len(self))
-        return _filled(pattern, np.hstack(list(self._fields.values())), self._decimals).split("\n")
+_Tables = list[tuple[Table, str]]
+"""The tables of a file in their order, each with the text that goes between its lines."""
 
 
 class NumericList(list[Any]):
@@ -76,7 +38,7 @@ class NumericList(list[Any]):
     def __init__(self, values: Floats | Ints, decimals: int) -> None:
         if decimals:
             super().__init__(rounded(values, decimals))
-            self.text = _filled(_vector_pattern(len(values)), floats(values), decimals)
+            self.text = filled(vector_pattern(len(values)), floats(values), decimals)
         else:
             super().__init__(values.tolist())
             self.text = _text_of_integers(values)
@@ -102,7 +64,21 @@ class FixedObjects(list[dict[str, Any]]):
 
 def encode(value: Any) -> bytes:
     """Return the bytes of a JSON file. Raise `ValueError` for a number that is not finite."""
-    return (_text_of(value, "") + "\n").encode()
+    tables: _Tables = []
+    first, *others = (_text_of(value, "", tables) + "\n").encode().split(_TABLE_MARK.encode())
+    file = io.BytesIO()
+    file.write(first)
+    for (table, separator), following in zip(tables, others, strict=True):
+        file.write(table.text.replace("\n", separator).encode())
+        file.write(following)
+    return file.getvalue()
+
+
+def size_of(value: Any) -> int:
+    """Return how many bytes `encode` would give."""
+    tables: _Tables = []
+    around = len(_text_of(value, "", tables).encode()) + 1 - len(tables)
+    return around + sum(len(table.text) + (len(table) - 1) * (len(separator) - 1) for table, separator in tables)
 
 
 def canonical_text(value: Any) -> str:
@@ -110,10 +86,10 @@ def canonical_text(value: Any) -> str:
     # The classes of this module have most of their text already.
     if isinstance(value, NumericList | KnownText):
         return value.text
-    if isinstance(value, NumericKeys) and value:
-        return "{" + ", ".join(sorted(value.lines)) + "}"
-    if isinstance(value, NumericRows) and value and list(value[0]) == sorted(value[0]):
-        return "[" + ", ".join(value.lines) + "]"
+    if isinstance(value, TimedVectors):
+        return "{" + ", ".join(sorted(value.text.split("\n"))) + "}"
+    if isinstance(value, Table):
+        return "[" + value.text.replace("\n", ", ") + "]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_quoted(key)}: {canonical_text(value[key])}" for key in sorted(value)) + "}"
     if isinstance(value, str):
@@ -124,36 +100,37 @@ def canonical_text(value: Any) -> str:
         text = repr(value)
     else:
         text = _SORTING_ENCODER.encode(value)
-    return _without_exponents(_ZERO_FRACTION.sub("", text.replace("-0.0,", "0,").replace("-0.0]", "0]")))
+    return without_exponents(_ZERO_FRACTION.sub("", text.replace("-0.0,", "0,").replace("-0.0]", "0]")))
 
 
-def _text_of(value: Any, indent: str) -> str:
-    """Return the JSON text of a value that starts on a line with this `indent`."""
+def _text_of(value: Any, indent: str, tables: _Tables) -> str:
+    """Return the JSON text of a value that starts on a line with this `indent`, and add its tables to `tables`."""
     kind = type(value)
     # The first two cases are only shortcuts. Most of a geometry is vectors, and cubes and faces made of vectors.
     if kind is list and _NUMBER_TYPES.issuperset(map(type, value)):
         text = repr(value)
         # These letters occur in an exponent, in "inf" and in "nan".
-        return _one_line_of_numbers(value) if "e" in text or "n" in text else text
+        return one_line_of_numbers(value) if "e" in text or "n" in text else text
     if kind is dict and (line := _line_of_numbers(value)):
         return _object_of_numbers(line, len(value), indent)
     if isinstance(value, str):
         return _quoted(value)
     if isinstance(value, NumericList):
         return value.text
+    if isinstance(value, Table):
+        tables.append((value, f",\n{indent}{_INDENT}"))
+        return _on_own_lines(value.brackets[0], [_TABLE_MARK], value.brackets[1], indent)
     if isinstance(value, dict) and value:
-        return _object_text(value, indent)
+        return _object_text(value, indent, tables)
     if isinstance(value, list) and value:
-        return _list_text(value, indent)
+        return _list_text(value, indent, tables)
     if isinstance(value, float):
-        return _one_line_of_numbers(value)
+        return one_line_of_numbers(value)
     return json.dumps(value, allow_nan=False)
 
 
-def _object_text(members: dict[str, Any], indent: str) -> str:
-    if isinstance(members, NumericKeys):
-        return _on_own_lines("{", members.lines, "}", indent)
-    items = [f"{_quoted(key)}: {_text_of(child, indent + _INDENT)}" for key, child in members.items()]
+def _object_text(members: dict[str, Any], indent: str, tables: _Tables) -> str:
+    items = [f"{_quoted(key)}: {_text_of(child, indent + _INDENT, tables)}" for key, child in members.items()]
     is_keyed_by_time = next(iter(members))[:1].isdigit()
     is_short = bool(indent) and not is_keyed_by_time and sum(map(len, items)) < _LINE_WIDTH
     if is_short and not any("\n" in item or item[-1] == "}" for item in items):
@@ -161,18 +138,16 @@ def _object_text(members: dict[str, Any], indent: str) -> str:
     return _on_own_lines("{", items, "}", indent)
 
 
-def _list_text(children: list[Any], indent: str) -> str:
-    if isinstance(children, NumericRows):
-        return _on_own_lines("[", children.lines, "]", indent)
+def _list_text(children: list[Any], indent: str, tables: _Tables) -> str:
     inner = indent + _INDENT
     if isinstance(children, FixedObjects):
         items = [
-            _object_of_numbers(line, len(child), inner) if line else _text_of(child, inner)
+            _object_of_numbers(line, len(child), inner) if line else _text_of(child, inner, tables)
             for child, line in zip(children, children.lines, strict=True)
         ]
     else:
-        items = [_text_of(child, inner) for child in children]
-    if any(isinstance(child, dict | list) for child in children):
+        items = [_text_of(child, inner, tables) for child in children]
+    if any(isinstance(child, dict | list | Table) for child in children):
         return _on_own_lines("[", items, "]", indent)
     return "[" + ", ".join(items) + "]"
 
@@ -203,10 +178,6 @@ def _object_of_numbers(one_line: str, member_count: int, indent: str) -> str:
     return _on_own_lines("{", _members_in(one_line), "}", indent)
 
 
-def _one_line_of_numbers(value: float | list[float]) -> str:
-    return _without_exponents(json.dumps(value, allow_nan=False))
-
-
 def _text_of_integers(values: Floats | Ints) -> str:
     """Return the JSON text of a list. Indices repeat, so the text of each one is made only once."""
     if values.ndim != 1 or values.dtype.kind != "i" or not len(values) or values.min() < 0:
@@ -215,25 +186,6 @@ def _text_of_integers(values: Floats | Ints) -> str:
         return repr(values.tolist())
     texts = np.array(list(map(str, range(int(values.max()) + 1))), dtype=object)
     return "[" + ", ".join(texts[values.astype(np.intp, copy=False)].tolist()) + "]"
-
-
-def _vector_pattern(length: int) -> str:
-    return "[" + ", ".join([_NUMBER_FORMAT] * length) + "]"
-
-
-def _filled(pattern: str, values: Floats, decimals: int) -> str:
-    """Return `pattern` with the next of the rounded `values` in place of each `_NUMBER_FORMAT`."""
-    if np.abs(values).max(initial=0) < 10.0 ** (_QUICK_DIGITS - decimals):
-        # Adding zero turns -0 into 0.
-        return _without_exponents(pattern % tuple((floats(values).round(decimals) + 0.0).ravel().tolist()))
-    return pattern.replace(_NUMBER_FORMAT, "%s") % tuple(map(_one_line_of_numbers, rounded(values.ravel(), decimals)))
-
-
-def _without_exponents(text: str) -> str:
-    """Return a text of numbers with each small one, such as 1e-05, written out."""
-    if "e-" not in text:
-        return text
-    return _SMALL_NUMBER.sub(lambda number: np.format_float_positional(float(number[0])), text)
 
 
 @lru_cache(maxsize=4096)

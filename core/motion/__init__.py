@@ -2,14 +2,15 @@
 
 A clip passes through these modules in turn:
 
-1. `sampling` asks Blender for poses, more densely where the motion bends. They are held as `samples.Samples`.
+1. `sampling` asks Blender for poses, more densely where the motion bends. They are held as `samples.Samples`. A long
+   clip is cut into `windows`.
 2. `skeleton` turns them into the position, rotation and scale of each exported joint, relative to its parent.
 3. `timeline` holds the samples that may become keys.
-4. `budget` divides the tolerance among the channels of each chain of joints.
-5. `simplify` finds the longest straight lines that stay within each channel's budget, and `key_selection` adds the keys
-   that steps, holds and wide rotations need.
-6. `fitting` has an `encoding.Encoding` write the keys and play them back, and adds keys wherever `pose_error` finds the
-   result too far from Blender's pose.
+4. `keys.budget` divides the tolerance among the channels of each chain of joints.
+5. `keys.simplify` finds the longest straight lines that stay within each channel's budget, and `keys.first_choice` adds
+   the keys that steps, holds and wide rotations need.
+6. `fitting` has an `encoding.Encoding` write the keys and play them back. `keys.selection` adds keys wherever
+   `pose_error` finds the result too far from Blender's pose.
 
 An import uses the same steps: in `blender_keys`, the format that is written is Blender's own keyframes.
 

@@ -62,6 +62,13 @@ class Samples:
             return batches[0]
         return _JoinedSamples(batches, order)
 
+    def only(self, samples: Ints) -> "Samples":
+        """Return a copy that has only these samples."""
+        channels = self.own_channels and OwnChannels(*(array[..., samples] for array in self.own_channels))
+        arrays = self.deformations, self.own_deformations, self.scale_signs
+        deformations, own_deformations, scale_signs = (array[..., samples] for array in arrays)
+        return Samples(deformations, own_deformations, scale_signs, channels)
+
     def map_batches(self, function: "Callable[[Samples], Floats]") -> Floats:
         """Return `function(self)`, computed one batch at a time if the samples were joined from several.
 

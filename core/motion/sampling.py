@@ -44,7 +44,7 @@ _KINK_WEIGHT = 3
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """The sampled poses of one clip."""
+    """The sampled poses of one clip, or of one of its windows."""
 
     frames: Floats
     """Blender's frame of each sample, rising."""
@@ -55,6 +55,12 @@ class Motion:
     """For each interval, whether it is too short to split. Only such an interval can hold a step."""
     unresolved_frame: float | None = None
     """If sampling stopped at its limit on samples, the frame near which the motion still deviated the most."""
+    is_whole: bool = True
+    """Whether this is all of the clip, and not one of its windows."""
+
+
+class TooManySamplesError(Exception):
+    """The motion needs more samples than the caller has room for."""
 
 
 def whole_and_key_frames(clip: Clip[object]) -> Floats:
@@ -63,10 +69,12 @@ def whole_and_key_frames(clip: Clip[object]) -> Floats:
     return _distinct_frames(clip, whole_frames, _corner_frames(clip))
 
 
-def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Floats | None = None) -> Motion:
+def sample(
+    clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Floats | None = None, room: float = math.inf
+) -> Motion:
     """Return the clip's motion, sampled so densely that every joint moves nearly straight within each interval.
 
-    `also` has further frames that must be among the samples.
+    `also` has further frames that must be among the samples. Raise `TooManySamplesError` for more than `room`.
     """
 
     def evaluate_in_batches(wanted: Floats) -> list[Samples]:
@@ -77,6 +85,8 @@ def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Flo
     corner_frames = _corner_frames(clip)
     frames = _initial_frames(clip, also)
     most_samples = len(frames) + _MOST_SAMPLES_PER_FRAME * (clip.last_frame - clip.first_frame + _SPARE_FRAMES)
+    if len(frames) > room:
+        raise TooManySamplesError
 
     # The poses stay in the order in which they were evaluated. `order[i]` is the place of `frames[i]` among them.
     batches = evaluate_in_batches(frames)
@@ -103,6 +113,8 @@ def sample(clip: Clip[object], skeleton: Skeleton, evaluate: Evaluate, also: Flo
             break
         if not counts.any():
             break
+        if len(frames) + counts.sum() > room:
+            raise TooManySamplesError
 
         intervals = np.repeat(unchecked, counts)
         new_frames = _as_blender_frames(frames[intervals] + widths[intervals] * _even_fractions(counts))

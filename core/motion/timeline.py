@@ -25,7 +25,7 @@ _CROWDED_SECONDS = 3e-4
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """The samples of a clip from which the keys are chosen."""
+    """The samples of a clip, or of one of its windows, from which the keys are chosen."""
 
     times: Floats
     """The rising time of each sample, in seconds."""
@@ -36,14 +36,19 @@ class Timeline:
     unsplittable: Flags
     """For each interval, whether it is too short to split. Only such an interval can hold a step."""
 
-    def with_closed_loop(self) -> "Timeline":
-        """Return a timeline whose last local pose is exactly its first. The true poses stay as they are."""
-        position, rotation, scale = (np.concatenate([values[:-1], values[:1]]) for values in self._channels)
+    def ending_as(self, start: "Timeline") -> "Timeline":
+        """Return a timeline whose last local pose is exactly the first of `start`. The true poses stay as they are."""
+        pairs = zip(self._channels, start._channels, strict=True)
+        position, rotation, scale = (np.concatenate([values[:-1], first[:1]]) for values, first in pairs)
         return replace(self, local=LocalPoses(position, rotations.continuous(rotation), scale))
+
+    def ticks(self, tick: float) -> Floats:
+        """Return the multiples of `tick` from the first sample up to the first one that is not before the last."""
+        return tick_times(float(self.times[-1]), tick)[round(self.times[0] / tick) :]
 
     def on_ticks(self, tick: float) -> "Timeline":
         """Return a timeline with one sample every `tick` seconds, each with the pose of the nearest sample here."""
-        times = tick_times(float(self.times[-1]), tick)
+        times = self.ticks(tick)
         nearest = nearest_indices(self.times, times)
         local = LocalPoses(*(values[nearest] for values in self._channels))
         return Timeline(times, self.poses.take(nearest, axis=-1), local, np.zeros(len(times) - 1, dtype=bool))
@@ -53,7 +58,7 @@ class Timeline:
 
         The sample just before a step counts as being at the time of that step.
         """
-        grid = np.arange(math.floor((self.times[-1] + ON_GRID_SECONDS) * rate) + 1) / rate
+        grid = np.arange(round(self.times[0] * rate), math.floor((self.times[-1] + ON_GRID_SECONDS) * rate) + 1) / rate
         missing = grid[np.abs(self.times[nearest_indices(self.times, grid)] - grid) > ON_GRID_SECONDS]
         intervals = np.searchsorted(self.times, missing) - 1
         shares = (missing - self.times[intervals]) / np.diff(self.times)[intervals]

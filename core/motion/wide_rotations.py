@@ -6,7 +6,7 @@ poses. So a full turn is wide, although it ends where it began.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from ..report.templates import by_count, frame_text, joined
 from .samples import Samples
 from .sampling import Motion
 from .skeleton import ARMATURE_OBJECT, Joint, Skeleton
-from .timeline import Timeline, nearest_indices, tick_times
+from .timeline import Timeline, nearest_indices
 
 HALF_TURN = math.radians(179.98)
 """The angle from which a rotation is wide. A keyed 180° comes out a little short after Blender's float32 rounding."""
@@ -48,35 +48,65 @@ def angle_travelled(quaternions: Floats) -> Floats:
     return _running_total(rotations.angle_between(quaternions[:-1], quaternions[1:]))
 
 
-def wide_rotations(clip: Clip[object], rig: Skeleton, motion: Motion, refuse: bool) -> Iterator[Finding]:
-    """Yield a finding for each bone that turns by 180° or more between two of its rotation keys in Blender.
+class Travel:
+    """Follows how far each bone turns between its rotation keys in Blender, through the windows of a clip.
 
-    `rig` must have Blender's own hierarchy, so that each bone is measured against its real parent. With `refuse`, the
-    findings are errors. Without it, they say that keys are added.
+    `rig` must have Blender's own hierarchy, so that each bone is measured against its real parent.
     """
-    channels = motion.samples.own_channels
-    if channels:
-        quaternions = channels.rotation.take(rig.bones, axis=1).T
-    else:
-        rough_angles = _rough_angles(rig, motion.samples)
-        if rough_angles is not None and not _spans_over(_MAYBE_WIDE, rough_angles, clip, rig, motion):
+
+    def __init__(self, clip: Clip[object], rig: Skeleton) -> None:
+        self._clip = clip
+        self._rig = rig
+        self._key_frames = floats(sorted(set().union(*set(clip.rotation_keys.values()))))
+        self._frames: list[Floats] = []
+        self._travelled: list[Floats] = []
+        """For each window, the radians that the joints have turned up to its `_frames`, with shape (frames, joints)."""
+
+    def add(self, motion: Motion) -> None:
+        """Take the motion of the whole clip, or of its next window."""
+        rig, channels = self._rig, motion.samples.own_channels
+        if channels:
+            quaternions = channels.rotation.take(rig.bones, axis=1).T
+        elif motion.is_whole and self._is_surely_narrow(motion):
             return
-        quaternions = rig.local_poses(motion.samples).rotation
-    angles = rotations.angle_between(quaternions[:-1], quaternions[1:])
-    for joint, spans in _spans_over(HALF_TURN, angles, clip, rig, motion).items():
-        yield _wide_rotation_finding(clip, joint, spans, refuse)
+        else:
+            quaternions = rig.local_poses(motion.samples).rotation
+        travelled = _without_steps(rotations.angle_between(quaternions[:-1], quaternions[1:]), motion)
+        if self._travelled:
+            travelled += self._travelled[-1][-1]
+        kept = np.union1d(nearest_indices(motion.frames, self._key_frames), [0, len(motion.frames) - 1])
+        self._frames.append(motion.frames[kept])
+        self._travelled.append(travelled[kept])
+
+    def findings(self, refuse: bool) -> Iterator[Finding]:
+        """Yield a finding for each bone that turns by 180° or more between two keys.
+
+        With `refuse`, the findings are errors. Without it, they say that keys are added.
+        """
+        if self._frames:
+            frames, travelled = np.concatenate(self._frames), np.concatenate(self._travelled)
+            for joint, spans in _spans_over(HALF_TURN, frames, travelled, self._clip, self._rig).items():
+                yield _wide_rotation_finding(self._clip, joint, spans, refuse)
+
+    def _is_surely_narrow(self, motion: Motion) -> bool:
+        angles = _rough_angles(self._rig, motion.samples)
+        if angles is None:
+            return False
+        return not _spans_over(_MAYBE_WIDE, motion.frames, _without_steps(angles, motion), self._clip, self._rig)
 
 
 def wide_rotations_within_ticks(
-    clip: Clip[object], skeleton: Skeleton, timeline: Timeline, tick: float
+    clip: Clip[object], skeleton: Skeleton, windows: Iterable[Timeline], tick: float
 ) -> Iterator[Finding]:
     """Yield an error for each joint that turns by 180° or more from one tick to the next, where no key can be added."""
-    ticks = tick_times(float(timeline.times[-1]), tick)
-    travelled_at_ticks = angle_travelled(timeline.local.rotation)[nearest_indices(timeline.times, ticks)]
-    angles = np.diff(travelled_at_ticks, axis=0)
+    by_window = []
+    for window in windows:
+        travelled_at_ticks = angle_travelled(window.local.rotation)[nearest_indices(window.times, window.ticks(tick))]
+        by_window.append(np.diff(travelled_at_ticks, axis=0).astype(np.float32))
+    angles = np.concatenate(by_window)
     for joint in np.flatnonzero((angles >= HALF_TURN).any(axis=0)):
         worst = int(angles[:, joint].argmax())
-        start, end = (min(clip.frame_at(float(time)), clip.last_frame) for time in ticks[worst : worst + 2])
+        start, end = (min(clip.frame_at(number * tick), clip.last_frame) for number in (worst, worst + 1))
         yield codes.WIDE_ROTATION_IN_TICK(
             'In the clip "{clip}", the bone "{bone}" turns {degrees}° within one tick, from frame {start} to {end}. '
             "For the chosen Target, keys sit only on ticks, so the game cannot play the whole turn.",
@@ -93,28 +123,32 @@ def wide_rotations_within_ticks(
         )
 
 
+def _without_steps(angles: Floats, motion: Motion) -> Floats:
+    """Return the radians travelled up to each sample, given those of each interval with shape (samples - 1, joints)."""
+    is_step = motion.unsplittable[:, None] & (angles > _SMALLEST_JUMP)
+    return _running_total(np.where(is_step, 0.0, angles))
+
+
 def _spans_over(
-    limit: float, angles: Floats, clip: Clip[object], rig: Skeleton, motion: Motion
+    limit: float, frames: Floats, travelled: Floats, clip: Clip[object], rig: Skeleton
 ) -> dict[Joint, list[_KeySpan]]:
     """Return, by joint, the pairs of consecutive rotation keys between which it travels `limit` radians or more.
 
-    `angles` has the radians that each joint turns in each interval, with shape (samples - 1, joints).
+    `travelled` has the radians that each joint has turned up to the `frames`, with shape (frames, joints).
     """
-    is_step = motion.unsplittable[:, None] & (angles > _SMALLEST_JUMP)
-    travelled = _running_total(np.where(is_step, 0.0, angles))
 
     # Most bones are keyed on the same frames.
     @cache
     def samples_at(key_frames: tuple[float, ...]) -> Ints:
-        return nearest_indices(motion.frames, floats(key_frames))
+        return nearest_indices(frames, floats(key_frames))
 
     spans: dict[Joint, list[_KeySpan]] = {}
     for index in np.flatnonzero(travelled[-1] >= limit):
         joint = rig.joints[index]
-        frames = clip.rotation_keys.get(None if _is_armature_object(joint) else joint.name, ())
-        between_keys = np.diff(travelled[samples_at(frames), index])
+        keys = clip.rotation_keys.get(None if _is_armature_object(joint) else joint.name, ())
+        between_keys = np.diff(travelled[samples_at(keys), index])
         for key in np.flatnonzero(between_keys >= limit).tolist():
-            spans.setdefault(joint, []).append(_KeySpan(frames[key], frames[key + 1], between_keys[key]))
+            spans.setdefault(joint, []).append(_KeySpan(keys[key], keys[key + 1], between_keys[key]))
     return spans
 
 

@@ -2,6 +2,7 @@
 
 from ...core.files.file_set import FileSet
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import Feature, Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
@@ -15,7 +16,7 @@ from .entity.destination import PackOnDisk
 class BedrockExporter:
     """Writes a geometry file and an animation file for each model, and the pack around them if one is wanted."""
 
-    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[Converted | None]:
         """Return the geometry and the fitted clips of the model and of its variants."""
         return convert.convert(target, rig, settings, report)
 

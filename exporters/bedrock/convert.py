@@ -17,6 +17,7 @@ from ...core.molang.lint import condition_fault
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report
 from ...core.report.templates import listed
+from ...core.steps import Steps, as_part
 from ...core.targets import Feature, Target
 from ...scene.bedrock import read_settings
 from ...scene.rig import Rig
@@ -27,7 +28,7 @@ from .converted import Converted, ConvertedModel, PackSettings, vertices_of
 from .entity.imported import with_origin
 
 
-def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[Converted | None]:
     """Return all that the export writes, or None if the main model is too faulty to be converted."""
     settings = replace(settings, creator=creator_prefix(settings.creator))
     dialect = _dialect_for(target, rig, settings)
@@ -37,8 +38,9 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     choices = share_among_variants(settings.clips, [_own_clip_names(model_rig) for model_rig in rigs])
 
     models: list[ConvertedModel] = []
-    for model_rig, choice in zip(rigs, choices, strict=True):
-        model = convert_model(dialect, model_rig, replace(settings, clips=choice), report)
+    for number, (model_rig, choice) in enumerate(zip(rigs, choices, strict=True)):
+        converting = convert_model(dialect, model_rig, replace(settings, clips=choice), report)
+        model = yield from as_part(converting, number, len(rigs))
         if model is None:
             continue
         model = with_origin(model, model_rig, settings, models[0].name if models else model.name, report)

@@ -16,7 +16,7 @@ from ...core.formats.bedrock.dialects import Dialect
 from ...core.formats.bedrock.entity import attachable
 from ...core.formats.bedrock.entity.attachable import SET, Attachment
 from ...core.formats.bedrock.geometry import bounds
-from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
+from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.geometry.write import GeometryWriter, bone_outline, material_instances
 from ...core.formats.bedrock.identifiers import exported_name, geometry_identifier, model_name
 from ...core.linalg.arrays import Floats
@@ -27,6 +27,7 @@ from ...core.motion.skeleton import Skeleton
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from ...core.report.templates import by_count, listed
+from ...core.steps import Steps
 from ...core.targets import Feature
 from ...scene.bake import findings as bake_findings
 from ...scene.bake.paint import Painter
@@ -35,7 +36,8 @@ from ...scene.bedrock.states.read import read_graphs
 from ...scene.rig import MeshDetail, Rig
 from ..sampling import report_no_clips, report_odd_size, select_clips
 from ..settings import ExportSettings
-from .convert_clips import ClipConverter
+from .clips.convert import ClipConverter
+from .clips.jobs import skeleton_for
 from .converted import ArmorPiece, ConvertedClips, ConvertedModel, PackTexture, vertices_of
 from .entity.imported import keeps_uvs
 from .gear.armor_set import armor_piece, shapes_by_slot
@@ -49,7 +51,7 @@ def is_block(dialect: Dialect, settings: ExportSettings) -> bool:
     return settings.pack == "block" and dialect.target.has(Feature.ENTITY_PACK)
 
 
-def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: Report) -> ConvertedModel | None:
+def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: Report) -> Steps[ConvertedModel | None]:
     """Return the rig's geometry, fitted clips and textures, or None if its bones cannot be written."""
     as_block = is_block(dialect, settings)
     writes_pack = bool(settings.pack) and not settings.single_file
@@ -67,8 +69,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
         report_odd_size(rig, model, kept_bones(model), report)
 
     selection = select_clips(rig, settings.clips, rig.clip_entries())
-    # The axes of the bones depend on every clip, so that the geometry fits clips that are exported at another time.
-    skeleton = bedrock_skeleton(model, lambda: rig.scaling_poses(selection.every_clip))
+    skeleton = skeleton_for(rig, model, selection.every_clip)
     outline = bone_outline(model, skeleton)
     attachment = _attachment(dialect, rig, model, outline, settings, report)
     as_modelled = None
@@ -84,7 +85,7 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
     elif settings.animation:
         # Only in a pack is it known that no other clips play on the geometry, so only there do they widen its bounds.
         measured = as_modelled if settings.geometry and settings.pack else None
-        clips, reaches = converter.fit(selection, attachment, measured)
+        clips, reaches = yield from converter.fit(selection, attachment, measured)
         if not clips.content:
             report_no_clips(rig.name, settings.geometry, report)
     if writes_pack and not as_block and (settings.clips.names is not None or not settings.animation):
@@ -258,7 +259,7 @@ def _painted(
             report.add(*bake_findings.without_texture(rig.name, model.parts, has_one_texture, may_repeat=is_imported))
         return model, []
 
-    painter = Painter(rig.armature, model.parts, report, with_cubes=True)
+    painter = Painter(rig, model.parts, report, with_cubes=True)
     as_block = is_block(dialect, settings)
     if keeps_uvs(model, rig, dialect, as_block):
         imported = [entry.image for entry in rig.stored.imported_textures]

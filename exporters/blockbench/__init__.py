@@ -2,6 +2,7 @@
 
 from ...core.files.file_set import FileSet
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
@@ -13,7 +14,7 @@ from .converted import Converted
 class BlockbenchExporter:
     """Writes one project, or merges the model into the one that is there."""
 
-    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[Converted | None]:
         """Return the model and its fitted clips as the items of a project."""
         return convert.convert(target, rig, settings, report)
 

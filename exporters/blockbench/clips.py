@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...core.files.json_node import Node
 from ...core.files.json_read import Json
+from ...core.files.key_tables import plain
 from ...core.formats.bedrock.animation.events import frames_to_write, with_supported_settings
 from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
-from ...core.formats.bedrock.animation.write import CHANNELS, AnimationEncoding
+from ...core.formats.bedrock.animation.write import CHANNELS
 from ...core.formats.bedrock.dialects import Dialect
 from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.identifiers import clip_identifier, model_name
@@ -22,16 +24,17 @@ from ...core.model.clip_selection import ClipSelection
 from ...core.model.model import Model
 from ...core.molang.channel_translation import read_channel_as, translated_channel
 from ...core.molang.channels import Channel
-from ...core.motion.fitting import ClipFitter
-from ...core.motion.sampling import Motion
 from ...core.motion.skeleton import Skeleton
 from ...core.report import codes
 from ...core.report.findings import Report
+from ...core.steps import Steps, as_part
 from ...scene.bedrock import read_settings
 from ...scene.blockbench.origin import channel_digests, clip_origin
 from ...scene.read.clips import ClipEntry
 from ...scene.rig import Rig
-from ..sampling import PlannedClip, report_no_clips, sample_clips, sampling_skeleton
+from ..bedrock.clips.jobs import GameBones, fit_clip
+from ..clip_runner import ClipRunner
+from ..sampling import PlannedClip, name_clash_findings, report_no_clips, sampling_skeleton
 from ..settings import ExportSettings
 from .clip_edits import FittedClip, clip_changes
 from .converted import Converted
@@ -57,6 +60,7 @@ class ClipWriter:
         self._result, self._dialect, self._rig, self._model = result, dialect, rig, model
         self._skeleton, self._outline, self._bone_uuids = skeleton, outline, bone_uuids
         self._settings, self._report = settings, report
+        self._bones = GameBones(dialect, skeleton, outline)
         nodes = result.original.document["animations"].items() if result.original else []
         self._originals = {clip_uuid(node): node for node in nodes}
         has_molang = result.format is not ProjectFormat.GENERIC or rig.stored.project_molang
@@ -64,7 +68,7 @@ class ClipWriter:
         self.moved_bones: set[str] = set()
         """The UUIDs of the bones that have keys."""
 
-    def add_all(self, selection: ClipSelection[ClipEntry]) -> None:
+    def add_all(self, selection: ClipSelection[ClipEntry]) -> Steps[None]:
         """Add the chosen clips, and note the others as passed over."""
         result, report, settings = self._result, self._report, self._settings
         entries = sorted(
@@ -81,8 +85,10 @@ class ClipWriter:
         held = {entry.name: Report() for entry in selection.chosen}
         planned = [self._plan(entry, held[entry.name]) for entry in selection.chosen]
         sampled = sampling_skeleton(self._model, kept_bones(self._model)) if planned else self._skeleton
-        for plan, motion in sample_clips(self._rig, planned, sampled, settings, report, writes_molang=True):
-            self._add(plan, motion, held[plan.entry.name])
+        runner = ClipRunner(self._rig, sampled, settings, report)
+        report.add(*name_clash_findings(planned))
+        for number, plan in enumerate(planned):
+            yield from as_part(self._add(plan, runner, held[plan.entry.name]), number, len(planned))
         if not planned:
             report_no_clips(self._rig.name, settings.geometry, report)
 
@@ -111,14 +117,18 @@ class ClipWriter:
     def _spell(self, channel: Channel) -> Any:
         return translated_channel(channel, self._dialect.language)
 
-    def _add(self, plan: PlannedClip[BedrockClipSettings], motion: Motion, held: Report) -> None:
+    def _add(self, plan: PlannedClip[BedrockClipSettings], runner: ClipRunner, held: Report) -> Steps[None]:
         result, uuid = self._result, self._result.clip_uuids[plan.entry.name]
         clip = with_supported_settings(plan.clip, self._skeleton.names, self._dialect, held)
         original = self._originals.get(uuid, Node(None, Path()))
         grids = keys.grids_for(clip, round(original["snapping"].number(0)))
-        encoding = AnimationEncoding(clip, self._skeleton, self._outline, self._dialect, {})
-        written, measured = ClipFitter(clip, self._skeleton, encoding, held).fit(motion, plan.identifier, grids)
-        self._report.clips.append(measured)
+        job = partial(fit_clip, self._bones, clip, plan.identifier, events={}, grids=grids)
+        outcome = yield from runner.run(plan.entry, plan.clip, job)
+        if outcome is None:
+            return
+        written = outcome.content["written"]
+        held.add(*outcome.report.findings)
+        self._report.clips += outcome.report.clips
 
         by_bone = self._keys_by_bone(clip, written, grids)
         snapping = keys.snap(by_bone, grids)
@@ -180,7 +190,7 @@ class ClipWriter:
                     node = Node(expressions[name, channel], Path(clip.source))
                     own += keys.molang_keys(channel, read_channel_as(node, self._dialect.language))
                 elif channel in fitted:
-                    own += keys.channel_keys(channel, fitted[channel], jump_seconds)
+                    own += keys.channel_keys(channel, plain(fitted[channel]), jump_seconds)
             if own:
                 by_bone[name] = own
         return by_bone

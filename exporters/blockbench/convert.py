@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from ...core.cubes.classify import find_shapes
 from ...core.files.file_set import Destination
 from ...core.formats.bedrock.dialects import Dialect
-from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
+from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.geometry.write import bone_outline
 from ...core.formats.bedrock.identifiers import geometry_identifier, model_name
 from ...core.formats.blockbench.choices import SUFFIX, ProjectFormat, Reader
@@ -17,12 +17,14 @@ from ...core.formats.blockbench.write.items import Item, Kind
 from ...core.model.model import Model
 from ...core.molang.language import Language
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import Feature, Target
 from ...scene import settings as stored_settings
 from ...scene.armatures import data_of
 from ...scene.bedrock.read_settings import display_transforms
 from ...scene.blockbench.origin import Origin, origin_of
 from ...scene.rig import MeshDetail, Rig
+from ..bedrock.clips.jobs import skeleton_for
 from ..bedrock.convert_model import check_bones
 from ..bedrock.small_rig import with_spare_bones_marked
 from ..sampling import report_odd_size, select_clips
@@ -34,7 +36,7 @@ from .nodes import NodeWriter
 from .textures import paint
 
 
-def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[Converted | None]:
     """Return all that the export writes, or None if the model's bones cannot be written."""
     origin, project_format = origin_of(rig.armature), ProjectFormat(settings.project_format or ProjectFormat.GENERIC)
     reader, dialect = Reader(settings.reader or Reader.ANY), _dialect_for(target, project_format)
@@ -56,13 +58,13 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     if origin is None:
         report_odd_size(rig, model, kept_bones(model), report)
     selection = select_clips(rig, settings.clips, rig.clip_entries())
-    skeleton = bedrock_skeleton(model, lambda: rig.scaling_poses(selection.every_clip))
+    skeleton = skeleton_for(rig, model, selection.every_clip)
     outline = bone_outline(model, skeleton)
 
     nodes = NodeWriter(result, rig, painted, skeleton, bone_uuids, about_shapes)
     nodes.add_all(dialect, outline, shapes, settings, report)
     clips = ClipWriter(result, dialect, rig, model, skeleton, outline, bone_uuids, settings, report)
-    clips.add_all(selection)
+    yield from clips.add_all(selection)
     rig.changes.report(report)
     nodes.leave_the_top_as_it_is(is_animated=clips.moved_bones)
     add_controllers(result, rig, report)

@@ -121,7 +121,7 @@ class _Textures:
     def add_for(self, parts: list[Part], texture_size: tuple[int, int]) -> tuple[Sequence[Part], dict[str, str]]:
         """Add the textures that some parts need. Return the parts with their UVs, and each material's texture."""
         result = self._result
-        painter = Painter(self._rig.armature, parts, self._report, with_cubes=True)
+        painter = Painter(self._rig, parts, self._report, with_cubes=True)
         painted = painter.one_texture(texture_size) if self.is_one else painter.each_image()
         report_sources([texture.image for texture in painted.textures], self._report)
         by_material: dict[str, str] = {}

@@ -2,6 +2,7 @@
 
 from ...core.files.file_set import FileSet
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
@@ -13,7 +14,7 @@ from .convert import GameEmote
 class EmoteExporter:
     """Writes a file for each clip."""
 
-    def convert(self, _target: Target, rig: Rig, settings: ExportSettings, report: Report) -> list[GameEmote]:
+    def convert(self, _target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[list[GameEmote]]:
         """Return the fitted clips."""
         return convert.convert(rig, settings, report)
 

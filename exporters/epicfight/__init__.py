@@ -4,6 +4,7 @@ from ...core.files.file_set import FileSet
 from ...core.formats import java_pack
 from ...core.formats.epicfight.model.biped import BIPED
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import Target
 from ...scene.rig import Rig
 from ..pipeline import Exporter
@@ -17,7 +18,7 @@ from .pack import PackFolder
 class EpicFightExporter:
     """Writes a file for each clip, the armature with its mesh, cloth, TiedUp's items, and the pack around them."""
 
-    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+    def convert(self, target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[Converted | None]:
         """Return the model's meshes, fitted clips and items."""
         return convert.convert(target, rig, settings, report)
 

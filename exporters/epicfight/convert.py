@@ -16,6 +16,7 @@ from ...core.model.model import Part
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from ...core.report.templates import listed
+from ...core.steps import Steps
 from ...core.targets import Feature, Target
 from ...scene.bake import findings as bake_findings
 from ...scene.bake.paint import Painter
@@ -32,7 +33,7 @@ from .converted import ClothMesh, Converted, EntityMesh, FittedClip, GameModel, 
 from .item_catalogue import ItemCatalogue
 
 
-def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Converted | None:
+def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) -> Steps[Converted | None]:
     """Return all that the export writes, or None if the armature has no joint."""
     game_model = read_game_model(target, rig, settings, report)
     if game_model is None:
@@ -57,7 +58,8 @@ def convert(target: Target, rig: Rig, settings: ExportSettings, report: Report) 
     mobs: list[MobPatch] = []
     if settings.animation:
         converter = ClipConverter(rig, game_model, settings, report)
-        clips = [converter.with_first_person(clip) for clip in converter.fit_chosen_clips()]
+        fitted = yield from converter.fit_chosen_clips()
+        clips = [converter.with_first_person(clip) for clip in fitted]
         has_mesh, id_of = entity_mesh is not None or not settings.geometry, converter.identifier_of_action
         move_sets, mobs = sets_and_mobs.read(rig, game_model, has_mesh, clips, id_of, report)
         # Armour, and a move set or a mob with the game's own clips, are whole without any.
@@ -161,7 +163,7 @@ def _read_meshes(
             report.add(*bake_findings.mapping_findings(Usage([part])))
             cloth.append(ClothMesh(part, cloth_settings, look, None))
         else:
-            painted = Painter(rig.armature, [part], report, with_cubes=False).one_texture()
+            painted = Painter(rig, [part], report, with_cubes=False).one_texture()
             cloth.append(ClothMesh(painted.parts[0], cloth_settings, look, painted.textures[0].image))
     return plain_parts, cloth
 
@@ -186,7 +188,7 @@ def _read_entity_mesh(
         report.add(*bake_findings.without_texture(rig.name, sharing))
         return EntityMesh(parts, look, part_looks, None, parts)
 
-    painted = Painter(rig.armature, sharing, report, with_cubes=False).one_texture()
+    painted = Painter(rig, sharing, report, with_cubes=False).one_texture()
     repainted = dict(zip(sharing, painted.parts, strict=True))
     return EntityMesh([repainted.get(part, part) for part in parts], look, part_looks, painted.textures[0].image, parts)
 

@@ -1,37 +1,38 @@
 """Fits a model's clips, and their first-person views, as Epic Fight or TiedUp animations."""
 
 from dataclasses import replace
+from functools import partial
 
 import bpy
 from bpy.types import Action
 
 from ...core import names
-from ...core.files import json_write
 from ...core.files.json_read import Json
 from ...core.formats.epicfight.animation import camera, constructor
-from ...core.formats.epicfight.animation.matrix_form import as_matrices
-from ...core.formats.epicfight.animation.write import ClipEncoding, coord_findings, moved_joints
+from ...core.formats.epicfight.animation.write import ClipEncoding
 from ...core.formats.epicfight.model import armature
 from ...core.formats.epicfight.pack.imported_files import as_edited
 from ...core.formats.epicfight.settings import ClipClass, EpicFightClip, EpicFightClipSettings, with_overrides
 from ...core.model.clip import Loop
 from ...core.model.clip_selection import unknown_action
 from ...core.motion.fitting import ClipFitter
-from ...core.motion.sampling import Motion
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.steps import Steps, as_part, finish
 from ...core.targets import Feature
 from ...scene.epicfight import imported_keys, read_combat, read_settings
 from ...scene.read.clips import ClipEntry, name_and_identifier
 from ...scene.rig import Rig
-from ..sampling import PlannedClip, sample_clip, sample_clips, sampling_skeleton, select_clips
+from ..clip_runner import ClipRunner
+from ..sampling import PlannedClip, name_clash_findings, sampling_skeleton, select_clips
 from ..settings import ExportSettings
+from .clip_jobs import GameJoints, fit_clip
 from .combat.swings import SwingCheck
 from .converted import FittedClip, GameModel
 
 RESERVED_FOLDERS = ("data", "pov")
 """The mods keep a clip's sub-files in folders with these names, and never register a clip from one."""
-_ABOUT_THE_LOOP = (codes.LOOP_SEAM.name, codes.COULD_LOOP.name)
+_ABOUT_THE_CONSTRUCTOR = (codes.LOOP_SEAM.name, codes.COULD_LOOP.name, codes.COORD_IGNORED.name)
 
 
 class ClipConverter:
@@ -48,7 +49,8 @@ class ClipConverter:
         self._sampled_skeleton = sampling_skeleton(game_model.model, armature.kept_bones(game_model.model))
         has_combat = self._dialect.target.has(Feature.ATTACKS)
         self._implied = read_combat.implied_classes(rig.armature) if has_combat else {}
-        self._swings = SwingCheck(rig.armature, game_model)
+        swings = SwingCheck(rig.armature, game_model)
+        self._joints = GameJoints(self._dialect, game_model.skeleton, game_model.joints, settings.clip_format, swings)
 
     def identifier_of_action(self, action: Action) -> str:
         """Return the id of a clip that a move set or a mob names. Report it if it is none of the model's."""
@@ -60,7 +62,7 @@ class ClipConverter:
         self._report.add(codes.BAD_MOVE_SET(template, args={"clip": action.name}, remedy=remedy, clip=action.name))
         return ""
 
-    def fit_chosen_clips(self) -> list[FittedClip]:
+    def fit_chosen_clips(self) -> Steps[list[FittedClip]]:
         """Return the chosen clips, each with its constructor. A clip that has an error is left out."""
         self._report.add(*self._selection.findings)
         planned = []
@@ -71,14 +73,16 @@ class ClipConverter:
             )
             self._report.add(*imported_keys.cut_off_findings(clip, entry.action))
 
+        self._report.add(*name_clash_findings(planned))
         fitted = []
-        skeleton, tick = self._sampled_skeleton, self._dialect.tick
-        for plan, motion in sample_clips(self._rig, planned, skeleton, self._settings, self._report, tick=tick):
+        runner = ClipRunner(self._rig, self._sampled_skeleton, self._settings, self._report, self._dialect.tick)
+        for number, plan in enumerate(planned):
+            self._rig.read_molang(plan.entry, None, self._report)
             try:
-                fitted.append(self._fit_clip(plan, motion))
+                fitted.append((yield from as_part(self._fit_clip(plan, runner), number, len(planned))))
             except BlockrigError as error:
                 self._report.merge(error.report)
-        return fitted
+        return [each for each in fitted if each]
 
     def with_first_person(self, fitted: FittedClip) -> FittedClip:
         """Return the clip with the content of its first-person file. If that has an error, the clip stays as it is."""
@@ -138,7 +142,7 @@ class ClipConverter:
             )
         return usual
 
-    def _fit_clip(self, plan: PlannedClip[EpicFightClipSettings], motion: Motion) -> FittedClip:
+    def _fit_clip(self, plan: PlannedClip[EpicFightClipSettings], runner: ClipRunner) -> Steps[FittedClip | None]:
         game_model, clip = self._game_model, plan.clip
         self._report.add(*constructor.constructor_findings(clip, self._dialect))
         imported = clip.foreign.get("import", {})
@@ -148,38 +152,21 @@ class ClipConverter:
             armature_id = imported["armature"]
         command = constructor.invocation_command(clip, plan.identifier, armature_id, game_model.joints, self._dialect)
         command = as_edited(command, imported.get("command"))
-        own = Report()
-        try:
-            attributes, content = self._fit_keys(clip, motion, plan.identifier, command, own)
-        finally:
-            self._report.add(*(each for each in own.findings if each.code not in _ABOUT_THE_LOOP))
-        self._report.add(*self._swings.findings(clip, command, motion))
-        about_loop = [each for each in own.findings if each.code in _ABOUT_THE_LOOP]
+        job = partial(fit_clip, self._joints, clip, plan.identifier, command)
+        outcome = yield from runner.run(plan.entry, clip, job)
+        if outcome is None:
+            return None
+        found, findings = outcome.content, outcome.report.findings
+        always = [each for each in findings if each.code not in _ABOUT_THE_CONSTRUCTOR]
+        self._report.merge(replace(outcome.report, findings=always))
         return FittedClip(
             plan.identifier,
             clip,
-            content,
-            moved_joints(clip, attributes),
-            lunge=self._swings.lunge_in(motion),
-            about_constructor=[*about_loop, *coord_findings(clip, attributes)],
+            found["written"],
+            tuple(found["moves"]),
+            lunge=found["lunge"],
+            about_constructor=[each for each in findings if each.code in _ABOUT_THE_CONSTRUCTOR],
         )
-
-    def _fit_keys(
-        self, clip: EpicFightClip, motion: Motion, identifier: str, command: str, report: Report
-    ) -> tuple[Json, Json]:
-        """Return the fitted clip twice: with its keys as attributes, and in the format that is written."""
-        skeleton = self._game_model.skeleton
-        encoding = ClipEncoding(clip, skeleton, self._dialect, command, self._game_model.joints)
-        attributes, result = ClipFitter(clip, skeleton, encoding, report).fit(motion, identifier)
-        content = attributes
-        try:
-            if self._settings.clip_format == "matrix":
-                content = as_matrices(attributes, clip, skeleton)
-                result = replace(result, bytes=len(json_write.encode(content)))
-        finally:
-            # The measured error is reported even for a clip that matrices cannot hold.
-            self._report.clips.append(result)
-        return attributes, content
 
     def _first_person(self, fitted: FittedClip) -> Json:
         wanted, target = fitted.clip.format_settings.first_person, self._dialect.target
@@ -205,12 +192,15 @@ class ClipConverter:
         return content
 
     def _first_person_keys(self, entry: ClipEntry, identifier: str) -> Json:
-        plan = PlannedClip(entry, self._read(entry, is_view=True), f"{identifier} in first person")
-        motion = sample_clip(self._rig, plan, self._sampled_skeleton, self._settings, self._report)
-        if motion is None:
+        clip = self._read(entry, is_view=True)
+        job = partial(fit_clip, self._joints, clip, f"{identifier} in first person", "")
+        outcome = finish(
+            ClipRunner(self._rig, self._sampled_skeleton, self._settings, self._report).run(entry, clip, job)
+        )
+        if outcome is None:
             return {}
-        _, content = self._fit_keys(plan.clip, motion, plan.identifier, "", self._report)
-        return {"format": content["format"], "animation": content["animation"]}
+        self._report.merge(outcome.report)
+        return {key: outcome.content["written"][key] for key in ("format", "animation")}
 
     def _camera_track(self, entry: ClipEntry, camera_name: str, identifier: str) -> Json:
         skeleton, tolerance = camera.CAMERA, self._settings.tolerance

@@ -31,7 +31,7 @@ def read(rig: Rig, parts: Sequence[Part], report: Report) -> list[ImportedTextur
             users.setdefault(identifier, []).append(part)
     textures = []
     for identifier, own in users.items():
-        image = Painter(rig.armature, own, report, with_cubes=False).one_texture().textures[0].image
+        image = Painter(rig, own, report, with_cubes=False).one_texture().textures[0].image
         if image and image.layout:
             template = (
                 'The texture "{texture}" was imported and has to keep its UVs, so the new materials are left out.'

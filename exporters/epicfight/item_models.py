@@ -47,7 +47,7 @@ def read(rig: Rig, game_model: GameModel, parts: list[Part], items: ItemCatalogu
             remedy = "Clear the item's Model in the Pack panel, or tick Preview Only on those meshes."
             report.add(codes.OBJECTS_IGNORED(template, args=args, remedy=remedy, object=own[0].name))
             continue
-        painted = Painter(rig.armature, own, report, with_cubes=False).one_texture()
+        painted = Painter(rig, own, report, with_cubes=False).one_texture()
         skins = [
             mesh.skin_of(part, game_model.model, game_model.skeleton, list(BIPED), report) for part in painted.parts
         ]

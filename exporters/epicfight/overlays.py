@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...core.files.json_node import Node
 from ...core.files.json_read import NOWHERE, Json
+from ...core.files.key_tables import plain
 from ...core.formats.epicfight.animation.write import REST_KEY
 from ...core.formats.epicfight.dialects import TIEDUP
 from ...core.formats.epicfight.fight.played_clip import nudged, speed_of
@@ -15,6 +16,7 @@ from ...core.model.clip_selection import unknown_action
 from ...core.options import Options
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.steps import finish
 from ...scene.rig import Rig
 from ..settings import resolve_settings
 from .convert import read_game_model, read_items
@@ -33,9 +35,8 @@ def winning_tracks(rig: Rig, motion: str, base: str | None, report: Report) -> l
     game_model = read_game_model(TIEDUP.target, rig, settings, report)
     if game_model is None:
         raise BlockrigError(report)
-    clips = {
-        fitted.clip.source: fitted for fitted in ClipConverter(rig, game_model, settings, report).fit_chosen_clips()
-    }
+    converter = ClipConverter(rig, game_model, settings, report)
+    clips = {fitted.clip.source: fitted for fitted in finish(converter.fit_chosen_clips())}
     bound = _bindings_by_priority(read_items(rig, game_model), list(clips.values()), motion)
 
     overlays = [entry for entry in bound if entry.binding.role == "OVERLAY"][:MOST_OVERLAYS]
@@ -65,7 +66,9 @@ def _as_played(fitted: FittedClip) -> Iterator[Json]:
     nudged_joints = [text.value for text in properties["pose_modifier"].texts() if text.value in BIPED]
     tracks: Json = {joint: {"name": joint, "time": [0], "transform": [REST_KEY]} for joint in nudged_joints}
     for name, track in (tracks | {track["name"]: track for track in fitted.content["animation"]}).items():
-        rows = nudged(floats([key["loc"] + key["rot"] + key["sca"] for key in track["transform"]]), name, properties)
+        rows = nudged(
+            floats([key["loc"] + key["rot"] + key["sca"] for key in plain(track["transform"])]), name, properties
+        )
         keys = [{"loc": row[:3], "rot": row[3:7], "sca": row[7:]} for row in rows.tolist()]
         yield {"name": name, "time": (floats(track["time"]) / speed_of(properties)).tolist(), "transform": keys}
 

@@ -50,7 +50,7 @@ class Painted:
 
 def paint(model: Model, rig: Rig, stem: str, is_written: bool, report: Report) -> Painted:
     """Return the model's textures, whose ids start with `stem`. Materials are baked only if textures are written."""
-    painter = Painter(rig.armature, model.parts, report, with_cubes=True)
+    painter = Painter(rig, model.parts, report, with_cubes=True)
     painted = painter.texture_for_each_material() if is_written else painter.as_they_are(apart=True)
     namer = _Namer(rig, stem, len(painted.textures) == 1, report)
     textures, by_material = [], dict[str, int]()

@@ -8,7 +8,7 @@ from ...core.formats.bedrock.animation.import_findings import import_findings
 from ...core.formats.bedrock.animation.read import FileClip
 from ...core.formats.bedrock.animation.to_keyframes import ClipBaker, GameRig
 from ...core.formats.bedrock.animation.write import CHANNELS
-from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton, kept_bones
+from ...core.formats.bedrock.geometry.skeleton import kept_bones
 from ...core.formats.bedrock.identifiers import clip_identifier
 from ...core.linalg.transform_stack import NO_PARENT
 from ...core.model.clip import LONGEST_CLIP, Loop
@@ -17,8 +17,8 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError
 from ...core.report.templates import by_count, listed
 from ...scene import molang, settings, temporary
+from ...scene.bedrock.game_skeleton import game_skeleton
 from ...scene.build.keyframes import new_clip_action
-from ...scene.read import clips, poses
 from ...scene.read.actions import RigAction
 from ..target_rig import TargetRig
 
@@ -132,9 +132,8 @@ def game_rig_of(rig: TargetRig) -> GameRig:
     if not kept_bones(model):
         template = 'No bone of "{armature}" carries an object, so a clip would have nothing to move.'
         raise BlockrigError(codes.NO_BONES(template, args={"armature": armature.name}, object=armature.name))
-    entries = [*map(clips.action_entry, rig.actions), *clips.scene_entries(armature)]
     with temporary.scene_preserved(armature):
-        skeleton = bedrock_skeleton(model, lambda: poses.scaling_poses(armature, rig.rest, entries))
+        skeleton = game_skeleton(armature, rig.rest, rig.actions)
     return GameRig(model, skeleton, rig.rotation_modes(skeleton))
 
 

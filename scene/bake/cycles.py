@@ -2,16 +2,22 @@
 
 import io
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...core.atlas.canvas import Canvas
+from ...core.cache import store
+from ...core.cache.digests import Digester
 from ...core.linalg.arrays import Floats
 from ..paint.images import linear_to_srgb
+from ..state.paint import material_state
+from ..state.values import UnknownStateError
 from . import emitters
 
 _STANDARD_OUTPUT = 1
@@ -21,11 +27,35 @@ class CannotBakeError(Exception):
     """Blender has not baked. The argument is a whole sentence that says why."""
 
 
-def bake(canvas: Canvas, frame: int) -> Floats:
+def bake(canvas: Canvas, frame: int, digester: Digester | None) -> Floats:
     """Return the canvas as RGBA from 0 to 1, with shape (height, width, 4) and the top row first.
 
-    Keyed values of materials are those of `frame`. Texels that no polygon covers are clear.
+    Keyed values of materials are those of `frame`. Texels that no polygon covers are clear. With a `digester`, the
+    cache is used.
     """
+    key = _cache_key(canvas, digester) if digester else None
+    stored = store.read(key) if key else None
+    if stored:
+        texels = np.frombuffer(zlib.decompress(stored), dtype=np.uint8).reshape(*canvas.size[::-1], 4)
+    else:
+        texels = _baked_texels(canvas, frame)
+        if key:
+            store.write(key, zlib.compress(texels.tobytes(), 1))
+    return np.asarray(texels.astype(np.float32) / 255)
+
+
+def _cache_key(canvas: Canvas, digester: Digester) -> str | None:
+    materials = {material.session_uid: material for material in bpy.data.materials}
+    try:
+        states = [[each.inputs, material_state(materials.get(each.material_id))] for each in canvas.shadings]
+    except UnknownStateError:
+        return None
+    # The shadings have ids that last only until the file is closed.
+    return digester.key(replace(canvas, shadings=[]), states)
+
+
+def _baked_texels(canvas: Canvas, frame: int) -> Any:
+    """Return the bytes that the PNG file will hold."""
     width, height = canvas.size
     with ExitStack() as undo:
         # Each removal makes Blender visit the whole file, so all that is made here is removed in one go.
@@ -51,8 +81,7 @@ def bake(canvas: Canvas, frame: int) -> Floats:
     colour, alpha = emitters.decoded(np.nan_to_num(baked[..., :3], copy=False))
     baked[..., :3] = linear_to_srgb(colour.clip(0, 1))
     baked[..., 3] *= alpha
-    # These are the values that the PNG file will hold.
-    return np.asarray(np.rint(baked[::-1] * 255) / 255)
+    return np.rint(baked[::-1].clip(0, 1) * 255).astype(np.uint8)
 
 
 def _new_scene(undo: ExitStack, frame: int) -> Any:

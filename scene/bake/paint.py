@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ...core.atlas import in_place
 from ...core.atlas.canvas import canvas_for
@@ -22,6 +21,7 @@ from ...core.model.texture_image import TextureImage
 from ...core.report.findings import Report
 from ..armatures import scene_of
 from ..paint import images
+from ..rig import Rig
 from . import cycles, findings
 from .usage import Usage
 
@@ -52,9 +52,10 @@ class Painted:
 class Painter:
     """Makes the textures for some parts of one model. Each method serves one kind of format."""
 
-    def __init__(self, armature: Object, parts: Sequence[Part], report: Report, with_cubes: bool) -> None:
+    def __init__(self, rig: Rig, parts: Sequence[Part], report: Report, with_cubes: bool) -> None:
         """With `with_cubes`, the parts that are no poly meshes will be written as cubes."""
-        self._armature = armature
+        self._armature = rig.armature
+        self._digester = rig.digester
         self._parts = parts
         self._report = report
         self._with_cubes = with_cubes
@@ -171,7 +172,7 @@ class Painter:
         layout = lay_out(faces, charts, texels, is_pasted)
         if layout is None or layout.is_reduced:
             raise cycles.CannotBakeError(f"The faces do not fit on {LARGEST_ATLAS} by {LARGEST_ATLAS} texels.")
-        baked = cycles.bake(canvas_for(faces, charts, layout, is_pasted), self._frame)
+        baked = cycles.bake(canvas_for(faces, charts, layout, is_pasted), self._frame, self._digester)
         # The game can keep a mask in the alpha, which the materials of an import then do not show.
         masked = [
             shading
@@ -243,7 +244,7 @@ class Painter:
         return layout
 
     def _baked(self, layout: Layout, chosen: Flags) -> Floats:
-        pixels = cycles.bake(canvas_for(self._faces, self._charts, layout, chosen), self._frame)
+        pixels = cycles.bake(canvas_for(self._faces, self._charts, layout, chosen), self._frame, self._digester)
         # Some versions of Blender also bake free texels that a polygon merely borders on.
         pixels[~layout.texels_in_cells(chosen)] = 0
         return pixels

@@ -15,7 +15,6 @@ from bpy.types import Object
 from ...core.cubes import minecraft_space
 from ...core.formats.bedrock.entity import attachable, humanoid
 from ...core.formats.bedrock.gear.hold import pose_halves
-from ...core.formats.bedrock.geometry.skeleton import bedrock_skeleton
 from ...core.formats.bedrock.geometry.write import bone_outline
 from ...core.linalg.arrays import Floats, floats
 from ...core.linalg.transform_stack import NO_PARENT
@@ -24,12 +23,12 @@ from ...core.report.findings import Report
 from .. import settings, temporary
 from ..armatures import choose
 from ..build.objects import as_matrix, link_to_collections_of, select_only, set_bone_parent, translation_matrix
-from ..read import clips, poses
 from ..read.actions import own_actions
 from ..read.members import SHAPE_TYPES, members
 from ..read.model import RestPose, read_rest
 from ..tools import previews
 from . import hold_handle, read_settings, starters
+from .game_skeleton import game_skeleton
 
 _NEW_HOLDER_OFFSET = (-1.75, 0, 0)
 """Where a new holder stands in the world, in blocks from the attachable."""
@@ -122,8 +121,7 @@ def read_as_exported(armature: Object) -> tuple[RestPose, Skeleton]:
     with temporary.scene_preserved(armature):
         actions = own_actions(armature)
         rest = read_rest(armature, actions, Report())
-        entries = [*map(clips.action_entry, actions), *clips.scene_entries(armature)]
-        return rest, bedrock_skeleton(rest.model, lambda: poses.scaling_poses(armature, rest, entries))
+        return rest, game_skeleton(armature, rest, actions)
 
 
 def beside(armature: Object) -> Floats:

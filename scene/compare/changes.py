@@ -20,7 +20,6 @@ from ...core.constants import DEFAULT_TOLERANCE
 from ...core.linalg.arrays import floats
 from ...core.model.clip import Clip
 from ...core.model.model import Part
-from ...core.motion.sampling import Motion
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
 from .. import settings, temporary
@@ -79,10 +78,14 @@ class ChangeFinder:
         self._rest = rest
         self._clips: list[_SampledClip] = []
 
-    def add_clip(self, entry: ClipEntry, clip: Clip[object], motion: Motion) -> None:
-        """Note that this clip is exported."""
-        if self._suspects or self._material_users:
-            self._clips.append(_SampledClip(entry, clip, frames.extreme_pose_frames(motion)))
+    @property
+    def has_anything_to_compare(self) -> bool:
+        """Whether an object or a material may change."""
+        return bool(self._suspects or self._material_users)
+
+    def add_clip(self, entry: ClipEntry, clip: Clip[object], pose_frames: list[float]) -> None:
+        """Note that this clip is exported. `pose_frames` are its `frames.extreme_pose_frames`."""
+        self._clips.append(_SampledClip(entry, clip, pose_frames))
 
     def report(self, report: Report, not_written: Collection[str] = (), cloth: Collection[str] = ()) -> None:
         """Add one finding for each object and material that changes, unless the report explains it already.

@@ -14,6 +14,7 @@ from .. import compat
 from ..armatures import data_of
 from ..playback import cycles, ownership
 from ..playback.partners import Partner, partners_by_clip
+from ..state.keys import KeySummary
 from . import fcurves
 from .evaluation_scene import is_simulated
 
@@ -41,6 +42,21 @@ class RigAction:
         """The data paths of `curves`."""
         return frozenset(curve.data_path for curve in self.curves)
 
+    @cached_property
+    def keys(self) -> KeySummary:
+        """The digest and the frames of `curves`, as they are when this is first read."""
+        return KeySummary(self.curves)
+
+    @cached_property
+    def has_disabled_curves(self) -> bool:
+        """Whether a curve is invalid or in a muted group. Whether such a curve plays depends on Blender's version."""
+        for holder in compat.curve_holders(self.action, self.slot):
+            are_valid = [False] * len(holder.fcurves)
+            holder.fcurves.foreach_get("is_valid", are_valid)
+            if not all(are_valid) or any(group.mute for group in holder.groups):
+                return True
+        return False
+
     @property
     def keyed_bones(self) -> set[str]:
         """The names of the bones that `curves` animate, whether or not the armature has them."""
@@ -49,8 +65,13 @@ class RigAction:
     @property
     def clip_curves(self) -> list[FCurve]:
         """The F-curves that play on the action's own frames: `curves`, and those that its partners have for it."""
+        return self.curves + self.partner_curves
+
+    @property
+    def partner_curves(self) -> list[FCurve]:
+        """The F-curves that the partners have for this action."""
         own_partners = [partner for partner in self.partners if partner.is_for_this_clip]
-        return self.curves + [curve for partner in own_partners for curve in partner.action_curves]
+        return [curve for partner in own_partners for curve in partner.action_curves]
 
     @property
     def frame_range(self) -> tuple[float, float]:

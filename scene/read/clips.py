@@ -114,13 +114,22 @@ def read_clip(
     if stored and stored.tolerance != DEFAULT_TOLERANCE:
         tolerance = round(stored.tolerance, _FLOAT32_DECIMALS) or tolerance
 
-    own_curves = _at_scene_time(entry.action.curves) if entry.action else list(playing_curves(armature))
-    if repeats_keys:
-        own_curves = [
-            (curve, partial(cycles.repeated_frames, curve, first_frame, last_frame)) for curve, _ in own_curves
-        ]
-    all_curves = own_curves + _dependency_curves(entry, dependencies)
-    keyed_bones = {fcurves.target_of(curve)[0] for curve, _ in own_curves}
+    timed_curves: list[_TimedCurve]
+    if entry.action and not repeats_keys:
+        keys = entry.action.keys
+        keyed_bones, rotation_keys = entry.action.keyed_bones, keys.rotation_keys()
+        key_frames, step_frames, timed_curves = keys.key_frames(), keys.step_frames(), []
+    else:
+        if entry.action:
+            timed_curves = [
+                (curve, partial(cycles.repeated_frames, curve, first_frame, last_frame))
+                for curve in entry.action.curves
+            ]
+        else:
+            timed_curves = list(playing_curves(armature))
+        keyed_bones = {bone for curve, _ in timed_curves if (bone := fcurves.target_of(curve)[0])}
+        key_frames, step_frames, rotation_keys = (), (), _rotation_keys(timed_curves)
+    timed_curves += _dependency_curves(entry, dependencies)
     return Clip(
         source=entry.name,
         name=name,
@@ -131,10 +140,10 @@ def read_clip(
         loop_is_guessed=loop_is_guessed,
         happens_once=role not in clip_roles.LOOPING if role else clip_roles.is_one_shot(name),
         tolerance=tolerance or DEFAULT_TOLERANCE,
-        keyed_bones=frozenset(bone for bone in keyed_bones if bone),
-        key_frames=_scene_frames(all_curves, fcurves.key_frames),
-        step_frames=_scene_frames(all_curves, fcurves.step_frames),
-        rotation_keys=_rotation_keys(own_curves),
+        keyed_bones=frozenset(keyed_bones),
+        key_frames=_scene_frames(timed_curves, fcurves.key_frames, key_frames),
+        step_frames=_scene_frames(timed_curves, fcurves.step_frames, step_frames),
+        rotation_keys=rotation_keys,
         identifier=identifier,
         foreign=settings.parse_stored_json(stored.foreign, entry.name) if stored else {},
         format_settings=None,
@@ -177,7 +186,7 @@ def _is_cyclic(entry: ClipEntry) -> bool:
 
 
 def _has_cycles(action: RigAction) -> bool:
-    return any(cycles.modifier_of(curve) for curve in action.clip_curves)
+    return any(map(cycles.modifier_of, [*action.keys.modified, *action.partner_curves]))
 
 
 def _dependency_curves(entry: ClipEntry, dependencies: Sequence[ID]) -> list[_TimedCurve]:
@@ -213,11 +222,13 @@ def _at_scene_time(curves: Sequence[FCurve]) -> list[_TimedCurve]:
     return [(curve, np.asarray) for curve in curves]
 
 
-def _scene_frames(curves: Sequence[_TimedCurve], frames_of: Callable[[FCurve], Floats]) -> tuple[float, ...]:
-    """Return the frames that `frames_of` finds in any of the curves, as sorted scene frames without repeats."""
+def _scene_frames(
+    curves: Sequence[_TimedCurve], frames_of: Callable[[FCurve], Floats], known: tuple[float, ...] = ()
+) -> tuple[float, ...]:
+    """Return the rising scene frames that `frames_of` finds in any of the curves, along with those already `known`."""
     if not curves:
-        return ()
-    frames = np.concatenate([to_scene(frames_of(curve)) for curve, to_scene in curves])
+        return known
+    frames = np.concatenate([known, *(to_scene(frames_of(curve)) for curve, to_scene in curves)])
     return tuple(np.unique(frames).tolist())
 
 

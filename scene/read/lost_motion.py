@@ -1,6 +1,8 @@
 """Finds motion and poses that Blender shows, but that an export cannot carry to the game."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from bpy.types import ID, FCurve, Object
@@ -142,17 +144,22 @@ def unkeyed_poses(armature: Object, actions: list[RigAction]) -> Iterator[Findin
     An axis that any of the `actions` keys does not count, since its value is merely left over from that action. Nor
     does the pose in which an imported entity opened, since the game's own clips give it that.
     """
-    curves = fcurves.drivers_of(armature)
-    for action in actions:
-        curves += action.curves
-    animated = {(*fcurves.target_of(curve), curve.array_index) for curve in curves}
+    curves = itertools.chain(fcurves.drivers_of(armature), *(action.curves for action in actions))
+    animated: set[tuple[str | None, str, int]] = set()
+
+    def is_animated(*channel: Any) -> bool:
+        # The first action usually keys all that is posed, so the others need not be read.
+        while channel not in animated and (curve := next(curves, None)):
+            animated.add((*fcurves.target_of(curve), curve.array_index))
+        return channel in animated
+
     for bone in pose_bones(armature):
         for name in fcurves.transform_properties(bone):
             value = getattr(bone, name)[:]
             rest_value = fcurves.REST_VALUES[name]
             if value == rest_value or opening.is_as_opened(bone, name):
                 continue
-            unkeyed_axes = [axis for axis in range(len(value)) if (bone.name, name, axis) not in animated]
+            unkeyed_axes = [axis for axis in range(len(value)) if not is_animated(bone.name, name, axis)]
             if not unkeyed_axes:
                 continue
             offsets = (floats(value) - rest_value)[unkeyed_axes]
@@ -174,7 +181,7 @@ def dead_keys(armature: Object, action: RigAction) -> Iterator[Finding]:
     """Yield warnings for keys that move nothing: those of a missing bone, and those of another rotation mode."""
     clip = action.action.name
     bones = {bone.name: bone for bone in pose_bones(armature)}
-    keyed = {fcurves.target_of(curve) for curve in action.curves}
+    keyed = set(map(fcurves.target_at, action.paths))
 
     missing = sorted({name for name, _ in keyed if name and name not in bones})
     if missing:

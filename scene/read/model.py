@@ -56,6 +56,8 @@ class RestPose:
     """The members that are not static, whether or not they are exported."""
     outsiders: frozenset[Object] = frozenset()
     """The scene's rendered objects that are no members."""
+    is_static: bool = False
+    """Whether the armature object is static, as `model_fast` means it."""
 
     @property
     def from_world(self) -> Floats:
@@ -87,9 +89,10 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
     else:
         static, evaluated = model_fast.split_static(all_members, armature)
 
+    is_static = model_fast.is_static_armature(armature, rest_values, actions)
     with ExitStack() as undo:
         depsgraph = None
-        if evaluated or rest_action or not model_fast.is_static_armature(armature, rest_values):
+        if evaluated or rest_action or not is_static:
             objects = [member.obj for member in evaluated]
             # A partner may carry the armature, which must not stand as the clip that was played last has left it.
             for block, values in resting.of_partners.items():
@@ -118,6 +121,7 @@ def read_rest(armature: Object, actions: list[RigAction], report: Report, with_s
         resting=resting,
         evaluated=tuple(evaluated),
         outsiders=frozenset(not_static.difference(member.obj for member in evaluated)),
+        is_static=is_static,
     )
 
 

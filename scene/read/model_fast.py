@@ -15,8 +15,10 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.linalg.arrays import Floats, floats, transposed
+from .. import compat
 from ..armatures import data_of
 from . import fcurves
+from .actions import RigAction
 from .evaluation_scene import has_frame_handlers
 from .members import Member
 
@@ -30,10 +32,10 @@ def _can_be_used(armature: Object) -> bool:
     return ENABLED and not has_frame_handlers() and not data_of(armature).animation_data
 
 
-def is_static_armature(armature: Object, rest_values: dict[str, Any]) -> bool:
+def is_static_armature(armature: Object, rest_values: dict[str, Any], actions: Sequence[RigAction] = ()) -> bool:
     """Return whether the armature object is static, so that its world matrix is its `matrix_basis` on every frame.
 
-    The keys of `rest_values` are data paths that the model's actions key, whether or not those actions are assigned.
+    The keys of `rest_values` are data paths that the model's `actions` key, whether or not those are assigned.
     """
     if not _can_be_used(armature):
         return False
@@ -41,9 +43,11 @@ def is_static_armature(armature: Object, rest_values: dict[str, Any]) -> bool:
         return False
     if any(not path.startswith("pose.") for path in rest_values):
         return False
-    keyed_bones = {fcurves.target_of(curve)[0] for curve in fcurves.keyed_curves(armature)}
-    # None stands for a curve on the object itself.
-    return None not in keyed_bones
+    read = {(each.action, each.slot): each.paths for each in actions}
+    paths: set[str] = set()
+    for used in fcurves.used_actions(armature):
+        paths |= read[used] if used in read else {curve.data_path for curve in compat.curves_of(*used)}
+    return all(fcurves.target_at(path)[0] for path in paths)
 
 
 def split_static(members: Sequence[Member], armature: Object) -> tuple[list[Member], list[Member]]:

@@ -7,8 +7,8 @@ the same poses from the F-curves.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from bpy.types import ID, Depsgraph, Object, PoseBone, Scene
 from ...core.linalg import transform_stack
 from ...core.linalg.arrays import Floats, flat_floats, floats, is_in_range, transposed
 from ...core.model.clip import LONGEST_CLIP, Clip
-from ...core.motion.samples import Samples
+from ...core.motion.samples import Samples, batch_slices
 from ...core.motion.sampling import Evaluate, whole_and_key_frames
 from ...core.report import codes
 from ...core.report.findings import BlockrigError
@@ -69,31 +69,25 @@ def tracking_object(
         yield partial(_object_matrices, obj, rest, scene)
 
 
-def key_poses(
-    armature: Object, rest: RestPose, entries: Iterable[ClipEntry], dependencies: Sequence[ID]
-) -> Iterator[Samples]:
-    """Yield each clip's poses on its whole frames and on its keys. A clip that has an error is passed over."""
-    for entry in entries:
-        try:
-            clip = clips.read_clip(armature, entry, dependencies, None)
-            with playing(armature, rest, entry, clip, dependencies) as evaluate:
-                samples = evaluate(whole_and_key_frames(clip))
-        except BlockrigError:
-            # The error is reported if and when the clip is exported.
-            continue
-        yield samples
+def key_poses(armature: Object, rest: RestPose, entry: ClipEntry, dependencies: Sequence[ID]) -> Iterator[Samples]:
+    """Yield a clip's poses on its whole frames and on its keys, in batches. Stop at an error in the clip."""
+    # The error is reported if and when the clip is exported.
+    with suppress(BlockrigError):
+        clip = clips.read_clip(armature, entry, dependencies, None)
+        with playing(armature, rest, entry, clip, dependencies) as evaluate:
+            frames = whole_and_key_frames(clip)
+            for batch in batch_slices(len(frames), len(rest.model.bones)):
+                yield evaluate(frames[batch])
 
 
-def scaling_poses(armature: Object, rest: RestPose, entries: Sequence[ClipEntry]) -> Iterator[Samples]:
-    """Yield the poses on whole frames and keys of those clips in which a bone could be scaled."""
-    dependencies = fcurves.dependencies(armature)
+def that_can_scale(armature: Object, entries: Sequence[ClipEntry]) -> list[ClipEntry]:
+    """Return those of the clips in which a bone could be scaled."""
     any_clip_can_scale = (
-        fcurves.depends_on_other_data(dependencies)
+        fcurves.depends_on_other_data(fcurves.dependencies(armature))
         or fcurves.drivers_of(armature)
         or any(_constraints_can_scale(bone) for bone in pose_bones(armature))
     )
-    scaling = (entry for entry in entries if any_clip_can_scale or _keys_can_scale(entry))
-    return key_poses(armature, rest, scaling, dependencies)
+    return [entry for entry in entries if any_clip_can_scale or _keys_can_scale(entry)]
 
 
 def _constraints_can_scale(bone: PoseBone) -> bool:

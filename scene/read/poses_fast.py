@@ -14,10 +14,9 @@ from ...core.linalg import rotations, transform_stack
 from ...core.linalg.arrays import Floats, floats, normalized
 from ...core.linalg.transform_stack import NO_PARENT
 from ...core.motion.samples import OwnChannels, Samples
-from .. import compat, settings
+from .. import settings
 from ..armatures import data_of, pose_bones
-from . import evaluation_scene, fcurves, model_fast
-from .actions import RigAction
+from . import evaluation_scene, fcurves
 from .clips import ClipEntry
 from .fcurves_fast import CurveEvaluator
 from .model import RestPose
@@ -43,12 +42,12 @@ def can_play(armature: Object, rest: RestPose, entry: ClipEntry, dependencies: S
     if fcurves.depends_on_other_data(dependencies) or evaluation_scene.needs_users_scene(dependencies):
         return False
     return (
-        model_fast.is_static_armature(armature, rest.rest_values)
+        rest.is_static
         and _is_rotation_with_uniform_scale(rest.to_model[:3, :3])
         and not any(bone.constraints for bone in pose_bones(armature))
         and all(_has_default_inheritance(bone) for bone in data_of(armature).bones)
         and all(_is_bone_transform(path) for path in action.paths)
-        and not _has_disabled_curves(action)
+        and not action.has_disabled_curves
     )
 
 
@@ -65,13 +64,6 @@ def _has_default_inheritance(bone: Bone) -> bool:
 def _is_bone_transform(path: str) -> bool:
     bone, name = fcurves.target_at(path)
     return bool(bone) and name in _CHANNELS
-
-
-def _has_disabled_curves(action: RigAction) -> bool:
-    """Return whether a curve is invalid or in a muted group. Whether such a curve plays depends on the version."""
-    if any(curve.group and curve.group.mute for curve in compat.curves_of(action.action, action.slot)):
-        return True
-    return not all(curve.is_valid for curve in action.curves)
 
 
 class CurvePlayer:

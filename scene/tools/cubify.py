@@ -108,7 +108,7 @@ def _read(armature: Object, meshes: list[Object], report: Report) -> tuple[Model
                 "Select a mesh that is parented or skinned to it, and is neither hidden from render nor Preview Only."
             )
             raise BlockrigError(codes.TOOL_REFUSED(template, args={"armature": armature.name}, remedy=remedy))
-        painted = Painter(armature, parts, report, with_cubes=False).one_texture()
+        painted = Painter(rig, parts, report, with_cubes=False).one_texture()
         image = painted.textures[0].image
         corners, bones, uvs = (
             np.concatenate(each) for each in zip(*(_triangles(part, model) for part in painted.parts), strict=True)

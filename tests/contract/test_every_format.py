@@ -6,6 +6,7 @@ import gc
 import json
 import re
 import sys
+from collections.abc import Generator
 from types import FunctionType, ModuleType
 
 import bpy
@@ -17,6 +18,7 @@ from blockrig.core.formats.source import Certainty, Input
 from blockrig.core.options import Options
 from blockrig.core.report.findings import Report
 from blockrig.core.sources import SOURCES
+from blockrig.core.steps import finish
 from blockrig.core.targets import TARGETS, Feature
 from blockrig.exporters.pipeline import exporter_for
 from blockrig.exporters.settings import resolve_settings
@@ -177,6 +179,8 @@ def test_the_first_step_hands_on_no_blender_data(to, pack):
     with open_rig(model(to)) as rig:
         settings = resolve_settings(target, Options(pack=pack), rig, Report())
         converted = exporter_for(target).convert(target, rig, settings, Report())
+        if isinstance(converted, Generator):
+            converted = finish(converted)
     assert converted is not None
     assert [value for value in reachable_from(converted) if isinstance(value, bpy.types.bpy_struct)] == []
     assert any(isinstance(value, bpy.types.bpy_struct) for value in reachable_from([converted, rig]))

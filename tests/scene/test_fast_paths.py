@@ -64,7 +64,7 @@ def run(armature, fast, **options):
         watch(patch, poses, "_evaluating", lambda *_: seen.players.add("Blender"))
         watch(patch, cuboids, "find_whole_boxes", lambda found, _: count("whole", found[1]))
         watch(patch, write, "whole_cubes_json", lambda cubes, *_: count("written", cubes))
-        seen.export = Export(armature, **options)
+        seen.export = Export(armature, cache=False, **options)
     return seen
 
 

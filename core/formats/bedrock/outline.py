@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...files.json_node import Node
-from ...files.json_write import NumericKeys
+from ...files.key_tables import TimedVectors
 from .animation.write import CHANNELS
 from .merge import GEOMETRY_FIELD
 
@@ -49,7 +49,7 @@ def _clip_outline(clip: Any) -> Any:
 
 def _is_plain(channel: Any) -> bool:
     """Return whether a channel is as Blockrig fits it: vectors of numbers and steps between them, in order of time."""
-    if isinstance(channel, NumericKeys):
+    if isinstance(channel, TimedVectors):
         return True
     if not isinstance(channel, dict):
         return _is_vector(channel)

@@ -33,8 +33,12 @@ def surface_of(deformations: Floats, skin: Floats | None) -> TexturedTriangles:
     return TexturedTriangles(next(triangles), next(triangles), plain_skin() if skin is None else skin)
 
 
-def icon_of(poses: Floats, skin: Floats | None) -> bytes:
-    """Return the PNG file that shows the one of some poses in which the parts are turned furthest."""
-    turns = np.trace(poses[..., :3, :3], axis1=-2, axis2=-1).sum(axis=1)
-    view = View([surface_of(poses[turns.argmin()], skin)], _ICON_HEADING, pitch=_ICON_PITCH)
+def most_turned_pose(poses: Floats) -> Floats:
+    """Return a copy of the one of some poses in which the parts are turned furthest."""
+    return np.array(poses[np.trace(poses[..., :3, :3], axis1=-2, axis2=-1).sum(axis=1).argmin()])
+
+
+def icon_of(pose: Floats, skin: Floats | None) -> bytes:
+    """Return the PNG file that shows the player in a pose."""
+    view = View([surface_of(pose, skin)], _ICON_HEADING, pitch=_ICON_PITCH)
     return png.encode_png(rasterizer.draw_icon(view, _ICON_SIZE))

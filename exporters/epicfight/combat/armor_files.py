@@ -103,7 +103,7 @@ def _pieces_of(
         look |= read_settings.render_properties(of_object(rig.object_of(part.name)).look)
     image = None
     if has_pack and "texture_path" not in look and not any(map(has_imported_texture, parts)):
-        painted = Painter(rig.armature, parts, report, with_cubes=False).one_texture()
+        painted = Painter(rig, parts, report, with_cubes=False).one_texture()
         parts, image = list(painted.parts), painted.textures[0].image
     if image:
         paint.report_sources([image], report)

@@ -36,8 +36,10 @@ def suggest(armature: Object, clip_names: Collection[str]) -> Report:
         skeleton = sampling_skeleton(game_model.model, joints.kept_bones(game_model.model))
         for entry in (each for each in rig.clip_entries() if each.name in clip_names):
             clip = rig.read_clip(entry, None, can_loop=False)
-            if motion := rig.sample(entry, clip, skeleton, report):
-                found.append((entry, clip, *swings.hits_in(motion)))
+            try:
+                found.append((entry, clip, *swings.hits_in(rig.sample(entry, clip, skeleton))))
+            except BlockrigError as error:
+                report.merge(error.report)
     for entry, clip, joint, hits in found:
         if hits:
             _store(entry, markers_of(armature, entry), clip, joint, hits)

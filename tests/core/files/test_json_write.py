@@ -10,23 +10,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blockrig.core.files import json_write
+from blockrig.core.files import json_read, json_write
+from blockrig.core.files.key_tables import Table, TimedVectors, Transforms, plain
+from blockrig.core.report.findings import BlockrigError
 
 
 def tables(rows, decimals):
     vectors = np.array(rows, dtype=float)
-    keys = json_write.NumericKeys([f"{index}.0" for index in range(len(rows))], vectors, decimals)
-    return {"keys": keys, "rows": json_write.NumericRows({"loc": vectors, "sca": -vectors[:, :1]}, decimals)}
+    keys = TimedVectors.of(np.arange(len(rows)) * 0.05, vectors, decimals)
+    return {"keys": keys, "rows": Transforms.of(np.hstack([vectors, vectors, -vectors, vectors[:, :1]]), decimals)}
 
 
 def test_small_numbers_are_written_out():
-    small = [1e-05, -2.5e-07, 3, 0.5]
+    small = [1e-05, -2.5e-07, 3]
     content = {"list": small} | tables([small], 8)
     text = json_write.encode(content).decode()
-    assert (json.loads(text), text.count("[0.00001, -0.00000025, 3, 0.5]")) == (content, 3)
+    assert (json.loads(text), text.count("[0.00001, -0.00000025, 3]")) == (content, 3)
 
 
-@pytest.mark.parametrize("broken", [[1, math.inf], *tables([[math.nan]], 3).values()])
+@pytest.mark.parametrize("broken", [[1, math.inf], *tables([[math.nan] * 3], 3).values()])
 def test_what_is_no_number_is_refused(broken):
     with pytest.raises(ValueError, match="not JSON compliant"):
         json_write.encode({"a": broken})
@@ -40,9 +42,42 @@ def test_a_table_reads_back_as_the_numbers_that_are_replayed(rows, decimals):
     content = tables(rows, decimals)
     text = json_write.encode(content).decode()
     assert json.loads(text) == content
-    errors = np.abs(np.array(list(content["keys"].values())) - rows)
+    errors = np.abs(np.array(list(plain(content["keys"]).values())) - rows)
     assert (errors <= 0.5 * 10.0**-decimals + 2 * np.spacing(np.abs(rows) + 10.0**-decimals)).all()
     assert not re.search(r"\.\d*0[],]|\.[],]|-0[],]|[ [-]0\d", text)
+    assert json_write.size_of(content) == len(text)
+    assert json_write.canonical_text(content) == json_write.canonical_text(json.loads(text))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "tables_left"),
+    [
+        ("", "", 2),
+        ("\n", "\r\n", 2),
+        ('"0.05": [4,', '"0.05": [4.0,', 1),
+        ('"0.05": [4,', '"0.05": [-0,', 1),
+        ('"0.05": [4,', '"0.05": ["q.life_time",', 1),
+        ('"0.05"', '"0.0"', 1),
+        ('"0.05"', '"0.050"', 1),
+        ('"0.05"', '"7.0"', 1),
+        ('"loc": [4', '"note": 1, "loc": [4', 1),
+        ('  "rows"', '  /* {\n  "1.0": [1, 2, 3]\n } */ "rows"', 2),
+    ],
+)
+def test_a_file_read_with_tables_is_the_same_document(tmp_path, old, new, tables_left):
+    text = json_write.encode(tables([[1, -2.5, 0], [4, 0.001, 60], [7, 8, 9]], 3)).decode()
+    assert old in text
+    (path := tmp_path / "clip.json").write_bytes(text.replace(old, new).encode())
+    ours, usual = json_read.read_with_tables(path), json_read.read(path)
+    assert ours == usual and json_write.canonical_text(ours.content) == json_write.canonical_text(usual.content)
+    assert sum(isinstance(each, Table) for each in ours.content.values()) == tables_left
+
+
+def test_a_break_after_a_table_is_reported_in_its_own_line(tmp_path):
+    text = json_write.encode(tables([[1, 2, 3]] * 5, 3)).replace(b'"rows":', b'"rows"')
+    (path := tmp_path / "clip.json").write_bytes(text)
+    with pytest.raises(BlockrigError, match="line 9,"):
+        json_read.read_with_tables(path)
 
 
 @given(st.lists(NUMBERS, max_size=9), st.sampled_from([0, 4, 6]))

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blockrig.core.motion import budget
-from blockrig.core.motion.channel_error import EUCLIDEAN, EULER_ANGLES, QUATERNIONS
+from blockrig.core.motion.keys import budget
+from blockrig.core.motion.keys.channel_error import EUCLIDEAN, EULER_ANGLES, QUATERNIONS
 from blockrig.core.motion.pose_error import PoseErrorMeter, Tolerance
 from blockrig.core.motion.skeleton import Skeleton
 from support.array_rigs import (
@@ -107,7 +107,8 @@ def position_shares(parents, sags):
     sensitivity = sensitivity_of([REST] * len(parents))
     all_sags = np.zeros((3, len(parents), 1))
     all_sags[budget.POSITION, :, 0] = sags
-    weights = budget.weights(parents, sensitivity, all_sags, (all_sags[..., 0] > 0).astype(float))
+    estimates = budget.key_estimates(sensitivity, all_sags, (all_sags[..., 0] > 0).astype(float))
+    weights = budget.weights(sensitivity, budget.shares_of(parents, estimates))
     return 64 / weights[budget.POSITION, :, 0]
 
 

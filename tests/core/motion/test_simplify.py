@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from blockrig.core.motion.channel import SampledChannel, keys_around
-from blockrig.core.motion.channel_error import EUCLIDEAN
-from blockrig.core.motion.simplify import choose_keys
+from blockrig.core.motion.keys.channel import SampledChannel, keys_around
+from blockrig.core.motion.keys.channel_error import EUCLIDEAN
+from blockrig.core.motion.keys.simplify import choose_keys
 
 TIMES = np.linspace(0, 1, 1001)
 BUDGET = 0.01

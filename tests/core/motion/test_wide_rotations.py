@@ -3,8 +3,14 @@
 import numpy as np
 import pytest
 
-from blockrig.core.motion.wide_rotations import wide_rotations
+from blockrig.core.motion.wide_rotations import Travel
 from support.array_rigs import REST, X, clip_of, limb, sample, scaled, turned, whole_skeleton
+
+
+def wide_rotations(clip, skeleton, motion, refuse):
+    travel = Travel(clip, skeleton)
+    travel.add(motion)
+    return travel.findings(refuse)
 
 
 def findings_for(degrees_by_frame, refuse=True, scale=1):

@@ -7,8 +7,8 @@ import numpy as np
 
 from ....files.json_node import Node
 from ....files.json_read import NOWHERE, Json
-from ....files.json_write import NumericKeys
-from ....linalg.arrays import Floats, flat_floats, floats, surrounding_keys
+from ....files.key_tables import TimedVectors
+from ....linalg.arrays import Floats, floats, surrounding_keys
 from ....molang.channels import Channel
 from ....molang.parser import Tree
 
@@ -80,14 +80,14 @@ def curves_of_written(written: Json) -> ClipCurves:
 
 
 def _written_keys(channel: Any) -> LinearKeys:
+    if isinstance(channel, TimedVectors):
+        # The copy makes each column contiguous, as np.interp needs it.
+        columns = channel.numbers.T.copy()
+        return LinearKeys(columns[0], columns[1:])
     if not isinstance(channel, dict):
         return LinearKeys(np.zeros(1), floats(channel).reshape(3, 1))
     times = np.fromiter(map(float, channel), dtype=np.float64)
     order = np.argsort(times, kind="stable")
-    if isinstance(channel, NumericKeys):
-        values = flat_floats(channel.values()).reshape(-1, 3)
-        # The copy makes each component contiguous, as np.interp needs it.
-        return LinearKeys(times[order], values[order].T.copy())
     post = floats([key["post"] if isinstance(key, dict) else key for key in channel.values()])
     pre = floats([key["pre"] if isinstance(key, dict) else key for key in channel.values()])
     return LinearKeys(times[order], post[order].T, pre[order].T)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....cubes import minecraft_space
 from ....files.json_read import Json
-from ....files.json_write import NumericKeys
+from ....files.key_tables import TIME_DECIMALS, TimedVectors
 from ....linalg import rotations
 from ....linalg.arrays import Floats, floats, rounded
 from ....linalg.transform_stack import NO_PARENT
@@ -24,7 +24,6 @@ CHANNELS = ("rotation", "position", "scale")
 
 AT_REST = {"rotation": [0, 0, 0], "position": [0, 0, 0], "scale": [1, 1, 1]}
 LOOP_VALUES = {Loop.ONCE: False, Loop.LOOP: True, Loop.HOLD: "hold_on_last_frame"}
-_TIME_DECIMALS = 6
 _VALUE_DECIMALS = 3
 """The decimals of degrees and pixels at the usual tolerance. A scale gets one more."""
 
@@ -33,7 +32,7 @@ _VALUE_DECIMALS = 3
 def time_key(seconds: float) -> str:
     """Return a time as the time stamp of a key or an event, such as "0.25" or "1.0"."""
     # Adding zero turns -0.0 into 0.0.
-    text = f"{seconds + 0.0:.{_TIME_DECIMALS}f}".rstrip("0")
+    text = f"{seconds + 0.0:.{TIME_DECIMALS}f}".rstrip("0")
     if text.endswith("."):
         # Without the ".0", readers in JavaScript would move whole seconds to the front of the object.
         return f"{text}0"
@@ -86,7 +85,7 @@ class AnimationEncoding:
         written: Json = {"loop": LOOP_VALUES[self._clip.loop]}
         length = float(tracks[0].position.times[-1])
         if length:
-            written["animation_length"] = rounded(length, _TIME_DECIMALS)
+            written["animation_length"] = rounded(length, TIME_DECIMALS)
         if settings.override_previous_animation:
             written["override_previous_animation"] = True
         for field, text in settings.molang.items():
@@ -111,7 +110,7 @@ class AnimationEncoding:
         for bone in written.get("bones", {}).values():
             for name in CHANNELS:
                 if name in bone:
-                    count += len(bone[name]) if isinstance(bone[name], dict) else 1
+                    count += len(bone[name]) if isinstance(bone[name], dict | TimedVectors) else 1
         return count
 
     def _bone_json(self, joint: int, tracks: JointTracks) -> Json:
@@ -142,7 +141,7 @@ class AnimationEncoding:
             return rounded(values[0], decimals)
         if self._has_step_keys and track.steps.any():
             return _keys_with_steps(track, values, decimals)
-        return NumericKeys(map(time_key, track.times.tolist()), values, decimals)
+        return TimedVectors.of(track.times, values, decimals)
 
 
 def _keys_with_steps(track: Track, values: Floats, decimals: int) -> Json:
@@ -184,7 +183,7 @@ def _keyed_channels(written: Json) -> set[tuple[str, str]]:
     keyed = set()
     for name, bone in written.get("bones", {}).items():
         for channel in CHANNELS:
-            if isinstance(bone.get(channel), dict):
+            if isinstance(bone.get(channel), dict | TimedVectors):
                 keyed.add((name, channel))
     return keyed
 

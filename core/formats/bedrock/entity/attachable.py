@@ -13,6 +13,7 @@ import numpy as np
 from ....cubes import minecraft_space
 from ....cubes.orientation import DECIMALS
 from ....files.json_read import Json
+from ....files.key_tables import Table
 from ....linalg.arrays import Floats, floats, lengths, rounded
 from ....model.model import Model
 from ....molang.lint import first_fault
@@ -280,6 +281,8 @@ def _shifted(bone: Json, shift: Floats) -> Json:
 
 def _without_shift(channel: Any, shift: Floats) -> Any:
     """Return a position channel, or a part of one, with the shift taken off every `this` in its Molang."""
+    if isinstance(channel, Table):
+        return channel
     if isinstance(channel, dict):
         return {key: value if key == "lerp_mode" else _without_shift(value, shift) for key, value in channel.items()}
     components = channel if isinstance(channel, list) else [channel]

@@ -17,6 +17,9 @@ _ALIGNED = 1 - _LARGEST_SHEAR**2
 """The cosine from which two axes count as parallel."""
 _MODEL_AXES = np.eye(3)
 
+UnevenScales = dict[str, list[list[float]]]
+"""Some scales along a bone's own axes, by its name."""
+
 
 def kept_bones(model: Model) -> list[int]:
     """Return the indices of the bones to export.
@@ -33,17 +36,16 @@ def kept_bones(model: Model) -> list[int]:
     return kept
 
 
-def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -> Skeleton:
+def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[UnevenScales]]) -> Skeleton:
     """Return the exported bones, each with the axes along which the game rotates and scales it.
 
     A bone takes its parent's axes, turned by its Rest Rotation setting, so most bones are written with no rotation. It
     takes its own axes if it has Keep Rest Rotation on, or if a clip scales it unevenly along axes that are tilted.
 
-    `all_clips` returns the poses of every clip that may scale a bone. It is called only if some bone is tilted.
+    `all_clips` returns the `uneven_scales` of every clip that may have any. It is called only if a bone is tilted.
     """
     kept = kept_bones(model)
-    scales: dict[int, Floats] | None = None
-    may_be_scaled = True
+    clips: list[UnevenScales] | None = None
     rest_matrices: dict[int, Floats] = {}
     for index in kept:
         bone = model.bones[index]
@@ -51,12 +53,10 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[Samples]]) -
         axes = _inherited_axes(model, bone, rest_matrices)
         if bone.keep_rotation:
             axes = own_axes
-        elif may_be_scaled and _is_tilted(axes.T @ own_axes):
-            if scales is None:
-                scales = _scales_by_bone(model, kept, all_clips())
-                may_be_scaled = bool(scales)
-            tilt = axes.T @ own_axes
-            if may_be_scaled and _would_shear(tilt, scales[index]):
+        elif (clips is None or clips) and _is_tilted(tilt := axes.T @ own_axes):
+            if clips is None:
+                clips = [scales for scales in all_clips() if scales]
+            if any(_would_shear(tilt, floats(scales[bone.name])) for scales in clips if bone.name in scales):
                 # The bone's own axes can be named in 24 ways. This one needs the smallest rest rotation.
                 axes = axes @ rotations.box_orientations(tilt)[0]
         rest_matrices[index] = bone.rest_matrix.copy()
@@ -87,15 +87,16 @@ def _would_shear(tilt: Floats, scales: Floats) -> bool:
     return bool(np.abs(off_diagonal).max() > _LARGEST_SHEAR)
 
 
-def _scales_by_bone(model: Model, kept: list[int], clips: Iterable[Samples]) -> dict[int, Floats]:
-    """Return each bone's scales along its own axes, with shape (samples, 3). It is empty if there are no clips."""
-    skeleton = None
-    scales_by_clip = []
-    for samples in clips:
-        if skeleton is None:
-            skeleton = skeleton_of(model, kept)
-        scales_by_clip.append(skeleton.local_poses(samples).scale)
-    if not scales_by_clip:
-        return {}
-    scales = np.concatenate(scales_by_clip)
-    return {bone: scales[:, joint] for joint, bone in enumerate(kept)}
+def uneven_scales(skeleton: Skeleton, poses: Iterable[Samples]) -> UnevenScales:
+    """Return the scales in these poses whose axes differ the most, for each joint that has any."""
+    found: UnevenScales = {}
+    for samples in poses:
+        if samples.own_channels:
+            # Only poses with even scales have those.
+            continue
+        scales = skeleton.local_poses(samples).scale
+        differences = scales - np.roll(scales, 1, axis=-1)
+        extremes = np.concatenate([differences.argmax(axis=0), differences.argmin(axis=0)], axis=-1)
+        for joint in np.flatnonzero(np.abs(differences).max(axis=(0, 2)) > _LARGEST_SHEAR):
+            found.setdefault(skeleton.names[joint], []).extend(scales[np.unique(extremes[joint]), joint].tolist())
+    return found

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....files.json_read import Json
+from ....files.key_tables import TimedVectors
 from ....model.clip import Loop
 from ....model.clip_roles import GAITS, LOOPING, Role
 from ....report import codes
@@ -124,6 +125,8 @@ def _ends_at_rest(content: Json) -> bool:
 def _last_values(content: Any) -> Iterator[tuple[str, list[float] | None]]:
     """Yield the name of each channel of each bone with its last value, which is None unless it is three numbers."""
     for channel, _, value in channels_of(content):
+        if isinstance(value, TimedVectors):
+            value = value.numbers[-1, 1:].tolist()
         if isinstance(value, dict) and value and "post" not in value:
             value = next(reversed(value.values()))
         if isinstance(value, dict):

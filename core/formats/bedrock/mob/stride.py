@@ -46,9 +46,18 @@ class Stride:
     """The distance that one round of the clip covers, or 0 if the feet do not tell."""
 
 
-def measure(model: Model, motion: Motion) -> Stride:
-    """Return the stride of a clip of a model that faces -Y."""
-    soles, height = _sole_paths(model, motion)
+def points_by_bone(model: Model) -> dict[int, Floats]:
+    """Return the vertices that each bone carries, by its index."""
+    meshes: dict[int, list[Floats]] = {}
+    for part in model.parts:
+        if part.bone is not None and len(part.mesh.positions):
+            meshes.setdefault(part.bone, []).append(part.mesh.positions)
+    return {bone: np.concatenate(positions) for bone, positions in meshes.items()}
+
+
+def measure(meshes: dict[int, Floats], motion: Motion) -> Stride:
+    """Return the stride of a clip of a model that faces -Y. `meshes` are its `points_by_bone`."""
+    soles, height = _sole_paths(meshes, motion)
     if not len(soles):
         return Stride(Footing.NO_FOOT)
     backwards, heights = soles[:, 0], soles[:, 1]
@@ -92,20 +101,16 @@ def _stride_of_foot(backwards: Floats, heights: Floats) -> float:
     return float(speeds[is_planted].mean())
 
 
-def _sole_paths(model: Model, motion: Motion) -> tuple[Floats, float]:
+def _sole_paths(meshes: dict[int, Floats], motion: Motion) -> tuple[Floats, float]:
     """Return the Y and Z of each bone's sole with shape (bones, 2, `_STEPS` + 1), and the model's height, in pixels."""
-    meshes: dict[int, list[Floats]] = {}
-    for part in model.parts:
-        if part.bone is not None and len(part.mesh.positions):
-            meshes.setdefault(part.bone, []).append(part.mesh.positions)
     if not meshes or motion.times[-1] <= 0:
         return np.empty((0, 2, _STEPS + 1)), 0.0
 
     times = np.linspace(0, motion.times[-1], _STEPS + 1)
     rows_y_and_z = motion.samples.deformations[1:]
     paths, top = [], 0.0
-    for bone, positions in meshes.items():
-        points, rows = np.concatenate(positions), rows_y_and_z[:, :, bone]
+    for bone, points in meshes.items():
+        rows = rows_y_and_z[:, :, bone]
         # The sole is what is lowest during the clip. At rest, a spider's leg may stick straight out.
         usual = rows[1].mean(axis=-1)
         heights = (points @ usual[:3] + usual[3]) * PIXELS_PER_BLOCK

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....files.json_read import Json
+from ....files.key_tables import Transforms
 from ....linalg import rotations
 from ....linalg.arrays import Floats, floats, rounded
 from ....motion.skeleton import Skeleton
@@ -12,7 +13,7 @@ from ....report.templates import frame_text
 from ..model.armature import root_joints
 from ..model.biped import COORD, GAME_AXES
 from ..settings import EpicFightClip
-from .write import REST_KEY
+from .write import FIELD_COLUMNS, REST_KEY
 
 _MOST_SCALE_SPREAD = 2e-4
 """How much the axes of a scale may differ, relative to the largest. The game's rotation is then off by well under a
@@ -30,7 +31,8 @@ def as_matrices(written: Json, clip: EpicFightClip, skeleton: Skeleton) -> Json:
     tracks = {track["name"]: track for track in written["animation"]}
     if root not in tracks:
         length = max(track["time"][-1] for track in tracks.values())
-        tracks[root] = {"name": root, "time": [0.0, length], "transform": [REST_KEY, REST_KEY]}
+        at_rest = Transforms.of(floats([np.concatenate([*REST_KEY.values()])] * 2), _DECIMALS)
+        tracks[root] = {"name": root, "time": [0.0, length], "transform": at_rest}
 
     # The game converts the first track into its own axes, so that must be Coord, or else the root.
     # A root that follows Coord is not converted, and has to be written in the game's axes.
@@ -48,10 +50,8 @@ def as_matrices(written: Json, clip: EpicFightClip, skeleton: Skeleton) -> Json:
 
 
 def _matrix_track(track: Json, rest: Floats, clip: EpicFightClip) -> Json:
-    keys = track["transform"]
-    location = floats([key["loc"] for key in keys])
-    rotation = floats([key["rot"] for key in keys])
-    scale = floats([key["sca"] for key in keys])
+    rows = track["transform"].numbers
+    location, rotation, scale = (rows[:, columns] for columns in FIELD_COLUMNS.values())
 
     is_uneven = np.ptp(scale, axis=1) > _MOST_SCALE_SPREAD * scale.max(axis=1)
     is_distorted = is_uneven | (scale.min(axis=1) < _SMALLEST_SCALE)

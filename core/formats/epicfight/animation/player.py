@@ -8,7 +8,7 @@ import numpy as np
 
 from ....files.json_read import Json
 from ....linalg import rotations, transform_stack
-from ....linalg.arrays import Floats, flat_floats, floats
+from ....linalg.arrays import Floats, floats
 from ....motion.encoding import Player
 from ....motion.skeleton import Skeleton
 
@@ -27,15 +27,13 @@ def track_transforms(key_times: Floats, rows: Floats, times: Floats) -> Floats:
 def clip_player(skeleton: Skeleton, clip: Json) -> Player:
     """Return a function from times to the joints' poses in model space, as a stack of shape (3, 4, joints, times).
 
-    A joint that has no track stays at rest.
+    The clip must be one that Blockrig has fitted. A joint that has no track stays at rest.
     """
     tracks = {track["name"]: track for track in clip["animation"]}
     players = {}
     for joint, name in enumerate(skeleton.names):
         if name in tracks:
-            keys = tracks[name]["transform"]
-            rows = flat_floats(key["loc"] + key["rot"] + key["sca"] for key in keys).reshape(-1, len(_REST_ROW))
-            players[joint] = _track_player(floats(tracks[name]["time"]), rows)
+            players[joint] = _track_player(floats(tracks[name]["time"]), tracks[name]["transform"].numbers)
 
     def poses_at(times: Floats) -> Floats:
         values = np.tile(_REST_ROW[:, None, None], (1, len(skeleton.names), len(times)))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from ....files.json_read import Json
-from ....files.json_write import NumericRows
+from ....files.key_tables import Transforms
 from ....linalg import rotations
 from ....linalg.arrays import Floats, dots, normalized
 from ....motion.encoding import JointTracks, Player, extra_decimals
@@ -20,14 +20,14 @@ from .player import clip_player
 
 REST_KEY = {"loc": [0, 0, 0], "rot": [1, 0, 0, 0], "sca": [1, 1, 1]}
 """The key that holds a joint in its rest pose."""
+FIELD_COLUMNS = {"loc": slice(0, 3), "rot": slice(3, 7), "sca": slice(7, 10)}
+"""Where each field of a key is in the numbers of a written track."""
 _KEY_DECIMALS = 5
 _TIME_DECIMALS = 6
 
 # The columns of an array that has one row for each key of a track.
 _TIME = 0
-_LOCATION = slice(1, 4)
 _QUATERNION = slice(4, 8)
-_SCALE = slice(8, 11)
 
 
 class ClipEncoding:
@@ -107,11 +107,10 @@ class ClipEncoding:
             keys = np.repeat(keys, 2, axis=0)
             keys[1, _TIME] = TICK
         keys = _split_half_turns(keys)
-        fields = {"loc": keys[:, _LOCATION], "rot": keys[:, _QUATERNION], "sca": keys[:, _SCALE]}
         return {
             "name": self._skeleton.names[joint],
             "time": np.round(keys[:, _TIME], _TIME_DECIMALS).tolist(),
-            "transform": NumericRows(fields, self._decimals),
+            "transform": Transforms.of(keys[:, _TIME + 1 :], self._decimals),
         }
 
 
@@ -125,11 +124,8 @@ def _split_half_turns(keys: Floats) -> Floats:
 
 
 def _is_at_rest(track: Json, fields: Collection[str]) -> bool:
-    for key in track["transform"]:
-        for field in fields:
-            if key[field] != REST_KEY[field]:
-                return False
-    return True
+    rows = track["transform"].numbers
+    return all((rows[:, FIELD_COLUMNS[field]] == REST_KEY[field]).all() for field in fields)
 
 
 def _is_driven(clip: EpicFightClip, track: Json) -> bool:

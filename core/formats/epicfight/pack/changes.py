@@ -7,6 +7,8 @@ from typing import Any
 
 from ....files.file_tree import PackFile
 from ....files.json_node import Node
+from ....files.json_read import Json
+from ....files.key_tables import Transforms, plain
 from ...pack_view import Changes, Disk, name_in, sub_folders
 from .read import COMBAT_KINDS, OWN_FOLDERS, JavaPack, location_of
 
@@ -74,13 +76,19 @@ def outline_of(document: Node) -> Node:
     if isinstance(tracks, list) and tracks and all(map(_has_keys, tracks)):
         longest = max(tracks, key=lambda track: track["time"][-1])
         content["animation"] = [
-            track | {key: track[key][-1:] if track is longest else [] for key in ("time", "transform")}
-            for track in tracks
+            track | (_last_key(track) if track is longest else {"time": [], "transform": []}) for track in tracks
         ]
     return replace(document, value=content)
 
 
+def _last_key(track: Json) -> Json:
+    keys = track["transform"]
+    return {"time": track["time"][-1:], "transform": plain(keys.last()) if isinstance(keys, Transforms) else keys[-1:]}
+
+
 def _has_keys(track: Any) -> bool:
-    if not (isinstance(track, dict) and all(isinstance(track.get(key), list) for key in ("time", "transform"))):
+    if not (isinstance(track, dict) and isinstance(track.get("time"), list)):
+        return False
+    if not isinstance(track.get("transform"), list | Transforms):
         return False
     return bool(track["time"]) and isinstance(track["time"][-1], int | float)

@@ -2,6 +2,7 @@
 
 from ....files.definitions import Kind
 from ....files.json_read import Json
+from ....files.key_tables import Transforms
 from ....files.part_merge import Shape
 
 _TRACKS = Shape(is_list=True)
@@ -47,7 +48,9 @@ def mended_keys(ours: Json, merged: Json) -> Json:
     forms = set()
     for track in tracks if isinstance(tracks, list) else ():
         keys = track.get("transform") if isinstance(track, dict) else None
-        if isinstance(keys, list) and keys:
+        if isinstance(keys, Transforms):
+            forms.add("ATTRIBUTES")
+        elif isinstance(keys, list) and keys:
             forms.add("MATRIX" if isinstance(keys[0], list) else "ATTRIBUTES")
     if forms == {str(merged.get("format", "MATRIX")).upper()}:
         return merged

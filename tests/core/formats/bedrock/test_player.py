@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from blockrig.core.files.json_node import Node
-from blockrig.core.files.json_write import NumericKeys
+from blockrig.core.files.key_tables import TimedVectors
 from blockrig.core.formats.bedrock.animation.curves import curves_of_written
 from blockrig.core.formats.bedrock.animation.player import BoneTable, ChannelValues, ClipPlayer, evaluate, local_poses
 from blockrig.core.formats.bedrock.animation.read import read_clip
@@ -66,7 +66,7 @@ def test_keys_with_molang_follow_the_same_rules():
 
 
 def test_fitted_keys_are_replayed_as_they_were_rounded():
-    keys = NumericKeys(["0.0", "2.0"], np.array([[0, 1.04, 0], [8, 3.04, -4]]), decimals=1)
+    keys = TimedVectors.of(np.array([0.0, 2]), np.array([[0, 1.04, 0], [8, 3.04, -4]]), decimals=1)
     curves = curves_of_written({"bones": {"arm": {"position": keys, "scale": [1, 2, 3]}}})
     values = evaluate(curves, BONES, np.array([-1, 0.5, 5]), PreviewEntity().scope_at)
     assert values.position[:, ARM].T.tolist() == [[0, 1, 0], [2, 1.5, -1], [8, 3, -4]]

@@ -13,7 +13,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..linalg.arrays import Flags, Floats, Ints
+from ...linalg.arrays import Flags, Floats, Ints
 from .channel import NEGLIGIBLE_SAG, SampledChannel
 
 _CORNER_SAG = 10 * NEGLIGIBLE_SAG

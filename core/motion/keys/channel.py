@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..linalg.arrays import Flags, Floats, Ints
+from ...linalg.arrays import Flags, Floats, Ints
 from .channel_error import QUATERNIONS, Metric
 
 NEGLIGIBLE_SAG = 1e-3
@@ -54,11 +54,15 @@ class SampledChannel:
         self._key_values = self._values.copy()
         """The value that is written if a sample becomes a key. On an arc, it lies a little off the true value."""
 
+    def is_moving(self, joint: int) -> bool:
+        """Return whether a joint is not still."""
+        return bool(self._row_of_joint[joint] >= 0)
+
     def key_values(self, joint: int, samples: Ints) -> Floats:
         """Return the values to write for one joint's keys on these samples, with shape (keys, components)."""
         row = int(self._row_of_joint[joint])
         if row < 0:
-            return np.asarray(self._first_values[[joint] * len(samples)])
+            return np.asarray(self._first_values[joint : joint + 1].repeat(len(samples), axis=0))
         return self._key_values[:, row, samples].T
 
     def smallest_components(self, joints: Ints, samples: Ints) -> Floats:

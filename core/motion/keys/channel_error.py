@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg.arrays import Floats, floats
+from ...linalg.arrays import Floats, floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..linalg.arrays import Floats, lengths
-from ..linalg.transform_stack import NO_PARENT
-from .pose_error import PoseErrorMeter
-from .skeleton import LocalPoses
+from ...linalg.arrays import Floats, lengths
+from ...linalg.transform_stack import NO_PARENT
+from ..pose_error import PoseErrorMeter
+from ..skeleton import LocalPoses
 
 POSITION, ROTATION, SCALE = range(3)
 """The index of each channel."""
@@ -75,24 +75,33 @@ def sensitivity_of(parents: list[int], local: LocalPoses, meter: PoseErrorMeter)
     return Sensitivity(distance, angle)
 
 
-def weights(parents: list[int], sensitivity: Sensitivity, sags: Floats, is_moving: Floats) -> Floats:
-    """Return one over the budget of each channel, with shape (3, joints, samples).
+def key_estimates(sensitivity: Sensitivity, sags: Floats, is_moving: Floats) -> Floats:
+    """Return about how many keys each channel would need with the whole tolerance, with shape (2, 3, joints).
 
-    `sags` says how far each inner sample lies from the line between its neighbours, in the channel's own unit, with
-    shape (3, joints, samples - 2). `is_moving` has shape (3, joints), and is 1 for a channel that moves and else 0.
+    The first axis has the distance and the angle, which each have a tolerance to divide. `sags` says how far each inner
+    sample lies from the line between its neighbours, in the channel's own unit, with shape (3, joints, samples - 2).
+    `is_moving` has shape (3, joints), and is 1 for a channel that moves and else 0.
     """
-    # The distance and the angle each have a tolerance to divide, and a channel must keep to the stricter result.
-    candidates = []
+    estimates = []
     for effect in (sensitivity.distance, sensitivity.angle):
         at_inner_samples = np.broadcast_to(effect, sensitivity.distance.shape)[..., 1:-1]
-        # A line's error grows with the square of its length. So with a share s, a channel takes about
-        # `keys / sqrt(s)` keys. The total of those is least if the shares are in proportion to `keys ** (2 / 3)`.
         keys = _FEWEST_KEYS * is_moving * effect.any(axis=-1)
         for channel in np.flatnonzero(keys.any(axis=1)):
             keys[channel] += np.sqrt(sags[channel] * at_inner_samples[channel]).sum(axis=-1)
-        shares = _shares(parents, keys ** (2 / 3))
-        candidates.append(effect / shares.astype(np.float32)[..., None])
-    return np.asarray(np.maximum(*candidates))
+        estimates.append(keys)
+    return np.stack(estimates)
+
+
+def shares_of(parents: list[int], estimates: Floats) -> Floats:
+    """Return each channel's share of the distance and of the angle, for the `key_estimates` of all joints."""
+    # A line's error grows with the square of its length. So with a share s, a channel takes about `keys / sqrt(s)`
+    # keys. The total of those is least if the shares are in proportion to `keys ** (2 / 3)`.
+    return np.stack([_shares(parents, keys ** (2 / 3)) for keys in estimates]).astype(np.float32)
+
+
+def weights(sensitivity: Sensitivity, shares: Floats) -> Floats:
+    """Return one over the budget of each channel, with shape (3, joints, samples). The stricter share decides."""
+    return np.maximum(sensitivity.distance / shares[0, ..., None], sensitivity.angle / shares[1, ..., None])
 
 
 def _shares(parents: list[int], demands: Floats) -> Floats:

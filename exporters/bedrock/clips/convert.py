@@ -8,45 +8,46 @@ from typing import Any
 
 import numpy as np
 
-from ...core.files import json_write
-from ...core.files.json_node import Node
-from ...core.files.json_read import Json
-from ...core.formats.bedrock.animation.events import event_fields, with_supported_settings
-from ...core.formats.bedrock.animation.for_target import lost_endlessness, with_targets_rules
-from ...core.formats.bedrock.animation.read import read_clip
-from ...core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
-from ...core.formats.bedrock.animation.write import AnimationEncoding, with_molang_and_foreign_fields
-from ...core.formats.bedrock.dialects import Dialect
-from ...core.formats.bedrock.entity import humanoid
-from ...core.formats.bedrock.entity.attachable import Attachment, with_bindings
-from ...core.formats.bedrock.geckolib_armor import lineage
-from ...core.formats.bedrock.geometry import bounds
-from ...core.formats.bedrock.geometry.skeleton import kept_bones
-from ...core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
-from ...core.formats.bedrock.identifiers import clip_identifier, exported_name, geometry_identifier
-from ...core.formats.bedrock.mob import stride
-from ...core.formats.bedrock.mob.clip_fields import may_go_by_distance
-from ...core.linalg.arrays import Floats
-from ...core.model.clip_roles import Role
-from ...core.model.clip_selection import ClipSelection
-from ...core.model.model import Model
-from ...core.molang.channel_translation import translated_channel
-from ...core.molang.channels import Channel
-from ...core.molang.translation import Untranslatable
-from ...core.motion.fitting import ClipFitter
-from ...core.motion.sampling import Motion
-from ...core.motion.skeleton import Skeleton
-from ...core.report import codes
-from ...core.report.findings import Finding, Report
-from ...core.targets import Feature
-from ...scene import molang
-from ...scene.bedrock import read_settings
-from ...scene.playback.roles import roles_of
-from ...scene.read.clips import ClipEntry
-from ...scene.rig import Rig
-from ..sampling import PlannedClip, sample_clips, sampling_skeleton
-from ..settings import ExportSettings
-from .converted import ConvertedClips, read_back
+from ....core.files import json_write
+from ....core.files.json_node import Node
+from ....core.files.json_read import Json
+from ....core.formats.bedrock.animation.events import event_fields, with_supported_settings
+from ....core.formats.bedrock.animation.for_target import lost_endlessness, with_targets_rules
+from ....core.formats.bedrock.animation.read import read_clip
+from ....core.formats.bedrock.animation.settings import BedrockClip, BedrockClipSettings
+from ....core.formats.bedrock.animation.write import with_molang_and_foreign_fields
+from ....core.formats.bedrock.dialects import Dialect
+from ....core.formats.bedrock.entity import humanoid
+from ....core.formats.bedrock.entity.attachable import Attachment, with_bindings
+from ....core.formats.bedrock.geckolib_armor import lineage
+from ....core.formats.bedrock.geometry import bounds
+from ....core.formats.bedrock.geometry.skeleton import kept_bones
+from ....core.formats.bedrock.geometry.triangles import TriangleModel, shown_length
+from ....core.formats.bedrock.identifiers import clip_identifier, exported_name, geometry_identifier
+from ....core.formats.bedrock.mob import stride
+from ....core.formats.bedrock.mob.clip_fields import may_go_by_distance
+from ....core.linalg.arrays import Floats, floats
+from ....core.model.clip_roles import Role
+from ....core.model.clip_selection import ClipSelection
+from ....core.model.model import Model
+from ....core.molang.channel_translation import translated_channel
+from ....core.molang.channels import Channel
+from ....core.molang.translation import Untranslatable
+from ....core.motion.skeleton import Skeleton
+from ....core.report import codes
+from ....core.report.findings import Finding, Report
+from ....core.steps import Steps, as_part
+from ....core.targets import Feature
+from ....scene import molang
+from ....scene.bedrock import read_settings
+from ....scene.playback.roles import roles_of
+from ....scene.read.clips import ClipEntry
+from ....scene.rig import Rig
+from ...clip_runner import ClipRunner, Job, Outcome, of_key_poses
+from ...sampling import PlannedClip, name_clash_findings, sampling_skeleton
+from ...settings import ExportSettings
+from ..converted import ConvertedClips, read_back
+from .jobs import GameBones, fit_clip, reach_in
 
 _MOLANG_SAMPLES = 33
 """At how many times a clip with Molang is posed to find how far it reaches."""
@@ -71,6 +72,7 @@ class ClipConverter:
         self._model = model
         self._skeleton = skeleton
         self._outline = outline
+        self._bones = GameBones(dialect, skeleton, outline)
         self._settings = settings
         self._report = report
         self._is_for_the_game = dialect.target.has(Feature.ENTITY_PACK)
@@ -80,7 +82,7 @@ class ClipConverter:
 
     def fit(
         self, selection: ClipSelection[ClipEntry], attachment: Attachment, geometry: Json | None
-    ) -> tuple[ConvertedClips, list[Floats]]:
+    ) -> Steps[tuple[ConvertedClips, list[Floats]]]:
         """Return the chosen clips as they are written, and add their measured errors to the report.
 
         If a `geometry` is given, also return how far each clip that is switched on moves it, as `bounds.reach_of` does.
@@ -91,25 +93,32 @@ class ClipConverter:
         planned = [self._plan(entry) for entry in selection.chosen]
         # That skeleton takes time to make, and without a clip nothing is sampled.
         sampled = sampling_skeleton(self._model, kept_bones(self._model)) if planned else skeleton
+        runner = ClipRunner(self._rig, sampled, self._settings, report)
+        report.add(*name_clash_findings(planned))
         clips, reaches = ConvertedClips(), []
-        for plan, motion in sample_clips(self._rig, planned, sampled, self._settings, report, writes_molang=True):
+        for number, plan in enumerate(planned):
             clip = with_supported_settings(plan.clip, skeleton.names, self._dialect, report)
             clip = with_targets_rules(clip, skeleton.names, self._dialect.language, report)
-            content = self._fit_clip(clip, motion, plan.identifier)
+            job = self._job_for(clip, plan.identifier, measures_reach=bool(geometry))
+            outcome = yield from as_part(runner.run(plan.entry, plan.clip, job), number, len(planned))
+            if outcome is None:
+                continue
+            content = self._with_all_fields(clip, outcome)
             report.add(*self._left_behind(clip, content, attachment))
             if plan.entry.name in self._baked:
                 report.add(*lost_endlessness(clip, content))
             clips.exported[plan.identifier] = clip
             clips.content[plan.identifier] = attachment.applied_to_clip(content)
             clips.file_fields.update(self._file_fields(clip))
-            if self._is_for_the_game and may_go_by_distance(clip):
-                clips.strides[clip.source] = stride.measure(self._model, motion)
+            if found := outcome.content.get("stride"):
+                clips.strides[clip.source] = stride.Stride(stride.Footing[found["footing"]], found["blocks"])
             if geometry:
-                reaches.append(bounds.reach_in_motion(skeleton, motion.samples))
+                reaches.append(floats(outcome.content["reach"]))
             if geometry and clip.format_settings.expressions:
                 reaches.append(self._reach_of_molang(geometry, plan.identifier, content))
         if geometry:
-            reaches += [bounds.reach_in_motion(skeleton, poses) for poses in self._rig.key_poses(selection.not_chosen)]
+            reach_of_clip = partial(reach_in, skeleton)
+            reaches += [floats(of_key_poses(self._rig, each, reach_of_clip)) for each in selection.not_chosen]
         if self._rig.stored.variant_of:
             report.findings[earlier_findings:] = map(self._naming_the_variant, report.findings[earlier_findings:])
         return clips, reaches
@@ -176,13 +185,26 @@ class ClipConverter:
             self._baked.add(clip_name)
             raise
 
-    def _fit_clip(self, clip: BedrockClip, motion: Motion, identifier: str) -> Json:
+    def _job_for(self, clip: BedrockClip, identifier: str, measures_reach: bool) -> Job:
         locators = {locator.name for locator in self._model.locators}
-        events = event_fields(clip, locators, self._dialect, self._report)
-        encoding = AnimationEncoding(clip, self._skeleton, self._outline, self._dialect, events)
-        keys, result = ClipFitter(clip, self._skeleton, encoding, self._report).fit(motion, identifier)
-        content = with_molang_and_foreign_fields(keys, clip)
-        self._report.clips.append(replace(result, bytes=len(json_write.encode(content))))
+        is_gait = self._is_for_the_game and may_go_by_distance(clip)
+        return partial(
+            fit_clip,
+            self._bones,
+            clip,
+            identifier,
+            events=event_fields(clip, locators, self._dialect, self._report),
+            measures_reach=measures_reach,
+            points_for_stride=stride.points_by_bone(self._model) if is_gait else None,
+        )
+
+    def _with_all_fields(self, clip: BedrockClip, outcome: Outcome) -> Json:
+        """Return the fitted keys with the clip's Molang and its imported fields, and report the fit."""
+        content = with_molang_and_foreign_fields(outcome.content["written"], clip)
+        (result,) = outcome.report.clips
+        if content != outcome.content["written"]:
+            result = replace(result, bytes=json_write.size_of(content))
+        self._report.merge(replace(outcome.report, clips=[result]))
         return content
 
     def _left_behind(self, clip: BedrockClip, content: Json, attachment: Attachment) -> Iterator[Finding]:

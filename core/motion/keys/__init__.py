@@ -1,0 +1,1 @@
+"""Chooses which samples of a clip become keys. `core.motion` explains the words."""

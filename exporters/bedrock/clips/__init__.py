@@ -1,0 +1,1 @@
+"""Turns a model's clips into Bedrock or GeckoLib animations."""

@@ -2,6 +2,8 @@
 
 An `armature` argument is the armature object, its name or any part of the model. None stands for the scene's only
 model. The keyword `options` are the fields of `core.options.Options`.
+
+The functions that end in `_steps` do the same work as `core.steps.Steps`, for the window.
 """
 
 import os
@@ -22,6 +24,7 @@ from .core.formats.source import PreviewRequest
 from .core.options import Options, require_choice
 from .core.report import codes
 from .core.report.findings import BlockrigError, ClipResult, Finding, Report, Severity
+from .core.steps import Steps, finish
 from .core.targets import TARGETS, Feature, targets_with
 from .exporters import pipeline as exporting
 from .importers import pipeline as importing
@@ -61,7 +64,15 @@ def export(
     If `out` is named like an archive, such as "fox.mcpack", the archive is written along with the folder "fox".
     `protected` names files that must not be replaced, such as those that a script wrote for other models.
     """
-    return _commit(prepare_export(armature, to, out=out, **options), protected)
+    return finish(export_steps(armature, to, out=out, protected=protected, **options), options.get("progress"))
+
+
+def export_steps(
+    armature: _Armature, to: str | None, *, out: _Path, protected: Collection[Path] = (), **options: Any
+) -> Steps[Report]:
+    """Do `export` in steps. Nothing is written before the last one."""
+    prepared = yield from exporting.preparing(armature, to, Destination(folder=_absolute(out)), _options(to, options))
+    return _commit(prepared, protected)
 
 
 def prepare_export(
@@ -79,12 +90,19 @@ def prepare_export(
 
 def export_geometry(armature: _Armature = None, to: str = "bedrock", *, file: _Path, **options: Any) -> Report:
     """Write the geometry alone into a file of any name. Errors and options are as in `export`."""
-    return _export_one_file(armature, to, file, {**options, "animation": False})
+    return finish(export_file_steps(armature, to, file, **options | {"animation": False}), options.get("progress"))
 
 
 def export_animation(armature: _Armature = None, to: str = "bedrock", *, file: _Path, **options: Any) -> Report:
     """Write the clips alone into a file of any name. Errors and options are as in `export`."""
-    return _export_one_file(armature, to, file, {**options, "geometry": False})
+    return finish(export_file_steps(armature, to, file, **options | {"geometry": False}), options.get("progress"))
+
+
+def export_file_steps(armature: _Armature, to: str, file: _Path, **options: Any) -> Steps[Report]:
+    """Do `export_geometry` in steps with `animation=False`, or `export_animation` with `geometry=False`."""
+    require_choice("to", to, [target.id for target in targets_with(Feature.SINGLE_FILE)])
+    destination = Destination(file=_absolute(file))
+    return _commit((yield from exporting.preparing(armature, to, destination, _options(to, options))))
 
 
 def check(armature: _Armature = None, to: str | None = "bedrock", **options: Any) -> Report:
@@ -92,7 +110,12 @@ def check(armature: _Armature = None, to: str | None = "bedrock", **options: Any
 
     With `to=None`, the target is the one that is stored on the model.
     """
-    return exporting.prepare(armature, to, Destination(), _options(to, options)).report
+    return finish(check_steps(armature, to, **options), options.get("progress"))
+
+
+def check_steps(armature: _Armature, to: str | None, **options: Any) -> Steps[Report]:
+    """Do `check` in steps."""
+    return (yield from exporting.preparing(armature, to, Destination(), _options(to, options))).report
 
 
 def check_files(path: _Path, to: str | None = None, **options: Any) -> Report:
@@ -172,12 +195,19 @@ def import_files(
 
     A file's format is recognised by its content. Folders and archives are resource packs, with later ones on top, and
     `entity` or `geometry` says what to take from them. Clips go to a model that is imported with them, or else to
-    `armature`, or else to the selected model. An Epic Fight or TiedUp pack is imported whole, and `progress` is called
-    with the share of its clips that is done.
+    `armature`, or else to the selected model. An Epic Fight or TiedUp pack is imported whole. `progress` is called
+    with the share of the clips that is done.
     """
+    return finish(import_steps(paths, geometry, entity, armature), progress)
+
+
+def import_steps(
+    paths: _Path | Iterable[_Path], geometry: str | None, entity: str | None, armature: _Armature = None
+) -> Steps[Report]:
+    """Do `import_files` in steps."""
     if isinstance(paths, str | PathLike):
         paths = [paths]
-    return importing.import_files([_absolute(path) for path in paths], geometry, entity, armature, progress)
+    return (yield from importing.import_files([_absolute(path) for path in paths], geometry, entity, armature))
 
 
 def retarget(
@@ -194,6 +224,17 @@ def retarget(
     `source` is an armature, its name, or a file. `mapping` corrects the bone map, and may be a JSON file. On errors,
     raise `BlockrigError` and change nothing.
     """
+    return finish(retarget_steps(source, target, actions, mapping, in_place), progress)
+
+
+def retarget_steps(
+    source: Object | _Path,
+    target: _Armature,
+    actions: Iterable[Action | str] | None = None,
+    mapping: Mapping[str, Any] | _Path | None = None,
+    in_place: bool = False,
+) -> Steps[Report]:
+    """Do `retarget` in steps."""
     from .importers import retarget as retargeting
 
     is_file = isinstance(source, PathLike) or (
@@ -205,7 +246,7 @@ def retarget(
         actions = [actions]
     names = None if actions is None else list(map(_name_of, actions))
     wanted: Any = _absolute(source) if is_file else source  # type: ignore[arg-type]
-    return retargeting.retarget(wanted, target, names, mapping, in_place, progress)
+    return (yield from retargeting.retarget(wanted, target, names, mapping, in_place))
 
 
 def preview_molang(armature: _Armature = None, action: Action | str | None = None) -> Report:
@@ -261,11 +302,6 @@ def _absolute(path: _Path) -> Path:
             raise BlockrigError(codes.WRITE_FAILED(template, remedy=remedy, file=text))
         text = text.replace("\\", "/")
     return Path(os.path.normpath(Path(bpy.path.abspath(text)).expanduser().absolute()))
-
-
-def _export_one_file(armature: _Armature, to: str, file: _Path, options: dict[str, Any]) -> Report:
-    require_choice("to", to, [target.id for target in targets_with(Feature.SINGLE_FILE)])
-    return _commit(exporting.prepare(armature, to, Destination(file=_absolute(file)), _options(to, options)))
 
 
 def _commit(prepared: PreparedFiles, protected: Collection[Path] = ()) -> Report:

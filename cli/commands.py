@@ -71,7 +71,11 @@ def serve_as_worker() -> int:
     from ..scene import blend_files
 
     # A script's handlers would outlive its file, and then the next file would depend on which worker gets it.
-    server.serve(_prepare_export, must_retire=lambda task: task["run_scripts"] and blend_files.has_startup_scripts())
+    server.serve(
+        _prepare_export,
+        must_retire=lambda task: task["run_scripts"] and blend_files.has_startup_scripts(),
+        used_files=blend_files.used_files,
+    )
     return 0
 
 

@@ -166,6 +166,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     text = "apply the automatic fixes: a .blend is not changed, but a JSON clip gets its missing constructor"
     add("--fix", action="store_true", help=text)
     add("--strict", action="store_true", help="treat warnings as errors")
+    add("--no-cache", dest="cache", action="store_false", help="work everything out anew, and keep none of it")
     add("--run-scripts", action="store_true", help="trust the .blend's scripts and Python drivers")
 
 

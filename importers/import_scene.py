@@ -1,6 +1,6 @@
 """What an import has built so far, and the rule for which model gets a clip."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,14 +18,7 @@ from .target_rig import TargetRig
 class ImportScene:
     """The open scene, as the importers of one import share it."""
 
-    def __init__(
-        self,
-        wanted: Object | str | None,
-        report: Report,
-        undo: ExitStack,
-        progress: Callable[[float], object] | None = None,
-    ) -> None:
-        self._progress = progress
+    def __init__(self, wanted: Object | str | None, report: Report, undo: ExitStack) -> None:
         self._has_settings = False
         self.wanted = wanted
         """The model that the user named to get the clips, or None."""
@@ -64,11 +57,6 @@ class ImportScene:
     def mark_changed(self) -> None:
         """Note that a model has got settings, which counts as much as a new model or clip."""
         self._has_settings = True
-
-    def show_progress(self, share: float) -> None:
-        """Tell the user that this share of the work is done, from 0 to 1."""
-        if self._progress:
-            self._progress(share)
 
     def was_used(self, path: Path) -> bool:
         """Return whether anything was taken from this file or pack."""

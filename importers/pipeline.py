@@ -1,6 +1,6 @@
 """The steps of every import: identify and read all files, build all models, and then build all clips."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..core.formats.identify import identify
 from ..core.formats.source import Input, Match
 from ..core.report import codes
 from ..core.report.findings import Report
+from ..core.steps import Steps, as_part
 from .import_scene import ImportScene
 from .mcblend.convert import convert
 from .rollback import all_or_nothing
@@ -43,8 +44,11 @@ class Importer(Protocol[_Contents]):
     def build_models(self, contents: _Contents, scene: ImportScene) -> None:
         """Build each model, and pass it to `scene.add_model`."""
 
-    def build_clips(self, contents: _Contents, scene: ImportScene) -> None:
-        """Build each clip on the model that `scene.model_for` gives, and pass it to `scene.add_clip`."""
+    def build_clips(self, contents: _Contents, scene: ImportScene) -> Steps[None] | None:
+        """Build each clip on the model that `scene.model_for` gives, and pass it to `scene.add_clip`.
+
+        With a step for each clip, the window can show progress.
+        """
 
     def humanoid_for(self, match: Match) -> Object | None:
         """Add and return the game's own humanoid if a file has only clips, which are to be retargeted."""
@@ -61,8 +65,7 @@ def import_files(
     geometry: str | None,
     entity: str | None,
     wanted: Object | str | None,
-    progress: Callable[[float], object] | None = None,
-) -> Report:
+) -> Steps[Report]:
     """Add the models and clips of these files and packs to the scene, and return the report.
 
     `wanted` is the model that gets the clips, if the user named one. On errors, raise `BlockrigError` and leave the
@@ -78,11 +81,12 @@ def import_files(
             importer = importer_for(family)
             importers.append((importer, importer.read(matches, choice, report)))
 
-        scene = ImportScene(wanted, report, undo, progress)
+        scene = ImportScene(wanted, report, undo)
         for importer, contents in importers:
             importer.build_models(contents, scene)
-        for importer, contents in importers:
-            importer.build_clips(contents, scene)
+        for number, (importer, contents) in enumerate(importers):
+            if steps := importer.build_clips(contents, scene):
+                yield from as_part(steps, number, len(importers))
         _report_unused(inputs, scene)
         if report.ok:
             scene.play_last_clips()

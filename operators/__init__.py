@@ -7,7 +7,8 @@ Enabling the add-on loads all of these modules, so a function that needs a heavy
 
 def classes() -> tuple[type, ...]:
     """Return every operator and file handler to register, the shared ones first."""
-    from . import adding, check, clip_tools, clips, export, families, importing, other_rigs, previews, tools
+    from . import check, clips, export, families, importing, previews
+    from .editing import adding, clip_tools, other_rigs, tools
 
     found: list[type] = []
     for module in (export, importing, check, clips, tools, adding, previews, clip_tools, other_rigs):

@@ -1,8 +1,7 @@
-"""The base classes of the operators, and how an operator shows its findings and its progress."""
+"""The base classes of the operators, and how an operator shows its findings."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -139,15 +138,3 @@ def _full_text(finding: Finding) -> str:
     if finding.file:
         return f"{finding.file}: {text}"
     return text
-
-
-@contextmanager
-def progress_cursor(context: Context) -> Iterator[Callable[[float], object]]:
-    """Show progress at the mouse pointer. Yield the function that sets it, from 0 to 1."""
-    manager = context.window_manager
-    assert manager
-    manager.progress_begin(0, 1)
-    try:
-        yield manager.progress_update
-    finally:
-        manager.progress_end()

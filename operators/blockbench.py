@@ -9,6 +9,7 @@ from bpy.types import Context, Object
 
 from ..core.formats.blockbench.choices import SUFFIX
 from ..core.report.findings import Report
+from ..core.steps import Steps
 from ..core.targets import TARGETS
 from ..scene import settings
 from ..scene.settings.blockbench import FORMATS, READERS
@@ -55,7 +56,7 @@ class BLOCKRIG_OT_export_bbmodel(ExportDialog, ClipOptions):
             self.filepath = bpy.path.ensure_ext(typed, SUFFIX)
         return self.filepath != typed
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         from .. import api
 
         # A script that leaves these out gets the model's own settings.
@@ -63,7 +64,7 @@ class BLOCKRIG_OT_export_bbmodel(ExportDialog, ClipOptions):
             name: getattr(self, name) for name in ("project_format", "reader") if self.properties.is_property_set(name)
         }
         options |= self.clip_options(armature)
-        return api.export(armature, self.target, out=bpy.path.ensure_ext(self.filepath, SUFFIX), **options)
+        return api.export_steps(armature, self.target, out=bpy.path.ensure_ext(self.filepath, SUFFIX), **options)
 
 
 class BLOCKRIG_FH_project(CollectionExporter):

@@ -8,19 +8,25 @@ from bpy.types import Context, Object, Operator
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding, Report
 from . import results
-from .base import ModelOperator, OperatorResult, progress_cursor, report_findings, shown_armature, without_repeats
+from .base import ModelOperator, OperatorResult, report_findings, shown_armature, without_repeats
 from .export import remove_leftovers
 from .families import all_operators
+from .long_work import LongWork
 
 
-class BLOCKRIG_OT_check(ModelOperator):
+class BLOCKRIG_OT_check(ModelOperator, LongWork):
     """List what an export would report, replaying every clip. Nothing is written"""
 
     bl_idname = "blockrig.check"
     bl_label = "Check"
 
     def execute(self, context: Context) -> OperatorResult:
-        report = _check_and_remember(context, shown_armature(context))
+        from .. import api
+
+        return self.start(context, "Checking", api.check_steps(shown_armature(context), None), self._show)
+
+    def _show(self, context: Context, report: Report) -> OperatorResult:
+        results.remember(context, shown_armature(context), report)
         self.report({"INFO"}, report.summary())
         return {"FINISHED"}
 
@@ -126,16 +132,6 @@ def _files_with_leftovers(context: Context) -> list[str]:
     return [each.file for each in findings if each.code == codes.LEFT_OVER.name and each.fixable and each.file]
 
 
-def _check_and_remember(context: Context, armature: Object) -> Report:
-    """Check the model for its stored target. Return the report, which the Check panel then shows."""
-    from .. import api
-
-    with progress_cursor(context) as progress:
-        report = api.check(armature, None, progress=progress)
-    results.remember(context, armature, report)
-    return report
-
-
 def _fixable_findings(armature: Object) -> list[Finding]:
     """Check the model without its clips, which have no fixes, and return the findings that can be fixed."""
     from .. import api
@@ -145,6 +141,7 @@ def _fixable_findings(armature: Object) -> list[Finding]:
 
 
 def _fix_and_check_again(operator: Operator, context: Context, findings: list[Finding]) -> OperatorResult:
+    from .. import api
     from ..scene import temporary
     from ..scene.tools import fix_all
 
@@ -158,7 +155,8 @@ def _fix_and_check_again(operator: Operator, context: Context, findings: list[Fi
             findings_of_fixes += fix_all.fix(armature, findings)
         except BlockrigError as error:
             findings_of_fixes = error.report.findings
-        report = _check_and_remember(context, armature)
+        report = api.check(armature, None)
+    results.remember(context, armature, report)
     return report_findings(operator, without_repeats(findings_of_fixes), f"Fixed. What remains: {report.summary()}")
 
 

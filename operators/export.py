@@ -1,6 +1,7 @@
 """The exports that every target has: the sidebar's Export button, Export on Save, and the collection exporter."""
 
 import os
+import traceback
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,21 +11,23 @@ from bpy.app.handlers import persistent
 from bpy.props import StringProperty
 from bpy.types import Context, Object, Operator
 
+from ..core.report import codes
 from ..core.report.findings import Report
+from ..core.steps import Steps, finish
 from ..core.targets import TARGETS
 from ..scene import armatures, settings
-from . import results
 from .base import ModelOperator, OperatorResult, require, shown_armature
 from .export_dialog import (
     FILE_BROWSER_PROPERTY,
     CollectionExporter,
     FolderExportDialog,
-    export_and_report,
+    show_export,
     target_property,
 )
+from .long_work import LongWork, report_of
 
 
-class BLOCKRIG_OT_export(ModelOperator):
+class BLOCKRIG_OT_export(ModelOperator, LongWork):
     """Write the model and its clips into the folder above"""
 
     bl_idname = "blockrig.export"
@@ -40,7 +43,8 @@ class BLOCKRIG_OT_export(ModelOperator):
         return require(cls, folder, "Choose a folder first")
 
     def execute(self, context: Context) -> OperatorResult:
-        return _export_as_stored(self, context, shown_armature(context))
+        armature = shown_armature(context)
+        return self.start(context, "Exporting", _export_as_stored(armature), partial(show_export, self, armature))
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -53,11 +57,18 @@ def export_on_save(saved_path: str = "", *_arguments: object) -> None:
         stored = settings.of_model(armature)
         if not (stored.export_on_save and stored.folder):
             continue
-        _export_as_stored(None, bpy.context, armature)
+        try:
+            report = finish(report_of(_export_as_stored(armature)))
+        except Exception as error:
+            # The file is saved by now, and the other models are still to be exported.
+            traceback.print_exc()
+            template = "The export stopped on an unexpected {kind} ({cause}), so nothing was written for this file."
+            finding = codes.EXPORT_CRASHED(template, args={"kind": type(error).__name__, "cause": error})
+            report = Report(findings=[finding])
+        show_export(None, armature, bpy.context, report)
         # Without a window there is no popup, so the console must show the errors.
-        if result := results.latest(armature):
-            for error in result.report.errors:
-                print(f"Blockrig: {error}")
+        for finding in report.errors:
+            print(f"Blockrig: {finding}")
 
 
 def remove_leftovers(operator: Operator, context: Context, armature: Object, files: list[str]) -> OperatorResult:
@@ -68,17 +79,17 @@ def remove_leftovers(operator: Operator, context: Context, armature: Object, fil
     if not (folder and any(Path(os.path.realpath(file)).is_relative_to(each) for file in files for each in packs)):
         operator.report({"WARNING"}, "That is not in the Export panel's folder. Export there again with Apply Fixes")
         return {"CANCELLED"}
-    return _export_as_stored(operator, context, armature, remove_leftovers=True)
+    report = finish(report_of(_export_as_stored(armature, remove_leftovers=True)))
+    return show_export(operator, armature, context, report)
 
 
-def _export_as_stored(operator: Operator | None, context: Context, armature: Object, **options: Any) -> OperatorResult:
+def _export_as_stored(armature: Object, **options: Any) -> Steps[Report]:
     """Export the model to the target and the folder that are stored on it."""
     from .. import api
 
     stored = settings.of_model(armature)
     # A target that only a newer release has reads as "". With None, the export says so.
-    export = partial(api.export, armature, stored.target or None, out=stored.folder, **options)  # type: ignore[arg-type]
-    return export_and_report(operator, context, armature, export)
+    return api.export_steps(armature, stored.target or None, out=stored.folder, **options)
 
 
 class BLOCKRIG_OT_export_collection(FolderExportDialog):
@@ -95,7 +106,7 @@ class BLOCKRIG_OT_export_collection(FolderExportDialog):
         filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=FILE_BROWSER_PROPERTY)
         target: target_property(list(TARGETS.values()))
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         # A collection's exporter always has the path of a file, and never that of a folder.
         folder = str(Path(bpy.path.abspath(self.filepath)).parent) if self.filepath else ""
         return self.export_into(folder, armature, **options)

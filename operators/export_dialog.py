@@ -1,6 +1,7 @@
 """The base classes of the export dialogs. A dialog serves both File > Export and a collection's Exporters panel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
@@ -11,10 +12,12 @@ from ..core.constants import DEFAULT_TOLERANCE, TOLERANCE_RANGE
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
 from ..core.report.templates import counted
+from ..core.steps import Steps
 from ..core.targets import Target
 from ..scene import armatures, settings
 from . import results
-from .base import OperatorResult, progress_cursor, report_findings
+from .base import OperatorResult, report_findings
+from .long_work import LongWork
 
 FILE_BROWSER_PROPERTY: set[Any] = {"HIDDEN", "SKIP_PRESET"}
 """The options of a property that the file browser uses. The dialog does not show it, and a preset does not hold it."""
@@ -30,15 +33,8 @@ def target_property(targets: Sequence[Target]) -> Any:
     return EnumProperty(name="Target", items=settings.target_items(targets), default=targets[0].id)
 
 
-def export_and_report(
-    operator: Operator | None, context: Context, armature: Object, export: Callable[..., Report]
-) -> OperatorResult:
-    """Call `export(progress=...)`, show its findings, and keep its report for the sidebar."""
-    try:
-        with progress_cursor(context) as progress:
-            report = export(progress=progress)
-    except BlockrigError as error:
-        report = error.report
+def show_export(operator: Operator | None, armature: Object, context: Context, report: Report) -> OperatorResult:
+    """Show the findings of an export, and keep its report for the sidebar."""
     results.remember(context, armature, report)
     if report.ok:
         summary = f'Exported {counted(len(report.files), "file")} for "{armature.name}"'
@@ -47,7 +43,7 @@ def export_and_report(
     return report_findings(operator, report.findings, summary)
 
 
-class ExportDialog(Operator):
+class ExportDialog(LongWork):
     """An export with options. A subclass declares `target` with `target_property`, and defines `export`."""
 
     bl_options = {"PRESET"}
@@ -65,7 +61,7 @@ class ExportDialog(Operator):
         fix: BoolProperty(name="Apply Fixes", description="Export as if Fix All had run. The scene stays as it is")
         strict: BoolProperty(name="Stop on Warnings", description="Write nothing if there is a warning")
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         """Export to `self.target` with these keyword options of the API and the dialog's own. Return the report."""
         raise NotImplementedError
 
@@ -96,11 +92,12 @@ class ExportDialog(Operator):
             )
         except BlockrigError as error:
             return report_findings(self, error.report.findings)
+        steps = self._export_or_refuse(armature)
+        return self.start(context, "Exporting", steps, partial(show_export, self, armature))
 
-        def export(**options: Any) -> Report:
-            return self.export(armature, fix=self.fix, strict=self.strict, **options)
-
-        return export_and_report(self, context, armature, export)
+    def _export_or_refuse(self, armature: Object) -> Steps[Report]:
+        # Inside a generator, an error of the dialog's own is reported like any of the export.
+        return (yield from self.export(armature, fix=self.fix, strict=self.strict))
 
     def draw(self, _context: Context) -> None:
         assert self.layout
@@ -164,7 +161,7 @@ class FolderExportDialog(ExportDialog, ClipOptions):
             name="Namespace", description="The pack's namespace. If empty, the one in the Model panel is used"
         )
 
-    def export_into(self, folder: str, armature: Object, **options: Any) -> Report:
+    def export_into(self, folder: str, armature: Object, **options: Any) -> Steps[Report]:
         """Export into `folder` with these keyword options of the API and the dialog's own. Return the report."""
         from .. import api
 
@@ -173,7 +170,7 @@ class FolderExportDialog(ExportDialog, ClipOptions):
             raise BlockrigError(codes.WRITE_FAILED("No folder is chosen, so nothing was exported.", remedy=remedy))
         namespace = self.namespace.strip() or None
         options |= self.clip_options(armature)
-        return api.export(armature, self.target, out=folder, namespace=namespace, **options)
+        return api.export_steps(armature, self.target, out=folder, namespace=namespace, **options)
 
 
 class CollectionExporter(FileHandler):

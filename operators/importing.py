@@ -1,6 +1,7 @@
 """File > Import, and dropping files on Blender's window."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,12 @@ import bpy
 from bpy.props import CollectionProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Operator, OperatorFileListElement
 
-from ..core.report.findings import BlockrigError
+from ..core.report.findings import BlockrigError, Report
 from ..core.report.templates import counted
 from ..core.sources import SOURCES
 from . import results
-from .base import OperatorResult, progress_cursor, report_findings
+from .base import OperatorResult, report_findings
+from .long_work import LongWork
 
 _SUFFIXES = list(dict.fromkeys(suffix for source in SOURCES for suffix in source.suffixes))
 DROP_SUFFIXES = [suffix for suffix in _SUFFIXES if suffix != ".zip"]
@@ -20,7 +22,7 @@ DROP_SUFFIXES = [suffix for suffix in _SUFFIXES if suffix != ".zip"]
 _HIDDEN_AND_UNSAVED: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
 
-class BLOCKRIG_OT_import_files(Operator):
+class BLOCKRIG_OT_import_files(LongWork):
     """Import Minecraft models and animations, or an entity from a resource pack's archive or folder"""
 
     bl_idname = "blockrig.import_files"
@@ -67,7 +69,7 @@ class BLOCKRIG_OT_import_files(Operator):
         return paths
 
 
-class BLOCKRIG_OT_import_choice(Operator):
+class BLOCKRIG_OT_import_choice(LongWork):
     """Pick the entity or geometry to import"""
 
     bl_idname = "blockrig.import_choice"
@@ -104,16 +106,16 @@ class BLOCKRIG_OT_import_choice(Operator):
 
 
 def _import(
-    operator: Operator, context: Context, paths: list[str], *, geometry: str = "", entity: str = ""
+    operator: LongWork, context: Context, paths: list[str], *, geometry: str = "", entity: str = ""
 ) -> OperatorResult:
     """Import the paths. If they hold several models and none is named, open the dialog that asks for one."""
     from .. import api
 
-    try:
-        with progress_cursor(context) as progress:
-            report = api.import_files(paths, geometry or None, entity=entity or None, progress=progress)
-    except BlockrigError as error:
-        report = error.report
+    steps = api.import_steps(paths, geometry or None, entity or None)
+    return operator.start(context, "Importing", steps, partial(_show_import, operator, paths))
+
+
+def _show_import(operator: Operator, paths: list[str], context: Context, report: Report) -> OperatorResult:
     if report.choices and not bpy.app.background:
         choices = results.window_lists(context).choices
         choices.clear()

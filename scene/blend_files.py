@@ -15,6 +15,7 @@ from ..core.report.findings import BlockrigError, Finding, Report
 from ..core.sources import SOURCES
 from ..core.targets import Feature, Target
 from . import settings
+from .compare import suspects
 from .rig import Rig
 from .settings import versions
 
@@ -49,6 +50,15 @@ def open_blend(path: Path, run_scripts: bool) -> None:
 def has_startup_scripts() -> bool:
     """Return whether the open file has a text that Blender runs on opening it, if scripts are allowed."""
     return any(text.use_module for text in bpy.data.texts)
+
+
+def used_files() -> list[str] | None:
+    """Return the libraries, images and other files that the open file reads, or None if they cannot all be known."""
+    has_many_files = any(image.source in ("SEQUENCE", "TILED") for image in bpy.data.images)
+    # A simulation may have been baked into a folder.
+    if has_many_files or bpy.data.volumes or suspects.is_simulated([*bpy.data.objects, *bpy.data.node_groups]):
+        return None
+    return sorted(set(bpy.utils.blend_paths(absolute=True)))
 
 
 def start_empty() -> None:

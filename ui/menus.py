@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Menu, UILayout
 
-from ..operators.adding import offered_starters
+from ..operators.editing.adding import offered_starters
 from ..operators.importing import DROP_SUFFIXES
 from .families import all_uis
 from .widgets import button

@@ -26,6 +26,7 @@ from .messages import Message
 from .process import Events, Worker
 from .progress import Progress
 from .results import BatchReport, InputResult
+from .unchanged import UnchangedSources
 
 _POLL_SECONDS = 0.1
 """The longest time until Ctrl-C or a passed time limit is noticed."""
@@ -53,9 +54,20 @@ class Batch:
         self._report = BatchReport()
         self._progress = Progress(len(inputs), sys.stderr)
         self._events: Events = SimpleQueue()
-        self._unassigned = deque(index for index, blend in enumerate(inputs) if not blend.fault)
+        # A script can read anything.
+        may_skip = task["options"]["cache"] and not task["run_scripts"]
+        self._unchanged = UnchangedSources(task, command) if may_skip else None
+        self._skipped = {
+            index: skipped
+            for index, blend in enumerate(inputs)
+            if self._unchanged and not blend.fault and (skipped := self._unchanged.skipped(blend.path))
+        }
+        self._used_files: dict[int, list[str] | None] = {}
+        """The libraries and images of each input that a worker has opened."""
         self._ready = {index: _failed(blend.fault) for index, blend in enumerate(inputs) if blend.fault}
         """The results that are not written yet, by the index of their input."""
+        self._ready |= {index: skipped.prepared for index, skipped in self._skipped.items()}
+        self._unassigned = deque(index for index in range(len(inputs)) if index not in self._ready)
         self._workers: dict[Worker, int | None] = {}
         """Each worker with the index of the input that it is on, or None if it is idle."""
         self._last_released = -1
@@ -77,7 +89,7 @@ class Batch:
                 self._assign_inputs(scratch)
                 current = len(results)
                 if current in self._ready:
-                    self._commit(self._inputs[current], self._ready.pop(current))
+                    self._commit(current, self._ready.pop(current))
                 else:
                     self._wait_for(current)
 
@@ -90,6 +102,8 @@ class Batch:
                 "The batch was stopped before its last {count} files were exported.",
             )
             self._report.add(codes.INTERRUPTED(template, args={"count": len(remaining)}))
+        if self._unchanged:
+            self._unchanged.keep()
         return self._report
 
     def _interrupt(self) -> None:
@@ -136,6 +150,7 @@ class Batch:
             raise NoWorkerError(message["reason"])
         elif kind == "prepared" and index is not None:
             self._ready[index] = messages.unpacked(message)
+            self._used_files[index] = message["used_files"]
             self._workers[worker] = None
         elif kind == "ended" and index is not None:
             template = "Blender ended while it was working on this file ({how}), so nothing was written for it."
@@ -147,8 +162,14 @@ class Batch:
         worker.stop()
         del self._workers[worker]
 
-    def _commit(self, blend: BlendInput, prepared: PreparedFiles) -> None:
+    def _commit(self, index: int, prepared: PreparedFiles) -> None:
+        blend, skipped = self._inputs[index], self._skipped.pop(index, None)
         report = prepared.commit(self._writers, source=str(blend.path))
+        if skipped and report.ok:
+            written = report.written
+            report.files, report.unchanged = skipped.files, [path for path in skipped.files if path not in written]
+        if self._unchanged:
+            self._unchanged.note(blend.path, prepared, skipped.used_files if skipped else self._used_files.get(index))
         for path in report.files:
             self._writers.setdefault(claim_key(path), str(blend.path))
         report.findings = [replace(finding, file=finding.file or str(blend.path)) for finding in report.findings]

@@ -31,11 +31,13 @@ class Server:
         """Tell the batch that this process cannot export anything."""
         messages.send(self._answers, "unavailable", reason=reason)
 
-    def serve(self, prepare: Prepare, must_retire: Callable[[Message], bool]) -> None:
+    def serve(
+        self, prepare: Prepare, must_retire: Callable[[Message], bool], used_files: Callable[[], list[str] | None]
+    ) -> None:
         """Answer requests until the batch is gone, and then end the process.
 
         `must_retire` is called with the task after each file. It returns whether that file may have left something
-        behind that would change the next export.
+        behind that would change the next export. `used_files` returns the other files that the open one reads.
         """
         while True:
             request = self._next_request()
@@ -43,17 +45,17 @@ class Server:
             wait_for_earlier_files = cache(self._next_request)
             try:
                 prepared = prepare(Path(request["path"]), request["task"], wait_for_earlier_files)
-                retires = must_retire(request["task"])
+                retires, used = must_retire(request["task"]), used_files()
             except Exception as error:
                 traceback.print_exc()
                 template = "The export stopped on an unexpected {kind} ({cause}), so nothing was written for this file."
                 finding = codes.EXPORT_CRASHED(template, args={"kind": type(error).__name__, "cause": error})
-                prepared, retires = PreparedFiles(Report(findings=[finding])), True
+                prepared, retires, used = PreparedFiles(Report(findings=[finding])), True, None
             sys.stdout.flush()
             # An export that failed early has not waited, and its message must not be taken for the next request.
             wait_for_earlier_files()
             try:
-                messages.send(self._answers, "prepared", retires=retires, **messages.packed(prepared))
+                messages.send(self._answers, "prepared", retires=retires, used_files=used, **messages.packed(prepared))
             except OSError:
                 os._exit(1)
 

@@ -14,6 +14,7 @@ import numpy as np
 from ..linalg.arrays import Floats, floats, lengths, normalized
 from ..model.model import Mesh
 from .cuboids_fast import WholeBoxes, find_whole_boxes
+from .curved import curved_polygons
 from .rectangles import CORNER_TOLERANCE, Edge, MeshTables, Rectangle, connected_groups, find_rectangles, mean_edges
 
 CORNER_SIGNS = floats(list(itertools.product((-1, 1), repeat=3)))
@@ -134,9 +135,12 @@ def _search(mesh: Mesh) -> FoundCuboids:
     if polygon_count < 1:
         return [], []
     tables = MeshTables(mesh)
+    is_curved = curved_polygons(mesh, tables)[tables.drawn_polygons]
+    curved = list(itertools.compress(tables.drawn_polygons, is_curved.tolist()))
+    tables.drawn_polygons = list(itertools.compress(tables.drawn_polygons, (~is_curved).tolist()))
     rectangles, other_polygons = find_rectangles(tables)
-    cuboids = list(_BoxSearch(tables, rectangles).cuboids())
-    if other_polygons:
+    cuboids, other_polygons = list(_BoxSearch(tables, rectangles).cuboids()), sorted(other_polygons + curved)
+    if other_polygons and any(len(cuboid.faces) < 6 for cuboid in cuboids):
         cuboids, other_polygons = _without_pieces_of_other_shapes(tables, cuboids, other_polygons)
     return sorted(cuboids, key=lambda cuboid: cuboid.polygons[0]), other_polygons
 

@@ -1,7 +1,6 @@
 """Makes cubes of whole boxes, thousands at once.
 
-It follows the rules of `orientation`, but tries only the first choice of axes. The boxes for which that is not enough
-are marked, and left to `orientation`.
+It follows the rules of `orientation`. The boxes about which there is something to report are marked, and left to that.
 
 The cuboids of one call must come from one call of `find_all_cuboids`. `parts` has the part of each cuboid. In the
 arrays, sides and their corners are in the order of `uv.FACE_CORNERS`.
@@ -84,7 +83,9 @@ class CubeUVs:
     box_start: Floats
     """The start of each box UV, with shape (cubes, 2). This and `is_mirrored` count only where `is_box_uv` is set."""
     rectangles: Floats
-    """The start and the size of each side's unrotated rectangle, with shape (cubes, 6, 2, 2)."""
+    """The start and the size of each side's rectangle, with shape (cubes, 6, 2, 2)."""
+    rotations: Ints
+    """The `uv.FaceUV.rotation` of each side, with shape (cubes, 6)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ class PlacedCubes:
     uvs: CubeUVs
     placements: Placements
     is_final: Flags
-    """Whether a row can be used. The others need `orientation`, which may find better axes or something to report."""
+    """Whether a row can be used. The others need `orientation`, which has something to report."""
 
 
 def suitable_cuboids(cuboids: Sequence[Cuboid], parts: Sequence[Part]) -> dict[int, WholeCuboid]:
@@ -158,6 +159,15 @@ def _corners_by_side(corner_signs: Floats) -> Ints:
     return np.argsort(ranks.reshape(-1, 24), axis=1)
 
 
+def _turned_corners() -> Ints:
+    """Return, for each of `CUBE_ROTATIONS`, which of a cube's 24 corners is each one of the cube with turned axes."""
+    signs = minecraft_space.swap_yz(2 * floats(list(uv.FACE_CORNERS.values())).reshape(24, 3) - 1)
+    return _corners_by_side(minecraft_space.swap_yz(signs @ rotations.CUBE_ROTATIONS).reshape(-1, 6, 4, 3))
+
+
+_TURNED_CORNERS = _turned_corners()
+
+
 def indices_with_valid_uvs(cuboids: Sequence[Cuboid], parts: Sequence[Part], texture_size: tuple[int, int]) -> set[int]:
     """Return the indices of the cuboids whose UVs are sure to be valid for any target.
 
@@ -169,7 +179,7 @@ def indices_with_valid_uvs(cuboids: Sequence[Cuboid], parts: Sequence[Part], tex
     suitable_parts = [parts[index] for index in suitable]
     object_axes = rotations.nearest_rotation(floats([part.matrix[:3, :3] for part in suitable_parts]))
     cubes = orient_towards(list(suitable.values()), suitable_parts, object_axes, texture_size)
-    return set(itertools.compress(suitable, _has_unrotated_rectangles(cubes.texels)))
+    return set(itertools.compress(suitable, _are_rectangles(cubes.texels).all(axis=1)))
 
 
 def orient_and_place(
@@ -178,8 +188,9 @@ def orient_and_place(
     rest_matrices: Floats,
     unrotated: Floats,
     texture_size: tuple[int, int],
+    may_turn: bool,
 ) -> PlacedCubes:
-    """Return what `orientation.orient`, `pivot_of` and `place` give, for the cuboids where that takes no search.
+    """Return what `orientation.orient`, `pivot_of` and `place` give.
 
     `rest_matrices` and `unrotated` have shape (cuboids, 4, 4). They hold the rest matrix of each cuboid's bone in model
     space, and the matrix that `orientation.place` takes. Every part must have UVs, and none may have Negative Size.
@@ -195,15 +206,49 @@ def orient_and_place(
     has_object_axes = (_largest_entry(box_axes @ permutations - object_axes) < AXES_TOLERANCE) & is_mirror_free
     preferred_axes = np.where(has_object_axes[:, None, None], object_axes, rest_matrices[:, :3, :3])
     cubes = orient_towards(cuboids, parts, preferred_axes, texture_size)
+    uvs = _cube_uvs(cubes)
+
+    may_be_improved = ~uvs.is_box_uv & (uvs.rotations.any(axis=1) | _could_be_box_uv(cubes))
+    if (rows := np.flatnonzero(may_be_improved)).size:
+        bone_axes = rest_matrices[rows, :3, :3]
+        # A cube that is not rotated in its bone does not get a rotation merely to spare one of its UVs.
+        is_along_bone = has_object_axes[rows] & (_largest_entry(object_axes[rows] - bone_axes) < AXES_TOLERANCE)
+        preferred_axes[rows] = _best_axes(cubes, rows, box_axes[rows], bone_axes, is_along_bone & may_turn)
+        cubes = orient_towards(cuboids, parts, preferred_axes, texture_size)
+        uvs = _cube_uvs(cubes)
 
     is_alone = np.array([len(part.mesh.positions) == 8 for part in parts])
     is_along_object = np.abs(cosines).max(axis=1).min(axis=1) > PARALLEL
     pivots = np.where((is_alone & is_along_object)[:, None], matrices[:, :3, 3], cubes.center)
 
-    uvs = _cube_uvs(cubes)
-    has_best_uvs = uvs.is_box_uv | (_has_unrotated_rectangles(cubes.texels) & ~_could_be_box_uv(cubes))
+    is_drawable = _are_rectangles(cubes.texels) | (may_turn & _are_rectangles(np.roll(cubes.texels, -1, axis=2)))
     keeps_inflate = cubes.inflate == [part.inflate for part in parts]
-    return PlacedCubes(cubes, uvs, _place(cubes, pivots, unrotated), is_final=has_best_uvs & keeps_inflate)
+    is_final = (uvs.is_box_uv | is_drawable.all(axis=1)) & keeps_inflate
+    return PlacedCubes(cubes, uvs, _place(cubes, pivots, unrotated), is_final)
+
+
+def _best_axes(cubes: Cubes, rows: Ints, box_axes: Floats, bone_axes: Floats, wants_only_box_uv: Flags) -> Floats:
+    """Return the axes that `orientation.orient` finds for some `cubes`, which have its preferred ones so far."""
+    texels, size, axes = cubes.texels[rows].reshape(-1, 24, 2), cubes.size[rows], cubes.axes[rows]
+    may_be_box_uv = _could_be_box_uv(cubes)[rows]
+    # The cost of each way to turn a cube is -1 for a box UV, and otherwise the number of its rotated sides.
+    costs = np.empty((len(rows), len(rotations.CUBE_ROTATIONS)))
+    for index, (turn, order) in enumerate(zip(rotations.CUBE_ROTATIONS, _TURNED_CORNERS, strict=True)):
+        turned = texels[:, order].reshape(-1, 6, 4, 2)
+        costs[:, index] = 6 - _are_rectangles(turned).sum(axis=1)
+        tried = np.flatnonzero(may_be_box_uv & (costs[:, index] == 0))
+        turned_size = minecraft_space.swap_yz(minecraft_space.swap_yz(size[tried]) @ np.abs(turn))
+        costs[tried, index] -= _box_uvs(turned[tried], turned_size)[0]
+
+    # These are the same 24 ways, in the order in which `orientation` tries them.
+    choices = (
+        box_axes[:, None] @ rotations.CUBE_ROTATIONS[rotations.straightest_first(transposed(bone_axes) @ box_axes)]
+    )
+    turns = (transposed(axes)[:, None] @ choices).reshape(-1, 24, 9) @ rotations.CUBE_ROTATIONS.reshape(24, 9).T
+    costs = np.take_along_axis(costs, turns.argmax(axis=-1), axis=1)
+    present_costs = 6 - _are_rectangles(cubes.texels[rows]).sum(axis=1)
+    is_better = costs.min(axis=1) < np.where(wants_only_box_uv, 0, present_costs)
+    return np.where(is_better[:, None, None], choices[np.arange(len(rows)), costs.argmin(axis=1)], axes)
 
 
 def _place(cubes: Cubes, pivots: Floats, unrotated: Floats) -> Placements:
@@ -229,32 +274,44 @@ def _largest_entry(matrices: Floats) -> Floats:
 
 
 def _cube_uvs(cubes: Cubes) -> CubeUVs:
-    """Return what `uv.as_box_uv` and `uv.nearest_rectangle` give for each cube."""
-    box_corners = uv.box_uv_sizes(cubes.size) @ _SIZE_TO_BOX_CORNERS.reshape(2, 3, 48)
-    offsets = (cubes.texels.reshape(-1, 48) - box_corners).reshape(2, -1, 24, 2)
+    """Return what `uv.as_box_uv` and `uv.exact_rectangle` give for each cube."""
+    rectangles = _nearest_rectangles(cubes.texels)
+    degrees = np.zeros((len(rectangles), 6), dtype=np.int64)
+    if (is_rotated := ~_are_rectangles(cubes.texels)).any():
+        texels = cubes.texels[is_rotated]
+        by_90, by_270 = (_nearest_rectangles(np.roll(texels, -turns, axis=1)) for turns in (1, 3))
+        # A flip along both axes is a half turn.
+        is_flipped = (by_90[:, 1] < 0).all(axis=-1)
+        rectangles[is_rotated] = np.where(is_flipped[:, None, None], by_270, by_90)
+        degrees[is_rotated] = np.where(is_flipped, 270, 90)
+    return CubeUVs(*_box_uvs(cubes.texels, cubes.size), rectangles, degrees)
+
+
+def _box_uvs(texels: Floats, sizes: Floats) -> tuple[Flags, Flags, Floats]:
+    """Return the first three fields of `CubeUVs`."""
+    box_corners = uv.box_uv_sizes(sizes) @ _SIZE_TO_BOX_CORNERS.reshape(2, 3, 48)
+    offsets = (texels.reshape(-1, 48) - box_corners).reshape(2, -1, 24, 2)
     # The shape becomes (24, plain and mirrored, cubes, u and v), since numpy is fastest on a few long rows.
     offsets = np.ascontiguousarray(np.moveaxis(offsets, 2, 0))
     low = offsets.min(axis=0)
     high = offsets.max(axis=0)
     fits_plain, fits_mirrored = (high - low).max(axis=-1) / 2 <= uv.TEXEL_TOLERANCE
     plain_start, mirrored_start = (low + high) / 2
+    return fits_plain | fits_mirrored, ~fits_plain, np.where(fits_plain[:, None], plain_start, mirrored_start)
 
-    (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(cubes.texels, (3, 2), (0, 1))
+
+def _nearest_rectangles(texels: Floats) -> Floats:
+    """Return the start and the size, with shape (..., 2, 2), for the corners of sides, with shape (..., 4, 2)."""
+    (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(texels, (-1, -2), (0, 1))
     start = np.stack([u0 + u3, v0 + v1], axis=-1) / 2
     end = np.stack([u1 + u2, v2 + v3], axis=-1) / 2
-    return CubeUVs(
-        is_box_uv=fits_plain | fits_mirrored,
-        is_mirrored=~fits_plain,
-        box_start=np.where(fits_plain[:, None], plain_start, mirrored_start),
-        rectangles=np.stack([start, end - start], axis=2),
-    )
+    return np.stack([start, end - start], axis=-2)
 
 
-def _has_unrotated_rectangles(texels: Floats) -> Flags:
-    """Return whether all six sides of each cube show a rectangle of the texture that is not rotated."""
+def _are_rectangles(texels: Floats) -> Flags:
+    """Return whether each side of each cube shows a rectangle of the texture that is not rotated."""
     (u0, u1, u2, u3), (v0, v1, v2, v3) = np.moveaxis(texels, (3, 2), (0, 1))
-    errors = np.abs([u0 - u3, v0 - v1, u1 - u2, v2 - v3]).max(axis=0) / 2
-    return np.asarray((errors <= uv.TEXEL_TOLERANCE).all(axis=1))
+    return np.asarray(np.abs([u0 - u3, v0 - v1, u1 - u2, v2 - v3]).max(axis=0) / 2 <= uv.TEXEL_TOLERANCE)
 
 
 def _could_be_box_uv(cubes: Cubes) -> Flags:

@@ -95,7 +95,8 @@ class MeshTables:
         self.polygon_corners = [list(range(start, end)) for start, end in itertools.pairwise(mesh.starts.tolist())]
 
         first_corners = mesh.starts[:-1]
-        next_corners = np.arange(1, len(self.points) + 1)
+        next_corners = self.next_corners = np.arange(1, len(self.points) + 1)
+        """The corner that follows each one in its polygon."""
         next_corners[mesh.starts[1:] - 1] = first_corners
         relative = self.points - np.repeat(self.points[first_corners], np.diff(mesh.starts), axis=0)
         area_vectors = np.add.reduceat(np.cross(relative, relative[next_corners]), first_corners)

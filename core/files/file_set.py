@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..report import codes
 from ..report.findings import BlockrigError, Report
-from . import file_tree, journal, json_read, json_write
+from . import file_tree, journal, json_read, json_write, key_tables
 from .atomic_write import write_all
 from .journal import RECORD
 from .json_read import Json
@@ -130,6 +130,7 @@ class FileSet:
         self._destination = destination or Destination()
         self._on_disk: dict[Path, json_read.Document] = {}
         self._new_documents: dict[Path, Json] = {}
+        self._expected: dict[str, key_tables.Table] = {}
         self._backups: dict[Path, Path] = {}
         self._old_records: dict[Path, Json] = {}
         self._records: dict[Path, Json] = {}
@@ -158,6 +159,10 @@ class FileSet:
     def path_for(self, name: str) -> Path:
         """Return where the file that a pack calls `name` goes. An export into one file has only that path."""
         return self._destination.file or self.root / name
+
+    def expect(self, content: object) -> None:
+        """Say that the files on disk may have the keys in some JSON already, which makes them quicker to read."""
+        self._expected |= {table.text: table for table in key_tables.tables_in(content)}
 
     def existing(self, path: Path) -> Json:
         """Return the JSON object that was last put at `path`, or else the one on disk, or else an empty one.
@@ -266,7 +271,7 @@ class FileSet:
         if path not in self._on_disk:
             if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
                 return {}
-            self._on_disk[path] = json_read.read_with_tables(path)
+            self._on_disk[path] = key_tables.read_with_tables(path, self._expected)
         return self._on_disk[path].content
 
     def _note_archive(self, path: Path, content: bytes, root: Path) -> None:

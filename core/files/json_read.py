@@ -4,11 +4,9 @@ import json
 import math
 import re
 import stat
-import uuid
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from .. import gc_pause
 from ..report import codes
 from ..report.findings import BlockrigError, Finding
 from ..report.templates import Args
-from . import key_tables
 
 Json = dict[str, Any]
 
@@ -73,18 +70,6 @@ def passed_over(error: BlockrigError) -> list[Finding]:
 def read(path: Path) -> Document:
     """Return the parsed file, or raise if it cannot be read."""
     return parse(read_bytes(path), path)
-
-
-def read_with_tables(path: Path) -> Document:
-    """Return the same as `read`, but keys that stand as Blockrig writes them are in the tables of `key_tables`."""
-    raw = read_bytes(path)
-    rest, tables = key_tables.take_out(raw, uuid.uuid4().hex)
-    if tables:
-        # If the file is broken, only its own text can tell in which line.
-        with suppress(BlockrigError):
-            document = parse(rest, path)
-            return replace(document, content=key_tables.put_back(document.content, tables), raw=raw)
-    return parse(raw, path)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -7,12 +7,19 @@ A table is neither a `dict` nor a `list`. Code that wants the single keys gets t
 import json
 import operator
 import re
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ..linalg.arrays import Floats
 from ..linalg.number_text import filled, vector_pattern, without_exponents
+from ..report.findings import BlockrigError
+from .json_read import Document, parse, read_bytes
 
 TIME_DECIMALS = 6
 _TO_SPACES = str.maketrans(dict.fromkeys('"locrtsa:,[]{}', " "))
@@ -22,10 +29,9 @@ _NUMBER = r"-?+(?:[1-9]\d{0,5}+|0)(?:\.\d{1,8}+(?<!0))?+(?<!-0)"
 _THREE, _FOUR = (r"\[" + ", ".join([_NUMBER] * length) + r"\]" for length in (3, 4))
 _STAMP = r'"(?:[1-9]\d{0,5}+|0)\.(?:\d{1,6}+(?<!0)|0)"'
 _KEY, _ROW = f"{_STAMP}: {_THREE}", rf'\{{"loc": {_THREE}, "rot": {_FOUR}, "sca": {_THREE}\}}'
-_BREAK = r"\r?+\n ++"
-_TABLE = re.compile(
-    rf"(?:\{{({_BREAK}){_KEY}(?:,\1{_KEY})*+{_BREAK}\}}|\[({_BREAK}){_ROW}(?:,\2{_ROW})*+{_BREAK}\])".encode()
-)
+_LINES = re.compile(f"{_KEY}(?:\n{_KEY})*+|{_ROW}(?:\n{_ROW})*+")
+_MAYBE_TABLE = re.compile(rb'\{(\r?\n ++)"\d[^{}]*+\}|\[(\r?\n ++)\{"loc"[^\n]*+(?:\n ++\{[^\n]*+)*+\n ++\]')
+"""This is much quicker than `_LINES`. Its groups are the line break with the indent that follows it."""
 _STAMPS = re.compile(r'"([^"]++)"')
 
 
@@ -122,31 +128,63 @@ def table_of(text: str) -> Table:
     return Transforms(text) if text.startswith("{") else TimedVectors(text)
 
 
-def take_out(raw: bytes, mark: str) -> tuple[bytes, dict[str, Table]]:
+def tables_in(value: Any) -> Iterator[Table]:
+    """Yield the tables in some JSON."""
+    if isinstance(value, Table):
+        yield value
+    elif isinstance(value, dict) or _may_hold_tables(value):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from tables_in(member)
+
+
+def read_with_tables(path: Path, known: Mapping[str, Table]) -> Document:
+    """Return the same as `json_read.read`, but keys that stand as Blockrig writes them are in tables.
+
+    `known` has tables by their texts. Those need no check, and take no further memory.
+    """
+    raw = read_bytes(path)
+    rest, tables = _take_out(raw, uuid.uuid4().hex, known)
+    if tables:
+        # If the file is broken, only its own text can tell in which line.
+        with suppress(BlockrigError):
+            document = parse(rest, path)
+            return replace(document, content=_put_back(document.content, tables), raw=raw)
+    return parse(raw, path)
+
+
+def _take_out(raw: bytes, mark: str, known: Mapping[str, Table]) -> tuple[bytes, dict[str, Table]]:
     """Return a JSON file with a string that starts with `mark` in place of each table, and the tables by those."""
     tables: dict[str, Table] = {}
 
     def stand_in(match: re.Match[bytes]) -> bytes:
-        text = match[0][1:-1].strip().replace(b"," + (match[1] or match[2]), b"\n").decode()
-        table = table_of(text)
-        if isinstance(table, TimedVectors) and not _rise(_STAMPS.findall(text)):
+        lines = match[0][1:-1].strip().split(b"," + (match[1] or match[2]))
+        text = b"\n".join(lines).decode("latin-1")
+        # A line break without a comma before it must not pass for one with.
+        if text.count("\n") >= len(lines) or not (text in known or _is_table(text)):
             return match[0]
         name = f"{mark}{len(tables)}"
-        tables[name] = table
+        tables[name] = known[text] if text in known else table_of(text)
         return f'"{name}"'.encode()
 
-    return _TABLE.sub(stand_in, raw), tables
+    return _MAYBE_TABLE.sub(stand_in, raw), tables
 
 
-def _rise(stamps: list[str]) -> bool:
-    times = list(map(float, stamps))
+def _is_table(text: str) -> bool:
+    if not _LINES.fullmatch(text):
+        return False
+    times = [] if text.startswith("{") else list(map(float, _STAMPS.findall(text)))
     return all(map(operator.lt, times, times[1:]))
 
 
-def put_back(value: Any, tables: dict[str, Table]) -> Any:
-    """Return the parsed rest of a file with the tables that `take_out` found."""
+def _may_hold_tables(value: Any) -> bool:
+    """Return whether a value is a list, other than one of numbers."""
+    return isinstance(value, list) and not {int, float}.issuperset(map(type, value))
+
+
+def _put_back(value: Any, tables: dict[str, Table]) -> Any:
+    """Return the parsed rest of a file with the tables that `_take_out` found."""
     if isinstance(value, dict):
-        return {key: put_back(member, tables) for key, member in value.items()}
-    if isinstance(value, list) and not {int, float}.issuperset(map(type, value)):
-        return [put_back(item, tables) for item in value]
+        return {key: _put_back(member, tables) for key, member in value.items()}
+    if _may_hold_tables(value):
+        return [_put_back(item, tables) for item in value]
     return tables.get(value, value) if isinstance(value, str) else value

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from .arrays import Floats, affine, dots, floats, lengths, normalized, transposed
+from .arrays import Floats, Ints, affine, dots, floats, lengths, normalized, transposed
 
 IDENTITY = floats([1, 0, 0, 0])
 
@@ -159,10 +159,17 @@ def box_orientations(axes: Floats) -> Floats:
 
     They differ only in which of the box's edges are called X, Y and Z. The result has shape (24, 3, 3).
     """
-    choices = axes @ CUBE_ROTATIONS
-    # The larger the trace of a rotation is, the smaller is its angle.
-    traces = np.round(np.einsum("nii->n", choices), _TRACE_DECIMALS)
-    return floats(choices[np.argsort(-traces, kind="stable")])
+    return floats(axes @ CUBE_ROTATIONS[straightest_first(axes[None])[0]])
+
+
+def straightest_first(axes: Floats) -> Ints:
+    """Return, for each of `axes` (boxes, 3, 3), the indices of `CUBE_ROTATIONS` in the order of `box_orientations`."""
+    return np.argsort(-_traces_when_turned(axes), kind="stable")
+
+
+def _traces_when_turned(axes: Floats) -> Floats:
+    """Return the trace of `axes @ rotation` for each of `CUBE_ROTATIONS`. A larger one means a smaller angle."""
+    return floats((axes.reshape(-1, 9) @ transposed(CUBE_ROTATIONS).reshape(-1, 9).T).round(_TRACE_DECIMALS))
 
 
 def straightening_rotations(axes: Floats) -> Floats:
@@ -170,8 +177,7 @@ def straightening_rotations(axes: Floats) -> Floats:
 
     `axes` and the result have shape (boxes, 3, 3).
     """
-    traces = axes.reshape(-1, 9) @ transposed(CUBE_ROTATIONS).reshape(-1, 9).T
-    return floats(CUBE_ROTATIONS[traces.round(_TRACE_DECIMALS).argmax(axis=1)])
+    return floats(CUBE_ROTATIONS[_traces_when_turned(axes).argmax(axis=1)])
 
 
 def compose(position: Floats, rotation: Floats, scale: Floats) -> Floats:

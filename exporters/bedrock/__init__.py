@@ -22,6 +22,7 @@ class BedrockExporter:
 
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Merge the geometry and the clips into their files, and write the rest of the pack."""
+        files.expect([model.clips.content for model in converted.models])
         converted = atlas_uvs.with_uvs_that_fit(converted, files, report)
         on_disk = PackOnDisk(files.folder if converted.pack else None)
         converted = role_fields.with_role_fields_added(converted, files, on_disk, report)

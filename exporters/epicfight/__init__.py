@@ -24,6 +24,7 @@ class EpicFightExporter:
 
     def write(self, converted: Converted, files: FileSet, report: Report) -> None:
         """Merge everything into the files of the pack."""
+        files.expect([clip.content for clip in converted.clips])
         pack = PackFolder(converted.pack_kind, converted.game_model, files, report)
         joint_order = mesh_files.put_entity(converted, pack, report)
         strands = mesh_files.put_cloth(converted, joint_order or list(BIPED), pack, report)

@@ -141,12 +141,11 @@ class PackFolder:
         return self._files.back_up(self.path_of(name))
 
     def _edited_sides(self, name: str, kind: Kind, key: str) -> list[str]:
-        """Return the top folders whose copy of a file is not known to be as Blockrig wrote it."""
-        sides = []
-        for side in ("assets", "data"):
-            found = self.writer.existing(f"{side}/{name}")
-            if found:
-                note = self._definitions.note_of(self.path_of(f"{side}/{name}"), key)
-                if note is None or note.differs_from(found, kind):
-                    sides.append(side)
-        return sides
+        """Return the top folders whose copy of a file is not known to be as Blockrig wrote it, if that matters."""
+        copies = {side: self.writer.existing(f"{side}/{name}") for side in ("assets", "data")}
+        if not all(copies.values()):
+            return []
+        notes = {side: self._definitions.note_of(self.path_of(f"{side}/{name}"), key) for side in copies}
+        if copies["assets"] == copies["data"] and all(notes.values()):
+            return []
+        return [side for side, note in notes.items() if note is None or note.differs_from(copies[side], kind)]

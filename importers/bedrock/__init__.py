@@ -1,5 +1,6 @@
 """The importer for Bedrock and GeckoLib."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ...core.formats.bedrock.source import is_for_mod
 from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.steps import Steps
 from ...scene import settings
 from ...scene.bedrock import starters
 from ...scene.bedrock.origin import add_clips
@@ -43,13 +45,16 @@ class BedrockImporter:
             _store_target(armature, model.target)
             scene.add_model(armature, model.path)
 
-    def build_clips(self, contents: Contents, scene: ImportScene) -> None:
+    def build_clips(self, contents: Contents, scene: ImportScene) -> Steps[None]:
         """Build the entity's clips on its own rig, and the clips of each file on the model that suits them."""
         builders: dict[Object, animation.ClipBuilder] = {}
+        count = sum(len(each.clips) for each in (contents.entity, *contents.clip_files) if each)
+        numbers = itertools.count()
 
-        def build(clips: list[FileClip], armature: Object, file: Path) -> list[RigAction]:
+        def build(clips: list[FileClip], armature: Object, file: Path) -> Steps[list[RigAction]]:
             actions = []
             for clip in clips:
+                yield next(numbers) / count
                 if armature not in builders:
                     builders[armature] = animation.ClipBuilder(scene.rig_of(armature))
                 actions.append(builders[armature].build(clip))
@@ -58,7 +63,7 @@ class BedrockImporter:
 
         if contents.entity and contents.entity_armature:
             with contents.packs.explaining_errors():
-                actions = build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
+                actions = yield from build(contents.entity.clips, contents.entity_armature, contents.pack_paths[-1])
                 entities.remember(contents.entity, contents.entity_armature, actions, contents.game_packs, scene.report)
             if standing := contents.entity.standing:
                 open_standing(
@@ -71,7 +76,7 @@ class BedrockImporter:
             armature = _model_for(clip_file, scene)
             if scene.is_new(armature):
                 _store_target(armature, clip_file.target)
-            actions = build(clip_file.clips, armature, clip_file.document.file)
+            actions = yield from build(clip_file.clips, armature, clip_file.document.file)
             add_clips(armature, clip_file.clips, actions, scene.is_new(armature))
             builders[armature].report_misfit(clip_file.clips, clip_file.document)
 

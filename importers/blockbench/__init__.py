@@ -14,6 +14,7 @@ from ...core.formats.blockbench.read.project import Project
 from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.steps import Steps, as_part
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
 from .clips import build_clips
@@ -42,11 +43,12 @@ class BlockbenchImporter:
             each.armature = build_model(each.project, each.chains, scene.report)
             scene.add_model(each.armature, each.project.document.file)
 
-    def build_clips(self, contents: list[_Contents], scene: ImportScene) -> None:
+    def build_clips(self, contents: list[_Contents], scene: ImportScene) -> Steps[None]:
         """Build each project's clips and state graphs on its own model."""
-        for each in contents:
+        for number, each in enumerate(contents):
             assert each.armature
-            build_clips(each.project, each.chains, each.clips, each.graphs, each.armature, scene)
+            building = build_clips(each.project, each.chains, each.clips, each.graphs, each.armature, scene)
+            yield from as_part(building, number, len(contents))
 
     def humanoid_for(self, _match: Match) -> None:
         """A project always has its own model."""

@@ -12,6 +12,7 @@ from ...core.formats.blockbench.inverse_kinematics import Chain, with_chains_sol
 from ...core.formats.blockbench.read.clips import ProjectClip
 from ...core.formats.blockbench.read.project import Project
 from ...core.report import codes
+from ...core.steps import Steps
 from ...scene import molang, settings
 from ...scene.bedrock.states.build import add_graph
 from ...scene.blockbench.origin import store_clip
@@ -27,7 +28,7 @@ def build_clips(
     graphs: Sequence[Graph],
     armature: Object,
     scene: ImportScene,
-) -> None:
+) -> Steps[None]:
     """Give the project's model its clips and its graphs."""
     builder = ClipBuilder(scene.rig_of(armature)) if clips else None
     bone_uuids = {bone.name: bone.uuid for bone in project.bones.values()}
@@ -35,7 +36,7 @@ def build_clips(
     actions = {}
     for done, each in enumerate(clips):
         assert builder
-        scene.show_progress(done / len(clips))
+        yield done / len(clips)
         name = each.clip.identifier
         action = builder.build(with_chains_solved(each.clip, chains, project.bone_table, molang.preview_of(armature)))
         stored = settings.of_action(action.action)

@@ -12,6 +12,7 @@ from ...core.formats.emote.source import emotes_in
 from ...core.formats.source import Input, Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
+from ...core.steps import Steps
 from ...scene import armatures, settings
 from ...scene import emote as emote_scene
 from ...scene.build.keyframes import stash
@@ -32,7 +33,7 @@ class EmoteImporter:
     def build_models(self, contents: _Contents, scene: ImportScene) -> None:
         """An emote has no model. The player is added along with the first clip."""
 
-    def build_clips(self, contents: _Contents, scene: ImportScene) -> None:
+    def build_clips(self, contents: _Contents, scene: ImportScene) -> Steps[None]:
         """Build the actions on the chosen player, or else on a new one."""
         emotes = [(source, emote) for source, own in contents for emote in own]
         if not emotes:
@@ -40,7 +41,7 @@ class EmoteImporter:
         armature = _player_for(scene, emotes[0][1].clip.node.file)
         builder, stored = ClipBuilder(scene.rig_of(armature)), settings.of_model(armature)
         for done, (source, emote) in enumerate(emotes):
-            scene.show_progress(done / len(emotes))
+            yield done / len(emotes)
             action = builder.build(emote.clip)
             emote_scene.store_emote(armature, action, emote)
             stash(armature, action)

@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ...core.formats.source import Match
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...scene.epicfight import biped
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
@@ -27,9 +28,9 @@ class EpicFightImporter:
         """Build the armature of each file that has one, and that is no clip."""
         contents.add_armatures(scene)
 
-    def build_clips(self, contents: Building, scene: ImportScene) -> None:
+    def build_clips(self, contents: Building, scene: ImportScene) -> Steps[None]:
         """Build the meshes and the clips, and then the settings that name them."""
-        contents.add_the_rest(scene)
+        return contents.add_the_rest(scene)
 
     def humanoid_for(self, match: Match) -> Object | None:
         """Add and return a biped, so that no biped of the user's gets the clips."""

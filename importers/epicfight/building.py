@@ -14,6 +14,7 @@ from ...core.formats.epicfight.model.biped import BIPED, COORD, is_for_the_biped
 from ...core.formats.epicfight.pack.read import armor_item_of
 from ...core.report import codes
 from ...core.report.templates import listed
+from ...core.steps import Steps
 from ...scene import settings
 from ...scene.armatures import data_of
 from ...scene.epicfight import biped
@@ -44,7 +45,7 @@ class Building:
                 if document["armature"] and not armor_item_of(source.identifier):
                     self._add_armature(source, document, scene)
 
-    def add_the_rest(self, scene: ImportScene) -> None:
+    def add_the_rest(self, scene: ImportScene) -> Steps[None]:
         """Build the meshes and the clips, and store all other files as settings."""
         for source in self._of_kind("mesh"):
             with unless_damaged(scene.report, source.is_chosen_alone):
@@ -56,10 +57,10 @@ class Building:
             each for each in self._of_kind("first person") if each.is_chosen_alone and each.identifier not in clip_ids
         ]
         for done, (source, name) in enumerate(zip(clip_sources, _action_names(clip_sources), strict=True)):
-            scene.show_progress(done / len(clip_sources))
+            yield done / len(clip_sources)
             with unless_damaged(scene.report, source.is_chosen_alone):
                 self._add_clip(source, name, scene)
-        scene.show_progress(1)
+        yield 1
 
         if others := self._of_kind(*pack_settings.KINDS):
             main = self._biped or next((each for each, _ in self._actions.values()), None)

@@ -1,7 +1,7 @@
 """Retargeting: gives a model the clips of another rig, from the scene or from a file, as actions of its own."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import by_count, listed
 from ...core.retarget import bone_map
+from ...core.steps import Steps
 from ...core.targets import TARGETS, Feature
 from ...scene import armatures, compat, focus, settings
 from ...scene.build.keyframes import new_clip_action, set_frame_range, stash
@@ -43,8 +44,7 @@ def retarget(
     actions: Sequence[str] | None,
     mapping: Mapping[str, Any] | None,
     in_place: bool,
-    progress: Callable[[float], object] | None = None,
-) -> Report:
+) -> Steps[Report]:
     """Add the source's clips to the target, and leave the last one playing. On errors, change nothing and raise."""
     with all_or_nothing() as (report, _):
         rig = TargetRig(armatures.choose(target), report)
@@ -56,8 +56,7 @@ def retarget(
             )
             clips = []
             for done, entry in enumerate(entries):
-                if progress:
-                    progress(done / len(entries))
+                yield done / len(entries)
                 clips.append(reading.new_clip(entry, transfer, in_place))
         made = [_add_action(clip, rig) for clip in clips]
         _set_classes(clips, made, rig)

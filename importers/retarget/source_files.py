@@ -17,6 +17,7 @@ from ...core.formats.source import Input
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.report.templates import listed
+from ...core.steps import finish
 from ...scene import settings, temporary
 from ...scene.read import fcurves
 from ...scene.read.actions import own_actions
@@ -119,7 +120,7 @@ def _load_game_file(path: Path, report: Report) -> None:
     candidate, humanoid = Input.at(path, Report()), None
     for match in identify(candidate)[:1]:
         humanoid = pipeline.importer_for(match.family).humanoid_for(match)
-    warnings = pipeline.import_files([path], None, None, humanoid).warnings
+    warnings = finish(pipeline.import_files([path], None, None, humanoid)).warnings
     if humanoid and any(finding.code == codes.MOSTLY_LOST.name for finding in warnings):
         template = "These clips are not for the game's humanoid, which lacks most of the bones that they move."
         remedy = "Import them along with their own model, and choose that as the Source."

@@ -8,6 +8,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Object
 
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import Feature, targets_with
 from ...scene import settings
 from ..export_dialog import FILE_BROWSER_PROPERTY, ClipOptions, CollectionExporter, ExportDialog, target_property
@@ -56,10 +57,10 @@ class BLOCKRIG_OT_export_bedrock_geometry(_FileExportDialog):
     bl_label = "Export Geometry"
     suffix = ".geo.json"
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         from ... import api
 
-        return api.export_geometry(armature, self.target, file=self.filepath, **options)
+        return api.export_file_steps(armature, self.target, self.filepath, animation=False, **options)
 
 
 class BLOCKRIG_OT_export_bedrock_animation(_FileExportDialog, ClipOptions):
@@ -70,11 +71,11 @@ class BLOCKRIG_OT_export_bedrock_animation(_FileExportDialog, ClipOptions):
     suffix = ".animation.json"
     shown = ("clips", "tolerance", "wide_rotations")
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         from ... import api
 
         options |= self.clip_options(armature)
-        return api.export_animation(armature, self.target, file=self.filepath, **options)
+        return api.export_file_steps(armature, self.target, self.filepath, geometry=False, **options)
 
 
 class BLOCKRIG_FH_geometry(CollectionExporter):

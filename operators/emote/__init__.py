@@ -6,6 +6,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Object
 
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import TARGETS
 from ...scene import settings
 from ..export_dialog import FILE_BROWSER_PROPERTY, FolderExportDialog, target_property
@@ -38,7 +39,7 @@ class BLOCKRIG_OT_export_emote(FolderExportDialog):
         super().fill_in_from(armature)
         self.bends = settings.of_model(armature).emote_bends
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         if self.properties.is_property_set("bends"):
             options["bends"] = self.bends
         return self.export_into(self.directory, armature, **options)

@@ -6,6 +6,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Object
 
 from ...core.report.findings import Report
+from ...core.steps import Steps
 from ...core.targets import TARGETS
 from ...scene.settings.epicfight import CLIP_CLASSES, JAVA_PACKS
 from ..export_dialog import FILE_BROWSER_PROPERTY, FolderExportDialog, target_property
@@ -42,7 +43,7 @@ class BLOCKRIG_OT_export_epicfight(FolderExportDialog):
         clip_class: EnumProperty(name="Class", items=_CLIP_CLASS_ITEMS, default=_AS_STORED)
         pack: EnumProperty(name="Pack", items=_PACK_ITEMS, default=_AS_STORED)
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         if self.clip_class != _AS_STORED:
             options["clip_class"] = self.clip_class.lower()
         if self.pack != _AS_STORED:

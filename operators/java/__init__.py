@@ -10,6 +10,7 @@ from bpy.types import Object
 from ...core.formats.java.versions import DEFAULT
 from ...core.report import codes
 from ...core.report.findings import Finding, Report
+from ...core.steps import Steps
 from ...core.targets import TARGETS
 from ...scene import settings
 from ...scene.armatures import scene_of
@@ -61,7 +62,7 @@ class BLOCKRIG_OT_export_java(FolderExportDialog):
         self.game_version, self.replaces = stored.game_version, stored.replaces
         self.pack = stored.resource_pack if stored.is_property_set("resource_pack") else "item"
 
-    def export(self, armature: Object, **options: Any) -> Report:
+    def export(self, armature: Object, **options: Any) -> Steps[Report]:
         # A script that leaves these out gets the model's own settings.
         names = ("game_version", "pack", "replaces", "archive")
         options |= {name: getattr(self, name) for name in names if self.properties.is_property_set(name)}

@@ -79,6 +79,10 @@ class RigAction:
         action = self.action
         if action.use_frame_range:
             return action.frame_start, max(action.frame_start, action.frame_end)
+        first, last = action.curve_frame_range[:]
+        # That is much quicker, but it covers every slot, and some versions lengthen a single frame to two.
+        if last - first > 1 and not self.partners and len(getattr(action, "slots", [None])) == 1:
+            return first, last
         curves = compat.curves_of(action, self.slot)
         ranges = []
         for partner in self.partners:

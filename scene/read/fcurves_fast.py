@@ -24,6 +24,9 @@ _SHORTEST_SEGMENT = 4 * _SNAP_FRAMES
 _HANDLE_SLACK = 1e-5
 """How far a handle may be from a third of its segment, as a fraction of the segment's length."""
 
+_MOST_KEYS_IN_A_GROUP = 100_000
+"""Making a group takes several times the memory that keeping it does."""
+
 _POINT_PROPERTIES = ("co", "handle_left", "handle_right")
 _KEY, _LEFT_HANDLE, _RIGHT_HANDLE = range(3)
 """The indices of these three points in an array of the shape (curves, 3, keys)."""
@@ -36,11 +39,11 @@ class _Group(NamedTuple):
     """The index of each curve among all the evaluator's curves."""
     key_frames: Floats
     """The shape is (keys,)."""
-    coefficients: Floats
-    """The polynomial that starts at each key, with the shape (4, curves, keys), from the constant term to the cubic.
-
-    Its variable runs from 0 at that key to 1 at the next. The polynomial of the last key is a constant.
-    """
+    values: Floats
+    """The values of the keys and their handles, with the shape (curves, 3, keys). A curve may have far more keys than
+    one batch of frames needs, so they stay as small as they are in Blender."""
+    interpolations: Ints
+    """The shape is (curves, keys - 1). A segment has the interpolation of the key that starts it."""
 
     def evaluate(self, frames: Floats) -> Floats:
         """Return the values of the curves at these frames, with the shape (curves, frames)."""
@@ -50,10 +53,13 @@ class _Group(NamedTuple):
         is_past_key = since_key > _SNAP_FRAMES
         segment_lengths = np.append(np.diff(self.key_frames), np.inf)
         fractions = since_key * is_past_key / segment_lengths[keys]
-        values = self.coefficients[3].take(keys, axis=-1)
+        first, end = keys.min(), keys.max() + 2
+        coefficients = _coefficients(floats(self.values[..., first:end]), self.interpolations[:, first : end - 1])
+        keys -= first
+        values = coefficients[3].take(keys, axis=-1)
         for power in (2, 1, 0):
             values *= fractions
-            values += self.coefficients[power].take(keys, axis=-1)
+            values += coefficients[power].take(keys, axis=-1)
         return np.asarray(values)
 
 
@@ -62,12 +68,16 @@ class CurveEvaluator:
 
     def __init__(self, curves: Sequence[FCurve]) -> None:
         self._curves = curves
+        self._groups: list[_Group] = []
         by_key_frames = defaultdict(list)
         for row, curve in enumerate(curves):
             if len(curve.keyframe_points) and not curve.modifiers and curve.extrapolation == "CONSTANT":
                 points, interpolations = _read_keys(curve)
-                by_key_frames[points[_KEY, ::2].tobytes()].append((row, points, interpolations))
-        self._groups = [_polynomial_group(keyed_alike) for keyed_alike in by_key_frames.values()]
+                key_frames = points[_KEY, ::2].tobytes()
+                by_key_frames[key_frames].append((row, points, interpolations))
+                if len(by_key_frames[key_frames]) * len(interpolations) > _MOST_KEYS_IN_A_GROUP:
+                    self._groups.append(_polynomial_group(by_key_frames.pop(key_frames)))
+        self._groups += map(_polynomial_group, by_key_frames.values())
         in_groups = {row for group in self._groups for row in group.rows}
         self._rows_for_blender = [row for row in range(len(curves)) if row not in in_groups]
 
@@ -103,12 +113,14 @@ def _read_keys(curve: FCurve) -> tuple[Floats, Ints]:
 def _polynomial_group(curves: list[tuple[int, Floats, Ints]]) -> _Group:
     """Return the group of those curves that consist of polynomials. Each curve is its row and its `_read_keys`."""
     rows = np.array([row for row, _, _ in curves])
-    points = floats([points for _, points, _ in curves])
-    frames, values = points[..., ::2], points[..., 1::2]
-    # A segment has the interpolation of the key that starts it.
-    interpolations = np.array([interpolations for _, _, interpolations in curves])[:, :-1]
+    points = np.array([points for _, points, _ in curves])
+    frames = floats(points[..., ::2])
+    interpolations = np.array([interpolations for _, _, interpolations in curves], dtype=np.int8)[:, :-1]
     usable = _consists_of_polynomials(frames, interpolations)
-    return _Group(rows[usable].tolist(), frames[0, _KEY], _coefficients(values, interpolations)[:, usable])
+    values = points[usable, :, 1::2]
+    if not (interpolations == BEZIER).any():
+        values = np.broadcast_to(values[:, :1].copy(), values.shape)
+    return _Group(rows[usable].tolist(), frames[0, _KEY].copy(), values, interpolations[usable])
 
 
 def _consists_of_polynomials(frames: Floats, interpolations: Ints) -> Flags:
@@ -128,7 +140,10 @@ def _consists_of_polynomials(frames: Floats, interpolations: Ints) -> Flags:
 
 
 def _coefficients(values: Floats, interpolations: Ints) -> Floats:
-    """Return `_Group.coefficients` for the values of the keys and handles, which have the shape (curves, 3, keys)."""
+    """Return the polynomial that starts at each key, with the shape (4, curves, keys), from the constant term up.
+
+    Its variable runs from 0 at that key to 1 at the next. The polynomial of the last key is a constant.
+    """
     keys = values[:, _KEY]
     # These are the four control points of each segment.
     p0 = keys[:, :-1]

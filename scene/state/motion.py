@@ -55,7 +55,7 @@ class MotionState:
                 self._of_object(armature, (), _CLEARED),
                 self._of_bones(armature.data),
                 fcurves.animation_of(armature.data) and self._of_animation(armature.data),  # type: ignore[arg-type]
-                [rest.world, rest.to_model, rest.bone_matrices, rest.rest_values, rest.model.bones],
+                [rest.world, rest.to_model, rest.bone_matrices, rest.rest_values],
                 [stored.ignore_transform, bool(stored.rest_action)],
             )
         except UnknownStateError:

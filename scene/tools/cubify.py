@@ -12,7 +12,8 @@ from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
 from ...core.constants import LARGEST_TEXTURE
-from ...core.cubes import atlas_packer, minecraft_space, uv
+from ...core.cubes import minecraft_space, uv
+from ...core.cubes.unwrapping import atlas_packer
 from ...core.cubify.fitting import Cuboid, fit_cuboids
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, Ints, affine, cross, dots, floats, lengths
 from ...core.model.model import Model, Part

@@ -11,11 +11,12 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material, Object
 
-from ...core.cubes import atlas_packer, face_pixels, uv
-from ...core.cubes import unwrap as unwrapping
+from ...core.cubes import face_pixels, uv
 from ...core.cubes.cuboids import Cuboid
-from ...core.cubes.unwrap import UnwrapOptions
-from ...core.cubes.unwrap_input import UnwrapInput
+from ...core.cubes.unwrapping import atlas_packer
+from ...core.cubes.unwrapping import unwrap as unwrapping
+from ...core.cubes.unwrapping.unwrap import UnwrapOptions
+from ...core.cubes.unwrapping.unwrap_input import UnwrapInput
 from ...core.linalg.arrays import Floats
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding, Report

@@ -13,7 +13,7 @@ LIGHT_MODULES = {
     f"blockrig.{name}"
     for name in (
         *("runtime", "registration", "scene", "scene.armatures", "scene.compat"),
-        *("core", "core.constants", "core.gc_pause", "core.targets", "core.sources"),
+        *("core", "core.constants", "core.gc_pause", "core.steps", "core.targets", "core.sources"),
         *("core.report", "core.report.codes", "core.report.findings", "core.report.templates", "core.report.groups"),
         *("core.files", "core.files.json_read", "core.formats"),
         *(

@@ -443,7 +443,7 @@ def test_random_boxes(seed):
         to_bone(pieces[0], armature, chance.choice(["body", "arm", "hand"]))
     seen = both_ways(armature, to=("bedrock", "geckolib")[seed % 2], animation=False)
     assert seen.whole == len(seen.export.cubes) == 33
-    assert 10 < seen.written < 33
+    assert seen.written > 25
     assert any(cube.get("mirror") for cube in seen.export.cubes)
 
 

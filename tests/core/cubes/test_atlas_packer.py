@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blockrig.core.cubes.atlas_packer import pack
+from blockrig.core.cubes.unwrapping.atlas_packer import pack
 
 
 @given(st.lists(st.tuples(*[st.integers(1, 20)] * 3), max_size=30), st.tuples(*[st.integers(0, 30)] * 4))

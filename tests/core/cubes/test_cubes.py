@@ -5,10 +5,11 @@ import itertools
 import numpy as np
 import pytest
 
-from blockrig.core.cubes import minecraft_space, orientation, unwrap, uv
+from blockrig.core.cubes import minecraft_space, orientation, uv
 from blockrig.core.cubes.classify import find_shapes
 from blockrig.core.cubes.cuboids import WholeCuboid, find_all_cuboids, find_cuboids
-from blockrig.core.cubes.unwrap_input import UnwrapInput
+from blockrig.core.cubes.unwrapping import unwrap
+from blockrig.core.cubes.unwrapping.unwrap_input import UnwrapInput
 from blockrig.core.formats.bedrock.geometry import write_cubes
 from blockrig.core.model.model import Bone, Mesh, Model, Part
 from blockrig.core.report.findings import Report
@@ -60,7 +61,7 @@ def test_a_box_is_written_as_it_was_given_by_the_search_and_by_the_fast_path(arg
     part = box((1, 2, 3), **arguments)
     cuboids, _ = find_cuboids(part.mesh)
     assert isinstance(cuboids[0], WholeCuboid)
-    assert write_cubes.whole_cubes_json(cuboids, [part], np.eye(4)[None], np.eye(4)[None], TEXTURE) == [expected]
+    assert write_cubes.whole_cubes_json(cuboids, [part], np.eye(4)[None], np.eye(4)[None], TEXTURE, True) == [expected]
 
 
 def test_an_open_box_keeps_its_size_and_gets_uvs_per_face():

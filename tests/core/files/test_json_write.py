@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blockrig.core.files import json_read, json_write
-from blockrig.core.files.key_tables import Table, TimedVectors, Transforms, plain
+from blockrig.core.files.key_tables import Table, TimedVectors, Transforms, plain, read_with_tables
 from blockrig.core.report.findings import BlockrigError
 
 
@@ -68,16 +68,17 @@ def test_a_file_read_with_tables_is_the_same_document(tmp_path, old, new, tables
     text = json_write.encode(tables([[1, -2.5, 0], [4, 0.001, 60], [7, 8, 9]], 3)).decode()
     assert old in text
     (path := tmp_path / "clip.json").write_bytes(text.replace(old, new).encode())
-    ours, usual = json_read.read_with_tables(path), json_read.read(path)
+    ours, usual = read_with_tables(path, {}), json_read.read(path)
     assert ours == usual and json_write.canonical_text(ours.content) == json_write.canonical_text(usual.content)
     assert sum(isinstance(each, Table) for each in ours.content.values()) == tables_left
 
 
-def test_a_break_after_a_table_is_reported_in_its_own_line(tmp_path):
-    text = json_write.encode(tables([[1, 2, 3]] * 5, 3)).replace(b'"rows":', b'"rows"')
+@pytest.mark.parametrize(("old", "new", "line"), [(b'"rows":', b'"rows"', 9), (b',\n    "0.1"', b'\n"0.1"', 5)])
+def test_a_break_in_or_after_a_table_is_reported_in_its_own_line(tmp_path, old, new, line):
+    text = json_write.encode(tables([[1, 2, 3]] * 5, 3)).replace(old, new)
     (path := tmp_path / "clip.json").write_bytes(text)
-    with pytest.raises(BlockrigError, match="line 9,"):
-        json_read.read_with_tables(path)
+    with pytest.raises(BlockrigError, match=f"line {line},"):
+        read_with_tables(path, {})
 
 
 @given(st.lists(NUMBERS, max_size=9), st.sampled_from([0, 4, 6]))

@@ -191,8 +191,8 @@ class GeometryWriter:
         if not candidates:
             return {}
         parts = [placed.part for placed in candidates]
-        texture_size = self._model.texture_size
-        written = whole_cubes_json(cuboids, parts, skeleton.rest_matrices[joints], unrotated[joints], texture_size)
+        matrices = skeleton.rest_matrices[joints], unrotated[joints]
+        written = whole_cubes_json(cuboids, parts, *matrices, self._model.texture_size, self._can_rotate_uvs)
         return dict(zip(candidates, written, strict=True))
 
     def _cube(self, placed: PlacedCuboid, rest_matrix: Floats, unrotated: Floats) -> Json:

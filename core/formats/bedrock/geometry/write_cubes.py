@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
+import numpy as np
+
 from ....cubes import orientation, orientation_fast, uv
 from ....cubes.cuboids import WholeCuboid
 from ....cubes.orientation import DECIMALS
@@ -48,12 +50,13 @@ def whole_cubes_json(
     rest_matrices: Floats,
     unrotated: Floats,
     texture_size: tuple[int, int],
+    may_turn: bool,
 ) -> list[Json | None]:
     """Return the JSON of each cuboid, or None for one that needs `orientation.orient` and `cube_json`.
 
     The arguments are as for `orientation_fast.orient_and_place`.
     """
-    placed = orientation_fast.orient_and_place(cuboids, parts, rest_matrices, unrotated, texture_size)
+    placed = orientation_fast.orient_and_place(cuboids, parts, rest_matrices, unrotated, texture_size, may_turn)
     # Each array is rounded as a whole, which is many times faster than cube by cube.
     origins = rounded(placed.placements.origin, DECIMALS)
     sizes = rounded(placed.cubes.size, DECIMALS)
@@ -87,3 +90,7 @@ def _add_uvs(entries: list[Json], uvs: orientation_fast.CubeUVs) -> None:
     for entry, rectangles in zip(with_face_uvs, rounded(uvs.rectangles[is_per_face], _UV_DECIMALS), strict=True):
         sides = zip(uv.FACE_CORNERS, rectangles, strict=True)
         entry["uv"] = {side: {"uv": start, "uv_size": size} for side, (start, size) in sides}
+
+    sides_by_number = list(uv.FACE_CORNERS)
+    for row, side in np.argwhere(uvs.rotations * is_per_face[:, None]).tolist():
+        entries[row]["uv"][sides_by_number[side]]["uv_rotation"] = int(uvs.rotations[row, side])

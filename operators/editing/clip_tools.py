@@ -6,10 +6,10 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ..core.report.templates import counted, frame_text, listed
-from ..scene import settings
-from .base import ModelOperator, OperatorResult, Tool, ToolResult, shown_armature
-from .clips import selected_action
+from ...core.report.templates import counted, frame_text, listed
+from ...scene import settings
+from ..base import ModelOperator, OperatorResult, Tool, ToolResult, shown_armature
+from ..clips import selected_action
 
 
 class _ClipTool(Tool, ModelOperator):
@@ -28,13 +28,13 @@ class _ClipTool(Tool, ModelOperator):
 
     def clip_of(self, armature: Object) -> Any:
         """Return the `RigAction` to change."""
-        from ..scene.clip_tools.curves import editable
+        from ...scene.clip_tools.curves import editable
 
         return editable(armature, bpy.data.actions.get(self.action) if self.action else selected_action(armature))
 
     def run(self, context: Context) -> ToolResult:
-        from ..scene import focus
-        from ..scene.clip_tools import own_keys
+        from ...scene import focus
+        from ...scene.clip_tools import own_keys
 
         armature = shown_armature(context)
         clip = self.clip_of(armature)
@@ -54,8 +54,8 @@ class BLOCKRIG_OT_mirror_clip(_ClipTool):
     bl_label = "Mirror"
 
     def change(self, armature: Object, clip: Any) -> ToolResult:
-        from ..scene import focus
-        from ..scene.clip_tools.mirror import mirrored_copy
+        from ...scene import focus
+        from ...scene.clip_tools.mirror import mirrored_copy
 
         copy, findings = mirrored_copy(armature, clip)
         focus.play(armature, copy)
@@ -78,7 +78,7 @@ class BLOCKRIG_OT_retime_clip(_ClipTool):
         return set(context.window_manager.invoke_props_dialog(self))
 
     def change(self, armature: Object, clip: Any) -> ToolResult:
-        from ..scene.clip_tools.timing import retime
+        from ...scene.clip_tools.timing import retime
 
         retime(clip, self.speed)
         return f"It now ends on frame {frame_text(clip.frame_range[1])}", []
@@ -104,7 +104,7 @@ class BLOCKRIG_OT_trim_clip(_ClipTool):
         return set(context.window_manager.invoke_props_dialog(self))
 
     def change(self, armature: Object, clip: Any) -> ToolResult:
-        from ..scene.clip_tools.timing import trim
+        from ...scene.clip_tools.timing import trim
 
         findings = trim(armature, clip, self.start, self.end)
         return f"It now ends on frame {frame_text(clip.frame_range[1])}", findings
@@ -117,7 +117,7 @@ class BLOCKRIG_OT_find_loop(_ClipTool):
     bl_label = "Find Loop"
 
     def change(self, armature: Object, clip: Any) -> ToolResult:
-        from ..scene.clip_tools.looping import make_loop
+        from ...scene.clip_tools.looping import make_loop
 
         (start, end), findings = make_loop(armature, clip)
         return f"The loop is the old frames {frame_text(start)} to {frame_text(end)}", findings
@@ -130,7 +130,7 @@ class BLOCKRIG_OT_remove_root_motion(_ClipTool):
     bl_label = "Remove Root Motion"
 
     def change(self, armature: Object, clip: Any) -> ToolResult:
-        from ..scene.clip_tools.root_motion import move_travel
+        from ...scene.clip_tools.root_motion import move_travel
 
         return f"Took out {move_travel(armature, clip, to_root=False):.1f} blocks of travel", []
 
@@ -142,7 +142,7 @@ class BLOCKRIG_OT_extract_root_motion(_ClipTool):
     bl_label = "Extract Root Motion"
 
     def change(self, armature: Object, clip: Any) -> ToolResult:
-        from ..scene.clip_tools.root_motion import move_travel
+        from ...scene.clip_tools.root_motion import move_travel
 
         return f"The top bone now has {move_travel(armature, clip, to_root=True):.1f} blocks of travel", []
 
@@ -165,8 +165,8 @@ class BLOCKRIG_OT_add_sway(Tool, ModelOperator):
         strength: FloatProperty(name="Strength", default=1, min=0, max=3)
 
     def run(self, context: Context) -> ToolResult:
-        from ..core.clip_edit.follow_through import Spring
-        from ..scene.clip_tools import sway
+        from ...core.clip_edit.follow_through import Spring
+        from ...scene.clip_tools import sway
 
         armature = shown_armature(context)
         bones = sway.bones_to_sway(armature)
@@ -181,7 +181,7 @@ class BLOCKRIG_OT_remove_sway(Tool, ModelOperator):
     bl_label = "Remove Sway"
 
     def run(self, context: Context) -> ToolResult:
-        from ..scene.clip_tools.sway import remove_sway
+        from ...scene.clip_tools.sway import remove_sway
 
         count, findings = remove_sway(shown_armature(context))
         return f"Removed the sway of {counted(count, 'clip')}", findings

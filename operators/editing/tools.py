@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Object
 
-from ..core.report.templates import counted
-from ..scene import armatures, settings
-from .base import Tool, ToolResult, iter_selected_objects, require, selected_objects
+from ...core.report.templates import counted
+from ...scene import armatures, settings
+from ..base import Tool, ToolResult, iter_selected_objects, require, selected_objects
 
 _UV_LAYOUTS = (
     ("BOX", "Box", "The game's unfolded box, for each cube that is closed and at least a pixel thick"),
@@ -28,7 +28,7 @@ class _MeshTool(Tool):
         raise NotImplementedError
 
     def run(self, context: Context) -> ToolResult:
-        from ..scene.tools import selection
+        from ...scene.tools import selection
 
         selected = selected_objects(context)
         meshes = [obj for obj in selected if obj.type == "MESH"]
@@ -48,8 +48,8 @@ class BLOCKRIG_OT_separate_cubes(_MeshTool):
     bl_label = "Separate Cubes"
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene import temporary
-        from ..scene.tools import separate_cubes
+        from ...scene import temporary
+        from ...scene.tools import separate_cubes
 
         pieces, findings = separate_cubes.separate_cubes(meshes)
         # If the meshes were reached through their armature, the selection stays on the armature.
@@ -67,7 +67,7 @@ class BLOCKRIG_OT_fix_uv(_MeshTool):
     bl_label = "Fix UV"
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import fix_uv
+        from ...scene.tools import fix_uv
 
         count, findings = fix_uv.fix_uv(meshes)
         return f"Fixed {counted(count, 'face')}", findings
@@ -97,8 +97,8 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
         )
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..core.cubes.unwrap import UnwrapOptions
-        from ..scene.tools import unwrap
+        from ...core.cubes.unwrapping.unwrap import UnwrapOptions
+        from ...scene.tools import unwrap
 
         options = UnwrapOptions(
             per_face=self.mode == "PER_FACE",
@@ -128,7 +128,7 @@ class BLOCKRIG_OT_inflate(_MeshTool):
         )
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import inflate
+        from ...scene.tools import inflate
 
         return "Inflated", inflate.inflate(meshes, self.amount, self.relative)
 
@@ -147,7 +147,7 @@ class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
         )
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import snap_to_pixels
+        from ...scene.tools import snap_to_pixels
 
         return "Snapped", snap_to_pixels.snap_to_pixels(meshes, self.step)
 
@@ -159,7 +159,7 @@ class BLOCKRIG_OT_make_cuboid(_MeshTool):
     bl_label = "Make Cuboid"
 
     def change(self, meshes: list[Object]) -> ToolResult:
-        from ..scene.tools import make_cuboid, selection
+        from ...scene.tools import make_cuboid, selection
 
         texture_size = selection.texture_size_of(armatures.armature_of(meshes[0]), meshes)
         return "Made cuboids", make_cuboid.make_cuboid(meshes, texture_size)

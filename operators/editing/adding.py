@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
-from ..core.report.templates import counted
-from ..scene import armatures
-from .base import (
+from ...core.report.templates import counted
+from ...scene import armatures
+from ..base import (
     ModelOperator,
     OperatorResult,
     Tool,
@@ -17,7 +17,7 @@ from .base import (
     selected_objects,
     shown_armature,
 )
-from .families import Starter, all_operators
+from ..families import Starter, all_operators
 
 
 class _BoneTool(Tool, ModelOperator):
@@ -58,8 +58,8 @@ class _BoneTool(Tool, ModelOperator):
 
     def select_in_object_mode(self, context: Context, obj: Object) -> None:
         """Select a new object, so that it is ready to move. In other modes the selection stays as it is."""
-        from ..scene import temporary
-        from ..scene.build.objects import select_only
+        from ...scene import temporary
+        from ...scene.build.objects import select_only
 
         if context.mode == "OBJECT" and not self._was_editing:
             temporary.update_view_layer()
@@ -89,8 +89,8 @@ class BLOCKRIG_OT_add_cube(_BoneTool):
         )
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
-        from ..core.linalg.arrays import floats
-        from ..scene.tools import add_cube
+        from ...core.linalg.arrays import floats
+        from ...scene.tools import add_cube
 
         cube = add_cube.add_cube(armature, bone, floats(self.size))
         self.select_in_object_mode(context, cube)
@@ -110,7 +110,7 @@ class BLOCKRIG_OT_add_locator(_BoneTool):
         name: StringProperty(name="Name", default="locator", options={"SKIP_SAVE"})
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
-        from ..scene.tools import add_locator
+        from ...scene.tools import add_locator
 
         locator = add_locator.add_locator(armature, bone, self.name.strip() or "locator", posed=not self._was_editing)
         self.select_in_object_mode(context, locator)
@@ -133,7 +133,7 @@ class BLOCKRIG_OT_parent_to_bone(_BoneTool):
         return armatures.active_bone_name(armature, None)
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
-        from ..scene.tools import parent_to_bone
+        from ...scene.tools import parent_to_bone
 
         objects = [obj for obj in selected_objects(context) if obj.type != "ARMATURE"]
         findings = parent_to_bone.parent_to_bone(objects, armature, bone)
@@ -141,7 +141,7 @@ class BLOCKRIG_OT_parent_to_bone(_BoneTool):
 
 
 def _build_empty_model() -> Object:
-    from ..scene.build.starters import empty_model
+    from ...scene.build.starters import empty_model
 
     return empty_model()
 
@@ -189,7 +189,7 @@ class BLOCKRIG_OT_add_model(Operator):
         kind: EnumProperty(name="Kind", items=_STARTER_ITEMS)
 
     def execute(self, context: Context) -> OperatorResult:
-        from ..scene import temporary
+        from ...scene import temporary
 
         assert context.scene
         armature = _STARTERS[self.kind].build()

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg.arrays import Flags, Floats, Ints, floats, lengths
-from . import atlas_packer, face_pixels, uv
-from .orientation import SIZE_NOISE
+from ...linalg.arrays import Flags, Floats, Ints, floats, lengths
+from .. import face_pixels, uv
+from ..orientation import SIZE_NOISE
+from ..uv import FaceUV
+from . import atlas_packer
 from .unwrap_input import UnwrapInput
-from .uv import FaceUV
 
 LARGEST_PICTURE = 8192
 """The most pixels along a side of the new picture."""

@@ -7,18 +7,22 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ..core.report.templates import counted
-from ..scene import armatures, settings
-from .base import (
+from ...core.report.findings import Report
+from ...core.report.templates import counted
+from ...core.steps import Steps
+from ...scene import armatures, settings
+from ..base import (
     ModelOperator,
     OperatorResult,
     Tool,
     ToolResult,
-    progress_cursor,
+    report_findings,
     require,
     selected_objects,
     shown_armature,
+    without_repeats,
 )
+from ..long_work import LongWork
 
 
 def _retargeting_of(context: Context) -> Any:
@@ -26,12 +30,12 @@ def _retargeting_of(context: Context) -> Any:
 
 
 def _mapping_of(stored: Any) -> dict[str, Any]:
-    from ..core.retarget.bone_map import Row, as_json
+    from ...core.retarget.bone_map import Row, as_json
 
     return as_json([Row(pair.name, pair.source, pair.target) for pair in stored.pairs])
 
 
-class _WithSource(Tool, ModelOperator):
+class _WithSource(ModelOperator):
     """An operator that needs the Source of the Retarget panel."""
 
     @classmethod
@@ -42,7 +46,7 @@ class _WithSource(Tool, ModelOperator):
 
     def show_map(self, context: Context, mapping: dict[str, Any]) -> int:
         """Fill the panel with the map that is found and then corrected, and return how many pairs it has."""
-        from ..importers.retarget import found_map
+        from ...importers.retarget import found_map
 
         stored = _retargeting_of(context)
         rows = found_map(stored.source, shown_armature(context), mapping)
@@ -72,14 +76,35 @@ class _WithFile:
         return {"RUNNING_MODAL"}
 
 
-class BLOCKRIG_OT_retarget(_WithSource):
+class _Retargeting(LongWork):
+    """An operator that retargets clips outside Edit mode. A subclass defines `retarget`."""
+
+    def retarget(self, context: Context) -> Steps[Report]:
+        """Return the work."""
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> OperatorResult:
+        return self.start(context, "Retargeting", self._outside_edit_mode(), self._show)
+
+    def _outside_edit_mode(self) -> Steps[Report]:
+        from ...scene import temporary
+
+        with temporary.out_of_edit_mode():
+            return (yield from self.retarget(bpy.context))
+
+    def _show(self, _context: Context, report: Report) -> OperatorResult:
+        return report_findings(self, without_repeats(report.findings), "Retargeted the clips")
+
+
+class BLOCKRIG_OT_retarget(_Retargeting, _WithSource):
     """Give this model all the clips of the Source"""
 
     bl_idname = "blockrig.retarget"
     bl_label = "Retarget"
+    bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Context) -> ToolResult:
-        from .. import api
+    def retarget(self, context: Context) -> Steps[Report]:
+        from ... import api
 
         stored = _retargeting_of(context)
         bones = armatures.data_of(armatures.choose(stored.source)).bones
@@ -87,13 +112,10 @@ class BLOCKRIG_OT_retarget(_WithSource):
         # The map may be that of an earlier Source.
         if sum(name in bones for name in named) <= len(named) / 2:
             self.show_map(context, {})
-        with progress_cursor(context) as progress:
-            options = {"mapping": _mapping_of(stored), "in_place": stored.in_place, "progress": progress}
-            report = api.retarget(stored.source, shown_armature(context), **options)
-        return "Retargeted the clips", report.findings
+        return api.retarget_steps(stored.source, shown_armature(context), None, _mapping_of(stored), stored.in_place)
 
 
-class BLOCKRIG_OT_retarget_file(_WithFile, Tool, ModelOperator):
+class BLOCKRIG_OT_retarget_file(_WithFile, _Retargeting, ModelOperator):
     """Give this model the clips of an FBX, glTF, BVH or .blend file, or Bedrock or Epic Fight clips"""
 
     bl_idname = "blockrig.retarget_file"
@@ -108,15 +130,13 @@ class BLOCKRIG_OT_retarget_file(_WithFile, Tool, ModelOperator):
             default="*.fbx;*.glb;*.gltf;*.bvh;*.blend;*.json;*.zip;*.jar;*.mcpack;*.bbmodel", options={"HIDDEN"}
         )
 
-    def run(self, context: Context) -> ToolResult:
-        from .. import api
+    def retarget(self, context: Context) -> Steps[Report]:
+        from ... import api
 
-        with progress_cursor(context) as progress:
-            report = api.retarget(self.path, shown_armature(context), in_place=self.in_place, progress=progress)
-        return "Retargeted the clips", report.findings
+        return api.retarget_steps(self.path, shown_armature(context), in_place=self.in_place)
 
 
-class BLOCKRIG_OT_find_bones(_WithSource):
+class BLOCKRIG_OT_find_bones(Tool, _WithSource):
     """Show which bone of the Source moves which bone of this model, so that you can correct it"""
 
     bl_idname = "blockrig.find_bones"
@@ -139,7 +159,7 @@ class BLOCKRIG_OT_add_bone_pair(Tool, ModelOperator):
         return "Choose its two bones", []
 
 
-class BLOCKRIG_OT_load_bone_map(_WithFile, _WithSource):
+class BLOCKRIG_OT_load_bone_map(_WithFile, Tool, _WithSource):
     """Read the map from a JSON file"""
 
     bl_idname = "blockrig.load_bone_map"
@@ -147,7 +167,7 @@ class BLOCKRIG_OT_load_bone_map(_WithFile, _WithSource):
     bl_options = {"UNDO"}
 
     def run(self, context: Context) -> ToolResult:
-        from ..core.files import json_read
+        from ...core.files import json_read
 
         return f"Loaded {counted(self.show_map(context, json_read.read(self.path).content), 'pair')}", []
 
@@ -163,10 +183,10 @@ class BLOCKRIG_OT_save_bone_map(_WithFile, Tool, ModelOperator):
         check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     def run(self, context: Context) -> ToolResult:
-        from ..core.files import json_write
-        from ..core.files.file_set import PreparedFiles
-        from ..core.report.findings import Report
-        from ..importers.retarget import found_map
+        from ...core.files import json_write
+        from ...core.files.file_set import PreparedFiles
+        from ...core.report.findings import Report
+        from ...importers.retarget import found_map
 
         path = self.path.with_suffix(".json")
         stored = _retargeting_of(context)
@@ -202,8 +222,8 @@ class BLOCKRIG_OT_cubify(Tool):
         max_cubes: IntProperty(name="Most Cubes", default=100, min=1, soft_max=300, max=2000)
 
     def run(self, context: Context) -> ToolResult:
-        from ..scene.build.objects import select_only
-        from ..scene.tools.cubify import cubify
+        from ...scene.build.objects import select_only
+        from ...scene.tools.cubify import cubify
 
         meshes, findings = [obj for obj in selected_objects(context) if obj.type == "MESH"], list[Any]()
         if (meshes and not any(map(armatures.armature_of, meshes))) or not bpy.data.armatures:
@@ -222,14 +242,14 @@ class BLOCKRIG_OT_turn_around(Tool, ModelOperator):
     bl_label = "Turn Around"
 
     def run(self, context: Context) -> ToolResult:
-        from ..scene.rigging.turn_around import turn_around
+        from ...scene.rigging.turn_around import turn_around
 
         turn_around(shown_armature(context))
         return "Turned the model and its clips around", []
 
 
 def _rig(context: Context, selected: list[Object], is_selection_meant: bool = False) -> tuple[Object, list[Any]]:
-    from ..scene.rigging import build
+    from ...scene.rigging import build
 
     assert context.scene
     # The last object that was added is always selected, which does not say that it is the whole model.

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..linalg import rotations
-from ..linalg.arrays import Floats, Ints, floats
-from ..model.model import Part
-from . import orientation, orientation_fast, uv
-from .cuboids import Cuboid, WholeCuboid
+from ...linalg import rotations
+from ...linalg.arrays import Floats, Ints, floats
+from ...model.model import Part
+from .. import orientation, orientation_fast, uv
+from ..cuboids import Cuboid, WholeCuboid
 
 
 class UnwrapInput:

@@ -1,0 +1,1 @@
+"""Lays the sides of cubes out on a texture."""

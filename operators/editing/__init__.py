@@ -1,0 +1,1 @@
+"""The operators that make or change models and clips, whatever the target."""

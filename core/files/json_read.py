@@ -5,7 +5,7 @@ import math
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -126,8 +126,10 @@ def decoded(raw: bytes, path: Path) -> str:
         raise unreadable(path, template, args={"position": error.start}, remedy=remedy) from error
 
 
-def mentions(raw: bytes | None, names: Iterable[str]) -> bool:
+def mentions(raw: bytes | None, names: Collection[str]) -> bool:
     """Return whether the bytes of a file may hold one of the names, in any case. That is much quicker than parsing."""
+    if any(name.encode() in (raw or b"") for name in names):
+        return True
     text = (raw or b"").decode(json.detect_encoding(raw or b""), "replace").lower()
     # An escape can spell any name.
     return "\\u" in text or "\\/" in text or any(name.lower() in text for name in names)

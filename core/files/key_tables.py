@@ -88,7 +88,9 @@ class TimedVectors(Table):
     @classmethod
     def of(cls, times: Floats, vectors: Floats, decimals: int) -> Self:
         """Return the table for these `times`, and for `vectors` of shape (keys, 3)."""
-        return cls._of_numbers(np.column_stack([times.round(TIME_DECIMALS) + 0.0, vectors.round(decimals)]), decimals)
+        # Each column lies in one piece, which is how a player reads them.
+        columns = np.array([times.round(TIME_DECIMALS) + 0.0, *vectors.T.round(decimals)])
+        return cls._of_numbers(columns.T, decimals)
 
     def _text_of(self, numbers: Floats) -> str:
         vector = vector_pattern(3)

@@ -101,6 +101,8 @@ class ClipFitter:
             written, errors, is_within_limits = yield from as_part(self._write_within_limits(attempt, keys), 2, 3)
             if is_within_limits:
                 break
+        # A long clip needs the room for its text.
+        del keys, groups
         self._report.add(*errors.over_tolerance_findings())
         if self._unresolved_frame is not None:
             self._report.add(self._jitter_finding(self._unresolved_frame))

@@ -13,15 +13,17 @@ from pathlib import Path
 import bpy
 import pytest
 
-from blockrig import api
+from blockrig import api, cli
 from blockrig.cli.batch import messages
 from blockrig.cli.batch.inputs import find_blend_inputs
+from blockrig.cli.batch.process import Worker
 from blockrig.core.files.file_set import PreparedFiles
 from blockrig.core.report.findings import Report
 from blockrig.scene import examples
 from support import scenes
 from support.loading import ROOT
 from support.motions import swinging
+from support.painting import dressed, filled, image_material, write_png
 from support.processes import BLENDER, build_zip, needs_blender, run
 
 BLOCKRIG = (sys.executable, ROOT / "batch.py")
@@ -241,3 +243,46 @@ def test_a_real_blender_runs_a_batch_from_the_script_and_from_the_extension(tmp_
     assert done.returncode == 1 and statuses(json.loads(done.stdout)) == ["failed", "done"]
     done = blender("-b", "--python", tmp_path / "profile/extensions/user_default/blockrig/batch.py", "--", *arguments)
     assert done.returncode == 1 and "1 done, 1 failed; 0 files written, 2 unchanged" in done.stdout
+
+
+def test_a_batch_opens_only_the_files_for_which_something_has_changed(tmp_path, monkeypatch, capfd):
+    opened, send = [], Worker.send
+
+    def noted(worker, kind, **fields):
+        opened.extend([Path(fields["path"]).stem] if kind == "export" else [])
+        send(worker, kind, **fields)
+
+    def run_batch(*more):
+        opened.clear()
+        capfd.readouterr()
+        arguments = ["export", "in", "--to=bedrock", "--pack=entity", "--archive", "--out=out/pack", "--json", *more]
+        status = cli.main(arguments)
+        report = json.loads(capfd.readouterr().out)
+        return status, {key: report[key] for key in ("findings", "clips", "written")}, files_in(tmp_path / "out")
+
+    monkeypatch.setattr(Worker, "send", noted)
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "in/a.blend")
+    write_png(tmp_path / "skin.png", filled((1, 0, 0, 1)))
+    material = image_material(bpy.data.images.load(str(tmp_path / "skin.png")))
+    for obj in bpy.data.objects["mob"].children:
+        dressed(obj, material)
+    bpy.data.armatures[0].blockrig.name = "b"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "in/b.blend"), copy=True)
+
+    run_batch()
+    skipping = run_batch()
+    assert opened == []
+    assert run_batch("--no-cache") == skipping and opened == ["a", "b"]
+
+    write_png(tmp_path / "skin.png", filled((0, 1, 0, 1)))
+    repainted = run_batch()
+    assert opened == ["b"] and repainted[2] != skipping[2]
+
+    (tmp_path / "out/pack/animations/a.animation.json").unlink()
+    assert run_batch()[2] == repainted[2] and "a" in opened
+
+    # The file that is skipped still has a claim to its outputs.
+    save(tmp_path / "in/a.blend", name="b")
+    status, report, _ = run_batch()
+    assert (status, opened) == (1, ["a"]) and "output-clash" in errors(report)

@@ -58,7 +58,7 @@ class FirstChoice:
     """Chooses the keys of some joints over the whole clip."""
 
     def __init__(self, curves: Curves, encoding: Encoding) -> None:
-        self._times = curves.times
+        self.times = curves.times
         self._rotation_values = curves.values[ROTATION]
         self._sensitivity = curves.sensitivity
         self._encoding = encoding
@@ -92,7 +92,7 @@ class FirstChoice:
         self._channels[ROTATION].overshoot_arcs()
         for group in channel_groups(self._encoding):
             required = np.any([self._required_keys(index) for index in group], axis=0)
-            self._is_key[group] = choose_keys([self._channels[index] for index in group], self._times, required)
+            self._is_key[group] = choose_keys([self._channels[index] for index in group], self.times, required)
             if ROTATION in group:
                 self._split_wide_rotations(group)
 
@@ -108,7 +108,7 @@ class FirstChoice:
     def speeds(self) -> Floats:
         """Return the speed of the fastest channel in each interval, in budgets a second. `choose` must come first."""
         relative_changes = [(channel.changes * channel.weights[:, 1:]).max(axis=0) for channel in self._channels]
-        return floats(np.max(relative_changes, axis=0) / np.diff(self._times))
+        return floats(np.max(relative_changes, axis=0) / np.diff(self.times))
 
     def has_step(self) -> Flags:
         """Return for each interval whether any channel jumps in it."""
@@ -119,7 +119,7 @@ class FirstChoice:
         changes = self._channels[index].changes
         if not unsplittable.any():
             return np.zeros(changes.shape, dtype=bool)
-        speeds = np.pad(changes / np.diff(self._times), ((0, 0), (1, 1)))
+        speeds = np.pad(changes / np.diff(self.times), ((0, 0), (1, 1)))
         is_sudden = speeds[:, 1:-1] > _STEP_SPEEDUP * np.maximum(speeds[:, :-2], speeds[:, 2:])
         is_visible = changes * self._sensitivity.largest[index, :, 1:] > _SMALLEST_STEP
         return np.asarray(unsplittable & is_sudden & is_visible)
@@ -136,7 +136,7 @@ class FirstChoice:
         # The padding makes the first and the last sample of each hold come in pairs.
         joints, samples = np.nonzero(is_end_of_hold)
         starts, ends = samples[::2], samples[1::2]
-        hold_matters = self._times[ends] - self._times[starts] >= _SHORTEST_HOLD_SECONDS
+        hold_matters = self.times[ends] - self.times[starts] >= _SHORTEST_HOLD_SECONDS
         if index == SCALE:
             hold_matters |= channel.smallest_components(joints[::2], starts) < _HIDING_SCALE
         is_kept = np.repeat(hold_matters, 2)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...linalg.arrays import Floats, Ints, floats
+from ...linalg.arrays import Flags, Floats, Ints, floats
 from ...linalg.transform_stack import NO_PARENT
 from ...steps import Steps
 from ..encoding import Encoding, JointTracks, Track
@@ -36,25 +36,25 @@ def first_selection(
     groups: Sequence[Callable[[], Curves]], parents: list[int], encoding: Encoding
 ) -> Steps["KeySelection"]:
     """Return the first choice of keys. Each of the `groups` returns the whole curves of the next few joints."""
+    # Only one group of a long clip fits into memory, so each is read twice.
+    only = FirstChoice(groups[0](), encoding) if len(groups) == 1 else None
     estimates = []
-    for number, curves_of_group in enumerate(groups):
-        curves = curves_of_group()
-        choice = FirstChoice(curves, encoding)
-        estimates.append(choice.key_estimates())
-        if len(groups) > 1:
+    for number, curves in enumerate(groups):
+        if not only:
             yield number / len(groups) / 4
+        estimates.append((only or FirstChoice(curves(), encoding)).key_estimates())
     shares = budget.shares_of(parents, np.concatenate(estimates, axis=-1))
 
     keys: list[list[ChannelKeys]] = []
-    times = curves.times
-    speeds, has_step = np.zeros(len(times) - 1), np.zeros(len(times) - 1, dtype=bool)
-    for curves_of_group, own_estimates in zip(groups, estimates, strict=True):
-        # Only one group fits into memory, so each is read a second time.
-        if len(groups) > 1:
+    speeds: Floats = np.zeros(1)
+    has_step: Flags = np.zeros(1, dtype=bool)
+    for curves, own_estimates in zip(groups, estimates, strict=True):
+        if not only:
             yield (1 + 3 * len(keys) / len(parents)) / 4
-            choice = FirstChoice(curves_of_group(), encoding)
+        choice = only or FirstChoice(curves(), encoding)
         keys += choice.choose(shares[..., len(keys) : len(keys) + own_estimates.shape[-1]])
-        speeds, has_step = np.maximum(speeds, choice.speeds()), has_step | choice.has_step()
+        times, speeds, has_step = choice.times, np.maximum(speeds, choice.speeds()), has_step | choice.has_step()
+        del choice
     stamps = times if encoding.tick else time_stamps(times, speeds, has_step)
     return KeySelection(keys, times, stamps, parents, channel_groups(encoding))
 

@@ -81,8 +81,7 @@ def curves_of_written(written: Json) -> ClipCurves:
 
 def _written_keys(channel: Any) -> LinearKeys:
     if isinstance(channel, TimedVectors):
-        # The copy makes each column contiguous, as np.interp needs it.
-        columns = channel.numbers.T.copy()
+        columns = np.ascontiguousarray(channel.numbers.T)
         return LinearKeys(columns[0], columns[1:])
     if not isinstance(channel, dict):
         return LinearKeys(np.zeros(1), floats(channel).reshape(3, 1))

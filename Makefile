@@ -48,7 +48,7 @@ examples: $(READY)
 # Without a display, this needs xvfb-run. The screenshots land in .build/gui.
 test-gui: build
 	rm -rf .build/gui && mkdir -p .build/gui/profile
-	for walk in $(or $(ARGS),walk simulating wiring fighting retargeting displaying); do \
+	for walk in $(or $(ARGS),walk simulating wiring fighting retargeting displaying waiting); do \
 		BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
 			$(if $(DISPLAY),,xvfb-run -a -s '-screen 0 1500x1150x24 -fbdir .build/gui') $(BLENDER) --factory-startup \
 			--enable-event-simulate --window-geometry 0 0 1500 1150 \

@@ -50,17 +50,20 @@ class LongWork(Operator):
         undo = ExitStack()
         self._work = _Work(doing, undo.enter_context(closing(report_of(steps))), when_done, undo)
         can_wait = self.options.is_invoke and not (self.options.is_repeat or bpy.app.background) and context.window
-        result = self._go_on(context, _SECONDS_UNSEEN if can_wait else math.inf)
-        if result == {"RUNNING_MODAL"}:
-            manager: Any = context.window_manager
-            workspace: Any = context.workspace
-            undo.callback(manager.event_timer_remove, manager.event_timer_add(_SECONDS_BETWEEN, window=context.window))
-            manager.progress_begin(0, 1)
-            undo.callback(manager.progress_end)
-            undo.callback(workspace.status_text_set, None)
-            manager.modal_handler_add(self)
-            self._show_progress(context)
-        return result
+        if not can_wait:
+            return self._go_on(context, math.inf)
+        # After its file browser, Blender makes an undo step at once, which must not hold half of the work.
+        if "UNDO" not in self.bl_options and (result := self._go_on(context, _SECONDS_UNSEEN)) != {"RUNNING_MODAL"}:
+            return result
+        manager: Any = context.window_manager
+        workspace: Any = context.workspace
+        undo.callback(manager.event_timer_remove, manager.event_timer_add(_SECONDS_BETWEEN, window=context.window))
+        manager.progress_begin(0, 1)
+        undo.callback(manager.progress_end)
+        undo.callback(workspace.status_text_set, None)
+        manager.modal_handler_add(self)
+        self._show_progress(context)
+        return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> OperatorResult:
         if event.type == "ESC":

@@ -163,6 +163,12 @@ def anything_of_a_bone(chance, armature):
 
 
 @edit
+def inheritance(chance, armature):
+    bone = armature.data.bones["arm"]
+    bone.use_inherit_rotation = not bone.use_inherit_rotation
+
+
+@edit
 def armature_moved(chance, armature):
     getattr(armature, chance.choice(["location", "rotation_euler", "delta_location"]))[2] += 0.2
 

@@ -121,7 +121,7 @@ def test_a_fault_at_any_step_leaves_the_old_files(armature, tmp_path, monkeypatc
 
     monkeypatch.setattr(owner, name, failing)
     with pytest.raises(api.BlockrigError if isinstance(fault, OSError) else KeyboardInterrupt):
-        api.export(armature, out=tmp_path)
+        api.export(armature, out=tmp_path, cache=False)
     assert contents(tmp_path) == before
 
 

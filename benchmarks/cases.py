@@ -51,3 +51,13 @@ SCALED = [
     *(("clips", Case(work, work, clips=50)) for work in ("import_java_pack", "check_java_pack")),
 ]
 """Each is measured as it is, and with ten times as many of one thing."""
+
+LONG_CLIPS = (
+    "bedrock 8000 10",
+    "bedrock 8000 10 IK",
+    "epicfight 8000 10",
+    "bedrock 50000 100",
+    "epicfight 50000 100",
+    "bedrock 50000 10",
+)
+"""The arguments of `long_clip.py`."""

@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 import types
+from array import array
 from pathlib import Path
 
 import bpy
@@ -23,33 +24,35 @@ class Blockrig:
 
     def __init__(self, folder):
         self.api = load_blockrig(folder).api
+        # Release 0.1.0 has no cache to switch off.
+        self.options = {} if folder else {"cache": False}
 
     def prepare(self, work, armature):
         if work in ("unwrap", "fix_uv", "inflate", "snap_to_pixels", "make_cuboid"):
             workloads.select(*armature.children)
 
     def geometry(self, armature, file):
-        self.api.export_geometry(armature, file=file)
+        self.api.export_geometry(armature, file=file, **self.options)
 
     def bedrock_clip(self, armature, file):
-        self.api.export_animation(armature, file=file)
+        self.api.export_animation(armature, file=file, **self.options)
 
     def whole_model(self, armature, file):
-        self.api.export(armature, out=file.parent)
+        self.api.export(armature, out=file.parent, **self.options)
 
     def textured_pack(self, armature, file):
-        self.api.export(armature, out=file.parent, pack="entity")
+        self.api.export(armature, out=file.parent, pack="entity", **self.options)
 
     baked_pack = textured_pack
 
     def epic_clip(self, armature, file):
-        self.api.export(armature, "epicfight", out=file.parent, geometry=False)
+        self.api.export(armature, "epicfight", out=file.parent, geometry=False, **self.options)
 
     def skinned_mesh(self, armature, file):
-        self.api.export(armature, "epicfight", out=file.parent)
+        self.api.export(armature, "epicfight", out=file.parent, **self.options)
 
     def check(self, armature, _file):
-        assert self.api.check(armature).ok
+        assert self.api.check(armature, **self.options).ok
 
     def check_files(self, _armature, file):
         assert self.api.check_files(file.parent).ok
@@ -73,7 +76,7 @@ class Blockrig:
 
 
 class PlainLoop:
-    """A simple script that touches the same data once through bpy, and checks nothing. It is no lower bound."""
+    """The least that a script can do to touch the same data once. It checks nothing, and writes no file."""
 
     def __init__(self, _folder):
         pass
@@ -81,35 +84,38 @@ class PlainLoop:
     def prepare(self, work, armature):
         pass
 
-    def geometry(self, armature, file):
-        meshes = [obj for obj in armature.children if obj.type == "MESH"]
-        points = [[(obj.matrix_world @ each.co)[:] for each in obj.data.vertices] for obj in meshes]
-        file.write_text(json.dumps([points, [[each.uv[:] for each in obj.data.uv_layers[0].data] for obj in meshes]]))
+    def geometry(self, armature, _file):
+        """Only reads the meshes and their matrices in bulk."""
+        objects = bpy.data.objects
+        objects.foreach_get("matrix_world", array("f", bytes(64 * len(objects))))
+        for mesh in bpy.data.meshes:
+            for items, name, code, width in (
+                (mesh.vertices, "co", "f", 3),
+                (mesh.loops, "vertex_index", "I", 1),
+                (mesh.uv_layers[0].uv, "vector", "f", 2),
+            ):
+                items.foreach_get(name, array(code, bytes(4 * width * len(items))))
 
-    def bedrock_clip(self, armature, file):
-        scene, poses = bpy.context.scene, []
-        for frame in range(scene.frame_start, scene.frame_end + 1):
-            scene.frame_set(frame)
-            poses.append([[part[:] for part in bone.matrix.decompose()] for bone in armature.pose.bones])
-        file.write_text(json.dumps(poses))
-
-    def whole_model(self, _armature, _file):
+    def bedrock_clip(self, _armature, _file):
         """Only plays the clip."""
         scene = bpy.context.scene
         for frame in range(scene.frame_start, scene.frame_end + 1):
             scene.frame_set(frame)
 
     def import_geometry(self, _armature, file):
+        """Only makes and links a mesh with an empty UV layer for each cube."""
+        corners = workloads.CORNERS.tolist()
         for bone in json.loads(file.read_text())["minecraft:geometry"][0]["bones"]:
-            for cube in bone.get("cubes", ()):
-                points = (workloads.CORNERS * cube["size"] + cube["origin"]) / 16
-                workloads.link("cube", workloads.mesh_of("cube", points, workloads.FACES, [0] * 48))
-        bpy.context.view_layer.update()
+            for _ in bone.get("cubes", ()):
+                mesh = bpy.data.meshes.new("cube")
+                mesh.from_pydata(corners, [], workloads.FACES)
+                mesh.uv_layers.new(do_init=False)
+                workloads.link("cube", mesh)
 
     def separate_cubes(self, _obj, _file):
         bpy.ops.mesh.separate(type="LOOSE")
 
-    epic_clip = bedrock_clip
+    epic_clip = whole_model = bedrock_clip
     skinned_mesh = unwrap = geometry
 
 

@@ -29,7 +29,7 @@ def exports(api, folder):
     for obj in armature.children:
         obj.matrix_world.translation *= 0.2
     rounds = [
-        [seconds_of(api.export, armature, to, out=folder / f"{number}{to}") for to in ("java", "bedrock")]
+        [seconds_of(api.export, armature, to, out=folder / f"{number}{to}", cache=False) for to in ("java", "bedrock")]
         for number in range(_ROUNDS)
     ]
     return ratio_row("Exporting 1,000 cubes, against Bedrock", rounds)

@@ -41,8 +41,8 @@ def measure(api, folder):
 
     def exports(number):
         return (
-            seconds_of(api.export, armature, "bbmodel", out=folder / f"{number}/mob.bbmodel"),
-            seconds_of(api.export, armature, "bedrock", out=folder / f"{number}/pack", pack="entity"),
+            seconds_of(api.export, armature, "bbmodel", out=folder / f"{number}/mob.bbmodel", cache=False),
+            seconds_of(api.export, armature, "bedrock", out=folder / f"{number}/pack", pack="entity", cache=False),
         )
 
     def seconds_of_import(paths):
@@ -52,7 +52,8 @@ def measure(api, folder):
     yield row("Export", [exports(number) for number in range(_ROUNDS)])
     files = [*folder.glob("0/pack/**/*.geo.json"), *folder.glob("0/pack/**/*.animation.json")]
     yield row(
-        "Import", [(seconds_of_import(folder / "0/mob.bbmodel"), seconds_of_import(files)) for _ in range(_ROUNDS)]
+        "Import",
+        [(seconds_of_import(folder / "0/mob.bbmodel", cache=False), seconds_of_import(files)) for _ in range(_ROUNDS)],
     )
 
 

@@ -59,7 +59,7 @@ def one_round(path):
     biped = bpy.context.active_object
     retargeted = seconds_of(lambda: api.retarget(source, biped))
     with tempfile.TemporaryDirectory() as folder:
-        return played, retargeted, seconds_of(lambda: api.export(biped, "epicfight", out=folder))
+        return played, retargeted, seconds_of(lambda: api.export(biped, "epicfight", out=folder, cache=False))
 
 
 def main():

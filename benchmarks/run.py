@@ -10,7 +10,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from cases import BAKED, COMPARED, SCALED, TEXTURED
+from cases import BAKED, COMPARED, LONG_CLIPS, SCALED, TEXTURED
 from turns import started, take_turns
 
 
@@ -87,6 +87,10 @@ def output_of(script, *arguments):
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
 
 
+def print_rows(script, *arguments):
+    print(*(line for line in output_of(script, *arguments) if line.startswith("|")), sep="\n", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mcblend", help="the folder that holds a copy of the package mcblend")
@@ -98,6 +102,8 @@ def main():
     parser.add_argument("--projects", action="store_true", help="measure Blockbench projects instead")
     parser.add_argument("--java", action="store_true", help="measure the models of Java Edition instead")
     parser.add_argument("--retargeting", nargs="*", metavar="FILE", help="measure retargeting, of these files too")
+    parser.add_argument("--real-size", nargs="*", metavar="FILE", help="measure large projects, these glTF files too")
+    parser.add_argument("--long", action="store_true", help="measure the memory of long clips instead")
     parser.add_argument("--baking", action="store_true", help="measure what textures cost instead")
     parser.add_argument("--earlier", help="with --baking, the folder of another checkout of Blockrig to compare with")
     parser.add_argument("--only", default="", help="the rows that have this text")
@@ -105,16 +111,21 @@ def main():
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if request.jobs:
         print(output_of("jobs.py")[-1])
-    elif request.simulating or request.wiring:
-        for script in ("wiring.py",) if request.wiring else ("simulating.py", "live.py"):
-            print(*(line for line in output_of(script) if line.startswith("|")), "", sep="\n")
-    elif request.projects or request.java:
-        print(
-            *(line for line in output_of("java.py" if request.java else "projects.py") if line.startswith("|")),
-            sep="\n",
-        )
+    elif request.simulating:
+        print_rows("simulating.py")
+        print()
+        print_rows("live.py")
+    elif request.wiring or request.projects or request.java:
+        print_rows("wiring.py" if request.wiring else "java.py" if request.java else "projects.py")
     elif request.retargeting is not None:
-        print(*(line for line in output_of("retargeting.py", *request.retargeting) if line.startswith("|")), sep="\n")
+        print_rows("retargeting.py", *request.retargeting)
+    elif request.real_size is not None:
+        print_rows("real_size.py", *request.real_size)
+    elif request.long:
+        row("Clip", "Time", "More memory", "Its file")
+        row(*["---"] * 4)
+        for arguments in (each for each in LONG_CLIPS if request.only in each):
+            print_rows("long_clip.py", *arguments.split())
     elif request.baking:
         bake(request.earlier)
     elif request.scaling:

@@ -37,7 +37,7 @@ def seconds_of_export(armature, roles, head_look):
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         importlib.import_module("blockrig.api").export(
-            armature, out=f"{folder}/pack", pack="entity", behavior_pack=True
+            armature, out=f"{folder}/pack", pack="entity", behavior_pack=True, cache=False
         )
         return time.perf_counter() - start
 

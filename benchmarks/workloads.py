@@ -145,8 +145,8 @@ def joined(bones, cubes):
     return obj
 
 
-def animate(armature, frames, seed=3):
-    """Bézier quaternion keys on every bone, each ten frames, up to 34° about each axis."""
+def animate(armature, frames, seed=3, spacing=10):
+    """Bézier quaternion keys on every bone, every `spacing` frames, up to 34° about each axis."""
     chance = random.Random(seed)
     armature.animation_data_create().action = None
     for bone in armature.pose.bones:
@@ -154,7 +154,7 @@ def animate(armature, frames, seed=3):
     action = armature.animation_data.action
     action.name, action.use_fake_user = f"clip{seed}", True
     holder = action.layers[0].strips[0].channelbags[0] if hasattr(action, "layers") else action
-    times = [*range(1, frames, 10), frames]
+    times = [*range(1, frames, spacing), frames]
     for bone in armature.pose.bones:
         turns = np.array([Euler([chance.uniform(-0.6, 0.6) for _ in range(3)]).to_quaternion() for _ in times])
         for axis in range(4):

@@ -159,10 +159,12 @@ def _take_out(raw: bytes, mark: str, known: Mapping[str, Table]) -> tuple[bytes,
     tables: dict[str, Table] = {}
 
     def stand_in(match: re.Match[bytes]) -> bytes:
-        lines = match[0][1:-1].strip().split(b"," + (match[1] or match[2]))
-        text = b"\n".join(lines).decode("latin-1")
+        body, separator = match[0][1:-1].strip(), b"," + (match[1] or match[2])
         # A line break without a comma before it must not pass for one with.
-        if text.count("\n") >= len(lines) or not (text in known or _is_table(text)):
+        if body.count(b"\n") > body.count(separator):
+            return match[0]
+        text = body.replace(separator, b"\n").decode("latin-1")
+        if not (text in known or _is_table(text)):
             return match[0]
         name = f"{mark}{len(tables)}"
         tables[name] = known[text] if text in known else table_of(text)

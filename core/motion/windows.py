@@ -17,7 +17,7 @@ from .sampling import Evaluate, Motion, TooManySamplesError, sample
 from .skeleton import Skeleton
 from .timeline import tick_times
 
-_MOST_POSES = 160_000
+_MOST_POSES = 220_000
 """The number of bones times samples in a window. Each takes about a kilobyte while it is worked on."""
 _POSES_IN_A_WHOLE_CLIP = 22_000
 """A clip with more bones times frames than this is not tried in one piece. A frame takes three samples or more."""

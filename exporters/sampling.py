@@ -14,11 +14,13 @@ from ..core.model.model import Model
 from ..core.model.proportions import size_findings
 from ..core.motion.skeleton import Skeleton, skeleton_of, with_ancestors
 from ..core.report import codes
-from ..core.report.findings import Finding, Report
+from ..core.report.findings import BlockrigError, Finding, Report
 from ..core.report.templates import listed
+from ..core.targets import Feature, Target
 from ..scene import settings
-from ..scene.read.clips import ClipEntry
+from ..scene.read.clips import ClipEntry, length_findings
 from ..scene.rig import Rig
+from .settings import ExportSettings
 
 _Settings = TypeVar("_Settings")
 
@@ -50,6 +52,20 @@ def select_clips(rig: Rig, choice: ClipChoice, entries: Sequence[ClipEntry]) -> 
         object=rig.name,
     )
     return replace(selection, findings=[no_strips, *selection.findings])
+
+
+def require_short_clips(target: Target, rig: Rig, wanted: ExportSettings) -> None:
+    """Raise if a chosen clip is too long, so that the user need not wait for the baking and the other clips first."""
+    is_still = target.has(Feature.STILL) or (wanted.pack == "block" and target.has(Feature.ENTITY_PACK))
+    if is_still or not wanted.animation:
+        return
+    variants = rig.variants() if target.has(Feature.VARIANTS) and not wanted.single_file else []
+    report = Report()
+    for each in (rig, *variants):
+        for entry in select_clips(each, wanted.clips, each.clip_entries()).chosen:
+            report.add(*length_findings(each.armature, entry))
+    if not report.ok:
+        raise BlockrigError(report)
 
 
 def sampling_skeleton(model: Model, kept: Collection[int]) -> Skeleton:

@@ -29,7 +29,10 @@ class BedrockImporter:
 
     def read(self, matches: Sequence[Match], choice: ImportChoice, report: Report) -> Contents:
         """Return the chosen entity or geometries, and every clip of the files."""
-        return read_contents(matches, choice, report)
+        contents = read_contents(matches, choice, report)
+        for each in filter(None, (contents.entity, *contents.clip_files)):
+            animation.require_short_clips(each.clips)
+        return contents
 
     def build_models(self, contents: Contents, scene: ImportScene) -> None:
         """Build one rig for the entity and one for each geometry."""

@@ -1,6 +1,8 @@
 """Builds actions from Bedrock and GeckoLib clips."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import bpy
 
 from ...core.files.json_node import Node, dropped_field_findings
 from ...core.files.json_read import Json
@@ -20,6 +22,7 @@ from ...scene import molang, settings, temporary
 from ...scene.bedrock.game_skeleton import game_skeleton
 from ...scene.build.keyframes import new_clip_action
 from ...scene.read.actions import RigAction
+from ...scene.read.clips import frame_rate_of
 from ..target_rig import TargetRig
 
 _TIME_ROUNDING = 5.1e-5
@@ -42,11 +45,7 @@ class ClipBuilder:
         fps = self._rig.fps
         is_endless = not clip.length and any(channel.expressions for channel in clip.channels)
         length = molang.PREVIEW_SECONDS if is_endless else clip.length
-        if length * fps > LONGEST_CLIP:
-            template = "This clip is over {most} frames long, which is too long to import."
-            remedy = 'Lower its "animation_length", or remove its last keys from the file.'
-            args = {"most": LONGEST_CLIP}
-            raise BlockrigError(clip.node.finding(template, codes.CLIP_TOO_LONG, args=args, remedy=remedy))
+        require_short_clips([clip], fps)
         keys = ClipBaker(clip, self._game_rig, molang.preview_of(armature), fps, length).keys(self._rig.report)
 
         action = new_clip_action(clip.identifier, armature, 0, _last_frame(length, fps))
@@ -123,6 +122,18 @@ class ClipBuilder:
             )
             args = {"armature": self._rig.armature.name, "found": found, "count": len(moved)}
             self._rig.report.add(document.finding(template, codes.MOSTLY_LOST, args=args))
+
+
+def require_short_clips(clips: Iterable[FileClip], fps: float | None = None) -> None:
+    """Raise if a clip is too long to import at this frame rate, or else at that of the current scene."""
+    assert bpy.context.scene
+    fps = fps or frame_rate_of(bpy.context.scene)
+    for clip in clips:
+        if clip.length * fps > LONGEST_CLIP:
+            template = "This clip is over {most} frames long, which is too long to import."
+            remedy = 'Lower its "animation_length", or remove its last keys from the file.'
+            args = {"most": LONGEST_CLIP}
+            raise BlockrigError(clip.node.finding(template, codes.CLIP_TOO_LONG, args=args, remedy=remedy))
 
 
 def game_rig_of(rig: TargetRig) -> GameRig:

@@ -15,6 +15,7 @@ from ...core.formats.source import Match
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.steps import Steps, as_part
+from ..bedrock.animation import require_short_clips
 from ..import_scene import ImportScene
 from ..pipeline import ImportChoice, Importer
 from .clips import build_clips
@@ -35,7 +36,9 @@ class BlockbenchImporter:
 
     def read(self, matches: Sequence[Match], _choice: ImportChoice, report: Report) -> list[_Contents]:
         """Return all that each project has."""
-        return [_read(Project(document_of(match.input), report), report) for match in matches]
+        contents = [_read(Project(document_of(match.input), report), report) for match in matches]
+        require_short_clips(clip.clip for each in contents for clip in each.clips)
+        return contents
 
     def build_models(self, contents: list[_Contents], scene: ImportScene) -> None:
         """Build each project's bones, shapes, textures and IK."""

@@ -10,13 +10,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, FCurve, NlaStrip, Object
+from bpy.types import ID, FCurve, NlaStrip, Object, Scene
 
 from ...core.constants import DEFAULT_TOLERANCE
 from ...core.linalg.arrays import Floats
 from ...core.model import clip_roles
-from ...core.model.clip import Clip, Loop
+from ...core.model.clip import LONGEST_CLIP, Clip, Loop
 from ...core.model.clip_roles import Role
+from ...core.report import codes
 from ...core.report.findings import Finding
 from .. import compat, settings
 from ..armatures import scene_of
@@ -77,7 +78,12 @@ def markers_of(armature: Object, entry: ClipEntry) -> Any:
 
 def frame_rate(armature: Object) -> float:
     """Return how many frames of an action play in one second of the armature's scene, with its Time Stretching."""
-    render = scene_of(armature).render
+    return frame_rate_of(scene_of(armature))
+
+
+def frame_rate_of(scene: Scene) -> float:
+    """Return the same for a scene that may have no armature yet."""
+    render = scene.render
     return render.fps / round(render.fps_base, _FLOAT32_DECIMALS) * render.frame_map_old / render.frame_map_new
 
 
@@ -164,6 +170,18 @@ def name_and_identifier(entry: ClipEntry) -> tuple[str, str]:
     if entry.settings is None:
         return entry.name, ""
     return entry.settings.name.strip() or entry.name, entry.settings.identifier.strip()
+
+
+def length_findings(armature: Object, entry: ClipEntry, frames: float | None = None) -> Iterator[Finding]:
+    """Yield an error if the clip is too long to sample. Without `frames`, go by its range, which is quick to read."""
+    if frames is None:
+        first, last = _frame_range(armature, entry)
+        frames = 0 if entry.settings and entry.settings.single_pose else last - first
+    if frames > LONGEST_CLIP:
+        template = 'The clip "{clip}" is {frames} frames long, and the limit is {limit}.'
+        args = {"clip": entry.name, "frames": f"{frames:.0f}", "limit": LONGEST_CLIP}
+        remedy = None if entry.action else "Shorten the scene's frame range, or the NLA strips that the clip covers."
+        yield codes.CLIP_TOO_LONG(template, args=args, remedy=remedy, clip=entry.name)
 
 
 def _frame_range(armature: Object, entry: ClipEntry) -> tuple[float, float]:

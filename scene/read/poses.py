@@ -17,7 +17,7 @@ from bpy.types import ID, Depsgraph, Object, PoseBone, Scene
 
 from ...core.linalg import transform_stack
 from ...core.linalg.arrays import Floats, flat_floats, floats, is_in_range, transposed
-from ...core.model.clip import LONGEST_CLIP, Clip
+from ...core.model.clip import Clip
 from ...core.motion.samples import Samples, batch_slices
 from ...core.motion.sampling import Evaluate, whole_and_key_frames
 from ...core.report import codes
@@ -41,7 +41,7 @@ def playing(
     Every channel that the clip does not key is at rest. Raise `BlockrigError` if the clip is too long, if a driver
     fails, or if a pose is out of range.
     """
-    _require_short_enough(entry, clip)
+    _require_short_enough(armature, entry, clip)
     if not poses_fast.can_play(armature, rest, entry, dependencies):
         with _evaluating(armature, rest, entry, clip, dependencies) as scene:
             yield _PoseReader(armature, rest, clip, scene).samples
@@ -64,7 +64,7 @@ def tracking_object(
     armature: Object, rest: RestPose, entry: ClipEntry, clip: Clip[object], dependencies: Sequence[ID], obj: Object
 ) -> Iterator[Callable[[Floats], Floats]]:
     """Play the clip, and yield a function from frames to the model-space matrices of `obj`, shape (frames, 4, 4)."""
-    _require_short_enough(entry, clip)
+    _require_short_enough(armature, entry, clip)
     with _evaluating(armature, rest, entry, clip, dependencies, [obj]) as scene:
         yield partial(_object_matrices, obj, rest, scene)
 
@@ -101,14 +101,9 @@ def _keys_can_scale(entry: ClipEntry) -> bool:
     return any(path.endswith(("scale", "ik_stretch")) for path in entry.action.paths)
 
 
-def _require_short_enough(entry: ClipEntry, clip: Clip[object]) -> None:
-    frames = clip.last_frame - clip.first_frame
-    if frames <= LONGEST_CLIP:
-        return
-    template = 'The clip "{clip}" is {frames} frames long, and the limit is {limit}.'
-    args = {"clip": clip.source, "frames": f"{frames:.0f}", "limit": LONGEST_CLIP}
-    remedy = None if entry.action else "Shorten the scene's frame range, or the NLA strips that the clip covers."
-    raise BlockrigError(codes.CLIP_TOO_LONG(template, args=args, remedy=remedy, clip=clip.source))
+def _require_short_enough(armature: Object, entry: ClipEntry, clip: Clip[object]) -> None:
+    for finding in clips.length_findings(armature, entry, clip.last_frame - clip.first_frame):
+        raise BlockrigError(finding)
 
 
 @contextmanager

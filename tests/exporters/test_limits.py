@@ -184,8 +184,16 @@ def test_the_models_own_setting_refuses_wide_rotations():
     assert len(list(bedrock_game.faces(geometry))) == 18
 
 
-def test_a_stray_far_key_is_refused_quickly():
-    assert refusal(spinning({1: (0, 0, 0), 900_000: (10, 0, 0)}))[0].code == "clip-too-long"
+@pytest.mark.parametrize("to", ["bedrock", "epicfight", "bbmodel"])
+def test_a_stray_far_key_is_refused_before_any_clip_is_sampled(tmp_path, to):
+    armature = spinning({1: (0, 0, 0), 9: (10, 0, 0)})
+    scenes.name_action(armature, "a_short_one", keep_active=False)
+    turn(armature, "arm", {1: (0, 0, 0), 900_000: (10, 0, 0)})
+    scenes.name_action(armature, "stray")
+    with pytest.raises(api.BlockrigError) as raised:
+        next(api.export_steps(armature, to, out=tmp_path / "pack"))
+    assert [(error.code, error.clip) for error in raised.value.report.errors] == [("clip-too-long", "stray")]
+    assert api.export(armature, to, out=tmp_path / "pack", actions=["a_short_one"]).ok
 
 
 @pytest.mark.parametrize("expression", ["no_such_name", "open('file')"])

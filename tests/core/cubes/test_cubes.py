@@ -107,3 +107,34 @@ def test_angles_stay_continuous_through_gimbal_lock_and_past_a_whole_turn():
     angles = np.stack([np.full(81, 20.0), np.linspace(0, 400, 81), np.full(81, -30.0)], axis=1)[:, None]
     found = minecraft_space.continuous_angles(minecraft_space.to_quaternions(angles), angles[0])
     np.testing.assert_allclose(found, angles, atol=1e-6)
+
+
+def grid(place, rows=14, columns=14):
+    """Return a mesh of quads, whose corner in each row and column is where `place` says. Both run from 0 to 1."""
+    positions = [place(row / rows, column / columns) for row in range(rows + 1) for column in range(columns + 1)]
+    firsts = [row * (columns + 1) + column for row in range(rows) for column in range(columns)]
+    vertices = np.add.outer(firsts, [0, 1, columns + 2, columns + 1]).ravel()
+    return Mesh(np.array(positions), vertices, np.arange(0, len(vertices) + 1, 4), np.zeros((len(vertices), 2)))
+
+
+def on_a_ball(down, around):
+    tilt, turn = 0.3 + 2.5 * down, 2 * np.pi * around
+    return np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)
+
+
+def test_a_ball_has_no_cuboid_and_a_box_that_touches_it_is_still_found():
+    ball, crate = grid(on_a_ball), box().mesh
+    both = Mesh(
+        np.concatenate([ball.positions, crate.positions - crate.positions[0] + ball.positions[40]]),
+        np.concatenate([ball.corners, crate.corners + len(ball.positions)]),
+        np.concatenate([ball.starts, crate.starts[1:] + len(ball.corners)]),
+        np.concatenate([ball.uvs, crate.uvs]),
+    )
+    cuboids, other_polygons = find_cuboids(both)
+    assert len(cuboids) == 1 and sorted(other_polygons) == list(range(14 * 14))
+
+
+def test_the_rectangles_of_a_bent_ribbon_are_not_taken_for_a_curved_surface():
+    ribbon = grid(lambda along, across: (np.cos(5 * along), np.sin(5 * along), across), rows=120, columns=1)
+    cuboids, other_polygons = find_cuboids(ribbon)
+    assert (len(cuboids), other_polygons) == (120, [])

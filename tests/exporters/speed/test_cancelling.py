@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import json
 
 import bpy
 import pytest
@@ -55,3 +56,11 @@ def test_a_retargeting_can_be_cancelled():
     source, target = bpy.context.active_object, starter("tiedup")
     shares = cancel_after_each_step(lambda: api.retarget_steps(source, target), scenes.state)
     assert len(shares) > 1 and target.animation_data.action
+
+
+def test_an_import_refuses_a_long_clip_before_it_builds_another(tmp_path):
+    clips = {f"animation.mob.{name}": {"animation_length": length} for name, length in (("a", 1), ("b", 1e6))}
+    (tmp_path / "mob.animation.json").write_text(json.dumps({"format_version": "1.8.0", "animations": clips}))
+    scenes.limb()
+    with pytest.raises(api.BlockrigError, match="too long"):
+        next(api.import_steps([tmp_path / "mob.animation.json"], None, None))

@@ -14,7 +14,7 @@ BLOCKRIG := $(BIN)/python batch.py
 BUILDER = $$($(BIN)/python -c 'import importlib.util as u, pathlib as p; \
 	print(next(p.Path(u.find_spec("bpy").origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py")))')
 
-.PHONY: demo examples test test-core test-all test-windows test-gui bench lint build docs clean
+.PHONY: demo examples test test-core test-all test-windows test-gui bench lint build docs pictures texts clean
 
 demo: $(READY)
 	$(BLOCKRIG) example bedrock --out demo/fox.blend
@@ -75,6 +75,10 @@ build: $(READY)
 
 docs: $(READY)
 	$(BIN)/python tools/write_docs.py
+
+# ARGS=ja_JP starts the file of a new language.
+texts: $(READY)
+	$(BIN)/python tools/collect_texts.py $(ARGS)
 
 clean:
 	rm -rf dist demo .build

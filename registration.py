@@ -9,9 +9,11 @@ import bpy
 
 from . import operators, ui
 from .operators import export, families, results
+from .operators.editing import painting
 from .scene import settings
+from .scene.paint import safekeeping
 from .scene.settings import versions
-from .ui import menus
+from .ui import menus, translations
 
 _undo: ExitStack | None = None
 """The steps that take the registration back, or None while Blockrig is not registered."""
@@ -28,6 +30,8 @@ def register() -> None:
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
         undo.enter_context(results.registered())
+        undo.enter_context(painting.registered())
+        undo.enter_context(translations.registered())
         for family in families.all_operators():
             undo.enter_context(family.registered())
 
@@ -38,6 +42,10 @@ def register() -> None:
         _append(undo, bpy.app.handlers.load_post, versions.upgrade)
         _append(undo, bpy.app.handlers.save_post, export.export_on_save)
         _append(undo, bpy.app.handlers.load_post, results.forget)
+        _append(undo, bpy.app.handlers.save_pre, safekeeping.pack_unsaved_paint)
+        _append(undo, bpy.app.handlers.undo_post, safekeeping.follow_undo)
+        _append(undo, bpy.app.handlers.redo_post, safekeeping.follow_undo)
+        _append(undo, bpy.app.handlers.load_post, safekeeping.forget)
 
         command = bpy.utils.register_cli_command("blockrig", _run_command_line)
         undo.callback(bpy.utils.unregister_cli_command, command)

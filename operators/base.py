@@ -1,6 +1,5 @@
 """The base classes of the operators, and how an operator shows its findings."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..core import gc_pause
 from ..core.report.findings import BlockrigError, Finding, Severity
 from ..core.report.groups import grouped
 from ..scene import armatures
+from .texts import message_of, others_of, remedy_of, translated, wrapped
 
 OperatorResult = set[Any]
 """What `execute` and `invoke` return, such as {"FINISHED"}."""
@@ -19,13 +19,13 @@ ToolResult = tuple[str, list[Finding]]
 
 SEVERITY_ICONS: dict[str, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.INFO: "INFO"}
 _MOST_KINDS_IN_POPUP = 8
-_POPUP_CHARACTERS_PER_LINE = 100
+_POPUP_WIDTH = 560
 
 
 def require(operator: type[Operator], condition: object, otherwise: str) -> bool:
     """Return whether `condition` holds, for a `poll`. If it does not, the disabled button's tooltip is `otherwise`."""
     if not condition:
-        operator.poll_message_set(otherwise)
+        operator.poll_message_set(translated(otherwise))
     return bool(condition)
 
 
@@ -68,6 +68,9 @@ class Tool(Operator):
     def execute(self, context: Context) -> OperatorResult:
         from ..scene import temporary
 
+        # In a paint mode, Undo would not take a change to the model back.
+        if context.mode == "PAINT_TEXTURE":
+            bpy.ops.object.mode_set(mode="OBJECT")
         try:
             with temporary.out_of_edit_mode(), gc_pause.paused():
                 summary, findings = self.run(context)
@@ -76,6 +79,11 @@ class Tool(Operator):
             summary = ""
             findings = error.report.findings
         return report_findings(self, without_repeats(findings), summary)
+
+
+def ask_first(operator: Operator, context: Any, confirm_text: str) -> OperatorResult:
+    """Open a small dialog with the operator's properties, for its `invoke`. The button has this text."""
+    return set(context.window_manager.invoke_props_dialog(operator, confirm_text=translated(confirm_text)))
 
 
 def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
@@ -97,8 +105,8 @@ def report_findings(operator: Operator | None, findings: Sequence[Finding], summ
     if operator:
         for group in grouped(findings):
             level: Any = "WARNING" if group.worst.severity is Severity.WARNING else "INFO"
-            operator.report({level}, f"{group.worst.message} {group.worst.remedy} {group.others_text}".strip())
-        operator.report({"INFO"}, summary)
+            operator.report({level}, f"{message_of(group.worst)} {remedy_of(group.worst)} {others_of(group)}".strip())
+        operator.report({"INFO"}, translated(summary))
     # The status bar shows only the last report, so warnings would go unseen without a popup.
     if errors or warnings:
         _open_popup(errors or warnings, summary)
@@ -111,7 +119,7 @@ def _open_popup(findings: Sequence[Finding], title: str) -> None:
 
     def draw(menu: Any, _context: Context) -> None:
         for icon, text in _popup_lines(findings):
-            menu.layout.label(text=text, icon=icon)
+            menu.layout.label(text=text, icon=icon, translate=False)
 
     bpy.context.window_manager.popup_menu(draw, title=title)
 
@@ -125,16 +133,16 @@ def _popup_lines(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
     groups = grouped(findings)
     for group in groups[:_MOST_KINDS_IN_POPUP]:
         icon = SEVERITY_ICONS[group.worst.severity]
-        for line in textwrap.wrap(f"{_full_text(group.worst)} {group.others_text}", _POPUP_CHARACTERS_PER_LINE):
+        for line in wrapped(f"{_full_text(group.worst)} {others_of(group)}", _POPUP_WIDTH):
             yield icon, line
             icon = "BLANK1"
     left_out = sum(len(group.findings) for group in groups[_MOST_KINDS_IN_POPUP:])
     if left_out > 0:
-        yield "BLANK1", f"{left_out} more are in the sidebar, under Blockrig > Check."
+        yield "BLANK1", translated("{count} more are in the sidebar, under Blockrig > Check.", count=left_out)
 
 
 def _full_text(finding: Finding) -> str:
-    text = f"{finding.message} {finding.remedy}"
+    text = f"{message_of(finding)} {remedy_of(finding)}"
     if finding.file:
         return f"{finding.file}: {text}"
     return text

@@ -34,8 +34,15 @@ class BLOCKRIG_OT_export_bbmodel(ExportDialog, ClipOptions):
         filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=FILE_BROWSER_PROPERTY)
         filter_glob: StringProperty(default=f"*{SUFFIX}", options=FILE_BROWSER_PROPERTY)
         target: target_property(_TARGETS)
-        project_format: EnumProperty(name="Format", items=FORMATS, options={"SKIP_SAVE"})
-        reader: EnumProperty(name="Preset", items=READERS, options={"SKIP_SAVE"})
+        project_format: EnumProperty(
+            name="Format",
+            description="The kind of project that Blockbench opens it as",
+            items=FORMATS,
+            options={"SKIP_SAVE"},
+        )
+        reader: EnumProperty(
+            name="Preset", description="The program that is to read the project", items=READERS, options={"SKIP_SAVE"}
+        )
 
     def fill_in_from(self, armature: Object) -> None:
         from ..core.formats.bedrock.identifiers import model_name

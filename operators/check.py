@@ -12,6 +12,7 @@ from .base import ModelOperator, OperatorResult, report_findings, shown_armature
 from .export import remove_leftovers
 from .families import all_operators
 from .long_work import LongWork
+from .texts import message_of, remedy_of, summary_of, translated
 
 
 class BLOCKRIG_OT_check(ModelOperator, LongWork):
@@ -27,7 +28,7 @@ class BLOCKRIG_OT_check(ModelOperator, LongWork):
 
     def _show(self, context: Context, report: Report) -> OperatorResult:
         results.remember(context, shown_armature(context), report)
-        self.report({"INFO"}, report.summary())
+        self.report({"INFO"}, summary_of(report))
         return {"FINISHED"}
 
 
@@ -39,7 +40,7 @@ class _FindingOperator(ModelOperator):
     if TYPE_CHECKING:
         index: int
     else:
-        index: IntProperty(name="Finding", options={"SKIP_SAVE"})
+        index: IntProperty(name="Finding", description="The place in the list, from 0", options={"SKIP_SAVE"})
 
 
 class BLOCKRIG_OT_show_finding(_FindingOperator):
@@ -54,7 +55,7 @@ class BLOCKRIG_OT_show_finding(_FindingOperator):
         if finding is None:
             return ""
         # Blender ends a tooltip with a full stop of its own.
-        return f"{finding.message} {finding.remedy}".rstrip(". ")
+        return f"{message_of(finding)} {remedy_of(finding)}".rstrip(". ")
 
     def execute(self, context: Context) -> OperatorResult:
         from ..scene import focus
@@ -157,7 +158,11 @@ def _fix_and_check_again(operator: Operator, context: Context, findings: list[Fi
             findings_of_fixes = error.report.findings
         report = api.check(armature, None)
     results.remember(context, armature, report)
-    return report_findings(operator, without_repeats(findings_of_fixes), f"Fixed. What remains: {report.summary()}")
+    return report_findings(
+        operator,
+        without_repeats(findings_of_fixes),
+        translated("Fixed. What remains: {summary}", summary=summary_of(report)),
+    )
 
 
 CLASSES = (

@@ -13,6 +13,7 @@ from ..scene import settings
 from ..scene.armatures import scene_of
 from ..scene.settings import BlockrigClip
 from .base import ModelOperator, OperatorResult, shown_armature
+from .texts import translated
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,24 @@ def selected_clip(armature: Object, of_scene: bool) -> SelectedClip | None:
     return SelectedClip(armature, settings.of_action(action), of_scene, action.pose_markers)
 
 
+def show_clip(armature: Object, name: str) -> bool:
+    """Play and highlight the action of this name, with its frames as the preview range. Return False if it cannot."""
+    from ..scene.playback import sharing
+    from ..scene.read import clips
+
+    action = sharing.play_without_taking(armature, name)
+    if action is None:
+        return False
+    settings.of_model(armature).active_action = list(bpy.data.actions).index(action.action)
+    clip = clips.read_clip(armature, clips.action_entry(action), [armature], None)
+    first, last = action.frame_range if clip.first_frame == clip.last_frame else (clip.first_frame, clip.last_frame)
+    scene = scene_of(armature)
+    scene.use_preview_range = True
+    scene.frame_preview_start = math.floor(first)
+    scene.frame_preview_end = math.floor(last)
+    return True
+
+
 class ClipsPanelOperator(ModelOperator):
     """An operator that makes sense only as a button of the Clips panel, so Blender's search does not list it."""
 
@@ -81,7 +100,11 @@ class SelectedClipOperator(ClipsPanelOperator):
     if TYPE_CHECKING:
         of_scene: bool
     else:
-        of_scene: BoolProperty(name="Of the Scene Clip", options={"SKIP_SAVE"})
+        of_scene: BoolProperty(
+            name="Of the Scene Clip",
+            description="Work on the highlighted scene clip, and not on the highlighted action",
+            options={"SKIP_SAVE"},
+        )
 
     def change(self, clip: SelectedClip) -> None:
         """Make the operator's change to the clip."""
@@ -90,7 +113,7 @@ class SelectedClipOperator(ClipsPanelOperator):
     def execute(self, context: Context) -> OperatorResult:
         clip = selected_clip(shown_armature(context), self.of_scene)
         if clip is None:
-            self.report({"ERROR"}, "Select a clip first.")
+            self.report({"ERROR"}, translated("Select a clip first."))
             return {"CANCELLED"}
         self.change(clip)
         return {"FINISHED"}
@@ -105,28 +128,17 @@ class BLOCKRIG_OT_play_clip(ClipsPanelOperator):
     if TYPE_CHECKING:
         action: str
     else:
-        action: StringProperty(name="Action")
+        action: StringProperty(name="Action", description="The name of the action")
 
     def execute(self, context: Context) -> OperatorResult:
-        from ..scene.playback import sharing
-        from ..scene.read import clips
-
         armature = shown_armature(context)
-        action = sharing.play_without_taking(armature, self.action)
-        if action is None:
+        if not show_clip(armature, self.action):
             if armature.animation_data and armature.animation_data.use_tweak_mode:
-                message = f'"{self.action}" cannot play on "{armature.name}" now. Leave NLA Tweak Mode.'
+                message = '"{clip}" cannot play on "{armature}" now. Leave NLA Tweak Mode.'
             else:
-                message = f'"{self.action}" is no clip of "{armature.name}". Share it under Other Clips.'
-            self.report({"ERROR"}, message)
+                message = '"{clip}" is no clip of "{armature}". Share it under Other Clips.'
+            self.report({"ERROR"}, translated(message, clip=self.action, armature=armature.name))
             return {"CANCELLED"}
-        settings.of_model(armature).active_action = list(bpy.data.actions).index(action.action)
-        clip = clips.read_clip(armature, clips.action_entry(action), [armature], None)
-        first, last = action.frame_range if clip.first_frame == clip.last_frame else (clip.first_frame, clip.last_frame)
-        scene = scene_of(armature)
-        scene.use_preview_range = True
-        scene.frame_preview_start = math.floor(first)
-        scene.frame_preview_end = math.floor(last)
         return {"FINISHED"}
 
 
@@ -141,7 +153,9 @@ class BLOCKRIG_OT_share_clip(ClipsPanelOperator):
         share: bool
     else:
         action: StringProperty(name="Action", description="If empty, all other clips", options={"SKIP_SAVE"})
-        share: BoolProperty(name="Share", default=True, options={"SKIP_SAVE"})
+        share: BoolProperty(
+            name="Share", description="Share it, and not stop doing so", default=True, options={"SKIP_SAVE"}
+        )
 
     def execute(self, context: Context) -> OperatorResult:
         from ..scene.playback import sharing
@@ -149,7 +163,12 @@ class BLOCKRIG_OT_share_clip(ClipsPanelOperator):
         armature = shown_armature(context)
         change = sharing.share_clips if self.share else sharing.stop_sharing_clips
         if not change(armature, self.action or None) and self.action:
-            self.report({"ERROR"}, f'"{self.action}" is not among the Other Clips of "{armature.name}".')
+            self.report(
+                {"ERROR"},
+                translated(
+                    '"{clip}" is not among the Other Clips of "{armature}".', clip=self.action, armature=armature.name
+                ),
+            )
             return {"CANCELLED"}
         return {"FINISHED"}
 

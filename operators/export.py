@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import StringProperty
-from bpy.types import Context, Object, Operator
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Object, Operator
 
 from ..core.report import codes
 from ..core.report.findings import Report
 from ..core.steps import Steps, finish
 from ..core.targets import TARGETS
 from ..scene import armatures, settings
-from .base import ModelOperator, OperatorResult, require, shown_armature
+from .base import ModelOperator, OperatorResult, shown_armature
 from .export_dialog import (
     FILE_BROWSER_PROPERTY,
     CollectionExporter,
@@ -24,27 +24,56 @@ from .export_dialog import (
     show_export,
     target_property,
 )
+from .families import all_operators
+from .finishing.dialog import default_folder, folder_setting, has_usable_folder
 from .long_work import LongWork, report_of
+from .texts import translated
 
 
 class BLOCKRIG_OT_export(ModelOperator, LongWork):
-    """Write the model and its clips into the folder above"""
+    """Write the model and its clips into the Export panel's folder. The first time, this asks where"""
 
     bl_idname = "blockrig.export"
     bl_label = "Export"
 
-    @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        if context is None or not super().poll(context):
-            return False
-        folder = settings.of_model(shown_armature(context)).folder
-        if folder.startswith("//"):
-            return require(cls, bpy.data.filepath, "Save this file first: the folder is relative to it")
-        return require(cls, folder, "Choose a folder first")
+    if TYPE_CHECKING:
+        directory: str
+    else:
+        directory: StringProperty(name="Pack Folder", subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+        filter_folder: BoolProperty(default=True, options=FILE_BROWSER_PROPERTY)
+
+    def invoke(self, context: Context, _event: Event) -> OperatorResult:
+        armature = shown_armature(context)
+        if has_usable_folder(armature):
+            return self.execute(context)
+        if dialog := _finished_pack_dialog(armature):
+            getattr(bpy.ops.blockrig, dialog)("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+            return {"FINISHED"}
+        assert context.window_manager
+        self.directory = str(default_folder())
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> OperatorResult:
         armature = shown_armature(context)
+        stored = settings.of_model(armature)
+        if self.directory:
+            stored.folder = folder_setting(Path(bpy.path.abspath(self.directory)))
+        if not has_usable_folder(armature):
+            problem = "Save this file first: the folder is relative to it" if stored.folder else "Choose a folder first"
+            self.report({"ERROR"}, translated(problem))
+            return {"CANCELLED"}
         return self.start(context, "Exporting", _export_as_stored(armature), partial(show_export, self, armature))
+
+
+def _finished_pack_dialog(armature: Object) -> str | None:
+    """Return the name of the dialog for the model's target, unless it has none or the user has asked for no pack."""
+    stored = settings.of_model(armature)
+    for family in all_operators():
+        if dialog := family.finished_pack_dialogs.get(stored.target):
+            setting = TARGETS[stored.target].pack_setting
+            return None if stored.is_property_set(setting) and getattr(stored, setting) == "none" else dialog
+    return None
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -77,7 +106,9 @@ def remove_leftovers(operator: Operator, context: Context, armature: Object, fil
     pack = Path(os.path.realpath(os.path.expanduser(bpy.path.abspath(folder))))  # noqa: PTH111 - it never raises
     packs = (pack, pack.parent / pack.stem)
     if not (folder and any(Path(os.path.realpath(file)).is_relative_to(each) for file in files for each in packs)):
-        operator.report({"WARNING"}, "That is not in the Export panel's folder. Export there again with Apply Fixes")
+        operator.report(
+            {"WARNING"}, translated("That is not in the Export panel's folder. Export there again with Apply Fixes")
+        )
         return {"CANCELLED"}
     report = finish(report_of(_export_as_stored(armature, remove_leftovers=True)))
     return show_export(operator, armature, context, report)

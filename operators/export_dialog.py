@@ -11,13 +11,13 @@ from bpy.types import Action, Context, Event, FileHandler, Object, Operator
 from ..core.constants import DEFAULT_TOLERANCE, TOLERANCE_RANGE
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Report
-from ..core.report.templates import counted
 from ..core.steps import Steps
 from ..core.targets import Target
 from ..scene import armatures, settings
 from . import results
 from .base import OperatorResult, report_findings
 from .long_work import LongWork
+from .texts import translated, with_count
 
 FILE_BROWSER_PROPERTY: set[Any] = {"HIDDEN", "SKIP_PRESET"}
 """The options of a property that the file browser uses. The dialog does not show it, and a preset does not hold it."""
@@ -30,16 +30,26 @@ _TOLERANCE_DIGITS = 6
 
 def target_property(targets: Sequence[Target]) -> Any:
     """Return the Target property of a dialog that offers these targets. The first is the default."""
-    return EnumProperty(name="Target", items=settings.target_items(targets), default=targets[0].id)
+    return EnumProperty(
+        name="Target",
+        description="The game or the program that the model is for",
+        items=settings.target_items(targets),
+        default=targets[0].id,
+    )
 
 
 def show_export(operator: Operator | None, armature: Object, context: Context, report: Report) -> OperatorResult:
     """Show the findings of an export, and keep its report for the sidebar."""
     results.remember(context, armature, report)
     if report.ok:
-        summary = f'Exported {counted(len(report.files), "file")} for "{armature.name}"'
+        summary = with_count(
+            len(report.files),
+            'Exported {count} file for "{armature}"',
+            'Exported {count} files for "{armature}"',
+            armature=armature.name,
+        )
     else:
-        summary = f'Nothing was exported for "{armature.name}"'
+        summary = translated('Nothing was exported for "{armature}"', armature=armature.name)
     return report_findings(operator, report.findings, summary)
 
 
@@ -115,7 +125,7 @@ class ClipOptions:
         tolerance: float
         wide_rotations: str
     else:
-        clips: EnumProperty(name="Clips", items=_CLIP_CHOICES)
+        clips: EnumProperty(name="Clips", description="Which clips to export", items=_CLIP_CHOICES)
         tolerance: FloatProperty(
             name="Tolerance",
             description=(

@@ -4,9 +4,9 @@ A family that has operators of its own defines `OPERATORS` in `operators/<family
 `operators/<family>.py`. A family needs none: the Export button and the collection exporter serve every target.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from types import ModuleType
 
@@ -41,6 +41,8 @@ class FamilyOperators:
     registered: Callable[[], AbstractContextManager[None]] = nullcontext
     """Adds whatever else the operators need to Blender, such as handlers, for as long as its context lasts."""
     starters: tuple[Starter, ...] = ()
+    finished_pack_dialogs: Mapping[str, str] = field(default_factory=dict)
+    """The name of the operator that the Export button opens while a model has no folder, by the id of the target."""
     fix: Callable[[Object, Sequence[Finding]], list[Finding]] | None = None
     """Mends a model for the fixable findings that only this family has, and returns warnings about the result."""
 

@@ -10,11 +10,13 @@ from bpy.props import CollectionProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Operator, OperatorFileListElement
 
 from ..core.report.findings import BlockrigError, Report
-from ..core.report.templates import counted
 from ..core.sources import SOURCES
+from ..scene import armatures
 from . import results
 from .base import OperatorResult, report_findings
+from .editing.modes import show_new_model
 from .long_work import LongWork
+from .texts import translated, with_count
 
 _SUFFIXES = list(dict.fromkeys(suffix for source in SOURCES for suffix in source.suffixes))
 DROP_SUFFIXES = [suffix for suffix in _SUFFIXES if suffix != ".zip"]
@@ -82,7 +84,7 @@ class BLOCKRIG_OT_import_choice(LongWork):
         choice: str
     else:
         paths: StringProperty(options=_HIDDEN_AND_UNSAVED)
-        choice: StringProperty(name="Choice", options={"SKIP_SAVE"})
+        choice: StringProperty(name="Choice", description="The entity or the geometry to import", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, _event: Event) -> OperatorResult:
         assert context.window_manager
@@ -92,7 +94,7 @@ class BLOCKRIG_OT_import_choice(LongWork):
     def draw(self, context: Context) -> None:
         assert self.layout
         lists = results.window_lists(context)
-        self.layout.label(text=f"Click to search {len(lists.choices)} choices:")
+        self.layout.label(text=translated("Click to search {count} choices:", count=len(lists.choices)))
         self.layout.prop_search(self, "choice", lists, "choices", text="", icon="VIEWZOOM")
 
     def execute(self, context: Context) -> OperatorResult:
@@ -123,7 +125,11 @@ def _show_import(operator: Operator, paths: list[str], context: Context, report:
             choices.add().name = name
         bpy.ops.blockrig.import_choice("INVOKE_DEFAULT", paths=json.dumps(paths))  # type: ignore[attr-defined]
         return {"CANCELLED"}
-    return report_findings(operator, report.findings, f"Imported {counted(len(paths), 'file')}")
+    if report.ok:
+        show_new_model(operator, context, armatures.armature_of(context.active_object))
+    return report_findings(
+        operator, report.findings, with_count(len(paths), "Imported {count} file", "Imported {count} files")
+    )
 
 
 class BLOCKRIG_OT_convert_mcblend(Operator):

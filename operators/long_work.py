@@ -13,6 +13,7 @@ from bpy.types import Context, Event, Operator
 from ..core.report.findings import BlockrigError, Report
 from ..core.steps import Steps
 from .base import OperatorResult
+from .texts import translated
 
 _SECONDS_UNSEEN = 0.3
 """Work that is done within this time shows no progress."""
@@ -68,7 +69,7 @@ class LongWork(Operator):
     def modal(self, context: Context, event: Event) -> OperatorResult:
         if event.type == "ESC":
             self.cancel(context)
-            self.report({"WARNING"}, "Cancelled. Nothing was changed")
+            self.report({"WARNING"}, translated("Cancelled. Nothing was changed"))
             return {"CANCELLED"}
         # The scene is being read or built, so no other event may reach it.
         if event.type != "TIMER":
@@ -100,4 +101,8 @@ class LongWork(Operator):
     def _show_progress(self, context: Context) -> None:
         assert context.window_manager and context.workspace
         context.window_manager.progress_update(self._work.share)
-        context.workspace.status_text_set(f"{self._work.doing}: {self._work.share:.0%}. Press Esc to cancel.")
+        context.workspace.status_text_set(
+            translated(
+                "{doing}: {share:.0%}. Press Esc to cancel.", doing=translated(self._work.doing), share=self._work.share
+            )
+        )

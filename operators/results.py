@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import CollectionProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
 from bpy.types import Context, Object, PropertyGroup, WindowManager
 
 from ..core.report.findings import Finding, Report
 from ..core.report.groups import grouped
+from .texts import summary_of
 
 
 @dataclass(frozen=True)
@@ -23,18 +24,14 @@ class Result:
     """The `session_uid` of the armature that the report is about."""
     report: Report
     summary: str
+    """The numbers of errors and warnings, in the user's language."""
     can_fix: bool
     group_sizes: dict[int, int]
     """The number of findings of each kind, by the index of the first one. The others follow it in the report."""
     open_groups: set[int] = field(default_factory=set)
-    """The keys of `group_sizes` whose other findings the list shows too."""
-
-    def shown_indices(self) -> list[int]:
-        """Return the indices of the findings that the list shows."""
-        indices: list[int] = []
-        for first, size in self.group_sizes.items():
-            indices += range(first, first + size) if first in self.open_groups else [first]
-        return indices
+    """The keys of `group_sizes` whose other findings are listed too."""
+    was_sent: bool = False
+    """Whether the export went on into the game's folder."""
 
 
 _latest: Result | None = None
@@ -52,11 +49,18 @@ class BlockrigRows(PropertyGroup):
         """One empty row for each finding of the latest report."""
         active: int
         """The index of the highlighted finding."""
+        one_texel: bool
+        shows_next_steps: bool
         choices: Any
         """One named row for each entity or geometry that an import can pick."""
     else:
         rows: CollectionProperty(type=BlockrigRow)
-        active: IntProperty(name="Finding")
+        active: IntProperty(name="Finding", description="Select a finding to read it")
+        one_texel: BoolProperty(
+            name="One Texel",
+            description="Fit the brush to one texel, and paint whichever cube is clicked. Untick it to choose a size",
+        )
+        shows_next_steps: BoolProperty(options={"HIDDEN"})
         choices: CollectionProperty(type=BlockrigRow)
 
 
@@ -80,7 +84,7 @@ def window_lists(context: Context) -> BlockrigRows:
     return context.window_manager.blockrig  # type: ignore[union-attr, no-any-return]
 
 
-def remember(context: Context, armature: Object, report: Report) -> None:
+def remember(context: Context, armature: Object, report: Report, was_sent: bool = False) -> None:
     """Keep `report` in place of the previous one, and redraw the sidebar."""
     global _latest
     can_fix = any(finding.fixable for finding in report.findings)
@@ -88,15 +92,16 @@ def remember(context: Context, armature: Object, report: Report) -> None:
     report = replace(report, findings=[finding for group in groups for finding in group.findings])
     sizes = [len(group.findings) for group in groups]
     group_sizes = dict(zip(accumulate(sizes, initial=0), sizes, strict=False))
-    _latest = Result(armature.session_uid, report, report.summary(), can_fix, group_sizes)
+    _latest = Result(armature.session_uid, report, summary_of(report), can_fix, group_sizes, was_sent=was_sent)
 
     lists = window_lists(context)
     lists.rows.clear()
     for _ in report.findings:
         lists.rows.add()
-    lists.active = 0
-    if context.screen:
-        for area in context.screen.areas:
+    lists.active, lists.shows_next_steps = 0, True
+    # After a file browser, the context has that window and not the one with the sidebar.
+    for window in context.window_manager.windows if context.window_manager else ():
+        for area in window.screen.areas:
             area.tag_redraw()
 
 

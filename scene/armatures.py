@@ -13,6 +13,7 @@ from bpy.types import Armature, ArmatureModifier, Object, PoseBone, Scene
 from ..core.report import codes
 from ..core.report.findings import BlockrigError, Finding
 from ..core.report.templates import listed
+from ..core.targets import TARGETS
 from . import settings
 
 YIELDING_CONSTRAINT = "Follow the Bend"
@@ -88,6 +89,12 @@ def main_of(armature: Object) -> Object:
     if main and main.users_scene:
         return main
     return armature
+
+
+def faces_plus_y(armature: Object) -> bool:
+    """Return whether the model's target wants its front to face +Y, and not -Y."""
+    target = TARGETS.get(settings.of_model(armature).target)
+    return target is not None and target.front == "+Y"
 
 
 def variants_of(armature: Object) -> list[Object]:

@@ -150,6 +150,30 @@ def _selection_owner(pose_bone: Any) -> Any:
     return pose_bone if bpy.app.version >= (5, 0) else pose_bone.bone
 
 
+def shared_brush_settings(context: Any) -> Any:
+    """Return the size and the colour that all brushes of Texture Paint share. Before Blender 5, all modes do."""
+    tools = context.tool_settings
+    return (tools.image_paint if bpy.app.version >= (5, 0) else tools).unified_paint_settings
+
+
+def share_brush_settings(context: Any) -> None:
+    """Make the brush use `shared_brush_settings`. The newest versions have the switches for that on each brush."""
+    brush = context.tool_settings.image_paint.brush
+    has_switches = "use_unified_size" in bpy.types.Brush.bl_rna.properties
+    if owner := brush if has_switches else shared_brush_settings(context):
+        owner.use_unified_size = owner.use_unified_color = True
+
+
+def set_brush_radius(context: Any, radius: float) -> None:
+    """Set the shared radius, in pixels of the screen. From Blender 5, the size of a brush is its diameter."""
+    shared_brush_settings(context).size = max(round(2 * radius if bpy.app.version >= (5, 0) else radius), 1)
+
+
+def make_brush_hard(brush: Any) -> None:
+    """Let a brush paint with its full strength up to its edge."""
+    setattr(brush, "curve_distance_falloff_preset" if bpy.app.version >= (5, 0) else "curve_preset", "CONSTANT")
+
+
 def relative_path_options() -> set[Any]:
     """Return the options of a path property that may start with //. Without them, Blender 4.5 shows it in red."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()

@@ -35,20 +35,33 @@ def play(armature: Object, wanted: RigAction) -> bool:
     opening.clear_pose(armature)
     previous = animation.action
     actions = own_actions(armature)
-    rest = resting.choose_rest_values(armature, actions)
+    at_rest = resting.choose_rest_values(armature, actions)
     of_clips = partners.actions_of_clips([partner for action in actions for partner in action.partners])
     for partner in wanted.partners:
         playing = fcurves.animation_of(partner.block)
         # An action that is for no clip plays along only while it is active, so replacing it would change the export.
         if playing is None or playing.action is None or playing.action in of_clips:
-            _switch_action(partner.block, partner.action, partner.slot, rest.of_partners.get(partner.block, {}))
-    _switch_action(armature, wanted.action, wanted.slot, rest.of_armature)
-    for path, mode in resting.rotation_modes(wanted, rest).items():
+            _switch_action(partner.block, partner.action, partner.slot, at_rest.of_partners.get(partner.block, {}))
+    _switch_action(armature, wanted.action, wanted.slot, at_rest.of_armature)
+    for path, mode in resting.rotation_modes(wanted, at_rest).items():
         temporary.set_path(armature, path, mode)
+    _keep_as_clip(armature, previous)
+    return True
+
+
+def rest(armature: Object) -> None:
+    """Show the model at rest. Unlike `stop`, this keeps the action that was playing among its clips."""
+    previous = armature.animation_data.action if armature.animation_data else None
+    opening.clear_pose(armature)
+    if previous:
+        stop(armature)
+        _keep_as_clip(armature, previous)
+
+
+def _keep_as_clip(armature: Object, previous: Action | None) -> None:
     if previous and all(action.action != previous for action in own_actions(armature)):
         # It was a clip of this model only by being active, and looking at another clip must not remove it.
         ownership.share(armature, previous, "")
-    return True
 
 
 def stop(armature: Object) -> None:

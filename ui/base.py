@@ -14,6 +14,11 @@ def target_of(armature: Object) -> Target:
     return TARGETS.get(settings.of_model(armature).target) or next(iter(TARGETS.values()))
 
 
+def folder_name(armature: Object) -> str:
+    """Return the last part of the path in the armature's Folder setting."""
+    return str(settings.of_model(armature).folder.replace("\\", "/").rstrip("/").rpartition("/")[2])
+
+
 class SidebarPanel(Panel):
     """A panel in the Blockrig tab of the 3D Viewport's sidebar."""
 

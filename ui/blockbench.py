@@ -5,6 +5,7 @@ from pathlib import PureWindowsPath
 from bpy.types import Context, Object, UILayout
 
 from ..core.formats.blockbench.choices import ProjectFormat
+from ..operators.texts import translated
 from ..scene import settings
 from .base import ModelPanel
 from .bedrock import bone, clip
@@ -25,13 +26,16 @@ class BLOCKRIG_PT_project(ModelPanel):
             checkboxes(layout, stored, "project_molang")
         if stored.project_path:
             name = PureWindowsPath(stored.project_path).name
-            paragraph(layout, context, f'Export over "{name}" to change only what you have edited.')
+            paragraph(
+                layout, context, translated('Export over "{name}" to change only what you have edited.', name=name)
+            )
 
 
 UI = FamilyUI(
     classes=(BLOCKRIG_PT_project,),
     export_entries=(MenuEntry("blockrig.export_bbmodel", "Blockbench Project (.bbmodel)"),),
     draw_clip=clip.draw_clip,
+    draw_advanced_clip=clip.draw_advanced_clip,
     draw_without_clips=clip.draw_without_clips,
     draw_bone=bone.draw_bone,
 )

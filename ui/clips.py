@@ -9,7 +9,7 @@ from ..operators.clips import selected_action, selected_clip
 from ..scene import armatures, settings
 from .base import ModelPanel, target_of
 from .families import ui_of
-from .widgets import button, checkboxes, fields, paragraph
+from .widgets import button, checkboxes, paragraph
 
 
 class BLOCKRIG_UL_actions(UIList):
@@ -95,24 +95,41 @@ class BLOCKRIG_PT_clips(ModelPanel):
     bl_label = "Clips"
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
-        action = selected_action(armature)
-        if action is None:
-            paragraph(layout, context, "Each action that keys a bone becomes a clip. There is none yet.")
-            family = ui_of(target_of(armature))
-            if family.draw_without_clips:
-                family.draw_without_clips(layout)
+        if selected_action(armature) is None:
+            layout.operator("blockrig.new_clip", icon="ADD")
             return
+        row = layout.row()
         model = settings.of_model(armature)
-        layout.template_list("BLOCKRIG_UL_actions", "", bpy.data, "actions", model, "active_action", rows=3)
-        layout.prop(_sharing_of(armature, action) or settings.of_action(action), "name", placeholder=action.name)
+        row.template_list("BLOCKRIG_UL_actions", "", bpy.data, "actions", model, "active_action", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("blockrig.new_clip", text="", icon="ADD")
+        buttons.operator("blockrig.duplicate_clip", text="", icon="DUPLICATE")
+        buttons.operator("blockrig.rename_clip", text="", icon="GREASEPENCIL")
+        buttons.operator("blockrig.delete_clip", text="", icon="TRASH")
         _draw_clip_settings(layout, context, armature, of_scene=False)
+
+
+class BLOCKRIG_PT_advanced_clips(ModelPanel):
+    """The rarely needed settings of the highlighted action, with subpanels for other kinds of clip."""
+
+    bl_label = "Advanced"
+    bl_parent_id = "BLOCKRIG_PT_clips"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
+        family = ui_of(target_of(armature))
+        if action := selected_action(armature):
+            layout.prop(_sharing_of(armature, action) or settings.of_action(action), "name", placeholder=action.name)
+            _draw_advanced_clip_settings(layout, context, armature, of_scene=False)
+        elif family.draw_without_clips:
+            family.draw_without_clips(layout)
 
 
 class BLOCKRIG_PT_other_clips(ModelPanel):
     """The actions of other models, which the user can share with this one."""
 
     bl_label = "Other Clips"
-    bl_parent_id = "BLOCKRIG_PT_clips"
+    bl_parent_id = "BLOCKRIG_PT_advanced_clips"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -134,7 +151,7 @@ class BLOCKRIG_PT_scene_clips(ModelPanel):
     """The clips that record whatever the scene plays."""
 
     bl_label = "Scene and NLA Clips"
-    bl_parent_id = "BLOCKRIG_PT_clips"
+    bl_parent_id = "BLOCKRIG_PT_advanced_clips"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
@@ -148,6 +165,7 @@ class BLOCKRIG_PT_scene_clips(ModelPanel):
         buttons.operator("blockrig.add_scene_clip", text="", icon="ADD")
         buttons.operator("blockrig.remove_scene_clip", text="", icon="REMOVE")
         _draw_clip_settings(layout, context, armature, of_scene=True)
+        _draw_advanced_clip_settings(layout, context, armature, of_scene=True)
 
 
 def _draw_clip_settings(layout: UILayout, context: Context, armature: Object, of_scene: bool) -> None:
@@ -157,25 +175,26 @@ def _draw_clip_settings(layout: UILayout, context: Context, armature: Object, of
         return
     if of_scene:
         layout.prop(clip.stored, "frame_range")
+    layout.prop(clip.stored, "loop")
+    if draw_clip := ui_of(target_of(armature)).draw_clip:
+        draw_clip(layout, context, clip)
+
+
+def _draw_advanced_clip_settings(layout: UILayout, context: Context, armature: Object, of_scene: bool) -> None:
+    clip = selected_clip(armature, of_scene)
+    if clip is None:
+        return
     # Only an import gives a clip an identifier.
     action = None if of_scene else selected_action(armature)
     shared = _sharing_of(armature, action) if action else None
     if clip.stored.identifier and not (shared and shared.name):
         layout.prop(clip.stored, "identifier")
-    fields(layout, clip.stored, "loop", "tolerance")
-
-    family = ui_of(target_of(armature))
-    if family.draw_clip:
-        family.draw_clip(layout, context, clip)
-    else:
-        checkboxes(layout, clip.stored, "single_pose")
+    layout.prop(clip.stored, "tolerance")
+    checkboxes(layout, clip.stored, "single_pose")
+    if draw_advanced_clip := ui_of(target_of(armature)).draw_advanced_clip:
+        draw_advanced_clip(layout, context, clip)
 
 
-CLASSES = (
-    BLOCKRIG_UL_actions,
-    BLOCKRIG_UL_other_actions,
-    BLOCKRIG_UL_scene_clips,
-    BLOCKRIG_PT_clips,
-    BLOCKRIG_PT_other_clips,
-    BLOCKRIG_PT_scene_clips,
-)
+CLASSES = (BLOCKRIG_UL_actions, BLOCKRIG_UL_other_actions, BLOCKRIG_UL_scene_clips, BLOCKRIG_PT_clips)
+ADVANCED_CLASSES = (BLOCKRIG_PT_advanced_clips, BLOCKRIG_PT_other_clips, BLOCKRIG_PT_scene_clips)
+"""These come after the other subpanels of Clips."""

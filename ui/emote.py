@@ -28,7 +28,6 @@ def _draw_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
     fields(layout.column(align=True), stored, "blend_in", "blend_out")
     if stored.loop in ("AUTO", "LOOP"):
         layout.prop(stored, "loop_from")
-    checkboxes(layout, stored, "single_pose")
 
 
 UI = FamilyUI(

@@ -5,11 +5,11 @@ from pathlib import Path
 from bpy.types import Context, Object, UILayout
 
 from ..core.report.findings import ClipResult
-from ..core.report.templates import counted
 from ..operators import results
+from ..operators.texts import with_count
 from ..scene import settings
 from .base import ModelPanel, target_of
-from .widgets import checkboxes
+from .widgets import checkboxes, section
 
 _MOST_LISTED = 6
 """How many files, and how many clips, the panel lists."""
@@ -23,11 +23,13 @@ class BLOCKRIG_PT_export(ModelPanel):
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         stored = settings.of_model(armature)
         layout.prop(stored, "folder", text="", placeholder="Pack folder")
-        layout.prop(stored, "wide_rotations", text="180° Turns")
         checkboxes(layout, stored, "export_on_save")
-        row = layout.row()
-        row.scale_y = 1.5
-        row.operator("blockrig.export", text=f"Export to {target_of(armature).label}", icon="EXPORT")
+        column = layout.column(align=True)
+        column.operator("blockrig.export", icon="EXPORT")
+        if target_of(armature).pack_kinds:
+            column.operator("blockrig.send_to_minecraft", icon="PLAY")
+        if body := section(layout, "Advanced", "export"):
+            body.prop(stored, "wide_rotations", text="180° Turns")
 
         result = results.latest(armature)
         if result is None:
@@ -40,9 +42,9 @@ class BLOCKRIG_PT_export(ModelPanel):
 
 def _draw_files(layout: UILayout, files: list[Path]) -> None:
     column = layout.column(align=True)
-    column.label(text=f"Wrote {counted(len(files), 'file')}", icon="CHECKMARK")
+    column.label(text=with_count(len(files), "Wrote {count} file", "Wrote {count} files"), icon="CHECKMARK")
     for path in files[:_MOST_LISTED]:
-        column.label(text=path.name, icon="FILE")
+        column.label(text=path.name, icon="FILE", translate=False)
 
 
 def _draw_accuracy(layout: UILayout, clips: list[ClipResult]) -> None:
@@ -53,7 +55,11 @@ def _draw_accuracy(layout: UILayout, clips: list[ClipResult]) -> None:
     for clip in worst_clips:
         _draw_table_row(column, clip.name, f"{clip.angle.error:.2f}°", f"{clip.distance.error:.2f}", str(clip.keys))
     if len(clips) > len(worst_clips):
-        column.label(text=f"and {counted(len(clips) - len(worst_clips), 'more accurate clip')}")
+        column.label(
+            text=with_count(
+                len(clips) - len(worst_clips), "And {count} more accurate clip", "And {count} more accurate clips"
+            )
+        )
 
 
 def _draw_table_row(layout: UILayout, name: str, *cells: str) -> None:

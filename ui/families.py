@@ -30,18 +30,24 @@ class FamilyUI:
 
     classes: tuple[type, ...] = ()
     """The menus and panels to register. The sidebar shows the panels between Clips and Check."""
+    finished_entries: tuple[MenuEntry, ...] = ()
+    """The entries of File > Export that write a finished pack. They come first."""
     export_entries: tuple[MenuEntry, ...] = ()
-    """The entries of File > Export."""
+    """The other entries of File > Export."""
     draw_clip: Callable[[UILayout, Context, SelectedClip], None] | None = None
-    """Draws a clip's settings below Tolerance, with Single Pose among them. Without it, Single Pose stands alone."""
+    """Draws the settings that most clips need, below Loop."""
+    draw_advanced_clip: Callable[[UILayout, Context, SelectedClip], None] | None = None
+    """Draws a clip's other settings, under Advanced."""
     draw_without_clips: Callable[[UILayout], None] | None = None
-    """Draws the end of the Clips panel while the model has no action."""
+    """Draws the Advanced part of the Clips panel while the model has no action."""
     draw_bone: Callable[[UILayout, Object, Bone | EditBone], None] | None = None
-    """Draws the family's settings of the armature's active bone, at the top of the Selected panel."""
+    """Draws the family's settings of the armature's active bone, in the Advanced part of the Model panel."""
     draw_mesh: Callable[[UILayout, Object, Object], None] | None = None
-    """Draws the family's settings of one of the armature's meshes, at the top of the Selected panel."""
+    """Draws the family's settings of one of the armature's meshes, in the Advanced part of the Model panel."""
     clip_labels: Callable[[Object], Mapping[str, str]] | None = None
     """Returns a word to show beside some of the armature's clips in the list, by their names."""
+    next_step: Callable[[Object, str, bool], str] | None = None
+    """Returns what to do after an export, given the name of any archive, and whether it was sent to the game."""
 
 
 _NO_UI = FamilyUI()

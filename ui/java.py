@@ -3,9 +3,10 @@
 from bpy.types import Context, Object, UILayout
 
 from ..operators.java import VIEWS, shown_view
+from ..operators.texts import translated
 from ..scene import settings
 from ..scene.settings.bedrock.gear import EVERY_ADJUSTMENT
-from .base import ModelPanel
+from .base import ModelPanel, folder_name
 from .families import FamilyUI, MenuEntry
 from .widgets import button, checkboxes, fields, section
 
@@ -53,7 +54,9 @@ class BLOCKRIG_PT_display(ModelPanel):
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         stored, shown = settings.of_model(armature), shown_view(armature)
         preset = UILayout.enum_item_name(stored, "held_as", stored.held_as)
-        layout.operator_menu_enum("blockrig.set_display", "preset", text=f"Shown As: {preset}")
+        layout.operator_menu_enum(
+            "blockrig.set_display", "preset", text=translated("Shown As: {preset}", preset=preset)
+        )
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for view, label, _ in VIEWS:
             button(grid, "blockrig.preview_display", {"view": view}, text=label, depress=view == shown)
@@ -76,8 +79,19 @@ def _draw_mesh(layout: UILayout, _armature: Object, obj: Object) -> None:
     checkboxes(layout, stored, "shade")
 
 
+def _next_step(armature: Object, archive: str, was_sent: bool) -> str:
+    if was_sent:
+        return "In the game, switch it on under Options > Resource Packs. After a change, press F3 and T."
+    if settings.of_model(armature).resource_pack == "none":
+        return "These files are no pack by themselves. For one, choose Item or Block in the Pack panel."
+    template = 'Put "{name}" into the game\'s folder resourcepacks, and switch it on under Options > Resource Packs.'
+    return translated(template, name=archive or folder_name(armature))
+
+
 UI = FamilyUI(
     classes=(BLOCKRIG_PT_resource_pack, BLOCKRIG_PT_display),
+    finished_entries=(MenuEntry("blockrig.export_resource_pack", "Minecraft Java Resource Pack (.zip)"),),
     export_entries=(MenuEntry("blockrig.export_java", "Java Block / Item Model (pack folder)"),),
     draw_mesh=_draw_mesh,
+    next_step=_next_step,
 )

@@ -1,9 +1,12 @@
 """Blockrig's entries in File > Export, File > Import and the Add menu."""
 
+from itertools import chain
+
 from bpy.types import Context, Menu, UILayout
 
 from ..operators.editing.adding import offered_starters
 from ..operators.importing import DROP_SUFFIXES
+from ..operators.texts import translated
 from .families import all_uis
 from .widgets import button
 
@@ -18,8 +21,10 @@ _LOCATOR_LABELS = {
 def draw_export_entries(menu: Menu, _context: Context) -> None:
     """Draw the export dialogs of every family into File > Export."""
     assert menu.layout
-    for family in all_uis().values():
-        for entry in family.export_entries:
+    families = all_uis().values()
+    for entries in ([each.finished_entries for each in families], [each.export_entries for each in families]):
+        menu.layout.separator()
+        for entry in chain.from_iterable(entries):
             menu.layout.operator(entry.operator, text=entry.text)
 
 
@@ -27,7 +32,9 @@ def draw_import_entries(menu: Menu, _context: Context) -> None:
     """Draw the import dialog and the Mcblend conversion into File > Import."""
     assert menu.layout
     suffixes = ", ".join(DROP_SUFFIXES)
-    menu.layout.operator("blockrig.import_files", text=f"Minecraft Model, Animation or Pack ({suffixes})")
+    menu.layout.operator(
+        "blockrig.import_files", text=translated("Minecraft Model, Animation or Pack ({suffixes})", suffixes=suffixes)
+    )
     menu.layout.operator("blockrig.convert_mcblend", text="Mcblend Project in This File")
 
 

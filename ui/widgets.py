@@ -1,17 +1,16 @@
 """Small pieces of layout that several panels and menus draw."""
 
-import textwrap
 from typing import Any
 
 from bpy.types import Context, UILayout
 
 from ..operators.clips import SelectedClip
+from ..operators.texts import translated, wrapped
 
 # These widths are in pixels, at an interface scale of 1.
-_CHARACTER_WIDTH = 6.0
 _MARGINS_WIDTH = 62
 _DEFAULT_SIDEBAR_WIDTH = 280
-_FEWEST_CHARACTERS_PER_LINE = 12
+_NARROWEST_LINE = 72
 
 
 def with_label_column(layout: UILayout) -> UILayout:
@@ -50,11 +49,10 @@ def button(layout: UILayout, operator: str, properties: dict[str, Any], **appear
 
 def paragraph(layout: UILayout, context: Context, text: str) -> None:
     """Draw text that is wrapped to the width of the sidebar, which Blender's labels do not do by themselves."""
-    characters_per_line = int((_region_width(context) - _MARGINS_WIDTH) / _CHARACTER_WIDTH)
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for line in textwrap.wrap(text, max(characters_per_line, _FEWEST_CHARACTERS_PER_LINE)):
-        column.label(text=line)
+    for line in wrapped(translated(text), max(_region_width(context) - _MARGINS_WIDTH, _NARROWEST_LINE)):
+        column.label(text=line, translate=False)
 
 
 def _region_width(context: Context) -> float:
@@ -67,16 +65,16 @@ def _region_width(context: Context) -> float:
     return context.region.width
 
 
-def section(layout: UILayout, label: str, name: str) -> UILayout | None:
+def section(layout: UILayout, label: str, name: str, count: object = None) -> UILayout | None:
     """Draw the header of a section that starts closed. Return the layout of its body, or None while it is closed.
 
-    Blender remembers under `name` whether the section is open.
+    Blender remembers under `name` whether the section is open. `count` is shown after the label.
     """
     header, body = layout.panel(f"blockrig_{name}", default_closed=True)
-    header.label(text=label)
+    header.label(text=label if count is None else f"{translated(label)} ({count})")
     return body
 
 
-def clip_section(layout: UILayout, clip: SelectedClip, label: str, name: str) -> UILayout | None:
+def clip_section(layout: UILayout, clip: SelectedClip, label: str, name: str, count: object = None) -> UILayout | None:
     """Draw a `section` of a clip's settings. That of an action and that of a scene clip open separately."""
-    return section(layout, label, f"{name}_{clip.of_scene}")
+    return section(layout, label, f"{name}_{clip.of_scene}", count)

@@ -6,7 +6,7 @@ pixels along one texel. A template is the placeholder that a side gets until som
 
 import numpy as np
 
-from ..linalg.arrays import Floats, Ints, floats
+from ..linalg.arrays import Flags, Floats, Ints, floats
 from .uv import SIDE_NUMBERS, FaceUV
 
 _SIDE_COLOURS = {
@@ -57,10 +57,15 @@ def paint_templates(picture: Floats, sides: Ints, rectangles: Floats, resolution
 
 def is_template(paint: Floats) -> bool:
     """Return whether every pixel of a picture is opaque and has one of the colours of the templates."""
+    return bool(template_pixels(paint).all())
+
+
+def template_pixels(paint: Floats) -> Flags:
+    """Return the same for each pixel."""
     colour_codes = np.rint(paint[..., :3] * 255) @ _RGB_TO_CODE
     # This is `np.isin`, without its overhead.
     nearest = _SORTED_TEMPLATE_CODES.take(_SORTED_TEMPLATE_CODES.searchsorted(colour_codes), mode="clip")
-    return bool((nearest == colour_codes).all() and (paint[..., 3] == 1).all())
+    return np.asarray((nearest == colour_codes) & (paint[..., 3] == 1))
 
 
 def read_face(picture: Floats, corners: Floats, width: int, height: int) -> Floats:

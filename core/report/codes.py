@@ -99,7 +99,9 @@ CLEAR_FACES = _warning("clear-faces", "Paint those texels. To leave a face out o
 BLANK_FACES = _info("blank-faces", "If one of those faces should show, paint it.")
 ALPHA_DIFFERS = _warning("alpha-differs", "Choose another Material in the Pack panel, or change the paint.")
 ALPHA_UNUSED = _info("alpha-unused", "To make them see-through, plug the image's Alpha into the shader's Alpha.")
-PAINT_UNSAVED = _info("paint-unsaved", "In the Image Editor, use Image > Save or Image > Pack.")
+PAINT_UNSAVED = _info(
+    "paint-unsaved", "Save the .blend, which then holds the paint. Or use Image > Save in the Image Editor."
+)
 PAINT_KEPT = _warning(
     "paint-kept", "To get the paint back, open the file with Image > Replace. To use Blender's image, delete the file."
 )

@@ -162,6 +162,8 @@ class Report:
     """The geometries or entities that an import or a preview found, if it could not tell which one was meant."""
     unchanged: list[Path] = field(default_factory=list)
     """Those of `files` that were up to date, and so were not touched."""
+    commands: list[str] = field(default_factory=list)
+    """What to type in the game to summon or to get what was exported."""
 
     @property
     def written(self) -> list[Path]:
@@ -197,6 +199,7 @@ class Report:
         self.findings += other.findings
         self.clips += other.clips
         self.choices += other.choices
+        self.commands += [command for command in other.commands if command not in self.commands]
 
     def settle(self, strict: bool = False) -> None:
         """Remove repeated findings, and put the gravest first. With `strict`, warnings become errors."""
@@ -221,6 +224,7 @@ class Report:
             "choices": self.choices,
             "written": [str(path) for path in self.written],
             "unchanged": [str(path) for path in self.unchanged],
+            "commands": self.commands,
         }
 
     @staticmethod
@@ -236,6 +240,7 @@ class Report:
             clips=clips,
             choices=content["choices"],
             unchanged=[Path(name) for name in content["unchanged"]],
+            commands=content["commands"],
         )
 
 

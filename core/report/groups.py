@@ -22,13 +22,18 @@ class FindingGroup:
         return self.findings[0]
 
     @property
+    def other_culprits(self) -> list[str]:
+        """The names of what the other findings are about."""
+        own = culprit_of(self.worst)
+        return [name for name in dict.fromkeys(map(culprit_of, self.findings[1:])) if name and name != own]
+
+    @property
     def others_text(self) -> str:
         """A sentence that counts the group and names some of its other culprits. It is empty for a single finding."""
         count = len(self.findings)
         if count == 1:
             return ""
-        own = culprit_of(self.worst)
-        others = [name for name in dict.fromkeys(map(culprit_of, self.findings[1:])) if name and name != own]
+        others = self.other_culprits
         if not others:
             return f"There are {count} of this kind."
         return f"There are {count} of this kind, also for {listed(others, _MOST_CULPRITS).shortened}."

@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from .findings import Finding
+from .templates import SUGGESTION
 
-_SUGGESTION = ' The nearest name is "{nearest}".'
 _LEAST_LIKENESS = 0.65
 _MOST_COMPARED = 30
 _LONGEST_NAME = 200
@@ -27,8 +27,8 @@ def with_nearest(finding: Finding, name: str, known: Iterable[str]) -> Finding:
         return finding
     return replace(
         finding,
-        message=finding.message + _SUGGESTION.format(nearest=suggestion),
-        template=finding.template + _SUGGESTION,
+        message=finding.message + SUGGESTION.format(nearest=suggestion),
+        template=finding.template + SUGGESTION,
         args={**finding.args, "nearest": suggestion},
     )
 
@@ -36,7 +36,7 @@ def with_nearest(finding: Finding, name: str, known: Iterable[str]) -> Finding:
 def without_nearest(finding: Finding) -> tuple[str, dict[str, str]]:
     """Return the template and the arguments of a finding, as they were before `with_nearest`."""
     args = {key: value for key, value in finding.args.items() if key != "nearest"}
-    return finding.template.removesuffix(_SUGGESTION), args
+    return finding.template.removesuffix(SUGGESTION), args
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

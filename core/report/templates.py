@@ -9,6 +9,8 @@ from collections.abc import Iterable, Mapping
 
 Args = Mapping[str, object]
 """The values for the placeholders of a template. Each is turned into text with `str`."""
+SUGGESTION = ' The nearest name is "{nearest}".'
+"""The one sentence that may be added to the end of any template."""
 _MOST_SHOWN = 8
 
 

@@ -144,6 +144,8 @@ class _PackFiles:
         if is_new_here:
             self._report_what_the_game_needs()
 
+        self._report_commands()
+
         folders = [self._resources, self._behavior] if self._behavior else [self._resources]
         for folder in folders if is_new_here else folders[1:]:
             folder.put_if_absent("pack_icon.png", lambda: textures.icon(self._main, _PACK_ICON_SIZE))
@@ -152,6 +154,12 @@ class _PackFiles:
             folder.report_leftovers()
         if settings.archive:
             self._files.put_shared(*manifests.archive(self._resources, self._behavior, self._id, settings.title))
+
+    def _report_commands(self) -> None:
+        # Without a behaviour pack, the game knows only its own ids.
+        if self._behavior or self._restyles_vanilla:
+            verb = "/summon" if self._settings.kind == "entity" else "/give @s"
+            self._report.commands += [f"{verb} {thing.settings.game_id}" for thing in self._things]
 
     def _definition_of(self, thing: _Thing) -> DefinitionFile:
         return DefinitionFile(*thing, self._resources, self._on_disk, self._files, self._report)

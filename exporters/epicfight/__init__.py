@@ -38,6 +38,8 @@ class EpicFightExporter:
             item_files.put_items(converted.items, converted.clips, strands, pack, report)
         if converted.pack_kind:
             java_pack.finish(pack.writer, converted.title, converted.archive, files)
+            report.commands += [f"/give @s {item.identifier}" for moves in converted.move_sets for item in moves.items]
+            report.commands += [f"/summon {mob.identifier}" for mob in converted.mobs]
 
 
 EXPORTER: Exporter[Converted] = EpicFightExporter()

@@ -154,6 +154,7 @@ class _Writer:
             if not converted.fills_the_block:
                 remedy += " If that block is solid, you will see holes in its neighbours."
         self._report.add(codes.HOW_TO_SEE(template, args=args, remedy=remedy))
+        self._report.commands.append(args["command"])
 
     def _put_item(self, model: GameModel, replaces: str) -> None:
         version = self._converted.version
@@ -172,6 +173,7 @@ class _Writer:
             command = self._put_override(item or pack_files.PLAIN_ITEM, model)
         template = 'The command {command} gives you "{model}".'
         self._report.add(codes.HOW_TO_SEE(template, args={"model": model.identifier, "command": command}))
+        self._report.commands.append(command)
 
     def _put_override(self, item: str, model: GameModel) -> str:
         """Add the model to the overrides of a game's item, and return the command that gives it."""

@@ -17,6 +17,7 @@ from ..target_rig import TargetRig
 from . import stored_data
 from .animations import convert_animations, rest_pose_action
 from .stored_data import Properties
+from .uv_groups import convert_uv_groups
 
 # The numbers that Mcblend's enums are stored as.
 _ORIGIN_ARMATURE = 1
@@ -74,8 +75,9 @@ def _convert_model(armature: Object, report: Report, undo: ExitStack) -> None:
         '"{armature}" was converted from Mcblend, with {count} clips.',
     )
     report.add(codes.CONVERTED(template, args={"armature": armature.name, "count": len(clips)}, object=armature.name))
-    if properties.get("render_controllers") or stored_data.has_uv_groups(armature):
-        template = "Mcblend's UV groups and render controllers stay in the file, but Blockrig does not use them."
+    convert_uv_groups(armature, report)
+    if properties.get("render_controllers"):
+        template = "Mcblend's render controllers stay in the file, but Blockrig does not use them."
         report.add(codes.KEPT_UNSEEN(template))
 
 

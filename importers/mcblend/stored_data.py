@@ -74,9 +74,9 @@ def effects_by_event(armature: Object) -> dict[str, list[Properties]]:
     return {event.get("name"): event.get("effects", []) for event in events}
 
 
-def has_uv_groups(armature: Object) -> bool:
-    """Return whether the armature's scene has any of Mcblend's UV groups."""
-    return bool(_read(scene_of(armature), "mcblend_uv_groups"))
+def uv_groups(armature: Object) -> dict[str, Properties]:
+    """Return the UV groups of the armature's scene by their names."""
+    return {group.get("name", ""): group for group in _read(scene_of(armature), "mcblend_uv_groups")}
 
 
 def _read(owner: Any, *keys: str) -> Any:

@@ -7,7 +7,7 @@ from functools import partial
 from bpy.types import Object
 
 from ..families import FamilyOperators, Starter
-from . import box_overlay, clips, export, opening, pack, simulate, simulation_state, state_overlay, states
+from . import addon, box_overlay, clips, export, opening, pack, simulate, simulation_state, state_overlay, states
 
 
 def _build_humanoid(slim: bool) -> Object:
@@ -30,6 +30,7 @@ def _registered() -> Iterator[None]:
 
 OPERATORS = FamilyOperators(
     classes=(
+        *addon.CLASSES,
         *export.CLASSES,
         *clips.CLASSES,
         *opening.CLASSES,
@@ -38,6 +39,7 @@ OPERATORS = FamilyOperators(
         *states.CLASSES,
     ),
     registered=_registered,
+    finished_pack_dialogs={"bedrock": "export_addon"},
     starters=(
         Starter(
             id="WIDE",

@@ -36,7 +36,7 @@ class BLOCKRIG_OT_pick_locator(ClipsPanelOperator):
     if TYPE_CHECKING:
         name: str
     else:
-        name: StringProperty(name="Locator")
+        name: StringProperty(name="Locator", description="The locator's name")
 
     def execute(self, context: Context) -> OperatorResult:
         event = getattr(context, EVENT_MEMBER, None)
@@ -111,8 +111,8 @@ class BLOCKRIG_OT_remove_clip_item(SelectedClipOperator):
         """The name of the clip's list that holds the item."""
         index: int
     else:
-        owner: EnumProperty(name="List", items=_LISTS_OF_A_CLIP)
-        index: IntProperty(name="Index")
+        owner: EnumProperty(name="List", description="The name of the list", items=_LISTS_OF_A_CLIP)
+        index: IntProperty(name="Index", description="The place in the list, from 0")
 
     def change(self, clip: SelectedClip) -> None:
         getattr(clip.stored, self.owner).remove(self.index)

@@ -26,6 +26,7 @@ from ...scene.bedrock.live.run import Choices, Run
 from ...scene.bedrock.live.viewport import Painter
 from ...scene.settings.bedrock.states import TREE
 from .. import results
+from ..texts import translated
 from .simulation_state import can_simulate, window_state
 
 _STEP_SECONDS = 1 / FRAMES_PER_SECOND
@@ -194,7 +195,12 @@ class LiveView:
             red, green, blue = context.preferences.themes[0].view_3d.space.text_hi
             blf.color(0, red, green, blue, 1)
             blf.position(0, size, size, 0)
-            blf.draw(0, f"Simulating {entity}. To see the scene again, click Stop under Blockrig > Simulate.")
+            blf.draw(
+                0,
+                translated(
+                    "Simulating {entity}. To see the scene again, click Stop under Blockrig > Simulate.", entity=entity
+                ),
+            )
 
 
 def _remove_timer(function: Any) -> None:

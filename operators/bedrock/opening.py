@@ -7,6 +7,7 @@ from bpy.types import Context
 
 from ...scene import settings
 from ..base import ModelOperator, OperatorResult, shown_armature
+from ..texts import translated
 
 
 class BLOCKRIG_OT_show_opening_pose(ModelOperator):
@@ -19,14 +20,16 @@ class BLOCKRIG_OT_show_opening_pose(ModelOperator):
     if TYPE_CHECKING:
         show: bool
     else:
-        show: BoolProperty(name="Show", default=True, options={"SKIP_SAVE"})
+        show: BoolProperty(name="Show", description="Switch it on, and not off", default=True, options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> OperatorResult:
         from ...scene import focus, opening
 
         armature = shown_armature(context)
         if armature.animation_data and armature.animation_data.use_tweak_mode:
-            self.report({"ERROR"}, f'"{armature.name}" cannot be posed now. Leave NLA Tweak Mode.')
+            self.report(
+                {"ERROR"}, translated('"{armature}" cannot be posed now. Leave NLA Tweak Mode.', armature=armature.name)
+            )
             return {"CANCELLED"}
         focus.stop(armature)
         if self.show:
@@ -46,7 +49,7 @@ class BLOCKRIG_OT_show_hidden_parts(ModelOperator):
     if TYPE_CHECKING:
         show: bool
     else:
-        show: BoolProperty(name="Show", default=True, options={"SKIP_SAVE"})
+        show: BoolProperty(name="Show", description="Switch it on, and not off", default=True, options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> OperatorResult:
         from ...scene import opening
@@ -65,7 +68,7 @@ class BLOCKRIG_OT_show_layers(ModelOperator):
     if TYPE_CHECKING:
         show: bool
     else:
-        show: BoolProperty(name="Show", default=True, options={"SKIP_SAVE"})
+        show: BoolProperty(name="Show", description="Switch it on, and not off", default=True, options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> OperatorResult:
         if layers := settings.of_model(shown_armature(context)).layers:

@@ -16,6 +16,7 @@ from ...scene.settings.bedrock.gear import HOLD_PRESETS
 from ...scene.settings.versions import has_settings
 from ..base import ModelOperator, OperatorResult, report_findings, shown_armature
 from ..previews import enter_object_mode
+from ..texts import translated
 
 _HANDS = (("main_hand", "Main Hand", ""), ("off_hand", "Off Hand", ""))
 
@@ -59,8 +60,8 @@ class BLOCKRIG_OT_set_binding(PackOperator):
             return "Select a bone first"
         settings.of_bone(bone).binding = self.binding
         if self.binding:
-            return f'"{bone.name}" is bound'
-        return f'"{bone.name}" is unbound'
+            return translated('"{bone}" is bound', bone=bone.name)
+        return translated('"{bone}" is unbound', bone=bone.name)
 
 
 class BLOCKRIG_OT_preview_on_holder(PackOperator):
@@ -74,8 +75,13 @@ class BLOCKRIG_OT_preview_on_holder(PackOperator):
         holder: str
         view: str
     else:
-        hand: EnumProperty(name="Hand", items=_HANDS)
-        view: EnumProperty(name="View", items=_VIEWS, options={"SKIP_SAVE"})
+        hand: EnumProperty(name="Hand", description="The hand that holds it", items=_HANDS)
+        view: EnumProperty(
+            name="View",
+            description="Whether to look from outside, or through the holder's eyes",
+            items=_VIEWS,
+            options={"SKIP_SAVE"},
+        )
         holder: StringProperty(
             name="Holder", description="The armature that holds or wears the model. If empty, a humanoid is added"
         )
@@ -98,7 +104,7 @@ class BLOCKRIG_OT_set_hold(PackOperator):
     if TYPE_CHECKING:
         preset: str
     else:
-        preset: EnumProperty(name="Preset", items=HOLD_PRESETS)
+        preset: EnumProperty(name="Preset", description="How the item is held", items=HOLD_PRESETS)
 
     def change(self, armature: Object) -> str:
         stored = settings.of_model(armature)
@@ -106,7 +112,7 @@ class BLOCKRIG_OT_set_hold(PackOperator):
         shown = [obj for obj in scene_of(armature).objects if is_preview_of(obj, armature)]
         if shown:
             _show_preview(armature, "main_hand", "", "FIRST" if any(obj.type == "CAMERA" for obj in shown) else "THIRD")
-        return f"Held as: {UILayout.enum_item_name(stored, 'held_as', self.preset)}"
+        return translated("Held As: {preset}", preset=UILayout.enum_item_name(stored, "held_as", self.preset))
 
 
 def is_preview_of(obj: Object, armature: Object) -> bool:
@@ -163,7 +169,7 @@ class BLOCKRIG_OT_set_head(PackOperator):
         for bone in bones:
             if bone.name == self.bone or (has_settings(bone) and settings.of_bone(bone).is_head):
                 settings.of_bone(bone).is_head = bone.name == self.bone
-        return f'"{self.bone}" is the head' if self.bone else "The head is guessed"
+        return translated('"{bone}" is the head', bone=self.bone) if self.bone else "The head is guessed"
 
 
 class BLOCKRIG_OT_add_drop(PackOperator):
@@ -187,7 +193,7 @@ class BLOCKRIG_OT_remove_drop(PackOperator):
     if TYPE_CHECKING:
         index: int
     else:
-        index: IntProperty(name="Index")
+        index: IntProperty(name="Index", description="The place in the list, from 0")
 
     def change(self, armature: Object) -> str:
         settings.of_model(armature).drops.remove(self.index)
@@ -208,7 +214,7 @@ class BLOCKRIG_OT_add_missing_bones(PackOperator):
             added = add_missing_bones.add_missing_bones(armature)
         if not added:
             return "Nothing is missing"
-        return f"Added {listed(added)}. Move them to where they belong"
+        return translated("Added {names}. Move them to where they belong", names=listed(added))
 
 
 class BLOCKRIG_OT_toggle_display(PackOperator):
@@ -220,7 +226,7 @@ class BLOCKRIG_OT_toggle_display(PackOperator):
     if TYPE_CHECKING:
         where: str
     else:
-        where: EnumProperty(name="Where", items=settings.enum_items(*DISPLAY_CONTEXTS))
+        where: EnumProperty(name="Where", description="The display slot", items=settings.enum_items(*DISPLAY_CONTEXTS))
 
     def change(self, armature: Object) -> str:
         displays = settings.of_model(armature).displays

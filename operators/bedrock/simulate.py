@@ -9,6 +9,7 @@ from ...core.report.findings import BlockrigError, Report
 from ...scene import armatures
 from .. import results
 from ..base import ModelOperator, OperatorResult, report_findings, require, shown_armature
+from ..texts import translated
 from . import simulation_state
 from .simulation_state import SCENARIOS, can_simulate, window_state
 
@@ -109,7 +110,14 @@ class BLOCKRIG_OT_step_simulation(_RunOperator):
     if TYPE_CHECKING:
         seconds: float
     else:
-        seconds: FloatProperty(name="Seconds", default=1 / 60, min=0, max=_LONGEST_SECONDS, options={"SKIP_SAVE"})
+        seconds: FloatProperty(
+            name="Seconds",
+            description="How far to go on",
+            default=1 / 60,
+            min=0,
+            max=_LONGEST_SECONDS,
+            options={"SKIP_SAVE"},
+        )
 
     def act(self, view: "LiveView") -> None:
         view.advance_by(self.seconds)
@@ -212,7 +220,9 @@ class BLOCKRIG_OT_bake_simulation(_ExportingOperator):
             return report_findings(self, export_report.errors)
         self.seconds = seconds
         first, last = actions[0].frame_range
-        summary = f'Baked "{actions[0].action.name}" on the frames {first:g} to {last:g}'
+        summary = translated(
+            'Baked "{clip}" on the frames {first:g} to {last:g}', clip=actions[0].action.name, first=first, last=last
+        )
         return report_findings(self, report.findings, summary)
 
 

@@ -11,6 +11,7 @@ from ...core.report.findings import BlockrigError
 from ...scene import settings
 from ...scene.settings.bedrock.states import STATE, TREE
 from ..base import ModelOperator, OperatorResult, report_findings, require, shown_armature
+from ..texts import translated
 
 _LISTS = (
     ("played", "Clip", "Play another clip in this state"),
@@ -107,7 +108,7 @@ class BLOCKRIG_OT_graphs_from_roles(_GraphsOperator):
         except BlockrigError as error:
             return report_findings(self, error.report.errors)
         if not graphs:
-            self.report({"ERROR"}, "No clip is played by its role. Give one a Role in the Clips panel.")
+            self.report({"ERROR"}, translated("No clip is played by its role. Give one a Role in the Clips panel."))
             return {"CANCELLED"}
         stored = settings.of_model(armature)
         played = [each for graph in graphs for state in graph.states for each in state.played]
@@ -192,7 +193,7 @@ class BLOCKRIG_OT_move_graph(_ActiveGraphOperator):
     if TYPE_CHECKING:
         step: int
     else:
-        step: IntProperty(name="Step", default=1)
+        step: IntProperty(name="Step", description="How many places to move it down", default=1)
 
     def execute(self, context: Context) -> OperatorResult:
         stored = settings.of_model(shown_armature(context))
@@ -242,9 +243,9 @@ class _ItemProperties:
         transition: int
         index: int
     else:
-        owner: EnumProperty(name="List", items=_LISTS)
+        owner: EnumProperty(name="List", description="The name of the list", items=_LISTS)
         transition: IntProperty(name="Transition", description="For a condition, the number of its transition")
-        index: IntProperty(name="Index")
+        index: IntProperty(name="Index", description="The place in the list, from 0")
 
     def list_of(self, node: Any) -> Any:
         """Return the collection that the operator is about."""

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
-from ...core.report.templates import counted
 from ...scene import armatures
+from ...scene.armatures import scene_of
 from ..base import (
     ModelOperator,
     OperatorResult,
@@ -18,13 +18,16 @@ from ..base import (
     shown_armature,
 )
 from ..families import Starter, all_operators
+from ..texts import translated, with_count
+from .modes import show_new_model
 
 
-class _BoneTool(Tool, ModelOperator):
+class BoneTool(Tool, ModelOperator):
     """A tool that puts objects on one bone of the model."""
 
     shown: ClassVar[tuple[str, ...]] = ()
     """The names of the properties that Adjust Last Operation shows below the bone."""
+    bone_label: ClassVar[str] = "Bone"
 
     if TYPE_CHECKING:
         bone: str
@@ -46,10 +49,12 @@ class _BoneTool(Tool, ModelOperator):
         bones: Any = data.edit_bones if self._was_editing else data.bones
         self.bone = self.bone or self.default_bone(context, armature)
         if not self.bone:
-            self.report({"ERROR"}, "Select a bone first.")
+            self.report({"ERROR"}, translated("Select a bone first."))
             return {"CANCELLED"}
         if self.bone not in bones:
-            self.report({"ERROR"}, f'"{armature.name}" has no bone "{self.bone}".')
+            self.report(
+                {"ERROR"}, translated('"{armature}" has no bone "{bone}".', armature=armature.name, bone=self.bone)
+            )
             return {"CANCELLED"}
         return super().execute(context)
 
@@ -69,12 +74,12 @@ class _BoneTool(Tool, ModelOperator):
         assert self.layout
         self.layout.use_property_split = True
         if armature := armatures.model_in_panels(context):
-            self.layout.prop_search(self, "bone", armature.data, "bones")
+            self.layout.prop_search(self, "bone", armature.data, "bones", text=self.bone_label)
         for name in self.shown:
             self.layout.prop(self, name)
 
 
-class BLOCKRIG_OT_add_cube(_BoneTool):
+class BLOCKRIG_OT_add_cube(BoneTool):
     """Add a cube on the active bone"""
 
     bl_idname = "blockrig.add_cube"
@@ -85,19 +90,28 @@ class BLOCKRIG_OT_add_cube(_BoneTool):
         size: Any
     else:
         size: FloatVectorProperty(
-            name="Pixels", subtype="XYZ", default=(4, 4, 4), min=0, max=4096, step=100, precision=2
+            name="Pixels",
+            description="The cube's width, depth and height",
+            subtype="XYZ",
+            default=(4, 4, 4),
+            min=0,
+            max=4096,
+            step=100,
+            precision=2,
         )
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ...core.linalg.arrays import floats
+        from ...scene.modelling.viewport import show_textures
         from ...scene.tools import add_cube
 
         cube = add_cube.add_cube(armature, bone, floats(self.size))
         self.select_in_object_mode(context, cube)
-        return f'Added a cube on "{bone}"', []
+        show_textures(scene_of(armature))
+        return translated('Added a cube on "{bone}"', bone=bone), []
 
 
-class BLOCKRIG_OT_add_locator(_BoneTool):
+class BLOCKRIG_OT_add_locator(BoneTool):
     """Add a locator on the active bone, at the 3D cursor. Effects and leads attach to locators"""
 
     bl_idname = "blockrig.add_locator"
@@ -107,17 +121,19 @@ class BLOCKRIG_OT_add_locator(_BoneTool):
     if TYPE_CHECKING:
         name: str
     else:
-        name: StringProperty(name="Name", default="locator", options={"SKIP_SAVE"})
+        name: StringProperty(
+            name="Name", description="The locator's name in the game", default="locator", options={"SKIP_SAVE"}
+        )
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ...scene.tools import add_locator
 
         locator = add_locator.add_locator(armature, bone, self.name.strip() or "locator", posed=not self._was_editing)
         self.select_in_object_mode(context, locator)
-        return f'Added "{locator.name}" on "{bone}"', []
+        return translated('Added "{name}" on "{bone}"', name=locator.name, bone=bone), []
 
 
-class BLOCKRIG_OT_parent_to_bone(_BoneTool):
+class BLOCKRIG_OT_parent_to_bone(BoneTool):
     """Parent the selected objects to the active bone, leaving them where they are"""
 
     bl_idname = "blockrig.parent_to_bone"
@@ -137,7 +153,9 @@ class BLOCKRIG_OT_parent_to_bone(_BoneTool):
 
         objects = [obj for obj in selected_objects(context) if obj.type != "ARMATURE"]
         findings = parent_to_bone.parent_to_bone(objects, armature, bone)
-        return f'Parented {counted(len(objects), "object")} to "{bone}"', findings
+        return with_count(
+            len(objects), 'Parented {count} object to "{bone}"', 'Parented {count} objects to "{bone}"', bone=bone
+        ), findings
 
 
 def _build_empty_model() -> Object:
@@ -146,8 +164,14 @@ def _build_empty_model() -> Object:
     return empty_model()
 
 
+def _build_quadruped() -> Object:
+    from ...scene.modelling.quadruped import quadruped
+
+    return quadruped()
+
+
 def _all_starters() -> dict[str, Starter]:
-    """Return the empty model and then the starters of each family, by their ids."""
+    """Return the shared starters and then the starters of each family, by their ids."""
     starters = [
         Starter(
             id="EMPTY",
@@ -155,7 +179,14 @@ def _all_starters() -> dict[str, Starter]:
             description="An armature with one bone",
             icon="ARMATURE_DATA",
             build=_build_empty_model,
-        )
+        ),
+        Starter(
+            id="QUADRUPED",
+            label="Quadruped",
+            description="An animal with a body, a head, a tail and four legs, ready to reshape and to paint",
+            icon="MONKEY",
+            build=_build_quadruped,
+        ),
     ]
     for family in all_operators():
         starters += family.starters
@@ -163,7 +194,7 @@ def _all_starters() -> dict[str, Starter]:
 
 
 _STARTERS = _all_starters()
-_RELEASED_ORDER = ("EMPTY", "WIDE", "SLIM", "BIPED")
+_RELEASED_ORDER = ("EMPTY", "WIDE", "SLIM", "BIPED", "PLAYER", "PLAYER_SLIM")
 """A keymap stores a kind by its number, so these keep theirs."""
 _STARTER_ITEMS = [
     (kind, _STARTERS[kind].label, _STARTERS[kind].description, _STARTERS[kind].icon, number)
@@ -186,7 +217,11 @@ class BLOCKRIG_OT_add_model(Operator):
     if TYPE_CHECKING:
         kind: str
     else:
-        kind: EnumProperty(name="Kind", items=_STARTER_ITEMS)
+        kind: EnumProperty(name="Kind", description="The model to start from", items=_STARTER_ITEMS)
+
+    @classmethod
+    def description(cls, _context: Context | None, properties: Any) -> str:
+        return translated(_STARTERS[properties.kind].description)
 
     def execute(self, context: Context) -> OperatorResult:
         from ...scene import temporary
@@ -195,6 +230,7 @@ class BLOCKRIG_OT_add_model(Operator):
         armature = _STARTERS[self.kind].build()
         armature.location = context.scene.cursor.location
         temporary.update_view_layer()
+        show_new_model(self, context, armature)
         return {"FINISHED"}
 
 

@@ -6,10 +6,11 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ...core.report.templates import counted, frame_text, listed
+from ...core.report.templates import frame_text, listed
 from ...scene import settings
 from ..base import ModelOperator, OperatorResult, Tool, ToolResult, shown_armature
 from ..clips import selected_action
+from ..texts import translated, with_count
 
 
 class _ClipTool(Tool, ModelOperator):
@@ -60,7 +61,7 @@ class BLOCKRIG_OT_mirror_clip(_ClipTool):
         copy, findings = mirrored_copy(armature, clip)
         focus.play(armature, copy)
         settings.of_model(armature).active_action = list(bpy.data.actions).index(copy.action)
-        return f'Added "{copy.action.name}"', findings
+        return translated('Added "{name}"', name=copy.action.name), findings
 
 
 class BLOCKRIG_OT_retime_clip(_ClipTool):
@@ -81,7 +82,7 @@ class BLOCKRIG_OT_retime_clip(_ClipTool):
         from ...scene.clip_tools.timing import retime
 
         retime(clip, self.speed)
-        return f"It now ends on frame {frame_text(clip.frame_range[1])}", []
+        return translated("It now ends on frame {frame}", frame=frame_text(clip.frame_range[1])), []
 
 
 class BLOCKRIG_OT_trim_clip(_ClipTool):
@@ -94,8 +95,17 @@ class BLOCKRIG_OT_trim_clip(_ClipTool):
         start: float
         end: float
     else:
-        start: FloatProperty(name="Start", step=100, precision=0, default=-1e6, options={"SKIP_SAVE"})
-        end: FloatProperty(name="End", step=100, precision=0, default=1e6, options={"SKIP_SAVE"})
+        start: FloatProperty(
+            name="Start",
+            description="The first frame to keep",
+            step=100,
+            precision=0,
+            default=-1e6,
+            options={"SKIP_SAVE"},
+        )
+        end: FloatProperty(
+            name="End", description="The last frame to keep", step=100, precision=0, default=1e6, options={"SKIP_SAVE"}
+        )
 
     def invoke(self, context: Any, _event: Event | None) -> OperatorResult:
         action = selected_action(shown_armature(context))
@@ -107,7 +117,7 @@ class BLOCKRIG_OT_trim_clip(_ClipTool):
         from ...scene.clip_tools.timing import trim
 
         findings = trim(armature, clip, self.start, self.end)
-        return f"It now ends on frame {frame_text(clip.frame_range[1])}", findings
+        return translated("It now ends on frame {frame}", frame=frame_text(clip.frame_range[1])), findings
 
 
 class BLOCKRIG_OT_find_loop(_ClipTool):
@@ -120,7 +130,9 @@ class BLOCKRIG_OT_find_loop(_ClipTool):
         from ...scene.clip_tools.looping import make_loop
 
         (start, end), findings = make_loop(armature, clip)
-        return f"The loop is the old frames {frame_text(start)} to {frame_text(end)}", findings
+        return translated(
+            "The loop is the old frames {first} to {last}", first=frame_text(start), last=frame_text(end)
+        ), findings
 
 
 class BLOCKRIG_OT_remove_root_motion(_ClipTool):
@@ -132,7 +144,9 @@ class BLOCKRIG_OT_remove_root_motion(_ClipTool):
     def change(self, armature: Object, clip: Any) -> ToolResult:
         from ...scene.clip_tools.root_motion import move_travel
 
-        return f"Took out {move_travel(armature, clip, to_root=False):.1f} blocks of travel", []
+        return translated(
+            "Took out {blocks:.1f} blocks of travel", blocks=move_travel(armature, clip, to_root=False)
+        ), []
 
 
 class BLOCKRIG_OT_extract_root_motion(_ClipTool):
@@ -144,7 +158,9 @@ class BLOCKRIG_OT_extract_root_motion(_ClipTool):
     def change(self, armature: Object, clip: Any) -> ToolResult:
         from ...scene.clip_tools.root_motion import move_travel
 
-        return f"The top bone now has {move_travel(armature, clip, to_root=True):.1f} blocks of travel", []
+        return translated(
+            "The top bone now has {blocks:.1f} blocks of travel", blocks=move_travel(armature, clip, to_root=True)
+        ), []
 
 
 class BLOCKRIG_OT_add_sway(Tool, ModelOperator):
@@ -162,7 +178,7 @@ class BLOCKRIG_OT_add_sway(Tool, ModelOperator):
         damping: FloatProperty(
             name="Damping", description="At 1, it does not swing back", default=0.45, min=0.15, max=1
         )
-        strength: FloatProperty(name="Strength", default=1, min=0, max=3)
+        strength: FloatProperty(name="Strength", description="How far the bones trail behind", default=1, min=0, max=3)
 
     def run(self, context: Context) -> ToolResult:
         from ...core.clip_edit.follow_through import Spring
@@ -171,7 +187,9 @@ class BLOCKRIG_OT_add_sway(Tool, ModelOperator):
         armature = shown_armature(context)
         bones = sway.bones_to_sway(armature)
         count, findings = sway.add_sway(armature, bones, Spring(self.frequency, self.damping, self.strength))
-        return f"Keyed {listed(bones, 4)} in {counted(count, 'clip')}", findings
+        return with_count(
+            count, "Keyed {bones} in {count} clip", "Keyed {bones} in {count} clips", bones=listed(bones, 4)
+        ), findings
 
 
 class BLOCKRIG_OT_remove_sway(Tool, ModelOperator):
@@ -184,7 +202,7 @@ class BLOCKRIG_OT_remove_sway(Tool, ModelOperator):
         from ...scene.clip_tools.sway import remove_sway
 
         count, findings = remove_sway(shown_armature(context))
-        return f"Removed the sway of {counted(count, 'clip')}", findings
+        return with_count(count, "Removed the sway of {count} clip", "Removed the sway of {count} clips"), findings
 
 
 CLASSES = (

@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ...core.report.findings import Report
-from ...core.report.templates import counted
 from ...core.steps import Steps
 from ...scene import armatures, settings
 from ..base import (
@@ -23,6 +22,7 @@ from ..base import (
     without_repeats,
 )
 from ..long_work import LongWork
+from ..texts import translated, with_count
 
 
 def _retargeting_of(context: Context) -> Any:
@@ -63,7 +63,9 @@ class _WithFile:
     if TYPE_CHECKING:
         filepath: str
     else:
-        filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+        filepath: StringProperty(
+            name="File Path", description="The file to read or to write", subtype="FILE_PATH", options={"SKIP_SAVE"}
+        )
 
     @property
     def path(self) -> Path:
@@ -143,7 +145,7 @@ class BLOCKRIG_OT_find_bones(Tool, _WithSource):
     bl_label = "Find Bones"
 
     def run(self, context: Context) -> ToolResult:
-        return f"Found {counted(self.show_map(context, {}), 'pair')}", []
+        return with_count(self.show_map(context, {}), "Found {count} pair", "Found {count} pairs"), []
 
 
 class BLOCKRIG_OT_add_bone_pair(Tool, ModelOperator):
@@ -169,7 +171,9 @@ class BLOCKRIG_OT_load_bone_map(_WithFile, Tool, _WithSource):
     def run(self, context: Context) -> ToolResult:
         from ...core.files import json_read
 
-        return f"Loaded {counted(self.show_map(context, json_read.read(self.path).content), 'pair')}", []
+        return with_count(
+            self.show_map(context, json_read.read(self.path).content), "Loaded {count} pair", "Loaded {count} pairs"
+        ), []
 
 
 class BLOCKRIG_OT_save_bone_map(_WithFile, Tool, ModelOperator):
@@ -196,7 +200,7 @@ class BLOCKRIG_OT_save_bone_map(_WithFile, Tool, ModelOperator):
             if row.part in mapping and mapping[row.part][1] == row.target:
                 mapping[row.part] = mapping[row.part][0]
         content = json_write.encode(mapping)
-        return f"Wrote {path.name}", PreparedFiles(Report(), {path: content}).commit().findings
+        return translated("Wrote {name}", name=path.name), PreparedFiles(Report(), {path: content}).commit().findings
 
 
 class BLOCKRIG_OT_rig_from_objects(Tool):
@@ -207,7 +211,7 @@ class BLOCKRIG_OT_rig_from_objects(Tool):
 
     def run(self, context: Context) -> ToolResult:
         armature, findings = _rig(context, selected_objects(context))
-        return f"Built {counted(len(armatures.data_of(armature).bones), 'bone')}", findings
+        return with_count(len(armatures.data_of(armature).bones), "Built {count} bone", "Built {count} bones"), findings
 
 
 class BLOCKRIG_OT_cubify(Tool):
@@ -219,7 +223,14 @@ class BLOCKRIG_OT_cubify(Tool):
     if TYPE_CHECKING:
         max_cubes: int
     else:
-        max_cubes: IntProperty(name="Most Cubes", default=100, min=1, soft_max=300, max=2000)
+        max_cubes: IntProperty(
+            name="Most Cubes",
+            description="The largest number of cubes to make",
+            default=100,
+            min=1,
+            soft_max=300,
+            max=2000,
+        )
 
     def run(self, context: Context) -> ToolResult:
         from ...scene.build.objects import select_only
@@ -232,7 +243,7 @@ class BLOCKRIG_OT_cubify(Tool):
             armature = armatures.model_of_selection(context)
         cubes, warnings = cubify(armature, meshes, self.max_cubes)
         select_only(armature)
-        return f"Made {counted(len(cubes), 'cube')}", [*findings, *warnings]
+        return with_count(len(cubes), "Made {count} cube", "Made {count} cubes"), [*findings, *warnings]
 
 
 class BLOCKRIG_OT_turn_around(Tool, ModelOperator):

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, Object
 
-from ...core.report.templates import counted
 from ...scene import armatures, settings
 from ..base import Tool, ToolResult, iter_selected_objects, require, selected_objects
+from ..texts import translated, with_count
 
 _UV_LAYOUTS = (
     ("BOX", "Box", "The game's unfolded box, for each cube that is closed and at least a pixel thick"),
@@ -15,7 +15,7 @@ _UV_LAYOUTS = (
 )
 
 
-class _MeshTool(Tool):
+class MeshTool(Tool):
     """A tool that works on the selected meshes. If only an armature is selected, it works on all of its meshes."""
 
     @classmethod
@@ -41,7 +41,7 @@ class _MeshTool(Tool):
         return self.change(meshes)
 
 
-class BLOCKRIG_OT_separate_cubes(_MeshTool):
+class BLOCKRIG_OT_separate_cubes(MeshTool):
     """Make one object of each cuboid. Pieces of a skinned mesh go to the bone with their strongest weight"""
 
     bl_idname = "blockrig.separate_cubes"
@@ -57,10 +57,15 @@ class BLOCKRIG_OT_separate_cubes(_MeshTool):
             temporary.update_view_layer()
             for obj in pieces:
                 obj.select_set(True)
-        return f"Separated {counted(len(meshes), 'object')} into {len(pieces)}", findings
+        return with_count(
+            len(meshes),
+            "Separated {count} object into {pieces}",
+            "Separated {count} objects into {pieces}",
+            pieces=len(pieces),
+        ), findings
 
 
-class BLOCKRIG_OT_fix_uv(_MeshTool):
+class BLOCKRIG_OT_fix_uv(MeshTool):
     """Give each face that the game cannot draw the nearest valid rectangle. Valid faces stay as they are"""
 
     bl_idname = "blockrig.fix_uv"
@@ -70,10 +75,10 @@ class BLOCKRIG_OT_fix_uv(_MeshTool):
         from ...scene.tools import fix_uv
 
         count, findings = fix_uv.fix_uv(meshes)
-        return f"Fixed {counted(count, 'face')}", findings
+        return with_count(count, "Fixed {count} face", "Fixed {count} faces"), findings
 
 
-class BLOCKRIG_OT_unwrap(_MeshTool):
+class BLOCKRIG_OT_unwrap(MeshTool):
     """Lay the cubes out on a new image. Painted faces keep their paint, and the others get a template"""
 
     bl_idname = "blockrig.unwrap"
@@ -85,7 +90,7 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
         share_mirrored: bool
         power_of_two: bool
     else:
-        mode: EnumProperty(name="Layout", items=_UV_LAYOUTS)
+        mode: EnumProperty(name="Layout", description="How the sides of a cube lie on the texture", items=_UV_LAYOUTS)
         share_identical: BoolProperty(
             name="Share Identical", description="Cubes with the same size and paint use the same part of the texture"
         )
@@ -107,10 +112,10 @@ class BLOCKRIG_OT_unwrap(_MeshTool):
             power_of_two=self.power_of_two,
         )
         (width, height), findings = unwrap.unwrap(meshes, options)
-        return f"Unwrapped onto {width} by {height} texels", findings
+        return translated("Unwrapped onto {width} by {height} texels", width=width, height=height), findings
 
 
-class BLOCKRIG_OT_inflate(_MeshTool):
+class BLOCKRIG_OT_inflate(MeshTool):
     """Move every face outwards without changing the UVs, as for clothes over a body"""
 
     bl_idname = "blockrig.inflate"
@@ -120,7 +125,9 @@ class BLOCKRIG_OT_inflate(_MeshTool):
         amount: float
         relative: bool
     else:
-        amount: FloatProperty(name="Pixels", default=0.25, min=-100, max=100, step=25)
+        amount: FloatProperty(
+            name="Pixels", description="How far each face moves outwards", default=0.25, min=-100, max=100, step=25
+        )
         relative: BoolProperty(
             name="Add to Current",
             description="Add the amount to the cube's Inflate. If off, it replaces it",
@@ -133,7 +140,7 @@ class BLOCKRIG_OT_inflate(_MeshTool):
         return "Inflated", inflate.inflate(meshes, self.amount, self.relative)
 
 
-class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
+class BLOCKRIG_OT_snap_to_pixels(MeshTool):
     """Round each cube's size to whole pixels, and move the cubes that are not rotated onto the grid"""
 
     bl_idname = "blockrig.snap_to_pixels"
@@ -152,7 +159,7 @@ class BLOCKRIG_OT_snap_to_pixels(_MeshTool):
         return "Snapped", snap_to_pixels.snap_to_pixels(meshes, self.step)
 
 
-class BLOCKRIG_OT_make_cuboid(_MeshTool):
+class BLOCKRIG_OT_make_cuboid(MeshTool):
     """Replace each piece that is not a cuboid with the box that fits it best"""
 
     bl_idname = "blockrig.make_cuboid"
@@ -165,7 +172,7 @@ class BLOCKRIG_OT_make_cuboid(_MeshTool):
         return "Made cuboids", make_cuboid.make_cuboid(meshes, texture_size)
 
 
-class BLOCKRIG_OT_mark_poly_mesh(_MeshTool):
+class BLOCKRIG_OT_mark_poly_mesh(MeshTool):
     """Export these meshes in any shape. Only Bedrock draws poly meshes, and Mojang deprecates them"""
 
     bl_idname = "blockrig.mark_poly_mesh"
@@ -174,13 +181,19 @@ class BLOCKRIG_OT_mark_poly_mesh(_MeshTool):
     if TYPE_CHECKING:
         mark: bool
     else:
-        mark: BoolProperty(name="Poly Mesh", default=True, options={"SKIP_SAVE"})
+        mark: BoolProperty(
+            name="Poly Mesh",
+            description="Untick this to export them as cubes again",
+            default=True,
+            options={"SKIP_SAVE"},
+        )
 
     def change(self, meshes: list[Object]) -> ToolResult:
         for obj in meshes:
             settings.of_object(obj).poly_mesh = self.mark
-        verb = "Marked" if self.mark else "Unmarked"
-        return f"{verb} {counted(len(meshes), 'object')}", []
+        if self.mark:
+            return with_count(len(meshes), "Marked {count} object", "Marked {count} objects"), []
+        return with_count(len(meshes), "Unmarked {count} object", "Unmarked {count} objects"), []
 
 
 CLASSES = (

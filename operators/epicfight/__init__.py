@@ -14,6 +14,7 @@ def _build_biped() -> Object:
 
 OPERATORS = FamilyOperators(
     classes=(*export.CLASSES, *lists.CLASSES, *clips.CLASSES, *combat.CLASSES),
+    finished_pack_dialogs={"epicfight": "export_epicfight_pack"},
     starters=(
         Starter(
             id="BIPED",

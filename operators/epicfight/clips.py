@@ -45,7 +45,7 @@ class BLOCKRIG_OT_preview_overlays(ModelOperator):
         motion: str
         base: str
     else:
-        motion: StringProperty(name="Motion", default="IDLE")
+        motion: StringProperty(name="Motion", description="The living motion to play", default="IDLE")
         base: StringProperty(
             name="Base Clip", description="The clip under the overlays. If empty, the motion's Full Body clip is used"
         )

@@ -14,6 +14,7 @@ from ...scene.armatures import data_of
 from .. import results
 from ..base import ModelOperator, OperatorResult, report_findings, require, shown_armature
 from ..clips import selected_action
+from ..texts import translated, with_count
 
 
 def active_entry(entries: Any, index: int) -> Any:
@@ -57,7 +58,9 @@ class BLOCKRIG_OT_add_move_set(_CombatOperator):
         from ...exporters.epicfight.combat.new_settings import add_move_set
 
         report = add_move_set(armature)
-        return report, f"The combo has {len(active_move_set(armature).combo)} clips"
+        return report, with_count(
+            len(active_move_set(armature).combo), "The combo has {count} clip", "The combo has {count} clips"
+        )
 
 
 class BLOCKRIG_OT_add_mob_patch(_CombatOperator):
@@ -106,7 +109,9 @@ class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
         meshes = weapon.fit(active_move_set(armature), armature)
         if not meshes:
             return Report(), "There is no weapon in the hand, so move the Hit Box and the ends of the trail yourself"
-        return Report(), f"Fitted the Hit Box and the trail to {listed((obj.name for obj in meshes), 3)}"
+        return Report(), translated(
+            "Fitted the Hit Box and the trail to {objects}", objects=listed((obj.name for obj in meshes), 3)
+        )
 
 
 class BLOCKRIG_OT_add_weapon(_MoveSetOperator):
@@ -152,7 +157,7 @@ class BLOCKRIG_OT_watch_fight(_CombatOperator):
         scenario: str
         name: str
     else:
-        scenario: EnumProperty(name="Attacks", items=settings.enum_items(*SCENARIOS))
+        scenario: EnumProperty(name="Attacks", description="The attacks to play", items=settings.enum_items(*SCENARIOS))
         name: StringProperty(
             name="Fighter", description="A move set or a mob. If empty, the highlighted one", options={"SKIP_SAVE"}
         )
@@ -172,7 +177,7 @@ class BLOCKRIG_OT_watch_fight(_CombatOperator):
         if context.screen and not (bpy.app.background or context.screen.is_animation_playing):
             bpy.ops.screen.animation_play()
         landed = sum(hit.landing is not None for hit in fight.hits)
-        return report, f"{landed} of {len(fight.hits)} hits land"
+        return report, translated("{landed} of {count} hits land", landed=landed, count=len(fight.hits))
 
 
 CLASSES = (

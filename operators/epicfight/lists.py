@@ -9,6 +9,7 @@ from bpy.types import Context, Object
 from ...core.formats.epicfight.choices import SIMPLE_KEYS
 from ...scene import compat, settings
 from ..base import ModelOperator, OperatorResult, shown_armature
+from ..texts import translated
 
 OWNER_MEMBER = "blockrig_owner"
 """The member of the context in which a panel passes a button the property group that it is to change."""
@@ -43,7 +44,7 @@ class BLOCKRIG_OT_add_entry(_OwnerOperator):
         listing: str
         """The name of the owner's collection property."""
     else:
-        listing: StringProperty(name="List")
+        listing: StringProperty(name="List", description="The name of the list")
 
     def change(self, armature: Object, owner: Any) -> None:
         entries = getattr(owner, self.listing)
@@ -65,8 +66,8 @@ class BLOCKRIG_OT_remove_entry(_OwnerOperator):
         """The name of the owner's collection property."""
         index: int
     else:
-        listing: StringProperty(name="List")
-        index: IntProperty(name="Index")
+        listing: StringProperty(name="List", description="The name of the list")
+        index: IntProperty(name="Index", description="The place in the list, from 0")
 
     def change(self, armature: Object, owner: Any) -> None:
         entries = getattr(owner, self.listing)
@@ -86,8 +87,8 @@ class BLOCKRIG_OT_raise_entry(_OwnerOperator):
         listing: str
         index: int
     else:
-        listing: StringProperty(name="List")
-        index: IntProperty(name="Index")
+        listing: StringProperty(name="List", description="The name of the list")
+        index: IntProperty(name="Index", description="The place in the list, from 0")
 
     def change(self, armature: Object, owner: Any) -> None:
         getattr(owner, self.listing).move(self.index, max(self.index - 1, 0))
@@ -102,7 +103,7 @@ class BLOCKRIG_OT_add_property(_OwnerOperator):
     if TYPE_CHECKING:
         key: str
     else:
-        key: EnumProperty(name="Property", items=settings.enum_items(*SIMPLE_KEYS))
+        key: EnumProperty(name="Property", description="The property to add", items=settings.enum_items(*SIMPLE_KEYS))
 
     def change(self, armature: Object, owner: Any) -> None:
         if not any(value.key == self.key for value in owner.property_values):
@@ -118,7 +119,7 @@ class BLOCKRIG_OT_set_motion(_OwnerOperator):
     if TYPE_CHECKING:
         motion: str
     else:
-        motion: StringProperty(name="Motion")
+        motion: StringProperty(name="Motion", description="The living motion")
 
     def change(self, armature: Object, owner: Any) -> None:
         owner.motion = self.motion
@@ -144,7 +145,9 @@ class BLOCKRIG_OT_add_joint_mask(ModelOperator):
     if TYPE_CHECKING:
         name: str
     else:
-        name: StringProperty(name="Name", options={"SKIP_SAVE"})
+        name: StringProperty(
+            name="Name", description="The mask's name. If empty, it gets a number", options={"SKIP_SAVE"}
+        )
 
     def execute(self, context: Context) -> OperatorResult:
         armature = shown_armature(context)
@@ -154,7 +157,7 @@ class BLOCKRIG_OT_add_joint_mask(ModelOperator):
         _list_selected_bones(armature, mask.joints)
         if not mask.joints:
             masks.remove(len(masks) - 1)
-            self.report({"ERROR"}, "Select some bones in Pose Mode first.")
+            self.report({"ERROR"}, translated("Select some bones in Pose Mode first."))
             return {"CANCELLED"}
         return {"FINISHED"}
 

@@ -20,6 +20,7 @@ from ..bedrock.pack import PackOperator, is_preview_of, look_through
 from ..export_dialog import FILE_BROWSER_PROPERTY, FolderExportDialog, target_property
 from ..families import FamilyOperators
 from ..previews import enter_object_mode
+from .resource_pack import BLOCKRIG_OT_export_resource_pack
 
 _TARGETS = [target for target in TARGETS.values() if target.family == "java"]
 VIEWS = (
@@ -49,8 +50,16 @@ class BLOCKRIG_OT_export_java(FolderExportDialog):
         directory: StringProperty(name="Pack Folder", subtype="DIR_PATH", options=FILE_BROWSER_PROPERTY)
         filter_folder: BoolProperty(default=True, options=FILE_BROWSER_PROPERTY)
         target: target_property(_TARGETS)
-        game_version: EnumProperty(name="Game Version", items=VERSIONS, default=DEFAULT, options={"SKIP_SAVE"})
-        pack: EnumProperty(name="Pack", items=PACKS, default="item", options={"SKIP_SAVE"})
+        game_version: EnumProperty(
+            name="Game Version",
+            description="The version of Java Edition that is to read the pack",
+            items=VERSIONS,
+            default=DEFAULT,
+            options={"SKIP_SAVE"},
+        )
+        pack: EnumProperty(
+            name="Pack", description="The kind of pack to write", items=PACKS, default="item", options={"SKIP_SAVE"}
+        )
         replaces: StringProperty(
             name="Replaces", description="The game's block or item that gets the model", options={"SKIP_SAVE"}
         )
@@ -78,7 +87,7 @@ class BLOCKRIG_OT_preview_display(PackOperator):
     if TYPE_CHECKING:
         view: str
     else:
-        view: EnumProperty(name="View", items=VIEWS)
+        view: EnumProperty(name="View", description="Where to show the model", items=VIEWS)
 
     def change(self, armature: Object) -> str:
         from ...scene.java import display
@@ -97,7 +106,7 @@ class BLOCKRIG_OT_set_display(PackOperator):
     if TYPE_CHECKING:
         preset: str
     else:
-        preset: EnumProperty(name="Preset", items=HOLD_PRESETS)
+        preset: EnumProperty(name="Preset", description="The poses to start from", items=HOLD_PRESETS)
 
     def change(self, armature: Object) -> str:
         from ...scene.java import display
@@ -118,7 +127,9 @@ class BLOCKRIG_OT_toggle_animated_texture(PackOperator):
     if TYPE_CHECKING:
         index: int
     else:
-        index: IntProperty(name="Remove", default=-1, options={"SKIP_SAVE", "HIDDEN"})
+        index: IntProperty(
+            name="Remove", description="The place in the list, from 0", default=-1, options={"SKIP_SAVE", "HIDDEN"}
+        )
 
     def change(self, armature: Object) -> str:
         textures = settings.of_model(armature).java_textures
@@ -146,9 +157,11 @@ def _fix(armature: Object, findings: Sequence[Finding]) -> list[Finding]:
 OPERATORS = FamilyOperators(
     classes=(
         BLOCKRIG_OT_export_java,
+        BLOCKRIG_OT_export_resource_pack,
         BLOCKRIG_OT_preview_display,
         BLOCKRIG_OT_set_display,
         BLOCKRIG_OT_toggle_animated_texture,
     ),
+    finished_pack_dialogs={"java": "export_resource_pack"},
     fix=_fix,
 )

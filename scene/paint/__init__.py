@@ -1,1 +1,1 @@
-"""Reads Blender's images as the games need them, and how materials use their alpha."""
+"""Reads Blender's images as the games need them, and how materials use their alpha. The painting tools are here too."""

@@ -13,7 +13,7 @@ from bpy.types import Image, Material
 from ...core.linalg.arrays import Floats
 from ...core.model.texture_image import ImageSource, Storage, TextureImage
 from ...core.render.png import PNG_SIGNATURE
-from . import alpha
+from . import alpha, safekeeping
 
 _LINEAR = "Linear Rec.709"
 
@@ -61,6 +61,19 @@ def read_pixels(image: Image) -> Floats:
     if image.is_float or space.is_data or space.name == _LINEAR:
         pixels[..., :3] = linear_to_srgb(pixels[..., :3])
     return pixels
+
+
+def write_pixels(image: Image, pixels: Floats) -> None:
+    """Give an image the size and the pixels of a picture such as `read_pixels` returns. Undo can take that back."""
+    pixels = pixels.astype(np.float32)
+    space: Any = image.colorspace_settings
+    if image.is_float or space.is_data or space.name == _LINEAR:
+        colours = pixels[..., :3]
+        pixels[..., :3] = np.where(colours <= 0.04045, colours / 12.92, ((colours + 0.055) / 1.055) ** 2.4)
+    if image.is_float and image.alpha_mode in ("STRAIGHT", "PREMUL") and not space.is_data:
+        pixels[..., :3] *= pixels[..., 3:]
+    height, width = pixels.shape[:2]
+    safekeeping.replace_pixels(image, (width, height), pixels[::-1, :, : image.channels].ravel())
 
 
 def linear_to_srgb(linear: Floats) -> Floats:

@@ -46,20 +46,28 @@ def _upstream(nodes: Iterable[Node], seen: set[Node]) -> Iterator[Node]:
         yield from _upstream(feeding, seen)
 
 
-def _image_of(material: Material | None) -> Image | None:
+def all_images_of(material: Material) -> list[Image]:
+    """Return every image that a material has a node for, also in the node groups that it uses."""
+    tree = compat.node_tree_of(material)
+    nodes = _upstream(tree.nodes if tree else (), set())
+    return [node.image for node in nodes if isinstance(node, ShaderNodeTexImage) and node.image]
+
+
+def image_of(material: Material | None) -> Image | None:
+    """Return the image that gives a material its colour, or None if there is none."""
     node = image_node_of(material) if material else None
     return node.image if node else None
 
 
 def image_of_material(name: str) -> Image | None:
     """Return the image that gives the material of this name its colour, or None if there is none."""
-    return _image_of(bpy.data.materials.get(name))
+    return image_of(bpy.data.materials.get(name))
 
 
 def images_of(objects: Iterable[Object]) -> list[Image]:
     """Return the images of the objects' materials. That of the material which fills the most slots comes first."""
     slot_counts = Counter(slot.material for obj in objects for slot in obj.material_slots)
-    images = [_image_of(material) for material, _ in slot_counts.most_common()]
+    images = [image_of(material) for material, _ in slot_counts.most_common()]
     return list(dict.fromkeys(image for image in images if image))
 
 

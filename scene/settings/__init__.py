@@ -4,7 +4,7 @@
 the module of that name, and are mixed into the same groups.
 
 Blender stores a setting by its name and an enum item by its number, so neither may ever change.
-No setting has a callback: Blender 4 never releases one, and as a Python module it then crashes at exit.
+Only the properties of `in_pixels.py` have callbacks, and that module says why no others may.
 """
 
 import json

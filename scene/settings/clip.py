@@ -50,7 +50,7 @@ class BlockrigClip(
     )
     export: BoolProperty(name="Export", description="Export this clip", default=True)
     role: EnumProperty(name="Role", description="When a mob plays this clip", items=ROLES)
-    loop: EnumProperty(name="Loop", items=_LOOP_MODES)
+    loop: EnumProperty(name="Loop", description="What happens at the clip's end", items=_LOOP_MODES)
     tolerance: FloatProperty(
         name="Tolerance",
         description=(
@@ -76,4 +76,4 @@ class BlockrigSharedClip(PropertyGroup):
     name: StringProperty(
         name="Name", description="The clip's name in this model. If empty, it keeps its own Name and Identifier"
     )
-    action: PointerProperty(name="Action", type=Action)
+    action: PointerProperty(name="Action", description="The other model's action", type=Action)

@@ -25,7 +25,7 @@ _FACINGS = (
 class BlockrigJavaTexture(PropertyGroup):
     """The settings of one image. If it was imported, `name` is its id, or a variable that leads to none."""
 
-    image: PointerProperty(name="Image", type=Image)
+    image: PointerProperty(name="Image", description="The image, with its frames below one another", type=Image)
     frame_time: IntProperty(
         name="Frame Time",
         description="How many ticks each frame of a strip lasts. At zero, the image is one still picture",
@@ -71,6 +71,7 @@ class ObjectProperties:
     )
     tinted_sides: EnumProperty(
         name="Tinted Sides",
+        description="The sides that the game colours",
         items=[(side, side.title(), "", 1 << number) for number, side in enumerate(SIDES)],
         default=set(SIDES),
         options={"ENUM_FLAG"},

@@ -36,7 +36,9 @@ class BlockrigModel(
     """The settings of a whole model. They are stored on the data of its armature."""
 
     data_version: IntProperty(default=1, options={"HIDDEN"})
-    target: EnumProperty(name="Target", items=target_items(TARGETS.values()))
+    target: EnumProperty(
+        name="Target", description="The game or the program that the model is for", items=target_items(TARGETS.values())
+    )
     name: StringProperty(name="Name", description="The model's name in the game. If empty, the armature's name is used")
     namespace: StringProperty(name="Namespace", description="The pack's namespace. If empty, the model's name is used")
     texture_size: IntVectorProperty(

@@ -1,5 +1,7 @@
 """The settings of a bone, and of a cube, mesh or locator."""
 
+from typing import Any
+
 from bpy.props import (
     BoolProperty,
     BoolVectorProperty,
@@ -11,8 +13,10 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from . import bedrock, blockbench, epicfight, java
+from . import bedrock, blockbench, epicfight, in_pixels, java
 from .common import foreign_fields, opening_pose
+
+_FARTHEST_PIXEL = 4096
 
 
 class BlockrigBone(PropertyGroup, bedrock.BoneProperties, blockbench.PartProperties):
@@ -31,6 +35,20 @@ class BlockrigBone(PropertyGroup, bedrock.BoneProperties, blockbench.PartPropert
     foreign: foreign_fields()
 
 
+def _in_pixels(identifier: str, name: str, description: str, least: float = -_FARTHEST_PIXEL) -> Any:
+    return FloatVectorProperty(
+        name=name,
+        description=description,
+        subtype="XYZ",
+        min=least,
+        max=_FARTHEST_PIXEL,
+        step=100,
+        precision=2,
+        options={"SKIP_SAVE"},
+        **in_pixels.accessors(identifier),  # type: ignore[arg-type]
+    )
+
+
 class BlockrigObject(
     PropertyGroup,
     bedrock.ObjectProperties,
@@ -40,7 +58,13 @@ class BlockrigObject(
 ):
     """The settings of one cube, mesh or locator."""
 
+    size: _in_pixels("size", "Size", "The cube's width, depth and height in pixels, without its Inflate", least=0)
+    position: _in_pixels("position", "Position", "Where its lowest corner is before it is rotated, in pixels")
+    pivot: _in_pixels("pivot", "Pivot", "The point that the cube rotates about, in pixels. The cube stays where it is")
+    rotation: _in_pixels("rotation", "Rotation", "How far the cube is rotated about its pivot, in degrees")
+
     data_version: IntProperty(default=1, options={"HIDDEN"})
+    paint_recipe: StringProperty(description="What Quick Paint filled this cube with, as JSON", options={"HIDDEN"})
     inflate: FloatProperty(
         name="Inflate",
         description="How many pixels of the mesh, on every side, are padding. Padding takes no room in a box UV",

@@ -17,7 +17,7 @@ class BlockrigRetargeting(PropertyGroup):
     source: PointerProperty(name="Source", description="The armature whose clips this model is to get", type=Object)
     in_place: BoolProperty(name="In Place", description="Take the travel out, for clips that the game moves along")
     pairs: CollectionProperty(type=BlockrigBonePair)
-    active_pair: IntProperty(name="Pair")
+    active_pair: IntProperty(name="Pair", description="Select a pair to change its bones")
 
 
 CLASSES = (BlockrigBonePair, BlockrigRetargeting)

@@ -51,7 +51,7 @@ def remember_all(undo: ExitStack) -> None:
 def _properties_of(group: Any) -> list[tuple[str, Any]]:
     """Return the name and Blender's description of each setting of a group."""
     # The first property of any group is `rna_type`, which is not a setting.
-    return list(group.bl_rna.properties.items()[1:])
+    return [(name, each) for name, each in group.bl_rna.properties.items()[1:] if not each.is_skip_save]
 
 
 def _plain_value(value: Any) -> Any:

@@ -12,9 +12,23 @@ LIGHT_PACKAGES = ("blockrig.operators", "blockrig.ui", "blockrig.scene.settings"
 LIGHT_MODULES = {
     f"blockrig.{name}"
     for name in (
-        *("runtime", "registration", "scene", "scene.armatures", "scene.compat"),
+        *(
+            "runtime",
+            "registration",
+            "scene",
+            "scene.armatures",
+            "scene.compat",
+            "scene.paint",
+            "scene.paint.safekeeping",
+        ),
         *("core", "core.constants", "core.gc_pause", "core.steps", "core.targets", "core.sources"),
-        *("core.report", "core.report.codes", "core.report.findings", "core.report.templates", "core.report.groups"),
+        *(
+            "core.report",
+            "core.report.codes",
+            "core.report.findings",
+            "core.report.templates",
+            "core.report.groups",
+        ),
         *("core.files", "core.files.json_read", "core.formats"),
         *(
             "core.formats.epicfight",
@@ -42,7 +56,7 @@ def seen(tmp_path_factory):
 
 
 def heavy(names):
-    light = {"bpy", "mathutils", *sys.stdlib_module_names, *LIGHT_MODULES}
+    light = {"bpy", "blf", "mathutils", *sys.stdlib_module_names, *LIGHT_MODULES}
     return {name for name in names if name not in light and not name.startswith(LIGHT_PACKAGES)}
 
 

@@ -60,7 +60,7 @@ def test_the_newest_file_has_every_setting_in_use():
         f"{name}.{each.identifier}"
         for name, group in interface.setting_groups().items()
         for each in group.properties
-        if each.is_runtime and each.identifier != "name"
+        if each.is_runtime and each.identifier != "name" and not each.is_skip_save
     }
     groups = [*(owner.blockrig for owner in owners), *settings_file.graph_parts().values()]
     assert sorted(declared - {name for group in groups for name in in_use(group)}) == []

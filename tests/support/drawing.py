@@ -8,6 +8,10 @@ _CONTAINERS = {"row", "column", "box", "split"}
 _SETTINGS = {prop.identifier for prop in bpy.types.UILayout.bl_rna.properties}
 
 
+def on_label(_text):
+    """Gets each text that Blender would translate. A test can put something else here."""
+
+
 def operator_type(name):
     group, _, short = name.partition(".")
     return getattr(getattr(bpy.ops, group), short).get_rna_type()
@@ -20,7 +24,7 @@ def stand_in(cls, layout, **attributes):
         name: value
         for base in ours
         for name, value in vars(base).items()
-        if inspect.isfunction(value) or name == "shown"
+        if inspect.isfunction(value) or name in ("shown", "bone_label")
     }
     return type(cls.__name__, (), {**members, "layout": layout, **attributes})()
 
@@ -48,6 +52,8 @@ class Layout:
                 if parameters[keyword].type == "ENUM":
                     assert value in parameters[keyword].enum_items
             self.drawn.append(keywords.get("text"))
+            if keywords.get("text") and keywords.get("translate", True):
+                on_label(keywords["text"])
             if name in _CONTAINERS:
                 return Layout(self.drawn)
             return getattr(Layout, f"_{name}")(self, *arguments)
@@ -91,10 +97,13 @@ class Layout:
         with bpy.context.temp_override(**self.pointers):
             stand_in(getattr(bpy.types, name), self).draw(bpy.context)
 
-    def _template_list(self, name, _identifier, owner, collection, active_owner, active):
+    def _popover(self, name):
+        self.drawn.append(getattr(bpy.types, name).bl_label)
+
+    def _template_list(self, name, identifier, owner, collection, active_owner, active):
         assert active_owner.bl_rna.properties[active].type == "INT"
         cls = getattr(bpy.types, name)
-        listing = stand_in(cls, self, filter_name="", bitflag_filter_item=1 << 30)
+        listing = stand_in(cls, self, list_id=identifier, filter_name="", bitflag_filter_item=1 << 30)
         items = list(getattr(owner, collection))
         flags = (
             listing.filter_items(bpy.context, owner, collection)[0]

@@ -17,6 +17,7 @@ from support.processes import run
 from support.scenes import select
 
 SHARED_PANELS = {"model", "tools", "clips", "clip_tools", "retarget", "scene_clips", "check", "export"}
+SHARED_PANELS |= {"top_bar", "selection", "advanced_model", "paint", "advanced_clips"}
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +40,9 @@ def test_a_new_target_is_in_the_target_menu_with_its_own_number(seen):
 
 def test_a_new_target_gets_the_shared_panels_and_nothing_of_another_family(seen):
     assert set(seen["sidebar"]) == SHARED_PANELS
-    clip_settings = seen["sidebar"]["clips"]
+    clip_settings = seen["sidebar"]["clips"] + seen["sidebar"]["advanced_clips"]
     from_loop_on = [item for item in clip_settings[clip_settings.index("loop") :] if item]
-    assert from_loop_on == ["loop", "tolerance", "single_pose"]
+    assert from_loop_on == ["loop", "name", "tolerance", "single_pose"]
     assert "Export to Bone List" in seen["sidebar"]["export"]
     assert not {"namespace", "texture_size"} & set(seen["sidebar"]["model"])
 
@@ -72,8 +73,8 @@ def test_the_files_of_a_new_source_are_listed_and_can_be_dropped(seen):
 @pytest.mark.parametrize(
     ("to", "own_panels"),
     [
-        ("bedrock", {"selection", "pack", "equipment", "states", "simulate"}),
-        ("geckolib", {"selection", "pack"}),
+        ("bedrock", {"pack", "equipment", "states", "simulate"}),
+        ("geckolib", {"pack"}),
         ("epicfight", {"mesh", "java_pack", "move_set", "mob_patch"}),
         ("tiedup", {"mesh", "java_pack"}),
     ],
@@ -89,7 +90,7 @@ def test_the_panels_of_the_families_come_between_clips_and_check():
     panels = [cls for cls in ui.classes() if issubclass(cls, bpy.types.Panel) and cls.bl_space_type == "VIEW_3D"]
     top_level = [cls.bl_label for cls in panels if not getattr(cls, "bl_parent_id", "")]
     assert top_level == [
-        *("Model", "Tools", "Clips", "Pack", "Simulate", "Move Set", "Mob", "Pack"),
+        *("Blockrig", "Model", "Paint", "Clips", "Pack", "Simulate", "Move Set", "Mob", "Pack"),
         *("Project", "Pack", "Display", "Emotes", "Check", "Export"),
     ]
 

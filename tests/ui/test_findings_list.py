@@ -1,4 +1,4 @@
-"""The Check panel shows one row for each kind of finding, and the others behind a click."""
+"""The Check panel shows one box for each kind of finding, and the others behind a click."""
 
 import bpy
 
@@ -18,16 +18,21 @@ def with_three_loose_cubes():
 
 
 def titles():
-    return [text for text in sidebar()["check"] if isinstance(text, str) and "not bone parented" in text]
+    return [text for text in sidebar()["check"] if text in ("a", "b", "c", "3 of this kind")]
 
 
-def test_findings_of_one_kind_share_a_row_until_it_is_opened():
+def test_findings_of_one_kind_share_a_box_that_has_the_whole_text_of_the_highlighted_one():
     with_three_loose_cubes()
-    assert titles() == ["not bone parented (3)"]
+    assert titles() == ["a", "3 of this kind"]
     ops.toggle_findings(index=0)
-    assert titles() == [f"{name}: not bone parented" for name in "abc"]
+    ops.show_finding(index=2)
+    assert titles() == ["c", "3 of this kind", "a", "b", "c"]
+    finding = results.latest().report.findings[2]
+    assert f"{finding.message} {finding.remedy}" in " ".join(
+        each for each in sidebar()["check"] if isinstance(each, str)
+    )
     ops.toggle_findings(index=0)
-    assert titles() == ["not bone parented (3)"]
+    assert titles() == ["a", "3 of this kind"]
 
 
 def test_fix_mends_what_its_row_stands_for():

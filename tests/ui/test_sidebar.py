@@ -78,9 +78,9 @@ def test_menus_and_dialogs_draw():
     menus.draw_add_entry(menu, bpy.context)
     assert {"blockrig.export_epicfight", "blockrig.add_model", "blockrig.add_locator"} <= set(layout.drawn)
     dialogs = [cls for cls in operators.classes() if hasattr(cls, "shown")]
-    assert len(dialogs) == 10
+    assert len(dialogs) == 16
     for cls in dialogs:
-        stand_in(cls, Layout(), bl_rna=drawing.operator_type(cls.bl_idname)).draw(bpy.context)
+        stand_in(cls, Layout(), bl_rna=drawing.operator_type(cls.bl_idname), to="TYPED").draw(bpy.context)
 
 
 def test_a_wrong_name_in_a_draw_would_fail():
@@ -138,7 +138,7 @@ def test_a_click_on_a_finding_selects_the_culprit_or_jumps_to_its_frame():
     box("loose").parent = armature
     select(armature)
     ops.check()
-    assert {"blockrig.fix", "blockrig.fix_all", "loose: not bone parented"} <= set(sidebar()["check"])
+    assert {"blockrig.fix", "blockrig.fix_all", "loose"} <= set(sidebar()["check"])
     ops.show_finding(index=index_of("not-bone-parented"))
     assert [obj.name for obj in bpy.context.selected_objects] == ["loose"]
     ops.show_finding(index=index_of("wide-rotation-split"))

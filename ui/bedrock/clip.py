@@ -9,6 +9,7 @@ from ...core.targets import Feature
 from ...operators import results
 from ...operators.bedrock.clips import EVENT_MEMBER
 from ...operators.clips import SelectedClip
+from ...operators.texts import translated
 from ...scene import armatures, settings
 from ...scene.settings.clip import ROLES
 from ..base import target_of
@@ -21,20 +22,26 @@ def draw_without_clips(layout: UILayout) -> None:
 
 
 def draw_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
-    """Draw those of the clip's settings that its target and its kind of pack use."""
-    stored = clip.stored
-    target = target_of(clip.armature)
-    if target.has(Feature.ENTITY_PACK):
-        # A variant's clips go into the pack of its main model.
-        pack = settings.of_model(armatures.main_of(clip.armature)).pack
-        if pack != "block":
-            _draw_role(layout, clip, is_mob=pack == "entity")
-        if pack not in ("none", "block"):
-            layout.prop(stored, "condition", placeholder="Molang, or by role")
-        if pack in ("item", "armor"):
-            layout.prop(stored, "view")
-    checkboxes(layout, stored, "single_pose")
+    """Draw when the clip plays, as far as its target and its kind of pack have a say in that."""
+    pack = _kind_of_pack(clip)
+    if pack not in ("", "block"):
+        _draw_role(layout, clip, is_mob=pack == "entity")
+    if pack in ("item", "armor"):
+        layout.prop(clip.stored, "view")
 
+
+def _kind_of_pack(clip: SelectedClip) -> str:
+    """Return the kind of Bedrock pack that the clip goes into, or "" for another target."""
+    # A variant's clips go into the pack of its main model.
+    main = armatures.main_of(clip.armature)
+    return str(settings.of_model(main).pack) if target_of(clip.armature).has(Feature.ENTITY_PACK) else ""
+
+
+def draw_advanced_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
+    """Draw the clip's condition, playback, events and Molang."""
+    target = target_of(clip.armature)
+    if _kind_of_pack(clip) not in ("", "none", "block"):
+        layout.prop(clip.stored, "condition", placeholder="Molang, or by role")
     if target.has(Feature.PLAYBACK_FIELDS):
         _draw_playback_section(layout, clip)
     _draw_events_section(layout, clip)
@@ -70,7 +77,7 @@ def _draw_role(layout: UILayout, clip: SelectedClip, is_mob: bool) -> None:
     blocks = float(found[0].args.get("measured", 0)) if found else 0.0
     row = layout.row()
     if found:
-        row.label(text=f"Feet cover {blocks:g} blocks" if blocks else "No planted foot")
+        row.label(text=translated("Feet cover {blocks:g} blocks", blocks=blocks) if blocks else "No planted foot")
     row.operator("blockrig.check", text="" if found else "Measure Stride", icon="DRIVER_DISTANCE")
 
 
@@ -90,7 +97,7 @@ def _draw_playback_section(layout: UILayout, clip: SelectedClip) -> None:
 
 
 def _draw_events_section(layout: UILayout, clip: SelectedClip) -> None:
-    body = clip_section(layout, clip, f"Events ({len(clip.stored.events)})", "events")
+    body = clip_section(layout, clip, "Events", "events", len(clip.stored.events))
     if body is None:
         return
     for index, event in enumerate(clip.stored.events):
@@ -123,7 +130,7 @@ def _draw_event(layout: UILayout, clip: SelectedClip, event: Any) -> None:
 
 def _draw_molang_section(layout: UILayout, clip: SelectedClip) -> None:
     expressions = clip.stored.expressions
-    body = section(layout, f"Molang ({len(expressions)})", "molang")
+    body = section(layout, "Molang", "molang", len(expressions))
     if body is None:
         return
     for index, expression in enumerate(expressions):
@@ -150,7 +157,7 @@ def _draw_axes(layout: UILayout, expression: Any) -> None:
     for axis in "xyz":
         placeholder = axis.upper()
         if is_kept_as_imported:
-            placeholder += ": as imported"
+            placeholder = translated("{axis}: as imported", axis=placeholder)
         layout.prop(expression, axis, text="", placeholder=placeholder)
 
 

@@ -3,6 +3,7 @@
 from bpy.types import Context, Menu, Object, UILayout
 
 from ...core.targets import Feature
+from ...operators.texts import translated
 from ...scene import armatures, settings
 from ...scene.settings import BlockrigModel
 from ..base import ModelPanel, target_of
@@ -48,7 +49,12 @@ def _draw_head(layout: UILayout, armature: Object) -> None:
     label = split.row()
     label.alignment = "RIGHT"
     label.label(text="Head")
-    split.menu("BLOCKRIG_MT_heads", text=chosen or f"{guessed or 'None'} (auto)", icon="BONE_DATA", translate=False)
+    split.menu(
+        "BLOCKRIG_MT_heads",
+        text=chosen or translated("{value} (auto)", value=guessed or translated("None")),
+        icon="BONE_DATA",
+        translate=False,
+    )
 
 
 def _draw_behavior(layout: UILayout, armature: Object) -> None:
@@ -62,7 +68,7 @@ def _draw_behavior(layout: UILayout, armature: Object) -> None:
     fields(layout, stored, "preset", "moves_by")
     if "AUTO" in (stored.preset, stored.moves_by):
         way = UILayout.enum_item_name(stored, "moves_by", mob.moves_by)
-        layout.label(text=f"{mob.preset.title()}, {way.lower()}", icon="INFO")
+        layout.label(text=f"{UILayout.enum_item_name(stored, 'preset', mob.preset)}, {way.lower()}", icon="INFO")
     numbers = layout.column(align=True)
     numbers.prop(stored, "health")
     if mob.preset != "PROP":
@@ -75,7 +81,10 @@ def _draw_behavior(layout: UILayout, armature: Object) -> None:
     box.label(text="Collision Box")
     for index, label in enumerate(("Width", "Height")):
         box.prop(
-            stored, "collision_size", index=index, text=label if stored.collision_size[index] else f"{label} (auto)"
+            stored,
+            "collision_size",
+            index=index,
+            text=label if stored.collision_size[index] else translated("{value} (auto)", value=translated(label)),
         )
     _draw_drops(layout, stored)
     checkboxes(layout, stored, "spawns")

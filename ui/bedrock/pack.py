@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, Object, UILayout
 
 from ...core.targets import Feature
+from ...operators.texts import translated
 from ...scene import settings
 from ...scene.settings import BlockrigModel
 from ...scene.settings.bedrock.gear import ADJUSTMENTS, HANDLE_MARK
@@ -27,7 +28,11 @@ class BLOCKRIG_PT_pack(ModelPanel):
             _draw_geckolib_pack(layout, stored)
         elif stored.variant_of:
             fields(layout, stored, "variant_of", "variant_condition", "material")
-            paragraph(layout, context, f'This model is exported into the pack of "{stored.variant_of.name}".')
+            paragraph(
+                layout,
+                context,
+                translated('This model is exported into the pack of "{name}".', name=stored.variant_of.name),
+            )
         elif stored.pack == "none":
             fields(layout, stored, "pack", "variant_of")
         else:
@@ -43,17 +48,8 @@ def _draw_geckolib_pack(layout: UILayout, stored: BlockrigModel) -> None:
 
 
 def _draw_bedrock_pack(layout: UILayout, context: Context, armature: Object) -> None:
-    from ...core.formats.bedrock.entity.definition import default_material
-    from ...core.formats.bedrock.identifiers import model_name
-
     stored = settings.of_model(armature)
-    name = model_name(stored.name or armature.name)
     layout.prop(stored, "pack")
-    layout.prop(stored, "game_id", placeholder=f"{stored.creator or stored.namespace or name}:{name}")
-    layout.prop(stored, "creator", text="Creator", placeholder="To publish: you_project")
-    layout.prop(stored, "display_name", text="Shown As", placeholder=name.replace("_", " ").title())
-    if stored.pack != "block":
-        layout.prop(stored, "material", placeholder=default_material(stored.pack))
     if stored.pack == "armor":
         layout.prop(stored, "armor_slot")
 
@@ -71,6 +67,21 @@ def _draw_bedrock_pack(layout: UILayout, context: Context, armature: Object) -> 
         if stored.behavior_pack:
             checkboxes(layout, stored, "faces_player")
         _draw_display_transforms(layout, stored)
+    if body := section(layout, "Advanced", "pack_names"):
+        _draw_names(body, armature)
+
+
+def _draw_names(layout: UILayout, armature: Object) -> None:
+    from ...core.formats.bedrock.entity.definition import default_material
+    from ...core.formats.bedrock.identifiers import model_name
+
+    stored = settings.of_model(armature)
+    name = model_name(stored.name or armature.name)
+    layout.prop(stored, "game_id", placeholder=f"{stored.creator or stored.namespace or name}:{name}")
+    layout.prop(stored, "creator", text="Creator", placeholder="To publish: you_project")
+    layout.prop(stored, "display_name", text="Shown As", placeholder=name.replace("_", " ").title())
+    if stored.pack != "block":
+        layout.prop(stored, "material", placeholder=default_material(stored.pack))
 
 
 def _draw_item(layout: UILayout, context: Context, armature: Object) -> None:
@@ -80,7 +91,7 @@ def _draw_item(layout: UILayout, context: Context, armature: Object) -> None:
     checkboxes(layout, stored, "as_modelled")
     if not stored.as_modelled:
         preset = UILayout.enum_item_name(stored, "held_as", stored.held_as)
-        layout.operator_menu_enum("blockrig.set_hold", "preset", text=f"Held As: {preset}")
+        layout.operator_menu_enum("blockrig.set_hold", "preset", text=translated("Held As: {preset}", preset=preset))
     if stored.behavior_pack:
         # Without a preset, the name and the shape decide whether the item is a weapon.
         numbers = layout.column(align=True)
@@ -97,7 +108,7 @@ def _draw_item(layout: UILayout, context: Context, armature: Object) -> None:
     handle = handle_of(context)
     for view, name in ADJUSTMENTS.items():
         is_previewed = handle is not None and handle[HANDLE_MARK] == view
-        label = f"{view.title()} Person"
+        label = "First Person" if view == "FIRST" else "Third Person"
         if is_previewed:
             layout.label(text=label)
         if body := layout if is_previewed else section(layout, label, name):
@@ -140,13 +151,28 @@ class BLOCKRIG_PT_equipment(ModelPanel):
             column = table.column(align=True)
             split = column.split(factor=0.6)
             split.label(text=row.slot, icon=icons[row.shows])
-            split.label(text=row.shows.title())
+            split.label(text={Shows.YES: "Yes", Shows.PARTLY: "Partly", Shows.NO: "No"}[row.shows])
             if row.why:
                 paragraph(column, context, row.why)
         if wearer.missing_bones() or wearer.missing_locators():
             layout.operator("blockrig.add_missing_bones", icon="BONE_DATA")
         switches = ("uses_equipment", "enable_attachables", "hide_armor", "held_item_ignores_lighting")
         checkboxes(layout, settings.of_model(armature), *switches)
+
+
+def next_step(armature: Object, archive: str, was_sent: bool) -> str:
+    """Return how to get what was exported into the game."""
+    stored = settings.of_model(armature)
+    if not target_of(armature).has(Feature.ENTITY_PACK):
+        return "These files belong in the resources of a mod that uses GeckoLib."
+    if was_sent:
+        return "In a world's settings, activate the pack and allow cheats. After a change, open the world again."
+    if archive:
+        template = 'Double-click "{name}". Then activate the pack in a world\'s settings, and allow cheats.'
+        return translated(template, name=archive)
+    if stored.pack == "none":
+        return "These files are no pack by themselves. For one, use File > Export > Minecraft Add-on."
+    return "Click Send to Minecraft, or tick Archive in the Pack panel to get a file to share."
 
 
 CLASSES = (BLOCKRIG_PT_pack, *mob.CLASSES, BLOCKRIG_PT_equipment)

@@ -6,6 +6,7 @@ from bpy.types import Context, Object, UILayout
 
 from ...operators import results
 from ...operators.bedrock import simulation_state
+from ...operators.texts import message_of, with_count
 from ..base import ModelPanel
 from ..widgets import button, checkboxes, paragraph, section
 
@@ -62,9 +63,12 @@ def _draw_findings(layout: UILayout, context: Context, armature: Object, view: "
     if view.report.errors:
         box = layout.box()
         box.alert = True
-        paragraph(box, context, view.report.errors[0].message)
+        paragraph(box, context, message_of(view.report.errors[0]))
     elif view.is_shown and view.report.warnings and results.latest(armature):
-        layout.label(text=f"Check lists {view.report.summary().partition(', ')[2]}", icon="ERROR")
+        layout.label(
+            text=with_count(len(view.report.warnings), "Check lists {count} warning", "Check lists {count} warnings"),
+            icon="ERROR",
+        )
 
 
 def _draw_inputs(layout: UILayout, rows: Any, view: "LiveView") -> None:

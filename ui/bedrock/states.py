@@ -7,6 +7,7 @@ from bpy.types import Context, Object, Panel, UILayout, UIList
 
 from ...operators.bedrock import simulation_state
 from ...operators.bedrock.states import active_state, active_use, edited_tree
+from ...operators.texts import translated
 from ...scene import armatures, settings
 from ...scene.settings.bedrock.states import draw_played, is_spare
 from ..base import ModelPanel
@@ -27,7 +28,7 @@ class BLOCKRIG_PT_states(ModelPanel):
     """The model's state graphs, for those who want more than the roles do."""
 
     bl_label = "States"
-    bl_parent_id = "BLOCKRIG_PT_clips"
+    bl_parent_id = "BLOCKRIG_PT_advanced_clips"
     bl_options = {"DEFAULT_CLOSED"}
     family = "bedrock"
 
@@ -103,7 +104,7 @@ def draw_state(layout: UILayout, context: Context, node: Any) -> None:
     for index, socket in enumerate(node.outputs):
         if not is_spare(socket):
             _draw_transition(layout.box().column(align=True), context, socket, index)
-    if body := section(layout, f"Scripts and Effects ({len(node.scripts) + len(node.effects)})", "state_extras"):
+    if body := section(layout, "Scripts and Effects", "state_extras", len(node.scripts) + len(node.effects)):
         _draw_extras(body, context, node)
 
 
@@ -114,7 +115,10 @@ def _draw_transition(layout: UILayout, context: Context, socket: Any, number: in
     target = target_of(socket)
     row.alert = not target
     row.label(
-        text=f'To "{target}"' + (" when" if socket.terms else " at once") if target else "To no state", icon="FORWARD"
+        text=translated('To "{state}" when' if socket.terms else 'To "{state}" at once', state=target)
+        if target
+        else "To no state",
+        icon="FORWARD",
     )
     look = {"text": "", "emboss": False}
     button(row, "blockrig.add_state_item", {"owner": "terms", "transition": number}, icon="ADD", **look)
@@ -166,7 +170,7 @@ def _draw_molang(
     text = getattr(owner, name).strip()
     fault = fault_of(text, is_alone) if text else None
     if not fault and (query := unknown_query_in(text)):
-        fault = f"The game has no {query}."
+        fault = translated("The game has no {query}.", query=query)
     column = layout.column(align=True)
     column.alert = fault is not None
     column.prop(owner, name, text="", placeholder=example)

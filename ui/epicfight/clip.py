@@ -12,6 +12,7 @@ from ...core.formats.epicfight.settings import PHASE_TIMES, ClipClass
 from ...core.targets import Feature
 from ...operators.clips import SelectedClip
 from ...scene import settings
+from ...scene.settings.clip import ROLES
 from ..base import target_of
 from ..widgets import button, checkboxes, clip_section, fields, marker_fields, paragraph
 from .lists import add_button, entry_boxes, owner_row, remove_button
@@ -32,12 +33,16 @@ def draw_clip(layout: UILayout, context: Context, clip: SelectedClip) -> None:
     layout.prop(stored, "imported_command" if clip_class is ClipClass.IMPORTED else "transition")
     if target.has(Feature.ATTACKS) and clip_class is ClipClass.ACTION:
         layout.prop(stored, "input_lock", text="Lock (auto)" if stored.input_lock < 0 else "Input Lock")
-    checkboxes(layout, stored, "single_pose", "overlay")
-
     if target.has(Feature.ITEM_BINDINGS) or stored.bindings:
         _draw_bindings_section(layout, context, clip)
     if (target.has(Feature.ATTACKS) and clip_class.is_attack) or stored.phases:
         _draw_phases_section(layout, clip)
+
+
+def draw_advanced_clip(layout: UILayout, _context: Context, clip: SelectedClip) -> None:
+    """Draw the clip's properties, events, layer and first-person view."""
+    stored, target = clip.stored, target_of(clip.armature)
+    checkboxes(layout, stored, "overlay")
     _draw_properties_section(layout, clip)
     if target.has(Feature.CLIP_ACTIONS) or stored.triggers:
         _draw_events_section(layout, clip)
@@ -52,7 +57,8 @@ def role_labels(armature: Object) -> dict[str, str]:
 
     if not any(mob.goes_by_roles for mob in settings.of_model(armature).mob_patches):
         return {}
-    return {name: role.title() for name, role in listed_roles(armature).items()}
+    labels = {identifier: label for identifier, label, *_ in ROLES}
+    return {name: labels[role] for name, role in listed_roles(armature).items()}
 
 
 def _class_of(clip: SelectedClip) -> ClipClass:
@@ -74,7 +80,7 @@ def _draw_class_menu(layout: UILayout, stored: settings.BlockrigClip, clip_class
 
 
 def _draw_bindings_section(layout: UILayout, context: Context, clip: SelectedClip) -> None:
-    body = clip_section(layout, clip, f"Bindings ({len(clip.stored.bindings)})", "bindings")
+    body = clip_section(layout, clip, "Bindings", "bindings", len(clip.stored.bindings))
     if body is None:
         return
     for binding, box in entry_boxes(body, clip.stored, "bindings", heading="role"):
@@ -98,7 +104,7 @@ def _draw_binding(layout: UILayout, context: Context, model: settings.BlockrigMo
 
 
 def _draw_phases_section(layout: UILayout, clip: SelectedClip) -> None:
-    body = clip_section(layout, clip, f"Phases ({len(clip.stored.phases)})", "phases")
+    body = clip_section(layout, clip, "Phases", "phases", len(clip.stored.phases))
     if body is None:
         return
     for phase, box in entry_boxes(body, clip.stored, "phases", heading="hand"):
@@ -141,7 +147,7 @@ def _draw_properties_section(layout: UILayout, clip: SelectedClip) -> None:
 
 
 def _draw_events_section(layout: UILayout, clip: SelectedClip) -> None:
-    body = clip_section(layout, clip, f"Events ({len(clip.stored.triggers)})", "triggers")
+    body = clip_section(layout, clip, "Events", "triggers", len(clip.stored.triggers))
     if body is None:
         return
     for trigger, box in entry_boxes(body, clip.stored, "triggers", heading="action"):

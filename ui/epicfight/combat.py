@@ -7,10 +7,13 @@ from bpy.types import Context, Object, UILayout, UIList
 from ...core.formats.epicfight.choices import MOB_MOTIONS, MOB_NUMBERS, SCENARIOS, STUNS, WEAPON_MOTIONS, WEAPON_NUMBERS
 from ...core.targets import Feature
 from ...operators.epicfight.combat import active_entry
+from ...operators.texts import translated
 from ...scene import settings
 from ..base import ModelPanel, target_of
 from ..widgets import button, checkboxes, fields, section
 from .lists import add_button, entry_boxes, owner_row, remove_button
+
+_SCENARIO_LABELS = {"combo": "Combo", "dash": "Dash", "air": "Air"}
 
 
 class BLOCKRIG_UL_fighters(UIList):
@@ -48,7 +51,7 @@ class BLOCKRIG_PT_move_set(_CombatPanel):
             _draw_clip_uses(layout, moves, ("dash", "air", *WEAPON_MOTIONS))
             layout.operator("blockrig.fit_weapon", icon="CUBE")
             _draw_watching(layout, model, moves.name, SCENARIOS)
-        if body := section(layout, f"Items ({len(moves.weapons)})", "weapons"):
+        if body := section(layout, "Items", "weapons", len(moves.weapons)):
             for weapon, box in entry_boxes(body, moves, "weapons", heading="name"):
                 fields(box.column(align=True), weapon, *WEAPON_NUMBERS, "color")
             body.operator("blockrig.add_weapon", icon="ADD")
@@ -81,7 +84,7 @@ class BLOCKRIG_PT_mob_patch(_CombatPanel):
         if body := section(layout, "Clips", "mob_clips"):
             _draw_clip_uses(body, mob, (*MOB_MOTIONS, *(f"stun_{stun}" for stun in STUNS)))
             fields(body, mob, "model", "armature")
-        if body := section(layout, f"Attacks ({len(mob.attacks) or 'by role'})", "mob_attacks"):
+        if body := section(layout, "Attacks", "mob_attacks", len(mob.attacks) or translated("By Role")):
             for attack, box in entry_boxes(body, mob, "attacks", heading="weight"):
                 _draw_clip_list(box, attack, "clips")
                 fields(box.column(align=True), attack, "nearest", "farthest", "cooldown")
@@ -139,7 +142,7 @@ def _draw_watching(layout: UILayout, model: Any, name: str, scenarios: tuple[str
     column.prop(model, "dummy_distance", text="Dummy At")
     row = column.row(align=True)
     for scenario in scenarios:
-        text = scenario.title() if len(scenarios) > 1 else "Watch the Fight"
+        text = _SCENARIO_LABELS[scenario] if len(scenarios) > 1 else "Watch the Fight"
         button(row, "blockrig.watch_fight", {"scenario": scenario, "name": name}, text=text, icon="PLAY")
     row.operator("blockrig.remove_preview", text="", icon="X")
 

@@ -20,18 +20,16 @@ class BLOCKRIG_PT_mesh(ModelPanel):
 
     bl_label = "Mesh"
     bl_parent_id = "BLOCKRIG_PT_model"
+    bl_options = {"DEFAULT_CLOSED"}
     family = "epicfight"
-
-    @classmethod
-    def applies(cls, context: Context, armature: Object) -> bool:
-        obj = context.active_object
-        return bool(obj and obj.type == "MESH" and armatures.armature_of(obj))
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         from ...scene.epicfight import read_settings
 
         obj = context.active_object
-        assert obj
+        if not (obj and obj.type == "MESH" and armatures.armature_of(obj)):
+            layout.label(text="Click a mesh to see its settings", icon="INFO")
+            return
         stored = settings.of_object(obj)
         checkboxes(layout, stored, "preview_only")
         if stored.preview_only:

@@ -3,9 +3,10 @@
 from bpy.types import Context, Object, UILayout
 
 from ...core.targets import Feature
+from ...operators.texts import translated
 from ...scene import settings
 from ...scene.settings import BlockrigModel
-from ..base import ModelPanel, target_of
+from ..base import ModelPanel, folder_name, target_of
 from ..widgets import checkboxes, fields, section
 from .lists import add_button, entry_boxes, owner_row
 from .model import draw_render_properties
@@ -37,14 +38,14 @@ class BLOCKRIG_PT_java_pack(ModelPanel):
 
 
 def _draw_items_section(layout: UILayout, stored: BlockrigModel) -> None:
-    if body := section(layout, f"Items ({len(stored.tiedup_items)})", "items"):
+    if body := section(layout, "Items", "items", len(stored.tiedup_items)):
         for item, box in entry_boxes(body, stored, "tiedup_items", heading="name"):
             fields(box, item, "display_name", "model", "regions", "type", "pose_priority")
         add_button(body, stored, "tiedup_items", "Add Item")
 
 
 def _draw_motions_section(layout: UILayout, stored: BlockrigModel) -> None:
-    if body := section(layout, f"Living Motions ({len(stored.living_motions)})", "motions"):
+    if body := section(layout, "Living Motions", "motions", len(stored.living_motions)):
         for motion, box in entry_boxes(body, stored, "living_motions", heading="name"):
             fields(box, motion, "description", "category")
         add_button(body, stored, "living_motions", "Add Motion")
@@ -56,7 +57,7 @@ def _draw_render_section(layout: UILayout, stored: BlockrigModel) -> None:
 
 
 def _draw_masks_section(layout: UILayout, stored: BlockrigModel) -> None:
-    body = section(layout, f"Joint Masks ({len(stored.joint_masks)})", "masks")
+    body = section(layout, "Joint Masks", "masks", len(stored.joint_masks))
     if body is None:
         return
     for mask, box in entry_boxes(body, stored, "joint_masks", heading="name"):
@@ -67,6 +68,16 @@ def _draw_masks_section(layout: UILayout, stored: BlockrigModel) -> None:
             row.prop(joint, "keep_child_locrot")
         owner_row(box, mask).operator("blockrig.use_selected_bones")
     body.operator("blockrig.add_joint_mask", icon="ADD")
+
+
+def next_step(armature: Object, archive: str, was_sent: bool) -> str:
+    """Return how to get what was exported into the game."""
+    if was_sent:
+        return "Switch it on under Options > Resource Packs. A world also needs a copy in its folder datapacks."
+    if settings.of_model(armature).java_pack == "none":
+        return "These files are no pack by themselves. Put them into a mod, or choose a kind in the Pack panel."
+    template = "Put \"{name}\" into the game's folder resourcepacks, and into your world's folder datapacks."
+    return translated(template, name=archive or folder_name(armature))
 
 
 CLASSES = (BLOCKRIG_PT_java_pack,)

@@ -87,7 +87,7 @@ class _Atlas:
     """
 
     def __init__(self, width: int, height: int, taken: Sequence[Rectangle]) -> None:
-        self._height = height
+        self._width, self._height = width, height
         # Each row ends in at least one bit that is not free, so that no shape wraps around into the next row.
         self._row_bytes = width // 8 + 1
         self._row_bits = 8 * self._row_bytes
@@ -121,6 +121,10 @@ class _Atlas:
     def _fitting_positions(self, shape: Shape, free: int) -> int:
         """Return a bit for each position in a band at which the shape would cover only `free` bits."""
         fitting = -1  # Every bit is set.
+        if shape and all(left for left, *_ in shape):
+            # Nothing starts at this shape's position, so the position itself could be too far to the right.
+            columns = max(self._width - _extent(shape)[0] + 1, 0)
+            fitting = self._covered_bits(((0, 0, columns, free.bit_length() // self._row_bits + 1),))
         for left, top, width, height in shape:
             free_columns = _run_starts(free, height, self._row_bits)
             fitting &= _run_starts(free_columns, width, 1) >> (top * self._row_bits + left)

@@ -95,7 +95,7 @@ def unwrap(
     # The packer gets one shape for each box UV, and then one for each side of the other cubes.
     is_packed_box = sharing.is_owner & is_box
     is_packed_side = (sharing.is_owner & ~is_box)[:, None] & cubes.has_side
-    shapes = [_box_uv_shape(*size) for size in sizes[is_packed_box].astype(int).tolist()]
+    shapes = [box_uv_shape(*size) for size in sizes[is_packed_box].astype(int).tolist()]
     box_count = len(shapes)
     shapes += [((0, 0, width, height),) for width, height in side_sizes[is_packed_side].tolist()]
     packed = atlas_packer.pack(shapes, taken, texture_size, LARGEST_PICTURE // resolution, options.power_of_two)
@@ -223,7 +223,7 @@ def _paint_key(has_side: Flags, paint_by_side: _PictureBySide, mirror: bool) -> 
     return frozenset(entries)
 
 
-def _box_uv_shape(width: int, height: int, depth: int) -> atlas_packer.Shape:
+def box_uv_shape(width: int, height: int, depth: int) -> atlas_packer.Shape:
     """Return the texels that a box UV covers: the row of the four vertical sides, and above it the top and bottom."""
     rows = ((0, depth, 2 * (width + depth), height), (depth, 0, 2 * width, depth))
     return tuple(row for row in rows if min(row[2:]) > 0)

@@ -53,8 +53,8 @@ class BlockrigExpression(PropertyGroup):
     The channel's keys only preview it, and the Molang is exported. Once the user edits the keys, they are exported.
     """
 
-    bone: StringProperty(name="Bone")
-    channel: EnumProperty(name="Channel", items=_CHANNELS)
+    bone: StringProperty(name="Bone", description="The bone that the Molang moves")
+    channel: EnumProperty(name="Channel", description="What the Molang changes", items=_CHANNELS)
     x: StringProperty(name="X", description="Molang or a number, in the game's axes and units")
     y: StringProperty(name="Y", description="Molang or a number, in the game's axes and units")
     z: StringProperty(name="Z", description="Molang or a number, in the game's axes and units")
@@ -72,25 +72,27 @@ class BlockrigInput(PropertyGroup):
 class BlockrigImportedTexture(PropertyGroup):
     """An image that was imported with a model. `name` is the path by which its pack names it."""
 
-    image: PointerProperty(type=Image)
+    image: PointerProperty(description="The image that was imported", type=Image)
     suffix: StringProperty(description="The suffix of the file that it was read from")
     file_digest: StringProperty(description="The checksum of that file")
     paint_digest: StringProperty(description="The checksum of its pixels as they were imported")
 
 
-def _display_vector(name: str, low: float, high: float, default: float = 0) -> Any:
-    return FloatVectorProperty(name=name, min=low, max=high, default=(default, default, default), subtype="XYZ")
+def _display_vector(name: str, description: str, low: float, high: float, default: float = 0) -> Any:
+    return FloatVectorProperty(
+        name=name, description=description, min=low, max=high, default=(default, default, default), subtype="XYZ"
+    )
 
 
 class BlockrigDisplay(PropertyGroup):
     """The transform with which a block is shown as an item in one place, in the game's axes and units."""
 
-    context: EnumProperty(name="Where", items=enum_items(*DISPLAY_CONTEXTS))
-    translation: _display_vector("Translation", -80, 80)
-    rotation: _display_vector("Rotation", -360, 360)
-    scale: _display_vector("Scale", 0, 4, default=1)
-    rotation_pivot: _display_vector("Rotation Pivot", -80, 80)
-    scale_pivot: _display_vector("Scale Pivot", -80, 80)
+    context: EnumProperty(name="Where", description="The display slot", items=enum_items(*DISPLAY_CONTEXTS))
+    translation: _display_vector("Translation", "How far the model is moved in this slot, in pixels", -80, 80)
+    rotation: _display_vector("Rotation", "How far the model is rotated in this slot, in degrees", -360, 360)
+    scale: _display_vector("Scale", "How large the model is in this slot", 0, 4, default=1)
+    rotation_pivot: _display_vector("Rotation Pivot", "The point that the model is rotated about", -80, 80)
+    scale_pivot: _display_vector("Scale Pivot", "The point that the model is scaled from", -80, 80)
     fit_to_frame: BoolProperty(name="Fit to Frame", description="Let the game size the item to its slot", default=True)
 
 
@@ -167,7 +169,11 @@ class ModelProperties(MobProperties, GearProperties):
     as_modelled: BoolProperty(
         name="Attach as Modelled", description="Add no bindings and move nothing, as for an imported attachable"
     )
-    armor_slot: EnumProperty(name="Slot", items=enum_items("auto", "helmet", "chestplate", "leggings", "boots", "set"))
+    armor_slot: EnumProperty(
+        name="Slot",
+        description="Where it is worn. On Auto, its name, its bones and its height decide",
+        items=enum_items("auto", "helmet", "chestplate", "leggings", "boots", "set"),
+    )
     variant_of: PointerProperty(
         name="Variant Of",
         description="The armature of the entity that shows this model in place of its own while Show When is true",

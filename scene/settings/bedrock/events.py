@@ -15,7 +15,7 @@ _EVENT_KINDS = (
 class BlockrigEvent(PropertyGroup):
     """A sound, a particle effect or a script that a clip starts at a marker."""
 
-    kind: EnumProperty(name="Kind", items=_EVENT_KINDS)
+    kind: EnumProperty(name="Kind", description="What the event starts", items=_EVENT_KINDS)
     marker: StringProperty(name="Marker", description="The event fires at every marker of this name")
     effect: StringProperty(name="Effect", description="The effect's short name in the client entity")
     effect_id: StringProperty(

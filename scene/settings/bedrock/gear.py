@@ -30,15 +30,32 @@ HANDLE_MARK = "blockrig_hold_view"
 class BlockrigHold(PropertyGroup):
     """What is added to the preset's pose of a held item in one view."""
 
-    location: FloatVectorProperty(name="Location", subtype="TRANSLATION", min=-16, max=16, step=1, precision=3)
-    rotation: FloatVectorProperty(name="Rotation", subtype="EULER", min=-100, max=100, step=100)
-    scale: FloatProperty(name="Scale", default=1, min=0.01, max=100, soft_max=4, step=1)
+    location: FloatVectorProperty(
+        name="Location",
+        description="How far it is moved from the preset's pose",
+        subtype="TRANSLATION",
+        min=-16,
+        max=16,
+        step=1,
+        precision=3,
+    )
+    rotation: FloatVectorProperty(
+        name="Rotation",
+        description="How far it is rotated from the preset's pose",
+        subtype="EULER",
+        min=-100,
+        max=100,
+        step=100,
+    )
+    scale: FloatProperty(
+        name="Scale", description="Its size against the preset's", default=1, min=0.01, max=100, soft_max=4, step=1
+    )
 
 
 class GearProperties:
     """The part of `BlockrigModel` for held items and armour."""
 
-    held_as: EnumProperty(name="Held As", items=HOLD_PRESETS)
+    held_as: EnumProperty(name="Held As", description="How the item is held", items=HOLD_PRESETS)
     third_person: PointerProperty(type=BlockrigHold)
     first_person: PointerProperty(type=BlockrigHold)
     weapon_damage: IntProperty(

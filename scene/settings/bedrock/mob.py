@@ -37,14 +37,18 @@ class BlockrigDrop(PropertyGroup):
     """An item that a mob leaves when it dies."""
 
     item: StringProperty(name="Item", description="The item's id, such as minecraft:leather")
-    fewest: IntProperty(name="Fewest", default=1, min=0, max=_STACK)
-    most: IntProperty(name="Most", default=1, min=1, max=_STACK)
+    fewest: IntProperty(
+        name="Fewest", description="The smallest number that the mob drops", default=1, min=0, max=_STACK
+    )
+    most: IntProperty(name="Most", description="The largest number that the mob drops", default=1, min=1, max=_STACK)
 
 
 class MobProperties:
     """The part of `BlockrigModel` that the Mob panel shows."""
 
-    head_look: EnumProperty(name="Head Looks", items=_HEAD_LOOKS)
+    head_look: EnumProperty(
+        name="Head Looks", description="When the head turns towards what the mob looks at", items=_HEAD_LOOKS
+    )
     look_sideways: FloatProperty(
         name="Sideways", description="How many degrees the head may turn to each side", default=60, min=0, max=180
     )
@@ -53,7 +57,7 @@ class MobProperties:
     )
 
     preset: EnumProperty(name="Preset", description="How the mob behaves", items=_PRESETS)
-    moves_by: EnumProperty(name="Moves By", items=_WAYS_TO_MOVE)
+    moves_by: EnumProperty(name="Moves By", description="How the mob gets about", items=_WAYS_TO_MOVE)
     health: IntProperty(name="Health", description="In half hearts. A player has 20", default=20, min=1, soft_max=500)
     speed: FloatProperty(
         name="Speed",
@@ -82,4 +86,6 @@ class MobProperties:
     spawn_weight: IntProperty(
         name="Frequency", description="A cow has 8, and a zombie 100", default=10, min=1, max=10_000, soft_max=100
     )
-    herd_size: IntProperty(name="Largest Herd", default=3, min=1, max=_STACK, soft_max=8)
+    herd_size: IntProperty(
+        name="Largest Herd", description="The most that appear together", default=3, min=1, max=_STACK, soft_max=8
+    )

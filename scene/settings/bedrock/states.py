@@ -35,16 +35,18 @@ def _molang(name: str, description: str) -> Any:
 class BlockrigTerm(PropertyGroup):
     """One of the things that a transition waits for."""
 
-    kind: EnumProperty(name="Condition", items=_KINDS, default="MOVING")
+    kind: EnumProperty(
+        name="Condition", description="What must be true for the state to change", items=_KINDS, default="MOVING"
+    )
     is_negated: BoolProperty(name="Not", description="Wait for the opposite")
     molang: _molang("Molang", "A condition, such as q.health < 5")
-    seconds: FloatProperty(name="Seconds", default=1, min=0, max=999)
+    seconds: FloatProperty(name="Seconds", description="The time since the state began", default=1, min=0, max=999)
 
 
 class BlockrigPlayed(PropertyGroup):
     """A clip or another graph that a state plays."""
 
-    action: PointerProperty(name="Clip", type=Action)
+    action: PointerProperty(name="Clip", description="The clip that the state plays", type=Action)
     is_graph: BoolProperty(description="Whether it plays `graph`, and not a clip", options={"HIDDEN"})
     graph: PointerProperty(name="Graph", description="Another of the model's graphs", type=NodeTree)
     short_name: StringProperty(name="Name", description="The name of a scene clip, or any other that the entity lists")
@@ -58,14 +60,14 @@ class BlockrigPlayed(PropertyGroup):
 class BlockrigScriptLine(PropertyGroup):
     """A line of Molang that a state runs."""
 
-    when: EnumProperty(name="When", items=_WHEN)
+    when: EnumProperty(name="When", description="When the script runs", items=_WHEN)
     molang: _molang("Molang", "Statements, such as v.is_angry = 1;")
 
 
 class BlockrigGraphUse(PropertyGroup):
     """One of a model's graphs. `name` is the last part of the identifier of its controller."""
 
-    tree: PointerProperty(name="Graph", type=NodeTree)
+    tree: PointerProperty(name="Graph", description="The node tree that has the states", type=NodeTree)
     runs_by_itself: BoolProperty(
         name="Runs by Itself", description="Run it all the time, and not only when a state plays it", default=True
     )

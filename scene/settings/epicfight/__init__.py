@@ -80,7 +80,9 @@ def _item_name() -> Any:
 
 
 def _hand() -> Any:
-    return EnumProperty(name="Hand", items=enum_items("MAIN_HAND", "OFF_HAND"))
+    return EnumProperty(
+        name="Hand", description="The hand that holds the weapon", items=enum_items("MAIN_HAND", "OFF_HAND")
+    )
 
 
 class BlockrigPhase(PropertyGroup):
@@ -102,48 +104,60 @@ class BlockrigPhase(PropertyGroup):
     box_size: FloatVectorProperty(
         name="Box Size", description="The size of a box that replaces the preset collider, in the game's axes", min=0
     )
-    box_center: FloatVectorProperty(name="Box Centre")
+    box_center: FloatVectorProperty(
+        name="Box Centre", description="The middle of the hit box, in blocks from the joint"
+    )
     box_count: IntProperty(name="Boxes", description="How many boxes follow the swing within a tick", default=1, min=1)
 
 
 class BlockrigValue(PropertyGroup):
     """One entry of a clip's Properties. Its `key` decides whether `flag` or `number` holds the value."""
 
-    key: EnumProperty(name="Property", items=enum_items(*SIMPLE_KEYS))
-    flag: BoolProperty(name="On", default=True)
-    number: FloatProperty(name="Value", default=1)
+    key: EnumProperty(name="Property", description="The property of the clip", items=enum_items(*SIMPLE_KEYS))
+    flag: BoolProperty(name="On", description="Switch the property on", default=True)
+    number: FloatProperty(name="Value", description="The property's value", default=1)
 
 
 class BlockrigNudge(PropertyGroup):
     """A constant rotation or translation that TiedUp adds to one joint while the clip plays."""
 
-    kind: EnumProperty(name="Kind", items=enum_items("rotation", "translation"))
-    joint: StringProperty(name="Joint")
+    kind: EnumProperty(name="Kind", description="How the joint is moved", items=enum_items("rotation", "translation"))
+    joint: StringProperty(name="Joint", description="The joint to move")
     amount: FloatVectorProperty(name="Amount", description="Pitch, yaw and roll in degrees, or x, y and z in blocks")
 
 
 class BlockrigTrigger(PropertyGroup):
     """An event of a TiedUp clip. Its `action` decides which of the later settings apply."""
 
-    when: EnumProperty(name="When", items=_EVENT_TIMINGS)
+    when: EnumProperty(name="When", description="The moment of the clip at which it happens", items=_EVENT_TIMINGS)
     marker: _marker_name("Marker")
     end_marker: _marker_name("Until", "If empty, the clip's end is used")
-    side: EnumProperty(name="Side", items=enum_items(*EVENT_SIDES))
-    action: EnumProperty(name="Action", items=enum_items(*EVENT_ACTIONS))
+    side: EnumProperty(
+        name="Side",
+        description="Whether it happens on the client, on the server or on both",
+        items=enum_items(*EVENT_SIDES),
+    )
+    action: EnumProperty(name="Action", description="What happens", items=enum_items(*EVENT_ACTIONS))
     game_id: StringProperty(name="Id", description="The id of the sound, particle or effect, such as minecraft:smoke")
-    volume: FloatProperty(name="Volume", default=1, min=0)
-    pitch: FloatProperty(name="Pitch", default=1, min=0)
-    category: EnumProperty(name="Category", items=enum_items(*_SOUND_CATEGORIES))
+    volume: FloatProperty(name="Volume", description="How loud the sound is", default=1, min=0)
+    pitch: FloatProperty(
+        name="Pitch", description="How high the sound is. At 2, it is an octave higher", default=1, min=0
+    )
+    category: EnumProperty(
+        name="Category", description="The volume slider of the game that applies", items=enum_items(*_SOUND_CATEGORIES)
+    )
     at: StringProperty(name="At", description="This is written as it is. TiedUp's guide does not say what it takes")
-    count: IntProperty(name="Count", default=1, min=0)
-    speed: FloatProperty(name="Speed")
+    count: IntProperty(name="Count", description="The number of particles", default=1, min=0)
+    speed: FloatProperty(name="Speed", description="How fast the particles fly")
     offset: FloatVectorProperty(name="Offset", description="In blocks, along the game's axes", subtype="XYZ")
-    duration_ticks: IntProperty(name="Ticks", default=20, min=0)
-    amplifier: IntProperty(name="Amplifier", min=0)
-    ambient: BoolProperty(name="Ambient")
-    show_particles: BoolProperty(name="Show Particles", default=True)
-    show_icon: BoolProperty(name="Show Icon", default=True)
-    amount: FloatProperty(name="Damage", default=1, min=0)
+    duration_ticks: IntProperty(
+        name="Ticks", description="How long the effect lasts. A second has 20 ticks", default=20, min=0
+    )
+    amplifier: IntProperty(name="Amplifier", description="The effect's level, from 0", min=0)
+    ambient: BoolProperty(name="Ambient", description="Show fainter particles, as a beacon's effects do")
+    show_particles: BoolProperty(name="Show Particles", description="Show the effect's particles", default=True)
+    show_icon: BoolProperty(name="Show Icon", description="Show the effect's icon on the screen", default=True)
+    amount: FloatProperty(name="Damage", description="The damage, in half hearts", default=1, min=0)
     source: StringProperty(name="Source", description="The kind of damage. If empty, it is GENERIC")
 
 
@@ -159,27 +173,34 @@ class BlockrigTrail(PropertyGroup):
 
     marker: _marker_name("From", "If empty, the clip's start is used")
     end_marker: _marker_name("Until", "If empty, the clip's end is used")
-    joint: StringProperty(name="Joint", default="Tool_R")
+    joint: StringProperty(name="Joint", description="The joint that the trail follows", default="Tool_R")
     hand: _hand()
     own_look: BoolProperty(
         name="Own Look", description="Set the trail's colour and size here. If off, the item in the chosen hand decides"
     )
-    color: FloatVectorProperty(name="Colour", subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
+    color: FloatVectorProperty(
+        name="Colour", description="The trail's colour", subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1
+    )
     begin_pos: FloatVectorProperty(name="Inner End", description="The offset from the joint, in blocks")
     end_pos: FloatVectorProperty(
         name="Outer End", description="The offset from the joint, in blocks", default=(0, 0, -1)
     )
     lifetime: IntProperty(name="Lifetime", description="In ticks", default=4, min=1)
-    interpolations: IntProperty(name="Smoothness", default=4, min=1)
+    interpolations: IntProperty(
+        name="Smoothness",
+        description="The number of steps that the trail is drawn with between two ticks",
+        default=4,
+        min=1,
+    )
     fade_time: FloatProperty(name="Fade Time", description="In seconds. At 0, the game decides", min=0)
-    texture_path: StringProperty(name="Texture")
-    particle_type: StringProperty(name="Particle")
+    texture_path: StringProperty(name="Texture", description="The id of the trail's texture")
+    particle_type: StringProperty(name="Particle", description="The id of the particle that draws the trail")
 
 
 class BlockrigBinding(PropertyGroup):
     """Says when a TiedUp item plays the clip. An overlay drives `joints`, or if that is empty the joints it moves."""
 
-    role: EnumProperty(name="As", items=_BINDING_ROLES)
+    role: EnumProperty(name="As", description="How the item uses this clip", items=_BINDING_ROLES)
     motion: StringProperty(name="Motion", description="A living motion, such as IDLE, or one of yours", default="IDLE")
     item: _item_name()
     joints: CollectionProperty(type=BlockrigBoneName)
@@ -194,19 +215,37 @@ class BlockrigFirstPerson(PropertyGroup):
     camera: PointerProperty(
         name="Camera", description="An object whose motion is added to the player's view", type=Object
     )
-    root: EnumProperty(name="Fixed To", items=enum_items("default", "camera", "world"))
+    root: EnumProperty(
+        name="Fixed To",
+        description="What the first-person model moves along with",
+        items=enum_items("default", "camera", "world"),
+    )
     visible_parts: StringProperty(
         name="Visible", description="The parts to show, such as rightArm, leftArm. If empty, the arms show"
     )
-    limit_view: BoolProperty(name="Limit View")
-    pitch_range: FloatVectorProperty(name="Pitch", size=2, default=(-90, 90))
-    yaw_range: FloatVectorProperty(name="Yaw", size=2, default=(-90, 90))
+    limit_view: BoolProperty(
+        name="Limit View", description="Let the player look around only so far while the clip plays"
+    )
+    pitch_range: FloatVectorProperty(
+        name="Pitch", description="How far the player can look up and down, in degrees", size=2, default=(-90, 90)
+    )
+    yaw_range: FloatVectorProperty(
+        name="Yaw", description="How far the player can look to each side, in degrees", size=2, default=(-90, 90)
+    )
     sync_frame: BoolProperty(name="Sync Frame", description="Follow the main clip's elapsed time")
 
 
 class _LayerProperties:
-    layer: EnumProperty(name="Layer", items=enum_items("default", *LAYERS))
-    priority: EnumProperty(name="Priority", items=enum_items("default", *PRIORITIES))
+    layer: EnumProperty(
+        name="Layer",
+        description="Whether the clip plays on the whole body, or over another clip",
+        items=enum_items("default", *LAYERS),
+    )
+    priority: EnumProperty(
+        name="Priority",
+        description="Of two clips that move one joint, the one with the higher priority wins",
+        items=enum_items("default", *PRIORITIES),
+    )
     masks: CollectionProperty(type=BlockrigMaskUse)
 
 
@@ -225,8 +264,8 @@ class BlockrigLayer(PropertyGroup, _LayerProperties):
 class BlockrigMarkerTime(PropertyGroup):
     """The exact time that an import found for the marker `name`. It counts while that marker stays on `frame`."""
 
-    frame: IntProperty()
-    offset: FloatProperty()
+    frame: IntProperty(description="The frame of the marker")
+    offset: FloatProperty(description="How many frames after the marker the time is")
     is_late: BoolProperty(description="Whether it was after the end of the imported clip")
 
 
@@ -248,8 +287,10 @@ class BlockrigMask(PropertyGroup):
 class BlockrigItem(PropertyGroup):
     """A TiedUp item. Its type, display name, model and regions are written only into a new item file."""
 
-    type: StringProperty(name="Type", default="tiedup:bondage_item")
-    display_name: StringProperty(name="Shown As")
+    type: StringProperty(
+        name="Type", description="The kind of item, as the mod calls it", default="tiedup:bondage_item"
+    )
+    display_name: StringProperty(name="Shown As", description="The name that players see")
     model: StringProperty(name="Model", description="The id of the item's .glb, such as mypack:models/gltf/bell.glb")
     regions: StringProperty(name="Regions", description="The regions of the body, such as TORSO, ARMS")
     pose_priority: IntProperty(
@@ -265,7 +306,7 @@ class BlockrigMotion(PropertyGroup):
     description: StringProperty(
         name="Description", description="The text for the game's log. If empty, the name is used"
     )
-    category: StringProperty(name="Category")
+    category: StringProperty(name="Category", description="The group that the mod lists this motion under")
     imported: combat.imported_files()
 
 
@@ -273,8 +314,15 @@ class BlockrigLook(PropertyGroup):
     """The render properties of a mesh, or of the whole model."""
 
     texture_path: StringProperty(name="Texture", description="An id, such as mypack:textures/entity/a.png")
-    transparent: BoolProperty(name="Transparent")
-    color: FloatVectorProperty(name="Tint", subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
+    transparent: BoolProperty(name="Transparent", description="Draw see-through texels as such")
+    color: FloatVectorProperty(
+        name="Tint",
+        description="A colour that the texture is multiplied by",
+        subtype="COLOR_GAMMA",
+        default=(1, 1, 1),
+        min=0,
+        max=1,
+    )
 
 
 class BlockrigCloth(PropertyGroup):
@@ -288,11 +336,18 @@ class BlockrigCloth(PropertyGroup):
     joint: StringProperty(
         name="Joint", description="The cloth's frame of reference. If empty, the joint that holds the pins is used"
     )
-    collider: EnumProperty(name="Collider", items=enum_items(*COLLIDERS))
+    collider: EnumProperty(
+        name="Collider", description="The shapes that the cloth cannot pass through", items=enum_items(*COLLIDERS)
+    )
     softness: FloatProperty(
         name="Softness", description="How easily the cloth folds. At 0, it is stiff", default=1, min=0
     )
-    particle_mass: FloatProperty(name="Mass", default=0.16, min=0.001)
+    particle_mass: FloatProperty(
+        name="Mass",
+        description="The mass of each vertex. Heavier cloth follows the body more slowly",
+        default=0.16,
+        min=0.001,
+    )
     self_collision: FloatProperty(
         name="Margin",
         description="The distance that the particles keep from each other, in blocks",
@@ -307,7 +362,9 @@ class BlockrigCloth(PropertyGroup):
 class ClipProperties:
     """This family's part of `BlockrigClip`."""
 
-    clip_class: EnumProperty(name="Class", items=CLIP_CLASSES)
+    clip_class: EnumProperty(
+        name="Class", description="The kind of animation that the mod makes of this clip", items=CLIP_CLASSES
+    )
     transition: FloatProperty(
         name="Transition", description="The seconds that the clip takes to blend in", default=0.15, min=0, max=60
     )
@@ -335,7 +392,9 @@ class ClipProperties:
     triggers: CollectionProperty(type=BlockrigTrigger)
     phases: CollectionProperty(type=BlockrigPhase)
     bindings: CollectionProperty(type=BlockrigBinding)
-    layer: PointerProperty(type=BlockrigLayer)
+    layer: PointerProperty(
+        description="Whether the clip plays on the whole body, or over another clip", type=BlockrigLayer
+    )
     first_person: PointerProperty(type=BlockrigFirstPerson)
     marker_times: CollectionProperty(type=BlockrigMarkerTime)
 
@@ -343,8 +402,8 @@ class ClipProperties:
 class ModelProperties(combat.CombatProperties):
     """This family's part of `BlockrigModel`."""
 
-    java_pack: EnumProperty(name="Pack", items=JAVA_PACKS)
-    clip_format: EnumProperty(name="Format", items=_CLIP_FORMATS)
+    java_pack: EnumProperty(name="Pack", description="The kind of pack to write", items=JAVA_PACKS)
+    clip_format: EnumProperty(name="Format", description="How the keys are written", items=_CLIP_FORMATS)
     mesh_id: StringProperty(description="The id of the file that the armature was imported from", options={"HIDDEN"})
     look: PointerProperty(type=BlockrigLook)
     joint_masks: CollectionProperty(type=BlockrigMask)

@@ -43,7 +43,7 @@ def _place(name: str, default: tuple[float, ...], description: str) -> Any:
 class BlockrigClipUse(PropertyGroup):
     """One of the model's clips, or else a clip of the game or of another pack."""
 
-    action: PointerProperty(name="Clip", type=Action)
+    action: PointerProperty(name="Clip", description="One of the model's clips", type=Action)
     identifier: StringProperty(
         name="Id", description="The id of a clip from elsewhere, such as one of Epic Fight's own"
     )
@@ -58,17 +58,30 @@ class _Numbers:
 class BlockrigWeapon(PropertyGroup, _Numbers):
     """An item that uses a move set. Its `name` is the item's id."""
 
-    damage_bonus: FloatProperty(name="Damage Bonus")
-    speed_bonus: FloatProperty(name="Speed Bonus")
-    color: FloatVectorProperty(name="Trail", subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
+    damage_bonus: FloatProperty(name="Damage Bonus", description="What the item adds to the damage of an attack")
+    speed_bonus: FloatProperty(name="Speed Bonus", description="What the item adds to the speed of an attack")
+    color: FloatVectorProperty(
+        name="Trail",
+        description="The colour of the item's trail",
+        subtype="COLOR_GAMMA",
+        default=(1, 1, 1),
+        min=0,
+        max=1,
+    )
     imported: imported_files()
 
 
 class BlockrigMoveSet(PropertyGroup):
     """A weapon type. Its `name` is the type's id, with or without a namespace."""
 
-    category: EnumProperty(name="Category", items=enum_items(*WEAPON_CATEGORIES))
-    style: EnumProperty(name="Style", items=enum_items(*STYLES))
+    category: EnumProperty(
+        name="Category",
+        description="The kind of weapon, which decides the skills that work with it",
+        items=enum_items(*WEAPON_CATEGORIES),
+    )
+    style: EnumProperty(
+        name="Style", description="Whether the weapon takes one hand or both", items=enum_items(*STYLES)
+    )
     combo: CollectionProperty(type=BlockrigClipUse)
     dash: PointerProperty(name="Dash", type=BlockrigClipUse)
     air: PointerProperty(name="Air", type=BlockrigClipUse)
@@ -76,9 +89,15 @@ class BlockrigMoveSet(PropertyGroup):
     walk: PointerProperty(name="Walk", type=BlockrigClipUse)
     run: PointerProperty(name="Run", type=BlockrigClipUse)
     block: PointerProperty(name="Block", type=BlockrigClipUse)
-    swing_sound: StringProperty(name="Swing Sound", default="epicfight:entity.weapon.whoosh_sharp")
-    hit_sound: StringProperty(name="Hit Sound", default="epicfight:entity.hit.blade")
-    hit_particle: StringProperty(name="Hit Particle", default="epicfight:hit_blade")
+    swing_sound: StringProperty(
+        name="Swing Sound", description="The id of the sound of a swing", default="epicfight:entity.weapon.whoosh_sharp"
+    )
+    hit_sound: StringProperty(
+        name="Hit Sound", description="The id of the sound of a hit", default="epicfight:entity.hit.blade"
+    )
+    hit_particle: StringProperty(
+        name="Hit Particle", description="The id of the particle that a hit shows", default="epicfight:hit_blade"
+    )
     weapons: CollectionProperty(type=BlockrigWeapon)
 
     box_center: _place("Box Centre", (0, 0, -0.8), "In blocks from the hand, where the blade points along -Z")
@@ -88,9 +107,9 @@ class BlockrigMoveSet(PropertyGroup):
     trail_end: _place("Outer End", (0, 0, -1.4), "Where the trail ends, in blocks from the hand")
     trail_lifetime: IntProperty(name="Trail Lifetime", description="In ticks", default=4, min=1)
     # While these Empties exist, their places count instead of the numbers above.
-    box_handle: PointerProperty(type=Object)
-    trail_start_handle: PointerProperty(type=Object)
-    trail_end_handle: PointerProperty(type=Object)
+    box_handle: PointerProperty(description="The Empty that stands for the hit box", type=Object)
+    trail_start_handle: PointerProperty(description="The Empty at the start of the trail", type=Object)
+    trail_end_handle: PointerProperty(description="The Empty at the end of the trail", type=Object)
 
     is_elsewhere: BoolProperty(
         name="Defined Elsewhere", description="A mod or another pack has this weapon type, so write only the items"
@@ -114,13 +133,13 @@ class BlockrigMobAttack(PropertyGroup):
 class BlockrigMobPatch(PropertyGroup, _Numbers):
     """What Epic Fight makes of one mob. Its `name` is the mob's id."""
 
-    humanoid: EnumProperty(name="Kind", items=_HUMANOID)
+    humanoid: EnumProperty(name="Kind", description="Whether the mob can hold weapons", items=_HUMANOID)
     renderer: StringProperty(
         name="Drawn Like", description="A mob that Epic Fight draws already", default="minecraft:zombie"
     )
     faction: EnumProperty(name="Faction", description="Its members spare each other", items=enum_items(*FACTIONS))
-    chasing_speed: FloatProperty(name="Chasing Speed", default=1)
-    scale: FloatProperty(name="Scale", default=1)
+    chasing_speed: FloatProperty(name="Chasing Speed", description="How fast the mob runs after its target", default=1)
+    scale: FloatProperty(name="Scale", description="How large the mob is drawn", default=1)
     model: StringProperty(name="Mesh", description="The id of its mesh. If empty, that is this model's")
     armature: StringProperty(name="Armature", description="The id of its armature. If empty, that is this model's")
     goes_by_roles: BoolProperty(
@@ -144,9 +163,9 @@ class CombatProperties:
     """The part of `BlockrigModel` for move sets, mobs and armour."""
 
     move_sets: CollectionProperty(type=BlockrigMoveSet)
-    active_move_set: IntProperty(name="Move Set")
+    active_move_set: IntProperty(name="Move Set", description="Select a move set to see its settings")
     mob_patches: CollectionProperty(type=BlockrigMobPatch)
-    active_mob_patch: IntProperty(name="Mob")
+    active_mob_patch: IntProperty(name="Mob", description="Select a mob to see its settings")
     dummy_distance: FloatProperty(
         name="Distance", description="How far ahead the dummy stands, in blocks", default=2, min=0, max=64, soft_max=6
     )

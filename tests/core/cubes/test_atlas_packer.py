@@ -18,3 +18,8 @@ def test_packing_never_overlaps(sizes, taken):
             assert left + x + w <= width and top + y + h <= height
             counts[top + y : top + y + h, left + x : left + x + w] += 1
     assert counts.max() <= 1
+
+
+def test_the_box_uv_of_a_flat_cube_does_not_wrap_around_into_the_next_row():
+    top_and_bottom = ((16, 0, 32, 16),)
+    assert pack([top_and_bottom], [(0, 0, 64, 4)], (64, 64), 64)[0] == [(0, 4)]

@@ -1,5 +1,7 @@
 """Converting a file that holds Mcblend's stored data, without Mcblend."""
 
+import json
+
 import bpy
 import pytest
 
@@ -116,3 +118,23 @@ def test_a_conversion_that_fails_late_leaves_the_actions_as_they_were():
     with pytest.raises(api.BlockrigError, match="no-bones"):
         api.convert_mcblend()
     assert actions() == before
+
+
+def test_uv_groups_become_patterns_where_they_can_and_the_rest_are_named():
+    project()
+    grey, noise = {"mask_type": 6, "color": {"color": [0.214, 0.214, 1]}}, {"mask_type": 5, "strength": [0.75, 1]}
+    stripes = {"mask_type": 4, "horizontal": 1, "stripes": [{"width": 3}, {"width": 3, "strength": 0.5}]}
+    stacks = {"fur": [grey, stripes, noise], "spots": [grey, {"mask_type": 2}]}
+    bpy.context.scene["mcblend_uv_groups"] = [
+        {"name": name, **{f"side{side}": masks for side in range(1, 7)}} for name, masks in stacks.items()
+    ]
+    bpy.data.objects["arm_cube"]["mcblend"] = {"uv_group": "fur"}
+    bpy.data.objects["hand_cube"]["mcblend"] = {"uv_group": "spots"}
+    findings = api.convert_mcblend().findings
+    assert [(each.code, each.args["groups"]) for each in findings if "groups" in each.args] == [
+        ("converted", '"fur"'),
+        ("kept-unseen", '"spots"'),
+    ]
+    recipe = json.loads(bpy.data.objects["arm_cube"].blockrig.paint_recipe)
+    assert [recipe[name] for name in ("style", "width", "axis", "noise")] == ["STRIPES", 3, 2, 0.25]
+    assert [*recipe["colours"][0], *recipe["colours"][1]] == pytest.approx([0.5, 0.5, 1, 0.25, 0.25, 0.5], abs=0.001)

@@ -300,7 +300,7 @@ def test_add_cube_is_sized_in_pixels_on_the_grid_and_shares_the_texture():
     ops.add_cube(size=(3, 4, 5))
     added = bpy.context.active_object
     assert (added.parent_bone, added.material_slots[0].name) == ("body", "skin")
-    assert Export(armature).cubes[0] == {"origin": [-2, 4, -2], "size": [3, 5, 4], "uv": [0, 0]}
+    assert Export(armature).cubes[0] == {"origin": [-2, 4, -2], "size": [3, 5, 4], "uv": [32, 0]}
 
 
 def test_parent_to_bone_keeps_each_object_where_it_is():

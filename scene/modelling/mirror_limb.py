@@ -1,0 +1,127 @@
+"""Mirror: copies a limb or some cubes to the model's other side. A copy shows the same texels, mirrored."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.linalg.arrays import Floats, floats
+from ...core.report import codes
+from ...core.report.findings import BlockrigError
+from .. import settings, temporary
+from ..armatures import data_of, faces_plus_y
+from ..build.objects import BonePlan, add_edit_bone, as_matrix, link_to_collections_of, set_bone_parent
+from ..clip_tools.curves import path_of
+from ..read import fcurves
+from ..read.actions import own_actions
+from ..settings import snapshots
+from . import bones
+from .cube_in_pixels import matrix_at_rest
+
+_FLIP = np.diag([-1.0, 1, 1, 1])
+_MIDDLE = 1e-3
+"""Whatever is nearer to the model's middle than this many pixels has no side."""
+
+
+def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Object]:
+    """Copy the limb that starts at `bone`, and return the new objects.
+
+    If that bone is in the middle or has a twin already, copy only the `selected` objects.
+    """
+    all_bones = data_of(armature).bones
+    if abs(bones.pivot_of(armature, bone)[0]) > _MIDDLE and _twin_of(armature, bone) is None:
+        names = [bone, *(child.name for child in all_bones[bone].children_recursive)]
+        twins = _mirror_bones(armature, names)
+        selected = [obj for obj in armature.children if obj.parent_type == "BONE" and obj.parent_bone in twins]
+    elif selected:
+        twins = {obj.parent_bone: _twin_of(armature, obj.parent_bone) or obj.parent_bone for obj in selected}
+    else:
+        template = 'The bone "{bone}" is in the middle of the model, or has been mirrored already.'
+        remedy = "Select a limb that is on one side only, or the cubes to mirror."
+        raise BlockrigError(codes.TOOL_REFUSED(template, args={"bone": bone}, remedy=remedy, bone=bone))
+    objects = dict.fromkeys(each for obj in selected for each in (obj, *obj.children_recursive))
+    return [_mirror_object(armature, obj, twins[_bone_of(obj)]) for obj in objects if obj.type in ("MESH", "EMPTY")]
+
+
+def _bone_of(obj: Object) -> str:
+    return obj.parent_bone if obj.parent is None or obj.parent.type == "ARMATURE" else _bone_of(obj.parent)
+
+
+def _twin_of(armature: Object, bone: str) -> str | None:
+    name = bpy.utils.flip_name(bone)
+    return name if name != bone and name in data_of(armature).bones else None
+
+
+def _names_of_pair(armature: Object, name: str, x: float) -> tuple[str, str]:
+    """Return the names of something at `x` and of its copy. A name that has no side gets one."""
+    if (flipped := bpy.utils.flip_name(name)) != name:
+        return name, flipped
+    is_left = (x > 0) != faces_plus_y(armature)
+    return (f"{name}_left", f"{name}_right") if is_left else (f"{name}_right", f"{name}_left")
+
+
+def _mirror_bones(armature: Object, names: list[str]) -> dict[str, str]:
+    """Copy these bones, of which the first is the top one. Return the copies' names by those that the originals get."""
+    to_model = bones.to_model(armature)
+    reflection = np.linalg.inv(to_model) @ _FLIP @ to_model
+    side = bones.pivot_of(armature, names[0])[0]
+    pose: Any = armature.pose
+    twins = dict(_rename(armature, name, *_names_of_pair(armature, name, side)) for name in names)
+    with temporary.editing_bones(armature):
+        edit_bones = data_of(armature).edit_bones
+        for bone in [edit_bones[name] for name in twins]:
+            parent = bone.parent.name if bone.parent else ""
+            if parent not in twins and bpy.utils.flip_name(parent) in edit_bones:
+                parent = bpy.utils.flip_name(parent)
+            matrix: Floats = reflection @ floats(bone.matrix) @ _FLIP
+            plan = BonePlan(twins[bone.name], twins.get(parent, parent) or None, matrix, bone.length, bone.use_deform)
+            twins[bone.name] = add_edit_bone(armature, plan).name
+    for name, twin in twins.items():
+        pose.bones[twin].rotation_mode = pose.bones[name].rotation_mode
+        stored = settings.of_bone(pose.bones[twin].bone)
+        snapshots.restore(stored, snapshots.values_of(settings.of_bone(pose.bones[name].bone)))
+        stored.rest_rotation = floats(stored.rest_rotation) * (1, -1, -1)
+        stored.binding = bpy.utils.flip_name(stored.binding)
+        for only_of_the_original in ("project_uuid", "is_head", "opening_pose"):
+            stored.property_unset(only_of_the_original)
+    return twins
+
+
+def _rename(armature: Object, old_name: str, name: str, twin: str) -> tuple[str, str]:
+    """Rename a bone in all of the model's clips too. Return the name that it got, with `twin`."""
+    if name == old_name:
+        return name, twin
+    clips = [clip for clip in own_actions(armature) if not clip.shared_name and not clip.action.library]
+    bone = data_of(armature).bones[old_name]
+    bone.name = name
+    # Blender does this only for the actions that the armature holds.
+    for curve in (curve for clip in clips for curve in clip.curves):
+        keyed_bone, channel = fcurves.target_of(curve)
+        if keyed_bone == old_name:
+            curve.data_path = path_of(bone.name, channel)
+    return bone.name, twin
+
+
+def _mirror_object(armature: Object, obj: Object, bone: str) -> Object:
+    matrix = matrix_at_rest(obj)
+    copy: Any = obj.copy()
+    copy.animation_data_clear()
+    stored = settings.of_object(copy)
+    stored.property_unset("project_uuid")
+    stored.locator_name = bpy.utils.flip_name(stored.locator_name)
+    if obj.type == "MESH":
+        obj.name, copy.name = _names_of_pair(armature, obj.name, matrix[0, 3])
+        copy.data = copy.data.copy()
+        copy.data.transform(as_matrix(_FLIP), shape_keys=True)
+        copy.data.flip_normals()
+    else:
+        # Clips and the game find a locator by its name, so the original keeps that.
+        copy.name = _names_of_pair(armature, obj.name, matrix[0, 3])[1]
+        if stored.locator_name == settings.of_object(obj).locator_name:
+            stored.locator_name = ""
+    link_to_collections_of(copy, armature)
+    copy.matrix_basis = as_matrix(_FLIP @ matrix @ _FLIP)
+    set_bone_parent(copy, armature, bone, np.linalg.inv(bones.to_model(armature)))
+    return copy  # type: ignore[no-any-return]

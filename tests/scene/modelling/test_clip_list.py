@@ -1,0 +1,78 @@
+"""New Clip with its simple motions, and duplicating, renaming and deleting clips."""
+
+import bpy
+import pytest
+
+from blockrig import api
+from support import scenes
+from support.exports import Export, assert_plays_the_same
+from support.modelling import corners, quadruped
+
+ops = bpy.ops.blockrig
+
+
+def clips_of(armature):
+    return {name.rpartition(".")[2]: clip for name, clip in Export(armature).clips.items()}
+
+
+def test_a_new_clip_has_its_role_length_and_looping_and_the_others_survive_saving(tmp_path):
+    armature = quadruped()
+    scenes.turn(armature, "head", {1: (0, 0, 0), 9: (40, 0, 0)})
+    armature.animation_data.action.name = "nod"
+    scenes.go_to(9)
+    ops.new_clip(role="ATTACK")
+    assert armature.mode == "POSE" and armature.pose.bones["head"].rotation_euler.x == 0
+    ops.new_clip(name="dance", length=2.5)
+    assert bpy.context.scene.frame_preview_end == 60
+    scenes.turn(armature, "tail", {30: (0, 30, 0)})
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "mob.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "mob.blend"))
+    clips = clips_of(None)
+    assert [(clips[name].get("loop"), clips[name]["animation_length"]) for name in ("attack", "dance")] == [
+        (False, 0.5),
+        (True, 2.5),
+    ]
+    assert list(clips["dance"]["bones"]) == ["tail"] and list(clips["nod"]["bones"]) == ["head"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "together", "against"),
+    [
+        ("QUADRUPED", ("leg_front_left", "leg_back_right"), ("leg_front_right", "leg_back_left")),
+        ("PLAYER", ("leftLeg", "rightArm"), ("rightLeg", "leftArm")),
+    ],
+)
+def test_the_simple_walk_swings_the_limbs_crosswise(kind, together, against):
+    ops.add_model(kind=kind)
+    armature = bpy.context.object
+    at_rest = {name: corners(bpy.data.objects[name])[:, 1].mean() for name in (*together, *against)}
+    ops.new_clip(role="WALK", simple_motion=True)
+    shifts = [corners(bpy.data.objects[name])[:, 1].mean() - rest for name, rest in at_rest.items()]
+    assert [shift > 1 for shift in shifts] == [True, True, False, False] and max(shifts[2:]) < -1
+    assert_plays_the_same(Export(armature))
+
+
+def test_simple_motions_make_a_mob_without_a_warning_whose_legs_walk_through_a_strike():
+    armature = quadruped()
+    for role in ("WALK", "RUN", "IDLE", "ATTACK"):
+        ops.new_clip(role=role, simple_motion=True)
+    report = api.check(armature, pack="entity", behavior_pack=True)
+    assert not report.warnings and "stride" in [finding.code for finding in report.findings]
+    assert list(clips_of(armature)["attack"]["bones"]) == ["head"]
+
+
+def test_clips_are_duplicated_renamed_and_deleted_without_touching_another_models():
+    other = quadruped()
+    ops.new_clip(role="WALK")
+    armature = quadruped()
+    ops.new_clip(role="WALK", simple_motion=True)
+    ops.duplicate_clip()
+    clips = clips_of(armature)
+    assert list(clips) == ["walk", "walk2"] and clips["walk"] == clips["walk2"]
+    ops.rename_clip(name="amble")
+    assert sorted(clips_of(armature)) == ["amble", "walk"]
+    ops.delete_clip()
+    assert list(clips_of(armature)) == list(clips_of(other)) == ["walk"]
+    ops.delete_clip()
+    assert not armature.animation_data.nla_tracks and len(bpy.data.actions) == 1
+    assert not any(armature.pose.bones["leg_back_left"].rotation_euler)

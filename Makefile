@@ -45,15 +45,20 @@ examples: $(READY)
 		$(BLOCKRIG) example $${pair%:*} --out $(OUT)/$${pair%:*}.blend >/dev/null \
 		&& $(BLOCKRIG) export $(OUT)/$${pair%:*}.blend --to $${pair#*:} --out $(OUT)/$${pair%:*}-$${pair#*:} >/dev/null || exit 1; done
 
-# Without a display, this needs xvfb-run. The screenshots land in .build/gui.
+# This needs xvfb-run. The screenshots land in .build/gui. The tutorials must fit a small screen.
+TUTORIALS := first_mob first_sword first_move_set
 test-gui: build
 	rm -rf .build/gui && mkdir -p .build/gui/profile
-	for walk in $(or $(ARGS),walk simulating wiring fighting retargeting displaying waiting); do \
+	for walk in $(or $(ARGS),$(TUTORIALS) walk painting simulating wiring fighting retargeting displaying waiting in_chinese); do \
+		case " $(TUTORIALS) " in *" $$walk "*) width=1366 height=768;; *) width=1500 height=1150;; esac; \
 		BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
-			$(if $(DISPLAY),,xvfb-run -a -s '-screen 0 1500x1150x24 -fbdir .build/gui') $(BLENDER) --factory-startup \
-			--enable-event-simulate --window-geometry 0 0 1500 1150 \
+			xvfb-run -a -s "-screen 0 $${width}x$${height}x24 -fbdir .build/gui" $(BLENDER) --factory-startup \
+			--enable-event-simulate --window-geometry 0 0 $$width $$height \
 			--python tests/gui/$$walk.py -- dist/blockrig-*.zip .build/gui && test -f .build/gui/$$walk.passed || exit 1; \
 	done
+
+pictures: test-gui
+	$(BIN)/python tools/shrink_pictures.py .build/gui/manual docs/images
 
 # ARGS="--mcblend DIR --epic DIR" adds the peers, and ARGS=--help lists the other measurements.
 bench: $(READY)

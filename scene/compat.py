@@ -8,6 +8,8 @@ Enabling the add-on loads this module, so it must not import numpy or any module
 
 import atexit
 import typing
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -148,6 +150,18 @@ def selected_bones(armature: Object) -> list[Any]:
 def _selection_owner(pose_bone: Any) -> Any:
     """Return what has the bone's `select` property, which Blender 5 moved from the bone to the pose bone."""
     return pose_bone if bpy.app.version >= (5, 0) else pose_bone.bone
+
+
+def activate_brush(paint: Any, brush: Any) -> None:
+    """Make a brush of the open file the active one. From Blender 4.3, only an asset can be that."""
+    if bpy.app.version < (4, 3):
+        paint.brush = brush
+        return
+    brush.asset_mark()
+    with suppress(RuntimeError):
+        bpy.ops.brush.asset_activate(
+            asset_library_type="LOCAL", relative_asset_identifier=str(Path("Brush", brush.name))
+        )
 
 
 def shared_brush_settings(context: Any) -> Any:

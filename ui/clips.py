@@ -106,7 +106,18 @@ class BLOCKRIG_PT_clips(ModelPanel):
         buttons.operator("blockrig.duplicate_clip", text="", icon="DUPLICATE")
         buttons.operator("blockrig.rename_clip", text="", icon="GREASEPENCIL")
         buttons.operator("blockrig.delete_clip", text="", icon="TRASH")
+        _draw_playback(layout.row(align=True), context)
         _draw_clip_settings(layout, context, armature, of_scene=False)
+
+
+def _draw_playback(row: UILayout, context: Context) -> None:
+    """Draw what the Timeline has too, since a small screen shows little of that."""
+    row.use_property_split = False
+    is_playing = context.screen and context.screen.is_animation_playing
+    row.operator(
+        "screen.animation_play", text="Pause" if is_playing else "Play", icon="PAUSE" if is_playing else "PLAY"
+    )
+    row.prop(context.scene, "frame_current", text="Frame")
 
 
 class BLOCKRIG_PT_advanced_clips(ModelPanel):

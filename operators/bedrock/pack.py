@@ -131,6 +131,10 @@ def look_through(camera: Object | None, armature: Object) -> None:
         if camera:
             # The item is at the right of the frame, which must not reach under the sidebar.
             space.region_3d.view_camera_zoom = _CAMERA_ZOOM
+    if isinstance(space, SpaceView3D) and camera is None:
+        from ...scene.modelling.viewport import show_preview
+
+        show_preview(armature)
 
 
 def _show_preview(armature: Object, hand: str, holder: str, view: str) -> str:

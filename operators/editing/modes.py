@@ -22,6 +22,7 @@ def show_new_model(operator: Operator, context: Any, armature: Object | None) ->
         return
     if cube := viewport.startup_cube(context.scene):
         cube.hide_set(True)
+        cube.hide_render = True
         operator.report({"INFO"}, translated("Blender's own cube was in the way, and has been hidden"))
     viewport.look_at(armature)
     _use_tool(context, "builtin.move")

@@ -5,11 +5,11 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from bpy.types import Context, Event, Object, Operator
 
 from ...scene import armatures, compat, settings
-from ..base import OperatorResult, ToolResult, ask_first, require
+from ..base import OperatorResult, ToolResult, ask_first, require, selected_objects
 from ..results import window_lists
 from ..texts import with_count
 from .tools import MeshTool
@@ -47,6 +47,7 @@ class BLOCKRIG_OT_quick_paint(MeshTool):
         axis: str
         width: int
         seed: int
+        whole_model: bool
     else:
         style: EnumProperty(name="Style", description="The pattern", items=_STYLES)
         colour: _colour_property("Colour", (0.78, 0.56, 0.32))
@@ -59,8 +60,24 @@ class BLOCKRIG_OT_quick_paint(MeshTool):
         axis: EnumProperty(name="Direction", description="Which way the colour changes", items=_AXES, default="Z")
         width: IntProperty(name="Width", description="The width of a stripe in pixels", default=2, min=1, max=256)
         seed: IntProperty(name="Seed", description="Another number gives other random texels", min=0)
+        whole_model: BoolProperty(
+            name="Whole Model", description="Fill every cube, and not only the selected ones", options={"SKIP_SAVE"}
+        )
+
+    @classmethod
+    def poll(cls, context: Context | None) -> bool:
+        return bool(context and armatures.model_in_panels(context)) or super().poll(context)
+
+    def run(self, context: Context) -> ToolResult:
+        from ...scene.tools.selection import model_meshes
+
+        armature = armatures.model_in_panels(context)
+        if armature and (self.whole_model or not selected_objects(context)) and (meshes := model_meshes(armature)):
+            return self.change(meshes)
+        return super().run(context)
 
     def invoke(self, context: Context, _event: Event | None) -> OperatorResult:
+        self.whole_model = all(obj.type != "MESH" for obj in selected_objects(context))
         # The dialog starts from what the cube was last filled with.
         if obj := context.active_object:
             recipe = settings.parse_stored_json(settings.of_object(obj).paint_recipe, obj.name)
@@ -79,7 +96,7 @@ class BLOCKRIG_OT_quick_paint(MeshTool):
         if self.style in ("GRADIENT", "STRIPES"):
             names.append("axis")
         names.append("width" if self.style == "STRIPES" else "seed")
-        for name in names:
+        for name in (*names, "whole_model"):
             self.layout.prop(self, name)
 
     def change(self, meshes: list[Object]) -> ToolResult:

@@ -165,6 +165,7 @@ class BLOCKRIG_OT_watch_fight(_CombatOperator):
     def change(self, context: Context, armature: Object) -> tuple[Report, str]:
         from ...exporters.epicfight.combat.for_watching import fight_of
         from ...importers.epicfight import fight_preview
+        from ...scene.modelling import viewport
 
         stored, report = settings.of_model(armature), Report()
         shown = active_move_set(armature) or active_entry(stored.mob_patches, stored.active_mob_patch)
@@ -174,6 +175,8 @@ class BLOCKRIG_OT_watch_fight(_CombatOperator):
             report.settle()
             results.remember(context, armature, report)
         fight_preview.show(armature, fight)
+        if self.options.is_invoke:
+            viewport.show_preview(armature)
         if context.screen and not (bpy.app.background or context.screen.is_animation_playing):
             bpy.ops.screen.animation_play()
         landed = sum(hit.landing is not None for hit in fight.hits)

@@ -118,7 +118,10 @@ class CubeInPixels:
         self._place(matrix)
 
     def set_size(self, size: Floats) -> None:
-        """Reshape the mesh from its lowest corner on. A cube with a box UV gets texels for its new size."""
+        """Reshape the mesh from its lowest corner on. A cube with a box UV gets texels for its new size.
+
+        A pivot that is in the middle stays there, unless the cube is rotated about it.
+        """
         from ..paint import free_texels
 
         fractions = self._fractions()
@@ -127,6 +130,9 @@ class CubeInPixels:
         thicker = np.argsort(drawn_size)[1:]
         drawn_size[thicker] = np.maximum(drawn_size[thicker], _THINNEST)
         self._write_vertices((self._low + fractions * drawn_size) / self._scale / PIXELS_PER_BLOCK)
+        is_plain = np.abs(self._low + self._high).max() < _NOISE and np.abs(self.rotation).max() < _NOISE
+        if is_plain and (resized := in_pixels(self._obj)):
+            resized.set_pivot(resized.position + resized.size / 2)
         armature = armature_of(self._obj)
         if armature and corners is not None:
             free_texels.follow_size(armature, self._obj, corners, *minecraft_space.swap_yz(floats([self.size, size])))

@@ -8,13 +8,14 @@ import bpy
 from bpy.types import Object, Scene
 from mathutils import Quaternion, Vector
 
-from ..armatures import faces_plus_y
+from .. import settings, temporary
+from ..armatures import faces_plus_y, scene_of
 
 _PIXELS_PER_BLOCK = 16
 _CINEMATIC_VIEWS = ("AgX", "Filmic")
 """Blender's default view transforms, which dull pure colours."""
-_VIEW_DISTANCE_IN_SIZES = 2.6
-_SMALLEST_VIEWED_SIZE = 1.0
+_VIEW_DISTANCE_IN_SIZES = 2.1
+_SMALLEST_VIEWED_SIZE = 1.8
 _FRONT_VIEW = (0.7803, 0.5464, 0.1747, 0.2495)
 """The rotation of a view that looks at a model's front from above, and from one side."""
 
@@ -33,20 +34,33 @@ def show_textures(scene: Scene) -> None:
         if view.shading.type == "SOLID":
             view.shading.color_type = "TEXTURE"
             view.shading.light = "FLAT"
-            # Without light, only their outlines tell cubes of one colour apart.
-            view.shading.show_object_outline = True
+            # Without light, only thin lines along their edges tell cubes of one colour apart.
+            view.shading.show_object_outline = view.shading.show_cavity = True
+            view.shading.cavity_type = "SCREEN"
 
 
 def look_at(armature: Object) -> None:
-    """Turn the views to a model's front, and bring them close enough for it to fill them."""
-    objects = [armature, *(obj for obj in armature.children if obj.type == "MESH")]
-    corners = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
-    low, high = (Vector([extreme(values) for values in zip(*corners, strict=True)]) for extreme in (min, max))
+    """Turn the views to a model's front, and bring it into view."""
     turn = Quaternion((0, 0, 1), math.pi if faces_plus_y(armature) else 0)
     for view in _views():
-        region = view.region_3d
-        region.view_location, region.view_rotation = (low + high) / 2, turn @ Quaternion(_FRONT_VIEW)
-        region.view_distance = _VIEW_DISTANCE_IN_SIZES * max((high - low).length, _SMALLEST_VIEWED_SIZE)
+        view.region_3d.view_rotation = turn @ Quaternion(_FRONT_VIEW)
+    _bring_into_view([armature, *armature.children])
+
+
+def show_preview(armature: Object) -> None:
+    """Bring the copies that preview a model into view. They stand beside it, which may be off the screen."""
+    temporary.update_view_layer()
+    copies = [obj for obj in scene_of(armature).objects if settings.of_object(obj).previewed == armature]
+    if meshes := [obj for obj in copies if obj.type == "MESH" and obj.visible_get()]:
+        _bring_into_view(meshes)
+
+
+def _bring_into_view(objects: list[Object]) -> None:
+    corners = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
+    low, high = (Vector([extreme(values) for values in zip(*corners, strict=True)]) for extreme in (min, max))
+    for view in _views():
+        view.region_3d.view_location = (low + high) / 2
+        view.region_3d.view_distance = _VIEW_DISTANCE_IN_SIZES * max((high - low).length, _SMALLEST_VIEWED_SIZE)
 
 
 def has_pixel_grid(scene: Scene) -> bool:

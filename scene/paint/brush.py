@@ -16,6 +16,7 @@ from ..read import textures
 from .images import size_of
 from .sheet import read_uvs
 
+_BRUSH = "One Texel"
 _SHARE_OF_A_TEXEL = 0.5
 """A brush whose radius is this share of a texel leaves no gap in a line, and reaches no second row."""
 
@@ -27,8 +28,10 @@ def start_painting(context: Context, cube: Object) -> None:
     paint.mode, paint.interpolation = "MATERIAL", "CLOSEST"
     # Each of these would put paint on texels beside the brush, or less than the whole colour on those under it.
     paint.seam_bleed, paint.dither, paint.use_normal_falloff = 0, 0, False
+    compat.activate_brush(paint, bpy.data.brushes.get(_BRUSH) or bpy.data.brushes.new(_BRUSH, mode="TEXTURE_PAINT"))
+    # While Blender is still loading its assets, the brush that was active stays so.
     if brush := paint.brush:
-        brush.strength, brush.blend, brush.spacing = 1, "MIX", 10
+        brush.size, brush.strength, brush.spacing = 1, 1, 10
         brush.use_paint_antialiasing = brush.use_pressure_size = brush.use_pressure_strength = False
         compat.make_brush_hard(brush)
     compat.share_brush_settings(context)

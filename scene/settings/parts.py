@@ -58,7 +58,9 @@ class BlockrigObject(
 ):
     """The settings of one cube, mesh or locator."""
 
-    size: _in_pixels("size", "Size", "The cube's width, depth and height in pixels, without its Inflate", least=0)
+    size: _in_pixels(
+        "size", "Size", "The cube's width (X), depth (Y) and height (Z) in pixels, without its Inflate", least=0
+    )
     position: _in_pixels("position", "Position", "Where its lowest corner is before it is rotated, in pixels")
     pivot: _in_pixels("pivot", "Pivot", "The point that the cube rotates about, in pixels. The cube stays where it is")
     rotation: _in_pixels("rotation", "Rotation", "How far the cube is rotated about its pivot, in degrees")

@@ -8,9 +8,7 @@ from mathutils import Euler
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
-from common import OUT, in_view, install, show_example
-
-PANELS = ("Model", "Tools", "Clips", "Move Set", "Mob", "Pack", "Check", "Export")
+from common import OUT, in_view, install, picture, show_example
 
 
 def walk():
@@ -22,9 +20,7 @@ def walk():
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "EMPTY"])
     view = robot.area_of("VIEW_3D").spaces[0].region_3d
     view.view_distance, view.view_location, view.view_rotation = 7, (0, 2, 1), Euler((1.3, 0, 1.9)).to_quaternion()
-    # On an open panel that has sub-panels, Ctrl and a click would fold only those.
-    yield from robot.click(robot.sidebar().x + 100, robot.sidebar().y + robot.sidebar().height - 15)
-    yield from robot.open_only("Move Set", PANELS)
+    yield from robot.open_only("Move Set")
     yield from robot.click_button("blockrig.add_move_set(")
     assert [use.action.name for use in model.move_sets[0].combo] == ["combo1", "combo2", "combo3"]
     yield from robot.screenshot(OUT / "move-set.png")
@@ -34,13 +30,13 @@ def walk():
     with in_view():
         bpy.ops.screen.animation_cancel()
     bpy.context.scene.frame_set(47)
-    yield from robot.screenshot(OUT / "fight.png")
+    yield from picture("fight")
     assert any(obj.visible_get() for obj in bpy.data.objects if obj.name.startswith("Dummy Hit"))
     with in_view():
         bpy.ops.blockrig.remove_preview()
     assert "Dummy" not in bpy.data.objects
 
-    yield from robot.open_only("Mob", PANELS)
+    yield from robot.open_only("Mob")
     yield from robot.click_button("blockrig.add_mob_patch(")
     assert len(model.mob_patches) == 1
     yield from robot.screenshot(OUT / "mob.png")

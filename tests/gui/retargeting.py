@@ -8,7 +8,7 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 sys.path.insert(0, str(Path(__file__).parent.parent))
 import robot
-from common import OUT, in_view, install
+from common import OUT, in_view, install, picture
 
 
 def open_panels(*names):
@@ -37,7 +37,7 @@ def walk():
     assert player.data.blockrig.retargeting.pairs["left_thigh"].target == "leftLeg"
     yield from robot.click_button("blockrig.retarget(")
     assert player.animation_data.action.blockrig.name == "stroll"
-    yield from robot.screenshot(OUT / "retargeted.png")
+    yield from picture("retarget-panel")
     yield from robot.click_button("blockrig.mirror_clip(")
     assert len(bpy.data.actions) == 3
     yield from robot.screenshot(OUT / "mirrored.png")

@@ -1,15 +1,27 @@
 """Moves the mouse and presses keys in a real Blender window. Each step yields the seconds to wait."""
 
+import importlib
 import os
 import sys
 import traceback
+from collections import Counter
+from pathlib import Path
 
 import bpy
 import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
+ARCHIVE, OUT = (Path(each).absolute() for each in sys.argv[sys.argv.index("--") + 1 :])
+PACKAGE = "bl_ext.user_default.blockrig"
 PAUSE = 0.4
-PANELS = ("Model", "Tools", "Clips", "Pack", "Simulate", "Check", "Export")
 CLOSED_PANEL_HEIGHT = 28
+TOP_BAR_HEIGHT = 92
+ROW_HEIGHT = 22
+BLUE = np.array((0x47, 0x72, 0xB3))
+"""The colour of a dialog's main button."""
+
+counts = Counter()
+"""The clicks and the typed values so far."""
 
 
 def main_window():
@@ -26,7 +38,7 @@ def sidebar():
 
 def move(x, y, window=None):
     (window or main_window()).event_simulate("MOUSEMOVE", "NOTHING", x=int(x), y=int(y))
-    yield 0.02
+    yield 0.01
 
 
 def press(key, x, y, window=None, **modifiers):
@@ -36,13 +48,36 @@ def press(key, x, y, window=None, **modifiers):
     yield PAUSE
 
 
-def click(x, y, window=None):
-    yield from move(x, y, window)
-    yield from press("LEFTMOUSE", x, y, window)
+def click(x, y, window=None, **modifiers):
+    counts["clicks"] += 1
+    for nearly in (1, 0):
+        yield from move(x + nearly, y, window)
+    yield from press("LEFTMOUSE", x, y, window, **modifiers)
+
+
+def type_into(x, y, *values, window=None):
+    """Clicks a field and types. Tab leads to the next field."""
+    window = window or main_window()
+    yield from click(x, y, window)
+    for number, value in enumerate(values, 1):
+        counts["typed values"] += 1
+        for letter in str(value):
+            window.event_simulate("A", "PRESS", unicode=letter, x=int(x), y=int(y))
+            window.event_simulate("A", "RELEASE", x=int(x), y=int(y))
+        yield from press("RET" if number == len(values) else "TAB", x, y, window)
+
+
+def on_screen(point):
+    """Where the 3D view shows a point of the world, which is in pixels of Minecraft."""
+    area = area_of("VIEW_3D")
+    region = area.regions[-1]
+    place = location_3d_to_region_2d(region, area.spaces[0].region_3d, np.divide(point, 16))
+    return np.array(place) + (region.x, region.y)
 
 
 def drag(first, *others):
     """Holds the left button down from the first point, through the others."""
+    counts["drags"] += 1
     for _ in range(2):
         yield from move(*first)
         yield PAUSE
@@ -67,34 +102,64 @@ def open_sidebar_tab(name):
     raise AssertionError(f"The sidebar has no tab {name}")
 
 
-def open_only(label, panels=PANELS):
-    """Ctrl and a click on the header of a top-level panel of the sidebar closes all the others."""
+def top_level_panels():
+    panels = [cls for cls in importlib.import_module(f"{PACKAGE}.ui").classes() if issubclass(cls, bpy.types.Panel)]
+    with in_sidebar():
+        shown = [cls for cls in panels if not hasattr(cls, "poll") or cls.poll(bpy.context)]
+    return [cls.bl_label for cls in shown if cls.bl_space_type == "VIEW_3D" and not hasattr(cls, "bl_parent_id")][1:]
+
+
+def in_sidebar():
+    return bpy.context.temp_override(window=main_window(), area=area_of("VIEW_3D"), region=sidebar())
+
+
+def scroll(key="PAGE_UP", times=3):
+    x, y = sidebar().x + 8, sidebar().y + 100
+    yield from move(x, y)
+    for _ in range(times):
+        yield from press(key, x, y)
+
+
+def open_only(label):
+    """Closes every panel of the sidebar but one. Ctrl and a click on a closed panel's header closes the others."""
+    bpy.context.window_manager.blockrig.shows_next_steps = False
+    yield from scroll()
     region = sidebar()
-    x, top = region.x + region.width / 2, region.y + region.height
-    yield from move(region.x + 12, top - 100)
-    for _ in range(3):
-        yield from press("PAGE_UP", region.x + 12, top - 100)
-    for row in (0, panels.index(label)):
-        if row:
-            yield from click(x, top - 15)
-        yield from move(x, top - 15 - row * CLOSED_PANEL_HEIGHT)
-        yield from press("LEFTMOUSE", x, top - 15 - row * CLOSED_PANEL_HEIGHT, ctrl=True)
+    x, y = region.x + region.width / 2, region.y + region.height - TOP_BAR_HEIGHT - 15
+    if "target" in (yield from control_at(x + 30, y - 30)):
+        yield from click(x, y)
+    yield from click(x, y, ctrl=True)
+    if row := top_level_panels().index(label):
+        yield from click(x, y)
+        yield from click(x, y - row * CLOSED_PANEL_HEIGHT)
 
 
-def find_button(command):
+def control_at(x, y):
+    """The call of the button or the path of the field that is there, as Blender copies it."""
+    # The first move only leaves the last button.
+    for nearly in (1, 0):
+        yield from move(x + nearly, y)
+    with in_sidebar():
+        for copy in (bpy.ops.ui.copy_python_command_button, bpy.ops.ui.copy_data_path_button):
+            if copy.poll():
+                copy()
+                return bpy.context.window_manager.clipboard
+    return ""
+
+
+def find_button(command, may_scroll=True):
     """Blender does not tell where its buttons are, so this hovers over the sidebar until it meets the right one."""
     region = sidebar()
-    for _page in range(3):
-        for share in (0.25, 0.75):
-            for y in range(region.y + region.height - 30, region.y, -13):
-                x = region.x + region.width * share
-                yield from move(x, y)
-                with bpy.context.temp_override(window=main_window(), area=area_of("VIEW_3D"), region=region):
-                    if bpy.ops.ui.copy_python_command_button.poll():
-                        bpy.ops.ui.copy_python_command_button()
-                        if command in bpy.context.window_manager.clipboard:
-                            return x, y
-        yield from press("PAGE_DOWN", x, region.y + region.height - 15)
+    for _page in range(4 if may_scroll else 1):
+        for x in (region.x + region.width * share for share in (0.2, 0.7, 0.43, 0.835)):
+            for y in range(region.y + region.height - 12, region.y, -14):
+                if command in (yield from control_at(x, y)):
+                    while command in (yield from control_at(x, y + 2)):
+                        y += 2
+                    return x, y - 9
+        if may_scroll:
+            counts["scrolls"] += 1
+            yield from scroll("PAGE_DOWN", 1) if _page else scroll()
     raise AssertionError(f"The sidebar has no button {command}")
 
 
@@ -102,21 +167,36 @@ def click_button(command):
     yield from click(*(yield from find_button(command)))
 
 
-def screenshot(path, window=None):
-    for area in (window or main_window()).screen.areas:
-        area.tag_redraw()
+def screen():
+    """What the screen shows, from the bottom row up. With software rendering, Blender's own screenshots are black."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
     yield PAUSE
-    screen = path.with_name("Xvfb_screen0")
-    if not screen.exists():
-        with bpy.context.temp_override(window=window or main_window()):
-            bpy.ops.screen.screenshot(filepath=str(path))
-        return
-    # With software rendering Blender's own screenshots are black, so this reads Xvfb's screen, an XWD file.
-    dump = screen.read_bytes()
+    dump = (OUT / "Xvfb_screen0").read_bytes()
     width, height = np.frombuffer(dump, ">u4", count=6)[4:].tolist()
-    pixels = np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)[::-1, :, [2, 1, 0, 3]]
-    image = bpy.data.images.new(path.name, width, height)
-    image.pixels.foreach_set((np.maximum(pixels, (0, 0, 0, 255)) / 255).astype(np.float32).ravel())
+    return np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)[::-1, :, [2, 1, 0]]
+
+
+def open_dialog(command):
+    """Clicks a button that opens a dialog. Returns the place of the dialog's main button."""
+    place = yield from find_button(command)
+    before = yield from screen()
+    yield from click(*place)
+    is_blue = (np.abs((after := (yield from screen())) - BLUE).max(axis=2) < 12) & (after != before).any(axis=2)
+    bottom = np.flatnonzero(is_blue.sum(axis=1) > 100)[0]
+    columns = np.flatnonzero(is_blue[bottom + 2])
+    return np.array((np.median(columns), bottom + 9))
+
+
+def screenshot(path, box=None):
+    """`box` is the left, the bottom, the right and the top of the part to keep."""
+    pixels = yield from screen()
+    if box:
+        left, bottom, right, top = (max(int(each), 0) for each in box)
+        pixels = pixels[bottom:top, left:right]
+    image = bpy.data.images.new(path.name, *pixels.shape[1::-1])
+    image.pixels.foreach_set(np.dstack([pixels / 255, np.ones(pixels.shape[:2])]).astype(np.float32).ravel())
     image.save(filepath=str(path))
     bpy.data.images.remove(image)
 
@@ -142,6 +222,7 @@ def run(steps, proof):
             return next(steps) if not faults else None
         except StopIteration:
             proof.touch()
+            print(f"{proof.stem}: {dict(counts)}")
         except Exception:
             record(*sys.exc_info())
         return None

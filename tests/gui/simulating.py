@@ -9,7 +9,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
-from common import OUT, PACKAGE, in_view, install, show_example
+from common import OUT, PACKAGE, in_view, install, picture, show_example
 
 
 def walk():
@@ -31,6 +31,7 @@ def walk():
     yield 1
     assert "animation.red_fox.sit" in view.run.frame.clips
     yield from robot.screenshot(OUT / "simulate-sit.png")
+    yield from picture("simulate-panel")
     assert fur_pixels("simulate-sit.png") > 1000
 
     with in_view():

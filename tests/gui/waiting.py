@@ -62,7 +62,7 @@ def walk():
     stored.folder, stored.target, stored.java_pack = str(pack), "epicfight", "both"
     before = scenes.state()
 
-    yield from robot.open_only("Export", ("Model", "Tools", "Clips", "Move Set", "Mob", "Pack", "Check", "Export"))
+    yield from robot.open_only("Export")
     yield from robot.click_button("blockrig.export(")
     yield from cancel("exporting.png")
     assert not pack.exists() and scenes.state() == before

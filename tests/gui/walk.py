@@ -9,22 +9,22 @@ import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
-from common import OUT, PACKAGE, clear_scene, in_view, install, show_example
+from common import OUT, PACKAGE, clear_scene, in_view, install, picture, show_example, sidebar_picture
 
 
 def file_export(entries_from_the_end, name):
-    """File > Export > one of our six entries, which are the last in that menu."""
+    """File > Export > one of our entries, which are the last in that menu."""
     x, y = 45, robot.main_window().height - 13
     yield from robot.click(x, y)
     yield from robot.press("E", x, y)
     for _ in range(entries_from_the_end):
         yield from robot.press("UP_ARROW", x, y)
-    yield from robot.screenshot(OUT / f"menu-{name}.png")
+    yield from picture("export-menu", (0, y - 560, 560, y + 13))
     yield from robot.press("RET", x, y)
     yield 1.5
     dialog = bpy.context.window_manager.windows[-1]
     robot.area_of("FILE_BROWSER", dialog).spaces[0].params.directory = bytes(OUT)
-    yield from robot.screenshot(OUT / f"dialog-{name}.png", dialog)
+    yield from robot.screenshot(OUT / f"dialog-{name}.png")
     yield from robot.click(dialog.width - 60, 20, dialog)
     yield 1.5
 
@@ -75,9 +75,7 @@ def import_with_a_choice():
     yield from robot.press("RET", x, y + 5)
     yield 1
     assert bpy.data.objects["red_fox"].animation_data.action.name == "animation.fox.wag"
-    x, y = yield from robot.find_button("blockrig.check(")
-    yield from robot.click(x, y + 210)
-    yield from robot.screenshot(OUT / "molang.png")
+    yield from robot.screenshot(OUT / "imported.png")
 
 
 def add_locator_in_edit_mode_and_undo():
@@ -104,27 +102,18 @@ def mend_a_model():
     assert not (OUT / "pack").exists()
     yield from robot.press("ESC", 400, 400)
 
-    yield from robot.click_button("blockrig.check(")
+    yield from robot.open_only("Check")
     yield from robot.click_button("show_finding(index=0)")
     assert bpy.context.view_layer.objects.active == snout
-    yield from robot.screenshot(OUT / "check.png")
+    yield from picture("sidebar")
     yield from robot.click_button("blockrig.fix_all(")
     assert snout.parent_bone == "head" and snout.parent_type == "BONE"
     yield from robot.click_button("blockrig.export(")
     assert (OUT / "pack/models/entity/red_fox.geo.json").is_file()
-    yield from robot.press("PAGE_DOWN", robot.sidebar().x + 20, robot.sidebar().y + 300)
-    yield from robot.screenshot(OUT / "exported.png")
-    yield from show_clip_settings()
-
-
-def show_clip_settings():
-    """The sections' headers are above the Pack panel's, which is above Check."""
-    x, y = yield from robot.find_button("blockrig.check(")
-    for above in (235, 259):
-        yield from robot.click(x, y + above)
-    yield from robot.screenshot(OUT / "clip.png")
-    for _ in range(3):
-        yield from robot.press("PAGE_UP", robot.sidebar().x + 12, y)
+    yield from robot.open_only("Export")
+    yield from sidebar_picture("export-panel", 620)
+    yield from robot.open_only("Clips")
+    yield from sidebar_picture("clips", 470)
 
 
 def bake_and_list_findings():
@@ -145,9 +134,8 @@ def bake_and_list_findings():
     atlas = bpy.data.images.load(str(OUT / "baked/textures/entity/red_fox.png")).pixels[:]
     assert (0, 0, 1, 1) in zip(*(atlas[channel::4] for channel in range(4)), strict=True)
     yield from robot.press("ESC", 400, 400)
-    yield from robot.screenshot(OUT / "grouped.png")
-    _, y = yield from robot.find_button("show_finding(index=0)")
-    yield from robot.click(robot.sidebar().x + 28, y)
+    yield from robot.open_only("Check")
+    yield from robot.click_button("toggle_findings(")
     assert importlib.import_module(f"{PACKAGE}.operators.results").latest().open_groups
     yield from robot.screenshot(OUT / "group-opened.png")
 

@@ -10,7 +10,7 @@ from mathutils import Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
-from common import OUT, in_view, install, show_example
+from common import OUT, in_view, install, picture, show_example
 
 ARROW_TIP = 85
 RING_RADIUS = 53
@@ -34,7 +34,7 @@ def adjust_a_held_item():
     yield from robot.click_button("preview_on_holder(view='THIRD')")
     yield from robot.screenshot(OUT / "held-third.png")
     yield from robot.click_button("preview_on_holder(view='FIRST')")
-    yield from robot.screenshot(OUT / "held-first.png")
+    yield from picture("held-item")
 
     grip, head = on_screen()
     yield from robot.drag(grip + (0, ARROW_TIP), grip + (0, ARROW_TIP + 100))
@@ -81,6 +81,7 @@ def edit_the_states():
     fox = bpy.data.objects["fox"]
     fox.data.blockrig.pack, fox.data.blockrig.behavior_pack = "entity", True
     yield from robot.screenshot(OUT / "mob.png")
+    yield from picture("mob-panel")
     assert robot.pixels_like(OUT / "mob.png", BOX_COLOUR) > 300
     with in_view():
         bpy.ops.blockrig.graphs_from_roles()
@@ -98,6 +99,7 @@ def edit_the_states():
         bpy.ops.blockrig.simulate(scenario="walk")
     yield 1.5
     yield from robot.screenshot(OUT / "states-running.png")
+    yield from picture("state-editor", (0, 100, robot.area_of("VIEW_3D").width, robot.main_window().height - 26))
     framed = [robot.pixels_like(OUT / f"states-{name}.png", FRAME_COLOUR) for name in ("fault", "running")]
     assert framed[1] > framed[0] + 300, framed
     with in_view():

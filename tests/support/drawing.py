@@ -4,7 +4,7 @@ import inspect
 
 import bpy
 
-_CONTAINERS = {"row", "column", "box", "split"}
+_CONTAINERS = {"row", "column", "box", "split", "grid_flow"}
 _SETTINGS = {prop.identifier for prop in bpy.types.UILayout.bl_rna.properties}
 
 
@@ -75,6 +75,8 @@ class Layout:
     def _prop(self, owner, name):
         owner.path_resolve(name) if name.startswith("[") else owner.bl_rna.properties[name]
         self.drawn.append(name)
+
+    _prop_menu_enum = _prop
 
     def _prop_enum(self, owner, name, value):
         self.drawn.extend([name, owner.bl_rna.properties[name].enum_items[value].identifier])

@@ -68,7 +68,8 @@ def test_the_collected_texts_have_every_label_that_the_sidebar_draws(to, monkeyp
     monkeypatch.setattr(drawing, "on_label", labels.append)
     drawing.sidebar()
     unknown = {text for text in labels if text not in known and "§" not in text and any(map(str.isalpha, text))}
-    assert len(labels) > 20 and unknown <= {"Pet, walking", "Hand L", "Hand R", "Foot L", "Foot R"}
+    # These are the game's own words, and two choices that Blender has translated already.
+    assert len(labels) > 10 and unknown <= {"no_physics", "fixed_head_rotation", "Pet, walking"}
 
 
 def test_a_finding_is_translated_with_its_values_and_its_suggestion(monkeypatch):
@@ -83,6 +84,7 @@ def test_a_finding_is_translated_with_its_values_and_its_suggestion(monkeypatch)
 
 
 def test_a_catalogue_is_read_as_translators_tools_save_it(tmp_path):
-    text = 'msgid ""\nmsgstr "x"\n\n#: a\nmsgid ""\n"A \\"long\\" "\n"one"\nmsgstr "Lang"\n\n#, fuzzy\nmsgid "B"\nmsgstr "b"\n'
+    text = 'msgid ""\nmsgstr "x"\n\n#: a\nmsgid ""\n"A \\"long\\" "\n"one"\nmsgstr "Lang"\n\n'
+    text += '#, fuzzy\nmsgid "B"\nmsgstr "b"\n'
     (tmp_path / "de.po").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert translations.read_catalogue(tmp_path / "de.po") == {'A "long" one': "Lang"}

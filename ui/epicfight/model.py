@@ -71,7 +71,9 @@ class BLOCKRIG_PT_pins(ModelPanel):
         from ...scene.epicfight import biped
 
         for control in biped.controls_of(armature):
-            layout.prop(control, f'["{biped.PIN}"]', text=control.name.replace("_IK_", " "), slider=True)
+            layout.prop(
+                control, f'["{biped.PIN}"]', text=control.name.replace("_IK_", " "), slider=True, translate=False
+            )
 
 
 CLASSES = (BLOCKRIG_PT_mesh, BLOCKRIG_PT_pins)

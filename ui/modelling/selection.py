@@ -19,7 +19,8 @@ class BLOCKRIG_PT_selection(ModelPanel):
 
     @classmethod
     def applies(cls, context: Context, armature: Object) -> bool:
-        return not target_of(armature).has(Feature.PLAYER_CLIPS)
+        # While the user paints or animates, the panels for that need the room.
+        return context.mode not in ("PAINT_TEXTURE", "POSE") and not target_of(armature).has(Feature.PLAYER_CLIPS)
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         from ...scene.modelling.cube_in_pixels import in_pixels
@@ -38,7 +39,10 @@ class BLOCKRIG_PT_selection(ModelPanel):
         column.enabled = not why_locked
         stored = settings.of_object(obj)
         for name in ("size", "position", "pivot", "rotation"):
-            _labelled_row(column, stored.bl_rna.properties[name].name).prop(stored, name, text="")
+            row = _labelled_row(column, stored.bl_rna.properties[name].name)
+            # Drawn as one vector, each field would have its letter, and no room for a number such as -10.5.
+            for axis in range(3):
+                row.prop(stored, name, index=axis, text="")
         _draw_pivot_of_bone(_labelled_row(layout, "Bone"), context, armature)
 
 

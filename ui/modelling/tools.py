@@ -51,7 +51,8 @@ class BLOCKRIG_PT_paint(ModelPanel):
 
     @classmethod
     def applies(cls, context: Context, armature: Object) -> bool:
-        return not target_of(armature).has(Feature.PLAYER_CLIPS)
+        # While the user animates, the clips need the room.
+        return context.mode != "POSE" and not target_of(armature).has(Feature.PLAYER_CLIPS)
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
         layout.use_property_split = False

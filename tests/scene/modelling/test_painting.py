@@ -80,6 +80,7 @@ def test_one_button_enters_texture_paint_with_a_hard_brush_of_one_texel():
     shared = getattr(tools.image_paint, "unified_paint_settings", None) or tools.unified_paint_settings
     assert (bpy.context.mode, bpy.context.object.parent) == ("PAINT_TEXTURE", armature)
     assert (shared.size, tools.image_paint.seam_bleed, tools.use_keyframe_insert_auto) == (1, 0, False)
+    assert tools.image_paint.brush.size == 1 and not tools.image_paint.brush.use_paint_antialiasing
     ops.start_modelling()
     assert bpy.context.mode == "OBJECT" and armature.animation_data.action is None
     assert len(Export(armature).clips) == 1

@@ -22,6 +22,9 @@ def test_the_numbers_are_those_of_the_mesh_at_rest_whatever_the_pose():
     armature.pose.bones["body"].rotation_euler.x = 1
     head = bpy.data.objects["head"].blockrig
     assert [head.size[:], head.position[:], head.pivot[:]] == [(8, 6, 8), (-4, -13, 9), (0, -10, 13)]
+    head.size = (10, 6, 8)
+    assert [head.position[:], head.pivot[:]] == [(-4, -13, 9), (1, -10, 13)]
+    head.size = (8, 6, 8)
     head.rotation = (0, 0, 120)
     assert head.rotation[:] == pytest.approx((0, 0, 120), abs=1e-3) and head.size[:] == (8, 6, 8)
     assert not {"size", "position", "pivot", "rotation"} & set(head.keys())

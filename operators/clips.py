@@ -154,7 +154,7 @@ class BLOCKRIG_OT_share_clip(ClipsPanelOperator):
     else:
         action: StringProperty(name="Action", description="If empty, all other clips", options={"SKIP_SAVE"})
         share: BoolProperty(
-            name="Share", description="Share it, and not stop doing so", default=True, options={"SKIP_SAVE"}
+            name="Share", description="Whether the clip is to be shared", default=True, options={"SKIP_SAVE"}
         )
 
     def execute(self, context: Context) -> OperatorResult:

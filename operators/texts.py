@@ -17,6 +17,8 @@ from ..core.report.groups import FindingGroup
 from ..core.report.templates import SUGGESTION, by_count, listed
 
 _LONGEST_ARGUMENT = 240
+_OWN_WORDS = ("reason", "preset", "way")
+"""The arguments of findings that hold Blockrig's words, and never the user's."""
 _MOST_CULPRITS = 4
 _DEFAULT_POINTS = 11
 _SPARE_WIDTH = 1.06
@@ -41,9 +43,7 @@ def message_of(finding: Finding, is_whole: bool = False) -> str:
     template = pgettext_rpt(own) + (pgettext_rpt(SUGGESTION) if own != finding.template else "")
     if template == finding.template:
         return finding.full_message if is_whole else finding.message
-    args = dict(finding.args)
-    if "reason" in args:
-        args["reason"] = pgettext_rpt(args["reason"])
+    args = {name: pgettext_rpt(text) if name in _OWN_WORDS else text for name, text in finding.args.items()}
     if not is_whole:
         args |= {name: textwrap.shorten(text, _LONGEST_ARGUMENT) for name, text in args.items() if ", " in text}
     return template.format_map(args)

@@ -75,7 +75,7 @@ def _registered_texts() -> Iterator[tuple[str, str]]:
 def _written_texts() -> Iterator[tuple[str, str]]:
     for _, path in sorted(add_on_modules(ROOT)):
         place = path.relative_to(ROOT).as_posix()
-        if place.startswith("cli/") or ("/" not in place and place != "api.py"):
+        if place.startswith(("cli/", "ui/translations.py")) or ("/" not in place and place != "api.py"):
             continue
         has_labels = place.startswith(_INTERFACE) or place in _LABELS_ELSEWHERE
         for text, keyword in _literals(ast.parse(path.read_text(encoding="utf-8"))):

@@ -82,7 +82,7 @@ INWARD_FACES = _info(
     "inward-faces", "To see the same in Blender, go into Edit Mode and use Mesh > Normals > Recalculate Outside."
 )
 INFLATE_TOO_LARGE = _warning(
-    "inflate-too-large", "Under Model > Selected, lower its Inflate to half of the cube's thinnest side, or less."
+    "inflate-too-large", "Under Model > Advanced, lower its Inflate to half of the cube's thinnest side, or less."
 )
 LOCATOR_NAME_CLASH = _error("locator-name-clash", "Rename one of them.")
 POLY_MESH_DEPRECATED = _warning("poly-mesh-deprecated", "Rebuild it from boxes if you can.")
@@ -125,11 +125,12 @@ MISSING_TEXTURE = _warning(
 NO_CLIPS = _error("no-clips", "Key a bone, or switch a clip on in the Clips panel.")
 NOT_ANIMATED = _info(
     "not-animated",
-    "To animate it, key a bone. For motion that is in no action, click Add Scene Clip under Clips > Scene "
+    "To animate it, key a bone. For motion that is in no action, click Add Scene Clip under Clips > Advanced > Scene "
     "and NLA Clips.",
 )
 ACTION_SKIPPED = _info(
-    "action-skipped", "To export it all the same, tick it under Clips > Other Clips, or name it with --action."
+    "action-skipped",
+    "To export it all the same, tick it under Clips > Advanced > Other Clips, or name it with --action.",
 )
 SLOT_LEFT_OUT = _warning(
     "slot-left-out", "Move those keys to the armature's slot or to an action of their own, or delete the slot."
@@ -149,7 +150,7 @@ UNKEYED_POSE = _warning("unkeyed-pose", "Key the bone, clear its pose, or use Po
 UNKEYED_SETTING = _warning("unkeyed-setting", "Key it in this clip too.")
 MOTION_OUTSIDE_CLIP = _warning(
     "motion-outside-clip",
-    "Give the action a Manual Frame Range, or click Add Scene Clip under Clips > Scene and NLA Clips.",
+    "Give the action a Manual Frame Range, or click Add Scene Clip under Clips > Advanced > Scene and NLA Clips.",
 )
 DEAD_KEYS = _warning("dead-keys", "Give the bone back its name or its rotation mode, or delete those keys.")
 MOSTLY_LOST = _warning(
@@ -204,7 +205,7 @@ HOLD_ADDS_UP = _warning(
 )
 PIECE_MISSING = _info(
     "piece-missing",
-    "Model them on the bones of Add > Blockrig > Player, or set an object's Piece under Model > Selected.",
+    "Model them on the bones of Add > Blockrig > Player, or set an object's Piece under Model > Advanced.",
 )
 BAD_GRAPH = _error("bad-graph", "Open the graph from the States panel, and correct it.")
 ODD_GRAPH = _warning("odd-graph", "Open the graph from the States panel, and link or delete that part of it.")
@@ -224,7 +225,7 @@ EFFECT_NOT_MAPPED = _warning(
     "effect-not-mapped", "In the clip's Events, set Game's Name to the id of a sound or a particle."
 )
 SLOT_ON_ARMOR = _warning(
-    "slot-on-armor", "Under Model > Selected, set its Binding to the name of one of the humanoid's bones."
+    "slot-on-armor", "Under Model > Advanced, set its Binding to the name of one of the humanoid's bones."
 )
 UNUSUAL_BINDING = _warning(
     "unusual-binding",

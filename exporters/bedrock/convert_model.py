@@ -154,7 +154,7 @@ def check_bones(model: Model, report: Report) -> bool:
             "{bones}.",
         )
         args = {"count": len(left_out), "bones": listed(left_out, _MOST_LISTED)}
-        remedy = "To export such a bone, parent an object to it, or tick Always Export under Model > Selected."
+        remedy = "To export such a bone, parent an object to it, or tick Always Export under Model > Advanced."
         report.add(codes.BONES_LEFT_OUT(template, args=args, remedy=remedy, bone=left_out[0]))
     return not clashes
 

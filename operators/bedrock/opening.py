@@ -20,7 +20,7 @@ class BLOCKRIG_OT_show_opening_pose(ModelOperator):
     if TYPE_CHECKING:
         show: bool
     else:
-        show: BoolProperty(name="Show", description="Switch it on, and not off", default=True, options={"SKIP_SAVE"})
+        show: BoolProperty(name="Show", description="Whether to show it", default=True, options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> OperatorResult:
         from ...scene import focus, opening
@@ -49,7 +49,7 @@ class BLOCKRIG_OT_show_hidden_parts(ModelOperator):
     if TYPE_CHECKING:
         show: bool
     else:
-        show: BoolProperty(name="Show", description="Switch it on, and not off", default=True, options={"SKIP_SAVE"})
+        show: BoolProperty(name="Show", description="Whether to show it", default=True, options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> OperatorResult:
         from ...scene import opening
@@ -68,7 +68,7 @@ class BLOCKRIG_OT_show_layers(ModelOperator):
     if TYPE_CHECKING:
         show: bool
     else:
-        show: BoolProperty(name="Show", description="Switch it on, and not off", default=True, options={"SKIP_SAVE"})
+        show: BoolProperty(name="Show", description="Whether to show it", default=True, options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> OperatorResult:
         if layers := settings.of_model(shown_armature(context)).layers:

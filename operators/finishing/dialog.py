@@ -142,7 +142,7 @@ def default_folder() -> Path:
     """Return where a dialog starts: beside the .blend, or else among the user's documents."""
     if bpy.data.filepath:
         return Path(bpy.data.filepath).parent
-    documents = Path.home() / "Documents"
+    documents = Path("~/Documents").expanduser()
     return documents if documents.is_dir() else Path.home()
 
 

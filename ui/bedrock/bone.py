@@ -1,4 +1,4 @@
-"""A bone's Binding and Material, and a mesh's Piece, in the Selected panel."""
+"""A bone's Binding and Material, and a mesh's Piece, under Model > Advanced."""
 
 from bpy.types import Bone, Context, EditBone, Menu, Object, UILayout
 

@@ -15,7 +15,7 @@ from ....scene.bedrock import read_settings
 from ....scene.rig import Rig
 from ..converted import ArmorPiece
 
-_REMEDY = "To move an object to another piece, select it, and set its Piece under Model > Selected."
+_REMEDY = "To move an object to another piece, select it, and set its Piece under Model > Advanced."
 
 
 def shapes_by_slot(

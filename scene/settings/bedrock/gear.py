@@ -63,7 +63,7 @@ class GearProperties:
     )
     durability: IntProperty(
         name="Durability",
-        description="How often it can be used. An iron sword has 250. At zero, it never wears out",
+        description="How many times it can be used. An iron sword has 250. At zero, it never wears out",
         default=250,
         min=0,
         max=32767,

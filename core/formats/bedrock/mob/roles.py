@@ -110,7 +110,7 @@ class RoleWiring:
             if clip.format_settings.role in self._imported and not clip.format_settings.condition:
                 del self._unplayed[short_name]
                 template = 'The imported entity has "{other}" in the role of "{clip}" already, so that will not play.'
-                remedy = "Put it into a state of one of the entity's graphs, under Clips > States."
+                remedy = "Put it into a state of one of the entity's graphs, under Clips > Advanced > States."
                 args = {"clip": clip.source, "other": self._imported[clip.format_settings.role]}
                 findings.append(codes.UNSUPPORTED_SETTING(template, args=args, remedy=remedy, clip=clip.source))
         return findings

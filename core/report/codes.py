@@ -29,7 +29,7 @@ def _info(name: str, remedy: str = "") -> Code:
 # The rig
 NO_ARMATURE = _error(
     "no-armature",
-    "Click Rig from Objects in the Model panel, or pass --fix. Or start anew with Add > Blockrig.",
+    "Click Rig from Objects in the sidebar, or pass --fix. Or start anew with Add > Blockrig.",
     fixable=True,
 )
 SEVERAL_ARMATURES = _error(

@@ -27,7 +27,7 @@ def sidebar_picture(name, height):
 
 def dialog_picture(name, button, height):
     """`button` is what `robot.open_dialog` returns."""
-    yield from picture(name, (button[0] - 86, button[1] - 22, button[0] + 236, button[1] + height))
+    yield from picture(name, (button[0] - 238, button[1] - 22, button[0] + 86, button[1] + height))
 
 
 def in_view():
@@ -126,7 +126,8 @@ def export_finished(name, kind=0, picture_name=None):
     )
     yield from robot.type_into(x, top - 90 - 21 * kinds, name, window=window)
     if picture_name:
-        yield from picture(picture_name, (window.x, window.y, window.x + window.width, window.y + window.height))
+        right = window.x + window.width
+        yield from picture(picture_name, (right - 240, window.y + top - 240, right, window.y + top - 44))
     yield from robot.click(window.width - 60, 20, window)
     yield 3
     assert not latest_report().warnings and latest_report().ok, latest_report().findings

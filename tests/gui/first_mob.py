@@ -24,7 +24,7 @@ from common import (
 
 def walk():
     yield from install_into_a_new_file()
-    yield from sidebar_picture("start", 290)
+    yield from sidebar_picture("start", 250)
     yield from robot.click_button("add_model(kind='QUADRUPED')")
     yield from shape_and_paint()
     yield from animate()
@@ -53,7 +53,7 @@ def shape_and_paint():
 
     button = yield from robot.open_dialog("blockrig.quick_paint(")
     yield from robot.click(*button + (-70, 32))
-    yield from dialog_picture("quick-paint", button, 195)
+    yield from dialog_picture("quick-paint", button, 188)
     yield from robot.click(*button)
     yield from robot.click_button("blockrig.paint_texture(")
     before = pixels_of("critter")

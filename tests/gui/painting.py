@@ -52,13 +52,13 @@ def walk():
     yield from undo(shift=True)
     assert changed_since(grown) == 0
 
+    yield from set_numbers("size", 10)
     yield from robot.click_button("blockrig.toggle_pixel_grid(")
     start = np.array(bpy.data.objects["body"].blockrig.position)
     pivot = robot.on_screen(bpy.data.objects["body"].blockrig.pivot)
-    yield from robot.drag(pivot + (0, 80), pivot + (0, 137))
+    yield from robot.drag(pivot + (0, 80), pivot + (0, 117))
     moved = np.array(bpy.data.objects["body"].blockrig.position) - start
     assert moved[2] >= 2 and np.allclose(moved, moved.round(), atol=1e-3), moved
-    yield from set_numbers("size", 10)
     yield from picture("pixel-grid")
 
 

@@ -160,6 +160,7 @@ def find_button(command, may_scroll=True):
         if may_scroll:
             counts["scrolls"] += 1
             yield from scroll("PAGE_DOWN", 1) if _page else scroll()
+    yield from screenshot(OUT / "no-button.png")
     raise AssertionError(f"The sidebar has no button {command}")
 
 

@@ -19,7 +19,7 @@ def file_export(entries_from_the_end, name):
     yield from robot.press("E", x, y)
     for _ in range(entries_from_the_end):
         yield from robot.press("UP_ARROW", x, y)
-    yield from picture("export-menu", (0, y - 560, 560, y + 13))
+    yield from picture("export-menu", (0, y - 700, 520, y + 13))
     yield from robot.press("RET", x, y)
     yield 1.5
     dialog = bpy.context.window_manager.windows[-1]

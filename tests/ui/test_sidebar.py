@@ -26,7 +26,7 @@ def index_of(code):
 
 
 def test_an_empty_scene_offers_the_starters_alone():
-    assert list(drawn := sidebar()) == ["model"] and "blockrig.add_model" in drawn["model"]
+    assert list(drawn := sidebar()) == ["top_bar"] and "blockrig.add_model" in drawn["top_bar"]
 
 
 @pytest.mark.parametrize("to", TARGETS)

@@ -1,39 +1,25 @@
 """The Model panel, with the target, the model's name and the buttons that build it, and its Advanced subpanel."""
 
-import bpy
 from bpy.types import Context, Object, UILayout
 
 from ...core.targets import Feature
 from ...operators.texts import translated
 from ...scene import armatures, settings
-from ..base import ModelPanel, SidebarPanel, target_of
-from ..menus import draw_starters
-from ..widgets import checkboxes, paragraph, with_label_column
+from ..base import ModelPanel, target_of
+from ..widgets import checkboxes
 from .selection import draw_advanced_settings
 
 
-class BLOCKRIG_PT_model(SidebarPanel):
-    """What the model is, and how to add to it. While there is no model, it offers the ways to get one."""
+class BLOCKRIG_PT_model(ModelPanel):
+    """What the model is, and the buttons that add to it."""
 
     bl_label = "Model"
 
-    def draw(self, context: Context) -> None:
-        assert self.layout
-        layout = with_label_column(self.layout)
-        if armature := armatures.model_in_panels(context):
-            _draw_model(layout, context, armature)
-            return
-        if any(data.users for data in bpy.data.armatures):
-            paragraph(layout, context, "Select a part of the model that you want to work on, or add another.")
-        layout.label(text="Add a model:")
-        draw_starters(layout.column(align=True))
-        layout.label(text="Or start from your own:")
-        column = layout.column(align=True)
-        column.operator("blockrig.import_files", text="Import a Model", icon="IMPORT")
-        column.operator("blockrig.rig_from_objects", icon="OUTLINER_OB_ARMATURE")
+    def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
+        _draw_model(layout, armature)
 
 
-def _draw_model(layout: UILayout, context: Context, armature: Object) -> None:
+def _draw_model(layout: UILayout, armature: Object) -> None:
     from ...scene.modelling.viewport import has_pixel_grid
 
     stored, target = settings.of_model(armature), target_of(armature)

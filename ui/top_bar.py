@@ -1,5 +1,7 @@
 """The rows at the top of the sidebar, which stay in view: the three kinds of work, Export, and what to do next."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Context, Object, UILayout
 
@@ -63,7 +65,7 @@ def _draw_export(layout: UILayout, context: Context, armature: Object) -> None:
         return
     report = result.report
     row.alert = not report.ok
-    icon = SEVERITY_ICONS[report.findings[0].severity] if report.errors or report.warnings else "CHECKMARK"
+    icon: Any = SEVERITY_ICONS[report.findings[0].severity] if report.errors or report.warnings else "CHECKMARK"
     row.popover("BLOCKRIG_PT_check", text=result.summary, icon=icon)
     row.operator("blockrig.check", text="", icon="FILE_REFRESH")
     if report.files and results.window_lists(context).shows_next_steps:

@@ -114,7 +114,7 @@ class BLOCKRIG_OT_move_pivot(BoneTool):
         return ask_first(self, context, "Move Pivot")
 
     def draw(self, context: Context) -> None:
-        super().draw(context)
+        BoneTool.draw(self, context)
         assert self.layout
         self.layout.prop(self, "to")
         if self.to == "TYPED":

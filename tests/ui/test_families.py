@@ -43,7 +43,7 @@ def test_a_new_target_gets_the_shared_panels_and_nothing_of_another_family(seen)
     clip_settings = seen["sidebar"]["clips"] + seen["sidebar"]["advanced_clips"]
     from_loop_on = [item for item in clip_settings[clip_settings.index("loop") :] if item]
     assert from_loop_on == ["loop", "name", "tolerance", "single_pose"]
-    assert "Export to Bone List" in seen["sidebar"]["export"]
+    assert "Export to Bone List" in seen["sidebar"]["top_bar"]
     assert not {"namespace", "texture_size"} & set(seen["sidebar"]["model"])
 
 

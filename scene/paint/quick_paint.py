@@ -10,14 +10,19 @@ from bpy.types import Image, Object
 from ...core.cubes import uv
 from ...core.cubes.patterns import Recipe, colours_at
 from ...core.cubes.unwrapping.unwrap import UnwrapOptions
-from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, Ints
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, Ints, floats
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Finding
 from .. import settings
+from ..armatures import armature_of
+from ..build.materials import new_image, pixel_material
 from ..read import textures
 from ..tools import unwrap
-from ..tools.selection import RestMesh, cuboids_of, read_rest_meshes, skipped_faces_finding
+from ..tools.selection import RestMesh, cuboids_of, model_meshes, read_rest_meshes, skipped_faces_finding
 from .images import read_pixels, size_of, write_pixels
+from .sheet import Sheet, read_uvs
+
+_BLANK = (0.8, 0.8, 0.8, 1)
 
 
 def ensure_texture(objects: Sequence[Object], keep_materials: bool = False) -> list[Finding]:
@@ -25,10 +30,23 @@ def ensure_texture(objects: Sequence[Object], keep_materials: bool = False) -> l
 
     With `keep_materials`, a cube whose material gives it a colour without an image is left as it is.
     """
+    for armature in filter(None, {armature_of(obj) for obj in objects}):
+        _texture_as_laid_out(armature)
     bare = [obj for obj in objects if not textures.images_of([obj]) or settings.of_object(obj).awaits_unwrap]
     if keep_materials:
         bare = [obj for obj in bare if textures.images_of([obj]) or not obj.active_material]
     return unwrap.unwrap(bare, UnwrapOptions())[1]
+
+
+def _texture_as_laid_out(armature: Object) -> None:
+    """Give a geometry that was imported without its texture a blank one. Its UVs stay, since a pack relies on them."""
+    meshes = model_meshes(armature)
+    if not all(settings.of_model(armature).texture_size) or any(obj.material_slots or obj.library for obj in meshes):
+        return
+    is_used = Sheet(armature, None).used_texels(without=armature)
+    material = pixel_material(armature.name, new_image(armature.name, is_used[..., None] * floats(_BLANK)))
+    for data in {obj.data for obj in meshes if read_uvs(obj) is not None}:
+        data.materials.append(material)  # type: ignore[union-attr]
 
 
 def quick_paint(objects: Sequence[Object], recipe: Recipe) -> list[Finding]:

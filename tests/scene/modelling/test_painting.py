@@ -1,5 +1,7 @@
 """Free texels for new cubes, Quick Paint, the brush, and paint that survives saving."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -70,6 +72,19 @@ def test_a_cube_without_a_texture_is_unwrapped_first():
     scenes.select(cube)
     ops.quick_paint(colour=BLUE, noise=0)
     assert (paint_of(cube) == (*BLUE, 1)).all()
+
+
+def test_a_geometry_that_came_without_its_texture_keeps_its_uvs(tmp_path):
+    cubes = [{"origin": [x, 0, 0], "size": [2, 2, 2], "uv": [x + 3, 9]} for x in (0, 10)]
+    geometry = {"description": {"identifier": "geometry.a", "texture_width": 32, "texture_height": 16}}
+    geometry["bones"] = [{"name": "body", "cubes": cubes}]
+    (tmp_path / "a.json").write_text(json.dumps({"format_version": "1.12.0", "minecraft:geometry": [geometry]}))
+    ops.import_files(filepath=str(tmp_path / "a.json"))
+    armature = bpy.context.object
+    scenes.select(armature.children[0])
+    ops.quick_paint(colour=RED, noise=0)
+    assert Export(armature).cubes == cubes and not api.check(armature, pack="entity").warnings
+    assert (paint_of(armature.children[0]) == (*RED, 1)).all()
 
 
 def test_one_button_enters_texture_paint_with_a_hard_brush_of_one_texel():

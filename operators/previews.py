@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Context
 
 from .base import ModelOperator, OperatorResult, report_findings, shown_armature
+from .editing.modes import go_back_to_model
 
 
 def enter_object_mode() -> None:
@@ -23,8 +24,11 @@ class BLOCKRIG_OT_remove_preview(ModelOperator):
         from ..scene.tools import previews
 
         armature = shown_armature(context)
+        was_posing = context.mode == "POSE"
         enter_object_mode()
         previews.remove(armature)
+        if self.options.is_invoke:
+            go_back_to_model(context, armature, was_posing)
         return report_findings(self, [], "Removed the preview")
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
-from bpy.types import Context, Object, Operator
+from bpy.types import Context, Event, Object, Operator
 
 from ...scene import armatures
 from ...scene.armatures import scene_of
@@ -12,6 +12,7 @@ from ..base import (
     OperatorResult,
     Tool,
     ToolResult,
+    ask_first,
     iter_selected_objects,
     require,
     selected_objects,
@@ -76,7 +77,9 @@ class BoneTool(Tool, ModelOperator):
         if armature := armatures.model_in_panels(context):
             self.layout.prop_search(self, "bone", armature.data, "bones", text=self.bone_label)
         for name in self.shown:
-            self.layout.prop(self, name)
+            row = self.layout.row()
+            row.activate_init = name == "name"
+            row.prop(self, name)
 
 
 class BLOCKRIG_OT_add_cube(BoneTool):
@@ -134,7 +137,7 @@ class BLOCKRIG_OT_add_locator(BoneTool):
 
 
 class BLOCKRIG_OT_parent_to_bone(BoneTool):
-    """Parent the selected objects to the active bone, leaving them where they are"""
+    """Parent the selected objects to a bone, leaving them where they are"""
 
     bl_idname = "blockrig.parent_to_bone"
     bl_label = "Parent to Bone"
@@ -142,7 +145,13 @@ class BLOCKRIG_OT_parent_to_bone(BoneTool):
     @classmethod
     def poll(cls, context: Context | None) -> bool:
         has_objects = any(obj.type != "ARMATURE" for obj in iter_selected_objects(context))
-        return require(cls, has_objects, "Select the objects, and then the armature") and super().poll(context)
+        return require(cls, has_objects, "Select the cubes first") and super().poll(context)
+
+    def invoke(self, context: Context, _event: Event | None) -> OperatorResult:
+        if self.bone:
+            return self.execute(context)
+        self.bone = self.default_bone(context, shown_armature(context))
+        return ask_first(self, context, "Parent to Bone")
 
     def default_bone(self, context: Context, armature: Object) -> str:
         # The active object may be one of those to move, so the bone that it hangs from is no guide.

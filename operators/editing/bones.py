@@ -25,6 +25,7 @@ _PLACES = (
     ("CUBE", "Cube's Pivot", "At the pivot of the selected cube. Without one, at the 3D cursor"),
     ("TOP", "Top of the Cube", "At the middle of the selected cube's upper side, as for a leg or an arm"),
     ("CURSOR", "3D Cursor", "At the 3D cursor"),
+    ("JOINT", "Where It Is Attached", "At the middle of the selected cube's side that faces the parent's cubes"),
 )
 
 
@@ -38,10 +39,13 @@ def _point_at(place: str, context: Context, armature: Object, bone: str) -> Any:
     """Return where one of `_PLACES` is in the model, in pixels."""
     from ...scene.modelling import bones, cube_in_pixels
 
-    cube = cube_in_pixels.in_pixels(next(iter(_selected_parts(context, armature)), None))
-    if cube is None or place == "CURSOR":
+    obj = next(iter(_selected_parts(context, armature)), None)
+    cube = cube_in_pixels.in_pixels(obj)
+    if obj is None or cube is None or place == "CURSOR":
         return bones.cursor_on(armature, bone)
-    return cube.top if place == "TOP" else cube.pivot
+    if place == "JOINT":
+        return bones.joint_of(armature, bone, obj)
+    return cube.side_centres[-1] if place == "TOP" else cube.pivot
 
 
 class BLOCKRIG_OT_add_bone(BoneTool):
@@ -63,13 +67,17 @@ class BLOCKRIG_OT_add_bone(BoneTool):
             default="bone",
             options={"SKIP_SAVE"},
         )
-        at: EnumProperty(name="Pivot", description="The point that the bone rotates about", items=_PLACES)
+        at: EnumProperty(
+            name="Pivot", description="The point that the bone rotates about", items=_PLACES, options={"SKIP_SAVE"}
+        )
         take_selected: BoolProperty(
             name="Take Selected Cubes", description="Move the selected cubes onto the new bone", default=True
         )
 
     def invoke(self, context: Context, _event: Event | None) -> OperatorResult:
         self.bone = self.bone or self.default_bone(context, shown_armature(context))
+        if not self.properties.is_property_set("at", ghost=False):
+            self.at = "JOINT"
         return ask_first(self, context, "Add Bone")
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
@@ -97,7 +105,7 @@ class BLOCKRIG_OT_move_pivot(BoneTool):
         to: EnumProperty(
             name="To",
             description="Where the pivot goes",
-            items=(("TYPED", "These Numbers", "To the place that you type"), *_PLACES),
+            items=(("TYPED", "These Numbers", "To the place that you type"), *_PLACES[:3]),
             options={"SKIP_SAVE"},
         )
         pivot: FloatVectorProperty(
@@ -128,6 +136,55 @@ class BLOCKRIG_OT_move_pivot(BoneTool):
         place = "CURSOR" if self.to == "TYPED" else self.to
         bones.move_pivot(armature, bone, floats(self.pivot) if is_typed else _point_at(place, context, armature, bone))
         return translated('Moved the pivot of "{bone}"', bone=bone), []
+
+
+class BLOCKRIG_OT_edit_bone(BoneTool):
+    """Rename the bone, or hang it from another"""
+
+    bl_idname = "blockrig.edit_bone"
+    bl_label = "Edit Bone"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        name: str
+        parent: str
+    else:
+        name: StringProperty(name="Name", description="The new name", options={"SKIP_SAVE"})
+        parent: StringProperty(name="Parent", description="The bone that it moves with", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event | None) -> OperatorResult:
+        armature = shown_armature(context)
+        if bone := armatures.data_of(armature).bones.get(self.bone or self.default_bone(context, armature)):
+            self.bone, self.name, self.parent = bone.name, bone.name, bone.parent.name if bone.parent else ""
+        return ask_first(self, context, "Edit Bone")
+
+    def draw(self, context: Context) -> None:
+        assert self.layout
+        self.layout.use_property_split = True
+        self.layout.prop(self, "name")
+        if armature := armatures.model_in_panels(context):
+            self.layout.prop_search(self, "parent", armature.data, "bones")
+
+    def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
+        from ...scene.modelling import bones
+
+        if self.properties.is_property_set("parent"):
+            bones.set_parent(armature, bone, self.parent)
+        return translated('Changed "{bone}"', bone=bones.rename(armature, bone, self.name.strip() or bone)), []
+
+
+class BLOCKRIG_OT_delete_bone(BoneTool):
+    """Delete the bone and its keys. Its cubes and the bones below it go to its parent"""
+
+    bl_idname = "blockrig.delete_bone"
+    bl_label = "Delete Bone"
+    bl_options = {"UNDO"}
+
+    def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
+        from ...scene.modelling import bones
+
+        bones.remove(armature, bone)
+        return translated('Deleted "{name}"', name=bone), []
 
 
 class BLOCKRIG_OT_mirror_limb(BoneTool):
@@ -175,4 +232,11 @@ class BLOCKRIG_OT_merge_models(Tool, ModelOperator):
         return translated('Merged the models into "{armature}"', armature=main.name), findings
 
 
-CLASSES = (BLOCKRIG_OT_add_bone, BLOCKRIG_OT_move_pivot, BLOCKRIG_OT_mirror_limb, BLOCKRIG_OT_merge_models)
+CLASSES = (
+    BLOCKRIG_OT_add_bone,
+    BLOCKRIG_OT_move_pivot,
+    BLOCKRIG_OT_edit_bone,
+    BLOCKRIG_OT_delete_bone,
+    BLOCKRIG_OT_mirror_limb,
+    BLOCKRIG_OT_merge_models,
+)

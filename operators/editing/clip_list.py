@@ -177,6 +177,11 @@ class BLOCKRIG_OT_rename_clip(_ListedClipTool):
             self.name = settings.of_action(action).name or action.name
         return ask_first(self, context, "Rename Clip")
 
+    def draw(self, _context: Context) -> None:
+        assert self.layout
+        self.layout.activate_init = True
+        self.layout.prop(self, "name")
+
     def run(self, context: Context) -> ToolResult:
         from ...scene.clip_tools.clip_list import rename
 

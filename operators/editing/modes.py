@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import Context, Object, Operator
+from bpy.types import Action, Context, Object, Operator
 
 from ...core.report.findings import BlockrigError
 from ...scene import armatures
@@ -55,6 +55,26 @@ def enter_pose_mode(context: Any, armature: Object) -> None:
     tools = context.scene.tool_settings
     tools.use_keyframe_insert_auto = tools.use_keyframe_cycle_aware = True
     _use_tool(context, "builtin.rotate")
+
+
+def _pose_clip(context: Any, armature: Object, action: Action) -> None:
+    enter_pose_mode(context, armature)
+    scene = context.scene
+    if (
+        show_clip(armature, action.name)
+        and not scene.frame_preview_start <= scene.frame_current <= scene.frame_preview_end
+    ):
+        scene.frame_set(scene.frame_preview_start)
+
+
+def go_back_to_model(context: Context, armature: Object, was_posing: bool) -> None:
+    """After a preview, stop playing, and return to the model and to the clip that was being posed."""
+    from ...scene.modelling import viewport
+
+    _leave_mode(context)
+    if was_posing and (action := selected_action(armature)):
+        _pose_clip(context, armature, action)
+    viewport.bring_into_view([armature, *armature.children])
 
 
 class BLOCKRIG_OT_start_modelling(ModelOperator):
@@ -125,8 +145,7 @@ class BLOCKRIG_OT_start_animating(ModelOperator):
         if action is None:
             bpy.ops.blockrig.new_clip("INVOKE_DEFAULT")  # type: ignore[attr-defined]
             return {"FINISHED"}
-        enter_pose_mode(context, armature)
-        show_clip(armature, action.name)
+        _pose_clip(context, armature, action)
         return {"FINISHED"}
 
 

@@ -164,10 +164,12 @@ class BLOCKRIG_OT_watch_fight(_CombatOperator):
 
     def change(self, context: Context, armature: Object) -> tuple[Report, str]:
         from ...exporters.epicfight.combat.for_watching import fight_of
+        from ...exporters.epicfight.combat.new_settings import give_phases
         from ...importers.epicfight import fight_preview
         from ...scene.modelling import viewport
 
-        stored, report = settings.of_model(armature), Report()
+        # An attack that was added to the list by hand has no phases yet.
+        stored, report = settings.of_model(armature), give_phases(armature) if self.options.is_invoke else Report()
         shown = active_move_set(armature) or active_entry(stored.mob_patches, stored.active_mob_patch)
         try:
             fight = fight_of(armature, self.name or (shown.name if shown else ""), self.scenario, report)

@@ -40,11 +40,21 @@ def suggested_folder(setting: str) -> Path:
 
 def game_folder(setting: str) -> Path:
     """Return the folder that the user has chosen for a preference, or else the suggested one."""
-    preferences: Any = bpy.context.preferences
-    # When Blockrig is used as a library, it is not among the add-ons.
-    add_on = preferences.addons.get(_ADD_ON)
-    chosen = getattr(add_on.preferences, setting, "") if add_on else ""
+    chosen = getattr(_preferences(), setting, "")
     return Path(bpy.path.abspath(chosen)).expanduser() if chosen else suggested_folder(setting)
+
+
+def choose_game_folder(setting: str, folder: str) -> None:
+    """Store a folder in the preferences, which Blender then saves as if the user had typed it there."""
+    if (preferences := _preferences()) and bpy.context.preferences:
+        setattr(preferences, setting, bpy.path.abspath(folder))
+        bpy.context.preferences.is_dirty = True
+
+
+def _preferences() -> Any:
+    """Return the add-on's preferences, or None when Blockrig is used as a library."""
+    add_on = bpy.context.preferences.addons.get(_ADD_ON) if bpy.context.preferences else None
+    return add_on.preferences if add_on else None
 
 
 class BlockrigPreferences(AddonPreferences):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import StringProperty
-from bpy.types import Context, Object, Operator
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Object, Operator
 
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
@@ -18,9 +18,11 @@ from ...scene import armatures, settings
 from .. import results
 from ..base import ModelOperator, OperatorResult, report_findings, require, shown_armature
 from ..long_work import LongWork
-from ..texts import translated
+from ..texts import translated, wrapped
 from .dialog import has_usable_folder
-from .game_folders import game_folder
+from .game_folders import choose_game_folder, game_folder
+
+_DIALOG_WIDTH = 190
 
 
 class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
@@ -32,9 +34,8 @@ class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
     if TYPE_CHECKING:
         directory: str
     else:
-        directory: StringProperty(
-            name="Game Folder", description="If empty, the one in the preferences", options={"SKIP_SAVE", "HIDDEN"}
-        )
+        directory: StringProperty(name="Game Folder", subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+        filter_folder: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
     def poll(cls, context: Context | None) -> bool:
@@ -43,8 +44,22 @@ class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
         target = TARGETS.get(settings.of_model(shown_armature(context)).target)
         return require(cls, target and target.pack_kinds, "This target has no packs")
 
+    def invoke(self, context: Any, _event: Event) -> OperatorResult:
+        if game_folder(_preference_for(shown_armature(context))).is_dir():
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, _context: Context) -> None:
+        assert self.layout
+        text = "The game is not in its usual place. Choose its folder, which is called com.mojang or .minecraft."
+        for line in wrapped(translated(text), _DIALOG_WIDTH):
+            self.layout.label(text=line, translate=False)
+
     def execute(self, context: Context) -> OperatorResult:
         armature = shown_armature(context)
+        if self.directory and self.options.is_invoke:
+            choose_game_folder(_preference_for(armature), self.directory)
         return self.start(context, "Exporting", self._send(armatures.main_of(armature)), partial(self._show, armature))
 
     def _send(self, armature: Object) -> Steps[Report]:
@@ -54,7 +69,7 @@ class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
 
         stored = settings.of_model(armature)
         target = TARGETS[stored.target]
-        game, kind = self._game_folder(target), getattr(stored, target.pack_setting)
+        game, kind = self._game_folder(armature), getattr(stored, target.pack_setting)
         with tempfile.TemporaryDirectory() as temporary:
             options: dict[str, Any] = {}
             if has_usable_folder(armature) and kind != "none":
@@ -71,9 +86,8 @@ class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
             report.merge(copy_packs(_copies_of(pack, game, target)))
         return report
 
-    def _game_folder(self, target: Target) -> Path:
-        setting = "bedrock_folder" if target.has(Feature.ENTITY_PACK) else "java_folder"
-        folder = Path(self.directory) if self.directory else game_folder(setting)
+    def _game_folder(self, armature: Object) -> Path:
+        folder = Path(bpy.path.abspath(self.directory)) if self.directory else game_folder(_preference_for(armature))
         if not folder.is_dir():
             template = "The game's folder is not here, so nothing was sent."
             remedy = "Start the game once, or choose its folder in Edit > Preferences > Add-ons > Blockrig."
@@ -84,6 +98,10 @@ class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
     def _show(self, armature: Object, context: Context, report: Report) -> OperatorResult:
         results.remember(context, armature, report, was_sent=report.ok)
         return report_findings(self, report.findings, "Sent to Minecraft")
+
+
+def _preference_for(armature: Object) -> str:
+    return "bedrock_folder" if TARGETS[settings.of_model(armature).target].has(Feature.ENTITY_PACK) else "java_folder"
 
 
 def _copies_of(pack: Path, game: Path, target: Target) -> dict[Path, Path]:

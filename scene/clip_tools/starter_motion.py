@@ -20,7 +20,9 @@ _SAME_ROW = 1.5
 """Legs that are nearer to each other than this many pixels from front to back are a pair."""
 
 _Turn = tuple[Any, tuple[int, int, int], Sequence[float]]
-"""A pose bone, an axis, and its angles in degrees at even steps from the clip's start to its end."""
+"""A pose bone, an axis, and its angles in degrees."""
+_SHARES = {3: (0, 0.5, 1), 4: (0, 0.58, 0.75, 1)}
+"""When in the clip so many angles are reached. A strike has four, and is much faster than its wind-up."""
 
 
 def key_motion(armature: Object, role: str, frames: int) -> bool:
@@ -30,9 +32,9 @@ def key_motion(armature: Object, role: str, frames: int) -> bool:
     from_model = np.linalg.inv(to_model(armature))[:3, :3]
     for bone, axis, angles in turns:
         own_axis = bone.bone.matrix_local.to_3x3().inverted() @ Vector((from_model @ axis).tolist())
-        for step, angle in enumerate(angles):
+        for share, angle in zip(_SHARES[len(angles)], angles, strict=True):
             bone.matrix_basis = Quaternion(own_axis, math.radians(angle * forwards)).to_matrix().to_4x4()
-            frame = round(frames * step / (len(angles) - 1))
+            frame = round(frames * share)
             bone.keyframe_insert(fcurves.rotation_property(bone.rotation_mode), frame=frame, group=bone.name)
     return bool(turns)
 

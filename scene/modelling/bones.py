@@ -1,4 +1,4 @@
-"""Adds bones and moves their pivots, from any mode. The objects on them stay where they are at rest.
+"""Adds, changes and removes bones, from any mode. The objects on them stay where they are at rest.
 
 Points are in pixels, in model space.
 """
@@ -6,16 +6,22 @@ Points are in pixels, in model space.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, transformed
+from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, lengths, transformed
+from ...core.report import codes
+from ...core.report.findings import BlockrigError
 from .. import compat, temporary
-from ..armatures import data_of, scene_of
+from ..armatures import data_of, deforming_armatures, scene_of
 from ..build.objects import BonePlan, add_edit_bone, as_matrix, bone_parent_matrix, set_bone_parent, upright_rest_matrix
+from ..clip_tools.curves import path_of
+from ..read import fcurves
+from ..read.actions import own_actions
 from ..read.model import armature_to_model
-from .cube_in_pixels import parent_space_at_rest
+from .cube_in_pixels import in_pixels, parent_space_at_rest
 
 _NEW_BONE_LENGTH = 4 / PIXELS_PER_BLOCK
 
@@ -37,11 +43,25 @@ def cursor_on(armature: Object, bone: str) -> Floats:
     return transformed(at_rest @ np.linalg.pinv(shown), floats(scene_of(armature).cursor.location)) * PIXELS_PER_BLOCK
 
 
+def joint_of(armature: Object, parent: str, cube: Object) -> Floats:
+    """Return the middle of the cube's side that is nearest to a bone's other cubes, or without any the cube's pivot."""
+    own = in_pixels(cube)
+    assert own
+    others = [in_pixels(obj) for obj in armature.children if obj.parent_bone == parent and obj != cube]
+    largest = max(filter(None, others), key=lambda other: other.size.prod(), default=None)
+    if largest is None:
+        return own.pivot
+    return floats(own.side_centres[lengths(own.side_centres - largest.side_centres.mean(axis=0)).argmin()])
+
+
 def add_bone(armature: Object, name: str, parent: str, pivot: Floats, objects: Sequence[Object]) -> str:
-    """Add an upright bone, give it these objects of the model, and make it active. Return the name that it got."""
+    """Add a vertical bone, give it these objects of the model, and make it active. Return the name that it got."""
     from_model = np.linalg.inv(to_model(armature))
     spaces = {obj: from_model @ parent_space_at_rest(obj) for obj in objects}
     matrix = from_model @ upright_rest_matrix(pivot / PIXELS_PER_BLOCK)
+    if (cube := in_pixels(next(iter(objects), None))) and cube.side_centres[:, 2].mean() < pivot[2] - 0.01:
+        # Half a turn about X makes the bone point down, along the limb that hangs from it.
+        matrix[:3, 1:3] *= -1
     with temporary.editing_bones(armature):
         name = add_edit_bone(armature, BonePlan(name, parent or None, matrix, _NEW_BONE_LENGTH)).name
     assert armature.pose
@@ -72,6 +92,56 @@ def move_pivot(armature: Object, name: str, pivot: Floats) -> None:
         for each in (bone, *bone.children):
             each.use_connect = False
         bone.translate(head - bone.head)
+
+
+def rename(armature: Object, old_name: str, name: str) -> str:
+    """Rename a bone, in all of the model's clips too. Return the name that it got."""
+    if name == old_name:
+        return name
+    clips = [clip for clip in own_actions(armature) if not clip.shared_name and not clip.action.library]
+    bone = data_of(armature).bones[old_name]
+    bone.name = name
+    # Blender does this only for the actions that the armature holds.
+    for curve in (curve for clip in clips for curve in clip.curves):
+        keyed_bone, channel = fcurves.target_of(curve)
+        if keyed_bone == old_name:
+            curve.data_path = path_of(bone.name, channel)
+    return bone.name
+
+
+def set_parent(armature: Object, name: str, parent: str) -> None:
+    """Hang a bone from another, or with "" from none. Raise `BlockrigError` if that is the bone or is below it."""
+    bone = data_of(armature).bones[name]
+    if parent in (name, *(child.name for child in bone.children_recursive)):
+        template = 'The bone "{bone}" cannot hang from "{parent}", which moves with it.'
+        args = {"bone": name, "parent": parent}
+        raise BlockrigError(codes.TOOL_REFUSED(template, args=args, remedy="Choose another Parent.", bone=name))
+    if parent != (bone.parent.name if bone.parent else ""):
+        with temporary.editing_bones(armature):
+            edit_bones = data_of(armature).edit_bones
+            edit_bones[name].use_connect = False
+            edit_bones[name].parent = edit_bones.get(parent)
+
+
+def remove(armature: Object, name: str) -> None:
+    """Delete a bone with its keys. Its objects and its children go to its parent, so it must have one."""
+    parent = data_of(armature).bones[name].parent
+    is_weighted = any(name in obj.vertex_groups and armature in deforming_armatures(obj) for obj in bpy.data.objects)
+    if parent is None or is_weighted:
+        template = 'The bone "{bone}" has no parent that could take its cubes, or has weights on a mesh.'
+        remedy = "To delete it all the same, do that in Edit Mode."
+        raise BlockrigError(codes.TOOL_REFUSED(template, args={"bone": name}, remedy=remedy, bone=name))
+    for clip in (clip for clip in own_actions(armature) if not clip.shared_name and not clip.action.library):
+        holder = compat.fcurve_container(clip.action, clip.slot)
+        for curve in [curve for curve in holder.fcurves if fcurves.target_of(curve)[0] == name]:
+            holder.fcurves.remove(curve)
+    from_model = np.linalg.inv(to_model(armature))
+    for obj in armature.children:
+        if obj.parent_type == "BONE" and obj.parent_bone == name:
+            set_bone_parent(obj, armature, parent.name, from_model @ parent_space_at_rest(obj))
+    with temporary.editing_bones(armature):
+        edit_bones = data_of(armature).edit_bones
+        edit_bones.remove(edit_bones[name])
 
 
 @contextmanager

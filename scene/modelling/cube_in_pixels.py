@@ -75,10 +75,10 @@ class CubeInPixels:
         return np.degrees(floats(Matrix((self._matrix[:3, :3] / self._scale).tolist()).to_euler()))
 
     @property
-    def top(self) -> Floats:
-        """The middle of the upper side, in model space."""
-        middle = (self._low + self._high) / 2
-        return self.pivot + (self._matrix[:3, :3] / self._scale) @ (middle + (0, 0, self.size[2] / 2))
+    def side_centres(self) -> Floats:
+        """The middle of each side in model space, with shape (6, 3). The upper side is the last."""
+        points = (self._low + self._high) / 2 + np.vstack([-np.eye(3), np.eye(3)]) * self.size / 2
+        return np.asarray(self.pivot + points @ (self._matrix[:3, :3] / self._scale).T)
 
     @cached_property
     def is_box(self) -> bool:

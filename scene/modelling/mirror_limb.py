@@ -13,9 +13,6 @@ from ...core.report.findings import BlockrigError
 from .. import settings, temporary
 from ..armatures import data_of, faces_plus_y
 from ..build.objects import BonePlan, add_edit_bone, as_matrix, link_to_collections_of, set_bone_parent
-from ..clip_tools.curves import path_of
-from ..read import fcurves
-from ..read.actions import own_actions
 from ..settings import snapshots
 from . import bones
 from .cube_in_pixels import matrix_at_rest
@@ -68,7 +65,10 @@ def _mirror_bones(armature: Object, names: list[str]) -> dict[str, str]:
     reflection = np.linalg.inv(to_model) @ _FLIP @ to_model
     side = bones.pivot_of(armature, names[0])[0]
     pose: Any = armature.pose
-    twins = dict(_rename(armature, name, *_names_of_pair(armature, name, side)) for name in names)
+    twins = {}
+    for name in names:
+        own_name, twin = _names_of_pair(armature, name, side)
+        twins[bones.rename(armature, name, own_name)] = twin
     with temporary.editing_bones(armature):
         edit_bones = data_of(armature).edit_bones
         for bone in [edit_bones[name] for name in twins]:
@@ -87,21 +87,6 @@ def _mirror_bones(armature: Object, names: list[str]) -> dict[str, str]:
         for only_of_the_original in ("project_uuid", "is_head", "opening_pose"):
             stored.property_unset(only_of_the_original)
     return twins
-
-
-def _rename(armature: Object, old_name: str, name: str, twin: str) -> tuple[str, str]:
-    """Rename a bone in all of the model's clips too. Return the name that it got, with `twin`."""
-    if name == old_name:
-        return name, twin
-    clips = [clip for clip in own_actions(armature) if not clip.shared_name and not clip.action.library]
-    bone = data_of(armature).bones[old_name]
-    bone.name = name
-    # Blender does this only for the actions that the armature holds.
-    for curve in (curve for clip in clips for curve in clip.curves):
-        keyed_bone, channel = fcurves.target_of(curve)
-        if keyed_bone == old_name:
-            curve.data_path = path_of(bone.name, channel)
-    return bone.name, twin
 
 
 def _mirror_object(armature: Object, obj: Object, bone: str) -> Object:

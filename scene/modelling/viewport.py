@@ -44,7 +44,7 @@ def look_at(armature: Object) -> None:
     turn = Quaternion((0, 0, 1), math.pi if faces_plus_y(armature) else 0)
     for view in _views():
         view.region_3d.view_rotation = turn @ Quaternion(_FRONT_VIEW)
-    _bring_into_view([armature, *armature.children])
+    bring_into_view([armature, *armature.children])
 
 
 def show_preview(armature: Object) -> None:
@@ -52,10 +52,11 @@ def show_preview(armature: Object) -> None:
     temporary.update_view_layer()
     copies = [obj for obj in scene_of(armature).objects if settings.of_object(obj).previewed == armature]
     if meshes := [obj for obj in copies if obj.type == "MESH" and obj.visible_get()]:
-        _bring_into_view(meshes)
+        bring_into_view(meshes)
 
 
-def _bring_into_view(objects: list[Object]) -> None:
+def bring_into_view(objects: list[Object]) -> None:
+    """Move the views, without turning them, so that these objects fill them."""
     corners = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
     low, high = (Vector([extreme(values) for values in zip(*corners, strict=True)]) for extreme in (min, max))
     for view in _views():

@@ -32,8 +32,9 @@ def walk():
     for name in ("dash", "air"):
         yield from robot.click_button("blockrig.duplicate_clip(")
         button = yield from robot.open_dialog("blockrig.rename_clip(")
-        yield from robot.type_into(*button + (0, 32), name)
-        yield from robot.click(*button)
+        yield from robot.type_values(*button, name)
+        if name not in bpy.data.actions:
+            yield from robot.click(*button)
 
     yield from robot.open_only("Move Set")
     yield from robot.click_button("blockrig.add_move_set(")
@@ -47,6 +48,7 @@ def walk():
     bpy.context.scene.frame_set(9)
     yield from picture("moves-fight")
     yield from robot.click_button("blockrig.remove_preview(")
+    assert bpy.context.mode == "POSE" and bpy.context.scene.frame_preview_end == 12
     yield from export_finished("cutter")
     yield from sidebar_picture("moves-exported", 290)
     assert (OUT / "cutter.zip").is_file()

@@ -57,8 +57,12 @@ def click(x, y, window=None, **modifiers):
 
 def type_into(x, y, *values, window=None):
     """Clicks a field and types. Tab leads to the next field."""
-    window = window or main_window()
     yield from click(x, y, window)
+    yield from type_values(x, y, *values, window=window)
+
+
+def type_values(x, y, *values, window=None):
+    window = window or main_window()
     for number, value in enumerate(values, 1):
         counts["typed values"] += 1
         for letter in str(value):

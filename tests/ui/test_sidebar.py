@@ -78,7 +78,7 @@ def test_menus_and_dialogs_draw():
     menus.draw_add_entry(menu, bpy.context)
     assert {"blockrig.export_epicfight", "blockrig.add_model", "blockrig.add_locator"} <= set(layout.drawn)
     dialogs = [cls for cls in operators.classes() if hasattr(cls, "shown")]
-    assert len(dialogs) == 16
+    assert len(dialogs) == 18
     for cls in dialogs:
         stand_in(cls, Layout(), bl_rna=drawing.operator_type(cls.bl_idname), to="TYPED").draw(bpy.context)
 

@@ -118,7 +118,7 @@ def _draw_phases_section(layout: UILayout, clip: SelectedClip) -> None:
     row = body.row(align=True)
     button(row, "blockrig.add_phase", {"of_scene": clip.of_scene}, icon="ADD")
     name = (clip.stored.name or "scene") if clip.of_scene else ""
-    button(row, "blockrig.suggest_phases", {"clip": name}, text="Suggest")
+    button(row, "blockrig.suggest_phases", {"clip": name})
 
 
 def _draw_properties_section(layout: UILayout, clip: SelectedClip) -> None:

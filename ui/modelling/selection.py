@@ -1,12 +1,12 @@
 """The Selected panel, with the active cube's numbers in pixels, and the further settings of whatever is active."""
 
-from bpy.types import Bone, Context, EditBone, Object, UILayout
+from bpy.types import Bone, Context, EditBone, Menu, Object, UILayout
 
 from ...core.targets import Feature
 from ...scene import armatures, settings
 from ..base import ModelPanel, target_of
 from ..families import ui_of
-from ..widgets import checkboxes
+from ..widgets import button, checkboxes
 
 _LABEL_SHARE = 0.27
 
@@ -43,7 +43,7 @@ class BLOCKRIG_PT_selection(ModelPanel):
             # Drawn as one vector, each field would have its letter, and no room for a number such as -10.5.
             for axis in range(3):
                 row.prop(stored, name, index=axis, text="")
-        _draw_pivot_of_bone(_labelled_row(layout, "Bone"), context, armature)
+        _draw_bone_rows(layout.column(align=True), context, armature)
 
 
 def _labelled_row(layout: UILayout, label: str) -> UILayout:
@@ -52,10 +52,29 @@ def _labelled_row(layout: UILayout, label: str) -> UILayout:
     return split.row(align=True)
 
 
-def _draw_pivot_of_bone(row: UILayout, context: Context, armature: Object) -> None:
+def _draw_bone_rows(column: UILayout, context: Context, armature: Object) -> None:
+    from ...scene.modelling.bones import pivot_of
+
     bone = armatures.active_bone_name(armature, context.active_object)
-    row.label(text=bone or "-", translate=False)
-    row.operator("blockrig.move_pivot")
+    row = _labelled_row(column, "Bone")
+    row.menu("BLOCKRIG_MT_parent_bone", text=bone or "-", translate=False)
+    row.operator("blockrig.edit_bone", text="", icon="GREASEPENCIL")
+    row.operator("blockrig.delete_bone", text="", icon="TRASH")
+    pivot = pivot_of(armature, bone).round(2) + 0.0 if bone in armatures.data_of(armature).bones else ()
+    text = ",  ".join(f"{value:g}" for value in pivot) or "-"
+    _labelled_row(column, "Its Pivot").operator("blockrig.move_pivot", text=text, translate=False)
+
+
+class BLOCKRIG_MT_parent_bone(Menu):
+    """Choose the bone that the selected cubes move with"""
+
+    bl_label = "Bone"
+
+    def draw(self, context: Context | None) -> None:
+        assert self.layout and context
+        if armature := armatures.model_in_panels(context):
+            for bone in armatures.data_of(armature).bones:
+                button(self.layout, "blockrig.parent_to_bone", {"bone": bone.name}, text=bone.name, translate=False)
 
 
 def _active_part(context: Context) -> Object | None:

@@ -29,7 +29,8 @@ def add_move_set(armature: Object) -> Report:
     moves = model.move_sets.add()
     moves.name = _free_name(model.move_sets, names.legal(model.name, category, dots=False))
     moves.category, moves.style = category, "two_hand" if category in TWO_HANDED else "one_hand"
-    for name in guess.combo:
+    by_role = [each.name for each in actions if each not in taken and settings.of_action(each).role == "ATTACK"]
+    for name in dict.fromkeys([*guess.combo, *(name for name in by_role if name not in guess.slots.values())]):
         moves.combo.add().action = bpy.data.actions[name]
     for slot, name in guess.slots.items():
         getattr(moves, slot).action = bpy.data.actions[name]
@@ -39,7 +40,7 @@ def add_move_set(armature: Object) -> Report:
     if weapon.HAND in data_of(armature).bones:
         weapon.fit(moves, armature)
     model.active_move_set = len(model.move_sets) - 1
-    return _give_phases(armature)
+    return give_phases(armature)
 
 
 def add_mob(armature: Object) -> Report:
@@ -47,10 +48,10 @@ def add_mob(armature: Object) -> Report:
     model = settings.of_model(armature)
     model.mob_patches.add().name = _free_name(model.mob_patches, "minecraft:zombie")
     model.active_mob_patch = len(model.mob_patches) - 1
-    return _give_phases(armature)
+    return give_phases(armature)
 
 
-def _give_phases(armature: Object) -> Report:
+def give_phases(armature: Object) -> Report:
     """Suggest phases for the attacks that have neither those nor markers for them."""
     attacks = [action for action, clip_class in read_combat.implied_classes(armature).items() if clip_class.is_attack]
     bare = []

@@ -76,3 +76,14 @@ def test_clips_are_duplicated_renamed_and_deleted_without_touching_another_model
     ops.delete_clip()
     assert not armature.animation_data.nla_tracks and len(bpy.data.actions) == 1
     assert not any(armature.pose.bones["leg_back_left"].rotation_euler)
+
+
+def test_the_simple_attack_hits_as_it_comes_down_and_joins_the_combo_by_its_role():
+    ops.add_model(kind="BIPED")
+    armature = bpy.context.object
+    ops.new_clip(role="ATTACK", name="uppercut", simple_motion=True)
+    ops.add_move_set()
+    (use,) = armature.data.blockrig.move_sets[0].combo
+    frames = sorted(marker.frame for marker in use.action.pose_markers)
+    # The arm is highest on frame 7, and is down again on frame 9.
+    assert 6 <= frames[0] <= 8 and 8 <= frames[1] <= 11, frames

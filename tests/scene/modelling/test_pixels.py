@@ -153,3 +153,23 @@ def test_the_pixel_grid_is_switched_on_and_off():
     for wanted in ((True, 1 / 16), (False, 1)):
         ops.toggle_pixel_grid()
         assert (tools.use_snap, view.overlay.grid_scale) == wanted
+
+
+def test_a_bone_is_attached_renamed_hung_elsewhere_and_deleted_with_its_cubes_staying():
+    armature = quadruped()
+    ops.add_cube(bone="body", size=(6, 2, 2))
+    cube = bpy.context.object
+    cube.blockrig.position = (5, 0, 8)
+    ops.add_bone(name="fin", at="JOINT")
+    scenes.turn(armature, "fin", {1: (0, 0, 0), 9: (40, 0, 0)})
+    scenes.turn(armature, "head", {1: (0, 0, 0), 9: (40, 0, 0)})
+    scenes.name_action(armature, "flap", keep_active=False)
+    ops.edit_bone(name="wing", parent="head")
+    export = Export(armature)
+    assert [export.bones["wing"][key] for key in ("parent", "pivot")] == ["head", [5, 9, 1]] and "wing" in export.tracks
+    with pytest.raises(RuntimeError, match="cannot hang"):
+        ops.edit_bone(bone="body", parent="wing")
+    ops.delete_bone()
+    export = Export(armature)
+    assert len(export.bones["head"]["cubes"]) == 2 and list(export.tracks) == ["head"] and not export.warnings
+    assert span(cube) == [[5, 0, 8], [11, 2, 10]]

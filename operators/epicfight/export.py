@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...core.report.findings import Report
 from ...core.steps import Steps
-from ...core.targets import TARGETS
+from ...core.targets import TARGETS, Feature
 from ...scene import settings
 from ...scene.settings.epicfight import CLIP_CLASSES, JAVA_PACKS
 from ..export_dialog import FILE_BROWSER_PROPERTY, FolderExportDialog, target_property
@@ -75,7 +75,8 @@ class BLOCKRIG_OT_export_epicfight_pack(FinishedPackDialog):
 
     def fill_in_from(self, armature: Object) -> None:
         stored = settings.of_model(armature)
-        if stored.worn_as or stored.target == "tiedup":
+        target = TARGETS.get(stored.target)
+        if stored.worn_as or (target and target.has(Feature.ITEM_BINDINGS)):
             self.suggest(kind="AS_SET")
         self.suggest(kind="MOB" if stored.mob_patches and not stored.move_sets else "MOVE_SET")
 

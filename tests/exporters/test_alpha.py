@@ -163,6 +163,9 @@ def test_an_imported_model_has_a_note_for_its_clear_faces_and_a_warning_for_a_ne
     assert "blank-faces" in {finding.code for finding in report.findings}
     scenes.select(next(obj for obj in bpy.data.objects if obj.type == "MESH"))
     bpy.ops.blockrig.add_cube()
+    assert warnings(export(tmp_path / "again")) == []
+    for corner in bpy.context.object.data.uv_layers[0].data:
+        corner.uv = (corner.uv.x / 8, 1 - corner.uv.y / 8)
     assert warnings(export(tmp_path / "again")) == ["clear-faces"]
 
 

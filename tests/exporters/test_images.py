@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from blockrig import api
+from blockrig.scene.paint import safekeeping
 from support import scenes
 from support.painting import dressed, filled, image_material, new_image, paint, read_picture, write_png
 
@@ -25,7 +26,10 @@ class Project:
         return [each.code for each in report.warnings if each.code not in ("equipment-hidden", "needs-behavior-pack")]
 
     def reopen(self):
+        """Unsaved paint is lost, as in a Blender without the add-on."""
+        bpy.app.handlers.save_pre.remove(safekeeping.pack_unsaved_paint)
         bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / "mob.blend"))
+        bpy.app.handlers.save_pre.append(safekeeping.pack_unsaved_paint)
         bpy.ops.wm.open_mainfile(filepath=str(self.folder / "mob.blend"))
         return bpy.data.images[0]
 

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from blockrig.core.files import json_read
+from blockrig.core.files import json_read, key_tables
 from blockrig.core.files.file_set import Destination, FileSet
 from blockrig.core.formats.check import check_path
 from blockrig.core.formats.export_check import introduced_findings
@@ -203,7 +203,8 @@ def test_only_the_files_that_have_to_do_with_an_export_are_parsed(tmp_path, monk
         parsed[path.relative_to(tmp_path).as_posix()] += 1
         return parse(raw, path, *arguments)
 
-    monkeypatch.setattr(json_read, "parse", counting_parse)
+    for module in (json_read, key_tables):
+        monkeypatch.setattr(module, "parse", counting_parse)
     assert introduced(tmp_path, {"animations/yak.json": clips(rotation=(1, 2, 3))}) == []
     needed = ["manifest.json", "animations/yak.json", "entity/yak.json", "models/entity/yak.json"]
     assert parsed == dict.fromkeys(needed, 1)

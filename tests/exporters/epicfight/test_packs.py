@@ -442,14 +442,18 @@ def test_a_contact_sheet_of_a_clip_is_the_same_in_either_format(rig, tmp_path):
     assert heights[-1] < 0.8 * heights[0], "the biped tips from leaning to lying"
 
 
+def about_the_clip(panels):
+    return {*panels["clips"], *panels["advanced_clips"]}
+
+
 def test_the_panel_offers_each_dialect_only_what_it_accepts(rig):
     clip = clip_of(rig)
     clip.clip_class = "ACTION"
-    drawn = set(sidebar()["clips"])
+    drawn = about_the_clip(sidebar())
     assert {"fixed_head_rotation", "play_speed", "blockrig.add_trigger", "MOVEMENT"} <= drawn
     assert not {"stop_movements", "ATTACK", "camera"} & drawn
     rig.data.blockrig.target = "epicfight"
-    drawn = set(sidebar()["clips"])
+    drawn = about_the_clip(sidebar())
     assert {"stop_movements", "ATTACK", "camera"} <= drawn
     assert not {"fixed_head_rotation", "reach", "play_speed", "blockrig.add_trigger", "Bind to a Motion"} & drawn
 
@@ -467,7 +471,7 @@ def test_every_list_can_be_filled_drawn_and_emptied_from_the_panel(rig, target):
     cape = scenes.skin(scenes.box(), rig, {"pin": 1})
     scenes.select(cape)
     drawn = sidebar()
-    assert {"pre_delay", "mask", "own_look", "STRUGGLE", "volume"} <= set(drawn["clips"])
+    assert {"pre_delay", "mask", "own_look", "STRUGGLE", "volume"} <= about_the_clip(drawn)
     assert (
         "softness" in drawn["mesh"]
         and "Foot R" in drawn["pins"]

@@ -164,9 +164,10 @@ def test_an_imported_model_has_a_note_for_its_clear_faces_and_a_warning_for_a_ne
     scenes.select(next(obj for obj in bpy.data.objects if obj.type == "MESH"))
     bpy.ops.blockrig.add_cube()
     assert warnings(export(tmp_path / "again")) == []
-    for corner in bpy.context.object.data.uv_layers[0].data:
-        corner.uv = (corner.uv.x / 8, 1 - corner.uv.y / 8)
-    assert warnings(export(tmp_path / "again")) == ["clear-faces"]
+    # The image is no whole multiple of this size, so the next cube gets no texels of its own.
+    bpy.data.armatures[0].blockrig.texture_size = (96, 96)
+    bpy.ops.blockrig.add_cube()
+    assert "clear-faces" in warnings(export(tmp_path / "again"))
 
 
 @pytest.mark.parametrize("unwraps_after", [{5}, {0, 5}, {0, 1, 2, 3, 4, 5}])

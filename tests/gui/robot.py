@@ -127,6 +127,7 @@ def scroll(key="PAGE_UP", times=3):
 def open_only(label):
     """Closes every panel of the sidebar but one. Ctrl and a click on a closed panel's header closes the others."""
     bpy.context.window_manager.blockrig.shows_next_steps = False
+    yield from screen()
     yield from scroll()
     region = sidebar()
     x, y = region.x + region.width / 2, region.y + region.height - TOP_BAR_HEIGHT - 15

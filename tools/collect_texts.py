@@ -54,8 +54,12 @@ def tooltip_of(cls: type) -> str:
 
 
 def shown_properties(description) -> list:
-    """Return the properties of a class that a user can see."""
-    return [each for each in description.properties if each.is_runtime and not each.is_hidden]
+    """Return the properties of a class that a user can see, without those that Blender gives every such class."""
+    inherited = (
+        {(each.identifier, each.description) for each in description.base.properties} if description.base else ()
+    )
+    own = [each for each in description.properties if (each.identifier, each.description) not in inherited]
+    return [each for each in own if each.is_runtime and not each.is_hidden]
 
 
 def _registered_texts() -> Iterator[tuple[str, str]]:

@@ -216,7 +216,7 @@ def test_molang_is_previewed_with_the_users_inputs_and_exported_as_the_same_text
     inputs["query.is_baby"].value, inputs["variable.puff"].value = "1", "0.5"
     bpy.ops.blockrig.preview_molang()
     assert_previews(armature, baby=True, puff=0.5)
-    assert {"x", "value", "blockrig.preview_molang"} <= set(sidebar()["clips"])
+    assert {"x", "value", "blockrig.preview_molang"} <= set(sidebar()["advanced_clips"])
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     export = Export(bpy.data.objects["mob"])

@@ -80,7 +80,7 @@ def test_the_worked_spline_midpoints(tmp_path):
 
 def test_geckolibs_text_is_kept_through_a_new_preview(tmp_path):
     armature, report = imported(tmp_path, MOB, for_geckolib(a=CLIPS["molang"]))
-    assert "written_for" in sidebar()["clips"]
+    assert "written_for" in sidebar()["advanced_clips"]
     api.preview_molang(armature)
     assert not report.findings and Export(armature, "geckolib", strict=True).tracks == CLIPS["molang"]["bones"]
     assert_blender_shows(armature, CLIPS["molang"])

@@ -50,7 +50,7 @@ def test_bones_clips_and_textures_are_joined_and_everything_moves_and_looks_as_b
     export = Export(horse)
     assert sorted(export.clips) == ["attack", "walk"]
     assert export.clips["walk"]["sound_effects"] == {"0.5": {"effect": "step"}}
-    assert_plays_the_same(export, clip="walk")
+    assert_plays_the_same(export, clip=export.clips["walk"])
 
 
 def test_a_model_that_hangs_from_a_bone_goes_on_following_it():

@@ -47,7 +47,7 @@ def corners(objects, frames):
 def test_origins_become_pivots_and_the_objects_move_as_before():
     objects = robot()
     before = corners(objects, FRAMES)
-    assert "blockrig.rig_from_objects" in sidebar()["model"] and refusal()[0].fixable
+    assert "blockrig.rig_from_objects" in sidebar()["top_bar"] and refusal()[0].fixable
     bpy.ops.blockrig.rig_from_objects()
     armature = bpy.context.active_object
     assert corners(objects, FRAMES) == pytest.approx(before, abs=0.02)

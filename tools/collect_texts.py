@@ -8,6 +8,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from check_imports import add_on_modules
@@ -23,6 +24,7 @@ _LABELS_ELSEWHERE = ("core/formats/bedrock/entity/equipment.py",)
 _PROGRAMMERS_ERRORS = ("ValueError", "TypeError", "AttributeError", "KeyError", "RuntimeError", "AssertionError")
 
 
+@cache
 def all_texts() -> dict[str, str]:
     """Return each text to translate, with the module or the class that has it. The add-on must be registered."""
     texts: dict[str, str] = {}
@@ -54,12 +56,9 @@ def tooltip_of(cls: type) -> str:
 
 
 def shown_properties(description) -> list:
-    """Return the properties of a class that a user can see, without those that Blender gives every such class."""
-    inherited = (
-        {(each.identifier, each.description) for each in description.base.properties} if description.base else ()
-    )
-    own = [each for each in description.properties if (each.identifier, each.description) not in inherited]
-    return [each for each in own if each.is_runtime and not each.is_hidden]
+    """Return the properties of a class that a user can see, without the name that Blender gives every group."""
+    own = [each for each in description.properties if each.is_runtime and not each.is_hidden]
+    return [each for each in own if not each.description.startswith("Unique name used in the code")]
 
 
 def _registered_texts() -> Iterator[tuple[str, str]]:

@@ -129,5 +129,6 @@ def export_finished(name, kind=0, picture_name=None):
         right = window.x + window.width
         yield from picture(picture_name, (right - 240, window.y + top - 240, right, window.y + top - 44))
     yield from robot.click(window.width - 60, 20, window)
-    yield 3
+    yield 1
+    yield from robot.finish_work()
     assert not latest_report().warnings and latest_report().ok, latest_report().findings

@@ -25,6 +25,7 @@ def walk():
         yield from picture("java-display") if view == "THIRD" else robot.screenshot(OUT / f"java-{view.lower()}.png")
     yield from robot.open_only("Export")
     yield from robot.click_button("blockrig.export(")
+    yield from robot.finish_work()
     assert (OUT / "resources/pack.mcmeta").is_file()
     yield from robot.screenshot(OUT / "java-exported.png")
 

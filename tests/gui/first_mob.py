@@ -38,7 +38,7 @@ def walk():
 
     bpy.context.preferences.addons[PACKAGE].preferences.bedrock_folder = str(OUT)
     yield from robot.click_button("blockrig.send_to_minecraft(")
-    yield 2
+    yield from robot.finish_work()
     assert (OUT / "development_behavior_packs/piglet_behavior/entities/piglet.json").is_file()
 
 

@@ -30,6 +30,7 @@ def walk():
     yield from robot.click(*robot.on_screen((2, -13, 15)))
     x, y = yield from robot.find_button("blockrig.check(")
     yield from robot.click(x, y)
+    yield from robot.finish_work()
     yield from robot.click(x, y)
     message = sys.modules[f"{PACKAGE}.operators.texts"].message_of(latest_report().errors[0])
     assert "tail" in message and "骨骼" in message, message

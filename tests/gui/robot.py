@@ -173,6 +173,16 @@ def click_button(command):
     yield from click(*(yield from find_button(command)))
 
 
+def is_working():
+    return any(operator.bl_idname.startswith("BLOCKRIG") for operator in main_window().modal_operators)
+
+
+def finish_work():
+    while is_working():
+        yield 0.2
+    yield PAUSE
+
+
 def screen():
     """What the screen shows, from the bottom row up. With software rendering, Blender's own screenshots are black."""
     for window in bpy.context.window_manager.windows:

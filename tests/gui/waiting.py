@@ -18,25 +18,20 @@ from support import scenes
 os.environ["BLOCKRIG_CACHE"] = str(OUT / "cache")
 
 
-def is_working():
-    return any(operator.bl_idname.startswith("BLOCKRIG") for operator in robot.main_window().modal_operators)
-
-
 def cancel(picture):
     yield 0.5
-    assert is_working()
+    assert robot.is_working()
     yield from robot.screenshot(OUT / picture)
     # A key that would delete the model must not reach the scene.
     yield from robot.press("DEL", 500, 500)
     yield from robot.press("ESC", 500, 500)
-    assert not is_working()
+    assert not robot.is_working()
 
 
 def wait():
     yield 0.5
-    assert is_working()
-    while is_working():
-        yield 0.2
+    assert robot.is_working()
+    yield from robot.finish_work()
 
 
 def start_import(pack):

@@ -27,6 +27,7 @@ def file_export(entries_from_the_end, name):
     yield from robot.screenshot(OUT / f"dialog-{name}.png")
     yield from robot.click(dialog.width - 60, 20, dialog)
     yield 1.5
+    yield from robot.finish_work()
 
 
 def walk():
@@ -98,6 +99,7 @@ def mend_a_model():
     fox.data.blockrig.folder = "//pack"
     bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "fox.blend"))
     yield from robot.click_button("blockrig.export(")
+    yield from robot.finish_work()
     yield from robot.screenshot(OUT / "refused.png")
     assert not (OUT / "pack").exists()
     yield from robot.press("ESC", 400, 400)
@@ -109,6 +111,7 @@ def mend_a_model():
     yield from robot.click_button("blockrig.fix_all(")
     assert snout.parent_bone == "head" and snout.parent_type == "BONE"
     yield from robot.click_button("blockrig.export(")
+    yield from robot.finish_work()
     assert (OUT / "pack/models/entity/red_fox.geo.json").is_file()
     yield from robot.open_only("Export")
     yield from sidebar_picture("export-panel", 620)
@@ -130,6 +133,7 @@ def bake_and_list_findings():
         cube.keyframe_insert("scale", frame=9)
     before = len(bpy.data.scenes), len(bpy.data.materials), len(bpy.data.images)
     yield from robot.click_button("blockrig.export(")
+    yield from robot.finish_work()
     assert (len(bpy.data.scenes), len(bpy.data.materials), len(bpy.data.images)) == before
     atlas = bpy.data.images.load(str(OUT / "baked/textures/entity/red_fox.png")).pixels[:]
     assert (0, 0, 1, 1) in zip(*(atlas[channel::4] for channel in range(4)), strict=True)

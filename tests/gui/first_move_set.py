@@ -45,10 +45,10 @@ def walk():
     with in_view():
         bpy.ops.screen.animation_cancel()
     assert [finding.code for finding in latest_report().findings].count("hit-lands") == 2
-    bpy.context.scene.frame_set(9)
+    bpy.context.scene.frame_set(10)
     yield from picture("moves-fight")
     yield from robot.click_button("blockrig.remove_preview(")
-    assert bpy.context.mode == "POSE" and bpy.context.scene.frame_preview_end == 12
+    assert bpy.context.mode == "POSE" and bpy.context.scene.frame_preview_end == 10
     yield from export_finished("cutter")
     yield from sidebar_picture("moves-exported", 290)
     assert (OUT / "cutter.zip").is_file()

@@ -85,5 +85,5 @@ def test_the_simple_attack_hits_as_it_comes_down_and_joins_the_combo_by_its_role
     ops.add_move_set()
     (use,) = armature.data.blockrig.move_sets[0].combo
     frames = sorted(marker.frame for marker in use.action.pose_markers)
-    # The arm is highest on frame 7, and is down again on frame 9.
+    # At 20 frames a second, the arm is highest on frame 6, and is down again on frame 8.
     assert 6 <= frames[0] <= 8 and 8 <= frames[1] <= 11, frames

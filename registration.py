@@ -9,7 +9,7 @@ import bpy
 
 from . import operators, ui
 from .operators import export, families, results
-from .operators.editing import painting
+from .operators.editing import clicks
 from .scene import settings
 from .scene.paint import safekeeping
 from .scene.settings import versions
@@ -30,7 +30,7 @@ def register() -> None:
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
         undo.enter_context(results.registered())
-        undo.enter_context(painting.registered())
+        undo.enter_context(clicks.registered())
         undo.enter_context(translations.registered())
         for family in families.all_operators():
             undo.enter_context(family.registered())

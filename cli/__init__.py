@@ -5,6 +5,7 @@ Blender and numpy are imported only by the commands that need them, so that `--h
 """
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,15 +46,15 @@ def main(arguments: Sequence[str] | None = None, use_open_file: bool = False) ->
         report = Report(findings=[codes.INTERRUPTED("The command was stopped before it had finished.")])
 
     if request.json:
-        print(json.dumps(report.to_json(), indent=2), flush=True)
+        _print(json.dumps(report.to_json(), indent=2))
     else:
-        _print_as_text(report, request.verbose)
+        _print(_as_text(report, request.verbose))
     if any(finding.code == codes.INTERRUPTED.name for finding in report.findings):
         return _INTERRUPTED
     return 0 if report.ok else 1
 
 
-def _print_as_text(report: Report, every_finding: bool) -> None:
+def _as_text(report: Report, every_finding: bool) -> str:
     if every_finding:
         lines = [str(replace(finding, message=finding.full_message)) for finding in report.findings]
     else:
@@ -64,6 +65,14 @@ def _print_as_text(report: Report, every_finding: bool) -> None:
     lines += [f"wrote {path}" for path in report.written]
     lines += [f"unchanged {path}" for path in report.unchanged]
     lines.append(report.summary())
+    return "\n".join(lines)
+
+
+def _print(text: str) -> None:
     # A Windows console may lack some of the characters of a name.
     encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        # A reader such as `head` has all that it wants. Python would fail again when it flushes the rest at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

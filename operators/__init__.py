@@ -8,11 +8,11 @@ Enabling the add-on loads all of these modules, so a function that needs a heavy
 def classes() -> tuple[type, ...]:
     """Return every operator, file handler and page of preferences to register, the shared ones first."""
     from . import check, clips, export, families, importing, previews
-    from .editing import adding, bones, clip_list, clip_tools, modes, other_rigs, painting, tools
+    from .editing import adding, bones, clicks, clip_list, clip_tools, modes, other_rigs, painting, tools
     from .finishing import game_folders, next_steps
 
     found: list[type] = []
-    editing = (adding, bones, clip_list, clip_tools, modes, other_rigs, painting, tools)
+    editing = (adding, bones, clicks, clip_list, clip_tools, modes, other_rigs, painting, tools)
     for module in (export, importing, check, clips, previews, *editing, game_folders, next_steps):
         found += module.CLASSES
     for family in families.all_operators():

@@ -50,6 +50,7 @@ class BlockrigRows(PropertyGroup):
         active: int
         """The index of the highlighted finding."""
         one_texel: bool
+        picks_bones: bool
         shows_next_steps: bool
         choices: Any
         """One named row for each entity or geometry that an import can pick."""
@@ -60,6 +61,7 @@ class BlockrigRows(PropertyGroup):
             name="One Texel",
             description="Fit the brush to one texel, and paint whichever cube is clicked. Untick it to choose a size",
         )
+        picks_bones: BoolProperty(options={"HIDDEN"})
         shows_next_steps: BoolProperty(options={"HIDDEN"})
         choices: CollectionProperty(type=BlockrigRow)
 

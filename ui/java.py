@@ -62,7 +62,7 @@ class BLOCKRIG_PT_display(ModelPanel):
             button(grid, "blockrig.preview_display", {"view": view}, text=label, depress=view == shown)
         grid.operator("blockrig.remove_preview", text="No Preview", icon="X")
         if shown:
-            fields(layout, getattr(stored, EVERY_ADJUSTMENT[shown]), "location", "rotation", "scale")
+            fields(layout, getattr(stored, EVERY_ADJUSTMENT[shown]), "location_in_pixels", "rotation", "scale")
         for display in stored.displays:
             body = section(layout, UILayout.enum_item_name(display, "context", display.context), display.context)
             if body:

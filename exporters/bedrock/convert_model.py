@@ -86,7 +86,8 @@ def convert_model(dialect: Dialect, rig: Rig, settings: ExportSettings, report: 
         # Only in a pack is it known that no other clips play on the geometry, so only there do they widen its bounds.
         measured = as_modelled if settings.geometry and settings.pack else None
         clips, reaches = yield from converter.fit(selection, attachment, measured)
-        if not clips.content:
+        # Most items and most armour have no clip of their own.
+        if not clips.content and not (settings.geometry and settings.pack in ("item", "armor")):
             report_no_clips(rig.name, settings.geometry, report)
     if writes_pack and not as_block and (settings.clips.names is not None or not settings.animation):
         clips = replace(clips, switched_on=converter.read_settings_of(selection.switched_on))

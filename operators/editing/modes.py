@@ -54,6 +54,7 @@ def enter_pose_mode(context: Any, armature: Object) -> None:
     bpy.ops.object.mode_set(mode="POSE")
     tools = context.scene.tool_settings
     tools.use_keyframe_insert_auto = tools.use_keyframe_cycle_aware = True
+    window_lists(context).picks_bones = True
     _use_tool(context, "builtin.rotate")
 
 

@@ -1,16 +1,12 @@
-"""Quick Paint, and the brush that follows the mouse from cube to cube."""
+"""Quick Paint, which fills cubes with a pattern."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
-from bpy.types import Context, Event, Object, Operator
+from bpy.types import Context, Event, Object
 
-from ...scene import armatures, compat, settings
-from ..base import OperatorResult, ToolResult, ask_first, require, selected_objects
-from ..results import window_lists
+from ...scene import armatures, settings
+from ..base import OperatorResult, ToolResult, ask_first, selected_objects
 from ..texts import with_count
 from .tools import MeshTool
 
@@ -111,38 +107,4 @@ class BLOCKRIG_OT_quick_paint(MeshTool):
         return with_count(len(meshes), "Painted {count} object", "Painted {count} objects"), findings
 
 
-class BLOCKRIG_OT_aim_brush(Operator):
-    """Fit the brush to the texel under the mouse, before Blender starts its stroke"""
-
-    bl_idname = "blockrig.aim_brush"
-    bl_label = "Aim the Brush"
-    bl_options = {"INTERNAL"}
-
-    @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        is_on = context is not None and window_lists(context).one_texel and armatures.armature_of(context.active_object)
-        return require(cls, is_on, "Click Paint first")
-
-    def invoke(self, context: Context, event: Any) -> OperatorResult:
-        from ...scene.paint import brush
-
-        if context.region_data:
-            brush.aim(context, (event.mouse_region_x, event.mouse_region_y))
-        else:
-            compat.shared_brush_settings(context).size = 1
-        return {"PASS_THROUGH"}
-
-
-@contextmanager
-def registered() -> Iterator[None]:
-    """Let a click in Texture Paint aim the brush while the context lasts."""
-    manager: Any = bpy.context.window_manager
-    with ExitStack() as undo:
-        # Without a window, Blender may have no keymaps for add-ons.
-        if manager.keyconfigs.addon:
-            items = manager.keyconfigs.addon.keymaps.new(name="Image Paint").keymap_items
-            undo.callback(items.remove, items.new(BLOCKRIG_OT_aim_brush.bl_idname, "LEFTMOUSE", "PRESS"))
-        yield
-
-
-CLASSES = (BLOCKRIG_OT_quick_paint, BLOCKRIG_OT_aim_brush)
+CLASSES = (BLOCKRIG_OT_quick_paint,)

@@ -10,8 +10,8 @@ from bpy_extras import view3d_utils
 from ...core.cubes import uv
 from ...core.linalg.arrays import floats, lengths, transformed
 from .. import compat, temporary
-from ..armatures import armature_of
 from ..build.objects import select_only
+from ..modelling.picking import part_under
 from ..read import textures
 from .images import size_of
 from .sheet import read_uvs
@@ -44,21 +44,18 @@ def aim(context: Any, mouse: tuple[int, int]) -> None:
     Blender paints one object at a time, and paints the texels whose centres lie within a radius on the screen.
     """
     region, view = context.region, context.region_data
-    origin = view3d_utils.region_2d_to_origin_3d(region, view, mouse)
-    direction = view3d_utils.region_2d_to_vector_3d(region, view, mouse)
-    is_hit, place, _, polygon, obj, matrix = context.scene.ray_cast(
-        context.evaluated_depsgraph_get(), origin, direction
-    )
-    if not is_hit or obj.type != "MESH" or armature_of(obj) != armature_of(context.active_object):
+    hit = part_under(context, mouse)
+    if hit is None:
         return
+    obj = hit.obj
     images, uvs = textures.images_of([obj]), read_uvs(obj)
-    if not images or uvs is None or polygon >= len(obj.data.polygons):
+    if not images or uvs is None or hit.polygon >= len(obj.data.polygons):
         return
-    face = obj.data.polygons[polygon]
-    corners = transformed(floats(matrix), floats([obj.data.vertices[vertex].co for vertex in face.vertices]))
+    face = obj.data.polygons[hit.polygon]
+    corners = transformed(hit.matrix, floats([obj.data.vertices[vertex].co for vertex in face.vertices]))
     texels = uv.to_texels(uvs[list(face.loop_indices)], size_of(images[0]))
     steps = np.linalg.lstsq(texels - texels[0], corners - corners[0], rcond=None)[0]
-    centre = np.floor(texels[0] + (floats(place) - corners[0]) @ np.linalg.pinv(steps)) + 0.5
+    centre = np.floor(texels[0] + (hit.place - corners[0]) @ np.linalg.pinv(steps)) + 0.5
     around = corners[0] + (centre + floats([(0, 0), (1, 0), (0, 1)]) - texels[0]) @ steps
     on_screen = floats([view3d_utils.location_3d_to_region_2d(region, view, point, default=mouse) for point in around])
     texel_size = float(lengths(on_screen[1:] - on_screen[0]).min())

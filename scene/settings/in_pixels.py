@@ -1,4 +1,4 @@
-"""The getters and setters of a cube's numbers in pixels, which are worked out from the object and never stored.
+"""The getters and setters of numbers in pixels, which are worked out from others and never stored.
 
 Blender 4.2 never releases such a function, and as a Python module it crashes at exit if anything still refers to `bpy`.
 So nothing that leads to `bpy` may be imported at the top of this module.
@@ -27,3 +27,19 @@ def accessors(name: str) -> dict[str, Callable[..., Any]]:
             getattr(cube, f"set_{name}")(floats(values))
 
     return {"get": get, "set": set_to}
+
+
+def get_hold_location(hold: Any) -> Sequence[float]:
+    """Return the location of a `BlockrigHold`, which is stored in blocks so that a driver can read it."""
+    from ...core.linalg.arrays import PIXELS_PER_BLOCK
+
+    return [round(value * PIXELS_PER_BLOCK, 4) for value in hold.location]
+
+
+def set_hold_location(hold: Any, pixels: Sequence[float]) -> None:
+    """Set the location of a `BlockrigHold`."""
+    from ...core.linalg.arrays import PIXELS_PER_BLOCK
+
+    hold.location = [value / PIXELS_PER_BLOCK for value in pixels]
+    # The drivers of the preview read the stored location, and Python does not wake them.
+    hold.id_data.update_tag()

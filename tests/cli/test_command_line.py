@@ -1,7 +1,9 @@
 """The command line, in its own process: from a bare checkout, and through a real Blender."""
 
 import json
+import os
 import shutil
+import subprocess
 import sys
 
 import bpy
@@ -39,6 +41,17 @@ def test_a_bare_checkout_builds_and_exports_from_another_folder(tmp_path):
     expected = ["pack/models/entity/red_fox.geo.json", "pack/animations/red_fox.animation.json"]
     assert report["files"] == [str(tmp_path / name) for name in expected]
     assert {"angle", "distance", "keys", "bytes"} <= report["clips"][0].keys()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no broken pipes of this kind")
+def test_a_reader_that_stops_early_gets_no_traceback(tmp_path):
+    (tmp_path / "a.json").write_text('{"format_version": "1.8.0", "animations": {}}')
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, ROOT / "batch.py", "check", tmp_path / "a.json"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert done.returncode == 0 and "BrokenPipeError" not in done.stderr
 
 
 def test_help_and_file_checks_work_without_blender_and_a_missing_library_is_named(tmp_path):

@@ -103,12 +103,12 @@ def new_clip(command="blockrig.new_clip(", name=None):
     yield from robot.click(*button)
 
 
-def turn_bone(frame, name):
-    """Goes to a frame, clicks the bone, and drags the outer ring of the gizmo a little way round."""
+def turn_bone(frame, name, point):
+    """Goes to a frame, clicks a point of the bone's part, and drags the outer ring of the gizmo a little way round."""
     yield from robot.type_into(*(yield from robot.find_button("frame_current")), frame)
     armature = bpy.context.view_layer.objects.active
     bone = armature.pose.bones[name]
-    yield from robot.click(*robot.on_screen(16 * (armature.matrix_world @ bone.head.lerp(bone.tail, 0.6))))
+    yield from robot.click(*robot.on_screen(point))
     assert armature.data.bones.active.name == name, armature.data.bones.active
     centre = robot.on_screen(16 * (armature.matrix_world @ bone.head))
     yield from robot.drag(*(centre + RING_RADIUS * np.array((np.cos(turn), np.sin(turn))) for turn in (2.2, 2.6)))

@@ -67,7 +67,7 @@ def animate():
     yield from new_clip("blockrig.start_animating(", "new-clip")
     yield from picture("mob-walk")
     yield from new_clip()
-    yield from turn_bone(24, "head")
+    yield from turn_bone(24, "head", (3.5, -13, 16))
     assert abs(bpy.data.objects["critter"].pose.bones["head"].rotation_euler.z) > 0.1
     yield from picture("mob-pose")
     yield from new_clip()

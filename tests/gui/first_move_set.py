@@ -27,7 +27,7 @@ def walk():
     yield from new_clip()
     yield from new_clip()
     yield from robot.click_button("blockrig.duplicate_clip(")
-    yield from turn_bone(8, "Chest")
+    yield from turn_bone(8, "Chest", (2, 2, 21))
     yield from picture("moves-pose")
     for name in ("dash", "air"):
         yield from robot.click_button("blockrig.duplicate_clip(")

@@ -112,7 +112,7 @@ def _draw_item(layout: UILayout, context: Context, armature: Object) -> None:
         if is_previewed:
             layout.label(text=label)
         if body := layout if is_previewed else section(layout, label, name):
-            fields(body, getattr(stored, name), "location", "rotation", "scale")
+            fields(body, getattr(stored, name), "location_in_pixels", "rotation", "scale")
 
 
 def _draw_display_transforms(layout: UILayout, stored: BlockrigModel) -> None:

@@ -3,6 +3,8 @@
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
 from bpy.types import PropertyGroup
 
+from .. import in_pixels
+
 HOLD_PRESETS = (
     ("AUTO", "Auto", "Go by the model's name and shape, in each view in which no clip poses the item", 0),
     ("SWORD", "Sword", "By its grip, with the blade forwards", 1),
@@ -38,6 +40,18 @@ class BlockrigHold(PropertyGroup):
         max=16,
         step=1,
         precision=3,
+    )
+    location_in_pixels: FloatVectorProperty(
+        name="Location",
+        description="How many pixels it is moved from the preset's pose",
+        subtype="XYZ",
+        min=-256,
+        max=256,
+        step=100,
+        precision=2,
+        options={"SKIP_SAVE"},
+        get=in_pixels.get_hold_location,
+        set=in_pixels.set_hold_location,
     )
     rotation: FloatVectorProperty(
         name="Rotation",

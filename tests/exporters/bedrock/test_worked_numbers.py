@@ -80,5 +80,5 @@ def test_a_quarter_turn_moves_the_corners_clockwise():
 
 @pytest.mark.skipif(not schemas.FOLDER.is_dir(), reason=schemas.ABSENT)
 def test_the_schemas_that_exports_must_pass_can_reject():
-    with pytest.raises(Exception, match="non-empty"):
+    with pytest.raises(Exception, match="minProperties"):
         schemas.validate({"format_version": "1.8.0", "animations": {"animation.a.b": {"bones": {}}}})

@@ -59,7 +59,7 @@ def on_screen(points):
 @pytest.mark.parametrize("name", SHAPES)
 def test_every_preset_is_at_the_hand_clear_of_the_body_and_in_the_lower_right_of_the_view(tmp_path, name):
     pack = Pack(tmp_path / "pack", item(name))
-    assert not pack.warnings
+    assert not pack.warnings and "not-animated" not in {finding.code for finding in pack.report.findings}
     third = held(pack, "third").reshape(-1, 3)
     nearest = np.clip(HANDS["main_hand"], third.min(axis=0), third.max(axis=0))
     assert np.linalg.norm(nearest - HANDS["main_hand"]) < 3.5 and third[:, 2].min() > 3
@@ -96,9 +96,8 @@ def test_the_preview_follows_the_fields_and_shows_what_is_exported(tmp_path, vie
     assert bpy.ops.blockrig.preview_on_holder(view=view.upper(), hand=hand) == {"FINISHED"}
     plain = held(Pack(tmp_path / "pack", armature), view, hand)
     adjustment = getattr(armature.data.blockrig, f"{view}_person")
-    adjustment.location, adjustment.rotation, adjustment.scale = (PX, 2 * PX, -3 * PX), (0.3, -0.2, 0.5), 0.8
-    # An edit in the panel does this by itself.
-    armature.data.update_tag()
+    adjustment.rotation, adjustment.scale, adjustment.location_in_pixels = (0.3, -0.2, 0.5), 0.8, (1, 2, -3)
+    assert adjustment.location[:] == (PX, 2 * PX, -3 * PX) and adjustment.location_in_pixels[:] == (1, 2, -3)
     scenes.update()
     expected = held(Pack(tmp_path / "pack", armature), view, hand).reshape(-1, 3)
     assert np.abs(expected - plain.reshape(-1, 3)).max() > 2

@@ -7,8 +7,8 @@ cd "$(dirname "$0")/.."
 home=$PWD/.venv-windows
 export WINEPREFIX=$home/wine WINEDEBUG=-all
 # Wine would otherwise offer to download .NET and a browser engine. Its C library lacks the complex functions that
-# numpy calls, so it takes Windows' own, which comes with Python.
-export WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b"
+# numpy calls, so it takes Windows' own C and C++ libraries, which come with Python.
+export WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n,b"
 
 for program in wine micromamba; do
   command -v $program >/dev/null || { echo "The tests for Windows need $program on the PATH." >&2; exit 1; }

@@ -14,8 +14,11 @@ from .arrays import Floats, Ints, affine, dots, floats, lengths, normalized, tra
 IDENTITY = floats([1, 0, 0, 0])
 
 _NEARLY_ORTHOGONAL = 1e-5
-_TRACE_DECIMALS = 5
-"""Traces are compared after rounding, so that noise does not decide between two equally small rotations."""
+_TRACE_DECIMALS = 3
+"""Traces are compared after rounding, so that noise does not decide between two equally small rotations.
+
+With more decimals, the traces of turns by 45° would lie within the noise of a mesh from where the rounding changes.
+"""
 
 
 def _cube_rotations() -> Floats:

@@ -72,6 +72,12 @@ def test_a_box_that_is_turned_by_100_degrees_is_one_that_is_turned_by_10():
     assert_allclose(axes @ rotations.straightening_rotations(axes[None])[0], choices[0], atol=1e-12)
 
 
+def test_the_noise_of_a_mesh_does_not_decide_between_the_equally_small_turns_of_a_box_at_45_degrees():
+    for axes in (turned(Z, 45)[:3, :3], (turned(Z, 45) @ turned(X, 45))[:3, :3]):
+        noisy = axes + np.random.default_rng(1).uniform(-3e-6, 3e-6, (200, 3, 3))
+        assert (rotations.straightest_first(noisy) == rotations.straightest_first(axes[None])).all()
+
+
 def test_compose_scales_first_and_translates_last():
     matrix = rotations.compose(np.array([1.0, 2, 3]), quaternion(X, 30), np.array([4.0, 5, 6]))
     assert_allclose(matrix, moved(1, 2, 3) @ turned(X, 30) @ scaled(4, 5, 6), atol=1e-12)

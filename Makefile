@@ -49,7 +49,7 @@ examples: $(READY)
 TUTORIALS := first_mob first_sword first_move_set
 test-gui: build
 	rm -rf .build/gui && mkdir -p .build/gui/profile
-	for walk in $(or $(ARGS),$(TUTORIALS) walk painting simulating wiring fighting retargeting displaying waiting in_chinese); do \
+	for walk in $(or $(ARGS),$(TUTORIALS) walk painting posing simulating wiring fighting retargeting displaying waiting in_chinese); do \
 		case " $(TUTORIALS) " in *" $$walk "*) width=1366 height=768;; *) width=1500 height=1150;; esac; \
 		BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
 			xvfb-run -a -s "-screen 0 $${width}x$${height}x24 -fbdir .build/gui" $(BLENDER) --factory-startup \

@@ -9,7 +9,7 @@ import bpy
 
 from . import operators, ui
 from .operators import export, families, results
-from .operators.editing import clicks
+from .operators.editing import auto_keying, clicks
 from .scene import settings
 from .scene.paint import safekeeping
 from .scene.settings import versions
@@ -46,6 +46,10 @@ def register() -> None:
         _append(undo, bpy.app.handlers.undo_post, safekeeping.follow_undo)
         _append(undo, bpy.app.handlers.redo_post, safekeeping.follow_undo)
         _append(undo, bpy.app.handlers.load_post, safekeeping.forget)
+        _append(undo, bpy.app.handlers.undo_post, auto_keying.follow_mode)
+        _append(undo, bpy.app.handlers.redo_post, auto_keying.follow_mode)
+        _append(undo, bpy.app.handlers.load_post, auto_keying.forget)
+        undo.callback(auto_keying.forget)
 
         command = bpy.utils.register_cli_command("blockrig", _run_command_line)
         undo.callback(bpy.utils.unregister_cli_command, command)

@@ -27,6 +27,7 @@ from ..core.targets import TARGETS, Feature, Target
 from ..scene import armatures, blend_files
 from ..scene.rig import Rig, open_rig
 from ..scene.settings import registered_and_upgraded
+from .editions import edition_findings
 from .portable_names import coded_name_findings, long_path_findings
 from .sampling import require_short_clips
 from .settings import ExportSettings, chosen_pack, resolve_settings
@@ -112,6 +113,7 @@ def _prepare(
             own_pack = stored_folder(rig.stored.folder, target) if is_check else None
             settings = replace(settings, destination=Destination(folder=own_pack) if own_pack else destination)
             report.add(*coded_name_findings(rig, settings.clips))
+            report.add(*edition_findings(own_pack or destination.folder, target))
             require_short_clips(target, rig, settings)
             if settings.pack:
                 rig.leave_out_hidden_helpers(report)

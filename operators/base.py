@@ -120,6 +120,8 @@ def _open_popup(findings: Sequence[Finding], title: str) -> None:
     def draw(menu: Any, _context: Context) -> None:
         for icon, text in _popup_lines(findings):
             menu.layout.label(text=text, icon=icon, translate=False)
+        if any(finding.fixable for finding in findings):
+            menu.layout.operator("blockrig.fix_all", icon="MODIFIER")
 
     bpy.context.window_manager.popup_menu(draw, title=title)
 

@@ -1,6 +1,5 @@
 """The buttons of the Clips panel that every target has, and the base classes of those that a family adds."""
 
-import math
 from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -70,22 +69,11 @@ def selected_clip(armature: Object, of_scene: bool) -> SelectedClip | None:
     return SelectedClip(armature, settings.of_action(action), of_scene, action.pose_markers)
 
 
-def show_clip(armature: Object, name: str) -> bool:
-    """Play and highlight the action of this name, with its frames as the preview range. Return False if it cannot."""
-    from ..scene.playback import sharing
-    from ..scene.read import clips
+def show_clip(armature: Object, name: str, moves_to_it: bool = False) -> bool:
+    """Do what `showing.show_clip` does, which is too heavy to load with the add-on."""
+    from ..scene.playback import showing
 
-    action = sharing.play_without_taking(armature, name)
-    if action is None:
-        return False
-    settings.of_model(armature).active_action = list(bpy.data.actions).index(action.action)
-    clip = clips.read_clip(armature, clips.action_entry(action), [armature], None)
-    first, last = action.frame_range if clip.first_frame == clip.last_frame else (clip.first_frame, clip.last_frame)
-    scene = scene_of(armature)
-    scene.use_preview_range = True
-    scene.frame_preview_start = math.floor(first)
-    scene.frame_preview_end = math.floor(last)
-    return True
+    return showing.show_clip(armature, name, moves_to_it)
 
 
 class ClipsPanelOperator(ModelOperator):
@@ -139,6 +127,21 @@ class BLOCKRIG_OT_play_clip(ClipsPanelOperator):
                 message = '"{clip}" is no clip of "{armature}". Share it under Other Clips.'
             self.report({"ERROR"}, translated(message, clip=self.action, armature=armature.name))
             return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class BLOCKRIG_OT_toggle_playing(ClipsPanelOperator):
+    """Play the highlighted clip, or pause it"""
+
+    bl_idname = "blockrig.toggle_playing"
+    bl_label = "Play"
+
+    def execute(self, context: Context) -> OperatorResult:
+        armature = shown_armature(context)
+        if not (context.screen and context.screen.is_animation_playing) and (action := selected_action(armature)):
+            show_clip(armature, action.name, moves_to_it=True)
+        if not bpy.app.background:
+            bpy.ops.screen.animation_play()
         return {"FINISHED"}
 
 
@@ -200,4 +203,10 @@ class BLOCKRIG_OT_remove_scene_clip(ClipsPanelOperator):
         return {"FINISHED"}
 
 
-CLASSES = (BLOCKRIG_OT_play_clip, BLOCKRIG_OT_share_clip, BLOCKRIG_OT_add_scene_clip, BLOCKRIG_OT_remove_scene_clip)
+CLASSES = (
+    BLOCKRIG_OT_play_clip,
+    BLOCKRIG_OT_toggle_playing,
+    BLOCKRIG_OT_share_clip,
+    BLOCKRIG_OT_add_scene_clip,
+    BLOCKRIG_OT_remove_scene_clip,
+)

@@ -25,7 +25,7 @@ from .export_dialog import (
     target_property,
 )
 from .families import all_operators
-from .finishing.dialog import default_folder, folder_setting, has_usable_folder
+from .finishing.dialog import default_folder, folder_setting, has_folder_for_target, has_usable_folder
 from .long_work import LongWork, report_of
 from .texts import translated
 
@@ -44,7 +44,7 @@ class BLOCKRIG_OT_export(ModelOperator, LongWork):
 
     def invoke(self, context: Context, _event: Event) -> OperatorResult:
         armature = shown_armature(context)
-        if has_usable_folder(armature):
+        if has_folder_for_target(armature):
             return self.execute(context)
         if dialog := _finished_pack_dialog(armature):
             getattr(bpy.ops.blockrig, dialog)("INVOKE_DEFAULT")  # type: ignore[attr-defined]

@@ -13,6 +13,7 @@ from bpy.types import Context, Object, PropertyGroup, WindowManager
 
 from ..core.report.findings import Finding, Report
 from ..core.report.groups import grouped
+from ..scene import settings
 from .texts import summary_of
 
 
@@ -32,6 +33,8 @@ class Result:
     """The keys of `group_sizes` whose other findings are listed too."""
     was_sent: bool = False
     """Whether the export went on into the game's folder."""
+    target: str = ""
+    """The Target that the model had then."""
 
 
 _latest: Result | None = None
@@ -94,7 +97,8 @@ def remember(context: Context, armature: Object, report: Report, was_sent: bool 
     report = replace(report, findings=[finding for group in groups for finding in group.findings])
     sizes = [len(group.findings) for group in groups]
     group_sizes = dict(zip(accumulate(sizes, initial=0), sizes, strict=False))
-    _latest = Result(armature.session_uid, report, summary_of(report), can_fix, group_sizes, was_sent=was_sent)
+    summary, target = summary_of(report), settings.of_model(armature).target
+    _latest = Result(armature.session_uid, report, summary, can_fix, group_sizes, was_sent=was_sent, target=target)
 
     lists = window_lists(context)
     lists.rows.clear()

@@ -95,18 +95,20 @@ class BLOCKRIG_PT_clips(ModelPanel):
     bl_label = "Clips"
 
     def draw_model(self, layout: UILayout, context: Context, armature: Object) -> None:
-        if selected_action(armature) is None:
+        action = selected_action(armature)
+        if action is None:
             layout.operator("blockrig.new_clip", icon="ADD")
             return
         row = layout.row()
         model = settings.of_model(armature)
-        row.template_list("BLOCKRIG_UL_actions", "", bpy.data, "actions", model, "active_action", rows=3)
+        row.template_list("BLOCKRIG_UL_actions", "", bpy.data, "actions", model, "clicked_action", rows=3)
         buttons = row.column(align=True)
         buttons.operator("blockrig.new_clip", text="", icon="ADD")
         buttons.operator("blockrig.duplicate_clip", text="", icon="DUPLICATE")
         buttons.operator("blockrig.rename_clip", text="", icon="GREASEPENCIL")
         buttons.operator("blockrig.delete_clip", text="", icon="TRASH")
         _draw_playback(layout.row(align=True), context)
+        _draw_end_if_passed(layout, context, action)
         _draw_clip_settings(layout, context, armature, of_scene=False)
 
 
@@ -115,9 +117,18 @@ def _draw_playback(row: UILayout, context: Context) -> None:
     row.use_property_split = False
     is_playing = context.screen and context.screen.is_animation_playing
     row.operator(
-        "screen.animation_play", text="Pause" if is_playing else "Play", icon="PAUSE" if is_playing else "PLAY"
+        "blockrig.toggle_playing", text="Pause" if is_playing else "Play", icon="PAUSE" if is_playing else "PLAY"
     )
     row.prop(context.scene, "frame_current", text="Frame")
+
+
+def _draw_end_if_passed(layout: UILayout, context: Any, action: Action) -> None:
+    """Warn before a pose is keyed past a Manual Frame Range. In a cyclic action, Blender moves such a key into it."""
+    is_past = action.use_frame_range and not action.use_cyclic and context.scene.frame_current > action.frame_end
+    if is_past and context.mode == "POSE":
+        box = layout.box()
+        paragraph(box, context, "This frame is after the clip's end, so its pose is not exported.")
+        box.prop(action, "frame_end")
 
 
 class BLOCKRIG_PT_advanced_clips(ModelPanel):

@@ -68,7 +68,7 @@ def _draw_export(layout: UILayout, context: Context, armature: Object) -> None:
     icon: Any = SEVERITY_ICONS[report.findings[0].severity] if report.errors or report.warnings else "CHECKMARK"
     row.popover("BLOCKRIG_PT_check", text=result.summary, icon=icon)
     row.operator("blockrig.check", text="", icon="FILE_REFRESH")
-    if report.files and results.window_lists(context).shows_next_steps:
+    if report.files and result.target == target_of(armature).id and results.window_lists(context).shows_next_steps:
         _draw_next_steps(layout.box(), context, armature, report, result.was_sent)
 
 

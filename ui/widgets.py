@@ -34,10 +34,12 @@ def checkboxes(layout: UILayout, owner: Any, *names: str) -> None:
 
 
 def marker_fields(layout: UILayout, clip: SelectedClip, owner: Any, *names: str) -> None:
-    """Draw these text properties of `owner` as fields that offer the names of the clip's markers."""
+    """Draw these text properties of `owner` as fields that offer the clip's markers, each above its frame."""
     collection = "timeline_markers" if clip.of_scene else "pose_markers"
     for name in names:
         layout.prop_search(owner, name, clip.markers.id_data, collection)
+        if marker := clip.markers.get(getattr(owner, name)):
+            layout.prop(marker, "frame", text="On Frame")
 
 
 def button(layout: UILayout, operator: str, properties: dict[str, Any], **appearance: Any) -> None:

@@ -19,6 +19,8 @@ _TRACE_DECIMALS = 3
 
 With more decimals, the traces of turns by 45° would lie within the noise of a mesh from where the rounding changes.
 """
+_TIE_BREAKER = 2e-5 * np.sqrt([[2, 3, 5], [7, 11, 13], [17, 19, 23]])
+"""Weights for a rotation's entries. Their sums differ for different rotations, by less than the rounding of a trace."""
 
 
 def _cube_rotations() -> Floats:
@@ -33,6 +35,7 @@ def _cube_rotations() -> Floats:
 
 CUBE_ROTATIONS = _cube_rotations()
 """The 24 rotations that map a cube onto itself, with shape (24, 3, 3). The identity is the first."""
+_TRACE_WEIGHTS = transposed(CUBE_ROTATIONS).reshape(-1, 9).T
 
 
 def product(first: Floats, second: Floats) -> Floats:
@@ -167,12 +170,20 @@ def box_orientations(axes: Floats) -> Floats:
 
 def straightest_first(axes: Floats) -> Ints:
     """Return, for each of `axes` (boxes, 3, 3), the indices of `CUBE_ROTATIONS` in the order of `box_orientations`."""
-    return np.argsort(-_traces_when_turned(axes), kind="stable")
+    return np.argsort(-_straightness(axes), kind="stable")
 
 
-def _traces_when_turned(axes: Floats) -> Floats:
+def _straightness(axes: Floats) -> Floats:
+    """Return a score for `axes @ rotation` with each of `CUBE_ROTATIONS`. A larger one means a smaller angle.
+
+    Between equal angles the result decides, and not how the box's edges happened to be named when it was found.
+    """
+    return floats(traces_when_turned(axes) + (_TIE_BREAKER @ axes).reshape(-1, 9) @ _TRACE_WEIGHTS)
+
+
+def traces_when_turned(axes: Floats) -> Floats:
     """Return the trace of `axes @ rotation` for each of `CUBE_ROTATIONS`. A larger one means a smaller angle."""
-    return floats((axes.reshape(-1, 9) @ transposed(CUBE_ROTATIONS).reshape(-1, 9).T).round(_TRACE_DECIMALS))
+    return floats((axes.reshape(-1, 9) @ _TRACE_WEIGHTS).round(_TRACE_DECIMALS))
 
 
 def straightening_rotations(axes: Floats) -> Floats:
@@ -180,7 +191,7 @@ def straightening_rotations(axes: Floats) -> Floats:
 
     `axes` and the result have shape (boxes, 3, 3).
     """
-    return floats(CUBE_ROTATIONS[_traces_when_turned(axes).argmax(axis=1)])
+    return floats(CUBE_ROTATIONS[_straightness(axes).argmax(axis=1)])
 
 
 def compose(position: Floats, rotation: Floats, scale: Floats) -> Floats:

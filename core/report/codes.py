@@ -220,6 +220,7 @@ COMMAND_IGNORED = _warning(
 LEFT_BEHIND = _info("left-behind")
 ID_CHANGED = _warning("id-changed", "If these are two models, give each its own Name in the Model panel.")
 DEFINED_TWICE = _warning("defined-twice", "Delete or rename one of the two, because the game uses only one.")
+OTHER_EDITION = _warning("other-edition", "Give each edition a folder of its own.")
 LEFT_OVER = _warning("left-over", "Click Fix, or export with --fix, to remove it from the pack.", fixable=True)
 EFFECT_NOT_MAPPED = _warning(
     "effect-not-mapped", "In the clip's Events, set Game's Name to the id of a sound or a particle."

@@ -23,6 +23,7 @@ class BLOCKRIG_OT_export_addon(FinishedPackDialog):
 
     bl_idname = "blockrig.export_addon"
     bl_label = "Export Add-on"
+    target_id = "bedrock"
     suffix = ".mcaddon"
 
     if TYPE_CHECKING:

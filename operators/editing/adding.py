@@ -20,7 +20,7 @@ from ..base import (
 )
 from ..families import Starter, all_operators
 from ..texts import translated, with_count
-from .modes import show_new_model
+from .modes import enter_model_mode, show_new_model
 
 
 class BoneTool(Tool, ModelOperator):
@@ -102,6 +102,12 @@ class BLOCKRIG_OT_add_cube(BoneTool):
             step=100,
             precision=2,
         )
+
+    def invoke(self, context: Context, _event: Event | None) -> OperatorResult:
+        # In Pose mode, the new cube could not be selected to get its size.
+        if context.mode == "POSE":
+            enter_model_mode(context, shown_armature(context))
+        return self.execute(context)
 
     def put_on_bone(self, context: Context, armature: Object, bone: str) -> ToolResult:
         from ...core.linalg.arrays import floats

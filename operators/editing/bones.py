@@ -75,7 +75,13 @@ class BLOCKRIG_OT_add_bone(BoneTool):
         )
 
     def invoke(self, context: Context, _event: Event | None) -> OperatorResult:
-        self.bone = self.bone or self.default_bone(context, shown_armature(context))
+        from ...scene.modelling import bones
+
+        armature = shown_armature(context)
+        # A new cube hangs from whichever bone was active, so the cube that it touches is the better guide.
+        if not self.bone and len(parts := _selected_parts(context, armature)) == 1:
+            self.bone = bones.bone_touching(armature, parts[0])
+        self.bone = self.bone or self.default_bone(context, armature)
         if not self.properties.is_property_set("at", ghost=False):
             self.at = "JOINT"
         return ask_first(self, context, "Add Bone")

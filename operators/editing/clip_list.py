@@ -208,6 +208,8 @@ class BLOCKRIG_OT_delete_clip(_ListedClipTool):
         clip = self.clip_of(armature)
         name = clip.action.name
         remove(armature, clip)
+        if context.mode == "POSE" and (highlighted := selected_action(armature)):
+            show_clip(armature, highlighted.name, moves_to_it=True)
         return translated('Deleted "{name}"', name=name), []
 
 

@@ -11,6 +11,7 @@ from ..base import ModelOperator, OperatorResult, report_findings, require, show
 from ..clips import selected_action, show_clip
 from ..results import window_lists
 from ..texts import translated
+from . import auto_keying
 
 
 def show_new_model(operator: Operator, context: Any, armature: Object | None) -> None:
@@ -34,12 +35,31 @@ def _use_tool(context: Context, name: str) -> None:
 
 
 def _leave_mode(context: Any) -> None:
-    """Go to Object mode. With Auto Keying still on, moving a cube there would animate it."""
+    """Go to Object mode, without Auto Keying, and stop playing."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    context.scene.tool_settings.use_keyframe_insert_auto = False
+    auto_keying.switch(context, is_on=False)
     if context.screen and context.screen.is_animation_playing:
         bpy.ops.screen.animation_cancel(restore_frame=False)
+
+
+def _end_preview(armature: Object) -> None:
+    """Go back from a preview to the model. The preview's copies cannot be edited, and the model may be out of view."""
+    from ...scene.modelling import viewport
+    from ...scene.tools import previews
+
+    if previews.remove(armature):
+        viewport.bring_into_view([armature, *armature.children])
+
+
+def enter_model_mode(context: Context, armature: Object) -> None:
+    """Show the model at rest in Object mode, so that a click selects a cube."""
+    from ...scene import focus
+
+    _leave_mode(context)
+    focus.rest(armature)
+    _end_preview(armature)
+    _use_tool(context, "builtin.move")
 
 
 def enter_pose_mode(context: Any, armature: Object) -> None:
@@ -52,20 +72,15 @@ def enter_pose_mode(context: Any, armature: Object) -> None:
         return
     select_only(armature)
     bpy.ops.object.mode_set(mode="POSE")
-    tools = context.scene.tool_settings
-    tools.use_keyframe_insert_auto = tools.use_keyframe_cycle_aware = True
+    auto_keying.switch(context, is_on=True)
+    context.scene.tool_settings.use_keyframe_cycle_aware = True
     window_lists(context).picks_bones = True
     _use_tool(context, "builtin.rotate")
 
 
 def _pose_clip(context: Any, armature: Object, action: Action) -> None:
     enter_pose_mode(context, armature)
-    scene = context.scene
-    if (
-        show_clip(armature, action.name)
-        and not scene.frame_preview_start <= scene.frame_current <= scene.frame_preview_end
-    ):
-        scene.frame_set(scene.frame_preview_start)
+    show_clip(armature, action.name, moves_to_it=True)
 
 
 def go_back_to_model(context: Context, armature: Object, was_posing: bool) -> None:
@@ -86,11 +101,7 @@ class BLOCKRIG_OT_start_modelling(ModelOperator):
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> OperatorResult:
-        from ...scene import focus
-
-        _leave_mode(context)
-        focus.rest(shown_armature(context))
-        _use_tool(context, "builtin.move")
+        enter_model_mode(context, shown_armature(context))
         return {"FINISHED"}
 
 
@@ -115,6 +126,7 @@ class BLOCKRIG_OT_paint_texture(ModelOperator):
         armature, cube = shown_armature(context), _cube_to_paint(context)
         assert cube
         _leave_mode(context)
+        _end_preview(armature)
         try:
             findings = quick_paint.ensure_texture(model_meshes(armature), keep_materials=True)
         except BlockrigError as error:

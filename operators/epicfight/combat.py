@@ -144,7 +144,7 @@ class BLOCKRIG_OT_suggest_phases(_CombatOperator):
 
         action = selected_action(armature)
         names = [self.clip] if self.clip else [action.name] if action else []
-        return suggest(armature, names), "To see the markers, tick Marker > Show Pose Markers in the Action Editor"
+        return suggest(armature, names), "The frames of the hits are under Phases in the Clips panel"
 
 
 class BLOCKRIG_OT_watch_fight(_CombatOperator):

@@ -65,6 +65,7 @@ class BLOCKRIG_OT_export_epicfight_pack(FinishedPackDialog):
 
     bl_idname = "blockrig.export_epicfight_pack"
     bl_label = "Export Pack"
+    target_id = "epicfight"
     suffix = ".zip"
 
     if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from bpy.types import Context, Event, Object
 from ...core.report import codes
 from ...core.report.findings import BlockrigError, Report
 from ...core.steps import Steps
+from ...core.targets import TARGETS
 from ...scene import armatures, compat, settings
 from ..base import OperatorResult, report_findings
 from ..export_dialog import FILE_BROWSER_PROPERTY, show_export
@@ -24,6 +25,7 @@ class FinishedPackDialog(LongWork):
     """Stores its answers on the model, so that the Export button writes the same again. A subclass declares `kind`."""
 
     bl_options = {"UNDO"}
+    target_id: ClassVar[str]
     suffix: ClassVar[str]
     shown: ClassVar[tuple[str, ...]] = ()
     """The names of the properties that the dialog shows below the kind and the name."""
@@ -56,6 +58,8 @@ class FinishedPackDialog(LongWork):
                 setattr(self, name, value)
 
     def invoke(self, context: Context, _event: Event) -> OperatorResult:
+        from ...exporters.editions import own_folder
+
         try:
             armature = armatures.model_of_selection(context)
         except BlockrigError as error:
@@ -64,9 +68,10 @@ class FinishedPackDialog(LongWork):
         self.fill_in_from(armature)
         self.suggest(name=stored.name or armature.name)
         self._file_name = self._name_for_file()
+        folder = default_folder() / self._file_name.removesuffix(self.suffix)
         if has_usable_folder(armature):
-            self.suggest(filepath=os.path.normpath(bpy.path.abspath(stored.folder)) + self.suffix)
-        self.suggest(filepath=str(default_folder() / self._file_name))
+            folder = _stored_folder(armature)
+        self.suggest(filepath=f"{own_folder(folder, TARGETS[self.target_id])}{self.suffix}")
         assert context.window_manager
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -136,6 +141,18 @@ def has_usable_folder(armature: Object) -> bool:
     """Return whether the model has a Folder. One that is relative to the .blend counts only once that is saved."""
     folder = settings.of_model(armature).folder
     return bool(folder and (bpy.data.filepath or not folder.startswith("//")))
+
+
+def has_folder_for_target(armature: Object) -> bool:
+    """Return whether the model has a usable Folder that is not the pack which it has for the game's other edition."""
+    from ...exporters.editions import is_other_editions
+
+    target = TARGETS.get(settings.of_model(armature).target)
+    return has_usable_folder(armature) and not (target and is_other_editions(_stored_folder(armature), target))
+
+
+def _stored_folder(armature: Object) -> Path:
+    return Path(os.path.normpath(bpy.path.abspath(settings.of_model(armature).folder)))
 
 
 def default_folder() -> Path:

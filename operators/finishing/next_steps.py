@@ -19,7 +19,7 @@ from .. import results
 from ..base import ModelOperator, OperatorResult, report_findings, require, shown_armature
 from ..long_work import LongWork
 from ..texts import translated, wrapped
-from .dialog import has_usable_folder
+from .dialog import has_folder_for_target
 from .game_folders import choose_game_folder, game_folder
 
 _DIALOG_WIDTH = 190
@@ -72,7 +72,7 @@ class BLOCKRIG_OT_send_to_minecraft(ModelOperator, LongWork):
         game, kind = self._game_folder(armature), getattr(stored, target.pack_setting)
         with tempfile.TemporaryDirectory() as temporary:
             options: dict[str, Any] = {}
-            if has_usable_folder(armature) and kind != "none":
+            if has_folder_for_target(armature) and kind != "none":
                 pack = Path(bpy.path.abspath(stored.folder)).expanduser().absolute()
                 pack = pack.with_suffix("") if pack.suffix.lower() in target.archives and not pack.is_dir() else pack
             else:

@@ -18,6 +18,7 @@ class BLOCKRIG_OT_export_resource_pack(FinishedPackDialog):
 
     bl_idname = "blockrig.export_resource_pack"
     bl_label = "Export Resource Pack"
+    target_id = "java"
     suffix = ".zip"
     shown = ("game_version", "replaces")
 

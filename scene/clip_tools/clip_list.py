@@ -19,7 +19,8 @@ def new_clip(armature: Object, name: str, frames: int, loops: bool) -> RigAction
     name = _free_name(armature, name)
     clip = new_clip_action(name, armature, 0, frames)
     _export_as(clip, name)
-    clip.action.use_cyclic = loops
+    # Without a Manual Frame Range, a pose after the end makes the clip longer. A cyclic action needs that range.
+    clip.action.use_frame_range = clip.action.use_cyclic = loops
     stored = settings.of_action(clip.action)
     stored.loop = "LOOP" if loops else "ONCE"
     ownership.mark_as_own(armature, clip.action)

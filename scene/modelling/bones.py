@@ -43,15 +43,39 @@ def cursor_on(armature: Object, bone: str) -> Floats:
     return transformed(at_rest @ np.linalg.pinv(shown), floats(scene_of(armature).cursor.location)) * PIXELS_PER_BLOCK
 
 
+def bone_touching(armature: Object, cube: Object) -> str:
+    """Return the bone of the cube that this one grows from, or "". That is the nearest one that is no smaller."""
+    own = in_pixels(cube)
+    if own is None:
+        return ""
+    choices = []
+    for obj in armature.children:
+        other = in_pixels(obj) if obj != cube and obj.parent_type == "BONE" else None
+        if other and other.size.prod() >= own.size.prod():
+            overlaps = own.overlaps(other).round(2)
+            gap, contact = (-overlaps).clip(0).max(), np.sort(overlaps)[1:].clip(0).prod()
+            choices.append((gap, -contact, obj.parent_bone))
+    return min(choices)[-1] if choices else ""
+
+
 def joint_of(armature: Object, parent: str, cube: Object) -> Floats:
-    """Return the middle of the cube's side that is nearest to a bone's other cubes, or without any the cube's pivot."""
+    """Return the middle of the cube's side that is nearest to a bone's other cubes, or without any the cube's pivot.
+
+    A long cube that hangs beside them, as an arm does, has its joint near the top of that side.
+    """
     own = in_pixels(cube)
     assert own
     others = [in_pixels(obj) for obj in armature.children if obj.parent_bone == parent and obj != cube]
     largest = max(filter(None, others), key=lambda other: other.size.prod(), default=None)
     if largest is None:
         return own.pivot
-    return floats(own.side_centres[lengths(own.side_centres - largest.side_centres.mean(axis=0)).argmin()])
+    sides = own.side_centres
+    side = int(lengths(sides - largest.side_centres.mean(axis=0)).argmin())
+    thickness, height = own.size[:2].max(), own.size[2]
+    is_level = side % 3 != 2
+    if is_level and height >= 2 * thickness > 0 and sides[-1, 2] <= largest.side_centres[:, 2].max() + thickness:
+        return floats(sides[side] + (sides[-1] - sides.mean(axis=0)) * (1 - thickness / height))
+    return floats(sides[side])
 
 
 def add_bone(armature: Object, name: str, parent: str, pivot: Floats, objects: Sequence[Object]) -> str:

@@ -80,6 +80,13 @@ class CubeInPixels:
         points = (self._low + self._high) / 2 + np.vstack([-np.eye(3), np.eye(3)]) * self.size / 2
         return np.asarray(self.pivot + points @ (self._matrix[:3, :3] / self._scale).T)
 
+    def overlaps(self, other: "CubeInPixels") -> Floats:
+        """Return how far the two reach into each other along each of the model's axes. A gap is negative."""
+        ours, theirs = self.side_centres, other.side_centres
+        return floats(
+            np.minimum(ours.max(axis=0), theirs.max(axis=0)) - np.maximum(ours.min(axis=0), theirs.min(axis=0))
+        )
+
     @cached_property
     def is_box(self) -> bool:
         """Whether the mesh is one box, with its edges along the object's axes."""

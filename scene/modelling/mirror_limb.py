@@ -15,7 +15,7 @@ from ..armatures import data_of, faces_plus_y
 from ..build.objects import BonePlan, add_edit_bone, as_matrix, link_to_collections_of, set_bone_parent
 from ..settings import snapshots
 from . import bones
-from .cube_in_pixels import matrix_at_rest
+from .cube_in_pixels import in_pixels, matrix_at_rest
 
 _FLIP = np.diag([-1.0, 1, 1, 1])
 _MIDDLE = 1e-3
@@ -25,7 +25,8 @@ _MIDDLE = 1e-3
 def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Object]:
     """Copy the limb that starts at `bone`, and return the new objects.
 
-    If that bone is in the middle or has a twin already, copy only the `selected` objects.
+    If that bone is in the middle or has a twin already, copy only the `selected` objects. Each replaces its
+    earlier twin, and the pivot of that twin's bone follows.
     """
     all_bones = data_of(armature).bones
     if abs(bones.pivot_of(armature, bone)[0]) > _MIDDLE and _twin_of(armature, bone) is None:
@@ -34,12 +35,34 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
         selected = [obj for obj in armature.children if obj.parent_type == "BONE" and obj.parent_bone in twins]
     elif selected:
         twins = {obj.parent_bone: _twin_of(armature, obj.parent_bone) or obj.parent_bone for obj in selected}
+        for obj in selected:
+            twin = twins[obj.parent_bone]
+            if _remove_earlier_twin(armature, obj, twin) and twin != obj.parent_bone:
+                bones.move_pivot(armature, twin, bones.pivot_of(armature, obj.parent_bone) * (-1, 1, 1))
     else:
         template = 'The bone "{bone}" is in the middle of the model, or has been mirrored already.'
         remedy = "Select a limb that is on one side only, or the cubes to mirror."
         raise BlockrigError(codes.TOOL_REFUSED(template, args={"bone": bone}, remedy=remedy, bone=bone))
     objects = dict.fromkeys(each for obj in selected for each in (obj, *obj.children_recursive))
     return [_mirror_object(armature, obj, twins[_bone_of(obj)]) for obj in objects if obj.type in ("MESH", "EMPTY")]
+
+
+def _remove_earlier_twin(armature: Object, obj: Object, bone: str) -> bool:
+    """Delete the cube on `bone` that has the name and the place of the mirrored `obj`. Return whether there was one."""
+    earlier: Any = bpy.data.objects.get(bpy.utils.flip_name(obj.name))
+    if earlier in (None, obj) or earlier.parent != armature or earlier.parent_bone != bone or earlier.children:
+        return False
+    own, other = in_pixels(obj), in_pixels(earlier)
+    if own is None or other is None:
+        return False
+    distances = np.abs(own.side_centres.mean(axis=0) * (-1, 1, 1) - other.side_centres.mean(axis=0))
+    if (distances > (own.size + other.size) / 2 + _MIDDLE).any():
+        return False
+    mesh = earlier.data
+    bpy.data.objects.remove(earlier)
+    if not mesh.users:
+        bpy.data.meshes.remove(mesh)
+    return True
 
 
 def _bone_of(obj: Object) -> str:

@@ -63,6 +63,10 @@ def _own_motion(obj: Object, armature: Object) -> Iterator[Finding]:
     remedy = None
     if fcurves.evaluated_curves(fcurves.keyed_curves(obj)) or fcurves.drivers_of(obj):
         template = '"{object}" has keys or drivers of its own. The game animates only bones, so they will not play.'
+        remedy = (
+            "Give it a bone of its own, and animate that bone. If it was keyed by mistake, select it and choose "
+            "Object > Animation > Clear Keyframes."
+        )
     elif any(constraint.enabled and fcurves.constraint_targets(constraint) for constraint in obj.constraints):
         template = '"{object}" has a constraint. The game animates only bones, so the constraint will not move it.'
         remedy = "Give it a bone of its own, and put the constraint on that bone."

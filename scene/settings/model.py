@@ -14,7 +14,7 @@ from bpy.types import Action, Collection, PropertyGroup
 from ...core.constants import LARGEST_TEXTURE
 from ...core.targets import TARGETS
 from .. import compat
-from . import bedrock, blockbench, emote, epicfight, java
+from . import bedrock, blockbench, clip_choice, emote, epicfight, java
 from .clip import BlockrigClip, BlockrigSharedClip
 from .common import foreign_fields, target_items
 from .retargeting import BlockrigRetargeting
@@ -59,6 +59,13 @@ class BlockrigModel(
     clip_mark: StringProperty(description="The mark of the actions that were imported for it", options={"HIDDEN"})
     came_with_clips: BoolProperty(description="It was imported along with its clips", options={"HIDDEN"})
     active_action: IntProperty(name="Clip", description="Select a clip to see its settings")
+    clicked_action: IntProperty(
+        name="Clip",
+        description="Select a clip to see its settings",
+        options={"SKIP_SAVE"},
+        get=clip_choice.get_row,
+        set=clip_choice.set_row,
+    )
     active_scene_clip: IntProperty(name="Scene Clip", description="Select a clip to see its settings")
     retargeting: PointerProperty(type=BlockrigRetargeting)
 

@@ -47,13 +47,15 @@ def hang_copies(copies: dict[Object, Object], armature_copy: Object) -> None:
                 modifier.object = armature_copy  # type: ignore[attr-defined]
 
 
-def remove(armature: Object) -> None:
-    """Delete the objects of the model's preview, and the data-blocks that nothing else uses."""
+def remove(armature: Object) -> bool:
+    """Delete the objects of the model's preview, and the data-blocks that nothing else uses. Say if it had one."""
     to_delete: set[Any] = {obj for obj in scene_of(armature).objects if settings.of_object(obj).previewed == armature}
+    had_preview = bool(to_delete)
     while to_delete:
         used = {block for owner in to_delete for block in _data_blocks_used_by(owner)} - to_delete
         bpy.data.batch_remove(list(to_delete))
         to_delete = {block for block in used if not block.users}
+    return had_preview
 
 
 def _data_blocks_used_by(owner: Any) -> list[Any]:

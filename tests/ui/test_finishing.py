@@ -8,8 +8,11 @@ import bpy
 import pytest
 
 from blockrig import api
+from blockrig.core.targets import TARGETS
+from blockrig.exporters.editions import own_folder
 from blockrig.operators import results
 from blockrig.operators.finishing import game_folders
+from blockrig.operators.finishing.dialog import has_folder_for_target
 from blockrig.scene import examples
 from support.drawing import sidebar
 from support.modelling import quadruped
@@ -117,3 +120,19 @@ def test_the_suggested_folder_is_the_one_that_exists(tmp_path, monkeypatch):
     assert game_folders.game_folder("bedrock_folder") == tmp_path / "new"
     (tmp_path / "old").mkdir()
     assert game_folders.game_folder("bedrock_folder") == tmp_path / "old"
+
+
+def test_each_edition_gets_a_folder_of_its_own_and_mixing_them_is_reported(tmp_path):
+    armature = quadruped()
+    bedrock, java = TARGETS["bedrock"], TARGETS["java"]
+    ops.export_addon(filepath=str(tmp_path / "rock"), kind="item", name="Rock")
+    assert has_folder_for_target(armature) and own_folder(tmp_path / "rock", bedrock) == tmp_path / "rock"
+    armature.data.blockrig.target = "java"
+    assert not has_folder_for_target(armature) and "blockrig.open_folder" not in sidebar()["top_bar"]
+    assert own_folder(tmp_path / "rock", java) == tmp_path / "rock_java"
+
+    ops.export_resource_pack(filepath=str(tmp_path / "rock_java.zip"))
+    assert not results.latest().report.warnings
+    assert own_folder(tmp_path / "rock_java", bedrock) == tmp_path / "rock"
+    for to, folder in (("java", "rock"), ("bedrock", "rock_java")):
+        assert "other-edition" in {each.code for each in api.export(armature, to, out=tmp_path / folder).warnings}

@@ -88,6 +88,8 @@ def _set(name: str, axis: int, value: float) -> None:
         getattr(adjustment, name)[axis] = value
         # Unlike a field, Python does not wake the drivers that read a setting.
         adjustment.id_data.update_tag()
+        if bpy.context.area:
+            bpy.context.area.tag_redraw()
         if not bpy.app.timers.is_registered(_add_undo_step):
             bpy.app.timers.register(_add_undo_step)
 

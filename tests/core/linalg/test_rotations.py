@@ -78,6 +78,12 @@ def test_the_noise_of_a_mesh_does_not_decide_between_the_equally_small_turns_of_
         assert (rotations.straightest_first(noisy) == rotations.straightest_first(axes[None])).all()
 
 
+def test_the_order_of_a_boxs_turns_does_not_depend_on_how_its_edges_are_named():
+    for axes in (np.eye(3), turned(Z, 45)[:3, :3], (turned(Z, 45) @ turned(X, 45))[:3, :3]):
+        for naming in rotations.CUBE_ROTATIONS:
+            assert_allclose(rotations.box_orientations(axes @ naming), rotations.box_orientations(axes), atol=1e-12)
+
+
 def test_compose_scales_first_and_translates_last():
     matrix = rotations.compose(np.array([1.0, 2, 3]), quaternion(X, 30), np.array([4.0, 5, 6]))
     assert_allclose(matrix, moved(1, 2, 3) @ turned(X, 30) @ scaled(4, 5, 6), atol=1e-12)

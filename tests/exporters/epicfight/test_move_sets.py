@@ -96,6 +96,19 @@ def test_phases_are_suggested_where_the_blade_is_fast_and_in_front():
     assert len(late.pose_markers) == 3 and len(late.blockrig.layer.trails) == 1
 
 
+@pytest.mark.parametrize(
+    ("keys", "wanted"),
+    [({0: 0, 4: 170, 8: 20, 12: 20}, (4, 8)), ({0: 0, 4: 170, 14: 0}, (0, 4))],
+    ids=["chop", "uppercut"],
+)
+def test_a_fast_lift_is_the_hit_unless_a_chop_follows_it(keys, wanted):
+    armature = starter()
+    scenes.turn(armature, "Arm_R", {frame: (degrees, 0, 0) for frame, degrees in keys.items()})
+    action = finished(armature, "swing")
+    bpy.ops.blockrig.suggest_phases(clip="swing")
+    assert hits(action) == [wanted]
+
+
 def test_the_suggestions_for_the_example_overlap_the_hits_that_it_was_given():
     examples.build("moveset")
     assert not api.check(None, "epicfight").warnings

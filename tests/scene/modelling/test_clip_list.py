@@ -4,7 +4,9 @@ import bpy
 import pytest
 
 from blockrig import api
+from blockrig.operators.editing import auto_keying
 from support import scenes
+from support.drawing import sidebar
 from support.exports import Export, assert_plays_the_same
 from support.modelling import corners, quadruped
 
@@ -87,3 +89,49 @@ def test_the_simple_attack_hits_as_it_comes_down_and_joins_the_combo_by_its_role
     frames = sorted(marker.frame for marker in use.action.pose_markers)
     # At 20 frames a second, the arm is highest on frame 6, and is down again on frame 8.
     assert 6 <= frames[0] <= 8 and 8 <= frames[1] <= 11, frames
+
+
+def test_a_pose_after_the_end_makes_a_new_clip_longer_and_the_sidebar_warns_where_it_cannot():
+    armature = quadruped()
+    ops.new_clip(role="ATTACK")
+    scenes.turn(armature, "head", {18: (30, 0, 0)})
+    assert clips_of(armature)["attack"]["animation_length"] == 18 / 24
+    ops.trim_clip(start=0, end=15)
+    for frame, is_offered in ((15, False), (16, True)):
+        scenes.go_to(frame)
+        assert ("frame_end" in sidebar()["clips"]) == is_offered
+
+
+def test_in_pose_mode_the_highlighted_clip_is_the_one_that_gets_the_poses():
+    armature = quadruped()
+    for role in ("WALK", "IDLE", "ATTACK"):
+        ops.new_clip(role=role)
+    stored, animation = armature.data.blockrig, armature.animation_data
+    stored.clicked_action = bpy.data.actions.find("idle")
+    assert animation.action.name == "idle"
+    scenes.go_to(40)
+    stored.clicked_action = bpy.data.actions.find("walk")
+    assert animation.action.name == "walk" and bpy.context.scene.frame_current == 0
+    ops.delete_clip()
+    assert animation.action == bpy.data.actions[stored.active_action]
+
+    ops.start_modelling()
+    stored.clicked_action = bpy.data.actions.find("idle")
+    assert animation.action is None
+    ops.toggle_playing()
+    assert animation.action.name == "idle"
+
+
+def test_auto_keying_follows_the_mode_unless_the_user_has_switched_it_off():
+    quadruped()
+    ops.new_clip()
+    tools = bpy.context.scene.tool_settings
+
+    def keying_in(mode):
+        bpy.ops.object.mode_set(mode=mode)
+        auto_keying.follow_mode()
+        return tools.use_keyframe_insert_auto
+
+    assert [keying_in(mode) for mode in ("OBJECT", "POSE")] == [False, True]
+    tools.use_keyframe_insert_auto = False
+    assert [keying_in(mode) for mode in ("OBJECT", "POSE")] == [False, False]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
+from blockrig.scene.modelling import bones
 from support import scenes
 from support.exports import Export, assert_draws_the_same, drawn_triangles, meshes_of
 from support.modelling import corners, paint_of, quadruped, shown_texels
@@ -173,3 +174,48 @@ def test_a_bone_is_attached_renamed_hung_elsewhere_and_deleted_with_its_cubes_st
     export = Export(armature)
     assert len(export.bones["head"]["cubes"]) == 2 and list(export.tracks) == ["head"] and not export.warnings
     assert span(cube) == [[5, 0, 8], [11, 2, 10]]
+
+
+@pytest.mark.parametrize(
+    ("size", "position", "parent", "joint"),
+    [
+        ((2, 2, 7), (5, 0, 6), "body", (5, 1, 12)),
+        ((2, 2, 6), (-1, 0, 0), "body", (0, 1, 6)),
+        ((1, 1, 4), (2, -10, 17), "head", (2.5, -9.5, 17)),
+    ],
+    ids=["arm", "leg", "horn"],
+)
+def test_a_new_bone_hangs_from_the_cube_that_it_touches_and_an_arm_from_its_top(size, position, parent, joint):
+    armature = quadruped()
+    ops.add_cube(bone="tail", size=size)
+    cube = bpy.context.object
+    cube.blockrig.position = position
+    assert bones.bone_touching(armature, cube) == parent
+    assert bones.joint_of(armature, parent, cube) == pytest.approx(joint, abs=1e-3)
+
+
+def test_mirroring_again_brings_the_twin_up_to_date():
+    armature = quadruped()
+    ops.add_cube(bone="body", size=(2, 2, 7))
+    arm = bpy.context.object
+    arm.blockrig.position = (5, 0, 6)
+    ops.add_bone(name="arm", at="JOINT")
+    ops.mirror_limb()
+    count = len(bpy.data.objects), len(bpy.data.meshes)
+    scenes.select(arm)
+    arm.blockrig.size = (3, 2, 7)
+    ops.move_pivot(pivot=(6, 1, 13))
+    ops.mirror_limb()
+    assert (len(bpy.data.objects), len(bpy.data.meshes)) == count
+    assert span(bpy.data.objects["arm_right"]) == [[-8, 0, 6], [-5, 2, 13]]
+    assert Export(armature).bones["arm_right"]["pivot"] == [-6, 13, 1]
+
+
+def test_model_and_paint_end_a_preview():
+    armature = quadruped()
+    armature.data.blockrig.pack = "item"
+    for button in (ops.start_modelling, ops.paint_texture):
+        ops.preview_on_holder(view="FIRST")
+        assert bpy.data.cameras
+        button()
+        assert not bpy.data.cameras

@@ -59,7 +59,7 @@ def bedrock_skeleton(model: Model, all_clips: Callable[[], Iterable[UnevenScales
             if any(_would_shear(tilt, floats(scales[bone.name])) for scales in clips if bone.name in scales):
                 # The bone's own axes can be named in 24 ways. This one needs the smallest rest rotation. Of two
                 # equal ones it stays the first, so that new clips fit the geometry that an earlier release wrote.
-                axes = axes @ rotations.CUBE_ROTATIONS[rotations.traces_when_turned(tilt).argmax()]
+                axes = axes @ tilt @ rotations.CUBE_ROTATIONS[rotations.traces_when_turned(tilt).argmax()]
         rest_matrices[index] = bone.rest_matrix.copy()
         rest_matrices[index][:3, :3] = axes
     return skeleton_of(model, kept, rest_matrices)

@@ -42,6 +42,7 @@ def register() -> None:
         _append(undo, bpy.app.handlers.load_post, versions.upgrade)
         _append(undo, bpy.app.handlers.save_post, export.export_on_save)
         _append(undo, bpy.app.handlers.load_post, results.forget)
+        _append(undo, bpy.app.handlers.undo_post, results.hide_next_steps)
         _append(undo, bpy.app.handlers.save_pre, safekeeping.pack_unsaved_paint)
         _append(undo, bpy.app.handlers.undo_post, safekeeping.follow_undo)
         _append(undo, bpy.app.handlers.redo_post, safekeeping.follow_undo)

@@ -53,7 +53,7 @@ class BlockrigRows(PropertyGroup):
         active: int
         """The index of the highlighted finding."""
         one_texel: bool
-        picks_bones: bool
+        picks_parts: bool
         shows_next_steps: bool
         choices: Any
         """One named row for each entity or geometry that an import can pick."""
@@ -64,7 +64,7 @@ class BlockrigRows(PropertyGroup):
             name="One Texel",
             description="Fit the brush to one texel, and paint whichever cube is clicked. Untick it to choose a size",
         )
-        picks_bones: BoolProperty(options={"HIDDEN"})
+        picks_parts: BoolProperty(options={"HIDDEN"})
         shows_next_steps: BoolProperty(options={"HIDDEN"})
         choices: CollectionProperty(type=BlockrigRow)
 
@@ -123,6 +123,12 @@ def finding_at(index: int) -> Finding | None:
     if _latest and 0 <= index < len(_latest.report.findings):
         return _latest.report.findings[index]
     return None
+
+
+@persistent  # type: ignore[untyped-decorator]
+def hide_next_steps(*_arguments: object) -> None:
+    """Blender calls this after Undo, which may have taken back the settings that the next steps are worked out from."""
+    window_lists(bpy.context).shows_next_steps = False
 
 
 @persistent  # type: ignore[untyped-decorator]

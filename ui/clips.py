@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Action, Context, Object, UILayout, UIList
 
 from ..operators.clips import selected_action, selected_clip
+from ..operators.texts import translated
 from ..scene import armatures, settings
 from .base import ModelPanel, target_of
 from .families import ui_of
@@ -123,11 +124,18 @@ def _draw_playback(row: UILayout, context: Context) -> None:
 
 
 def _draw_end_if_passed(layout: UILayout, context: Any, action: Action) -> None:
-    """Warn before a pose is keyed past a Manual Frame Range. In a cyclic action, Blender moves such a key into it."""
-    is_past = action.use_frame_range and not action.use_cyclic and context.scene.frame_current > action.frame_end
-    if is_past and context.mode == "POSE":
-        box = layout.box()
-        paragraph(box, context, "This frame is after the clip's end, so its pose is not exported.")
+    """Say what becomes of a pose past a Manual Frame Range, once the frame or the Timeline's End is there."""
+    scene = context.scene
+    latest = max(scene.frame_current, scene.frame_preview_end if scene.use_preview_range else scene.frame_current)
+    if not (context.mode == "POSE" and action.use_frame_range and latest > action.frame_end):
+        return
+    box = layout.box()
+    if action.use_cyclic:
+        text = "The loop ends at frame {frame}, and a later pose is keyed inside it. Retime makes it longer."
+        paragraph(box, context, translated(text, frame=f"{action.frame_end:g}"))
+        box.operator("blockrig.retime_clip")
+    else:
+        paragraph(box, context, "A pose after the clip's end is not exported.")
         box.prop(action, "frame_end")
 
 

@@ -1,5 +1,6 @@
 """Small pieces of layout that several panels and menus draw."""
 
+import math
 from typing import Any
 
 from bpy.types import Context, UILayout
@@ -34,12 +35,19 @@ def checkboxes(layout: UILayout, owner: Any, *names: str) -> None:
 
 
 def marker_fields(layout: UILayout, clip: SelectedClip, owner: Any, *names: str) -> None:
-    """Draw these text properties of `owner` as fields that offer the clip's markers, each above its frame."""
+    """Draw these text properties of `owner` as fields that offer the clip's markers, each above its frame.
+
+    The names are in the order of time, so a frame that is before an earlier field's is shown as wrong.
+    """
     collection = "timeline_markers" if clip.of_scene else "pose_markers"
+    latest = -math.inf
     for name in names:
         layout.prop_search(owner, name, clip.markers.id_data, collection)
         if marker := clip.markers.get(getattr(owner, name)):
-            layout.prop(marker, "frame", text="On Frame")
+            row, is_early = layout.row(), marker.frame < latest
+            row.alert = is_early
+            row.prop(marker, "frame", text="Too Early" if is_early else "On Frame")
+            latest = max(latest, marker.frame)
 
 
 def button(layout: UILayout, operator: str, properties: dict[str, Any], **appearance: Any) -> None:

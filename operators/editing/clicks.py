@@ -1,4 +1,4 @@
-"""What a click on the model does after the buttons Paint and Animate."""
+"""What a click on the model does after the buttons Model, Paint and Animate."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Context, Operator
 
 from ...scene import armatures, compat
-from ..base import OperatorResult, require
+from ..base import OperatorResult, require, shown_armature
 from ..results import window_lists
 
 
@@ -34,29 +34,37 @@ class BLOCKRIG_OT_aim_brush(Operator):
         return {"PASS_THROUGH"}
 
 
-class BLOCKRIG_OT_pick_bone(Operator):
-    """Select the bone that moves the part under the mouse"""
+class BLOCKRIG_OT_pick_part(Operator):
+    """Select the cube under the mouse, or in Pose mode the bone that moves it"""
 
-    bl_idname = "blockrig.pick_bone"
-    bl_label = "Pick a Bone"
+    bl_idname = "blockrig.pick_part"
+    bl_label = "Select"
     bl_options = {"INTERNAL", "UNDO"}
 
     @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        is_on = context is not None and window_lists(context).picks_bones and context.mode == "POSE"
-        return require(cls, is_on, "Click Animate first")
+    def poll(cls, context: Any) -> bool:
+        keymap_choices = (
+            context.window_manager.keyconfigs.active and context.window_manager.keyconfigs.active.preferences
+        )
+        selects_with_left = getattr(keymap_choices, "select_mouse", "LEFT") == "LEFT"
+        is_on = window_lists(context).picks_parts and selects_with_left and context.mode in ("OBJECT", "POSE")
+        return require(cls, is_on and armatures.model_in_panels(context), "Click Model or Animate first")
 
     def invoke(self, context: Any, event: Any) -> OperatorResult:
+        from ...scene.build.objects import select_only
         from ...scene.modelling import bones, picking
 
-        armature, mouse = context.active_object, (event.mouse_region_x, event.mouse_region_y)
-        hit = picking.part_under(context, mouse) if context.region_data else None
-        bone = picking.bone_that_moves(hit, armature) if hit else ""
-        if not bone:
+        armature, mouse = shown_armature(context), (event.mouse_region_x, event.mouse_region_y)
+        hit = picking.part_under(context, mouse, armature) if context.region_data else None
+        # A second click on a selected cube is left to Blender, so that the armature can still be reached.
+        if hit is None or hit.obj.hide_select or (context.mode == "OBJECT" and hit.obj.select_get()):
             return {"PASS_THROUGH"}
-        # A bone that is drawn in front of the part comes first, as it does without Blockrig.
+        # Blender chooses first, since something else may be drawn in front of the part.
         bpy.ops.view3d.select(location=mouse, deselect_all=True)
-        if context.mode == "POSE" and not context.selected_pose_bones:
+        bone = picking.bone_that_moves(hit, armature)
+        if context.mode == "OBJECT" and context.active_object == armature:
+            select_only(hit.obj)
+        elif context.mode == "POSE" and bone and not context.selected_pose_bones:
             bones.activate(armature, bone)
         return {"FINISHED"}
 
@@ -65,7 +73,11 @@ class BLOCKRIG_OT_pick_bone(Operator):
 def registered() -> Iterator[None]:
     """Let the left mouse button run these operators while the context lasts."""
     manager: Any = bpy.context.window_manager
-    bindings = (("Image Paint", BLOCKRIG_OT_aim_brush, "PRESS"), ("Pose", BLOCKRIG_OT_pick_bone, "CLICK"))
+    bindings = (
+        ("Image Paint", BLOCKRIG_OT_aim_brush, "PRESS"),
+        ("Pose", BLOCKRIG_OT_pick_part, "CLICK"),
+        ("Object Mode", BLOCKRIG_OT_pick_part, "CLICK"),
+    )
     with ExitStack() as undo:
         # Without a window, Blender may have no keymaps for add-ons.
         if manager.keyconfigs.addon:
@@ -75,4 +87,4 @@ def registered() -> Iterator[None]:
         yield
 
 
-CLASSES = (BLOCKRIG_OT_aim_brush, BLOCKRIG_OT_pick_bone)
+CLASSES = (BLOCKRIG_OT_aim_brush, BLOCKRIG_OT_pick_part)

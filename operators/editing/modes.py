@@ -30,7 +30,9 @@ def show_new_model(operator: Operator, context: Any, armature: Object | None) ->
 
 
 def _use_tool(context: Context, name: str) -> None:
+    """Choose a tool of the toolbar, and let a click on the model pick what that tool needs."""
     if context.area and context.area.type == "VIEW_3D" and not bpy.app.background:
+        window_lists(context).picks_parts = True
         bpy.ops.wm.tool_set_by_id(name=name)
 
 
@@ -74,7 +76,6 @@ def enter_pose_mode(context: Any, armature: Object) -> None:
     bpy.ops.object.mode_set(mode="POSE")
     auto_keying.switch(context, is_on=True)
     context.scene.tool_settings.use_keyframe_cycle_aware = True
-    window_lists(context).picks_bones = True
     _use_tool(context, "builtin.rotate")
 
 

@@ -48,7 +48,10 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
 
 
 def _remove_earlier_twin(armature: Object, obj: Object, bone: str) -> bool:
-    """Delete the cube on `bone` that has the name and the place of the mirrored `obj`. Return whether there was one."""
+    """Delete the cube on `bone` that the mirrored `obj` stands in for, and return whether there was one.
+
+    It has the mirrored name, and Mirror has made it or it is in the way.
+    """
     earlier: Any = bpy.data.objects.get(bpy.utils.flip_name(obj.name))
     if earlier in (None, obj) or earlier.parent != armature or earlier.parent_bone != bone or earlier.children:
         return False
@@ -56,7 +59,8 @@ def _remove_earlier_twin(armature: Object, obj: Object, bone: str) -> bool:
     if own is None or other is None:
         return False
     distances = np.abs(own.side_centres.mean(axis=0) * (-1, 1, 1) - other.side_centres.mean(axis=0))
-    if (distances > (own.size + other.size) / 2 + _MIDDLE).any():
+    is_in_the_way = (distances <= (own.size + other.size) / 2 + _MIDDLE).all()
+    if not (is_in_the_way or settings.of_object(earlier).has_twin):
         return False
     mesh = earlier.data
     bpy.data.objects.remove(earlier)
@@ -114,6 +118,7 @@ def _mirror_bones(armature: Object, names: list[str]) -> dict[str, str]:
 
 def _mirror_object(armature: Object, obj: Object, bone: str) -> Object:
     matrix = matrix_at_rest(obj)
+    settings.of_object(obj).has_twin = True
     copy: Any = obj.copy()
     copy.animation_data_clear()
     stored = settings.of_object(copy)

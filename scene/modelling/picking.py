@@ -1,4 +1,4 @@
-"""Finds the part of the active model that is under the mouse."""
+"""Finds the part of a model that is under the mouse."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -23,15 +23,15 @@ class Hit:
     matrix: Floats
 
 
-def part_under(context: Any, mouse: tuple[int, int]) -> Hit | None:
-    """Return what the 3D view shows at the mouse, if that is a mesh of the active object's model."""
+def part_under(context: Any, mouse: tuple[int, int], armature: Object | None) -> Hit | None:
+    """Return what the 3D view shows at the mouse, if that is a mesh of this model."""
     region, view = context.region, context.region_data
     origin = view3d_utils.region_2d_to_origin_3d(region, view, mouse)
     direction = view3d_utils.region_2d_to_vector_3d(region, view, mouse)
     is_hit, place, _, polygon, obj, matrix = context.scene.ray_cast(
         context.evaluated_depsgraph_get(), origin, direction
     )
-    if not is_hit or obj.type != "MESH" or armature_of(obj) != armature_of(context.active_object):
+    if not is_hit or obj.type != "MESH" or armature_of(obj) != armature:
         return None
     return Hit(obj, polygon, floats(place), floats(matrix))
 

@@ -10,6 +10,7 @@ from bpy_extras import view3d_utils
 from ...core.cubes import uv
 from ...core.linalg.arrays import floats, lengths, transformed
 from .. import compat, temporary
+from ..armatures import armature_of
 from ..build.objects import select_only
 from ..modelling.picking import part_under
 from ..read import textures
@@ -44,7 +45,7 @@ def aim(context: Any, mouse: tuple[int, int]) -> None:
     Blender paints one object at a time, and paints the texels whose centres lie within a radius on the screen.
     """
     region, view = context.region, context.region_data
-    hit = part_under(context, mouse)
+    hit = part_under(context, mouse, armature_of(context.active_object))
     if hit is None:
         return
     obj = hit.obj

@@ -76,6 +76,7 @@ class BlockrigObject(
     poly_mesh: BoolProperty(
         name="Poly Mesh", description="Export this mesh in any shape, and not as cubes. Mojang deprecates poly meshes"
     )
+    has_twin: BoolProperty(description="Mirror has copied it, or has made it", options={"HIDDEN"})
     awaits_unwrap: BoolProperty(
         description="Whether Add Cube made this cube, and Unwrap has not yet given it texels", options={"HIDDEN"}
     )

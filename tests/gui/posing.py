@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
@@ -22,6 +23,16 @@ def mode_and_keying():
 
 def shown_clip():
     return bpy.data.objects["critter"].animation_data.action.name
+
+
+def click_through_a_bone():
+    """The first click selects the cube behind a bone's line, and the second the armature."""
+    armature = bpy.data.objects["critter"]
+    bone = armature.data.bones["head"]
+    place = robot.on_screen(16 * bone.head_local.lerp(bone.tail_local, 0.6))
+    for wanted in ("head", "critter"):
+        yield from robot.click(*place + (wanted == "critter") * np.array((0, 5)))
+        assert bpy.context.view_layer.objects.active.name == wanted
 
 
 def change_clips_and_modes():
@@ -77,11 +88,14 @@ def export_for_both_editions():
     with zipfile.ZipFile(OUT / "rock_java.zip") as archive:
         assert "pack.mcmeta" in archive.namelist() and "manifest.json" not in archive.namelist()
     assert not (OUT / "rock/assets").exists()
+    yield from undo()
+    assert not bpy.context.window_manager.blockrig.shows_next_steps
 
 
 def walk():
     yield from install_into_a_new_file()
     yield from robot.click_button("add_model(kind='QUADRUPED')")
+    yield from click_through_a_bone()
     yield from change_clips_and_modes()
     yield from add_an_arm()
     yield from export_for_both_editions()

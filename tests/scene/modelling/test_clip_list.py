@@ -100,6 +100,10 @@ def test_a_pose_after_the_end_makes_a_new_clip_longer_and_the_sidebar_warns_wher
     for frame, is_offered in ((15, False), (16, True)):
         scenes.go_to(frame)
         assert ("frame_end" in sidebar()["clips"]) == is_offered
+    ops.new_clip(role="WALK")
+    assert "blockrig.retime_clip" not in sidebar()["clips"]
+    bpy.context.scene.frame_preview_end = 72
+    assert "blockrig.retime_clip" in sidebar()["clips"]
 
 
 def test_in_pose_mode_the_highlighted_clip_is_the_one_that_gets_the_poses():

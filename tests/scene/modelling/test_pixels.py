@@ -209,6 +209,11 @@ def test_mirroring_again_brings_the_twin_up_to_date():
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == count
     assert span(bpy.data.objects["arm_right"]) == [[-8, 0, 6], [-5, 2, 13]]
     assert Export(armature).bones["arm_right"]["pivot"] == [-6, 13, 1]
+    scenes.select(arm)
+    arm.blockrig.position = (5, -9, 6)
+    ops.mirror_limb()
+    assert (len(bpy.data.objects), len(bpy.data.meshes)) == count
+    assert span(bpy.data.objects["arm_right"]) == [[-8, -9, 6], [-5, -7, 13]]
 
 
 def test_model_and_paint_end_a_preview():

@@ -106,7 +106,8 @@ def _check_order(clip: EpicFightClip, times: list[float], number: int) -> None:
             codes.BAD_MARKER(
                 'The times of phase {number} of the attack "{clip}" are out of order: {times} seconds.',
                 args={"number": number, "clip": clip.source, "times": ", ".join(map(str, times))},
-                remedy="Move its markers into the order Start, Anticipation, Hit Starts, Hit Ends, Recovery, End.",
+                remedy="Move its markers into the order Start, Anticipation, Hit Starts, Hit Ends, Recovery, End. "
+                "Under Phases, a frame that is too early is red.",
                 clip=clip.source,
             )
         )

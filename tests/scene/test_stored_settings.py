@@ -51,6 +51,8 @@ def test_the_newest_file_has_every_setting_in_use():
                 yield from [f"{group.bl_rna.identifier}.{described.identifier}"] * (
                     value[:] != described.default_array[:]
                 )
+            elif described.is_enum_flag:
+                yield from [f"{group.bl_rna.identifier}.{described.identifier}"] * (value != described.default_flag)
             elif value != getattr(described, "default", None):
                 yield f"{group.bl_rna.identifier}.{described.identifier}"
 

@@ -155,7 +155,7 @@ def _bedrock():
     _fill(hat.data.bones["body"].blockrig, binding="head", material="armor_enchanted", keep_rotation=True)
     _fill(mob.data.bones["body"].blockrig, rest_rotation=(10, 0, 0), always_export=True, foreign='{"own": 1}')
     _fill(cubes[0].blockrig, inflate=0.5, negative_size=(True, False, False), foreign='{"own": 1}')
-    _fill(cubes[2].blockrig, poly_mesh=True, awaits_unwrap=True, paint_recipe='{"style": "NOISE"}')
+    _fill(cubes[2].blockrig, poly_mesh=True, has_twin=True, awaits_unwrap=True, paint_recipe='{"style": "NOISE"}')
     _fill(scenes.to_bone(scenes.link("snout"), mob).blockrig, locator_name="nose", ignore_inherited_scale=True)
     standing = (0, 0.5, 0, 0, 1, 0, 0, 2, 2, 2)
     _fill(lamp.data.bones["body"].blockrig, opening_pose=standing)

@@ -14,7 +14,7 @@ from mathutils import Vector
 from ...core.linalg.arrays import PIXELS_PER_BLOCK, Floats, floats, lengths, transformed
 from ...core.report import codes
 from ...core.report.findings import BlockrigError
-from .. import compat, temporary
+from .. import compat, settings, temporary
 from ..armatures import data_of, deforming_armatures, scene_of
 from ..build.objects import BonePlan, add_edit_bone, as_matrix, bone_parent_matrix, set_bone_parent, upright_rest_matrix
 from ..clip_tools.curves import path_of
@@ -92,8 +92,8 @@ def add_bone(armature: Object, name: str, parent: str, pivot: Floats, objects: S
     # Angles are easier to read and to type than a quaternion, and can hold a whole turn.
     armature.pose.bones[name].rotation_mode = "XYZ"
     for obj, space in spaces.items():
-        # Add Cube names a cube after its bone.
-        if obj.name.rsplit(".", 1)[0] == obj.parent_bone:
+        # Add Cube names a cube after its bone. Mirror finds a cube's twin by their names, so those stay.
+        if obj.name.rsplit(".", 1)[0] == obj.parent_bone and not settings.of_object(obj).has_twin:
             obj.name = name
         set_bone_parent(obj, armature, name, space)
     activate(armature, name)

@@ -33,11 +33,15 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
         names = [bone, *(child.name for child in all_bones[bone].children_recursive)]
         twins = _mirror_bones(armature, names)
         selected = [obj for obj in armature.children if obj.parent_type == "BONE" and obj.parent_bone in twins]
+        for obj in selected:
+            # A cube may have been mirrored before it got a bone of its own.
+            if earlier := _mirrored_with(obj):
+                _delete(earlier)
     elif selected:
         twins = {obj.parent_bone: _twin_of(armature, obj.parent_bone) or obj.parent_bone for obj in selected}
         for obj in selected:
             twin = twins[obj.parent_bone]
-            if _remove_earlier_twin(armature, obj, twin) and twin != obj.parent_bone:
+            if _remove_earlier_twin(obj, twin) and twin != obj.parent_bone:
                 bones.move_pivot(armature, twin, bones.pivot_of(armature, obj.parent_bone) * (-1, 1, 1))
     else:
         template = 'The bone "{bone}" is in the middle of the model, or has been mirrored already.'
@@ -47,13 +51,13 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
     return [_mirror_object(armature, obj, twins[_bone_of(obj)]) for obj in objects if obj.type in ("MESH", "EMPTY")]
 
 
-def _remove_earlier_twin(armature: Object, obj: Object, bone: str) -> bool:
+def _remove_earlier_twin(obj: Object, bone: str) -> bool:
     """Delete the cube on `bone` that the mirrored `obj` stands in for, and return whether there was one.
 
     It has the mirrored name, and Mirror has made it or it is in the way.
     """
-    earlier: Any = bpy.data.objects.get(bpy.utils.flip_name(obj.name))
-    if earlier in (None, obj) or earlier.parent != armature or earlier.parent_bone != bone or earlier.children:
+    earlier = _with_mirrored_name(obj)
+    if earlier is None or earlier.parent_bone != bone:
         return False
     own, other = in_pixels(obj), in_pixels(earlier)
     if own is None or other is None:
@@ -62,11 +66,29 @@ def _remove_earlier_twin(armature: Object, obj: Object, bone: str) -> bool:
     is_in_the_way = (distances <= (own.size + other.size) / 2 + _MIDDLE).all()
     if not (is_in_the_way or settings.of_object(earlier).has_twin):
         return False
-    mesh = earlier.data
-    bpy.data.objects.remove(earlier)
+    _delete(earlier)
+    return True
+
+
+def _with_mirrored_name(obj: Object) -> Object | None:
+    """Return the mesh of the same model that has the object's name for the other side, unless it carries others."""
+    other = bpy.data.objects.get(bpy.utils.flip_name(obj.name))
+    if other is None or other == obj or other.type != "MESH" or other.parent != obj.parent or other.children:
+        return None
+    return other
+
+
+def _mirrored_with(obj: Object) -> Object | None:
+    """Return the mesh that Mirror has made from this one, or has made this one from."""
+    other = _with_mirrored_name(obj)
+    return other if other and settings.of_object(other).has_twin and settings.of_object(obj).has_twin else None
+
+
+def _delete(obj: Any) -> None:
+    mesh = obj.data
+    bpy.data.objects.remove(obj)
     if not mesh.users:
         bpy.data.meshes.remove(mesh)
-    return True
 
 
 def _bone_of(obj: Object) -> str:
@@ -74,6 +96,20 @@ def _bone_of(obj: Object) -> str:
 
 
 def _twin_of(armature: Object, bone: str) -> str | None:
+    """Return the bone on the other side. If one of the two has been renamed, their cubes still know each other."""
+    if twin := _twin_by_name(armature, bone):
+        return twin
+    side = np.sign(bones.pivot_of(armature, bone)[0].round(3))
+    for obj in armature.children:
+        other = _mirrored_with(obj) if obj.parent_bone == bone else None
+        if other is None or other.parent_type != "BONE" or _twin_by_name(armature, other.parent_bone):
+            continue
+        if bones.pivot_of(armature, other.parent_bone)[0] * side < -_MIDDLE:
+            return other.parent_bone
+    return None
+
+
+def _twin_by_name(armature: Object, bone: str) -> str | None:
     name = bpy.utils.flip_name(bone)
     return name if name != bone and name in data_of(armature).bones else None
 

@@ -216,6 +216,40 @@ def test_mirroring_again_brings_the_twin_up_to_date():
     assert span(bpy.data.objects["arm_right"]) == [[-8, -9, 6], [-5, -7, 13]]
 
 
+def with_a_claw():
+    armature = quadruped()
+    ops.add_cube(bone="body", size=(2, 2, 7))
+    bpy.context.object.blockrig.position = (5, 0, 6)
+    return armature, bpy.context.object
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("claw_left", "arm_left"), ("claw_left", "pincer"), ("claw_right", "arm_right")]
+)
+def test_mirroring_after_one_side_was_renamed_does_not_double_the_limb(old, new):
+    armature, claw = with_a_claw()
+    ops.add_bone(name="claw", at="JOINT")
+    ops.mirror_limb()
+    count = len(bpy.data.objects), len(armature.data.bones)
+    ops.edit_bone(bone=old, name=new)
+    scenes.select(claw)
+    claw.blockrig.size = (3, 2, 7)
+    ops.mirror_limb()
+    assert (len(bpy.data.objects), len(armature.data.bones)) == count
+    assert span(bpy.data.objects["claw_right"]) == [[-8, 0, 6], [-5, 2, 13]]
+
+
+def test_a_cube_that_was_mirrored_before_it_got_its_bone_is_not_doubled():
+    armature, claw = with_a_claw()
+    ops.mirror_limb()
+    count = len(bpy.data.objects)
+    scenes.select(claw)
+    ops.add_bone(name="claw", at="JOINT")
+    ops.mirror_limb()
+    assert len(bpy.data.objects) == count
+    assert [span(obj) for obj in armature.children if obj.parent_bone == "claw_right"] == [[[-7, 0, 6], [-5, 2, 13]]]
+
+
 def test_model_and_paint_end_a_preview():
     armature = quadruped()
     armature.data.blockrig.pack = "item"

@@ -52,6 +52,7 @@ class LiveView:
         self._figures = Figures(self.run.model)
         self.is_shown = True
         self.is_paused = False
+        self._user_has_edited = False
         self._armature_name = armature.name
         self._to_world = model_to_world(armature)
         self._beside = self._to_world.copy()
@@ -171,7 +172,8 @@ class LiveView:
         """Return whether the run takes the place of the scene. It does not while the user works on anything else."""
         shown = armatures.model_in_panels(context)
         is_in_panels = shown is not None and armatures.main_of(shown).session_uid == self.armature_uid
-        return is_in_panels and context.mode in _MODES_THAT_CAN_BE_COVERED and not window_state(context).beside
+        is_beside = window_state(context).beside or self._user_has_edited
+        return is_in_panels and context.mode in _MODES_THAT_CAN_BE_COVERED and not is_beside
 
     def _draw_model(self) -> None:
         context: Any = bpy.context
@@ -180,6 +182,9 @@ class LiveView:
             return
         if self._painter is None:
             self._painter = Painter()
+        # Blender draws its handles over the run, and a drag on one must not change something that is out of sight.
+        if any(each and each.bl_idname.startswith("TRANSFORM_OT_") for each in context.window.modal_operators):
+            self._user_has_edited = True
         covers_scene = self._covers_scene(context)
         if covers_scene:
             background = context.preferences.themes[0].view_3d.space.gradients.high_gradient

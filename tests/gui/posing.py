@@ -1,5 +1,6 @@
 """Changes between clips and between modes with the mouse and with Undo, and exports one model for both editions."""
 
+import importlib
 import sys
 import zipfile
 from pathlib import Path
@@ -9,7 +10,17 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 import robot
-from common import OUT, add_cube, export_finished, file_browser, install_into_a_new_file, latest_report, new_clip
+from common import (
+    OUT,
+    PACKAGE,
+    add_cube,
+    export_finished,
+    file_browser,
+    in_view,
+    install_into_a_new_file,
+    latest_report,
+    new_clip,
+)
 
 
 def undo(**modifiers):
@@ -59,11 +70,29 @@ def change_clips_and_modes():
 
     yield from robot.click_button("blockrig.toggle_playing(")
     assert robot.main_window().screen.is_animation_playing
+    yield from robot.click_button("blockrig.toggle_playing(")
+
+
+def pose_during_a_simulation():
+    """The run gives way as soon as a bone is turned, so that the change can be seen."""
+    state = importlib.import_module(f"{PACKAGE}.operators.bedrock.simulation_state")
+    yield from robot.click(*robot.on_screen((3.5, -13, 16)))
+    with in_view():
+        bpy.ops.blockrig.simulate()
+    yield 1
+    with in_view():
+        assert state.shown()._covers_scene(bpy.context)
+    yield from robot.press("R", 500, 400)
+    yield from robot.move(520, 440)
+    yield from robot.screenshot(OUT / "simulate-posing.png")
+    yield from robot.press("ESC", 520, 440)
+    with in_view():
+        assert not state.shown()._covers_scene(bpy.context)
+        bpy.ops.blockrig.stop_simulation()
 
 
 def add_an_arm():
     """Add Cube leaves Animate, and Add Bone offers the body although the cube was made on the head."""
-    yield from robot.click_button("blockrig.toggle_playing(")
     yield from robot.click(*robot.on_screen((3.5, -13, 16)))
     yield from add_cube((2, 2, 7), (5, 0, 6))
     cube = bpy.context.view_layer.objects.active
@@ -97,6 +126,7 @@ def walk():
     yield from robot.click_button("add_model(kind='QUADRUPED')")
     yield from click_through_a_bone()
     yield from change_clips_and_modes()
+    yield from pose_during_a_simulation()
     yield from add_an_arm()
     yield from export_for_both_editions()
 

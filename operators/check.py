@@ -110,7 +110,7 @@ class BLOCKRIG_OT_fix(_FindingOperator):
 
 
 class BLOCKRIG_OT_fix_all(ModelOperator):
-    """Parent meshes to bones, separating them where needed, mend UVs, and add a root bone if the target needs one"""
+    """Parent meshes to bones, mend UVs, add a root bone if the target needs one, and remove the pack's leftovers"""
 
     bl_idname = "blockrig.fix_all"
     bl_label = "Fix All"

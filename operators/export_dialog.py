@@ -41,15 +41,16 @@ def target_property(targets: Sequence[Target]) -> Any:
 def show_export(operator: Operator | None, armature: Object, context: Context, report: Report) -> OperatorResult:
     """Show the findings of an export, and keep its report for the sidebar."""
     results.remember(context, armature, report)
+    name = settings.of_model(armature).name or armature.name
     if report.ok:
         summary = with_count(
             len(report.files),
             'Exported {count} file for "{armature}"',
             'Exported {count} files for "{armature}"',
-            armature=armature.name,
+            armature=name,
         )
     else:
-        summary = translated('Nothing was exported for "{armature}"', armature=armature.name)
+        summary = translated('Nothing was exported for "{armature}"', armature=name)
     return report_findings(operator, report.findings, summary)
 
 

@@ -9,6 +9,7 @@ from bpy.types import Context, Event, Object
 from ...core.model.clip import LONGEST_CLIP
 from ...core.report import codes
 from ...core.report.findings import BlockrigError
+from ...core.report.templates import listed
 from ...scene import armatures, settings
 from ...scene.settings.clip import ROLES
 from ..base import ModelOperator, OperatorResult, Tool, ToolResult, ask_first, require, shown_armature
@@ -108,9 +109,12 @@ class BLOCKRIG_OT_new_clip(Tool, ModelOperator):
         findings = []
         wants_motion = self.simple_motion and self.role in _ROLES_TO_SUGGEST
         if wants_motion and not starter_motion.key_motion(armature, self.role, frames):
-            template = 'No bone has a name that fits the role, such as leg, arm or head, so "{clip}" stands still.'
+            template = 'No bone has one of the words {words} in its name, so "{clip}" stands still.'
             remedy = "Turn the bones yourself, or rename them and add the clip again."
-            findings.append(codes.LEFT_AS_IT_WAS(template, args={"clip": clip.action.name}, remedy=remedy))
+            words = listed(starter_motion.WORDS_BY_ROLE[self.role])
+            findings.append(
+                codes.LEFT_AS_IT_WAS(template, args={"words": words, "clip": clip.action.name}, remedy=remedy)
+            )
         show_clip(armature, clip.action.name)
         armatures.scene_of(armature).frame_set(0)
         return translated('Added "{name}". Choose a frame, and turn a bone to key it', name=clip.action.name), findings

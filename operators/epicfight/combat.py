@@ -86,7 +86,7 @@ class _MoveSetOperator(_CombatOperator):
 
 
 class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
-    """Put the selected loose meshes into the hand, and fit the hit box and the trail to the selected ones there"""
+    """Put the selected loose meshes or a copy of the selected item into the hand, and fit the hit box and the trail"""
 
     bl_idname = "blockrig.fit_weapon"
     bl_label = "Fit to Weapon"
@@ -106,9 +106,17 @@ class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
             obj for obj in selected if obj.type == "MESH" and not armature_of(obj) and obj.parent not in selected
         ]:
             weapon.put_in_hand(loose, armature)
+        for model in filter(None, dict.fromkeys(armature_of(obj) for obj in selected)):
+            if weapon.HAND in data_of(model).bones:
+                continue
+            # The copies take the item's place in the selection, so that another click does not copy it again.
+            for obj in (obj for obj in selected if armature_of(obj) == model):
+                obj.select_set(False)
+            for copy in weapon.copy_into_hand(model, armature):
+                copy.select_set(True)
         meshes = weapon.fit(active_move_set(armature), armature)
         if not meshes:
-            return Report(), "There is no weapon in the hand, so move the Hit Box and the ends of the trail yourself"
+            return Report(), "The hand is empty. Select a weapon and then the rig, or give its cubes the Bone Tool_R"
         return Report(), translated(
             "Fitted the Hit Box and the trail to {objects}", objects=listed((obj.name for obj in meshes), 3)
         )

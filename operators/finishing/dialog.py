@@ -67,10 +67,8 @@ class FinishedPackDialog(LongWork):
         stored = settings.of_model(armature)
         self.fill_in_from(armature)
         self.suggest(name=stored.name or armature.name)
-        self._file_name = self._name_for_file()
-        folder = default_folder() / self._file_name.removesuffix(self.suffix)
-        if has_usable_folder(armature):
-            folder = _stored_folder(armature)
+        folder = _stored_folder(armature) if has_usable_folder(armature) else self._folder_in(default_folder())
+        self._file_name = self._folder_in(folder.parent).name + self.suffix
         self.suggest(filepath=f"{own_folder(folder, TARGETS[self.target_id])}{self.suffix}")
         assert context.window_manager
         context.window_manager.fileselect_add(self)
@@ -79,16 +77,18 @@ class FinishedPackDialog(LongWork):
     def check(self, _context: Context) -> bool:
         """Let the file's name follow the model's, until the user types another."""
         folder, file_name = os.path.split(self.filepath)
-        old_name, self._file_name = getattr(self, "_file_name", ""), self._name_for_file()
+        old_name, self._file_name = getattr(self, "_file_name", ""), self._folder_in(Path(folder)).name + self.suffix
         if file_name != old_name or file_name == self._file_name:
             return False
         self.filepath = str(Path(folder, self._file_name))
         return True
 
-    def _name_for_file(self) -> str:
+    def _folder_in(self, parent: Path) -> Path:
+        """Return the pack's folder that the Name suggests."""
         from ...core import names
+        from ...exporters.editions import own_folder
 
-        return names.legal(self.name, "pack", dots=False) + self.suffix
+        return own_folder(parent / names.legal(self.name, "pack", dots=False), TARGETS[self.target_id])
 
     def draw(self, _context: Context) -> None:
         assert self.layout
@@ -124,6 +124,8 @@ class FinishedPackDialog(LongWork):
 
     def _pack_folder(self) -> Path:
         """Return the folder beside the file, in which the pack lies unpacked."""
+        from ...exporters.editions import own_folder
+
         path = Path(bpy.path.abspath(self.filepath)).absolute()
         if not self.filepath or path.is_dir():
             template = "No file is chosen, so nothing was exported."
@@ -134,6 +136,11 @@ class FinishedPackDialog(LongWork):
                 "The pack is also written as a folder of the file's name, and this folder has other things in it."
             )
             raise BlockrigError(codes.OUTPUT_CLASH(template, remedy="Give the file another name.", file=str(folder)))
+        if (free := own_folder(folder, TARGETS[self.target_id])) != folder:
+            template = 'A pack for the other edition of the game has this name, while "{name}" is free.'
+            remedy = "Give the file another name."
+            args = {"name": free.name + self.suffix}
+            raise BlockrigError(codes.OUTPUT_CLASH(template, args=args, remedy=remedy, file=str(folder)))
         return folder
 
 

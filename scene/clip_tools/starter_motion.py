@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Quaternion, Vector
 
-from ...core.model.clip_roles import words_of
+from ...core.model.bone_names import words_of
 from ..armatures import faces_plus_y, pose_bones
 from ..modelling.bones import pivot_of, to_model
 from ..read import fcurves
@@ -16,6 +16,13 @@ from ..read import fcurves
 _NOD, _WAG = (1, 0, 0), (0, 0, 1)
 """The model's axes to turn about. A positive nod swings a hanging limb backwards, and bows a head."""
 _SWINGS = {"WALK": 30, "RUN": 50}
+WORDS_BY_ROLE = {
+    "WALK": ("leg", "arm", "tail"),
+    "RUN": ("leg", "arm", "tail"),
+    "IDLE": ("head", "arm", "tail"),
+    "ATTACK": ("arm", "head"),
+}
+"""The words of which a bone's name needs one for each role's motion."""
 _SAME_ROW = 1.5
 """Legs that are nearer to each other than this many pixels from front to back are a pair."""
 

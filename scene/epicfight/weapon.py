@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -9,6 +10,8 @@ from ...core.linalg.arrays import Floats, affine, floats, transformed
 from .. import settings, temporary
 from ..armatures import data_of
 from ..build.objects import as_matrix, bone_parent_matrix, new_part, set_bone_parent
+from ..modelling.cube_in_pixels import matrix_at_rest
+from ..tools.selection import model_meshes
 
 HAND = "Tool_R"
 _LEAST_HALF_SIZE = 0.3
@@ -41,7 +44,24 @@ def put_in_hand(meshes: list[Object], armature: Object) -> None:
     """Parent loose meshes to the hand, with the origin of the first as the grip and their longest way as the blade."""
     temporary.update_view_layer()
     grip = floats(meshes[0].matrix_world.normalized())
-    matrices = [np.linalg.inv(grip) @ floats(obj.matrix_world) for obj in meshes]
+    _hold(meshes, [np.linalg.inv(grip) @ floats(obj.matrix_world) for obj in meshes], armature)
+
+
+def copy_into_hand(model: Object, armature: Object) -> list[Object]:
+    """Put copies of another model's meshes into the hand, with that model's origin as the grip. Return the copies."""
+    originals, shown = model_meshes(model), bpy.context.evaluated_depsgraph_get()
+    meshes = [bpy.data.meshes.new_from_object(obj.evaluated_get(shown)) for obj in originals]
+    copies = [
+        new_part(f"{obj.name}_held", mesh, armature, HAND, np.eye(4))
+        for obj, mesh in zip(originals, meshes, strict=True)
+    ]
+    if copies:
+        _hold(copies, [matrix_at_rest(obj) for obj in originals], armature)
+    return copies
+
+
+def _hold(meshes: list[Object], matrices: list[Floats], armature: Object) -> None:
+    """Parent meshes to the hand. Their matrices are in a space whose origin is the grip."""
     points = np.concatenate([_corners(obj, matrix) for obj, matrix in zip(meshes, matrices, strict=True)])
     _, edge, along = np.eye(3)[np.argsort(np.ptp(points, axis=0), kind="stable")]
     along = along if (points.min(axis=0) + points.max(axis=0)) @ along >= 0 else -along

@@ -136,3 +136,14 @@ def test_each_edition_gets_a_folder_of_its_own_and_mixing_them_is_reported(tmp_p
     assert own_folder(tmp_path / "rock_java", bedrock) == tmp_path / "rock"
     for to, folder in (("java", "rock"), ("bedrock", "rock_java")):
         assert "other-edition" in {each.code for each in api.export(armature, to, out=tmp_path / folder).warnings}
+
+
+def test_a_dialog_does_not_write_into_the_other_editions_pack_of_the_same_name(tmp_path):
+    quadruped()
+    ops.export_addon(filepath=str(tmp_path / "spear"), kind="item", name="Spear")
+    before = sorted(tmp_path.rglob("*"))
+    ops.add_model(kind="BIPED")
+    for export in (ops.export_epicfight_pack, ops.export_resource_pack):
+        with pytest.raises(RuntimeError, match=r'"spear_java[.]zip" is free'):
+            export(filepath=str(tmp_path / "spear.zip"), name="Spear")
+    assert sorted(tmp_path.rglob("*")) == before

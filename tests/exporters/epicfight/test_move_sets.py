@@ -214,3 +214,26 @@ def test_both_halves_of_a_multilayer_are_written_and_a_value_beside_it_is_report
     for _ in range(2):
         pack = Pack(tmp_path / "theirs", armature, "epicfight")
         assert re.search("multilayer.*priority", pack.finding("odd-file").message)
+
+
+def test_an_item_of_the_same_file_is_copied_into_the_hand_once_and_stays_as_it_was(tmp_path):
+    ops = bpy.ops.blockrig
+    ops.add_model(kind="EMPTY")
+    spear = bpy.context.object
+    for size, position in (((2, 2, 28), (-1, -1, -8)), ((1, 4, 4), (-0.5, -2, 20))):
+        ops.add_cube(size=size)
+        bpy.context.object.blockrig.position = position
+    spear.location = (3, 1, 0)
+    before = Export(spear).bones
+    scenes.select(spear)
+    armature = starter()
+    chop(armature, "spear_auto1")
+    ops.add_move_set()
+    scenes.select(armature, spear.children[0])
+    for _ in range(2):
+        ops.fit_weapon()
+    held = [obj for obj in armature.children if obj.type == "MESH" and obj.parent_bone == "Tool_R"]
+    assert [obj.active_material for obj in held] == [obj.active_material for obj in spear.children]
+    assert armature.data.blockrig.move_sets[0].trail_end[:] == pytest.approx((0, 0, -24 / 16), abs=1e-5)
+    assert api.export(armature, "epicfight", out=tmp_path, namespace="ns").ok
+    assert Export(spear).bones == before

@@ -1,9 +1,13 @@
 """New Clip with its simple motions, and duplicating, renaming and deleting clips."""
 
+import math
+from unittest import mock
+
 import bpy
 import pytest
 
 from blockrig import api
+from blockrig.operators import base
 from blockrig.operators.editing import auto_keying
 from support import scenes
 from support.drawing import sidebar
@@ -139,3 +143,21 @@ def test_auto_keying_follows_the_mode_unless_the_user_has_switched_it_off():
     assert [keying_in(mode) for mode in ("OBJECT", "POSE")] == [False, True]
     tools.use_keyframe_insert_auto = False
     assert [keying_in(mode) for mode in ("OBJECT", "POSE")] == [False, False]
+
+
+@pytest.mark.parametrize("name", ["leg1_left", "leg0", "Leg2.L", "LLeg", "leftLeg3", "crab:LeftUpLeg"])
+def test_a_leg_walks_however_its_name_is_numbered(name):
+    armature = scenes.limb()
+    armature.data.bones[0].name = name
+    scenes.select(armature)
+    ops.new_clip(role="WALK", simple_motion=True)
+    assert armature.pose.bones[name].matrix_basis.to_quaternion().angle == pytest.approx(math.radians(30))
+
+
+def test_a_role_without_its_bones_names_the_words_that_would_do():
+    armature = quadruped()
+    armature.data.bones["head"].name = "shell"
+    with mock.patch.object(base, "report_findings", return_value={"FINISHED"}) as shown:
+        ops.new_clip(role="ATTACK", simple_motion=True)
+    (finding,) = shown.call_args.args[1]
+    assert '"arm"' in finding.message and '"head"' in finding.message and "leg" not in finding.message

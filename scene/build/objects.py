@@ -52,6 +52,14 @@ def select_only(obj: Object) -> None:
     view_layer.objects.active = obj
 
 
+def delete_with_mesh(obj: Object) -> None:
+    """Delete a mesh object, and its mesh unless something else uses that."""
+    mesh = obj.data
+    bpy.data.objects.remove(obj)
+    if isinstance(mesh, bpy.types.Mesh) and not mesh.users:
+        bpy.data.meshes.remove(mesh)
+
+
 def new_armature(name: str, bones: Iterable[BonePlan], collection: Collection | None = None) -> Object:
     """Return a new armature object, which is left selected and active in Object Mode.
 

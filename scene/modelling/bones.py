@@ -44,18 +44,23 @@ def cursor_on(armature: Object, bone: str) -> Floats:
 
 
 def bone_touching(armature: Object, cube: Object) -> str:
-    """Return the bone of the cube that this one grows from, or "". That is the nearest one that is no smaller."""
+    """Return the bone of the cube that this one grows from, or "" if it is the largest.
+
+    That is one that it touches, with the larger ones first, or else the nearest one that is no smaller.
+    """
     own = in_pixels(cube)
     if own is None:
         return ""
     choices = []
     for obj in armature.children:
         other = in_pixels(obj) if obj != cube and obj.parent_type == "BONE" else None
-        if other and other.size.prod() >= own.size.prod():
+        if other:
             overlaps = own.overlaps(other).round(2)
             gap, contact = (-overlaps).clip(0).max(), np.sort(overlaps)[1:].clip(0).prod()
-            choices.append((gap, -contact, obj.parent_bone))
-    return min(choices)[-1] if choices else ""
+            choices.append((gap > 0, other.size.prod() < own.size.prod(), gap, -contact, obj.parent_bone))
+    if all(is_smaller for _, is_smaller, *_ in choices):
+        return ""
+    return min(choices)[-1]
 
 
 def joint_of(armature: Object, parent: str, cube: Object) -> Floats:

@@ -12,7 +12,14 @@ from ...core.report import codes
 from ...core.report.findings import BlockrigError
 from .. import settings, temporary
 from ..armatures import data_of, faces_plus_y
-from ..build.objects import BonePlan, add_edit_bone, as_matrix, link_to_collections_of, set_bone_parent
+from ..build.objects import (
+    BonePlan,
+    add_edit_bone,
+    as_matrix,
+    delete_with_mesh,
+    link_to_collections_of,
+    set_bone_parent,
+)
 from ..settings import snapshots
 from . import bones
 from .cube_in_pixels import in_pixels, matrix_at_rest
@@ -26,7 +33,7 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
     """Copy the limb that starts at `bone`, and return the new objects.
 
     If that bone is in the middle or has a twin already, copy only the `selected` objects. Each replaces its
-    earlier twin, and the pivot of that twin's bone follows.
+    earlier twin, and the pivot and the parent of that twin's bone follow.
     """
     all_bones = data_of(armature).bones
     if abs(bones.pivot_of(armature, bone)[0]) > _MIDDLE and _twin_of(armature, bone) is None:
@@ -36,19 +43,34 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
         for obj in selected:
             # A cube may have been mirrored before it got a bone of its own.
             if earlier := _mirrored_with(obj):
-                _delete(earlier)
+                delete_with_mesh(earlier)
+            else:
+                _remove_earlier_twin(obj, twins[obj.parent_bone])
     elif selected:
         twins = {obj.parent_bone: _twin_of(armature, obj.parent_bone) or obj.parent_bone for obj in selected}
         for obj in selected:
             twin = twins[obj.parent_bone]
             if _remove_earlier_twin(obj, twin) and twin != obj.parent_bone:
-                bones.move_pivot(armature, twin, bones.pivot_of(armature, obj.parent_bone) * (-1, 1, 1))
+                _update_twin(armature, obj.parent_bone, twin)
     else:
         template = 'The bone "{bone}" is in the middle of the model, or has been mirrored already.'
         remedy = "Select a limb that is on one side only, or the cubes to mirror."
         raise BlockrigError(codes.TOOL_REFUSED(template, args={"bone": bone}, remedy=remedy, bone=bone))
     objects = dict.fromkeys(each for obj in selected for each in (obj, *obj.children_recursive))
     return [_mirror_object(armature, obj, twins[_bone_of(obj)]) for obj in objects if obj.type in ("MESH", "EMPTY")]
+
+
+def _update_twin(armature: Object, bone: str, twin: str) -> None:
+    """Give the twin the bone's pivot and parent, mirrored. A parent that is on one side only has no mirror image."""
+    bones.move_pivot(armature, twin, bones.pivot_of(armature, bone) * (-1, 1, 1))
+    all_bones = data_of(armature).bones
+    parent = all_bones[bone].parent
+    if parent is None:
+        return
+    is_in_the_middle = abs(bones.pivot_of(armature, parent.name)[0]) <= _MIDDLE
+    wanted = _twin_of(armature, parent.name) or (parent.name if is_in_the_middle else None)
+    if wanted and wanted not in (twin, *(child.name for child in all_bones[twin].children_recursive)):
+        bones.set_parent(armature, twin, wanted)
 
 
 def _remove_earlier_twin(obj: Object, bone: str) -> bool:
@@ -66,7 +88,7 @@ def _remove_earlier_twin(obj: Object, bone: str) -> bool:
     is_in_the_way = (distances <= (own.size + other.size) / 2 + _MIDDLE).all()
     if not (is_in_the_way or settings.of_object(earlier).has_twin):
         return False
-    _delete(earlier)
+    delete_with_mesh(earlier)
     return True
 
 
@@ -82,13 +104,6 @@ def _mirrored_with(obj: Object) -> Object | None:
     """Return the mesh that Mirror has made from this one, or has made this one from."""
     other = _with_mirrored_name(obj)
     return other if other and settings.of_object(other).has_twin and settings.of_object(obj).has_twin else None
-
-
-def _delete(obj: Any) -> None:
-    mesh = obj.data
-    bpy.data.objects.remove(obj)
-    if not mesh.users:
-        bpy.data.meshes.remove(mesh)
 
 
 def _bone_of(obj: Object) -> str:
@@ -128,15 +143,18 @@ def _mirror_bones(armature: Object, names: list[str]) -> dict[str, str]:
     reflection = np.linalg.inv(to_model) @ _FLIP @ to_model
     side = bones.pivot_of(armature, names[0])[0]
     pose: Any = armature.pose
+    mirrored_before = {name: twin for name in names if (twin := _twin_of(armature, name)) and twin not in names}
     twins = {}
-    for name in names:
+    for name in (name for name in names if name not in mirrored_before):
         own_name, twin = _names_of_pair(armature, name, side)
         twins[bones.rename(armature, name, own_name)] = twin
     with temporary.editing_bones(armature):
         edit_bones = data_of(armature).edit_bones
         for bone in [edit_bones[name] for name in twins]:
             parent = bone.parent.name if bone.parent else ""
-            if parent not in twins and bpy.utils.flip_name(parent) in edit_bones:
+            if parent in mirrored_before:
+                parent = mirrored_before[parent]
+            elif parent not in twins and bpy.utils.flip_name(parent) in edit_bones:
                 parent = bpy.utils.flip_name(parent)
             matrix: Floats = reflection @ floats(bone.matrix) @ _FLIP
             plan = BonePlan(twins[bone.name], twins.get(parent, parent) or None, matrix, bone.length, bone.use_deform)
@@ -149,7 +167,9 @@ def _mirror_bones(armature: Object, names: list[str]) -> dict[str, str]:
         stored.binding = bpy.utils.flip_name(stored.binding)
         for only_of_the_original in ("project_uuid", "is_head", "opening_pose"):
             stored.property_unset(only_of_the_original)
-    return twins
+    for name, twin in mirrored_before.items():
+        _update_twin(armature, name, twin)
+    return twins | mirrored_before
 
 
 def _mirror_object(armature: Object, obj: Object, bone: str) -> Object:

@@ -250,6 +250,39 @@ def test_a_cube_that_was_mirrored_before_it_got_its_bone_is_not_doubled():
     assert [span(obj) for obj in armature.children if obj.parent_bone == "claw_right"] == [[[-7, 0, 6], [-5, 2, 13]]]
 
 
+def with_a_fist():
+    """A fist that is larger than its arm, and touches nothing else."""
+    armature, arm = with_a_claw()
+    ops.add_bone(name="arm", at="JOINT")
+    ops.add_cube(bone="arm", size=(4, 4, 4))
+    bpy.context.object.blockrig.position = (6, -1, 2)
+    return armature, arm, bpy.context.object
+
+
+def test_a_smaller_cube_that_touches_is_a_better_parent_than_a_larger_one_that_does_not():
+    armature, _, fist = with_a_fist()
+    assert bones.bone_touching(armature, fist) == "arm"
+    assert bones.bone_touching(armature, bpy.data.objects["body"]) == ""
+
+
+@pytest.mark.parametrize("arm_was_mirrored", [True, False])
+def test_mirroring_again_carries_a_corrected_parent_over(arm_was_mirrored):
+    armature, arm, fist = with_a_fist()
+    ops.add_bone(name="fist", bone="head", at="JOINT")
+    for cube in (fist, arm) if arm_was_mirrored else (fist,):
+        scenes.select(cube)
+        ops.mirror_limb()
+    ops.edit_bone(bone="fist_left", parent=arm.parent_bone)
+    scenes.select(fist if arm_was_mirrored else arm)
+    ops.mirror_limb()
+    written = Export(armature).bones
+    assert {name: (bone["parent"], len(bone["cubes"])) for name, bone in written.items() if "fist" in name} == {
+        "fist_left": ("arm_left", 1),
+        "fist_right": ("arm_right", 1),
+    }
+    assert len([bone for bone in armature.data.bones if "fist" in bone.name]) == 2
+
+
 def test_model_and_paint_end_a_preview():
     armature = quadruped()
     armature.data.blockrig.pack = "item"

@@ -280,7 +280,9 @@ WRONG_SIDE = _warning("wrong-side", "Set the event's Side to Both.")
 BAD_MOVE_SET = _error("bad-move-set", "Correct that in the Move Set or the Mob panel.")
 ODD_MOVE_SET = _warning("odd-move-set", "Correct that in the Move Set or the Mob panel, or in the file.")
 HIT_LANDS = _info("hit-lands")
-HIT_MISSES = _info("hit-misses", "To try another distance, pass --set distance=BLOCKS, or set it in the Fight panel.")
+HIT_MISSES = _info(
+    "hit-misses", "To try another distance, pass --set distance=BLOCKS, or change Dummy At in the sidebar."
+)
 COORD_IGNORED = _warning(
     "coord-ignored", "Key only the location of Coord, in a clip of the class Action. Put other motion on the root bone."
 )

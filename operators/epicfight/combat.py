@@ -99,6 +99,7 @@ class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
 
     def change(self, context: Context, armature: Object) -> tuple[Report, str]:
         from ...scene.armatures import armature_of
+        from ...scene.build.objects import select_only
         from ...scene.epicfight import weapon
 
         selected = sorted(context.selected_objects or (), key=lambda obj: obj != context.active_object)
@@ -106,17 +107,15 @@ class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
             obj for obj in selected if obj.type == "MESH" and not armature_of(obj) and obj.parent not in selected
         ]:
             weapon.put_in_hand(loose, armature)
-        for model in filter(None, dict.fromkeys(armature_of(obj) for obj in selected)):
-            if weapon.HAND in data_of(model).bones:
-                continue
-            # The copies take the item's place in the selection, so that another click does not copy it again.
-            for obj in (obj for obj in selected if armature_of(obj) == model):
-                obj.select_set(False)
-            for copy in weapon.copy_into_hand(model, armature):
-                copy.select_set(True)
+        models = filter(None, dict.fromkeys(armature_of(obj) for obj in selected))
+        items = [model for model in models if weapon.HAND not in data_of(model).bones]
+        if copies := [copy for item in items for copy in weapon.copy_into_hand(item, armature)]:
+            select_only(copies[0])
+            for obj in (*copies, *loose):
+                obj.select_set(True)
         meshes = weapon.fit(active_move_set(armature), armature)
         if not meshes:
-            return Report(), "The hand is empty. Select a weapon and then the rig, or give its cubes the Bone Tool_R"
+            return Report(), "The hand is empty. Click Model, click your weapon, Shift-click the rig, and try again"
         return Report(), translated(
             "Fitted the Hit Box and the trail to {objects}", objects=listed((obj.name for obj in meshes), 3)
         )

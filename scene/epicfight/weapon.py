@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...core.linalg.arrays import Floats, affine, floats, transformed
 from .. import settings, temporary
 from ..armatures import data_of
-from ..build.objects import as_matrix, bone_parent_matrix, new_part, set_bone_parent
+from ..build.objects import as_matrix, bone_parent_matrix, delete_with_mesh, new_part, set_bone_parent
 from ..modelling.cube_in_pixels import matrix_at_rest
 from ..tools.selection import model_meshes
 
@@ -48,13 +48,20 @@ def put_in_hand(meshes: list[Object], armature: Object) -> None:
 
 
 def copy_into_hand(model: Object, armature: Object) -> list[Object]:
-    """Put copies of another model's meshes into the hand, with that model's origin as the grip. Return the copies."""
+    """Put copies of another model's meshes into the hand, in place of its earlier ones. Return the copies.
+
+    That model's origin is the grip.
+    """
+    for earlier in [obj for obj in armature.children if settings.of_object(obj).held_copy_of == model]:
+        delete_with_mesh(earlier)
     originals, shown = model_meshes(model), bpy.context.evaluated_depsgraph_get()
     meshes = [bpy.data.meshes.new_from_object(obj.evaluated_get(shown)) for obj in originals]
     copies = [
         new_part(f"{obj.name}_held", mesh, armature, HAND, np.eye(4))
         for obj, mesh in zip(originals, meshes, strict=True)
     ]
+    for copy in copies:
+        settings.of_object(copy).held_copy_of = model
     if copies:
         _hold(copies, [matrix_at_rest(obj) for obj in originals], armature)
     return copies
@@ -64,7 +71,10 @@ def _hold(meshes: list[Object], matrices: list[Floats], armature: Object) -> Non
     """Parent meshes to the hand. Their matrices are in a space whose origin is the grip."""
     points = np.concatenate([_corners(obj, matrix) for obj, matrix in zip(meshes, matrices, strict=True)])
     _, edge, along = np.eye(3)[np.argsort(np.ptp(points, axis=0), kind="stable")]
-    along = along if (points.min(axis=0) + points.max(axis=0)) @ along >= 0 else -along
+    bulk = (points.min(axis=0) + points.max(axis=0)).round(4)
+    along = along if bulk @ along >= 0 else -along
+    # The joint's Y axis points up, and the head of an axe is to point down, so that it leads in a chop.
+    edge = edge if bulk @ edge <= 0 else -edge
     to_hand = affine(floats([np.cross(edge, -along), edge, -along]), np.zeros(3))
     for obj, matrix in zip(meshes, matrices, strict=True):
         set_bone_parent(obj, armature, HAND, _hand_matrix(armature))

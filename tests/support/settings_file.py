@@ -216,7 +216,7 @@ def _epic_fight():
     fighter.name, dancer.name = "fighter", "dancer"
     look = {"texture_path": "moves:textures/skin.png", "transparent": True, "color": (1, 0.5, 0.5)}
     _fill(scenes.to_bone(scenes.box("glove"), fighter, "Hand_R").blockrig, look=look)
-    _fill(scenes.to_bone(scenes.box("guide"), fighter, "Head").blockrig, preview_only=True)
+    _fill(scenes.to_bone(scenes.box("guide"), fighter, "Head").blockrig, preview_only=True, held_copy_of=fighter)
     cape = scenes.primitive("grid", x_subdivisions=2, y_subdivisions=2)
     cape.name, cape.blockrig.look.texture_path = "cape", "moves:textures/cape.png"
     cape.vertex_groups.new(name="top").add([0, 1, 2], 1, "REPLACE")

@@ -415,6 +415,9 @@ class ObjectProperties:
     """This family's part of `BlockrigObject`."""
 
     preview_only: BoolProperty(name="Preview Only", description="Leave this object out of the exported mesh")
+    held_copy_of: PointerProperty(
+        description="The model that Fit to Weapon has copied this mesh from", type=Object, options={"HIDDEN"}
+    )
     look: PointerProperty(type=BlockrigLook)
     cloth: PointerProperty(type=BlockrigCloth)
     worn_as: combat.worn_as()

@@ -237,3 +237,24 @@ def test_an_item_of_the_same_file_is_copied_into_the_hand_once_and_stays_as_it_w
     assert armature.data.blockrig.move_sets[0].trail_end[:] == pytest.approx((0, 0, -24 / 16), abs=1e-5)
     assert api.export(armature, "epicfight", out=tmp_path, namespace="ns").ok
     assert Export(spear).bones == before
+
+    max(spear.children, key=lambda cube: cube.blockrig.position.z).blockrig.size.z = 12
+    scenes.select(held[0], spear.children[0])
+    ops.fit_weapon()
+    assert armature.data.blockrig.move_sets[0].trail_end[2] == pytest.approx(-32 / 16)
+    held = {obj for obj in armature.children if obj.type == "MESH" and obj.parent_bone == "Tool_R"}
+    assert len(held) == 2 and set(bpy.context.selected_objects) == held and bpy.context.object in held
+
+
+@pytest.mark.parametrize("head_at", [(5, 0, 18), (-5, 0, 18), (0, 5, 18), (0, -5, 18)])
+def test_the_head_of_an_axe_points_down_in_the_hand(head_at):
+    armature, _ = swordsman()
+    shaft, head = scenes.box("shaft", size=(2, 2, 30), at=(0, 0, 0)), scenes.box("edge", size=(4, 4, 4), at=head_at)
+    scenes.select(armature, shaft, head)
+    bpy.ops.blockrig.fit_weapon()
+    armature.data.pose_position = "REST"
+    scenes.update()
+    along_shaft = shaft.matrix_world.col[2].xyz
+    sticking_out = (head.matrix_world.translation - shaft.matrix_world.translation) * 16
+    sticking_out -= sticking_out.project(along_shaft)
+    assert sticking_out.z == pytest.approx(-5, abs=0.5)

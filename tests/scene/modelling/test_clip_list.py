@@ -161,3 +161,21 @@ def test_a_role_without_its_bones_names_the_words_that_would_do():
         ops.new_clip(role="ATTACK", simple_motion=True)
     (finding,) = shown.call_args.args[1]
     assert '"arm"' in finding.message and '"head"' in finding.message and "leg" not in finding.message
+
+
+@pytest.mark.parametrize("fist_height", [3, 12])
+def test_fists_that_swing_just_above_the_ground_are_not_taken_for_feet(fist_height):
+    ops.add_model(kind="EMPTY")
+    armature = bpy.context.object
+    for name, size, position in (
+        ("leg", (6, 6, 10), (1, -3, 0)),
+        ("arm", (6, 6, 27 - fist_height), (8, -3, fist_height)),
+    ):
+        ops.add_cube(bone="root", size=size)
+        bpy.context.object.blockrig.position = position
+        ops.add_bone(name=name, bone="root", at="TOP")
+        ops.mirror_limb()
+    ops.new_clip(role="WALK", simple_motion=True)
+    (stride,) = [each for each in api.check(armature, pack="entity").findings if each.code == "stride"]
+    # Each foot goes back by 2 * 10 px * sin(30 degrees) in half a round.
+    assert "1.25 blocks" in stride.message

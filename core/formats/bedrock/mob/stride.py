@@ -65,6 +65,11 @@ def measure(meshes: dict[int, Floats], motion: Motion) -> Stride:
     is_foot = (travels >= _LEAST_TRAVEL) & (lowest <= max(float(lowest.min()), 0) + _NEAR_GROUND * height)
     if not is_foot.any():
         return Stride(Footing.NO_FOOT)
+    # Hands that hang just above the ground may swing much farther than the feet that stand on it.
+    is_on_ground = lowest <= max(float(lowest.min()), 0) + _SAME_FLOOR
+    strides_on_ground = is_foot & is_on_ground & (travels >= travels[is_foot].max() / 4)
+    if strides_on_ground.any():
+        is_foot = strides_on_ground
     # A tail that sweeps the ground moves far less along the way than a foot does.
     is_foot &= travels >= travels[is_foot].max() / 2
     is_foot &= lowest <= lowest[is_foot].min() + _SAME_FLOOR

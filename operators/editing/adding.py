@@ -240,11 +240,14 @@ class BLOCKRIG_OT_add_model(Operator):
 
     def execute(self, context: Context) -> OperatorResult:
         from ...scene import temporary
+        from ...scene.modelling import viewport
 
         assert context.scene
         armature = _STARTERS[self.kind].build()
         armature.location = context.scene.cursor.location
         temporary.update_view_layer()
+        if self.options.is_invoke:
+            viewport.move_clear_of_other_models(armature)
         show_new_model(self, context, armature)
         return {"FINISHED"}
 

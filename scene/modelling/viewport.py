@@ -9,13 +9,14 @@ from bpy.types import Object, Scene
 from mathutils import Quaternion, Vector
 
 from .. import settings, temporary
-from ..armatures import faces_plus_y, scene_of
+from ..armatures import armature_of, faces_plus_y, scene_of
 
 _PIXELS_PER_BLOCK = 16
 _CINEMATIC_VIEWS = ("AgX", "Filmic")
 """Blender's default view transforms, which dull pure colours."""
 _VIEW_DISTANCE_IN_SIZES = 2.1
 _SMALLEST_VIEWED_SIZE = 1.8
+_BLOCKS_BETWEEN_MODELS = 0.5
 _FRONT_VIEW = (0.7803, 0.5464, 0.1747, 0.2495)
 """The rotation of a view that looks at a model's front from above, and from one side."""
 
@@ -55,10 +56,27 @@ def show_preview(armature: Object) -> None:
         bring_into_view(meshes)
 
 
-def bring_into_view(objects: list[Object]) -> None:
-    """Move the views, without turning them, so that these objects fill them."""
+def move_clear_of_other_models(armature: Object) -> None:
+    """If a new model stands inside the others, move it along X until it is beside them."""
+    meshes = (obj for obj in scene_of(armature).objects if obj.type == "MESH" and obj.visible_get())
+    others = [obj for obj in meshes if armature_of(obj) not in (None, armature)]
+    if not others:
+        return
+    (low, high), (own_low, own_high) = _bounds(others), _bounds([armature, *armature.children])
+    if all(own_low[axis] < high[axis] and low[axis] < own_high[axis] for axis in range(2)):
+        armature.location.x += math.ceil(high.x - own_low.x) + _BLOCKS_BETWEEN_MODELS
+        temporary.update_view_layer()
+
+
+def _bounds(objects: list[Object]) -> tuple[Vector, Vector]:
     corners = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
     low, high = (Vector([extreme(values) for values in zip(*corners, strict=True)]) for extreme in (min, max))
+    return low, high
+
+
+def bring_into_view(objects: list[Object]) -> None:
+    """Move the views, without turning them, so that these objects fill them."""
+    low, high = _bounds(objects)
     for view in _views():
         view.region_3d.view_location = (low + high) / 2
         view.region_3d.view_distance = _VIEW_DISTANCE_IN_SIZES * max((high - low).length, _SMALLEST_VIEWED_SIZE)

@@ -121,6 +121,14 @@ def export_for_both_editions():
     assert not bpy.context.window_manager.blockrig.shows_next_steps
 
 
+def add_a_second_model():
+    with in_view():
+        bpy.ops.blockrig.add_model("INVOKE_DEFAULT", kind="BIPED")
+    yield robot.PAUSE
+    assert bpy.data.objects["biped"].location.x >= 1 and not any(bpy.data.objects["critter"].location)
+    yield from robot.screenshot(OUT / "second-model.png")
+
+
 def walk():
     yield from install_into_a_new_file()
     yield from robot.click_button("add_model(kind='QUADRUPED')")
@@ -129,6 +137,7 @@ def walk():
     yield from pose_during_a_simulation()
     yield from add_an_arm()
     yield from export_for_both_editions()
+    yield from add_a_second_model()
 
 
 robot.run(walk(), OUT / "posing.passed")

@@ -19,7 +19,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 _INTERFACE = ("ui", "operators")
 _SENTENCES = re.compile(r' ?["{A-Z\d].* .*([.?]|\{reason\})', re.DOTALL)
 _LABEL = re.compile(r'([A-Z][a-z]+([ ,:].*)?|\w+: [A-Z].*|["{A-Z\d].* .*[a-z].*)', re.DOTALL)
-_LABELS_ELSEWHERE = ("core/formats/bedrock/entity/equipment.py",)
+_LABELS_ELSEWHERE = ("core/formats/bedrock/entity/equipment.py", "scene/modelling/cube_in_pixels.py")
 """The modules below the interface that have labels for a panel."""
 _PROGRAMMERS_ERRORS = ("ValueError", "TypeError", "AttributeError", "KeyError", "RuntimeError", "AssertionError")
 

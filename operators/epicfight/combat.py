@@ -109,9 +109,14 @@ class BLOCKRIG_OT_fit_weapon(_MoveSetOperator):
             weapon.put_in_hand(loose, armature)
         models = filter(None, dict.fromkeys(armature_of(obj) for obj in selected))
         items = [model for model in models if weapon.HAND not in data_of(model).bones]
+        others = loose
+        if not items:
+            chosen = weapon.chosen_meshes(armature)
+            items = list(filter(None, dict.fromkeys(map(weapon.item_of, chosen))))
+            others = [obj for obj in chosen if not weapon.item_of(obj)]
         if copies := [copy for item in items for copy in weapon.copy_into_hand(item, armature)]:
             select_only(copies[0])
-            for obj in (*copies, *loose):
+            for obj in (*copies, *others):
                 obj.select_set(True)
         meshes = weapon.fit(active_move_set(armature), armature)
         if not meshes:

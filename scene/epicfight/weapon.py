@@ -67,29 +67,54 @@ def copy_into_hand(model: Object, armature: Object) -> list[Object]:
     return copies
 
 
+def item_of(obj: Object) -> Object | None:
+    """Return the model that a mesh in the hand is a copy of, unless that has been deleted."""
+    item: Object | None = settings.of_object(obj).held_copy_of
+    return item if item and item.users_scene and model_meshes(item) else None
+
+
+def outdated_items(armature: Object) -> list[Object]:
+    """Return the models whose copies in the hand no longer have their outline, which is what the hit box goes by."""
+    held, shown = held_meshes(armature), bpy.context.evaluated_depsgraph_get()
+    outdated = []
+    for item in filter(None, dict.fromkeys(map(item_of, held))):
+        copied = [_corners(obj, floats(in_hand(obj, armature))) for obj in held if item_of(obj) == item]
+        own = np.concatenate([_corners(obj.evaluated_get(shown), matrix_at_rest(obj)) for obj in model_meshes(item)])
+        then, now = np.concatenate(copied), transformed(_to_hand(own), own)
+        if not np.allclose([then.min(axis=0), then.max(axis=0)], [now.min(axis=0), now.max(axis=0)], atol=1e-3):
+            outdated.append(item)
+    return outdated
+
+
 def _hold(meshes: list[Object], matrices: list[Floats], armature: Object) -> None:
     """Parent meshes to the hand. Their matrices are in a space whose origin is the grip."""
-    points = np.concatenate([_corners(obj, matrix) for obj, matrix in zip(meshes, matrices, strict=True)])
-    _, edge, along = np.eye(3)[np.argsort(np.ptp(points, axis=0), kind="stable")]
-    bulk = (points.min(axis=0) + points.max(axis=0)).round(4)
-    along = along if bulk @ along >= 0 else -along
-    # The joint's Y axis points up, and the head of an axe is to point down, so that it leads in a chop.
-    edge = edge if bulk @ edge <= 0 else -edge
-    to_hand = affine(floats([np.cross(edge, -along), edge, -along]), np.zeros(3))
+    to_hand = _to_hand(np.concatenate([_corners(obj, matrix) for obj, matrix in zip(meshes, matrices, strict=True)]))
     for obj, matrix in zip(meshes, matrices, strict=True):
         set_bone_parent(obj, armature, HAND, _hand_matrix(armature))
         obj.matrix_basis = as_matrix(to_hand @ matrix)
 
 
-def fit(stored: Any, armature: Object) -> list[Object]:
-    """Give a move set handles around a weapon, or without any, at its numbers. Return the weapon's meshes.
+def _to_hand(points: Floats) -> Floats:
+    """Return the rotation that lays a weapon with these vertices along the axes of the hand's joint."""
+    _, edge, along = np.eye(3)[np.argsort(np.ptp(points, axis=0).round(4), kind="stable")]
+    bulk = (points.min(axis=0) + points.max(axis=0)).round(4)
+    along = along if bulk @ along >= 0 else -along
+    # The joint's Y axis points up, and the head of an axe is to point down, so that it leads in a chop.
+    edge = edge if bulk @ edge <= 0 else -edge
+    return affine(floats([np.cross(edge, -along), edge, -along]), np.zeros(3))
 
-    The hand may hold several weapons, so those are the selected meshes in it, or else the visible ones.
-    """
-    temporary.update_view_layer()
+
+def chosen_meshes(armature: Object) -> list[Object]:
+    """Return the selected meshes in the hand, or else the visible ones. The hand may hold several weapons."""
     held = held_meshes(armature)
     meshes = [obj for obj in held if obj.select_get() or (obj.parent in held and obj.parent.select_get())]
-    meshes = meshes or [obj for obj in held if obj.visible_get()]
+    return meshes or [obj for obj in held if obj.visible_get()]
+
+
+def fit(stored: Any, armature: Object) -> list[Object]:
+    """Give a move set handles around a weapon, or without any, at its numbers. Return its `chosen_meshes`."""
+    temporary.update_view_layer()
+    meshes = chosen_meshes(armature)
     if meshes:
         points = np.concatenate([_corners(obj, floats(in_hand(obj, armature))) for obj in meshes])
         low, high = points.min(axis=0), points.max(axis=0)
@@ -98,7 +123,7 @@ def fit(stored: Any, armature: Object) -> list[Object]:
         high[2] = max(min(high[2], 0), low[2])
         stored.box_center, stored.box_size = (low + high) / 2, np.maximum((high - low) / 2, _LEAST_HALF_SIZE)
         stored.trail_start, stored.trail_end = tip * _BLADE_START, tip
-    for obj in held:
+    for obj in held_meshes(armature):
         # The game draws the item's own model.
         settings.of_object(obj).preview_only = True
 

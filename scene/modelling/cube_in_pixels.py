@@ -99,6 +99,8 @@ class CubeInPixels:
         obj = self._obj
         if obj.library or obj.data.library:
             return "It is linked from another file"
+        if (item := settings.of_object(obj).held_copy_of) and item.users_scene:
+            return "It is a copy. Change the item itself"
         if obj.data.shape_keys:
             return "It has shape keys"
         # In Edit mode, the mesh is out of date. In a paint mode, Undo would not take the change back.

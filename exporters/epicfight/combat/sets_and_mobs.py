@@ -16,6 +16,7 @@ from ....core.report.findings import Finding, Report
 from ....core.report.templates import listed
 from ....core.targets import Feature
 from ....scene.epicfight import read_combat
+from ....scene.epicfight.weapon import outdated_items
 from ....scene.rig import Rig
 from ..converted import Converted, FittedClip, GameModel
 from ..pack import PackFolder
@@ -52,6 +53,10 @@ def read(
     report.add(*_id_findings([weapon.identifier for each in sets for weapon in each.items]))
     for moves in sets:
         report.add(*_move_set_findings(moves, game_model))
+    for item in outdated_items(rig.armature) if sets else ():
+        template = 'The weapon in the hand is a copy of "{item}" and now differs from it, so the hit box may not fit.'
+        remedy = "Click Fit to Weapon in the Move Set panel."
+        report.add(codes.ODD_MOVE_SET(template, args={"item": item.name}, remedy=remedy))
     for mob in mobs:
         report.add(*_mob_findings(mob, is_invisible=mob.model == game_model.mesh_id and not has_mesh))
     return sets, mobs
@@ -109,7 +114,7 @@ def _move_set_findings(moves: MoveSet, game_model: GameModel) -> Iterator[Findin
         yield codes.BAD_MOVE_SET('The move set "{name}" has no clip in its combo.', args=args)
     elif not (moves.dash and moves.air):
         template = 'The move set "{name}" lacks a dash or an air attack, so the last of its combo plays in that place.'
-        yield codes.ODD_MOVE_SET(template, args=args)
+        yield codes.ODD_MOVE_SET(template, args=args, remedy="Choose a Dash and an Air clip in the Move Set panel.")
     if not moves.items and not moves.imported:
         template = 'No item uses the move set "{name}", so nobody in the game will have it.'
         yield codes.ODD_MOVE_SET(template, args=args, remedy="Click Add Item in the Move Set panel.")

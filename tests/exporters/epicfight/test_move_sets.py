@@ -216,7 +216,8 @@ def test_both_halves_of_a_multilayer_are_written_and_a_value_beside_it_is_report
         assert re.search("multilayer.*priority", pack.finding("odd-file").message)
 
 
-def test_an_item_of_the_same_file_is_copied_into_the_hand_once_and_stays_as_it_was(tmp_path):
+@pytest.mark.parametrize("is_selected", [True, False])
+def test_an_item_of_the_same_file_is_copied_into_the_hand_once_and_renewed(tmp_path, is_selected):
     ops = bpy.ops.blockrig
     ops.add_model(kind="EMPTY")
     spear = bpy.context.object
@@ -235,15 +236,29 @@ def test_an_item_of_the_same_file_is_copied_into_the_hand_once_and_stays_as_it_w
     held = [obj for obj in armature.children if obj.type == "MESH" and obj.parent_bone == "Tool_R"]
     assert [obj.active_material for obj in held] == [obj.active_material for obj in spear.children]
     assert armature.data.blockrig.move_sets[0].trail_end[:] == pytest.approx((0, 0, -24 / 16), abs=1e-5)
-    assert api.export(armature, "epicfight", out=tmp_path, namespace="ns").ok
-    assert Export(spear).bones == before
+
+    def is_outdated():
+        report = api.export(armature, "epicfight", out=tmp_path, namespace="ns")
+        return any("now differs" in each.message for each in report.warnings)
+
+    assert not is_outdated() and Export(spear).bones == before
 
     max(spear.children, key=lambda cube: cube.blockrig.position.z).blockrig.size.z = 12
-    scenes.select(held[0], spear.children[0])
+    assert is_outdated()
+    scenes.select(held[0])
+    assert "It is a copy. Change the item itself" in sidebar()["selection"]
+    scenes.select(*((held[0], spear.children[0]) if is_selected else (armature,)))
     ops.fit_weapon()
+    assert not is_outdated()
     assert armature.data.blockrig.move_sets[0].trail_end[2] == pytest.approx(-32 / 16)
     held = {obj for obj in armature.children if obj.type == "MESH" and obj.parent_bone == "Tool_R"}
     assert len(held) == 2 and set(bpy.context.selected_objects) == held and bpy.context.object in held
+
+    scenes.select(spear, *spear.children)
+    bpy.ops.object.delete()
+    scenes.select(armature)
+    ops.fit_weapon()
+    assert not is_outdated() and held <= set(armature.children)
 
 
 @pytest.mark.parametrize("head_at", [(5, 0, 18), (-5, 0, 18), (0, 5, 18), (0, -5, 18)])
@@ -258,3 +273,15 @@ def test_the_head_of_an_axe_points_down_in_the_hand(head_at):
     sticking_out = (head.matrix_world.translation - shaft.matrix_world.translation) * 16
     sticking_out -= sticking_out.project(along_shaft)
     assert sticking_out.z == pytest.approx(-5, abs=0.5)
+
+
+def test_a_biped_that_stands_beside_another_model_exports_the_same_pack(tmp_path):
+    armature, _ = swordsman()
+    written = []
+    for folder, x in ((tmp_path / "middle", 0), (tmp_path / "beside", 1.5)):
+        armature.location.x = x
+        bpy.ops.blockrig.fit_weapon()
+        report = api.export(armature, "epicfight", out=folder, namespace="ns")
+        contents = {path.relative_to(folder): path.read_bytes() for path in folder.glob("[ad]*/**/*.json")}
+        written.append((contents, [each.code for each in report.warnings]))
+    assert written[0] == written[1] and len(written[0][0]) > 5

@@ -46,13 +46,15 @@ examples: $(READY)
 		&& $(BLOCKRIG) export $(OUT)/$${pair%:*}.blend --to $${pair#*:} --out $(OUT)/$${pair%:*}-$${pair#*:} >/dev/null || exit 1; done
 
 # This needs xvfb-run. The screenshots land in .build/gui. The tutorials must fit a small screen.
+# Each walk's screen has a folder of its own, because an X server may delete its file after the next one has started.
 TUTORIALS := first_mob first_sword first_move_set
 test-gui: build
 	rm -rf .build/gui && mkdir -p .build/gui/profile
 	for walk in $(or $(ARGS),$(TUTORIALS) walk painting posing simulating wiring fighting retargeting displaying waiting in_chinese); do \
 		case " $(TUTORIALS) " in *" $$walk "*) width=1366 height=768;; *) width=1500 height=1150;; esac; \
+		mkdir -p .build/gui/screens/$$walk; \
 		BLENDER_USER_RESOURCES="$(CURDIR)/.build/gui/profile" timeout 900 \
-			xvfb-run -a -s "-screen 0 $${width}x$${height}x24 -fbdir .build/gui" $(BLENDER) --factory-startup \
+			xvfb-run -a -s "-screen 0 $${width}x$${height}x24 -fbdir .build/gui/screens/$$walk" $(BLENDER) --factory-startup \
 			--enable-event-simulate --window-geometry 0 0 $$width $$height \
 			--python tests/gui/$$walk.py -- dist/blockrig-*.zip .build/gui && test -f .build/gui/$$walk.passed || exit 1; \
 	done

@@ -12,6 +12,7 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 ARCHIVE, OUT = (Path(each).absolute() for each in sys.argv[sys.argv.index("--") + 1 :])
+WALK = Path(sys.argv[sys.argv.index("--python") + 1]).stem
 PACKAGE = "bl_ext.user_default.blockrig"
 PAUSE = 0.4
 CLOSED_PANEL_HEIGHT = 28
@@ -189,7 +190,7 @@ def screen():
         for area in window.screen.areas:
             area.tag_redraw()
     yield PAUSE
-    dump = (OUT / "Xvfb_screen0").read_bytes()
+    dump = (OUT / "screens" / WALK / "Xvfb_screen0").read_bytes()
     width, height = np.frombuffer(dump, ">u4", count=6)[4:].tolist()
     return np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)[::-1, :, [2, 1, 0]]
 

@@ -42,7 +42,7 @@ def mirror(armature: Object, bone: str, selected: Sequence[Object]) -> list[Obje
         selected = [obj for obj in armature.children if obj.parent_type == "BONE" and obj.parent_bone in twins]
         for obj in selected:
             # A cube may have been mirrored before it got a bone of its own.
-            if earlier := _mirrored_with(obj):
+            if (earlier := _mirrored_with(obj)) and earlier not in selected:
                 delete_with_mesh(earlier)
             else:
                 _remove_earlier_twin(obj, twins[obj.parent_bone])

@@ -250,6 +250,17 @@ def test_a_cube_that_was_mirrored_before_it_got_its_bone_is_not_doubled():
     assert [span(obj) for obj in armature.children if obj.parent_bone == "claw_right"] == [[[-7, 0, 6], [-5, 2, 13]]]
 
 
+def test_a_limb_that_carries_both_cubes_of_a_pair_keeps_them():
+    armature, claw = with_a_claw()
+    ops.mirror_limb()
+    pair = claw, bpy.context.object
+    scenes.select(*pair)
+    ops.add_bone(name="yoke", at="JOINT")
+    ops.mirror_limb()
+    assert [cube.parent_bone for cube in pair] == ["yoke_left"] * 2
+    assert len([obj for obj in armature.children if obj.parent_bone == "yoke_right"]) == 2
+
+
 def with_a_fist():
     """A fist that is larger than its arm, and touches nothing else."""
     armature, arm = with_a_claw()
